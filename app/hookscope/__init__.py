@@ -1,0 +1,1 @@
+"""A desktop inspector for webhook traffic."""

@@ -1,0 +1,16 @@
+import sys
+
+
+def main() -> None:
+    if getattr(sys, "frozen", False):
+        import multiprocessing
+
+        multiprocessing.freeze_support()  # In a bundle, this is where the receiver's process starts.
+
+    from hookscope.cli.main import hookscope
+
+    hookscope(prog_name="hookscope")
+
+
+if __name__ == "__main__":
+    main()

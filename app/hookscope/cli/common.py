@@ -1,0 +1,72 @@
+"""What the commands share: the workspace, questions, filters and output."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+
+import click
+
+from hookscope.cli.main import DATA_DIR
+from hookscope.errors import HookscopeError
+from hookscope.language import _
+from hookscope.sender.urls import checked_url, is_loopback
+from hookscope.text import visible
+from hookscope.usecases.workspace import Folders, Workspace
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
+yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
+filter_argument = click.argument("terms", metavar="[FILTER]", nargs=-1)
+delivery_id = click.IntRange(1, (1 << 63) - 1)
+
+
+class TakesFilter(click.Command):
+    """Lets a filter start with a minus, as `-is:test` does, without being taken for an option."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        negated = [len(arg) > 2 and arg[0] == "-" and arg[1] != "-" for arg in args]
+        return super().parse_args(ctx, [" " * hide + arg for hide, arg in zip(negated, args, strict=True)])
+
+
+def chosen_folders() -> Folders:
+    return Folders.chosen(click.get_current_context().meta.get(DATA_DIR))
+
+
+def open_workspace() -> Workspace:
+    return Workspace(chosen_folders())
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Returns only if the user agrees."""
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise HookscopeError(_("{question} Add --yes to go ahead.").format(question=question))
+    click.confirm(visible(question), abort=True, err=True)
+
+
+def confirm_destination(url: str, yes: bool) -> None:
+    if not is_loopback(url):
+        confirm(_("Send to {host}, which is not this machine?").format(host=checked_url(url).hostname), yes)
+
+
+def say(text: str) -> None:
+    click.echo(visible(text, keep_lines=True))
+
+
+def warn(text: str) -> None:
+    click.echo(visible(text), err=True)
+
+
+def print_json(records: Iterable[object]) -> None:
+    """In ASCII, so that no captured character can act on a terminal."""
+    sys.stdout.writelines(f"{json.dumps(record)}\n" for record in records)
+    sys.stdout.flush()
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    cells = [
+        list(headings),
+        *([visible("-" if cell in (None, "") else str(cell)) for cell in row] for row in rows),
+    ]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    click.echo("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))

@@ -1,0 +1,58 @@
+from collections.abc import Sequence
+
+import click
+
+from hookscope.cli.common import (
+    TakesFilter,
+    filter_argument,
+    json_option,
+    open_workspace,
+    print_json,
+    print_table,
+    warn,
+)
+from hookscope.language import _
+from hookscope.model.delivery import Delivery
+from hookscope.text import local_time, shortened
+from hookscope.usecases import browsing
+from hookscope.usecases.workspace import Workspace
+
+_TABLE_ROWS = 200
+_HEADINGS = ["ID", "RECEIVED", "SOURCE", "EVENT", "DOCUMENT", "STATUS", "VERDICT", "FLAGS"]
+
+
+@click.command("log", cls=TakesFilter)
+@filter_argument
+@click.option("--last", type=click.IntRange(1, 10**9), metavar="N", help="Only the newest N matches.")
+@json_option
+def log_command(terms: tuple[str, ...], last: int | None, as_json: bool) -> None:
+    """List deliveries, oldest first: the newest 200 as a table, or every match with --json."""
+    workspace, query = open_workspace(), browsing.Query(" ".join(terms))
+    ids = browsing.find(workspace, query, last=last if last or as_json else _TABLE_ROWS + 1)
+    if not (last or as_json) and len(ids) > _TABLE_ROWS:
+        del ids[0]
+        warn(_("These are the newest {count}. Use --last or --json for more.").format(count=_TABLE_ROWS))
+    print_deliveries(workspace, ids, as_json)
+
+
+def print_deliveries(workspace: Workspace, ids: Sequence[int], as_json: bool) -> None:
+    found = browsing.stream(workspace, ids)
+    if as_json:
+        print_json(delivery.summary() for delivery in found)
+    elif ids:
+        print_table(_HEADINGS, map(_row, found))
+    else:
+        warn(_("No deliveries match."))
+
+
+def _row(delivery: Delivery) -> list[object]:
+    return [
+        delivery.id,
+        local_time(delivery.received_at),
+        delivery.source,
+        shortened(delivery.title, 40),
+        shortened(delivery.document_id or "", 40),
+        delivery.status,
+        delivery.verdict,
+        ",".join(delivery.flags.codes),
+    ]

@@ -1,0 +1,119 @@
+import os
+import sys
+
+import click
+
+from hookscope.cli.common import (
+    confirm,
+    json_option,
+    open_workspace,
+    print_json,
+    print_table,
+    say,
+    warn,
+    yes_option,
+)
+from hookscope.language import _
+from hookscope.model.source import Secret
+from hookscope.text import rfc3339
+from hookscope.usecases import keys, sources
+from hookscope.usecases.workspace import Workspace
+
+_source = click.argument("name", metavar="SOURCE")
+_number = click.argument("number", metavar="ID", type=int)
+
+
+@click.group("secret")
+def secret_command() -> None:
+    """Manage a source's signing secrets."""
+
+
+@secret_command.command()
+@_source
+@click.option("--key-id", metavar="ID", help="Use it only for deliveries that name this key.")
+@click.option("--env", "variable", metavar="VAR", help="Read it from this environment variable when needed.")
+@click.option("--label", help="What to call it.")
+def add(name: str, key_id: str | None, variable: str | None, label: str | None) -> None:
+    """Add a secret. Without --env it is read from standard input into the keyring."""
+    workspace = open_workspace()
+    source = sources.source_named(workspace, name)
+    if variable is None:
+        secret = keys.add_secret(workspace, source, _typed_secret(), key_id=key_id, label=label)
+    else:
+        secret = keys.add_secret_variable(workspace, source, variable, key_id=key_id, label=label)
+        if not os.getenv(secret.entry):
+            warn(_("That variable is not set here. Set it where the receiver runs."))
+    say(_("Added secret #{id} to {name}.").format(id=secret.id, name=name))
+
+
+@secret_command.command("list")
+@_source
+@json_option
+def list_(name: str, as_json: bool) -> None:
+    """List a source's secrets, without their values."""
+    workspace = open_workspace()
+    secrets = keys.secrets_of(workspace, sources.source_named(workspace, name))
+    records = [_record(workspace, secret) for secret in secrets]
+    if as_json:
+        print_json(records)
+    else:
+        headings = ["ID", "LABEL", "KEY ID", "KEPT IN", "ADDED", "RETIRED", "LAST VERIFIED"]
+        print_table(headings, (list(record.values()) for record in records))
+
+
+@secret_command.command()
+@_source
+@_number
+def reveal(name: str, number: int) -> None:
+    """Print a secret's value, for your own handler."""
+    click.echo(keys.reveal(*_chosen(name, number)))
+
+
+@secret_command.command()
+@_source
+@_number
+def retire(name: str, number: int) -> None:
+    """From now on, let it verify only what was signed before."""
+    keys.retire_secret(*_chosen(name, number))
+
+
+@secret_command.command()
+@_source
+@_number
+def revive(name: str, number: int) -> None:
+    """Make a retired secret live again."""
+    keys.revive_secret(*_chosen(name, number))
+
+
+@secret_command.command()
+@_source
+@_number
+@yes_option
+def remove(name: str, number: int, yes: bool) -> None:
+    """Delete a secret from the keyring."""
+    workspace, secret = _chosen(name, number)
+    confirm(
+        _("Delete “{label}” for good? The vendor will not show it again.").format(label=secret.label), yes
+    )
+    keys.remove_secret(workspace, secret)
+
+
+def _typed_secret() -> str:
+    if sys.stdin.isatty():
+        return str(click.prompt(_("Secret"), hide_input=True, err=True))
+    return sys.stdin.buffer.read(keys.MAX_LENGTH * 8).decode("utf-8", "surrogateescape")
+
+
+def _chosen(name: str, number: int) -> tuple[Workspace, Secret]:
+    workspace = open_workspace()
+    return workspace, keys.secret_numbered(workspace, sources.source_named(workspace, name), number)
+
+
+def _record(workspace: Workspace, secret: Secret) -> dict[str, object]:
+    times = {
+        "created_at": secret.created_at,
+        "retired_at": secret.retired_at,
+        "last_verified_at": keys.last_verified_at(workspace, secret),
+    }
+    known = {"id": secret.id, "label": secret.label, "key_id": secret.key_id, "storage": secret.storage}
+    return {**known, **{name: time and rfc3339(time) for name, time in times.items()}}

@@ -1,0 +1,101 @@
+from typing import Any
+
+import click
+import msgspec
+from msgspec.structs import replace
+
+from hookscope.cli.common import (
+    confirm,
+    json_option,
+    open_workspace,
+    print_json,
+    print_table,
+    say,
+    yes_option,
+)
+from hookscope.language import _
+from hookscope.model.source import Source
+from hookscope.usecases import judging, keys, sources
+
+_SETTINGS: list[click.Parameter] = [
+    click.Option(["--company-id"], metavar="ID", help="Refuse events for any other company."),
+    click.Option(["--environment"], metavar="E", help="Refuse events from any other environment."),
+    click.Option(["--api-url"], metavar="ORIGIN", help="Where the vendor's API is."),
+    click.Option(["--api-key-env"], metavar="VAR", help="The environment variable that holds the API key."),
+    click.Option(["--forward", "forward_url"], metavar="URL", help="Forward verified deliveries here."),
+    click.Option(["--forward-repeats/--no-forward-repeats"], default=None, help="Forward repeats too."),
+    click.Option(["--forward-unverified/--no-forward-unverified"], default=None, help="And unverified ones."),
+    click.Option(["--document-field"], metavar="FIELD", help="The body's document id, such as data.id."),
+    click.Option(["--order-field"], metavar="FIELD", help="The time or number that orders events."),
+]
+
+
+@click.group("source")
+def source_command() -> None:
+    """Add, change and remove sources."""
+
+
+@source_command.command(params=[*_SETTINGS])
+@click.argument("name")
+@click.option("--vendor", required=True, metavar="V", help="One of those that `hookscope vendors` lists.")
+@click.option("--adopt", is_flag=True, help="Take over what the inbox holds for /NAME.")
+def add(name: str, adopt: bool, api_key_env: str | None, **settings: Any) -> None:
+    """Add a source, which receives at /NAME."""
+    workspace = open_workspace()
+    variable = api_key_env and keys.checked_variable(api_key_env)
+    source = sources.add_source(workspace, Source(name, **_given(settings)))
+    if variable:
+        keys.set_api_key_variable(workspace, source, variable)
+    if adopt:
+        judging.adopt_from_inbox(workspace, source)
+    say(_("Added {name}. It receives at /{name}.").format(name=source.name))
+
+
+@source_command.command(params=[*_SETTINGS])
+@click.argument("name")
+@click.option("--vendor", metavar="V")
+def edit(name: str, api_key_env: str | None, **settings: Any) -> None:
+    """Change a source. An empty value clears a setting."""
+    workspace = open_workspace()
+    variable = api_key_env and keys.checked_variable(api_key_env)
+    source = sources.change_source(
+        workspace, replace(sources.source_named(workspace, name), **_given(settings))
+    )
+    if variable:
+        keys.set_api_key_variable(workspace, source, variable)
+    say(_("Changed {name}.").format(name=name))
+
+
+@source_command.command("list")
+@json_option
+def list_(as_json: bool) -> None:
+    """List the sources."""
+    found = sources.all_sources(open_workspace())
+    if as_json:
+        print_json(map(msgspec.to_builtins, found))
+    else:
+        rows = (
+            [each.name, each.vendor, each.company_id, each.environment, each.forward_url] for each in found
+        )
+        print_table(["NAME", "VENDOR", "COMPANY", "ENVIRONMENT", "FORWARDS TO"], rows)
+
+
+@source_command.command()
+@click.argument("name")
+@click.option("--with-deliveries", is_flag=True, help="Delete its deliveries too.")
+@yes_option
+def remove(name: str, with_deliveries: bool, yes: bool) -> None:
+    """Remove a source and its secrets."""
+    workspace = open_workspace()
+    sources.source_named(workspace, name)
+    if with_deliveries:
+        question = _("Remove {name}, its secrets and its deliveries for good?")
+    else:
+        question = _("Remove {name} and its secrets for good?")
+    confirm(question.format(name=name), yes)
+    sources.remove_source(workspace, name, with_deliveries=with_deliveries)
+    say(_("Removed {name}.").format(name=name))
+
+
+def _given(settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if value is not None}

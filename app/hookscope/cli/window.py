@@ -1,0 +1,41 @@
+"""The commands that open the window."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+from msgspec.structs import replace
+
+from hookscope.cli.common import chosen_folders
+from hookscope.cli.listen_options import host_option, port_option
+from hookscope.errors import HookscopeError
+from hookscope.language import _
+from hookscope.usecases.workspace import Workspace
+
+
+@click.command("gui")
+@host_option
+@port_option
+def gui_command(host: str, port: int | None) -> None:
+    """Open the window."""
+    _open_window(Workspace(chosen_folders(), lasting=True), host, port)
+
+
+@click.command("demo")
+@host_option
+@port_option
+def demo_command(host: str, port: int | None) -> None:
+    """Open the window on a throwaway log, with sample traffic."""
+    with tempfile.TemporaryDirectory(prefix="hookscope-demo-", ignore_cleanup_errors=True) as folder:
+        folders = replace(chosen_folders(), data=Path(folder))
+        _open_window(Workspace(folders, lasting=True, throwaway=True), host, port)
+
+
+def _open_window(workspace: Workspace, host: str, port: int | None) -> None:
+    if sys.platform == "linux" and not any(map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise HookscopeError(_("There is no display to open the window on. `hookscope listen` needs none."))
+    from hookscope.gui.application import run
+
+    run(workspace, host, port)

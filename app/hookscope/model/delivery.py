@@ -1,0 +1,88 @@
+"""A delivery as the log holds it, and the parts that judging works out."""
+
+from msgspec import Struct
+
+from hookscope.model.verdict import Flag, Verdict
+from hookscope.text import rfc3339
+
+
+class Envelope(Struct, frozen=True):
+    event_id: str | None = None
+    event_type: str | None = None
+    document_id: str | None = None
+    order_text: str | None = None
+    order_value: int | float | None = None
+    """A number, or an instant in microseconds."""
+    test: bool = False
+
+
+class Judgement(Struct, frozen=True):
+    vendor: str | None
+    verdict: Verdict
+    status: int | None
+    """The reply that the verdict calls for."""
+    envelope: Envelope
+    secret_id: int | None = None
+    """The secret that gave the digest."""
+    reply_body: bytes = b""
+
+
+class Delivery(Struct, frozen=True):
+    """One row of the log, without its bytes."""
+
+    id: int
+    received_at: int
+    source: str
+    vendor: str | None
+    method: str
+    target: str
+    size: int
+    status: int | None
+    """What was answered. Judging again never changes it."""
+    answered: bool
+    """The sender got a 2xx in time."""
+    ruled: bool
+    """A reply rule chose the answer."""
+    verdict: Verdict
+    secret_id: int | None
+    event_id: str | None
+    event_type: str | None
+    document_id: str | None
+    order_text: str | None
+    order_value: int | float | None
+    flag_bits: int
+    first_id: int | None
+    """For a repeat, the event's first delivery."""
+    repeat_of: int | None
+    """For a duplicate, the first delivery that was answered 2xx; for a retry, the first delivery."""
+    late_after: int | None
+    """For a late event, the earlier delivery that had got furthest."""
+    starred: bool
+    note: str
+
+    @property
+    def flags(self) -> Flag:
+        return Flag(self.flag_bits)
+
+    @property
+    def title(self) -> str:
+        return self.event_type or f"{self.method} {self.target}"
+
+    def summary(self) -> dict[str, object]:
+        """As `log --json` prints it. Scripts rely on these keys."""
+        return {
+            "id": self.id,
+            "received_at": rfc3339(self.received_at),
+            "source": self.source,
+            "vendor": self.vendor,
+            "method": self.method,
+            "target": self.target,
+            "status": self.status,
+            "verdict": self.verdict.value,
+            "flags": self.flags.codes,
+            "event_id": self.event_id,
+            "event_type": self.event_type,
+            "document_id": self.document_id,
+            "starred": self.starred,
+            "note": self.note,
+        }

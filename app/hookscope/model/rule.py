@@ -1,0 +1,11 @@
+from msgspec import Struct
+
+
+class ReplyRule(Struct, frozen=True):
+    """Changes the reply to deliveries that would have got 2xx, to provoke the vendor's retries."""
+
+    status: int | None = None
+    delay: float = 0
+    """Seconds to hold the reply back."""
+    first_attempts: int | None = None
+    """Apply only to this many attempts of each event."""

@@ -1,0 +1,74 @@
+"""Where deliveries come from, and the secrets that sign them."""
+
+import re
+from enum import StrEnum
+
+from msgspec import Struct
+
+NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
+_ADDRESS = re.compile(rb"(?:https?://[^/]*)?/(%s)(?:[/?]|\Z)" % NAME.encode())
+
+IMPORT_PREFIX = "import/"
+"""Starts the name of an import's group. No source's name holds a slash."""
+
+
+class Source(Struct, frozen=True):
+    name: str
+    vendor: str | None
+    company_id: str | None = None
+    environment: str | None = None
+    document_field: str | None = None
+    """Overrides the vendor's profile, as does `order_field`."""
+    order_field: str | None = None
+    api_url: str | None = None
+    forward_url: str | None = None
+    forward_repeats: bool = False
+    forward_unverified: bool = False
+    sandbox: bool = False
+    """Its API is a local stand-in for the vendor."""
+
+
+INBOX = Source("inbox", vendor=None)
+
+
+class Storage(StrEnum):
+    KEYRING = "keyring"
+    ENVIRONMENT = "environment"
+    MEMORY = "memory"
+
+
+class Purpose(StrEnum):
+    SIGNING = "signing"
+    API = "api"
+
+
+class Secret(Struct, frozen=True):
+    """What the log knows of a secret or API key: all but its value."""
+
+    id: int
+    source: str
+    label: str
+    storage: Storage
+    entry: str
+    """The name of the keyring entry or environment variable."""
+    created_at: int
+    purpose: Purpose = Purpose.SIGNING
+    key_id: str | None = None
+    subscription_id: str | None = None
+    retired_at: int | None = None
+
+
+class Key(Struct, frozen=True):
+    """A secret with its value, which is None while it cannot be read."""
+
+    secret: Secret
+    value: str | None
+
+    def __repr__(self) -> str:
+        return f"Key({self.secret.label!r})"
+
+
+def addressee(method: str, target: bytes) -> str | None:
+    """The name of the source that a request is for: `POST /NAME`, or anything below it."""
+    match = _ADDRESS.match(target) if method == "POST" else None
+    return match[1].decode() if match else None

@@ -1,0 +1,43 @@
+"""What Hookscope concludes about a delivery."""
+
+from enum import IntFlag, StrEnum
+
+
+class Verdict(StrEnum):
+    TOO_LARGE = "too_large"
+    UNVERIFIED = "unverified"
+    MALFORMED = "malformed"
+    BAD_SIGNATURE = "bad_signature"
+    STALE = "stale"
+    BAD_PAYLOAD = "bad_payload"
+    UNSUPPORTED = "unsupported"
+    FOREIGN = "foreign"
+    VERIFIED = "verified"
+    INCONCLUSIVE = "inconclusive"
+
+
+ACCEPTED = frozenset({Verdict.VERIFIED, Verdict.UNVERIFIED})
+"""Only these get flags, or affect the flags of others."""
+
+REJECTED = frozenset(Verdict) - ACCEPTED - {Verdict.INCONCLUSIVE}
+
+AUTHENTIC = frozenset({Verdict.VERIFIED, Verdict.BAD_PAYLOAD, Verdict.UNSUPPORTED, Verdict.FOREIGN})
+"""Signature and clock held, so no stranger can have sent these."""
+
+
+class Flag(IntFlag):
+    """The log stores these numbers."""
+
+    DUPLICATE = 1
+    RETRY = 2
+    CONFLICT = 4
+    OUT_OF_ORDER = 8
+    TEST = 16
+
+    @property
+    def codes(self) -> list[str]:
+        return [str(flag.name).lower() for flag in self]
+
+
+NO_FLAGS = Flag(0)
+REPEAT = Flag.DUPLICATE | Flag.RETRY

@@ -1,0 +1,1 @@
+"""The HTTP receiver. Its port faces the internet, so it serves nothing but capture."""

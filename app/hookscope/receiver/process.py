@@ -1,0 +1,122 @@
+"""A receiver in a child process, so that a flood cannot stall the window.
+
+The two talk over one pipe. When the parent dies, however it dies, the pipe closes and the child stops.
+"""
+
+import multiprocessing
+import signal
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from hookscope.language import _
+from hookscope.receiver.messages import Obstacle, Orders, Report, Stopped
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import _ConnectionBase
+
+    Pipe = _ConnectionBase[object, object]
+
+_OBEYED = "obeyed"
+
+
+class Parent:
+    """The child's view of the process that started it."""
+
+    def __init__(self, pipe: "Pipe") -> None:
+        self._pipe = pipe
+        self._sending = threading.Lock()
+
+    def report(self, report: Report | str) -> None:
+        with self._sending, suppress(OSError):
+            self._pipe.send(report)
+
+    def serve(self, obey: Callable[[Orders], None], stop: Callable[[], None]) -> None:
+        """Takes the first orders before it returns, and later ones on a thread."""
+
+        def take_orders() -> bool:
+            with suppress(EOFError, OSError):
+                if isinstance(orders := self._pipe.recv(), Orders):
+                    obey(orders)
+                    self.report(_OBEYED)
+                    return True
+            stop()
+            return False
+
+        def keep_taking() -> None:
+            while take_orders():
+                pass
+
+        if take_orders():
+            threading.Thread(target=keep_taking, name="orders", daemon=True).start()
+
+
+def _child_main(main: Callable[[Parent], None], pipe: "Pipe") -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group; the parent decides.
+    main(Parent(pipe))
+
+
+class ReceiverProcess:
+    """The parent's view of the child. `report` is called on a thread of its own."""
+
+    def __init__(
+        self, main: Callable[[Parent], None], orders: Orders, report: Callable[[Report], None]
+    ) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, child_end = context.Pipe()
+        self._process = context.Process(target=_child_main, args=(main, child_end), daemon=True)
+        self._process.start()
+        child_end.close()
+        self.pid = self._process.pid
+        self._report = report
+        self._stopping = False
+        self._progress = threading.Condition()
+        self._sent = self._obeyed = 0
+        self._send(orders)
+        self._watcher = threading.Thread(target=self._watch, name="receiver", daemon=True)
+        self._watcher.start()
+
+    def tell(self, orders: Orders) -> None:
+        """Returns once the orders are in force."""
+        sent = self._send(orders)
+        with self._progress:
+            self._progress.wait_for(lambda: self._obeyed >= sent or self._stopping, timeout=10)
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._send(None)
+        self._watcher.join(5)
+        if self._watcher.is_alive():
+            self._process.kill()
+            self._watcher.join()
+
+    def _send(self, orders: Orders | None) -> int:
+        with self._progress:
+            with suppress(OSError):
+                self._pipe.send(orders)
+            self._sent += 1
+            return self._sent
+
+    def _watch(self) -> None:
+        explained = False
+        with suppress(EOFError, OSError):
+            while True:
+                message = self._pipe.recv()
+                if message == _OBEYED:
+                    with self._progress:
+                        self._obeyed += 1
+                        self._progress.notify_all()
+                else:
+                    explained |= isinstance(message, Stopped)
+                    self._report(message)
+        self._process.join()
+        with self._progress:
+            expected, self._stopping = self._stopping, True
+            self._pipe.close()
+            self._progress.notify_all()
+        if not expected and not explained:
+            message = _(
+                "The receiver stopped unexpectedly (exit code {code}). All that it answered is in the log."
+            )
+            self._report(Stopped(Obstacle.DIED, message.format(code=self._process.exitcode)))

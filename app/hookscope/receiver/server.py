@@ -1,0 +1,120 @@
+"""The HTTP side of the receiver: reads each request within the limits, and writes the reply."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+
+from hookscope.model.clock import now_ms
+from hookscope.model.request import Arrival, Request
+from hookscope.receiver.intake import Intake
+from hookscope.receiver.limits import Limits
+from hookscope.receiver.roster import Roster
+from hookscope.vendors.judge import TRY_AGAIN
+
+_SECONDS_FOR_A_PREFIX = 0.3
+
+# aiohttp would print a traceback, with the sender's bytes in it, for each request that is not HTTP.
+_SILENT = logging.Logger("aiohttp", logging.CRITICAL)
+
+
+class _Refusal(Exception):
+    """The request never arrived whole, so there is nothing to log."""
+
+    def __init__(self, status: int) -> None:
+        self.status = status
+
+
+class CaptureServer(web.Server):
+    def __init__(self, intake: Intake, roster: Roster, limits: Limits) -> None:
+        super().__init__(
+            self._capture,
+            access_log=None,
+            logger=_SILENT,
+            auto_decompress=False,
+            keepalive_timeout=limits.idle_seconds,
+            max_headers=limits.headers,
+            max_field_size=limits.header_size,
+            max_line_size=limits.header_size,
+        )
+        self._intake, self._roster, self._limits = intake, roster, limits
+        self._bytes_in_flight = 0
+        self._idle: dict[web.RequestHandler, None] = {}
+        """Connections that are owed no reply, the longest waiting first."""
+        self._open = 0
+
+    def connection_made(self, handler: web.RequestHandler, transport: asyncio.Transport) -> None:
+        super().connection_made(handler, transport)
+        self._idle[handler] = None
+        self._open += 1
+        if self._open > self._limits.connections:  # Idle strangers must not lock the vendor out.
+            longest_idle = next(iter(self._idle))
+            del self._idle[longest_idle]
+            asyncio.get_running_loop().call_soon(longest_idle.force_close)
+
+    def connection_lost(self, handler: web.RequestHandler, exc: BaseException | None = None) -> None:
+        super().connection_lost(handler, exc)
+        self._idle.pop(handler, None)
+        self._open -= 1
+
+    async def _capture(self, http: web.BaseRequest) -> web.Response:
+        target = http.raw_path.encode("utf-8", "surrogateescape")
+        whole, cut, held = http.content.is_eof(), False, 0
+        request = Request(http.method, target, http.raw_headers, http.content.read_nowait() if whole else b"")
+        route = self._roster.route(request)
+        try:
+            if not whole:
+                body, cut = await self._read_body(http, route.max_body)
+                request = Request(request.method, target, request.headers, body)
+                held = len(body)
+            self._idle.pop(http.protocol, None)
+            if route.locked:
+                await self._roster.retry_locked()
+            reply = await self._intake.submit(Arrival(request, now_ms(), cut))
+        except _Refusal as refusal:
+            response = web.Response(status=refusal.status)
+            response.force_close()
+            return response
+        finally:
+            self._bytes_in_flight -= held
+            if http.transport is not None:
+                self._idle[http.protocol] = None
+        if reply.delay:
+            await asyncio.sleep(reply.delay)
+        if reply.body:
+            return web.Response(status=reply.status, body=reply.body, content_type="text/plain")
+        return web.Response(status=reply.status)
+
+    async def _read_body(self, http: web.BaseRequest, most: int) -> tuple[bytes, bool]:
+        """The body and whether it was cut. What is returned stays counted as in flight."""
+        limits, loop = self._limits, asyncio.get_running_loop()
+        if http.headers.get("Expect", "").lower() == "100-continue":
+            await http.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+            http.writer.output_size = 0  # aiohttp takes any output for the start of the reply.
+        body = bytearray()
+        if (http.content_length or 0) > most:
+            with suppress(TimeoutError, ConnectionError):
+                async with asyncio.timeout(_SECONDS_FOR_A_PREFIX):
+                    while len(body) < min(most, limits.small_body):
+                        body += await http.content.readany()
+            self._bytes_in_flight += len(body)
+            return bytes(body), True
+        deadline = loop.time() + limits.body_seconds
+        try:
+            while len(body) <= most and not http.content.at_eof():
+                async with asyncio.timeout_at(min(deadline, loop.time() + limits.stall_seconds)):
+                    piece = await http.content.readany()
+                body += piece
+                self._bytes_in_flight += len(piece)
+                if self._bytes_in_flight > limits.bytes_in_flight and len(body) > limits.small_body:
+                    raise _Refusal(TRY_AGAIN)
+        except BaseException as error:
+            self._bytes_in_flight -= len(body)
+            if isinstance(error, TimeoutError):
+                raise _Refusal(408) from None
+            if isinstance(error, ConnectionError | HttpProcessingError | web.RequestPayloadError):
+                raise _Refusal(400) from None
+            raise
+        return bytes(body), len(body) > most

@@ -1,0 +1,62 @@
+"""Reads and keeps the value of a secret, wherever it is stored."""
+
+import os
+import uuid
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, wait
+
+from hookscope.model.source import Key, Secret, Storage
+from hookscope.secrets import system
+
+
+class Vault:
+    def __init__(self) -> None:
+        self.memory: dict[str, str] = {}
+        """Secrets that last only as long as this process, by entry."""
+        self.on_held: Callable[[], None] = lambda: None
+        """Called when `memory` has grown, so that the receiver's process can be told."""
+        # An entry is written once and never changed, so a value that was read stays right.
+        self._reads: dict[str, Future[str | None]] = {}
+
+    def keys(self, secrets: Iterable[Secret], patience: float = system.PATIENCE) -> list[Key]:
+        """Waits at most `patience` seconds. A read that takes longer goes on, and serves a later call."""
+        secrets = list(secrets)
+        wait([self._reading(each.entry) for each in secrets if each.storage is Storage.KEYRING], patience)
+        return [Key(secret, self._value(secret)) for secret in secrets]
+
+    def keep(self, value: str, storage: Storage) -> str:
+        """Returns the new entry's name. Each secret has its own, since Windows keeps overwritten values."""
+        entry = uuid.uuid4().hex
+        if storage is Storage.KEYRING:
+            system.write(entry, value)
+        else:
+            self.memory[entry] = value
+            self.on_held()
+        return entry
+
+    def forget(self, storage: Storage, entry: str) -> None:
+        if storage is Storage.KEYRING:
+            system.delete(entry)
+        self._reads.pop(entry, None)
+        self.memory.pop(entry, None)
+
+    def try_keyring(self) -> None:
+        """Raises `KeyringError` unless a secret could be saved right now."""
+        self.forget(Storage.KEYRING, self.keep("probe", Storage.KEYRING))
+
+    def _reading(self, entry: str) -> Future[str | None]:
+        read = self._reads.get(entry)
+        if read is None or (read.done() and _result(read) is None):
+            read = self._reads[entry] = system.start_reading(entry)
+        return read
+
+    def _value(self, secret: Secret) -> str | None:
+        if secret.storage is Storage.ENVIRONMENT:
+            return os.environ.get(secret.entry, "").strip() or None
+        if secret.storage is Storage.MEMORY:
+            return self.memory.get(secret.entry)
+        return _result(self._reads.get(secret.entry))
+
+
+def _result(read: Future[str | None] | None) -> str | None:
+    return read.result() if read and read.done() and not read.exception() else None

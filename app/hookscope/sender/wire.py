@@ -1,0 +1,112 @@
+"""Sends a request byte for byte, and records the reply."""
+
+import asyncio
+import time
+from functools import cached_property
+from typing import Self
+
+import httpx
+from msgspec import Struct
+
+from hookscope.language import _
+from hookscope.model.request import Headers, Request, without
+from hookscope.sender.urls import checked_url, is_loopback
+
+MAX_REPLY = 1 << 20
+
+# These describe the connection that the request first came by.
+_OF_THE_HOP = {b"host", b"content-length", b"transfer-encoding", b"connection", b"expect", b"upgrade"}
+
+
+class Outcome(Struct, frozen=True):
+    """A reply or, with no status, the reason why none came."""
+
+    seconds: float
+    status: int | None = None
+    headers: Headers = ()
+    body: bytes = b""
+    error: str | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.status is not None and 200 <= self.status < 300
+
+
+class Sender:
+    """Keeps connections open between requests. It follows no redirect. Use it from one thread."""
+
+    def __init__(self, timeout: float = 10) -> None:
+        self._timeout = timeout
+        # httpx's own timeouts are for each step. Only asyncio can bound the whole call, as vendors do.
+        self._runner = asyncio.Runner()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        for client in vars(self).values():
+            if isinstance(client, httpx.AsyncClient):
+                self._runner.run(client.aclose())
+        self._runner.close()
+
+    @cached_property
+    def _direct(self) -> httpx.AsyncClient:
+        return httpx.AsyncClient(trust_env=False, timeout=None)
+
+    @cached_property
+    def _proxied(self) -> httpx.AsyncClient:
+        return httpx.AsyncClient(timeout=None)
+
+    def send(self, request: Request, url: str) -> Outcome:
+        """`url` is the whole URL. The request's own query is added where it has none."""
+        return self._runner.run(self._send(request, url))
+
+    async def _send(self, request: Request, url: str) -> Outcome:
+        parts = checked_url(url)
+        client = self._direct if is_loopback(url) else self._proxied
+        started = time.perf_counter()
+        try:
+            address = httpx.URL(parts.geturl())
+            _path, mark, query = request.target.partition(b"?")
+            target = address.raw_path if parts.query else address.raw_path.rstrip(b"?") + mark + query
+            outgoing = httpx.Request(
+                request.method,
+                address,
+                headers=without(request.headers, _OF_THE_HOP),
+                content=request.body,
+                extensions={"target": target} if target != address.raw_path else {},
+            )
+            async with asyncio.timeout(self._timeout):
+                response = await client.send(outgoing, stream=True)
+                body = await _start_of(response)
+        except (TimeoutError, httpx.TransportError, httpx.InvalidURL, UnicodeError) as error:
+            return Outcome(time.perf_counter() - started, error=self._reason(error, parts.netloc))
+        return Outcome(time.perf_counter() - started, response.status_code, tuple(response.headers.raw), body)
+
+    def _reason(self, error: Exception, host: str) -> str:
+        if isinstance(error, TimeoutError):
+            return _("{host} did not answer within {seconds:g} s.").format(host=host, seconds=self._timeout)
+        if isinstance(error, httpx.ConnectError):
+            return _("Could not connect to {host}: {reason}.").format(host=host, reason=_root_cause(error))
+        if isinstance(error, httpx.LocalProtocolError | httpx.InvalidURL | UnicodeError):
+            # httpx's own text quotes the header, which may be a token.
+            return _("The request holds a method, target or header that HTTP does not allow.")
+        return _("{host} closed the connection without a whole reply.").format(host=host)
+
+
+async def _start_of(response: httpx.Response) -> bytes:
+    body = bytearray()
+    try:
+        async for piece in response.aiter_raw():
+            body += piece
+            if len(body) >= MAX_REPLY:
+                break
+    finally:
+        await response.aclose()
+    return bytes(body[:MAX_REPLY])
+
+
+def _root_cause(error: BaseException) -> str:
+    while cause := error.__cause__ or error.__context__:
+        error = cause.exceptions[0] if isinstance(cause, BaseExceptionGroup) else cause
+    return _("nothing is listening there") if isinstance(error, ConnectionRefusedError) else str(error)

@@ -1,0 +1,158 @@
+"""Writing deliveries to the log, and reading them back."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from hookscope.model.delivery import Delivery, Judgement
+from hookscope.model.progress import Progress, unwatched
+from hookscope.model.request import Arrival, Request, header_block, headers_of_block
+from hookscope.store.flags import Marks, Subject, flag_again, marks_for, settle
+from hookscope.store.log import Log, among, in_chunks
+from hookscope.text import visible
+
+_AFTER_ALL = (1 << 63) - 1
+_JUDGED = "vendor, verdict, secret_id, event_id, event_type, document_id, order_text, order_value, test"
+_INSERT = f"""
+    INSERT INTO deliveries (received_at, source, method, size, status, answered, ruled,
+                            {_JUDGED}, {", ".join(Marks._fields)})
+    VALUES ({", ".join("?" * 21)})"""
+_COLUMNS = ", ".join(Delivery.__struct_fields__).replace("flag_bits", "flags")
+_TARGET = Delivery.__struct_fields__.index("target")
+
+
+class Answer(NamedTuple):
+    """What the sender got back."""
+
+    status: int | None
+    acknowledged: bool
+    ruled: bool = False
+
+
+def _judged(judgement: Judgement) -> tuple[object, ...]:
+    return (
+        judgement.vendor,
+        judgement.verdict.value,
+        judgement.secret_id,
+        *msgspec.structs.astuple(judgement.envelope),
+    )
+
+
+def append(
+    connection: sqlite3.Connection, source: str, arrival: Arrival, judgement: Judgement, answer: Answer
+) -> int:
+    """Flag a delivery and add it, inside the caller's transaction. Returns its id."""
+    request, envelope = arrival.request, judgement.envelope
+    subject = Subject(
+        _AFTER_ALL,
+        source,
+        judgement.vendor,
+        judgement.verdict.value,
+        answer.acknowledged,
+        envelope.event_id,
+        envelope.document_id,
+        envelope.order_value,
+        envelope.test,
+    )
+    marks = marks_for(connection, subject, request.body)
+    headers = header_block(request.headers)
+    size = len(request.target) + len(headers) + len(request.body)
+    delivery_id = connection.execute(
+        _INSERT, (arrival.received_at, source, request.method, size, *answer, *_judged(judgement), *marks)
+    ).lastrowid
+    connection.execute(
+        "INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (delivery_id, arrival.cut, arrival.timed, arrival.lossy, request.target, headers, request.body),
+    )
+    assert delivery_id is not None
+    return delivery_id
+
+
+def revise(log: Log, source: str, judgements: Iterable[tuple[int, Judgement]]) -> None:
+    """Store new judgements, and move the rows to `source`. The caller settles the flags afterwards."""
+    columns, values = f"(source, {_JUDGED})", f"({', '.join(f'?{n}' for n in range(2, 12))})"
+    with log.writing() as db:
+        revised = [
+            delivery_id
+            for delivery_id, judgement in judgements
+            if db.execute(
+                f"UPDATE deliveries SET {columns} = {values} WHERE id = ?1 AND {columns} IS NOT {values}",
+                (delivery_id, source, *_judged(judgement)),
+            ).rowcount
+        ]
+        flag_again(log, f"id IN {among(revised)}")  # Settling misses a row with no event and no document.
+
+
+def annotate(log: Log, ids: Sequence[int], *, starred: bool | None = None, note: str | None = None) -> None:
+    for chunk in in_chunks(ids):
+        with log.writing() as db:
+            db.execute(
+                "UPDATE deliveries SET starred = coalesce(?, starred), note = coalesce(?, note) "
+                f"WHERE id IN {among(chunk)}",
+                [starred, note],
+            )
+
+
+def delete(log: Log, ids: Sequence[int], progress: Progress = unwatched) -> None:
+    try:
+        for chunk in in_chunks(ids, progress):
+            with log.writing() as db:
+                db.execute(f"DELETE FROM deliveries WHERE id IN {among(chunk)}")
+    finally:
+        settle(log)
+
+
+def read(log: Log, ids: Sequence[int]) -> list[Delivery]:
+    """Those that still exist, in the order asked for."""
+    rows = log.rows(f"SELECT {_COLUMNS} FROM deliveries JOIN requests USING (id) WHERE id IN {among(ids)}")
+    named = (
+        dict(zip(Delivery.__struct_fields__, row, strict=True), target=visible(row[_TARGET])) for row in rows
+    )
+    found = {each.id: each for each in msgspec.convert(list(named), list[Delivery], strict=False)}
+    return [found[each] for each in ids if each in found]
+
+
+def stream(log: Log, ids: Sequence[int], progress: Progress = unwatched) -> Iterator[Delivery]:
+    for start in range(0, len(ids), 500):
+        progress(start, len(ids))
+        yield from read(log, ids[start : start + 500])
+
+
+def with_arrivals(
+    log: Log, ids: Sequence[int], progress: Progress = unwatched
+) -> Iterator[tuple[Delivery, Arrival]]:
+    """Holds one body at a time, however many there are."""
+    for delivery in stream(log, ids, progress):
+        sql = "SELECT target, headers, body, cut, timed, lossy FROM requests WHERE id = ?"
+        for target, headers, body, *known in log.rows(sql, [delivery.id]):
+            request = Request(delivery.method, target, headers_of_block(headers), body)
+            yield delivery, Arrival(request, delivery.received_at, *map(bool, known))
+
+
+def repeat_counts(log: Log, ids: Sequence[int]) -> dict[int, int]:
+    """How many repeats each of these first deliveries has."""
+    return dict(
+        log.rows(f"SELECT first_id, count(*) FROM deliveries WHERE first_id IN {among(ids)} GROUP BY 1")
+    )
+
+
+def attempts_so_far(log: Log, source: str, judgement: Judgement, most: int) -> int:
+    """Earlier deliveries of this event with this verdict, counted up to `most`."""
+    return int(
+        log.value(
+            "SELECT count(*) FROM (SELECT 1 FROM deliveries INDEXED BY deliveries_by_event "
+            "WHERE event_id = ? AND source = ? AND verdict = ? LIMIT ?)",
+            [judgement.envelope.event_id, source, judgement.verdict.value, most],
+        )
+    )
+
+
+def last_verified_at(log: Log, secret_id: int, source: str) -> int | None:
+    received_at: int | None = log.value(
+        "SELECT received_at FROM deliveries WHERE source = ? AND secret_id = ? AND +verdict = 'verified' "
+        "ORDER BY id DESC LIMIT 1",
+        [source, secret_id],
+    )
+    return received_at

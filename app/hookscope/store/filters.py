@@ -1,0 +1,180 @@
+"""The filter language, compiled to SQL. What the user typed only ever travels as a parameter."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+
+from msgspec import Struct
+
+from hookscope.errors import HookscopeError
+from hookscope.language import _
+from hookscope.model.verdict import REJECTED, REPEAT, Flag, Verdict
+
+_TERM = re.compile(
+    r"""(?P<negated>-(?=\S))?
+        (?:(?P<key>[A-Za-z]+):(?!//))?
+        (?:"(?P<quoted>(?:[^"\\]|\\.)*)"(?!\S) | (?P<bare>\S*))""",
+    re.VERBOSE,
+)
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_MAX_LENGTH = 2000
+_MAX_VALUES = 100
+
+STATES = {
+    **{flag.codes[0]: f"flags & {flag:d}" for flag in Flag},
+    "repeat": f"flags & {REPEAT:d}",
+    "rejected": f"verdict IN ({', '.join(repr(verdict.value) for verdict in sorted(REJECTED))})",
+    "starred": "starred",
+    "noted": "note != ''",
+}
+"""The values of `is:`."""
+
+_Clause = tuple[str, list[object]]
+
+
+class FilterError(HookscopeError):
+    pass
+
+
+class Filter(Struct, frozen=True):
+    sql: str = "1"
+    parameters: tuple[object, ...] = ()
+    reads_bytes: bool = False
+
+
+def term(key: str, value: str) -> str:
+    """A term that matches exactly this value."""
+    if re.fullmatch(r"\w[\w./-]*", value):
+        return f"{key}:{value}"
+    escaped = re.sub(r'["\\]', r"\\\g<0>", value)
+    return f'{key}:"{escaped}"'
+
+
+def asks_for_repeats(text: str) -> bool:
+    return bool(re.search(r"(?<!\S)is:\S*(repeat|duplicate|retry|conflict)", text, re.IGNORECASE))
+
+
+def parse(text: str, now: int) -> Filter:
+    if len(text) > _MAX_LENGTH or text.count(",") + len(text.split()) > _MAX_VALUES:
+        raise FilterError(
+            _("A filter holds at most {length} characters and {values} values.").format(
+                length=_MAX_LENGTH, values=_MAX_VALUES
+            )
+        )
+    by_field: list[_Clause] = []
+    by_text: list[_Clause] = []
+    for match in _TERM.finditer(text.encode("utf-8", "replace").decode()):
+        if not match[0]:
+            continue
+        quoted, bare = match["quoted"], match["bare"]
+        if bare and bare.startswith('"') and bare.count('"') == 1:
+            raise FilterError(_("The quote before {text} is never closed.").format(text=bare[1:] or "…"))
+        value = bare if quoted is None else re.sub(r'\\(["\\])', r"\1", quoted)
+        if match["key"]:
+            sql, parameters = _field(match["key"].lower(), value, quoted is not None, now)
+        else:
+            sql, parameters = _free_text(value)
+        sql = f"NOT coalesce({sql}, 0)" if match["negated"] else f"({sql})"
+        (by_field if match["key"] else by_text).append((sql, parameters))
+    clauses = by_field + by_text
+    return Filter(
+        " AND ".join(sql for sql, _parameters in clauses) or "1",
+        tuple(each for _sql, parameters in clauses for each in parameters),
+        reads_bytes=bool(by_text),
+    )
+
+
+def _free_text(text: str) -> _Clause:
+    # LIKE is several times quicker than lower(), but it stops at the first NUL.
+    pattern = "%" + re.sub(r"[%_\\]", r"\\\g<0>", text) + "%"
+    like = " OR ".join(
+        f"CAST({part} AS TEXT) LIKE ? ESCAPE '\\'" for part in ("body", "headers", "target", "note")
+    )
+    binary = "instr(body, x'00') AND instr(lower(body), lower(?))"
+    return f"{like} OR {binary}", [*[pattern] * 4, text]
+
+
+def _field(key: str, value: str, literal: bool, now: int) -> _Clause:
+    if key not in KEYS:
+        raise FilterError(
+            _("{key}: is not a filter. Use one of {known}, or put the text in quotes.").format(
+                key=key, known=", ".join(KEYS)
+            )
+        )
+    choices = [value] if literal else value.split(",")
+    if not all(choices):
+        raise FilterError(_("{key}: needs a value after it.").format(key=key))
+    clauses = []
+    for choice in choices:
+        if key in _TEXT_COLUMNS:
+            clauses.append(_text(_TEXT_COLUMNS[key], choice.upper() if key == "method" else choice, literal))
+        elif key in _TIME_COMPARISONS:
+            clauses.append((f"received_at {_TIME_COMPARISONS[key]} ?", [_moment(key, choice, now)]))
+        else:
+            clauses.append(_CODED[key](choice.lower().replace("-", "_")))
+    return " OR ".join(sql for sql, _values in clauses), [each for _sql, values in clauses for each in values]
+
+
+def _text(column: str, value: str, literal: bool) -> _Clause:
+    if literal or "*" not in value:
+        return f"{column} = ?", [value]
+    return f"{column} GLOB ?", [re.sub(r"[?\[]", r"[\g<0>]", value)]
+
+
+def _moment(key: str, value: str, now: int) -> int:
+    if match := re.fullmatch(r"([0-9]{1,9})([smhdw])", value):
+        return now - int(match[1]) * _SECONDS[match[2]] * 1000
+    try:
+        return round(datetime.fromisoformat(value).timestamp() * 1000)
+    except (ValueError, OverflowError, OSError):
+        raise _expected(key, "30s, 10m, 2h, 7d, 2026-08-25, 2026-08-25T16:00", value) from None
+
+
+def _state(value: str) -> _Clause:
+    if value not in STATES:
+        raise _expected("is", ", ".join(STATES), value)
+    return STATES[value], []
+
+
+def _verdict(value: str) -> _Clause:
+    if value not in list(Verdict):
+        raise _expected("verdict", ", ".join(Verdict), value)
+    return "verdict = ?", [value]
+
+
+def _status(value: str) -> _Clause:
+    if not re.fullmatch(r"[1-5]([0-9]{2}|xx)", value):
+        raise _expected("status", "401, 4xx", value)
+    return "status BETWEEN ? AND ?", [int(value.replace("x", "0")), int(value.replace("x", "9"))]
+
+
+def _id(value: str) -> _Clause:
+    if not (match := re.fullmatch(r"#?([0-9]{1,18})(?:\.\.([0-9]{1,18}))?", value)):
+        raise _expected("id", "41, 41..50", value)
+    return "id BETWEEN ? AND ?", [int(match[1]), int(match[2] or match[1])]
+
+
+def _expected(key: str, examples: str, value: str) -> FilterError:
+    return FilterError(
+        _("{key}: takes a value such as {examples}; not {value}.").format(
+            key=key, examples=examples, value=value
+        )
+    )
+
+
+_TEXT_COLUMNS = {
+    "source": "source",
+    "vendor": "vendor",
+    "type": "event_type",
+    "doc": "document_id",
+    "event": "event_id",
+    "method": "method",
+}
+_TIME_COMPARISONS = {"since": ">=", "until": "<"}
+_CODED: dict[str, Callable[[str], _Clause]] = {
+    "is": _state,
+    "verdict": _verdict,
+    "status": _status,
+    "id": _id,
+}
+KEYS = (*_TEXT_COLUMNS, *_CODED, *_TIME_COMPARISONS)

@@ -1,0 +1,59 @@
+"""Bringing a log up to this version's schema, one numbered migration at a time."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from hookscope.language import _
+from hookscope.store.failures import LogError
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+_APPLICATION_ID = int.from_bytes(b"Hook")
+
+
+def migrate(db: Database, path: Path, migrations: Path) -> None:
+    scripts = sorted(migrations.glob("*.sql"))
+    if _version(db, path, len(scripts)) == len(scripts):
+        return
+    from filelock import FileLock  # Slow to import, and seldom needed.
+
+    with FileLock(path.with_suffix(".migration-lock"), mode=0o600):
+        found = _version(db, path, len(scripts))  # Another process may have just done the work.
+        db.enable_wal()
+        for version, script in enumerate(scripts[found:], start=found):
+            if found:
+                _back_up(db, path.with_name(f"{path.stem}.v{version}.backup{path.suffix}"))
+            try:
+                db.executescript(f"""
+                    BEGIN IMMEDIATE;
+                    {script.read_text("utf-8")}
+                    PRAGMA application_id = {_APPLICATION_ID};
+                    PRAGMA user_version = {version + 1};
+                    COMMIT;
+                """)
+            finally:
+                db.conn.rollback()
+
+
+def _version(db: Database, path: Path, latest: int) -> int:
+    version, owner, tables = db.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version, pragma_application_id"
+    ).fetchone()
+    if tables and owner != _APPLICATION_ID:
+        raise LogError(_("{path} is not a Hookscope log. Choose another data folder.").format(path=path))
+    if version > latest:
+        raise LogError(
+            _(
+                "The log {path} was written by a newer Hookscope (format {found}; this one reads up to "
+                "{latest}). Upgrade Hookscope, or choose another data folder."
+            ).format(path=path, found=version, latest=latest)
+        )
+    return int(version)
+
+
+def _back_up(db: Database, backup: Path) -> None:
+    backup.touch(0o600)
+    with closing(sqlite3.connect(backup)) as copy:
+        db.conn.backup(copy)

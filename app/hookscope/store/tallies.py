@@ -1,0 +1,56 @@
+"""Counts that the log keeps up to date as it is written."""
+
+from msgspec import Struct
+
+from hookscope.model.source import IMPORT_PREFIX
+from hookscope.model.verdict import AUTHENTIC, Flag, Verdict
+from hookscope.store.log import Log
+
+_ROW_OVERHEAD = 1024
+
+
+class Tally(Struct, frozen=True):
+    source: str
+    verdict: Verdict
+    flags: Flag
+    count: int
+
+
+class Pulse(Struct, frozen=True):
+    """Differs from the last one whenever a view of the log is out of date."""
+
+    newest_id: int
+    settings: int
+    edits: int
+    refused: int
+
+
+def tallies(log: Log) -> list[Tally]:
+    rows = log.rows("SELECT source, verdict, flags, count FROM tallies WHERE count > 0")
+    return [Tally(source, Verdict(verdict), Flag(flags), count) for source, verdict, flags, count in rows]
+
+
+def pulse(log: Log) -> Pulse:
+    sql = "SELECT (SELECT coalesce(max(id), 0) FROM deliveries), settings, edits, refused FROM counters"
+    return Pulse(*log.rows(sql)[0])
+
+
+def unsigned_bytes(log: Log) -> int:
+    """About how much disk is taken by received requests that a stranger could have sent."""
+    return int(
+        log.value(
+            f"SELECT total(size + count * {_ROW_OVERHEAD}) FROM tallies "
+            f"WHERE source NOT GLOB ? AND verdict NOT IN ({', '.join('?' * len(AUTHENTIC))})",
+            [f"{IMPORT_PREFIX}*", *AUTHENTIC],
+        )
+    )
+
+
+def count_refusals(log: Log, count: int) -> None:
+    with log.writing() as db:
+        db.execute("UPDATE counters SET refused = refused + ?", [count])
+
+
+def forget_refusals(log: Log) -> None:
+    with log.writing() as db:
+        db.execute("UPDATE counters SET refused = 0")

@@ -1,0 +1,64 @@
+"""Captured values, times and sizes, written for people."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+from hookscope.language import _
+
+# Controls, and the characters that hide or reorder the text around them.
+_UNSEEN = "\x7f-\xa0\xad\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udfff"
+_UNSEEN_IN_LINE = re.compile(f"[\x00-\x1f{_UNSEEN}]")
+_UNSEEN_IN_BLOCK = re.compile(f"[\x00-\x08\x0b-\x1f{_UNSEEN}]")
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def _escape(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    if code < 0x20:
+        return chr(0x2400 + code)
+    if 0xDC80 <= code <= 0xDCFF:  # A byte that is not UTF-8.
+        return f"\\x{code & 0xFF:02x}"
+    return f"\\u{code:04x}"
+
+
+def visible(value: str | bytes, *, keep_lines: bool = False) -> str:
+    """Text that a terminal or widget can only display: NUL is ␀, a stray byte is \\xe9."""
+    text = value.decode("utf-8", "surrogateescape") if isinstance(value, bytes) else value
+    return (_UNSEEN_IN_BLOCK if keep_lines else _UNSEEN_IN_LINE).sub(_escape, text)
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def instant(epoch_ms: int) -> datetime:
+    return _EPOCH + timedelta(milliseconds=epoch_ms)
+
+
+def rfc3339(epoch_ms: int) -> str:
+    return instant(epoch_ms).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def local_time(epoch_ms: int, *, dated: bool = True) -> str:
+    written = instant(epoch_ms).astimezone().replace(tzinfo=None).isoformat(" ", "milliseconds")
+    return written if dated else written[11:]
+
+
+def duration(seconds: float) -> str:
+    seconds = abs(seconds)
+    if seconds < 1:
+        return f"{seconds * 1000:.0f} ms"
+    if seconds < 600:
+        return f"{round(seconds, 1):g} s"
+    if seconds < 2 * 3600:
+        return f"{seconds / 60:.0f} min"
+    if seconds < 2 * 86400:
+        return f"{seconds / 3600:.0f} h"
+    return _("{count} days").format(count=f"{seconds / 86400:,.0f}")
+
+
+def byte_size(count: int) -> str:
+    for unit, size in (("GiB", 1 << 30), ("MiB", 1 << 20), ("KiB", 1 << 10)):
+        if count >= size:
+            return f"{round(count / size, 1):g} {unit}"
+    return f"{count} B"

@@ -1,0 +1,83 @@
+"""Finding deliveries in the log, and marking or deleting them."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from hookscope.model.clock import now_ms
+from hookscope.model.delivery import Delivery
+from hookscope.model.progress import Progress, unwatched
+from hookscope.store import deliveries, filters, search
+from hookscope.store.search import Sort
+from hookscope.usecases.workspace import Workspace
+
+
+class Query(Struct, frozen=True):
+    text: str = ""
+    """In the filter language."""
+    sort: Sort = Sort.ID
+    descending: bool = False
+    folded: bool = False
+    """Leave out repeats: each is counted on its first delivery."""
+
+
+class Row(Struct, frozen=True):
+    delivery: Delivery
+    repeats: int
+
+
+def check_filter(text: str) -> None:
+    """Raises `FilterError`, with what is wrong."""
+    filters.parse(text, now_ms())
+
+
+def find(
+    workspace: Workspace,
+    query: Query,
+    progress: Progress = unwatched,
+    *,
+    first: int | None = None,
+    last: int | None = None,
+    after: int = 0,
+    up_to: int | None = None,
+) -> "array[int]":
+    """Ids in the query's order: all, or only the `first` or `last` few. `after` and `up_to` bound the ids."""
+    folded = query.folded and not filters.asks_for_repeats(query.text)
+    wanted = filters.parse(f"-is:repeat {query.text}" if folded else query.text, now_ms())
+    with workspace.log.cancellable(progress):
+        ids = search.matching(
+            workspace.log,
+            wanted,
+            query.sort,
+            descending=query.descending != (last is not None),
+            limit=last if last is not None else first,
+            after=after,
+            up_to=up_to,
+        )
+    return ids if last is None else ids[::-1]
+
+
+def newest_id(workspace: Workspace) -> int:
+    return search.newest_id(workspace.log)
+
+
+def rows(workspace: Workspace, ids: Sequence[int]) -> list[Row]:
+    repeats = deliveries.repeat_counts(workspace.log, ids)
+    return [Row(each, repeats.get(each.id, 0)) for each in deliveries.read(workspace.log, ids)]
+
+
+def stream(workspace: Workspace, ids: Sequence[int], progress: Progress = unwatched) -> Iterator[Delivery]:
+    return deliveries.stream(workspace.log, ids, progress)
+
+
+def set_starred(workspace: Workspace, ids: Sequence[int], starred: bool) -> None:
+    deliveries.annotate(workspace.log, ids, starred=starred)
+
+
+def set_note(workspace: Workspace, delivery_id: int, note: str) -> None:
+    deliveries.annotate(workspace.log, [delivery_id], note=note.strip().encode("utf-8", "replace").decode())
+
+
+def delete(workspace: Workspace, ids: Sequence[int], progress: Progress = unwatched) -> None:
+    deliveries.delete(workspace.log, ids, progress)

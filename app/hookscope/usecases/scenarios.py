@@ -1,0 +1,47 @@
+"""The scenarios on offer for a source: the built-in ones, and the user's own."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hookscope.bundled import RESOURCES
+from hookscope.errors import HookscopeError
+from hookscope.language import _
+from hookscope.model.source import Source
+from hookscope.sender.scenarios import Scenario, read_scenarios
+from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.toml_files import toml_files
+
+
+class Offer(Struct, frozen=True):
+    scenarios: dict[str, Scenario]
+    problems: list[str]
+    """Why each of the user's files that is not in use was refused."""
+
+
+def scenarios_for(workspace: Workspace, source: Source) -> Offer:
+    """Their default company and environment are the source's own."""
+    profile = workspace.vendors.require(source.vendor)
+    built_in = RESOURCES / "scenarios" / f"{profile.name}.toml"
+    found, problems = read_scenarios(built_in), []
+    for path in toml_files(workspace.folders.scenarios):
+        try:
+            found += [scenario for scenario in read_scenarios(path) if scenario.vendor == profile.name]
+        except HookscopeError as error:
+            problems.append(str(error))
+    return Offer({scenario.name: _fitted(scenario, source) for scenario in found}, problems)
+
+
+def scenario_named(workspace: Workspace, source: Source, name: str) -> Scenario:
+    offer = scenarios_for(workspace, source)
+    if name in offer.scenarios:
+        return offer.scenarios[name]
+    unknown = _("There is no scenario named {name}. For {source} there are: {known}.")
+    known = ", ".join(offer.scenarios)
+    raise HookscopeError(
+        " ".join([unknown.format(name=name, source=source.name, known=known), *offer.problems])
+    )
+
+
+def _fitted(scenario: Scenario, source: Source) -> Scenario:
+    own = {"company_id": source.company_id, "environment": source.environment}
+    return replace(scenario, values={name: own.get(name) or value for name, value in scenario.values.items()})

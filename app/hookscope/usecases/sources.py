@@ -1,0 +1,86 @@
+"""Adding, changing and removing sources."""
+
+import re
+
+from msgspec.structs import replace
+
+from hookscope.errors import HookscopeError
+from hookscope.language import _
+from hookscope.model.progress import Progress, unwatched
+from hookscope.model.source import INBOX, NAME, Source
+from hookscope.sender.urls import checked_api_url, checked_url
+from hookscope.store import deliveries, search, settings
+from hookscope.usecases import judging
+from hookscope.usecases.workspace import Workspace
+
+_BEARING_ON_VERDICTS = ("vendor", "company_id", "environment", "document_field", "order_field")
+
+
+def all_sources(workspace: Workspace) -> list[Source]:
+    return settings.sources(workspace.log)
+
+
+def source_named(workspace: Workspace, name: str) -> Source:
+    sources = all_sources(workspace)
+    for source in sources:
+        if source.name == name:
+            return source
+    known = ", ".join(source.name for source in sources)
+    if known:
+        message = _("There is no source named {name}. The sources are: {known}.")
+    else:
+        message = _("There is no source named {name}. Add it first.")
+    raise HookscopeError(message.format(name=name, known=known))
+
+
+def free_name(workspace: Workspace, wanted: str) -> str:
+    """`wanted`, with a number after it if it is taken."""
+    taken = _taken_names(workspace)
+    names = (wanted if number == 1 else f"{wanted}-{number}" for number in range(1, len(taken) + 2))
+    return next(name for name in names if name.lower() not in taken)
+
+
+def add_source(workspace: Workspace, source: Source) -> Source:
+    if not re.fullmatch(NAME, source.name):
+        raise HookscopeError(
+            _("A source's name is part of a URL. Use up to 64 letters, digits, dots, dashes and underscores.")
+        )
+    source = _checked(workspace, source)
+    with workspace.log.writing():
+        if source.name.lower() in _taken_names(workspace):
+            raise HookscopeError(_("The name {name} is taken. Choose another.").format(name=source.name))
+        settings.save_source(workspace.log, source)
+    return source
+
+
+def change_source(workspace: Workspace, source: Source, progress: Progress = unwatched) -> Source:
+    before, source = source_named(workspace, source.name), _checked(workspace, source)
+    settings.save_source(workspace.log, source)
+    if any(getattr(before, field) != getattr(source, field) for field in _BEARING_ON_VERDICTS):
+        judging.judge_all_again(workspace, source, progress)
+    return source
+
+
+def remove_source(
+    workspace: Workspace, name: str, progress: Progress = unwatched, *, with_deliveries: bool = False
+) -> None:
+    source = source_named(workspace, name)
+    # The keyring goes first: it cannot be listed, so an entry that the log forgot could never be found.
+    for secret in settings.secrets(workspace.log, source.name):
+        workspace.vault.forget(secret.storage, secret.entry)
+    settings.delete_source(workspace.log, source.name)
+    if with_deliveries:
+        deliveries.delete(workspace.log, search.of_source(workspace.log, source.name), progress)
+
+
+def _taken_names(workspace: Workspace) -> set[str]:
+    return {source.name.lower() for source in (INBOX, *all_sources(workspace))}
+
+
+def _checked(workspace: Workspace, source: Source) -> Source:
+    profile = workspace.vendors.require(source.vendor)
+    typed = ("company_id", "environment", "document_field", "order_field", "api_url", "forward_url")
+    source = replace(source, **{field: (getattr(source, field) or "").strip() or None for field in typed})
+    if source.forward_url:
+        checked_url(source.forward_url)
+    return replace(source, vendor=profile.name, api_url=source.api_url and checked_api_url(source.api_url))

@@ -1,0 +1,52 @@
+"""What every use case works on: one log, its secrets, and the vendors' profiles."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+import platformdirs
+from msgspec import Struct
+
+from hookscope.secrets.vault import Vault
+from hookscope.store.log import Log
+from hookscope.vendors.catalog import Catalog
+
+
+class Folders(Struct, frozen=True):
+    data: Path
+    config: Path
+
+    @classmethod
+    def chosen(cls, data: Path | None = None) -> "Folders":
+        """The platform's folders, unless the caller or the environment names others."""
+        own_data = data or os.environ.get("HOOKSCOPE_DATA_DIR")
+        own_config = os.environ.get("HOOKSCOPE_CONFIG_DIR")
+        return cls(
+            Path(own_data or platformdirs.user_data_dir("hookscope", False)).expanduser().absolute(),
+            Path(own_config or platformdirs.user_config_dir("hookscope", False)).expanduser().absolute(),
+        )
+
+    @property
+    def vendors(self) -> Path:
+        return self.config / "vendors"
+
+    @property
+    def scenarios(self) -> Path:
+        return self.config / "scenarios"
+
+
+class Workspace:
+    """May be shared between threads."""
+
+    def __init__(self, folders: Folders, *, lasting: bool = False, throwaway: bool = False) -> None:
+        self.folders = folders
+        self.lasting = lasting
+        """The process stays up, as the window does, so it may hold secrets where there is no keyring."""
+        self.throwaway = throwaway
+        """The log ends with the process, so nothing of it may be left in the keyring."""
+        self.vault = Vault()
+        self.vendors = Catalog(folders.vendors)
+
+    @cached_property
+    def log(self) -> Log:
+        return Log(self.folders.data)

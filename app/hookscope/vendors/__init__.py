@@ -1,0 +1,1 @@
+"""Vendor profiles, and the pure functions that sign, verify and read deliveries by them."""

@@ -1,0 +1,110 @@
+"""The vendors that Hookscope knows: the built-in profiles, with the user's own laid over them."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hookscope.bundled import RESOURCES
+from hookscope.errors import HookscopeError
+from hookscope.language import _
+from hookscope.model.request import Request
+from hookscope.model.source import NAME
+from hookscope.vendors.profile import Profile
+from hookscope.vendors.scheme import first_header
+from hookscope.vendors.toml_files import checked, mistake, read_toml, toml_files
+
+
+class _Shelf(NamedTuple):
+    stamp: object
+    profiles: dict[str, Profile]
+    problems: dict[str, str]
+
+
+class Catalog:
+    def __init__(self, own_folder: Path | None = None) -> None:
+        self._own_folder = own_folder
+        self._shelf: _Shelf | None = None
+
+    @property
+    def profiles(self) -> dict[str, Profile]:
+        return self._loaded().profiles
+
+    @property
+    def problems(self) -> dict[str, str]:
+        """Why each of the user's files that is not in use was refused, by vendor name."""
+        return self._loaded().problems
+
+    def refresh(self) -> bool:
+        """Notice edits to the user's folder. Returns whether there were any."""
+        if self._shelf and self._shelf.stamp == self._stamp():
+            return False
+        self._shelf = self._load()
+        return True
+
+    def get(self, name: str | None) -> Profile | None:
+        return self.profiles.get(name) if name else None
+
+    def require(self, name: str | None) -> Profile:
+        if profile := self.get(name):
+            return profile
+        unknown = _("There is no vendor named {name}. The vendors are: {known}.")
+        raise HookscopeError(
+            self.problems.get(name or "") or unknown.format(name=name, known=", ".join(self.profiles))
+        )
+
+    def recognise(self, request: Request) -> Profile | None:
+        """Of vendors that share a signature header, one whose marker is present wins."""
+        present = {name.lower() for name, _value in request.headers}
+        unmarked = None
+        for profile in self.profiles.values():
+            if not present.isdisjoint(profile.signature.header_keys):
+                if not profile.transport.marker_header:
+                    unmarked = unmarked or profile
+                elif first_header(request, profile.transport.marker_header) is not None:
+                    return profile
+        return unmarked
+
+    def _loaded(self) -> _Shelf:
+        if self._shelf is None:
+            self._shelf = self._load()
+        return self._shelf
+
+    def _own_files(self) -> list[Path]:
+        return toml_files(self._own_folder) if self._own_folder else []
+
+    def _stamp(self) -> object:
+        stamps = []
+        for path in self._own_files():
+            with suppress(OSError):
+                status = path.stat()
+                stamps.append((path, status.st_mtime_ns, status.st_size))
+        return stamps
+
+    def _load(self) -> _Shelf:
+        shelf, built_in = _Shelf(self._stamp(), {}, {}), {}
+        for path in toml_files(RESOURCES / "vendors"):
+            built_in[path.stem] = read_toml(path)
+            shelf.profiles[path.stem] = _profile(path, built_in[path.stem])
+        for path in self._own_files():
+            name = path.stem.lower()
+            try:
+                shelf.profiles[name] = _profile(path, _overlaid(built_in.get(name, {}), read_toml(path)))
+            except HookscopeError as error:
+                shelf.problems[name] = str(error)
+        return shelf
+
+
+def _profile(path: Path, table: dict[str, Any]) -> Profile:
+    if not re.fullmatch(NAME, path.stem):
+        raise mistake(path, "", _("The file's name is the vendor's. Use letters, digits, dots and dashes."))
+    return checked({"title": path.stem, **table, "name": path.stem.lower()}, Profile, path)
+
+
+def _overlaid(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """Tables merge key by key. Anything else is replaced whole."""
+    merged = dict(base)
+    for key, value in own.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _overlaid(base[key], value) if both_tables else value
+    return merged

@@ -1,0 +1,112 @@
+"""From a request to its verdict: a pure function of the bytes, the secrets and the arrival time."""
+
+from collections.abc import Sequence
+
+from hookscope.model.delivery import Envelope, Judgement
+from hookscope.model.request import Arrival
+from hookscope.model.source import Key, Source
+from hookscope.model.verdict import Verdict
+from hookscope.vendors.claim import read_claim
+from hookscope.vendors.envelope import read_envelope
+from hookscope.vendors.payload import Payload
+from hookscope.vendors.profile import Profile
+from hookscope.vendors.signature import gives_digest, is_tried_for, on_time
+
+TRY_AGAIN = 503
+"""The reply when a secret cannot be read or the log cannot be written: vendors then retry."""
+
+STATUS = {
+    Verdict.TOO_LARGE: 413,
+    Verdict.MALFORMED: 401,
+    Verdict.BAD_SIGNATURE: 401,
+    Verdict.STALE: 401,
+    Verdict.BAD_PAYLOAD: 400,
+    Verdict.UNSUPPORTED: 422,
+    Verdict.FOREIGN: 403,
+    Verdict.INCONCLUSIVE: None,
+}
+
+# Anyone can send an unsigned body, and parsed JSON takes up to 30 times its size in memory.
+_MOST_PARSED_UNSIGNED = 256 << 10
+
+_Failure = tuple[Verdict, int | None, int | None]
+
+
+def judge(arrival: Arrival, source: Source, profile: Profile | None, keys: Sequence[Key]) -> Judgement:
+    if profile is None:
+        verdict = Verdict.TOO_LARGE if arrival.cut else Verdict.UNVERIFIED
+        return Judgement(None, verdict, STATUS.get(verdict, TRY_AGAIN if keys else 204), Envelope())
+    outcome = _check_signature(arrival, profile, keys)
+    if isinstance(outcome, Key):
+        return judge_payload(arrival, source, profile, outcome.secret.id)
+    return judge_envelope(arrival, source, profile, *outcome)
+
+
+def judge_envelope(
+    arrival: Arrival,
+    source: Source,
+    profile: Profile,
+    verdict: Verdict,
+    status: int | None,
+    secret_id: int | None,
+) -> Judgement:
+    """Read what a request says of itself, when the signature check has already settled its verdict."""
+    envelope = read_envelope(profile, source, Payload(arrival.request, _MOST_PARSED_UNSIGNED))
+    return Judgement(profile.name, verdict, status, envelope, secret_id)
+
+
+def _check_signature(arrival: Arrival, profile: Profile, keys: Sequence[Key]) -> Key | _Failure:
+    """The key that signed it in time, or else the verdict, the reply and the secret that gave the digest."""
+    scheme, request = profile.signature, arrival.request
+    if arrival.cut or len(request.body) > profile.transport.max_body:
+        return _failure(Verdict.TOO_LARGE)
+    if not keys:
+        return Verdict.UNVERIFIED, profile.transport.success_status, None
+    claim = read_claim(scheme, request)
+    candidates = [
+        key for key in keys if claim and is_tried_for(scheme, key.secret, claim, arrival.received_at)
+    ]
+    for key in candidates:
+        if claim and key.value is not None and gives_digest(scheme, claim, request.body, key.value):
+            if arrival.timed and not on_time(scheme, claim, arrival.received_at):
+                return _failure(Verdict.STALE, key.secret.id)
+            return key
+    if all(key.value is None for key in keys) or any(key.value is None for key in candidates):
+        return Verdict.UNVERIFIED, TRY_AGAIN, None
+    if claim is None:
+        return _failure(Verdict.MALFORMED)
+    return _failure(Verdict.INCONCLUSIVE if arrival.lossy else Verdict.BAD_SIGNATURE)
+
+
+def _failure(verdict: Verdict, secret_id: int | None = None) -> _Failure:
+    return verdict, STATUS[verdict], secret_id
+
+
+def judge_payload(arrival: Arrival, source: Source, profile: Profile, secret_id: int | None) -> Judgement:
+    """Judge a request whose signature and clock are known to hold."""
+    payload = Payload(arrival.request)
+    envelope = read_envelope(profile, source, payload)
+    verdict = _payload_verdict(profile, source, payload, envelope)
+    handshake = profile.transport.handshake
+    if handshake and verdict is Verdict.VERIFIED and handshake.when.holds(payload):
+        challenge = (payload.text([handshake.echo]) or "").encode()
+        return Judgement(profile.name, verdict, 200, envelope, secret_id, challenge)
+    status = STATUS.get(verdict, profile.transport.success_status)
+    return Judgement(profile.name, verdict, status, envelope, secret_id)
+
+
+def _payload_verdict(profile: Profile, source: Source, payload: Payload, envelope: Envelope) -> Verdict:
+    fields = profile.envelope
+    if fields.required and (payload.document is None or envelope.event_id is None):
+        return Verdict.BAD_PAYLOAD
+    if fields.version:
+        version = payload.value(fields.version.field)
+        if type(version) is not str or version not in fields.version.known:
+            return Verdict.UNSUPPORTED
+    for expected, places in (
+        (source.company_id, fields.company_id),
+        (source.environment, fields.environment),
+    ):
+        if expected and places and payload.text(places) != expected:
+            return Verdict.FOREIGN
+    return Verdict.VERIFIED

@@ -1,0 +1,86 @@
+"""Finding fields in a delivery: `data.dte_id` in its JSON body, or `header:X-Event-Id`."""
+
+import codecs
+import hashlib
+import json
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from hookscope.model.request import MAX_BODY, Request
+
+HEADER_FIELD = "header:"
+_MAX_FIELD = 256
+
+
+class Number(str):
+    """A JSON number, kept as the token that was sent."""
+
+    __slots__ = ()
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"{constant} is not JSON")
+
+
+_decode = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=_refuse).decode
+
+
+class Payload:
+    """A request with its body parsed once. `document` is None unless the body is a JSON object."""
+
+    __slots__ = ("document", "request")
+
+    def __init__(self, request: Request, most: int = MAX_BODY) -> None:
+        self.request = request
+        self.document: dict[str, object] | None = None
+        body = request.decoded_body(most)
+        if body is None or len(body) > most:
+            return
+        try:
+            parsed = _decode(body.removeprefix(codecs.BOM_UTF8).decode("utf-8", "replace"))
+        except (ValueError, RecursionError):
+            return
+        if isinstance(parsed, dict):
+            self.document = parsed
+
+    def value(self, field: str) -> object:
+        if field.startswith(HEADER_FIELD):
+            header = self.request.header(field.removeprefix(HEADER_FIELD).lower().encode())
+            return header and header.decode("utf-8", "replace")
+        found: object = self.document
+        for step in steps_of(field):
+            if isinstance(found, dict):
+                found = found.get(step)
+            elif isinstance(found, list) and step.isdecimal() and int(step) < len(found):
+                found = found[int(step)]
+            else:
+                return None
+        return found
+
+    def text(self, fields: Iterable[str]) -> str | None:
+        """The first of these fields that holds a string or a number."""
+        for field in fields:
+            found = self.value(field)
+            if found and isinstance(found, str):
+                return str(found) if len(found) <= _MAX_FIELD and found.isprintable() else _storable(found)
+        return None
+
+
+def _storable(text: str) -> str:
+    """SQLite refuses lone surrogates, and an index should not hold megabytes. Texts stay distinct."""
+    encoded = text.encode("utf-8", "backslashreplace")
+    text = encoded.decode()
+    if len(text) <= _MAX_FIELD:
+        return text
+    return f"{text[: _MAX_FIELD - 33]}…{hashlib.sha256(encoded).hexdigest()[:32]}"
+
+
+@lru_cache(maxsize=512)
+def steps_of(field: str) -> tuple[str, ...]:
+    return tuple(re.sub(r"\\(.)", r"\1", step) for step in re.findall(r"(?:\\.|[^.])+", field))
+
+
+def field_at(steps: Iterable[str]) -> str:
+    """The field's name for a path of keys. A backslash keeps a dot inside a key."""
+    return ".".join(re.sub(r"[.:\\]", r"\\\g<0>", step) for step in steps)

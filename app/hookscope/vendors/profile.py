@@ -1,0 +1,82 @@
+"""All that Hookscope knows of a vendor. docs/profiles.md describes each key."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from hookscope.model.request import MAX_BODY
+from hookscope.vendors.payload import Payload
+from hookscope.vendors.scheme import HeaderName, HeaderNames, HeaderText, Scheme
+
+Fields = tuple[str, ...]
+"""Places to look for one value. The first that holds one counts."""
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A table of a profile. A key that it does not know is a mistake, and is reported."""
+
+
+class Condition(Section, frozen=True):
+    field: str
+    equals: str
+
+    def holds(self, payload: Payload) -> bool:
+        return payload.value(self.field) == self.equals
+
+
+class Versions(Section, frozen=True):
+    field: str
+    known: tuple[str, ...]
+
+
+class EnvelopeFields(Section, frozen=True):
+    required: bool = False
+    """A signed body that is not a JSON object with an event id is `bad_payload`."""
+    event_id: Fields = ()
+    event_type: Fields = ()
+    event_subtype: Fields = ()
+    document_id: Fields = ()
+    order: Fields = ()
+    company_id: Fields = ()
+    environment: Fields = ()
+    version: Versions | None = None
+    test: Condition | None = None
+
+
+class Handshake(Section, frozen=True):
+    when: Condition
+    echo: str
+
+
+class Transport(Section, frozen=True):
+    """How the vendor delivers, and what it expects back."""
+
+    success_status: Annotated[int, Meta(ge=200, le=299)] = 204
+    max_body: Annotated[int, Meta(ge=1, le=MAX_BODY)] = MAX_BODY
+    marker_header: HeaderNames = ()
+    """Tells this vendor from another that uses the same signature header."""
+    headers: dict[HeaderName, HeaderText] = {}
+    """Sent with each delivery. Values may hold {timestamp}, {attempt} and {uuid}."""
+    handshake: Handshake | None = None
+    timeout: Annotated[int, Meta(ge=1)] = 10
+    attempts: Annotated[int, Meta(ge=1)] | None = None
+    attempt_header: HeaderNames = ()
+    backoff_base: Annotated[int, Meta(ge=2)] | None = None
+    """Attempt n is followed by a wait of backoff_base ** n seconds, up to backoff_cap."""
+    backoff_cap: Annotated[int, Meta(ge=1)] = 3600
+    disables_after: Annotated[int, Meta(ge=1)] | None = None
+    """This many exhausted deliveries in a row disable the endpoint."""
+
+    def wait_after(self, attempt: int) -> int | None:
+        """Seconds until the next try, where the vendor gives its curve and has tries left."""
+        if self.backoff_base is None or attempt >= (self.attempts or 64):
+            return None
+        return min(int(self.backoff_base**attempt), self.backoff_cap)
+
+
+class Profile(Section, frozen=True):
+    name: str
+    title: str
+    signature: Scheme
+    envelope: EnvelopeFields = EnvelopeFields()
+    transport: Transport = Transport()
