@@ -27,6 +27,11 @@ def visible(value: str | bytes, *, keep_lines: bool = False) -> str:
     return (_UNSEEN_IN_BLOCK if keep_lines else _UNSEEN_IN_LINE).sub(_escape, text)
 
 
+def spreadsheet_text(text: str) -> str:
+    """A cell that a spreadsheet will not take for a formula."""
+    return f"'{text}" if re.match(r'[\s"]*[=+@＝＋＠－-]|[\t\r]', text) else text
+
+
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 

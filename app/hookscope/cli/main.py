@@ -20,6 +20,13 @@ _MODULES = {
     "secret": "secret",
     "log": "log",
     "show": "show",
+    "subs": "subs",
+    "state": "state",
+    "import": "transfer",
+    "export": "transfer",
+    "replay": "replay",
+    "compare": "compare",
+    "sandbox": "sandbox",
 }
 
 

@@ -13,8 +13,8 @@ from hookscope.errors import HookscopeError
 from hookscope.language import _
 from hookscope.model.request import Request
 from hookscope.text import rfc3339
-from hookscope.vendors.profile import Section
 from hookscope.vendors.scheme import HeaderName, HeaderText
+from hookscope.vendors.section import Section
 from hookscope.vendors.toml_files import checked, mistake, read_toml
 
 PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")

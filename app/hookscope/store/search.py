@@ -24,7 +24,6 @@ class Sort(StrEnum):
     STATUS = "status"
     VERDICT = "verdict"
     FLAGS = "flags"
-    STAR = "starred"
 
 
 def newest_id(log: Log) -> int:

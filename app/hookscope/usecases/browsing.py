@@ -21,6 +21,14 @@ class Query(Struct, frozen=True):
     folded: bool = False
     """Leave out repeats: each is counted on its first delivery."""
 
+    @property
+    def by_arrival(self) -> bool:
+        return self.sort in (Sort.ID, Sort.TIME)
+
+    @property
+    def newest_last(self) -> bool:
+        return self.by_arrival and not self.descending
+
 
 class Row(Struct, frozen=True):
     delivery: Delivery

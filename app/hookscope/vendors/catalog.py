@@ -42,6 +42,9 @@ class Catalog:
         self._shelf = self._load()
         return True
 
+    def by_title(self) -> list[tuple[str, Profile]]:
+        return sorted(self.profiles.items(), key=lambda pair: pair[1].title.casefold())
+
     def get(self, name: str | None) -> Profile | None:
         return self.profiles.get(name) if name else None
 

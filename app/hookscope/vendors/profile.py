@@ -2,26 +2,14 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from hookscope.model.request import MAX_BODY
-from hookscope.vendors.payload import Payload
+from hookscope.model.verdict import Verdict
+from hookscope.vendors.api import Api
+from hookscope.vendors.promises import Promises
 from hookscope.vendors.scheme import HeaderName, HeaderNames, HeaderText, Scheme
-
-Fields = tuple[str, ...]
-"""Places to look for one value. The first that holds one counts."""
-
-
-class Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """A table of a profile. A key that it does not know is a mistake, and is reported."""
-
-
-class Condition(Section, frozen=True):
-    field: str
-    equals: str
-
-    def holds(self, payload: Payload) -> bool:
-        return payload.value(self.field) == self.equals
+from hookscope.vendors.section import Condition, Fields, Section
 
 
 class Versions(Section, frozen=True):
@@ -67,6 +55,9 @@ class Transport(Section, frozen=True):
     disables_after: Annotated[int, Meta(ge=1)] | None = None
     """This many exhausted deliveries in a row disable the endpoint."""
 
+    advised_statuses: dict[Verdict, Annotated[int, Meta(ge=200, le=599)]] = {}
+    """The replies that the vendor recommends to handlers."""
+
     def wait_after(self, attempt: int) -> int | None:
         """Seconds until the next try, where the vendor gives its curve and has tries left."""
         if self.backoff_base is None or attempt >= (self.attempts or 64):
@@ -80,3 +71,5 @@ class Profile(Section, frozen=True):
     signature: Scheme
     envelope: EnvelopeFields = EnvelopeFields()
     transport: Transport = Transport()
+    promises: Promises = Promises()
+    api: Api | None = None

@@ -1,0 +1,1 @@
+"""The window: a thin front end on the use cases, and the only package that imports Qt."""

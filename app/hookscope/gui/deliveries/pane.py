@@ -1,0 +1,143 @@
+"""The Deliveries pane: the list above, and the chosen delivery below."""
+
+from array import array
+from collections.abc import Callable
+
+from msgspec.structs import replace
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
+
+from hookscope.gui.deliveries.columns import columns
+from hookscope.gui.deliveries.model import DeliveryModel
+from hookscope.gui.deliveries.view import DeliveryList
+from hookscope.gui.detail.pane import DetailPane
+from hookscope.gui.session import Session
+from hookscope.gui.theme import Tone
+from hookscope.gui.widgets.controls import action, button, label, on_context_menu, tool
+from hookscope.gui.widgets.layout import column, panel, row, split
+from hookscope.gui.widgets.notices import EmptyState, Notice
+from hookscope.language import _, ngettext
+from hookscope.store.search import Sort
+
+
+class DeliveriesPane(QWidget):
+    unfilter = Signal()
+    """Asks for the filter and the sidebar's choice to be cleared."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._wanted: int | None = None
+        self._needs: dict[QAction, Callable[[int], bool]] = {}
+        self.model = DeliveryModel(self, session)
+        self.list, self.detail = DeliveryList(self.model), DetailPane(session)
+        self.menu = QMenu(_("&Delivery"), self)
+        """Serves the menu bar and the list's context menu alike."""
+        self.problem, self.count = Notice("banner"), label(tone=Tone.MUTED)
+        self.fold = action(self, _("Fold repeats"), self._refold, "Ctrl+G", "fold")
+        self.follow = action(
+            self, _("Follow"), lambda: self.list.follow(self.follow.isChecked()), "Ctrl+L", "follow"
+        )
+        for toggle, on in ((self.fold, session.layout.value("fold") == "true"), (self.follow, True)):
+            toggle.setCheckable(True)
+            toggle.setChecked(on)
+        self.tools = panel(
+            row(self.count, tool(self.fold), tool(self.follow), margins=(0, 0, 8, 2), spacing=4)
+        )
+        self.count.setContentsMargins(0, 0, 8, 0)
+
+        self._clear = button(_("Show all deliveries"), self.unfilter.emit)
+        self._nothing, self._lists = EmptyState("inbox", "", "", self._clear), QStackedWidget()
+        self._lists.addWidget(self.list)
+        self._lists.addWidget(self._nothing)
+        self.splitter = split(self._lists, self.detail, (1000, 1100), upright=True)
+        self.pages = QStackedWidget()
+        """The first-run screen puts itself in here."""
+        self.pages.addWidget(self.splitter)
+        self.setLayout(column(self.problem, (self.pages, 1), spacing=0))
+
+        on_context_menu(self.list, lambda menu: menu.addActions(self.menu.actions()))
+        self.list.chosen.connect(self._on_choice)
+        self.list.follows.connect(self.follow.setChecked)
+        self.list.linked.connect(self.reveal)
+        self.list.horizontalHeader().sortIndicatorChanged.connect(self._resort)
+        self.detail.linked.connect(self.reveal)
+        self.model.updated.connect(self._on_update)
+        self.model.failed.connect(self.problem.fail)
+        session.receiver_changed.connect(self._on_update)
+        self.model.ask(replace(self.model.query, folded=self.fold.isChecked()))
+
+    def add_action(
+        self,
+        text: str,
+        slot: Callable[["array[int]"], object],
+        shortcut: str | QKeySequence.StandardKey | None = None,
+        glyph: str | None = None,
+        needs: Callable[[int], bool] = bool,
+    ) -> QAction:
+        """An action on the selected ids. `needs` says how many selected rows it can work on."""
+        added = action(self, text, lambda: slot(self.list.selected_ids()), shortcut, glyph)
+        added.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        added.setEnabled(needs(self.list.selected_count()))
+        self._needs[added] = needs
+        self.menu.addAction(added)
+        self.addAction(added)
+        return added
+
+    def filter_by(self, text: str) -> None:
+        self.problem.hide()
+        if text != self.model.query.text:
+            self.model.ask(replace(self.model.query, text=text))
+
+    def reveal(self, delivery_id: int) -> None:
+        """Select a delivery, as soon as the list has it. Filters that hide it are cleared."""
+        self._wanted = delivery_id
+        self._session.catch_up()
+        self._on_update()
+
+    def _refold(self) -> None:
+        self._session.layout.setValue("fold", str(self.fold.isChecked()).lower())
+        self.model.ask(replace(self.model.query, folded=self.fold.isChecked()))
+
+    def _resort(self, place: int, order: Qt.SortOrder) -> None:
+        sort = columns()[place][1] or Sort.ID
+        self.model.ask(replace(self.model.query, sort=sort, descending=order == Qt.SortOrder.DescendingOrder))
+
+    def _on_choice(self) -> None:
+        count = self.list.selected_count()
+        for each, needs in self._needs.items():
+            each.setEnabled(needs(count))
+        self.detail.show_delivery(self.list.current_id())
+
+    def _on_update(self) -> None:
+        if self._wanted is not None:
+            self._seek(self._wanted)
+        shown, filtered = len(self.model.keys), bool(self.model.query.text)
+        words = ngettext("{count} delivery", "{count} deliveries", shown)
+        self.count.setText(words.format(count=f"{shown:,}" if self.model.complete else f"{shown:,}+"))
+        if shown or not self.model.complete:
+            self._lists.setCurrentWidget(self.list)
+            return
+        if filtered:
+            self._nothing.say(
+                _("Nothing here yet"), _("No delivery matches. New ones that do will appear here.")
+            )
+        else:
+            advice = _("Point a webhook at {url}/NAME, where NAME is a source, or use the Send pane.")
+            self._nothing.say(_("Waiting for deliveries"), advice.format(url=self._session.url or "http://…"))
+        self._clear.setVisible(filtered)
+        self._lists.setCurrentWidget(self._nothing)
+
+    def _seek(self, delivery_id: int) -> None:
+        if self.list.select(delivery_id):
+            self._wanted = None
+            self.list.setFocus()
+        elif self.model.current:
+            if self.model.query.text:
+                self.unfilter.emit()
+            elif self.fold.isChecked():
+                self.fold.trigger()
+            else:
+                self._wanted = None
+                self._session.tell(_("There is no delivery #{id} in the log.").format(id=delivery_id))

@@ -1,0 +1,118 @@
+"""A body as a tree, as highlighted text, or in hex."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QWidget
+
+from hookscope.gui.detail.json_tree import JsonTree
+from hookscope.gui.jobs import Lane
+from hookscope.gui.session import Session
+from hookscope.gui.theme import Tone
+from hookscope.gui.widgets.code import CodeView, hex_spans, json_spans
+from hookscope.gui.widgets.controls import action, button, tool
+from hookscope.gui.widgets.dialogs import choose_file_to_save
+from hookscope.gui.widgets.layout import STRETCH, column, panel, row
+from hookscope.gui.widgets.notices import EmptyState, Notice, Offers
+from hookscope.language import _
+from hookscope.model.request import MAX_BODY, Request
+from hookscope.text import byte_size
+from hookscope.usecases.body import PREVIEW, BodyPreview
+from hookscope.usecases.files import save_file
+
+_TREE, _TEXT, _HEX = range(3)
+_MOST_SHOWN = 1 << 20
+
+
+class BodyView(QWidget):
+    def __init__(self, session: Session, *, own_toolbar: bool = True) -> None:
+        """Without its own toolbar, the caller finds a place for `toolbar`."""
+        super().__init__()
+        self._session, self._lane = session, Lane(session.jobs, self)
+        self._request: Request | None = None
+        self.preview: BodyPreview | None = None
+        self._preferred = _TREE
+        self.tree, self.text, self.notice = JsonTree(_("Body")), CodeView(_("Body")), Notice("banner")
+        self._nothing, self._pages = EmptyState("document", _("The body is empty")), QStackedWidget()
+        for page in (self.tree, self.text, self._nothing):
+            self._pages.addWidget(page)
+        self.modes = QButtonGroup(self)
+        for mode, name in enumerate([_("Tree"), _("Text"), _("Hex")]):
+            switch = button(name, role="quiet")
+            switch.setCheckable(True)
+            self.modes.addButton(switch, mode)
+        self.modes.idClicked.connect(self._prefer)
+        copy = tool(action(self, _("Copy the body"), self._copy, glyph="copy"), worded=False)
+        save = tool(action(self, _("Save the body…"), self._save, glyph="import"), worded=False)
+        self.toolbar = panel(row(STRETCH, *self.modes.buttons(), copy, save, margins=(0, 0, 8, 2), spacing=2))
+        self.setLayout(column(*[self.toolbar] * own_toolbar, self.notice, (self._pages, 1), spacing=0))
+
+    def show_request(self, request: Request) -> None:
+        if request != self._request:
+            self._request = request
+            self._prepare(request, PREVIEW)
+
+    def _prepare(self, request: Request, most: int) -> None:
+        self._lane.run(lambda _progress: BodyPreview(request, most), self._show)
+
+    def _prefer(self, mode: int) -> None:
+        self._preferred = mode
+        if self.preview:
+            self._show_as(self.preview, mode)
+
+    def _show(self, preview: BodyPreview) -> None:
+        self.preview = preview
+        self.modes.button(_TREE).setEnabled(preview.is_json)
+        mode = _HEX if preview.binary else max(self._preferred, _TREE if preview.is_json else _TEXT)
+        self.modes.button(mode).setChecked(True)
+        self._show_as(preview, mode)
+
+    def _show_as(self, preview: BodyPreview, mode: int) -> None:
+        if not preview.wire:
+            self._pages.setCurrentWidget(self._nothing)
+        elif mode == _TREE and preview.tree:
+            self.tree.show_node(preview.tree)
+            self._pages.setCurrentWidget(self.tree)
+        else:
+            text_spans = json_spans if preview.is_json else None
+            self.text.show_text(*((preview.hex, hex_spans) if mode == _HEX else (preview.text, text_spans)))
+            self._pages.setCurrentWidget(self.text)
+        self._explain(preview, mode)
+
+    def _explain(self, preview: BodyPreview, mode: int) -> None:
+        notes = []
+        offers: Offers = []
+        size = len(preview.wire if mode == _HEX else preview.content)
+        if preview.undecodable:
+            note = _(
+                "This compressed body cannot be decoded: it is damaged, cut short, or inflates past {limit}."
+            )
+            notes.append(note.format(limit=byte_size(MAX_BODY)))
+        elif preview.inflated and mode != _HEX:
+            note = _("Decompressed from {size}. Hex shows the bytes as sent.")
+            notes.append(note.format(size=byte_size(len(preview.wire))))
+        if size > preview.most and (request := self._request):
+            note = _("A preview of the first {part} of {size}.")
+            notes.append(note.format(part=byte_size(preview.most), size=byte_size(size)))
+            more = [(_("Show more"), lambda: self._prepare(request, preview.most * 4))]
+            offers = [*more * (preview.most < _MOST_SHOWN), (_("Save all…"), self._save)]
+        if notes:
+            self.notice.say(" ".join(notes), Tone.MUTED, offers)
+        else:
+            self.notice.hide()
+
+    def _copy(self) -> None:
+        if self.preview:
+            self._session.copy(self.preview.content.decode("utf-8", "replace"))
+
+    def _save(self) -> None:
+        if (preview := self.preview) is None:
+            return
+
+        def save(path: Path) -> None:
+            saved = _("Saved {path}.").format(path=path)
+            self._session.jobs.run(
+                lambda _progress: save_file(path, [preview.wire]), lambda _none: self._session.tell(saved)
+            )
+
+        plain_json = preview.is_json and not preview.inflated
+        choose_file_to_save(self, "body.json" if plain_json else "body.bin", save)

@@ -1,0 +1,124 @@
+"""The chosen delivery: a heading, a sentence on each verdict and flag, and tabs."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+
+from hookscope.gui.icons import look_of
+from hookscope.gui.jobs import Lane
+from hookscope.gui.session import Session
+from hookscope.gui.theme import Tone
+from hookscope.gui.widgets.controls import Elided, Slot, tool
+from hookscope.gui.widgets.layout import column, empty, named, panel, row
+from hookscope.gui.widgets.notices import EmptyState, Statement
+from hookscope.language import _
+from hookscope.text import byte_size, local_time, shortened, visible
+from hookscope.usecases.inspecting import Inspection, inspect
+from hookscope.usecases.remarks import Remark, name_of, remarks
+
+Show = Callable[[Inspection], object]
+
+
+class DetailPane(QStackedWidget):
+    linked = Signal(object)
+    shown = Signal(object)
+    """The `Inspection` on show is another, or has changed."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.inspection: Inspection | None = None
+        self.ways_forward: list[Callable[[Inspection], list[tuple[str, Slot]]]] = []
+        """Each may put links beside the verdict's sentence."""
+        self._session, self._lane = session, Lane(session.jobs, self)
+        self._delivery_id: int | None = None
+        self._seen = session.overview.pulse
+        self._shows: dict[QWidget, Show] = {}
+        self._up_to_date: set[QWidget] = set()
+
+        self._title, self._facts = Elided(role="title"), Elided(tone=Tone.MUTED)
+        self._tools, self._statements = row(spacing=2), column(spacing=5)
+        self.findings = column(self._statements, margins=(16, 0, 12, 4), spacing=5)
+        """Other features add what they have to say of the delivery here."""
+        self.tabs = named(QTabWidget(), _("Parts of the delivery"))
+        self.tabs.currentChanged.connect(self._fill_tab)
+        heading = row(self._title, (self._facts, 1), self._tools, margins=(16, 8, 8, 0), spacing=12)
+        self._nothing = EmptyState(
+            "document", _("No delivery selected"), _("Select one to see why it got its verdict.")
+        )
+        self._content = panel(column(heading, self.findings, (self.tabs, 1), spacing=4))
+        self.addWidget(self._nothing)
+        self.addWidget(self._content)
+        session.changed.connect(self._on_change)
+
+    def add_tab(self, title: str, widget: QWidget, show: Show) -> None:
+        """`show` is called only while the tab is in front."""
+        self._shows[widget] = show
+        self.tabs.addTab(widget, title)
+
+    def add_tool(self, of: QAction, *, worded: bool = True) -> None:
+        self._tools.insertWidget(0 if worded else -1, tool(of, worded=worded))
+
+    def show_delivery(self, delivery_id: int | None) -> None:
+        if delivery_id != self._delivery_id:
+            self._delivery_id = delivery_id
+            self._load()
+
+    def _on_change(self) -> None:
+        pulse = self._session.overview.pulse
+        if (pulse.edits, pulse.settings) != (self._seen.edits, self._seen.settings):
+            self._load()
+
+    def _load(self) -> None:
+        self._seen, delivery_id = self._session.overview.pulse, self._delivery_id
+        if delivery_id is None:
+            self._clear()
+            return
+
+        def read(_progress: object) -> tuple[Inspection, list[Remark]]:
+            inspection = inspect(self._session.workspace, delivery_id)
+            return inspection, remarks(inspection)
+
+        self._lane.run(read, lambda found: self._show(*found), failed=lambda _error: self._clear())
+
+    def _clear(self) -> None:
+        self._lane.cancel()
+        self.inspection = None
+        self.setCurrentWidget(self._nothing)
+
+    def _show(self, inspection: Inspection, said: list[Remark]) -> None:
+        if inspection == self.inspection:
+            return
+        self.inspection, delivery = inspection, inspection.delivery
+        self._title.setText(visible(shortened(delivery.title, 80)))
+        facts = [f"#{delivery.id}", local_time(delivery.received_at), visible(delivery.source)]
+        facts.append(byte_size(len(inspection.arrival.request.body)))
+        if delivery.status:
+            facts.append(_("answered {status}").format(status=delivery.status))
+        self._facts.setText("  ·  ".join(facts))
+        empty(self._statements)
+        for remark in said:
+            offers = (
+                [way for ways in self.ways_forward for way in ways(inspection)] if remark is said[0] else []
+            )
+            if remark.link:
+                offers.append(
+                    (_("Go to #{id}").format(id=remark.link), partial(self.linked.emit, remark.link))
+                )
+            word = name_of(remark.about) if remark.about else ""
+            self._statements.addWidget(Statement(*look_of(remark.about), word, remark.text, offers))
+        if delivery.note:
+            note = visible(shortened(" ".join(delivery.note.split()), 400))
+            self._statements.addWidget(Statement("note", Tone.ACCENT, _("Note"), note))
+        self._up_to_date.clear()
+        self._fill_tab()
+        self.setCurrentWidget(self._content)
+        self.shown.emit(inspection)
+
+    def _fill_tab(self) -> None:
+        tab = self.tabs.currentWidget()
+        if self.inspection and tab not in self._up_to_date:
+            self._up_to_date.add(tab)
+            self._shows[tab](self.inspection)

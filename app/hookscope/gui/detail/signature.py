@@ -1,0 +1,44 @@
+"""The signature check, step by step."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QScrollArea
+
+from hookscope.gui.theme import Tone, mono_font
+from hookscope.gui.widgets.controls import Glyph, label, paragraph
+from hookscope.gui.widgets.layout import STRETCH, column, empty, panel
+from hookscope.language import _
+from hookscope.usecases.inspecting import Inspection
+from hookscope.usecases.signature_steps import Step, signature_steps
+
+_LOOKS = {True: ("good", Tone.GOOD), False: ("bad", Tone.BAD), None: ("info", Tone.MUTED)}
+_LINE = 96
+
+
+class SignatureView(QScrollArea):
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setAccessibleName(_("Signature"))
+        self._grid = QGridLayout()
+        self._grid.setSpacing(10)
+        self._grid.setColumnStretch(2, 1)
+        self.setWidget(panel(column(self._grid, STRETCH, margins=(16, 12)), "page"))
+
+    def show_delivery(self, inspection: Inspection) -> None:
+        empty(self._grid)
+        unknown = Step(_("Headers"), None, _("No signature header of a known vendor was found."))
+        for place, step in enumerate(signature_steps(inspection) or [unknown]):
+            words = column(paragraph(step.text), spacing=3)
+            if step.evidence:
+                evidence = paragraph(_wrapped(step.evidence), tone=Tone.MUTED)
+                evidence.setFont(mono_font())
+                words.addWidget(evidence)
+            self._grid.addWidget(Glyph(*_LOOKS[step.passed]), place, 0, Qt.AlignmentFlag.AlignTop)
+            self._grid.addWidget(label(step.title, "strong"), place, 1, Qt.AlignmentFlag.AlignTop)
+            self._grid.addLayout(words, place, 2)
+
+
+def _wrapped(text: str) -> str:
+    """A label breaks lines only at spaces, and signed bytes seldom have any."""
+    return "\n".join(
+        line[start : start + _LINE] for line in text.split("\n") for start in range(0, len(line), _LINE)
+    )

@@ -1,0 +1,83 @@
+"""The tabs that every delivery has: body, headers, signature and the raw request."""
+
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QMenu
+
+from hookscope.gui.detail.body import BodyView
+from hookscope.gui.detail.signature import SignatureView
+from hookscope.gui.theme import Tone
+from hookscope.gui.widgets.code import CodeView, http_spans
+from hookscope.gui.widgets.controls import action, on_context_menu
+from hookscope.gui.widgets.table import Cell, Table
+from hookscope.gui.window import MainWindow
+from hookscope.language import _
+from hookscope.text import byte_size, visible
+from hookscope.usecases import sources
+from hookscope.usecases.body import PREVIEW
+from hookscope.usecases.inspecting import Inspection
+from hookscope.vendors.envelope import order_value
+from hookscope.vendors.payload import HEADER_FIELD
+
+Header = tuple[bytes, bytes]
+
+
+def install(window: MainWindow) -> None:
+    detail = window.deliveries.detail
+    body, signature, raw = BodyView(window.session, own_toolbar=False), SignatureView(), CodeView(_("Raw"))
+    headers: Table[Header] = Table(_("Headers"), [_("Name"), _("Value")], _header_cells)
+    headers.setHeaderHidden(True)
+    detail.add_tab(_("Body"), body, lambda shown: body.show_request(shown.arrival.request))
+    detail.add_tab(_("Headers"), headers, lambda shown: headers.show_all(shown.arrival.request.headers))
+    detail.add_tab(_("Signature"), signature, signature.show_delivery)
+    detail.add_tab(_("Raw"), raw, lambda shown: raw.show_text(_raw_text(shown), http_spans))
+    detail.tabs.setCornerWidget(body.toolbar)
+    detail.tabs.currentChanged.connect(lambda: body.toolbar.setVisible(detail.tabs.currentWidget() is body))
+
+    def offer_for_body(menu: QMenu) -> None:
+        if item := body.tree.chosen:
+            _offer_field(window, menu, item.field, item.value, usable=not item.node.nests)
+
+    def offer_for_header(menu: QMenu) -> None:
+        if header := headers.chosen:
+            _offer_field(window, menu, HEADER_FIELD + visible(header[0]), visible(header[1]))
+
+    on_context_menu(body.tree, offer_for_body)
+    on_context_menu(headers, offer_for_header)
+
+
+def _header_cells(header: Header) -> list[Cell]:
+    return [Cell(visible(header[0]), Tone.ACCENT, mono=True), Cell(visible(header[1]), mono=True)]
+
+
+def _raw_text(inspection: Inspection) -> str:
+    request = inspection.arrival.request
+    text = visible(request.head().replace(b"\r\n", b"\n") + request.body[:PREVIEW], keep_lines=True)
+    if len(request.body) > PREVIEW:
+        note = _("A preview of the first {part} of {size}.")
+        text += "\n\n… " + note.format(part=byte_size(PREVIEW), size=byte_size(len(request.body)))
+    return text
+
+
+def _offer_field(window: MainWindow, menu: QMenu, field: str, value: str, *, usable: bool = True) -> None:
+    session, inspection = window.session, window.deliveries.detail.inspection
+    menu.addAction(action(menu, _("Copy value"), lambda: session.copy(value), glyph="copy"))
+    menu.addAction(action(menu, _("Copy field name"), lambda: session.copy(visible(field))))
+    if not (usable and inspection and (source := session.overview.source(inspection.delivery.source))):
+        return
+    menu.addSeparator()
+    for text, changed, fits in (
+        (_("Use as the document id of {source}"), replace(source, document_field=field), True),
+        (
+            _("Use as the order field of {source}"),
+            replace(source, order_field=field),
+            order_value(value) is not None,
+        ),
+    ):
+        work = partial(sources.change_source, session.workspace, changed)
+        use = action(
+            menu, text.format(source=source.name), partial(session.jobs.run, work, label=_("Flagging again"))
+        )
+        use.setEnabled(fits)
+        menu.addAction(use)

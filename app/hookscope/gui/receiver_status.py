@@ -1,0 +1,85 @@
+"""Whether the receiver is listening, and the way forward when it is not."""
+
+from functools import partial
+
+from hookscope.gui.theme import Tone
+from hookscope.gui.widgets.controls import Glyph, action, label, tool
+from hookscope.gui.widgets.layout import row
+from hookscope.gui.window import MainWindow
+from hookscope.language import _
+from hookscope.receiver.messages import Listening, Obstacle, Stopped
+from hookscope.usecases.overview import forget_refusals
+
+
+def install(window: MainWindow) -> None:
+    session, light, words = window.session, Glyph("dot"), label(role="strong")
+    copy = action(window, _("Copy the receiver's URL"), lambda: session.copy(session.url or ""), glyph="copy")
+    window.header.addLayout(row(light, words, tool(copy, worded=False), spacing=4))
+
+    def show_state() -> None:
+        match state := session.receiver:
+            case Listening():
+                tone, text = Tone.GOOD, _("Listening on {address}").format(address=state.address)
+            case Stopped(other=Listening() as other):
+                tone, text = (
+                    Tone.WARNING,
+                    _("Watching the receiver on {address}").format(address=other.address),
+                )
+            case Stopped():
+                tone, text = Tone.BAD, _("Not listening")
+            case _:
+                tone, text = Tone.MUTED, _("Starting the receiver…")
+        light.change("dot", Tone.BAD if session.trouble else tone)
+        words.setText(text)
+        copy.setEnabled(session.url is not None)
+        _explain(window)
+
+    session.receiver_changed.connect(show_state)
+    refusals = _RefusalBanner(window)
+    session.changed.connect(lambda: refusals.update())
+    show_state()
+
+
+def _explain(window: MainWindow) -> None:
+    session, state = window.session, window.session.receiver
+    if session.trouble:
+        consequence = _("Until then deliveries get 503, so that vendors send them again.")
+        window.banners.say("log", f"{session.trouble} {consequence}", Tone.BAD)
+    else:
+        window.banners.drop("log")
+    if not isinstance(state, Stopped):
+        window.banners.drop("receiver")
+        return
+    text, tone, offers = state.message, Tone.BAD, [(_("Try again"), partial(session.start_receiver))]
+    if state.obstacle is Obstacle.PORT:
+        offers.insert(0, (_("Use a free port"), partial(session.start_receiver, 0)))
+    elif state.obstacle is Obstacle.DIED:
+        offers = [(_("Start it again"), partial(session.start_receiver))]
+    elif state.obstacle is Obstacle.OTHER_INSTANCE:
+        text, tone = (
+            _("{problem} Meanwhile this window shows what it logs.").format(problem=text),
+            Tone.WARNING,
+        )
+    window.banners.say("receiver", text, tone, offers)
+
+
+class _RefusalBanner:
+    def __init__(self, window: MainWindow) -> None:
+        self._window, self._shown = window, 0
+        self.update()
+
+    def update(self) -> None:
+        session = self._window.session
+        count, before = session.overview.pulse.refused, self._shown
+        self._shown = count
+        if not count:
+            self._window.banners.drop("refused")
+        elif count != before:
+            text = _(
+                "The room for requests that do not verify is full. Refused and not stored: {count}. "
+                "Delete rejected or inbox deliveries to make room."
+            )
+            dismiss = partial(session.jobs.run, lambda _progress: forget_refusals(session.workspace))
+            self._window.banners.say(
+                "refused", text.format(count=f"{count:,}"), Tone.WARNING, [(_("Dismiss"), dismiss)]
+            )

@@ -1,0 +1,1 @@
+"""Explaining, replaying, forwarding and comparing deliveries."""

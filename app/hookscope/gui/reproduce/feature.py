@@ -1,0 +1,5 @@
+from hookscope.gui.window import MainWindow
+
+
+def install(window: MainWindow) -> None:
+    pass

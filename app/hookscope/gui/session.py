@@ -1,0 +1,108 @@
+"""What every pane shares: the workspace, the receiver, the jobs, and news of the log."""
+
+from PySide6.QtCore import QObject, QSettings, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
+
+from hookscope.errors import HookscopeError
+from hookscope.gui.jobs import Jobs, Lane
+from hookscope.language import _
+from hookscope.receiver.messages import Listening, Report, Stopped, Trouble
+from hookscope.usecases.overview import Overview, overview
+from hookscope.usecases.preferences import Preferences
+from hookscope.usecases.supervising import Supervisor
+from hookscope.usecases.workspace import Workspace
+
+_POLL_MS = 40
+
+
+class Session(QObject):
+    changed = Signal()
+    """`overview` is new: deliveries, sources or secrets have changed, by any process's hand."""
+    settings_changed = Signal()
+    """Sources or secrets have changed. It comes just before `changed`."""
+    receiver_changed = Signal()
+    told = Signal(str)
+
+    def __init__(self, workspace: Workspace, preferences: Preferences, host: str, port: int) -> None:
+        super().__init__()
+        self.workspace, self.preferences, self.host, self.port = workspace, preferences, host, port
+        self.jobs = Jobs(self)
+        self.layout = QSettings(
+            str(workspace.folders.config / "window.ini"), QSettings.Format.IniFormat, self
+        )
+        self.supervisor = Supervisor(workspace, lambda report: self.jobs.post(lambda: self._hear(report)))
+        self.receiver: Listening | Stopped | None = None
+        """None while it starts."""
+        self.trouble: str | None = None
+        """Why the log cannot be written or read."""
+        self.overview = overview(workspace)
+        self._unreadable = False
+        self._polls = Lane(self.jobs, self)
+        self._timer = QTimer(self, interval=_POLL_MS)
+        self._timer.timeout.connect(self._poll)
+        self._timer.start()
+
+    @property
+    def url(self) -> str | None:
+        """Where deliveries reach this log: our receiver, or the other instance's."""
+        listening = self.receiver.other if isinstance(self.receiver, Stopped) else self.receiver
+        return listening.url if listening else None
+
+    def require_url(self) -> str:
+        if self.url is None:
+            raise HookscopeError(_("The receiver is not running. Start it, and try again."))
+        return self.url
+
+    def start_receiver(self, port: int | None = None) -> None:
+        self.port = self.port if port is None else port
+        self.receiver = self.trouble = None
+        self.supervisor.start(self.host, self.port)
+        self.receiver_changed.emit()
+
+    def tell(self, text: str) -> None:
+        """A passing word in the status bar."""
+        self.told.emit(text)
+
+    def copy(self, text: str) -> None:
+        QGuiApplication.clipboard().setText(text)
+        self.tell(_("Copied."))
+
+    def catch_up(self) -> None:
+        """Bring `overview` up to date at once, for code that goes on to use what it has just changed."""
+        self._polls.cancel()
+        self._take(overview(self.workspace, self.overview))
+
+    def close(self) -> None:
+        self._timer.stop()
+        self.jobs.close()
+        self.supervisor.stop()
+        self.layout.sync()
+
+    def _poll(self) -> None:
+        if not self._polls.busy:
+            known = self.overview
+            self._polls.run(lambda _progress: overview(self.workspace, known), self._take, failed=self._lose)
+
+    def _take(self, latest: Overview) -> None:
+        if self._unreadable:
+            self._unreadable = False
+            self._hear(Trouble(None))
+        before, self.overview = self.overview, latest
+        if latest.pulse.settings != before.pulse.settings:
+            self.settings_changed.emit()
+        if latest is not before:
+            self.changed.emit()
+
+    def _lose(self, error: HookscopeError) -> None:
+        if not self._unreadable:
+            self._unreadable = True
+            self._hear(Trouble(str(error)))
+
+    def _hear(self, report: Report) -> None:
+        if isinstance(report, Trouble):
+            self.trouble = report.message
+        else:
+            self.receiver = report
+        if isinstance(report, Listening):
+            self.port = report.port  # A restart keeps the port that tunnels and handlers know.
+        self.receiver_changed.emit()

@@ -1,0 +1,142 @@
+"""Sources, imports and problems, each with its count. Choosing one narrows the list."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from hookscope.gui.session import Session
+from hookscope.gui.theme import Tone, colour
+from hookscope.gui.widgets.layout import styled
+from hookscope.gui.widgets.pieces import Piece, Typesetter
+from hookscope.language import _
+from hookscope.model.source import IMPORT_PREFIX, INBOX
+from hookscope.model.verdict import REJECTED, REPEAT, Flag
+from hookscope.store.filters import term
+from hookscope.text import visible
+from hookscope.usecases.overview import Overview
+
+
+class Entry(NamedTuple):
+    text: str
+    filter: str | None = None
+    """None for a heading."""
+    glyph: str | None = None
+    tone: Tone = Tone.MUTED
+    total: int | None = None
+    source: str | None = None
+
+
+def _entries(overview: Overview) -> Iterator[Entry]:
+    def group(name: str, glyph: str, tone: Tone = Tone.MUTED) -> Entry:
+        total = overview.count(lambda tally: tally.source == name)
+        return Entry(
+            visible(name.removeprefix(IMPORT_PREFIX)), term("source", name), glyph, tone, total, name
+        )
+
+    yield Entry(_("All deliveries"), "", "all", total=overview.count())
+    yield Entry(_("Starred"), "is:starred", "star")
+    yield Entry(_("Sources"))
+    for source in overview.sources:
+        yield group(source.name, "test" if source.sandbox else "source", Tone.ACCENT)
+    listed = {INBOX.name, *overview.imports, *(source.name for source in overview.sources)}
+    yield from (
+        group(removed, "source") for removed in sorted({tally.source for tally in overview.tallies} - listed)
+    )
+    yield group(INBOX.name, "inbox")
+    if overview.imports:
+        yield Entry(_("Imports"))
+        yield from (group(name, "import") for name in overview.imports)
+    yield Entry(_("Problems"))
+    for text, state, glyph, tone, total in (
+        (_("Rejected"), "rejected", "bad", Tone.BAD, overview.count(lambda tally: tally.verdict in REJECTED)),
+        (_("Repeats"), "repeat", "repeat", Tone.REPEAT, overview.count(lambda tally: tally.flags & REPEAT)),
+        (
+            _("Out of order"),
+            "out_of_order",
+            "late",
+            Tone.WARNING,
+            overview.count(lambda tally: Flag.OUT_OF_ORDER in tally.flags),
+        ),
+    ):
+        yield Entry(text, f"is:{state}", glyph, tone if total else Tone.MUTED, total)
+
+
+class Sidebar(QListWidget):
+    chosen = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setAccessibleName(_("Sources and problems"))
+        styled(self, role="sidebar")
+        self._session = session
+        self.entries: list[Entry] = []
+        self.setItemDelegate(_EntryPainter(self))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._refill()
+        self.currentRowChanged.connect(self.chosen)
+        session.changed.connect(self._refill)
+
+    @property
+    def entry(self) -> Entry:
+        return self.entries[max(0, self.currentRow())]
+
+    def choose(self, source: str | None) -> None:
+        """A source or import by name, or with None, all deliveries."""
+        self.setCurrentRow(next((row for row, entry in enumerate(self.entries) if entry.source == source), 0))
+
+    def _refill(self) -> None:
+        before = self.entry.filter if self.entries else ""
+        old, self.entries = self.entries, list(_entries(self._session.overview))
+        filters = [entry.filter for entry in self.entries]
+        if filters != [entry.filter for entry in old]:
+            self.blockSignals(True)
+            self.clear()
+            for entry in self.entries:
+                item = QListWidgetItem(self)
+                if entry.filter is None:
+                    item.setFlags(Qt.ItemFlag.NoItemFlags)
+            self.setCurrentRow(filters.index(before) if before in filters else 0)
+            self.blockSignals(False)
+        for place, entry in enumerate(self.entries):  # For screen readers, and to repaint what changed.
+            self.item(place).setText(entry.text if entry.total is None else f"{entry.text} {entry.total}")
+        if before not in filters:
+            self.chosen.emit()
+
+
+class _EntryPainter(QStyledItemDelegate):
+    def __init__(self, sidebar: Sidebar) -> None:
+        super().__init__(sidebar)
+        self._sidebar, self._typesetter = sidebar, Typesetter(sidebar.font())
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        is_heading = self._sidebar.entries[index.row()].filter is None
+        return QSize(100, option.fontMetrics.height() + (24 if is_heading else 14))
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        entry, band = self._sidebar.entries[index.row()], option.rect.adjusted(8, 1, -8, -1)
+        room = band.adjusted(8, 0, -8, 0)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.setPen(
+                colour("accent") if option.state & QStyle.StateFlag.State_HasFocus else Qt.PenStyle.NoPen
+            )
+            painter.setBrush(colour("selection"))
+            painter.drawRoundedRect(band, 6, 6)
+        if entry.filter is None:
+            self._typesetter.paint(painter, [Piece(entry.text, Tone.MUTED)], room.adjusted(0, 12, 0, 0))
+        else:
+            alarming = entry.source is None and entry.tone is not Tone.MUTED
+            total = Piece(
+                "" if entry.total is None else f"{entry.total:,}", entry.tone if alarming else Tone.MUTED
+            )
+            width = self._typesetter.width(total)
+            self._typesetter.paint(painter, [total], room.adjusted(room.width() - width, 0, 0, 0))
+            name = [Piece(tone=entry.tone, glyph=entry.glyph), Piece(f" {entry.text}")]
+            self._typesetter.paint(painter, name, room.adjusted(0, 0, -width - 4, 0))
+        painter.restore()

@@ -1,0 +1,121 @@
+"""The form that adds or changes a source."""
+
+from msgspec.structs import replace
+
+from hookscope.gui.theme import Tone
+from hookscope.gui.widgets.controls import button, choice, field, paragraph, tick_box
+from hookscope.gui.widgets.dialogs import Dialog
+from hookscope.gui.widgets.layout import STRETCH, column, row
+from hookscope.gui.window import MainWindow
+from hookscope.language import _
+from hookscope.model.progress import Progress
+from hookscope.model.source import Source
+from hookscope.usecases import judging, keys, sources
+
+
+class SourceDialog(Dialog):
+    def __init__(self, window: MainWindow, source: Source, *, new: bool) -> None:
+        title = _("Add a source") if new else _("Edit {source}").format(source=source.name)
+        super().__init__(window, title, verb=_("Add source") if new else _("Save"))
+        self._window, self._session = window, window.session
+        self._source, self._saved, self._named_by_user = source, not new, bool(source.name)
+        vendors = self._session.workspace.vendors
+        vendors.refresh()
+        self.vendor = choice(
+            _("Vendor"), ((name, each.title) for name, each in vendors.by_title()), source.vendor
+        )
+        self.name, self._address = field(_("Name"), source.name), paragraph(tone=Tone.MUTED)
+        self.name.setEnabled(new)
+        self.secret = field(_("Secret"), hint=_("Paste it here, or add it later"), secret=True)
+        self.key_id = field(_("Key id"), hint=_("Optional"))
+        self.company = field(_("Company id"), source.company_id or "", _("Any"))
+        self.environment = field(_("Environment"), source.environment or "", _("Any"))
+        self.forward = field(_("Forward to"), source.forward_url or "", "http://127.0.0.1:3000/webhooks")
+        self.repeats = tick_box(_("Repeats too"), source.forward_repeats)
+        self.unverified = tick_box(_("Unverified deliveries too"), source.forward_unverified)
+        self.document = field(_("Document id field"), source.document_field or "", mono=True)
+        self.order = field(_("Order field"), source.order_field or "", mono=True)
+        self._more = button(_("More settings"), self._show_more, "link")
+
+        self.add_row(_("Vendor"), self.vendor)
+        self.add_row(_("Name"), column(self.name, self._address, spacing=3))
+        self.add_row(_("Secret"), self.secret)
+        self.add_row(_("Key id"), self.key_id)
+        self.add_row(_("Company id"), self.company)
+        self.add_row(_("Environment"), self.environment)
+        self.add_row(
+            _("Forward to"), column(self.forward, row(self.repeats, self.unverified, STRETCH), spacing=5)
+        )
+        self.add_row(_("Document id field"), self.document)
+        self.add_row(_("Order field"), self.order)
+        self.add_row("", self._more)
+        self._all_settings = bool(source.document_field or source.order_field)
+        self.vendor.currentIndexChanged.connect(self._fit_vendor)
+        self.name.textEdited.connect(lambda: setattr(self, "_named_by_user", True))
+        self.name.textChanged.connect(self._show_address)
+        self._fit_vendor()
+
+    def proceed(self) -> None:
+        workspace, secret, key_id = self._session.workspace, self.secret.text(), self.key_id.text()
+        typed = replace(
+            self._source,
+            name=self.name.text().strip(),
+            vendor=self.vendor.currentData(),
+            company_id=self.company.text(),
+            environment=self.environment.text(),
+            document_field=self.document.text(),
+            order_field=self.order.text(),
+            forward_url=self.forward.text(),
+            forward_repeats=self.repeats.isChecked(),
+            forward_unverified=self.unverified.isChecked(),
+        )
+
+        def save(progress: Progress) -> Source:
+            if secret:
+                keys.checked_secret(workspace, typed, secret)
+            if self._saved:
+                source = sources.change_source(workspace, typed, progress)
+            else:
+                source, self._saved = sources.add_source(workspace, typed), True  # Should the keyring refuse.
+                judging.adopt_from_inbox(workspace, source, progress)
+            if secret:
+                keys.add_secret(workspace, source, secret, progress, key_id=key_id)
+            return source
+
+        self.attempt(self._session.jobs, save, self._choose)
+
+    def complain(self, error: Exception) -> None:
+        self.name.setEnabled(not self._saved)
+        super().complain(error)
+
+    def _choose(self, source: Source) -> None:
+        self._session.catch_up()
+        self._window.sidebar.choose(source.name)
+
+    def _show_more(self) -> None:
+        self._all_settings = True
+        self._fit_vendor()
+
+    def _fit_vendor(self) -> None:
+        workspace = self._session.workspace
+        profile = workspace.vendors.require(self.vendor.currentData())
+        if not self._named_by_user:
+            self.name.setText(sources.free_name(workspace, profile.name))
+        self.document.setPlaceholderText(", ".join(profile.envelope.document_id))
+        self.order.setPlaceholderText(", ".join(profile.envelope.order))
+        for control, shown in (
+            (self.secret, not self._saved),
+            (self.key_id, not self._saved and profile.signature.key_id_header),
+            (self.company, profile.envelope.company_id),
+            (self.environment, profile.envelope.environment),
+            (self.document, self._all_settings),
+            (self.order, self._all_settings),
+            (self._more, not self._all_settings),
+        ):
+            self.form.setRowVisible(control, bool(shown))
+        self._show_address()
+        self.adjustSize()
+
+    def _show_address(self) -> None:
+        url = f"{self._session.url or ''}/{self.name.text().strip()}"
+        self._address.setText(_("It receives at {url}").format(url=url))

@@ -1,0 +1,187 @@
+"""The Secrets pane: a source's signing secrets, and when each last verified a delivery."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QStackedWidget
+
+from hookscope.gui.jobs import Lane
+from hookscope.gui.sources.base_pane import SourcePane
+from hookscope.gui.sources.secret_dialogs import AddSecretDialog, EditSecretDialog, show_value
+from hookscope.gui.theme import Tone
+from hookscope.gui.widgets.controls import action, button, on_context_menu, paragraph, tool
+from hookscope.gui.widgets.dialogs import ask
+from hookscope.gui.widgets.layout import column
+from hookscope.gui.widgets.notices import EmptyState
+from hookscope.gui.widgets.table import Cell, Table
+from hookscope.gui.window import MainWindow
+from hookscope.language import _
+from hookscope.model.source import Secret, Source, Storage
+from hookscope.text import local_time
+from hookscope.usecases import keys
+
+
+class Held(NamedTuple):
+    secret: Secret
+    last_verified_at: int | None
+    lost: bool
+
+
+class SecretsPane(SourcePane):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window, "key", _("A source holds the secrets that its deliveries are checked with."))
+        self._lane = Lane(self.session.jobs, self)
+        headings = [
+            _("Label"),
+            _("State"),
+            _("Key id"),
+            _("Kept in"),
+            _("Added"),
+            _("Last verified"),
+            _("Subscription"),
+        ]
+        self.table: Table[Held] = Table(_("Secrets"), headings, _cells, lambda held: held.secret.id)
+        self._retire = action(self, _("Retire"), self._on_chosen(self._ask_to_retire), glyph="pause")
+        self._revive = action(self, _("Make live"), self._on_chosen(self._make_live), glyph="play")
+        self._actions = [
+            action(self, _("Reveal"), self._on_chosen(self._reveal), glyph="eye"),
+            action(self, _("Copy"), self._on_chosen(self._copy), glyph="copy"),
+            action(self, _("Edit…"), self._on_chosen(self._edit), glyph="edit"),
+            self._retire,
+            self._revive,
+            action(self, _("Delete…"), self._on_chosen(self._ask_to_delete), glyph="delete"),
+        ]
+        self.toolbar.addWidget(button(_("Add a secret…"), self._add, "primary"))
+        self.toolbar.addStretch()
+        for each in self._actions:
+            self.toolbar.addWidget(tool(each))
+        advice = _(
+            "Until it has one, its deliveries are logged as unverified. Add the one that the vendor gave you."
+        )
+        self._pages, self._rotation = QStackedWidget(), paragraph(tone=Tone.MUTED)
+        self._pages.addWidget(EmptyState("key", _("This source has no secret"), advice))
+        self._pages.addWidget(self.table)
+        self.body.addWidget(self._pages, 1)
+        self.body.addLayout(column(self._rotation, margins=(14, 10)))
+        on_context_menu(self.table, lambda menu: menu.addActions(self._actions))
+        self.table.itemSelectionChanged.connect(self._enable)
+        self._soon = QTimer(self, singleShot=True, interval=500)
+        self._soon.timeout.connect(self._load)
+        self.session.changed.connect(lambda: self._soon.isActive() or self._soon.start())
+
+    def show_source(self, source: Source, *, another: bool) -> None:
+        profile = self.session.workspace.vendors.get(source.vendor)
+        if profile and profile.signature.key_id_header:
+            advice = _(
+                "To rotate: make the new key at {vendor}, and add it here with its key id. Both stay live. "
+                "Retire the old one once it no longer verifies deliveries."
+            ).format(vendor=profile.title)
+        else:
+            advice = _("A retired secret verifies only what was signed before it was retired.")
+        self._rotation.setText(advice)
+        if another:
+            self.table.show_all([])
+        self._load()
+
+    def _load(self) -> None:
+        workspace, source = self.session.workspace, self.source
+        if source is None or not self.isVisible():
+            return
+
+        def read(_progress: object) -> list[Held]:
+            secrets = keys.secrets_of(workspace, source)
+            lost = keys.lost_secrets(workspace, secrets)
+            return [
+                Held(each, keys.last_verified_at(workspace, each), each in lost) for each in reversed(secrets)
+            ]
+
+        self._lane.run(read, self._show)
+
+    def _show(self, held: list[Held]) -> None:
+        if held != self.table.things:
+            self.table.show_all(held)
+        if self.table.chosen is None:
+            self.table.choose(0)
+        self._pages.setCurrentIndex(int(bool(held)))
+
+    def _enable(self) -> None:
+        held = self.table.chosen
+        for each in self._actions:
+            each.setEnabled(held is not None)
+        self._retire.setEnabled(held is not None and held.secret.retired_at is None)
+        self._revive.setEnabled(held is not None and held.secret.retired_at is not None)
+
+    def _on_chosen(self, act: Callable[[Secret], object]) -> Callable[[], object]:
+        return lambda: self.table.chosen and act(self.table.chosen.secret)
+
+    def _add(self) -> None:
+        if self.source:
+            AddSecretDialog(self, self.session, self.source).open()
+
+    def _edit(self, secret: Secret) -> None:
+        if self.source:
+            EditSecretDialog(self, self.session, self.source, secret).open()
+
+    def _with_value(self, secret: Secret, then: Callable[[str], object]) -> None:
+        self.session.jobs.run(
+            lambda _progress: keys.reveal(self.session.workspace, secret),
+            then,
+            label=_("Reading the keyring"),
+        )
+
+    def _reveal(self, secret: Secret) -> None:
+        self._with_value(secret, partial(show_value, self, self.session, secret))
+
+    def _copy(self, secret: Secret) -> None:
+        self._with_value(secret, self.session.copy)
+
+    def _make_live(self, secret: Secret) -> None:
+        self.session.jobs.run(
+            partial(keys.revive_secret, self.session.workspace, secret), label=_("Judging again")
+        )
+
+    def _ask_to_retire(self, secret: Secret) -> None:
+        words = _("Deliveries that it signs from now on are refused. You can make it live again.")
+        retire = partial(
+            self.session.jobs.run, lambda _progress: keys.retire_secret(self.session.workspace, secret)
+        )
+        ask(self, _("Retire “{label}”?").format(label=secret.label), words, _("Retire"), retire, danger=False)
+
+    def _ask_to_delete(self, secret: Secret) -> None:
+        words = _("The vendor will not show it again. Deliveries that it has verified stay verified.")
+        delete = partial(
+            self.session.jobs.run, lambda _progress: keys.remove_secret(self.session.workspace, secret)
+        )
+        ask(self, _("Delete “{label}” for good?").format(label=secret.label), words, _("Delete"), delete)
+
+
+def _cells(held: Held) -> list[Cell | str]:
+    secret = held.secret
+    if held.lost:
+        state = Cell(_("Enter it again"), Tone.BAD, "warning")
+    elif secret.retired_at is None:
+        state = Cell(_("Live"), Tone.GOOD, "good")
+    else:
+        state = Cell(_("Retired {time}").format(time=_when(secret.retired_at)), Tone.MUTED, "pause")
+    place = {
+        Storage.KEYRING: Cell(_("Keyring")),
+        Storage.ENVIRONMENT: Cell(f"${secret.entry}", mono=True),
+        Storage.MEMORY: Cell(_("Memory, until the window closes"), Tone.WARNING),
+    }[secret.storage]
+    verified = _when(held.last_verified_at) if held.last_verified_at else Cell(_("Never"), Tone.MUTED)
+    subscription = Cell(secret.subscription_id or "", Tone.MUTED, mono=True)
+    return [
+        secret.label,
+        state,
+        Cell(secret.key_id or "", mono=True),
+        place,
+        _when(secret.created_at),
+        verified,
+        subscription,
+    ]
+
+
+def _when(epoch_ms: int) -> str:
+    return local_time(epoch_ms)[:-4]

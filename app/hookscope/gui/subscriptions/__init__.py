@@ -1,0 +1,1 @@
+"""Subscriptions, the public URL and the sandbox."""

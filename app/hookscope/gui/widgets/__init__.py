@@ -1,0 +1,1 @@
+"""Small widgets that every pane is built from. Each shows captured text as plain text."""

@@ -1,0 +1,95 @@
+"""Read-only text in a fixed-width font. Only the lines on screen are ever highlighted."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QPaintEvent, QTextLayout, QTextOption
+from PySide6.QtWidgets import QPlainTextEdit
+
+from hookscope.gui.theme import Tone, colour, mono_font
+from hookscope.model.json_text import TOKEN
+
+Spans = Iterable[tuple[int, int, Tone]]
+Highlighter = Callable[[str], Spans]
+
+# Qt's time to lay out a line grows with the square of its length.
+_LONGEST_LINE = 2000
+_HEADER_NAME = re.compile(r"[\w-]+:(?= )")
+
+
+def tone_of_token(token: str) -> Tone:
+    if token.startswith('"'):
+        return Tone.GOOD
+    if token in ("true", "false", "null"):
+        return Tone.REPEAT
+    return Tone.MUTED if token in "{}[],:" else Tone.WARNING
+
+
+def json_spans(line: str) -> Iterator[tuple[int, int, Tone]]:
+    for match in TOKEN.finditer(line):
+        is_key = line.startswith(":", match.end())
+        yield match.start(), match.end(), Tone.ACCENT if is_key else tone_of_token(match[0])
+
+
+def http_spans(line: str) -> Spans:
+    return [(0, match.end(), Tone.ACCENT)] if (match := _HEADER_NAME.match(line)) else []
+
+
+def hex_spans(line: str) -> Spans:
+    return [(0, 8, Tone.MUTED), (60, len(line), Tone.ACCENT)]
+
+
+class CodeView(QPlainTextEdit):
+    def __init__(self, name: str) -> None:
+        super().__init__(readOnly=True, tabChangesFocus=True, undoRedoEnabled=False)
+        self.setAccessibleName(name)
+        self._highlighter: Highlighter | None = None
+        self._generation = 0
+        self.setFont(mono_font())
+        self.setWordWrapMode(QTextOption.WrapMode.WrapAnywhere)
+        self.setTextInteractionFlags(
+            Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
+        )
+        self.document().setDocumentMargin(10)
+
+    def show_text(self, text: str, highlighter: Highlighter | None = None) -> None:
+        """`text` has been through `visible`."""
+        self._highlighter = highlighter
+        self._generation += 1
+        lines = (
+            line[start : start + _LONGEST_LINE]
+            for line in text.split("\n")
+            for start in range(0, len(line) or 1, _LONGEST_LINE)
+        )
+        self.setPlainText("\n".join(lines))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._generation += 1
+        super().changeEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        block = self.firstVisibleBlock()
+        for _line in range(self.height() // self.fontMetrics().height() + 2):
+            if self._highlighter and block.isValid() and block.userState() != self._generation:
+                block.setUserState(self._generation)
+                block.layout().setFormats(_formats(block.text(), self._highlighter))
+                self.document().markContentsDirty(block.position(), block.length())
+            block = block.next()
+        super().paintEvent(event)
+
+
+def _formats(line: str, highlighter: Highlighter) -> list[QTextLayout.FormatRange]:
+    formats = []
+    for start, end, tone in highlighter(line):
+        span = QTextLayout.FormatRange()
+        span.start, span.length = utf16_length(line[:start]), utf16_length(line[start:end])
+        span.format.setForeground(colour(tone))
+        formats.append(span)
+    return formats
+
+
+def utf16_length(text: str) -> int:
+    """Qt counts an emoji as two."""
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2

@@ -1,0 +1,94 @@
+"""Ways to say something inside a pane: a line with an icon, a banner, an empty state."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
+
+from hookscope.gui.theme import Tone
+from hookscope.gui.widgets.controls import Glyph, Slot, button, label, paragraph
+from hookscope.gui.widgets.layout import STRETCH, column, empty, row, styled
+from hookscope.text import visible
+
+Offers = Sequence[tuple[str, Slot]]
+"""Buttons, as pairs of text and what to do."""
+
+_GLYPHS = {Tone.GOOD: "good", Tone.BAD: "bad", Tone.WARNING: "warning"}
+_TOP = Qt.AlignmentFlag.AlignTop
+
+
+class Statement(QWidget):
+    """An icon, a word in its tone, and a sentence."""
+
+    def __init__(self, glyph: str, tone: Tone, word: str, text: str, offers: Offers = ()) -> None:
+        super().__init__()
+        self.word, self.sentence = label(word, "strong", tone), paragraph(text)
+        line = row(spacing=6)
+        self.setLayout(line)
+        line.addWidget(Glyph(glyph, tone), 0, _TOP)
+        line.addWidget(self.word, 0, _TOP)
+        line.addWidget(self.sentence, 1)
+        self.word.setVisible(bool(word))
+        for caption, slot in offers:
+            line.addWidget(button(caption, slot, "link"), 0, _TOP)
+
+
+class Notice(QFrame):
+    """A sentence on a wash of colour, with ways forward. It is hidden while it has nothing to say."""
+
+    def __init__(self, role: str = "callout") -> None:
+        super().__init__()
+        styled(self, role=role, washed=True)
+        self._glyph, self.sentence, self._buttons = Glyph("info"), paragraph(), row()
+        self.sentence.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        self.setLayout(row(self._glyph, (self.sentence, 1), self._buttons, margins=(12, 7)))
+        self.hide()
+
+    def say(self, text: str, tone: Tone = Tone.ACCENT, offers: Offers = ()) -> None:
+        styled(self, tone=tone)
+        self._glyph.change(_GLYPHS.get(tone, "info"), tone)
+        self.sentence.setText(visible(text, keep_lines=True))
+        empty(self._buttons)
+        for caption, slot in offers:
+            self._buttons.addWidget(button(caption, slot))
+        self.show()
+
+    def fail(self, error: Exception) -> None:
+        self.say(str(error), Tone.BAD)
+
+
+class Banners(QWidget):
+    """Notices across the top of the window, one for each topic."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._notices: dict[str, Notice] = {}
+        self._stack = column(spacing=0)
+        self.setLayout(self._stack)
+
+    def say(self, topic: str, text: str, tone: Tone = Tone.ACCENT, offers: Offers = ()) -> None:
+        if topic not in self._notices:
+            self._notices[topic] = Notice("banner")
+            self._stack.addWidget(self._notices[topic])
+        self._notices[topic].say(text, tone, offers)
+
+    def drop(self, topic: str) -> None:
+        if topic in self._notices:
+            self._notices[topic].hide()
+
+
+class EmptyState(QWidget):
+    """Stands where there is nothing to show, and says what to do next."""
+
+    def __init__(self, glyph: str, title: str = "", text: str = "", *buttons: QPushButton) -> None:
+        super().__init__()
+        self.title, self.advice = label(title, "title"), paragraph(text, tone=Tone.MUTED)
+        self.title.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.advice.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        picture, offers = row(STRETCH, Glyph(glyph, size=32), STRETCH), row(STRETCH, *buttons, STRETCH)
+        words = row(STRETCH, (self.advice, 3), STRETCH)
+        self.setLayout(column(STRETCH, picture, self.title, words, offers, STRETCH, margins=12))
+
+    def say(self, title: str, text: str) -> None:
+        self.title.setText(title)
+        self.advice.setText(text)

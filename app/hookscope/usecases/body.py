@@ -1,0 +1,51 @@
+"""A body made ready to read, in time and memory that do not depend on its size."""
+
+import re
+from functools import cached_property
+
+from hookscope.model import json_text
+from hookscope.model.request import Request
+from hookscope.text import visible
+
+PREVIEW = 64 << 10
+
+_BINARY = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_PRINTABLE = bytes(byte if 32 <= byte < 127 else ord(".") for byte in range(256))
+
+
+class BodyPreview:
+    def __init__(self, request: Request, most: int = PREVIEW) -> None:
+        decoded = request.decoded_body()
+        self.wire, self.most = request.body, most
+        self.content = request.body if decoded is None else decoded
+        self.inflated = request.compressed and decoded is not None
+        self.undecodable = decoded is None
+        self.partial = len(self.content) > most
+        self.is_json = json_text.is_json(self.content)
+        self.binary = not self.is_json and bool(_BINARY.search(self.content, 0, most))
+
+    @cached_property
+    def _start(self) -> str:
+        return self.content[: self.most].decode("utf-8", "surrogateescape")
+
+    @cached_property
+    def tree(self) -> json_text.Node | None:
+        return json_text.outline(self._start) if self.is_json else None
+
+    @cached_property
+    def text(self) -> str:
+        return visible(json_text.indented(self._start) if self.is_json else self._start, keep_lines=True)
+
+    @cached_property
+    def hex(self) -> str:
+        """Of the bytes as sent, which are the ones that were signed."""
+        return hex_dump(self.wire[: self.most])
+
+
+def hex_dump(data: bytes, start: int = 0) -> str:
+    rows = ((offset, data[offset : offset + 16]) for offset in range(0, len(data), 16))
+    return "\n".join(
+        f"{start + offset:08x}  {row[:8].hex(' '):23}  {row[8:].hex(' '):23}  "
+        + row.translate(_PRINTABLE).decode()
+        for offset, row in rows
+    )

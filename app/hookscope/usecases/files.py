@@ -1,0 +1,41 @@
+"""Saving a file for the user: whole, or not at all."""
+
+import os
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from hookscope.errors import HookscopeError
+from hookscope.language import _
+
+
+def save_file(path: Path, pieces: Iterable[bytes]) -> None:
+    """What was there before stays, unless every piece is written. Only the user can read the new file."""
+    try:
+        if path.exists() and not path.is_file():  # A pipe or device cannot be replaced.
+            with path.open("wb") as stream:
+                stream.writelines(pieces)
+            return
+        target = path.resolve()
+        handle, draft = tempfile.mkstemp(dir=target.parent, prefix=".hookscope-")
+        try:
+            with os.fdopen(handle, "wb") as stream:
+                stream.writelines(pieces)
+            Path(draft).replace(target)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def save_own_file(path: Path, text: str) -> None:
+    """Into the configuration folder, which may not exist yet."""
+    try:
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise _unwritable(path, error) from None
+    save_file(path, [text.encode()])
+
+
+def _unwritable(path: Path, error: OSError) -> HookscopeError:
+    return HookscopeError(_("{path} cannot be written: {reason}.").format(path=path, reason=error.strerror))

@@ -1,0 +1,28 @@
+"""The user's preferences, in a TOML file in the configuration folder."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from hookscope.receiver.messages import DEFAULT_PORT
+from hookscope.usecases.files import save_own_file
+from hookscope.usecases.workspace import Folders
+from hookscope.vendors.toml_files import checked, read_toml
+
+_FILE = "preferences.toml"
+
+
+class Preferences(msgspec.Struct, frozen=True):
+    language: Literal["system", "en", "es"] = "system"
+    appearance: Literal["system", "light", "dark"] = "system"
+    port: Annotated[int, msgspec.Meta(ge=1, le=65535)] = DEFAULT_PORT
+    notify_rejected: bool = False
+
+
+def read_preferences(folders: Folders) -> Preferences:
+    path = folders.config / _FILE
+    return checked(read_toml(path), Preferences, path) if path.exists() else Preferences()
+
+
+def save_preferences(folders: Folders, preferences: Preferences) -> None:
+    save_own_file(folders.config / _FILE, msgspec.toml.encode(preferences).decode())

@@ -1,0 +1,119 @@
+import os
+import threading
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from hookscope import language
+from hookscope.model.source import Source
+from hookscope.usecases import keys, sources
+from hookscope.usecases.workspace import Folders, Workspace
+from tests.support.commands import Commands
+from tests.support.handler import Handler
+from tests.support.keyring import KeyringControl
+from tests.support.receiver import RunningReceiver
+from tests.support.traffic import SECRET
+
+ROOT = Path(__file__).parents[1]
+
+os.environ["QT_QPA_PLATFORM"] = os.environ.get("HOOKSCOPE_TEST_PLATFORM", "offscreen")
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """No test, nor any process that one starts, can reach the user's own log, settings or keyring."""
+    monkeypatch.setenv("HOOKSCOPE_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("HOOKSCOPE_CONFIG_DIR", str(tmp_path / "config"))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "tests.support.keyring.FolderKeyring")
+    monkeypatch.setenv("HOOKSCOPE_TEST_KEYRING", str(tmp_path / "keyring"))
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(ROOT / "app"), str(ROOT)]))
+    monkeypatch.setenv("LANGUAGE", "en")
+    (tmp_path / "keyring").mkdir()
+    language.speak("en")
+
+
+@pytest.fixture
+def keyring(tmp_path):
+    control = KeyringControl(tmp_path / "keyring")
+    yield control
+    control.unlock()
+
+
+@pytest.fixture
+def workspace():
+    return Workspace(Folders.chosen())
+
+
+@pytest.fixture
+def add_source(workspace):
+    """Adds a source, named after its vendor unless told, that holds `SECRET`."""
+
+    def add(vendor="notta", name=None, secret=SECRET, **settings):
+        source = sources.add_source(workspace, Source(name or vendor, vendor, **settings))
+        if secret:
+            keys.add_secret(workspace, source, secret)
+        return source
+
+    return add
+
+
+@pytest.fixture
+def start_receiver(workspace):
+    """Starts a receiver on a thread, with a workspace of its own as it would have in its own process."""
+    started = []
+
+    def start(**limits):
+        started.append(RunningReceiver(Workspace(workspace.folders), **limits))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.stop()
+
+
+@pytest.fixture
+def receiver(start_receiver):
+    return start_receiver()
+
+
+@pytest.fixture
+def handler():
+    """A stand-in for the user's own handler, on a loopback port."""
+    with Handler() as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def cli():
+    commands = Commands()
+    yield commands
+    commands.end_all()
+
+
+@pytest.fixture
+def open_desk(qtbot, workspace):
+    from tests.support.desk import Desk
+
+    desks = []
+
+    def open_(**options):
+        desks.append(Desk(qtbot, workspace.folders, **options))
+        return desks[-1]
+
+    yield open_
+    for each in desks:
+        each.close()
+
+
+@pytest.fixture
+def desk(open_desk):
+    """The window, on the test's log. Its own receiver starts with `desk.listen()`."""
+    return open_desk()

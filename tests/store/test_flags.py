@@ -1,0 +1,93 @@
+"""The flags, against a model that reads the rules straight off and looks at every earlier row."""
+
+import random
+
+import pytest
+
+from hookscope.model.delivery import Envelope, Judgement
+from hookscope.model.request import Arrival, Request
+from hookscope.model.verdict import Verdict
+from hookscope.store import deliveries, flags, tallies
+from hookscope.store.deliveries import Answer
+from tests.support.logs import logged, request_of
+
+VERDICTS = [Verdict.VERIFIED] * 4 + [Verdict.UNVERIFIED] * 2 + [Verdict.BAD_SIGNATURE, Verdict.STALE]
+
+
+def random_judgement(chance):
+    order = chance.choice([None, 1, 2, 3, 4, 5, 2.5])
+    event, document = chance.choice([None, *"abcdefgh"]), chance.choice([None, "x", "x", "y"])
+    envelope = Envelope(event, "type", document, str(order), order, test=chance.random() < 0.1)
+    return Judgement(chance.choice(["notta"] * 5 + ["cufy"]), chance.choice(VERDICTS), 204, envelope)
+
+
+def naive(workspace, tests):
+    rows = logged(workspace)
+    bodies = {row.id: request_of(workspace, row.id).body for row in rows}
+    for row in rows:
+        counted = {"verified": ["verified"], "unverified": ["verified", "unverified"]}.get(row.verdict, [])
+        earlier = [
+            other
+            for other in rows
+            if other.id < row.id
+            and (other.source, other.vendor) == (row.source, row.vendor)
+            and other.verdict in counted
+        ]
+        same = [other for other in earlier if row.event_id and other.event_id == row.event_id]
+        acknowledged = [other for other in same if other.answered]
+        ahead = [
+            other
+            for other in earlier
+            if row.document_id and other.document_id == row.document_id and other.answered
+            if not (
+                acknowledged
+                or tests[row.id]
+                or tests[other.id]
+                or None in (row.order_value, other.order_value)
+            )
+            if other.order_value > row.order_value
+        ]
+        holds = {
+            "duplicate": acknowledged,
+            "retry": same and not acknowledged,
+            "conflict": same and bodies[same[0].id] != bodies[row.id],
+            "out_of_order": ahead,
+            "test": counted and tests[row.id],
+        }
+        yield (
+            [code for code, true in holds.items() if true],
+            (acknowledged or same)[0].id if same else None,
+            max(ahead, key=lambda other: other.order_value).id if ahead else None,
+        )
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_flags_match_the_model_through_arrivals_deletions_and_new_verdicts(workspace, seed):
+    chance, log, tests = random.Random(seed), workspace.log, {}
+    for _round in range(3):
+        with log.writing() as db:
+            for _arrival in range(25):
+                judgement, body = random_judgement(chance), chance.choice([b"a", b"a", b"b"])
+                answer = chance.choice([Answer(204, True)] * 3 + [Answer(503, False)])
+                arrival = Arrival(Request("POST", b"/", (), body), 0)
+                number = deliveries.append(db.conn, chance.choice("sssst"), arrival, judgement, answer)
+                tests[number] = judgement.envelope.test
+        check(workspace, tests)
+        deliveries.delete(log, [row.id for row in chance.sample(logged(workspace), 5)])
+        check(workspace, tests)
+        revised = {row.id: random_judgement(chance) for row in chance.sample(logged(workspace), 5)}
+        deliveries.revise(log, "s", revised.items())
+        tests |= {number: judgement.envelope.test for number, judgement in revised.items()}
+        flags.settle(log)
+        check(workspace, tests)
+
+
+def check(workspace, tests):
+    rows = logged(workspace)
+    assert [(row.flags.codes, row.repeat_of, row.late_after) for row in rows] == list(naive(workspace, tests))
+    counted = [
+        (each.source, each.verdict, each.flags)
+        for each in tallies.tallies(workspace.log)
+        for _ in range(each.count)
+    ]
+    assert sorted(counted) == sorted((row.source, row.verdict, row.flags) for row in rows)

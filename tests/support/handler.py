@@ -1,0 +1,49 @@
+"""A real HTTP server that records what reaches it, and answers as a test tells it to."""
+
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
+
+
+class Received(NamedTuple):
+    method: str
+    target: str
+    headers: list[tuple[str, str]]
+    body: bytes
+
+    def header(self, name):
+        return next((value for key, value in self.headers if key.lower() == name.lower()), None)
+
+
+class Handler(ThreadingHTTPServer):
+    """Set `answer` to a function from a `Received` to a status, or to a status, a body and headers."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Exchange)
+        self.received = []
+        self.answer = lambda request: 204
+        self.url = f"http://127.0.0.1:{self.server_port}"
+
+
+class _Exchange(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def _serve(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        request = Received(self.command, self.requestline.split(" ")[1], self.headers.items(), body)
+        self.server.received.append(request)
+        answer = self.server.answer(request)
+        status, reply, headers = (answer, b"", {}) if isinstance(answer, int) else answer
+        try:
+            self.send_response(status)
+            for name, value in {**headers, "Content-Length": len(reply)}.items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(reply)
+        except ConnectionError:
+            self.close_connection = True
+
+    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = _serve
+
+    def log_message(self, *_details):
+        pass

@@ -1,0 +1,20 @@
+"""Reading a log in a test."""
+
+from hookscope.usecases import browsing
+from hookscope.usecases.inspecting import inspect
+
+
+def logged(workspace, text=""):
+    return list(browsing.stream(workspace, browsing.find(workspace, browsing.Query(text))))
+
+
+def verdicts(workspace, text=""):
+    return [each.verdict for each in logged(workspace, text)]
+
+
+def flags(workspace, text=""):
+    return [",".join(each.flags.codes) for each in logged(workspace, text)]
+
+
+def request_of(workspace, delivery_id):
+    return inspect(workspace, delivery_id).arrival.request
