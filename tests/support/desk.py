@@ -1,7 +1,16 @@
 """The real window, worked as a user would work it."""
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QMenu, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QDialog,
+    QFileDialog,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QWidget,
+)
 
 from hookscope.gui.assembly import assemble
 from hookscope.gui.session import Session
@@ -97,6 +106,11 @@ class Desk:
         menu = QApplication.activePopupWidget()
         menu.hide()
         return {each.text(): each for each in menu.actions()}
+
+    def choose_file(self, path):
+        dialog = self.until(lambda: isinstance(self.front(), QFileDialog) and self.front())
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
 
     def open_pane(self, title, tabs=None):
         tabs = tabs or self.window.panes

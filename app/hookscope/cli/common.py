@@ -49,6 +49,12 @@ def confirm_destination(url: str, yes: bool) -> None:
         confirm(_("Send to {host}, which is not this machine?").format(host=checked_url(url).hostname), yes)
 
 
+def typed_secret() -> str:
+    if sys.stdin.isatty():
+        return str(click.prompt(_("Secret"), hide_input=True, err=True))
+    return sys.stdin.buffer.read(64 << 10).decode("utf-8", "surrogateescape")
+
+
 def say(text: str) -> None:
     click.echo(visible(text, keep_lines=True))
 

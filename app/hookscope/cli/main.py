@@ -26,6 +26,12 @@ _MODULES = {
     "export": "transfer",
     "replay": "replay",
     "compare": "compare",
+    "timeline": "timeline",
+    "send": "send",
+    "scenarios": "send",
+    "check": "check",
+    "wait": "wait",
+    "vendors": "vendors",
     "sandbox": "sandbox",
 }
 

@@ -4,12 +4,15 @@ from hookscope.gui import receiver_status, welcome
 from hookscope.gui.deliveries import marking
 from hookscope.gui.detail import tabs
 from hookscope.gui.reproduce import feature as reproduce
+from hookscope.gui.send import feature as send
 from hookscope.gui.session import Session
 from hookscope.gui.sources import actions as source_actions
 from hookscope.gui.sources.secrets_pane import SecretsPane
 from hookscope.gui.subscriptions import feature as subscriptions
 from hookscope.gui.theme import apply_theme
+from hookscope.gui.timeline import feature as timeline
 from hookscope.gui.transfer import feature as transfer
+from hookscope.gui.vendors import feature as vendors
 from hookscope.gui.window import MainWindow
 from hookscope.language import _
 
@@ -22,8 +25,12 @@ def assemble(session: Session) -> MainWindow:
     tabs.install(window)
     reproduce.install(window)
     transfer.install(window)
+    timeline.install(window)
     subscriptions.install(window)
-    marking.install(window)
     window.add_pane(_("Secrets"), lambda: SecretsPane(window))
+    send.install(window)
+    vendors.install(window)
+    window.deliveries.menu.addSeparator()
+    marking.install(window)
     welcome.install(window)
     return window

@@ -1,12 +1,15 @@
 """What every pane shares: the workspace, the receiver, the jobs, and news of the log."""
 
-from PySide6.QtCore import QObject, QSettings, QTimer, Signal
-from PySide6.QtGui import QGuiApplication
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, QTimer, QUrl, Signal
+from PySide6.QtGui import QDesktopServices, QGuiApplication
 
 from hookscope.errors import HookscopeError
 from hookscope.gui.jobs import Jobs, Lane
 from hookscope.language import _
 from hookscope.receiver.messages import Listening, Report, Stopped, Trouble
+from hookscope.usecases.files import make_folder, save_file
 from hookscope.usecases.overview import Overview, overview
 from hookscope.usecases.preferences import Preferences
 from hookscope.usecases.supervising import Supervisor
@@ -66,6 +69,16 @@ class Session(QObject):
     def copy(self, text: str) -> None:
         QGuiApplication.clipboard().setText(text)
         self.tell(_("Copied."))
+
+    def save(self, path: Path, content: bytes) -> None:
+        saved = _("Saved {path}.").format(path=path)
+        self.jobs.run(lambda _progress: save_file(path, [content]), lambda _none: self.tell(saved))
+
+    def open_folder(self, folder: Path) -> None:
+        """In the system's file manager. It is made if need be."""
+        self.tell(str(folder))
+        url = QUrl.fromLocalFile(folder)
+        self.jobs.run(lambda _progress: make_folder(folder), lambda _none: QDesktopServices.openUrl(url))
 
     def catch_up(self) -> None:
         """Bring `overview` up to date at once, for code that goes on to use what it has just changed."""

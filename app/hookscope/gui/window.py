@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QSize
+from PySide6.QtCore import QByteArray, QSize, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QMainWindow, QSplitter, QTabWidget, QWidget
 
@@ -21,8 +21,13 @@ from hookscope.gui.widgets.notices import Banners
 from hookscope.language import _
 from hookscope.usecases import browsing
 
+_LAST_FILTERED_PANE = 1  # Deliveries, then Timeline.
+
 
 class MainWindow(QMainWindow):
+    filtered = Signal()
+    """The sidebar's choice, or the typed filter, is another."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
@@ -126,7 +131,11 @@ class MainWindow(QMainWindow):
         self.filter_box.selectAll()
 
     def _apply_typed_filter(self) -> None:
-        if self.filter_box.hasFocus() and self.filter_box.text():
+        if (
+            self.filter_box.hasFocus()
+            and self.filter_box.text()
+            and self.panes.currentIndex() > _LAST_FILTERED_PANE
+        ):
             self.panes.setCurrentIndex(0)
         self._apply_filter()
 
@@ -140,3 +149,4 @@ class MainWindow(QMainWindow):
         else:
             styled(self.filter_box, tone=None)
             self.deliveries.filter_by(text)
+            self.filtered.emit()

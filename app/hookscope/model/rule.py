@@ -1,7 +1,7 @@
 from msgspec import Struct
 
 
-class ReplyRule(Struct, frozen=True):
+class ReplyRule(Struct, frozen=True, forbid_unknown_fields=True, rename={"first_attempts": "first"}):
     """Changes the reply to deliveries that would have got 2xx, to provoke the vendor's retries."""
 
     status: int | None = None

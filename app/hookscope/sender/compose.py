@@ -1,11 +1,12 @@
 """Dressing a request as the vendor would send it."""
 
-import re
+import json
 import uuid
 
 from msgspec.structs import replace
 
 from hookscope.model.request import Request
+from hookscope.vendors.payload import HEADER_FIELD, steps_of
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signature import sign
 
@@ -22,11 +23,27 @@ def as_vendor(
     return sign(profile.signature, request, secret, seconds, key_id)
 
 
+def with_member(request: Request, member: str) -> Request:
+    """With one more member at the start of its JSON object. Any other body just grows by that text."""
+    head, brace, rest = request.body.partition(b"{")
+    comma = b"," if brace and not rest.lstrip().startswith(b"}") else b""
+    return replace(request, body=head + brace + member.encode() + comma + rest)
+
+
 def tampered(request: Request) -> Request:
-    """With one digit of the body changed, so that it stays well formed and only the signature can tell."""
-    last_digit = re.search(rb"[1-8](?=[^1-8]*\Z)", request.body[-4096:])
-    if last_digit is None:
-        return replace(request, body=request.body + b"0")
-    body = bytearray(request.body)
-    body[len(body) - len(last_digit.string) + last_digit.start()] += 1
-    return replace(request, body=bytes(body))
+    """It stays a valid event, so that only the signature can tell."""
+    return with_member(request, '"tampered":true')
+
+
+def with_field(request: Request, field: str, value: str) -> Request:
+    """With a text put into a header, or into the JSON body."""
+    if field.startswith(HEADER_FIELD):
+        return request.with_header(field.removeprefix(HEADER_FIELD).encode(), value.encode())
+    document = table = json.loads(request.body)
+    *path, last = steps_of(field)
+    for step in path:
+        if not isinstance(table.get(step), dict):
+            table[step] = {}
+        table = table[step]
+    table[last] = value
+    return replace(request, body=json.dumps(document, separators=(",", ":")).encode())

@@ -17,6 +17,7 @@ from hookscope.vendors.scheme import HeaderName, HeaderText
 from hookscope.vendors.section import Section
 from hookscope.vendors.toml_files import checked, mistake, read_toml
 
+MAX_EVENTS = 1000
 PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
 FILLED_IN = frozenset({"event", "document", "document_number", "time", "unix", "number"})
 """The placeholders that need no value from the file or the user."""
@@ -30,10 +31,12 @@ class Event(Section, frozen=True):
     set: Values = {}
     body: str | None = None
     headers: dict[HeaderName, HeaderText] = {}
+    repeats: Annotated[int, Meta(ge=1)] | None = None
+    """The place, from 1, of an earlier event to send again."""
 
 
 class Sequence(Section, frozen=True):
-    events: Annotated[list[Event], Meta(min_length=1, max_length=1000)]
+    events: Annotated[list[Event], Meta(min_length=1, max_length=MAX_EVENTS)]
     about: str = ""
 
 
@@ -65,6 +68,11 @@ def scenarios_of(file: ScenarioFile, path: Path) -> list[Scenario]:
         events = []
         for place, event in enumerate(sequence.events):
             key = f"scenarios.{name}.events[{place}]"
+            if event.repeats:
+                if event.repeats > place:
+                    raise mistake(path, key, _("Expected `repeats` to give the place of an earlier event."))
+                events.append(event)
+                continue
             body, headers = file.body if event.body is None else event.body, file.headers | event.headers
             if body is None:
                 raise mistake(path, key, _("Expected a `body`, here or at the top of the file."))
@@ -78,7 +86,7 @@ def scenarios_of(file: ScenarioFile, path: Path) -> list[Scenario]:
 
 
 def requests_of(scenario: Scenario, values: Mapping[str, str], ending_at: int) -> list[Request]:
-    """Unsigned, in the order they happened, about a new document. The last happened at `ending_at`."""
+    """Unsigned, in the order listed, about a new document. The last happened at `ending_at`."""
     if unknown := sorted(values.keys() - scenario.values.keys() - {"document"}):
         raise HookscopeError(
             _("This scenario has no value named {name}. It has: {known}.").format(
@@ -87,8 +95,11 @@ def requests_of(scenario: Scenario, values: Mapping[str, str], ending_at: int) -
         )
     document, length = uuid.uuid4(), max(event.at for event in scenario.events)
     shared = {"document": str(document), "document_number": str(document.int % 10**13), **scenario.values}
-    requests = []
+    requests: list[Request] = []
     for number, event in enumerate(scenario.events, start=1):
+        if event.repeats:
+            requests.append(requests[event.repeats - 1])
+            continue
         moment = ending_at - round((length - event.at) * 1000)
         own = {"event": str(uuid.uuid4()), "time": rfc3339(moment), "unix": str(moment // 1000)}
         known = {**own, "number": str(number), **shared, **values, **event.set}

@@ -26,7 +26,7 @@ class Move(Struct, frozen=True):
 
     request: Request
     number: int
-    """Its event's place in the order that things happened, from 1."""
+    """Its event's place in the scenario, from 1."""
     twist: Twist | None = None
     attempt: int = 1
 

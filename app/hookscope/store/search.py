@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Sequence
 from enum import StrEnum
+from typing import NamedTuple
 
 import msgspec
 
@@ -24,6 +25,15 @@ class Sort(StrEnum):
     STATUS = "status"
     VERDICT = "verdict"
     FLAGS = "flags"
+
+
+class Bounds(NamedTuple):
+    """A part of the matches: the `first` or `last` few, among ids `after` one and `up_to` another."""
+
+    first: int | None = None
+    last: int | None = None
+    after: int = 0
+    up_to: int | None = None
 
 
 def newest_id(log: Log) -> int:

@@ -30,11 +30,15 @@ def save_file(path: Path, pieces: Iterable[bytes]) -> None:
 
 def save_own_file(path: Path, text: str) -> None:
     """Into the configuration folder, which may not exist yet."""
-    try:
-        path.parent.mkdir(0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise _unwritable(path, error) from None
+    make_folder(path.parent)
     save_file(path, [text.encode()])
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise _unwritable(folder, error) from None
 
 
 def _unwritable(path: Path, error: OSError) -> HookscopeError:

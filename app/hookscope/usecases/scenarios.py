@@ -7,6 +7,7 @@ from hookscope.bundled import RESOURCES
 from hookscope.errors import HookscopeError
 from hookscope.language import _
 from hookscope.model.source import Source
+from hookscope.sender.plain_scenarios import plain_scenarios
 from hookscope.sender.scenarios import Scenario, read_scenarios
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.toml_files import toml_files
@@ -22,10 +23,12 @@ def scenarios_for(workspace: Workspace, source: Source) -> Offer:
     """Their default company and environment are the source's own."""
     profile = workspace.vendors.require(source.vendor)
     built_in = RESOURCES / "scenarios" / f"{profile.name}.toml"
-    found, problems = read_scenarios(built_in), []
+    found, problems = read_scenarios(built_in) if built_in.exists() else plain_scenarios(profile), []
     for path in toml_files(workspace.folders.scenarios):
         try:
-            found += [scenario for scenario in read_scenarios(path) if scenario.vendor == profile.name]
+            found += [
+                scenario for scenario in read_scenarios(path) if scenario.vendor.lower() == profile.name
+            ]
         except HookscopeError as error:
             problems.append(str(error))
     return Offer({scenario.name: _fitted(scenario, source) for scenario in found}, problems)

@@ -19,6 +19,7 @@ class Claim(Struct, frozen=True):
     timestamp: bytes | None = None
     message_id: bytes | None = None
     key_id: str | None = None
+    ms_per_tick: int = 1000
 
 
 def read_claim(scheme: Scheme, request: Request) -> Claim | None:
@@ -35,7 +36,8 @@ def read_claim(scheme: Scheme, request: Request) -> Claim | None:
     if not digests or (scheme.timed and timestamp is None) or (scheme.id_header and not message_id):
         return None
     key_id = first_header(request, scheme.key_id_header)
-    return Claim(digests, timestamp, message_id, key_id.decode("utf-8", "replace") if key_id else None)
+    key_name = key_id.decode("utf-8", "replace") if key_id else None
+    return Claim(digests, timestamp, message_id, key_name, scheme.ms_per_tick)
 
 
 def _exact(scheme: Scheme, header: bytes) -> _Parsed:

@@ -31,6 +31,7 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
     separator: Annotated[HeaderText, Meta(min_length=1)] = ","
     timestamp_header: HeaderNames = ()
     timestamp_digits: Annotated[int, Meta(ge=1, le=20)] = 15
+    timestamp_unit: Literal["s", "ms"] = "s"
     id_header: HeaderNames = ()
     key_id_header: HeaderNames = ()
     hash: Hash = "sha256"
@@ -59,6 +60,10 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
     @cached_property
     def timed(self) -> bool:
         return "{timestamp}" in self.format or bool(self.timestamp_header)
+
+    @cached_property
+    def ms_per_tick(self) -> int:
+        return 1000 if self.timestamp_unit == "s" else 1
 
     @cached_property
     def header_keys(self) -> frozenset[bytes]:

@@ -1,10 +1,12 @@
 """What the tables of a profile are made of."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 from hookscope.vendors.payload import Payload
 
-Fields = tuple[str, ...]
+Fields = tuple[Annotated[str, Meta(pattern=r"^[^.]")], ...]
 """Places to look for one value. The first that holds one counts."""
 
 

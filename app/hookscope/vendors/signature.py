@@ -15,7 +15,7 @@ from hookscope.vendors.scheme import HeaderNames, Scheme, first_header
 def sign(scheme: Scheme, request: Request, secret: str, seconds: int, key_id: str | None = None) -> Request:
     """A copy signed at the given Unix time. Headers that it already has keep their place and spelling."""
     key = usable_key(scheme, secret)
-    timestamp = b"%d" % seconds
+    timestamp = b"%d" % (seconds * 1000 // scheme.ms_per_tick)
     message_id = first_header(request, scheme.id_header) or b"msg_" + secrets.token_hex(12).encode()
     digest = scheme.digest_of(key, scheme.signed_bytes(request.body, timestamp, message_id))
     request = _put(request, scheme.id_header, message_id)
@@ -64,13 +64,13 @@ def was_live(secret: Secret, claim: Claim, received_at: int) -> bool:
     if secret.retired_at is None or received_at < secret.retired_at:
         return True
     # A timestamp names a whole second, and all of that second must lie before the retirement.
-    return claim.timestamp is not None and (int(claim.timestamp) + 1) * 1000 <= secret.retired_at
+    return claim.timestamp is not None and (int(claim.timestamp) + 1) * claim.ms_per_tick <= secret.retired_at
 
 
 def age(scheme: Scheme, timestamp: bytes, received_at: int) -> float:
     """Seconds from signing to arrival: negative for a timestamp in the future."""
     arrival = received_at // 1000 if scheme.whole_seconds else received_at / 1000
-    return arrival - int(timestamp)
+    return arrival - int(timestamp) * scheme.ms_per_tick / 1000
 
 
 def on_time(scheme: Scheme, claim: Claim, received_at: int) -> bool:

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from hookscope.gui.deliveries.columns import columns
 from hookscope.gui.deliveries.model import DeliveryModel
-from hookscope.gui.deliveries.view import DeliveryList
 from hookscope.gui.detail.pane import DetailPane
+from hookscope.gui.live_list import LiveList
 from hookscope.gui.session import Session
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import action, button, label, on_context_menu, tool
@@ -31,7 +31,10 @@ class DeliveriesPane(QWidget):
         self._wanted: int | None = None
         self._needs: dict[QAction, Callable[[int], bool]] = {}
         self.model = DeliveryModel(self, session)
-        self.list, self.detail = DeliveryList(self.model), DetailPane(session)
+        self.list, self.detail = LiveList(_("Deliveries"), self.model), DetailPane(session)
+        header = self.list.horizontalHeader()
+        header.setSortIndicatorShown(True)
+        header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         self.menu = QMenu(_("&Delivery"), self)
         """Serves the menu bar and the list's context menu alike."""
         self.problem, self.count = Notice("banner"), label(tone=Tone.MUTED)
@@ -61,7 +64,7 @@ class DeliveriesPane(QWidget):
         self.list.chosen.connect(self._on_choice)
         self.list.follows.connect(self.follow.setChecked)
         self.list.linked.connect(self.reveal)
-        self.list.horizontalHeader().sortIndicatorChanged.connect(self._resort)
+        header.sortIndicatorChanged.connect(self._resort)
         self.detail.linked.connect(self.reveal)
         self.model.updated.connect(self._on_update)
         self.model.failed.connect(self.problem.fail)

@@ -1,15 +1,13 @@
 """A body as a tree, as highlighted text, or in hex."""
 
-from pathlib import Path
-
-from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from hookscope.gui.detail.json_tree import JsonTree
 from hookscope.gui.jobs import Lane
 from hookscope.gui.session import Session
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.code import CodeView, hex_spans, json_spans
-from hookscope.gui.widgets.controls import action, button, tool
+from hookscope.gui.widgets.controls import action, switches, tool
 from hookscope.gui.widgets.dialogs import choose_file_to_save
 from hookscope.gui.widgets.layout import STRETCH, column, panel, row
 from hookscope.gui.widgets.notices import EmptyState, Notice, Offers
@@ -17,7 +15,6 @@ from hookscope.language import _
 from hookscope.model.request import MAX_BODY, Request
 from hookscope.text import byte_size
 from hookscope.usecases.body import PREVIEW, BodyPreview
-from hookscope.usecases.files import save_file
 
 _TREE, _TEXT, _HEX = range(3)
 _MOST_SHOWN = 1 << 20
@@ -35,11 +32,7 @@ class BodyView(QWidget):
         self._nothing, self._pages = EmptyState("document", _("The body is empty")), QStackedWidget()
         for page in (self.tree, self.text, self._nothing):
             self._pages.addWidget(page)
-        self.modes = QButtonGroup(self)
-        for mode, name in enumerate([_("Tree"), _("Text"), _("Hex")]):
-            switch = button(name, role="quiet")
-            switch.setCheckable(True)
-            self.modes.addButton(switch, mode)
+        self.modes = switches(self, _("Tree"), _("Text"), _("Hex"))
         self.modes.idClicked.connect(self._prefer)
         copy = tool(action(self, _("Copy the body"), self._copy, glyph="copy"), worded=False)
         save = tool(action(self, _("Save the body…"), self._save, glyph="import"), worded=False)
@@ -105,14 +98,6 @@ class BodyView(QWidget):
             self._session.copy(self.preview.content.decode("utf-8", "replace"))
 
     def _save(self) -> None:
-        if (preview := self.preview) is None:
-            return
-
-        def save(path: Path) -> None:
-            saved = _("Saved {path}.").format(path=path)
-            self._session.jobs.run(
-                lambda _progress: save_file(path, [preview.wire]), lambda _none: self._session.tell(saved)
-            )
-
-        plain_json = preview.is_json and not preview.inflated
-        choose_file_to_save(self, "body.json" if plain_json else "body.bin", save)
+        if preview := self.preview:
+            name = "body.json" if preview.is_json and not preview.inflated else "body.bin"
+            choose_file_to_save(self, name, lambda path: self._session.save(path, preview.wire))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from PySide6.QtCore import QObject, QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QButtonGroup,
     QCheckBox,
     QComboBox,
     QLabel,
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QPushButton,
     QSizePolicy,
+    QSpinBox,
     QToolButton,
     QWidget,
 )
@@ -147,6 +149,21 @@ def tick_box(text: str, ticked: bool = False) -> QCheckBox:
     widget = QCheckBox(text.replace("&", "&&"))
     widget.setChecked(ticked)
     return widget
+
+
+def number_box(name: str, value: int, least: int, most: int) -> QSpinBox:
+    return named(QSpinBox(minimum=least, maximum=most, value=value), name)
+
+
+def switches(parent: QObject, *names: str) -> QButtonGroup:
+    """Buttons of which one is down, at first the first. Their ids are their places."""
+    group = QButtonGroup(parent)
+    for place, name in enumerate(names):
+        switch = button(name, role="quiet")
+        switch.setCheckable(True)
+        switch.setChecked(place == 0)
+        group.addButton(switch, place)
+    return group
 
 
 def choice(name: str, options: Iterable[tuple[str, str]] = (), current: str | None = None) -> QComboBox:

@@ -122,10 +122,7 @@ class LongList(QTableView):
     def sizeHintForColumn(self, column: int) -> int:
         things = filter(None, map(self._model.thing_at, self._rows_between(0, self.viewport().height())))
         runs = (self._model.columns[column].pieces(thing) for thing in things)
-        widest = max(
-            (sum(self._typesetter.width(piece) + _PADDING for piece in run) for run in runs), default=0
-        )
-        return widest + _PADDING
+        return max(map(self._typesetter.run_width, runs), default=0) + 2 * _PADDING
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """One call paints every cell. A delegate would cross from Qt into Python five times for each."""

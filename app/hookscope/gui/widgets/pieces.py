@@ -42,6 +42,9 @@ class Typesetter:
         words = self._metrics[piece.mono].horizontalAdvance(piece.text) + 1 if piece.text else 0
         return words + self._frame(piece)
 
+    def run_width(self, pieces: Iterable[Piece]) -> int:
+        return sum(self.width(piece) + _GAP for piece in pieces)
+
     def places(self, pieces: Iterable[Piece], room: QRect) -> Iterator[tuple[Piece, QRect]]:
         left, end = room.left(), room.right() + 1
         for piece in pieces:

@@ -1,35 +1,32 @@
-"""The list itself: it follows new rows, and keeps the user's place when they change."""
+"""A list that follows new rows, and keeps the user's place when they change."""
 
 from array import array
+from typing import Any
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Signal
 from PySide6.QtGui import QResizeEvent
 
-from hookscope.gui.deliveries.model import DeliveryModel
+from hookscope.gui.live_model import LiveModel
 from hookscope.gui.widgets.long_list import LongList
-from hookscope.language import _
 
 _SELECT = QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
 _MOST_TRACED = 1_000_000
 """Ids that may be compared in tracing each selected row of a list that has been sorted anew."""
 
 
-class DeliveryList(LongList):
+class LiveList(LongList):
     chosen = Signal()
     """The selection has changed."""
     follows = Signal(bool)
 
-    def __init__(self, model: DeliveryModel) -> None:
-        super().__init__(_("Deliveries"), model)
+    def __init__(self, name: str, model: LiveModel[Any]) -> None:
+        super().__init__(name, model)
         self.rows = model
         self.following = True
         self._resetting = False
         self._kept: list[array[int]] = []
         self._kept_top: int | None = None
         self._kept_current: int | None = None
-        header = self.horizontalHeader()
-        header.setSortIndicatorShown(True)
-        header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         model.modelAboutToBeReset.connect(self._remember_place)
         model.modelReset.connect(self._restore_place)
         model.rowsInserted.connect(self._make_room)
@@ -48,7 +45,7 @@ class DeliveryList(LongList):
         return sum(map(len, self.selected_rows()))
 
     def current_id(self) -> int | None:
-        """The selected delivery that the keyboard is on, or else the first selected."""
+        """The selected row that the keyboard is on, or else the first selected."""
         spans, row = self.selected_rows(), self.currentIndex().row()
         if not spans:
             return None

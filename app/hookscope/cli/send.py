@@ -1,0 +1,113 @@
+import random
+
+import click
+
+from hookscope.cli.common import (
+    TakesFilter,
+    confirm_destination,
+    json_option,
+    open_workspace,
+    print_json,
+    print_table,
+    say,
+    warn,
+    yes_option,
+)
+from hookscope.errors import HookscopeError
+from hookscope.language import _
+from hookscope.sender.twists import Twist
+from hookscope.text import duration, visible
+from hookscope.usecases import browsing, sending, sources
+from hookscope.usecases.recording import save_as_scenario
+from hookscope.usecases.scenarios import scenario_named, scenarios_for
+
+
+def _values(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("Write it as NAME=VALUE.")
+    return dict(pair.partition("=")[::2] for pair in pairs)
+
+
+@click.command("send")
+@click.argument("name", metavar="SOURCE")
+@click.argument("scenario")
+@click.option("--to", "url", required=True, metavar="URL", help="The whole URL to send to.")
+@click.option(
+    "--set", "values", multiple=True, metavar="NAME=VALUE", callback=_values, help="Change a value."
+)
+@click.option("--twist", "twists", multiple=True, type=click.Choice([each.value for each in Twist]))
+@click.option("--seed", type=int, help="The same seed gives the same twists.")
+@json_option
+@yes_option
+def send_command(
+    name: str,
+    scenario: str,
+    url: str,
+    values: dict[str, str],
+    twists: tuple[str, ...],
+    seed: int | None,
+    as_json: bool,
+    yes: bool,
+) -> None:
+    """Play a scenario, signed with the source's secret.
+
+    Exits with 1 if a good delivery is refused, or a tampered or stale one is accepted.
+    """
+    workspace = open_workspace()
+    source, seed = sources.source_named(workspace, name), random.randrange(10_000) if seed is None else seed
+    moves = sending.plan(scenario_named(workspace, source, scenario), values, set(map(Twist, twists)), seed)
+    confirm_destination(url, yes)
+    if twists:
+        warn(_("Seed: {seed}").format(seed=seed))
+    unexpected = 0
+    for played in sending.play(workspace, source, moves, url):
+        envelope, outcome, twist = played.envelope, played.outcome, played.move.twist
+        if outcome.error:
+            raise HookscopeError(outcome.error)
+        unexpected += not played.as_expected
+        if as_json:
+            known = {
+                "event_id": envelope.event_id,
+                "event_type": envelope.event_type,
+                "document_id": envelope.document_id,
+            }
+            print_json(
+                [{**known, "twist": twist, "status": outcome.status, "as_expected": played.as_expected}]
+            )
+        else:
+            what = (
+                f"{played.move.number}. {visible(envelope.event_type or '')} {f'({twist})' if twist else ''}"
+            )
+            say(f"{what:44} {outcome.status}  {duration(outcome.seconds)}")
+    if unexpected:
+        raise HookscopeError(_("Replies that were not as they should be: {count}.").format(count=unexpected))
+
+
+@click.group("scenarios")
+def scenarios_command() -> None:
+    """List scenarios, or save your own."""
+
+
+@scenarios_command.command("list")
+@click.argument("name", metavar="SOURCE")
+def list_(name: str) -> None:
+    """List the scenarios for a source's vendor."""
+    workspace = open_workspace()
+    offer = scenarios_for(workspace, sources.source_named(workspace, name))
+    rows = (
+        [each.name, len(each.events), ", ".join(each.values), each.about and _(each.about)]
+        for each in offer.scenarios.values()
+    )
+    print_table(["NAME", "EVENTS", "VALUES", "ABOUT"], rows)
+    if offer.problems:
+        raise HookscopeError(" ".join(offer.problems))
+
+
+@scenarios_command.command(cls=TakesFilter)
+@click.argument("name")
+@click.argument("terms", metavar="FILTER", nargs=-1, required=True)
+def save(name: str, terms: tuple[str, ...]) -> None:
+    """Save the deliveries that match as a scenario."""
+    workspace = open_workspace()
+    path = save_as_scenario(workspace, browsing.find(workspace, browsing.Query(" ".join(terms))), name)
+    say(_("Saved {path}.").format(path=path))

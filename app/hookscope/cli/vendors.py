@@ -1,0 +1,43 @@
+import click
+
+from hookscope.cli.common import delivery_id, open_workspace, print_table, say, typed_secret
+from hookscope.errors import HookscopeError
+from hookscope.language import _
+from hookscope.usecases import learning
+from hookscope.usecases.inspecting import inspect
+
+
+@click.group("vendors", invoke_without_command=True)
+@click.pass_context
+def vendors_command(context: click.Context) -> None:
+    """List the vendors. Exits with 1 if a profile of yours is bad."""
+    if context.invoked_subcommand:
+        return
+    workspace = open_workspace()
+    profiles = workspace.vendors.by_title()
+    print_table(
+        ["NAME", "TITLE", "SIGNATURE HEADER"],
+        ([name, each.title, each.signature.header[0]] for name, each in profiles),
+    )
+    say("\n" + _("Your own profiles go in {path}.").format(path=workspace.folders.vendors))
+    if workspace.vendors.problems:
+        raise HookscopeError(" ".join(workspace.vendors.problems.values()))
+
+
+@vendors_command.command()
+@click.argument("number", metavar="ID", type=delivery_id)
+@click.argument("name")
+@click.option("--event-id", metavar="FIELD")
+@click.option("--event-type", metavar="FIELD")
+@click.option("--document-id", metavar="FIELD")
+@click.option("--order", metavar="FIELD")
+def learn(number: int, name: str, **fields: str | None) -> None:
+    """Write the profile that reproduces a delivery's signature. The secret is read from standard input."""
+    workspace = open_workspace()
+    lesson = learning.learn(inspect(workspace, number), typed_secret())
+    chosen = lesson.guesses | {role: field for role, field in fields.items() if field is not None}
+    path = learning.save_vendor(workspace, name, lesson.scheme, chosen)
+    say(lesson.recipe)
+    for role, field in chosen.items():
+        say(f"{role}: {field}")
+    say(_("Saved {path}.").format(path=path))

@@ -1,0 +1,1 @@
+"""The Send pane: scenarios, the handler check, and reply rules."""

@@ -1,0 +1,50 @@
+from typing import Any
+
+from PySide6.QtWidgets import QStackedWidget
+
+from hookscope.errors import HookscopeError
+from hookscope.gui.send.check import CheckRunner
+from hookscope.gui.send.rules import RuleDialog
+from hookscope.gui.send.runner import Runner
+from hookscope.gui.send.scenario import ScenarioRunner
+from hookscope.gui.sources.base_pane import SourcePane
+from hookscope.gui.widgets.controls import button, switches
+from hookscope.gui.widgets.layout import rule
+from hookscope.gui.window import MainWindow
+from hookscope.language import _
+from hookscope.model.source import Source
+
+
+class SendPane(SourcePane):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(
+            window, "send", _("A source gives the vendor to imitate, and the secret to sign with.")
+        )
+        self._runners: list[Runner[Any]] = [ScenarioRunner(window), CheckRunner(window.session)]
+        pages, modes = QStackedWidget(), switches(self, _("Play a scenario"), _("Check a handler"))
+        for runner, switch in zip(self._runners, modes.buttons(), strict=True):
+            pages.addWidget(runner)
+            self.toolbar.addWidget(switch)
+        modes.idClicked.connect(pages.setCurrentIndex)
+        self.toolbar.addStretch()
+        self.toolbar.addWidget(
+            button(
+                _("Reply rule…"),
+                self._set_rule,
+                glyph="refresh",
+            )
+        )
+        self.body.addWidget(rule())
+        self.body.addWidget(pages, 1)
+
+    def show_source(self, source: Source, *, another: bool) -> None:
+        for runner in self._runners:
+            try:
+                runner.show_source(source, another=another)
+            except HookscopeError as error:  # Its vendor's profile is gone or bad.
+                runner.source = None
+                runner.notice.fail(error)
+
+    def _set_rule(self) -> None:
+        if self.source:
+            RuleDialog(self.main_window, self.source).open()

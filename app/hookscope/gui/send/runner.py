@@ -1,0 +1,85 @@
+"""What playing a scenario and checking a handler share: a URL, a start button, and results as they come."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Generic, TypeVar
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from hookscope.errors import HookscopeError
+from hookscope.gui.jobs import Lane
+from hookscope.gui.session import Session
+from hookscope.gui.widgets.controls import button, field
+from hookscope.gui.widgets.dialogs import ask_before_sending
+from hookscope.gui.widgets.notices import EmptyState, Notice
+from hookscope.gui.widgets.table import Table
+from hookscope.language import _
+from hookscope.model.progress import Progress
+from hookscope.model.source import Source
+
+T = TypeVar("T")
+
+
+class Runner(QWidget, Generic[T]):
+    def __init__(self, session: Session, verb: str, table: Table[T], nothing: EmptyState) -> None:
+        super().__init__()
+        self.session, self.table = session, table
+        self.source: Source | None = None
+        self.url, self.notice, self.results = field(_("Send to"), mono=True), Notice(), QStackedWidget()
+        self.start = button(verb, self._ask, "primary")
+        self.results.addWidget(nothing)
+        self.results.addWidget(table)
+        self.url.returnPressed.connect(self._ask)
+        self._lane, self._run = Lane(session.jobs, self), 0
+
+    def show_source(self, source: Source, *, another: bool) -> None:
+        self.source = source
+        if another:
+            self._lane.cancel()
+            self._clear()
+
+    def destination(self, source: Source) -> str:
+        return self.url.text().strip()
+
+    def work(self, source: Source, url: str) -> Callable[[Progress], Iterable[T]]:
+        """Reads the form, and returns what runs off the window's thread."""
+        raise NotImplementedError
+
+    def conclude(self, results: list[T]) -> None:
+        raise NotImplementedError
+
+    def _clear(self) -> None:
+        self._run += 1
+        self.notice.hide()
+        self.table.show_all([])
+        self.results.setCurrentIndex(0)
+
+    def _ask(self) -> None:
+        if (source := self.source) and self.start.isEnabled():
+            try:
+                url = self.destination(source)
+                ask_before_sending(self, url, lambda: self._begin(self.work(source, url)))
+            except HookscopeError as error:
+                self.notice.fail(error)
+
+    def _begin(self, work: Callable[[Progress], Iterable[T]]) -> None:
+        self._clear()
+        self.start.setEnabled(False)
+        run = self._run
+
+        def show(result: T) -> None:
+            if run == self._run:
+                self.results.setCurrentIndex(1)
+                self.table.extend([result])
+
+        def gather(progress: Progress) -> None:
+            for result in work(progress):
+                self.session.jobs.post(partial(show, result), self)
+
+        self._lane.run(
+            gather,
+            lambda _none: self.conclude(self.table.things),
+            failed=self.notice.fail,
+            always=lambda: self.start.setEnabled(True),
+            label=_("Sending"),
+        )

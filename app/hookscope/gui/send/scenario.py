@@ -1,0 +1,159 @@
+"""Playing a scenario: its values, its twists, and the reply to each delivery."""
+
+import random
+from collections.abc import Callable, Iterable
+
+from PySide6.QtWidgets import QFormLayout, QGridLayout, QLineEdit
+
+from hookscope.gui.send.runner import Runner
+from hookscope.gui.theme import Tone
+from hookscope.gui.widgets.controls import (
+    button,
+    choice,
+    field,
+    label,
+    number_box,
+    offer,
+    paragraph,
+    tick_box,
+)
+from hookscope.gui.widgets.layout import STRETCH, column, row, scrolling
+from hookscope.gui.widgets.notices import EmptyState, Offers
+from hookscope.gui.widgets.table import Cell, Table
+from hookscope.gui.window import MainWindow
+from hookscope.language import N_, _
+from hookscope.model.progress import Progress
+from hookscope.model.source import Source
+from hookscope.sender.scenarios import Scenario
+from hookscope.sender.twists import Twist
+from hookscope.text import duration, visible
+from hookscope.usecases import sending
+from hookscope.usecases.scenarios import scenarios_for
+from hookscope.usecases.sending import Played
+
+_TWISTS = {
+    Twist.SHUFFLE: N_("Shuffle them"),
+    Twist.DUPLICATE: N_("Send one twice"),
+    Twist.DROP: N_("Drop one"),
+    Twist.DELAY: N_("Hold one back"),
+    Twist.TAMPER: N_("Tamper with one"),
+    Twist.STALE: N_("Sign one too early"),
+}
+_STRUCK = {
+    Twist.DUPLICATE: N_("Sent again"),
+    Twist.DELAY: N_("Held back"),
+    Twist.TAMPER: N_("Tampered"),
+    Twist.STALE: N_("Stale"),
+}
+_SEEDS = 10_000
+
+
+class ScenarioRunner(Runner[Played]):
+    def __init__(self, window: MainWindow) -> None:
+        table: Table[Played] = Table(_("Sent"), [_("Event"), _("Twist"), _("Reply"), _("Time")], _cells)
+        advice = _("Each delivery is signed with the source's secret, as the vendor would sign it.")
+        super().__init__(window.session, _("Play"), table, EmptyState("send", _("Nothing sent yet"), advice))
+        self._window = window
+        self._scenarios: dict[str, Scenario] = {}
+        self._fields: dict[str, QLineEdit] = {}
+        self._shown: Scenario | None = None
+        self.scenario, self._about, self._values = (
+            choice(_("Scenario")),
+            paragraph(tone=Tone.MUTED),
+            QFormLayout(),
+        )
+        self._twists = {twist: tick_box(_(text)) for twist, text in _TWISTS.items()}
+        self.seed = number_box(_("Seed"), random.randrange(_SEEDS), 0, 10**9)
+        grid = QGridLayout()
+        for place, box in enumerate(self._twists.values()):
+            grid.addWidget(box, *divmod(place, 2))
+        reseed = button(_("Another"), lambda: self.seed.setValue(random.randrange(_SEEDS)), "link")
+        form = scrolling(
+            column(
+                label(_("Scenario"), "strong"),
+                self.scenario,
+                self._about,
+                self._values,
+                label(_("Twists"), "strong"),
+                grid,
+                row(label(_("Seed")), self.seed, reseed, STRETCH),
+                paragraph(_("The same seed gives the same twists."), tone=Tone.MUTED),
+                STRETCH,
+                button(_("Open the folder for your own"), self._open_folder, "link"),
+                margins=(14, 12),
+                spacing=9,
+            )
+        )
+        self._values.setContentsMargins(0, 0, 0, 8)
+        form.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 46)
+        target = row(label(_("Send to")), (self.url, 1), self.start)
+        self.setLayout(
+            row(form, (column(target, self.notice, (self.results, 1), margins=(8, 12, 14, 0)), 1), spacing=0)
+        )
+        self.scenario.currentIndexChanged.connect(self._show_scenario)
+
+    def show_source(self, source: Source, *, another: bool) -> None:
+        super().show_source(source, another=another)
+        self.url.setPlaceholderText(_("This receiver, or type your handler's URL"))
+        found = scenarios_for(self.session.workspace, source)
+        self._scenarios = found.scenarios
+        offer(self.scenario, ((name, visible(name)) for name in found.scenarios))
+        self._show_scenario()
+        if found.problems:
+            self.notice.say("\n".join(found.problems), Tone.WARNING)
+
+    def destination(self, source: Source) -> str:
+        return super().destination(source) or f"{self.session.require_url()}/{source.name}"
+
+    def work(self, source: Source, url: str) -> Callable[[Progress], Iterable[Played]]:
+        scenario, seed = self._scenarios[self.scenario.currentData()], self.seed.value()
+        values = {name: box.text() for name, box in self._fields.items() if box.text()}
+        twists = [twist for twist, box in self._twists.items() if box.isChecked()]
+        workspace = self.session.workspace
+        return lambda progress: sending.play(
+            workspace, source, sending.plan(scenario, values, twists, seed), url, progress
+        )
+
+    def conclude(self, results: list[Played]) -> None:
+        offers: Offers = [] if self.url.text().strip() else [(_("Show the timeline"), self._show_timeline)]
+        if results and results[-1].outcome.error:
+            self.notice.say(results[-1].outcome.error, Tone.BAD)
+        elif unexpected := sum(not each.as_expected for each in results):
+            self.notice.say(
+                _("Replies that were not as they should be: {count}.").format(count=unexpected),
+                Tone.BAD,
+                offers,
+            )
+        else:
+            self.notice.say(_("Every reply was as it should be."), Tone.GOOD, offers)
+
+    def _show_timeline(self) -> None:
+        self._window.panes.setCurrentIndex(1)
+
+    def _open_folder(self) -> None:
+        self.session.open_folder(self.session.workspace.folders.scenarios)
+
+    def _show_scenario(self) -> None:
+        scenario = self._scenarios[self.scenario.currentData()]
+        self._about.setText(scenario.about and visible(_(scenario.about)))
+        if self._shown is None or self._shown.values != scenario.values:
+            while self._values.rowCount():
+                self._values.removeRow(0)
+            self._fields = {name: field(name, value, mono=True) for name, value in scenario.values.items()}
+            self._fields["document"] = field(
+                "document", scenario.values.get("document", ""), _("A new id each time"), mono=True
+            )
+            for name, box in self._fields.items():
+                self._values.addRow(label(name), box)
+        self._shown = scenario
+
+
+def _cells(played: Played) -> list[Cell | str]:
+    outcome, twist = played.outcome, played.move.twist
+    reply = str(outcome.status or _("No reply"))
+    return [
+        f"{played.move.number}.  {played.envelope.event_type or ''}",
+        Cell(_(_STRUCK[twist]) if twist else "", Tone.WARNING),
+        Cell(reply, Tone.GOOD, "good") if played.as_expected else Cell(reply, Tone.BAD, "bad"),
+        Cell(duration(outcome.seconds), Tone.MUTED),
+    ]

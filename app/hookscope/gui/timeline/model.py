@@ -1,0 +1,85 @@
+"""The documents behind the list. A row takes a whole timeline to work out, so rows are read by a job."""
+
+from array import array
+from collections.abc import Sequence
+
+from PySide6.QtCore import QObject, QTimer
+
+from hookscope.gui.deliveries.columns import document_piece, time_piece
+from hookscope.gui.jobs import Lane
+from hookscope.gui.live_model import LiveModel
+from hookscope.gui.session import Session
+from hookscope.gui.timeline.looks import finding_pieces, outcome_piece
+from hookscope.gui.widgets.long_list import Column
+from hookscope.gui.widgets.pieces import Piece
+from hookscope.language import _
+from hookscope.model.progress import Progress
+from hookscope.store.search import Bounds
+from hookscope.text import visible
+from hookscope.usecases.browsing import Query
+from hookscope.usecases.documents import Document, find_documents, read_documents
+
+_MOST_KEPT = 1024
+_MOST_AT_ONCE = 96
+_CLOCK_MS = 5000
+
+
+class DocumentModel(LiveModel[Document]):
+    def __init__(self, parent: QObject, session: Session) -> None:
+        columns: list[Column[Document]] = [
+            Column(_("Document"), 20, lambda each: [document_piece(each.id)]),
+            Column(_("Source"), 10, lambda each: [Piece(visible(each.source))]),
+            Column(_("State"), 20, lambda each: [outcome_piece(each)]),
+            Column(_("Events"), 6, lambda each: [Piece(str(len(each.timeline.happenings)))]),
+            Column(_("Last arrival"), 13, _last_arrival),
+            Column(_("Problems"), 20, finding_pieces),
+        ]
+        super().__init__(parent, session, columns)
+        self._known: dict[int, Document] = {}
+        self._fresh: set[int] = set()
+        self._wanted: dict[int, None] = {}
+        self._reads = Lane(session.jobs, self)
+        clock = QTimer(
+            self, interval=_CLOCK_MS
+        )  # An awaited event becomes a missing one with no delivery at all.
+        clock.timeout.connect(self.on_change)
+        clock.start()
+
+    def find(self, query: Query, progress: Progress, bounds: Bounds) -> "array[int]":
+        return find_documents(self.session.workspace, query.text, progress, bounds)
+
+    def only_grows(self) -> bool:
+        return not self.query.text
+
+    def read(self, keys: Sequence[int]) -> list[Document | None]:
+        """What was last known of each. Whatever is out of date is read again meanwhile."""
+        self._wanted |= dict.fromkeys(key for key in keys if key not in self._fresh)
+        self._read_wanted()
+        return [self._known.get(key) for key in keys]
+
+    def on_change(self) -> None:
+        self._fresh.clear()
+        super().on_change()
+
+    def _read_wanted(self) -> None:
+        if self._reads.busy or not self._wanted or not self.watched:
+            return
+        keys, self._wanted = list(self._wanted)[-_MOST_AT_ONCE:], {}
+        self._fresh.update(keys)
+        self._reads.run(
+            lambda progress: list(read_documents(self.session.workspace, keys, progress)),
+            self._take,
+            failed=self.failed.emit,
+        )
+
+    def _take(self, documents: list[Document]) -> None:
+        if len(self._known) > _MOST_KEPT:
+            self._known, self._fresh = {}, {each.key for each in documents}
+        self._known |= {each.key: each for each in documents}
+        self.forget_rows()
+        self.updated.emit()
+
+
+def _last_arrival(document: Document) -> list[Piece]:
+    times = [each.attempts[-1].delivery.received_at for each in document.timeline.happenings]
+    return [time_piece(max(times))] if times else []

@@ -1,0 +1,79 @@
+"""New vendor from this delivery: first its secret gives the recipe, then the user picks its fields."""
+
+from PySide6.QtWidgets import QComboBox
+
+from hookscope.gui.theme import Tone
+from hookscope.gui.widgets.controls import choice, field
+from hookscope.gui.widgets.dialogs import Dialog
+from hookscope.gui.widgets.notices import Notice
+from hookscope.gui.window import MainWindow
+from hookscope.language import _
+from hookscope.model.progress import Progress
+from hookscope.model.source import Source, addressee
+from hookscope.text import shortened, visible
+from hookscope.usecases import learning
+from hookscope.usecases.inspecting import Inspection
+from hookscope.usecases.learning import Lesson
+
+
+class SecretStep(Dialog):
+    def __init__(self, window: MainWindow, inspection: Inspection) -> None:
+        words = _(
+            "Give the secret that signed it. Hookscope tries common recipes until one gives its signature."
+        )
+        super().__init__(
+            window, _("New vendor from #{id}").format(id=inspection.delivery.id), words, _("Find the recipe")
+        )
+        self._window, self._inspection, self._secret = window, inspection, field(_("Secret"), secret=True)
+        self.add_row(_("Secret"), self._secret)
+
+    def proceed(self) -> None:
+        window, inspection, secret = self._window, self._inspection, self._secret.text()
+        self.attempt(
+            window.session.jobs,
+            lambda progress: learning.learn(inspection, secret, progress),
+            lambda lesson: FieldsStep(window, inspection, secret, lesson).open(),
+        )
+
+
+class FieldsStep(Dialog):
+    def __init__(self, window: MainWindow, inspection: Inspection, secret: str, lesson: Lesson) -> None:
+        words = _("Now pick the fields that repeats and order are told by.")
+        super().__init__(window, _("This recipe gives the signature"), words, _("Save the vendor"))
+        self._window, self._inspection, self._secret, self._lesson = window, inspection, secret, lesson
+        self._vendor: str | None = None
+        found, request = Notice(), inspection.arrival.request
+        self.body.insertWidget(0, found)
+        found.say(lesson.recipe, Tone.GOOD)
+        self._name = field(_("Vendor's name"), (addressee(request.method, request.target) or "").capitalize())
+        self.add_row(_("Vendor's name"), self._name)
+        self._pickers: dict[str, QComboBox] = {}
+        for role, name in zip(
+            learning.ROLES, (_("Event id"), _("Event type"), _("Document id"), _("Order")), strict=True
+        ):
+            fields = lesson.fields_for(role).items()
+            options = [
+                ("", _("None")),
+                *((each, visible(shortened(f"{each}  =  {value}", 64))) for each, value in fields),
+            ]
+            self._pickers[role] = choice(name, options, lesson.guesses.get(role))
+            self.add_row(name, self._pickers[role])
+
+    def proceed(self) -> None:
+        workspace, title = self._window.session.workspace, self._name.text()
+        fields = {role: picker.currentData() for role, picker in self._pickers.items()}
+
+        def save(progress: Progress) -> Source:
+            # Remembered, so that a keyring that refuses can be tried again.
+            self._vendor = (
+                self._vendor or learning.save_vendor(workspace, title, self._lesson.scheme, fields).stem
+            )
+            return learning.receive_as(workspace, self._inspection, self._vendor, self._secret, progress)
+
+        self.attempt(self._window.session.jobs, save, self._announce)
+
+    def _announce(self, source: Source) -> None:
+        session = self._window.session
+        session.catch_up()
+        self._window.sidebar.choose(source.name)
+        session.tell(_("It receives at {url}").format(url=f"{session.url or ''}/{source.name}"))

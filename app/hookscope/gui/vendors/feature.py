@@ -1,0 +1,64 @@
+from functools import partial
+
+from PySide6.QtCore import QTimer
+
+from hookscope.gui.jobs import Lane
+from hookscope.gui.theme import Tone
+from hookscope.gui.widgets.controls import Slot, action
+from hookscope.gui.window import MainWindow
+from hookscope.language import _
+from hookscope.model.source import INBOX
+from hookscope.usecases.inspecting import Inspection
+
+_PROFILE_CHECK_MS = 1000
+
+
+def install(window: MainWindow) -> None:
+    session, detail = window.session, window.deliveries.detail
+    vendors, open_folder = (
+        session.workspace.vendors,
+        partial(session.open_folder, session.workspace.folders.vendors),
+    )
+
+    def learn() -> None:
+        from hookscope.gui.vendors.dialog import SecretStep
+
+        if detail.inspection:
+            SecretStep(window, detail.inspection).open()
+
+    def ways_forward(inspection: Inspection) -> list[tuple[str, Slot]]:
+        unknown = inspection.delivery.source == INBOX.name and inspection.delivery.vendor is None
+        return (
+            [(_("New vendor from this delivery…"), learn)]
+            if unknown and inspection.arrival.request.body
+            else []
+        )
+
+    def show_problems() -> None:
+        if vendors.problems:
+            text = _("This profile is not in use. {problem}")
+            problems = "\n".join(
+                text.format(problem=problem) for problem in list(vendors.problems.values())[:3]
+            )
+            window.banners.say("profiles", problems, Tone.WARNING, [(_("Open the folder"), open_folder)])
+        else:
+            window.banners.drop("profiles")
+
+    window.deliveries.add_action(
+        _("New vendor from this delivery…"), lambda _ids: learn(), needs=lambda count: count == 1
+    )
+    detail.ways_forward.append(ways_forward)
+    window.source_menu.addSeparator()
+    window.source_menu.addAction(action(window, _("Open the folder for your own vendors"), open_folder))
+
+    checks, timer = Lane(session.jobs, window), QTimer(window, interval=_PROFILE_CHECK_MS)
+    shown: dict[str, str] = {}
+
+    def take(_edited: bool) -> None:
+        if vendors.problems != shown:
+            shown.clear()
+            shown.update(vendors.problems)
+            show_problems()
+
+    timer.timeout.connect(lambda: checks.run(lambda _progress: vendors.refresh(), take))
+    timer.start()

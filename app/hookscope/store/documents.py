@@ -1,0 +1,47 @@
+"""Finding documents. Each is known by the id of its first accepted delivery."""
+
+from array import array
+
+from hookscope.store.filters import Filter
+from hookscope.store.log import Log, among
+from hookscope.store.search import Bounds, matching, select_ids
+
+_FEW_MATCHES = 2000
+
+_COUNTS = "+verdict IN ('verified', 'unverified') AND NOT test"
+_OF_THE_DOCUMENT = "document_id = opening.document_id AND source = opening.source"
+_BY_DOCUMENT = "deliveries INDEXED BY deliveries_by_document"
+_OPENS_IT = f"""
+    +document_id IS NOT NULL AND {_COUNTS}
+    AND NOT EXISTS (
+        SELECT 1 FROM {_BY_DOCUMENT} WHERE {_OF_THE_DOCUMENT} AND +id < opening.id AND {_COUNTS})"""
+
+
+def newest_first(log: Log, wanted: Filter, bounds: Bounds) -> "array[int]":
+    """The documents of which any delivery matches."""
+    where = f"id > {bounds.after:d} AND {_OPENS_IT}"
+    parameters: tuple[object, ...] = ()
+    if bounds.up_to is not None:
+        where += f" AND id <= {bounds.up_to:d}"
+    if wanted != Filter():
+        narrowed, parameters = _narrowed(log, wanted)
+        where += f" AND {narrowed}"
+    limit = -1 if bounds.first is None else bounds.first
+    sql = f"SELECT id FROM deliveries AS opening WHERE {where} ORDER BY id DESC LIMIT {limit:d}"
+    return select_ids(log, sql, parameters)
+
+
+def _narrowed(log: Log, wanted: Filter) -> tuple[str, tuple[object, ...]]:
+    """From few matches, it is quicker to go to their documents than to try every document."""
+    matches = matching(log, wanted, limit=_FEW_MATCHES)
+    if len(matches) < _FEW_MATCHES:
+        theirs = f"SELECT document_id, source FROM deliveries WHERE id IN {among(matches)}"
+        return f"id IN (SELECT id FROM ({theirs}) CROSS JOIN {_BY_DOCUMENT} USING (document_id, source))", ()
+    tables = f"{_BY_DOCUMENT} CROSS JOIN requests USING (id)" if wanted.reads_bytes else _BY_DOCUMENT
+    return f"EXISTS (SELECT 1 FROM {tables} WHERE {_OF_THE_DOCUMENT} AND {wanted.sql})", wanted.parameters
+
+
+def deliveries_of(log: Log, source: str, document_id: str) -> "array[int]":
+    """Rejected ones too, oldest first."""
+    sql = f"SELECT id FROM {_BY_DOCUMENT} WHERE document_id = ? AND source = ? AND NOT test ORDER BY id"
+    return select_ids(log, sql, [document_id, source])

@@ -1,0 +1,146 @@
+"""The handler check: a vendor's rules for receivers, tried at a URL. It claims only what replies show."""
+
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from xml.etree import ElementTree
+
+from msgspec import Struct
+
+from hookscope.language import N_, _
+from hookscope.model.progress import Progress, unwatched
+from hookscope.model.source import Source
+from hookscope.model.verdict import Verdict
+from hookscope.sender.urls import checked_url
+from hookscope.sender.wire import Outcome, Sender
+from hookscope.text import duration, visible
+from hookscope.usecases.keys import live_keys
+from hookscope.usecases.probes import CHALLENGE, Probe, Prober
+from hookscope.usecases.scenarios import scenarios_for
+from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.profile import Profile
+
+
+class Grade(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    ADVICE = "advice"
+    SKIPPED = "skipped"
+
+
+GRADE_NAMES = {
+    Grade.PASS: N_("Pass"),
+    Grade.FAIL: N_("Fail"),
+    Grade.ADVICE: N_("Advice"),
+    Grade.SKIPPED: N_("Skipped"),
+}
+
+
+class Check(Struct, frozen=True):
+    code: str
+    title: str
+    result: Grade
+    seen: str = ""
+    fix: str = ""
+    status: int | None = None
+    seconds: float = 0
+
+
+def check_handler(
+    workspace: Workspace, source: Source, url: str, progress: Progress = unwatched
+) -> Iterator[Check]:
+    checked_url(url)
+    profile = workspace.vendors.require(source.vendor)
+    probes = Prober(
+        profile, live_keys(workspace, source), scenarios_for(workspace, source).scenarios
+    ).probes()
+    baseline: Check | None = None
+    with Sender(profile.transport.timeout) as sender:
+        for done, probe in enumerate(probes):
+            progress(done, len(probes))
+            if (
+                baseline and baseline.result is Grade.FAIL
+            ):  # A handler that refuses everything would pass these.
+                check = Check(
+                    probe.code, probe.title, Grade.SKIPPED, fix=_("First get a good delivery accepted.")
+                )
+            elif probe.requests is None:
+                check = Check(probe.code, probe.title, Grade.SKIPPED, fix=probe.fix)
+            else:
+                check = _graded(
+                    profile, probe, [sender.send(request, url) for request in probe.requests()][-1]
+                )
+            baseline = baseline or check
+            yield check
+
+
+def _graded(profile: Profile, probe: Probe, outcome: Outcome) -> Check:
+    grade, fix = (_of_acceptance if probe.deserves is Verdict.VERIFIED else _of_refusal)(probe, outcome)
+    advised = profile.transport.advised_statuses.get(probe.deserves)
+    repeats_advice = probe.deserves is Verdict.VERIFIED and probe.code != "good"
+    if grade is Grade.PASS and advised not in (None, outcome.status) and not repeats_advice:
+        grade, fix = (
+            Grade.ADVICE,
+            _("{vendor} recommends {status} here.").format(vendor=profile.title, status=advised),
+        )
+    if grade is Grade.FAIL and not probe.required:
+        grade = Grade.ADVICE
+    seen = outcome.error or _("{status} in {time}").format(
+        status=outcome.status, time=duration(outcome.seconds)
+    )
+    return Check(probe.code, probe.title, grade, seen, fix, outcome.status, round(outcome.seconds, 4))
+
+
+def _of_acceptance(probe: Probe, outcome: Outcome) -> tuple[Grade, str]:
+    if outcome.status is None:
+        return Grade.FAIL, _(
+            "Check that the handler is up. Answer once the event is stored, and process it later."
+        )
+    if 300 <= outcome.status < 400:
+        return Grade.FAIL, _("A redirect is not a 2xx, and is not followed. Register the final URL.")
+    if not outcome.ok or (probe.code == "handshake" and CHALLENGE.encode() not in outcome.body):
+        return Grade.FAIL, probe.fix
+    return Grade.PASS, ""
+
+
+def _of_refusal(probe: Probe, outcome: Outcome) -> tuple[Grade, str]:
+    if outcome.ok:
+        return Grade.FAIL, probe.fix
+    if outcome.status is None or outcome.status >= 500:
+        return Grade.ADVICE, _("It was not accepted, but this looks like a crash. Refuse it with a 4xx.")
+    return Grade.PASS, ""
+
+
+def as_text(check: Check) -> str:
+    line = f"{_(GRADE_NAMES[check.result]).upper():9}{check.title}{f' ({check.seen})' if check.seen else ''}"
+    return f"{line}\n{'':9}{check.fix}" if check.fix else line
+
+
+def summary(checks: Sequence[Check]) -> str:
+    counts = {grade.value: sum(check.result is grade for check in checks) for grade in Grade}
+    return _("Passed: {pass}. Failed: {fail}. Advice: {advice}. Skipped: {skipped}.").format(**counts)
+
+
+def junit_xml(source: Source, checks: Sequence[Check]) -> bytes:
+    counts = {
+        name: str(sum(check.result is grade for check in checks))
+        for name, grade in (("failures", Grade.FAIL), ("skipped", Grade.SKIPPED))
+    }
+    suites = ElementTree.Element("testsuites")
+    suite = ElementTree.SubElement(
+        suites, "testsuite", counts, name=f"hookscope check {source.name}", tests=str(len(checks)), errors="0"
+    )
+    for check in checks:
+        case = ElementTree.SubElement(
+            suite,
+            "testcase",
+            classname=f"hookscope.{check.code}",
+            name=visible(check.title),
+            time=str(check.seconds),
+        )
+        said = visible(f"{check.seen} {check.fix}".strip())
+        if check.result is Grade.ADVICE:
+            ElementTree.SubElement(case, "system-out").text = said
+        elif check.result is not Grade.PASS:
+            ElementTree.SubElement(case, "failure" if check.result is Grade.FAIL else "skipped", message=said)
+    ElementTree.indent(suites)
+    return bytes(ElementTree.tostring(suites, "utf-8", xml_declaration=True)) + b"\n"

@@ -1,0 +1,140 @@
+"""One document's events, set against what its vendor promises. Nothing here reads the log or a clock."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from enum import StrEnum
+
+from msgspec import Struct
+
+from hookscope.model.delivery import Delivery
+from hookscope.model.request import Request
+from hookscope.model.verdict import Flag, Verdict
+from hookscope.vendors.payload import Payload
+from hookscope.vendors.profile import Profile, Transport
+from hookscope.vendors.promises import Expectation, Promises, State
+from hookscope.vendors.scheme import first_header
+
+
+class Attempt(Struct, frozen=True):
+    delivery: Delivery
+    number: int
+
+
+class Happening(Struct):
+    """One event, with every delivery of it."""
+
+    attempts: list[Attempt]
+    detail: str | None
+    state: State | None
+    expects: list[Expectation]
+
+    @property
+    def delivery(self) -> Delivery:
+        """The one that counts as its arrival: the first that was answered 2xx, or else the first."""
+        return next((each for each in self.attempts if each.delivery.answered), self.attempts[0]).delivery
+
+    @property
+    def late(self) -> bool:
+        return Flag.OUT_OF_ORDER in self.delivery.flags
+
+
+class Certainty(StrEnum):
+    MISSING = "missing"
+    """The subscription includes it, and the vendor's usual delay has passed."""
+    AWAITED = "awaited"
+    NOT_SEEN = "not_seen"
+    """The subscription, or the vendor's usual delay, is unknown."""
+
+
+class Absence(Struct, frozen=True):
+    event_type: str
+    certainty: Certainty
+    beside: int
+    """The place, among the happenings, of the one that calls for it."""
+    same_instant: bool
+
+
+class Timeline(Struct, frozen=True):
+    happenings: list[Happening]
+    """In the vendor's order where that is known, and equal values in the order they arrived."""
+    ordered: bool
+    """Every event has an order value. Otherwise nothing can be said of order."""
+    absences: list[Absence]
+    too_often: list[str]
+    """Types that should come once, and came as several events."""
+    strays: list[Delivery]
+    """They name the document but did not verify, so they count for nothing."""
+
+    @property
+    def state(self) -> State | None:
+        return next((each.state for each in reversed(self.happenings) if each.state), None)
+
+    def count(self, flag: Flag) -> int:
+        return sum(bool(each.delivery.flags & flag) for event in self.happenings for each in event.attempts)
+
+
+def attempt_number(transport: Transport, request: Request, counted: int) -> int:
+    """The vendor's own count where it sends one: tries that never arrived are in it too."""
+    stated = first_header(request, transport.attempt_header) or b""
+    return int(stated) if stated.isdigit() and len(stated) < 6 else counted
+
+
+def timeline_of(
+    profile: Profile | None,
+    captured: Iterable[tuple[Delivery, Request]],
+    subscribed: Collection[str] | None,
+    now: int,
+) -> Timeline:
+    """`captured` is in arrival order. `subscribed` is None where the subscription is unknown."""
+    promises, transport = (profile.promises, profile.transport) if profile else (Promises(), Transport())
+    events: dict[Verdict, dict[object, Happening]] = {Verdict.VERIFIED: {}, Verdict.UNVERIFIED: {}}
+    strays = []
+    for delivery, request in captured:
+        if delivery.verdict not in events:
+            strays.append(delivery)
+            continue
+        alike, identity = events[delivery.verdict], delivery.event_id or delivery.id
+        if identity not in alike:
+            alike[identity] = _happening(promises, delivery, Payload(request))
+        attempts = alike[identity].attempts
+        attempts.append(Attempt(delivery, attempt_number(transport, request, len(attempts) + 1)))
+    if events[Verdict.VERIFIED]:
+        strays += [each.delivery for event in events[Verdict.UNVERIFIED].values() for each in event.attempts]
+    happenings = sorted(
+        (events[Verdict.VERIFIED] or events[Verdict.UNVERIFIED]).values(), key=lambda each: each.delivery.id
+    )
+    ordered = all(each.delivery.order_value is not None for each in happenings)
+    if ordered:
+        happenings.sort(key=lambda each: each.delivery.order_value or 0)
+    types = Counter(each.delivery.event_type for each in happenings)
+    absences = list(_absences(promises, happenings, subscribed, now))
+    return Timeline(
+        happenings, ordered, absences, [once for once in promises.once if types[once] > 1], strays
+    )
+
+
+def _happening(promises: Promises, delivery: Delivery, payload: Payload) -> Happening:
+    state = next((each for each in promises.states if each.fits(delivery.event_type, payload)), None)
+    expects = [each for each in promises.expects if each.fits(delivery.event_type, payload)]
+    return Happening([], payload.text(promises.detail), state, expects)
+
+
+def _absences(
+    promises: Promises, happenings: list[Happening], subscribed: Collection[str] | None, now: int
+) -> Iterator[Absence]:
+    accounted: set[object] = {each.delivery.event_type for each in happenings}
+    accounted |= {(each.delivery.event_type, each.delivery.order_value) for each in happenings}
+    for place, happening in enumerate(happenings):
+        for expected in happening.expects:
+            wanted = (
+                (expected.event, happening.delivery.order_value) if expected.same_instant else expected.event
+            )
+            if wanted in accounted or (subscribed is not None and expected.event not in subscribed):
+                continue
+            accounted.add(wanted)
+            if subscribed is None or promises.usual_delay is None:
+                certainty = Certainty.NOT_SEEN
+            else:
+                overdue = now - happening.attempts[0].delivery.received_at > promises.usual_delay * 1000
+                certainty = Certainty.MISSING if overdue else Certainty.AWAITED
+            yield Absence(expected.event, certainty, place, expected.same_instant)

@@ -1,0 +1,55 @@
+import base64
+import hmac
+import json
+import time
+
+from tests.support.logs import flags, verdicts
+
+SECRET = "a made-up secret"
+
+
+def acme(client, event, sequence):
+    body = json.dumps({"uid": event, "kind": "bill.paid", "bill": {"ref": "B-7", "step": sequence}}).encode()
+    now = int(time.time())
+    digest = base64.b64encode(hmac.digest(SECRET.encode(), b"%d|%s" % (now, body), "sha512")).decode()
+    return client.post("/acme", body, [("Acme-Time", now), ("Acme-Proof", f"sha512={digest}")])
+
+
+def test_a_made_up_sha512_vendor_is_added_through_the_window(desk, workspace, cli):
+    client = desk.listen()
+    acme(client, "second", 2)
+    desk.select(1)
+    desk.press("New vendor from this delivery…")
+    desk.type("Secret", "not it")
+    desk.press("Find the recipe")
+    desk.sees("No common recipe")
+    desk.type("Secret", SECRET)
+    desk.press("Find the recipe")
+    desk.sees("HMAC-SHA512 of {timestamp}|{body}")
+    desk.pick("Event id", "uid  =  second")
+    desk.pick("Document id", "bill.ref  =  B-7")
+    desk.pick("Order", "bill.step  =  2")
+    desk.press("Save the vendor")
+    desk.until(lambda: desk.column("Verdict") == ["Verified"] and desk.column("Event") == ["bill.paid"])
+
+    assert [acme(client, "first", 1), acme(client, "second", 2)] == [204, 204]
+    assert (verdicts(workspace), flags(workspace)) == (["verified"] * 3, ["", "out_of_order", "duplicate"])
+    assert SECRET not in (workspace.folders.vendors / "acme.toml").read_text()
+    cli("send", "acme", "rejected", "--to", f"{client.url}/acme")
+    cli("check", "acme", "--to", f"{client.url}/acme")
+
+
+def test_the_command_line_learns_too(cli, receiver):
+    acme(receiver, "a", 1)
+    assert "event_type: kind" in cli("vendors", "learn", 1, "Acme", "--event-id", "uid", input=SECRET).stdout
+    assert "Acme-Proof" in cli("vendors").stdout
+    assert "taken" in cli("vendors", "learn", 1, "notta", input=SECRET, status=1).stderr
+
+
+def test_a_bad_profile_gets_a_banner_until_it_is_mended(desk, workspace):
+    workspace.folders.vendors.mkdir(parents=True)
+    path = workspace.folders.vendors / "notta.toml"
+    path.write_text("signature.tolerance = -1")
+    desk.sees("notta.toml: signature.tolerance: Expected a whole number >= 0")
+    path.write_text("signature.tolerance = 100")
+    desk.until(lambda: "notta.toml" not in desk.words())
