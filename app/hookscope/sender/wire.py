@@ -6,30 +6,16 @@ from functools import cached_property
 from typing import Self
 
 import httpx
-from msgspec import Struct
 
 from hookscope.language import _
-from hookscope.model.request import Headers, Request, without
+from hookscope.model.reply import Outcome as Outcome
+from hookscope.model.request import Request, without
 from hookscope.sender.urls import checked_url, is_loopback
 
 MAX_REPLY = 1 << 20
 
 # These describe the connection that the request first came by.
 _OF_THE_HOP = {b"host", b"content-length", b"transfer-encoding", b"connection", b"expect", b"upgrade"}
-
-
-class Outcome(Struct, frozen=True):
-    """A reply or, with no status, the reason why none came."""
-
-    seconds: float
-    status: int | None = None
-    headers: Headers = ()
-    body: bytes = b""
-    error: str | None = None
-
-    @property
-    def ok(self) -> bool:
-        return self.status is not None and 200 <= self.status < 300
 
 
 class Sender:

@@ -23,6 +23,8 @@ class Pulse(Struct, frozen=True):
     settings: int
     edits: int
     refused: int
+    replies: int
+    """Grows with handlers' replies and the forwarding queue, which change no verdict or flag."""
 
 
 def tallies(log: Log) -> list[Tally]:
@@ -31,8 +33,8 @@ def tallies(log: Log) -> list[Tally]:
 
 
 def pulse(log: Log) -> Pulse:
-    sql = "SELECT (SELECT coalesce(max(id), 0) FROM deliveries), settings, edits, refused FROM counters"
-    return Pulse(*log.rows(sql)[0])
+    newest = "SELECT coalesce(max(id), 0) FROM deliveries"
+    return Pulse(*log.rows(f"SELECT ({newest}), settings, edits, refused, replies FROM counters")[0])
 
 
 def unsigned_bytes(log: Log) -> int:

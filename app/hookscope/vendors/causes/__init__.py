@@ -1,0 +1,1 @@
+"""The search for why a signature was refused. It is pure and bounded, and reports only what it proves."""

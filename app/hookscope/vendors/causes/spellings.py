@@ -1,0 +1,100 @@
+"""The ways in which common libraries write one JSON value."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+
+import msgspec
+
+from hookscope.language import _
+from hookscope.model import json_text
+
+MOST_RESPELLED = 1 << 20
+"""Of a larger body, only the spacing is varied."""
+
+_MOST_INDENTS = 4 << 20
+_DEEPEST_INDENT = 64
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_STRING_OR_FRACTION = re.compile(rf"{_STRING}|(-?[0-9]++[.eE][0-9eE+-]++)")
+_ALL_BUT_STRUCTURE = re.compile(rf'{_STRING}|[^"\[\]{{}},]+')
+_STEPS = {"[": 1, "{": 1, ",": 0, "]": -1, "}": -1}
+_ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4}|\\.)+")
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
+_FOR_HTML = {ord(sign): f"\\u{ord(sign):04x}" for sign in "<>&\u2028\u2029"}
+
+Spelling = tuple[bytes, list[str]]
+"""The bytes, and the phrases that describe them."""
+
+
+def spellings(text: str) -> Iterator[Spelling]:
+    """The likeliest first. There are none for a text that is not JSON."""
+    try:
+        compact = msgspec.json.format(text, indent=-1)
+    except (ValueError, RecursionError):
+        return
+    if len(compact) > MOST_RESPELLED:
+        yield from _layouts(compact.encode(), indents=False)
+        return
+    depths = list(accumulate(map(_STEPS.__getitem__, _ALL_BUT_STRUCTURE.sub("", compact))))
+    # Indenting adds the depth to each line, so a deeply nested body would grow a thousandfold.
+    indents = max(depths, default=0) <= _DEEPEST_INDENT and sum(depths) <= _MOST_INDENTS
+    seen = set()
+    for ordered, order in _orders(compact):
+        for numbered, numbers in _numbers(ordered):
+            for escaped, escapes in _escapes(numbered):
+                if hash(escaped) not in seen:
+                    seen.add(hash(escaped))
+                    for body, layout in _layouts(escaped.encode("utf-8", "backslashreplace"), indents):
+                        yield body, layout + order + escapes + numbers
+
+
+def _layouts(compact: bytes, indents: bool) -> Iterator[Spelling]:
+    yield compact, [_("without spaces")]
+    yield msgspec.json.format(compact, indent=0), [_("with a space after each comma and colon")]
+    if not indents:
+        return
+    for width in (2, 4, 1, 3):
+        yield msgspec.json.format(compact, indent=width), [_("indented by {count}").format(count=width)]
+    tabbed, margin = msgspec.json.format(compact, indent=1), b"\n"
+    while margin + b" " in tabbed:
+        tabbed, margin = tabbed.replace(margin + b" ", margin + b"\t"), margin + b"\t"
+    yield tabbed, [_("indented with tabs")]
+
+
+def _orders(compact: str) -> Iterator[tuple[str, list[str]]]:
+    yield compact, []
+    waiting = [top := json_text.outline(compact)]
+    while waiting:
+        node = waiting.pop()
+        if node.token == "{":
+            node.children.sort(key=lambda child: json_text.unquoted(child.key or ""))
+        waiting += node.children
+    yield json_text.compact(top), [_("with its keys sorted")]
+
+
+def _numbers(compact: str) -> Iterator[tuple[str, list[str]]]:
+    yield compact, []
+    for point in ("", ".0"):  # JavaScript writes 5.00 as 5, and Python as 5.0.
+
+        def shortest(match: re.Match[str], point: str = point) -> str:
+            if not match[1] or not math.isfinite(number := float(match[1])):
+                return match[0]
+            return re.sub(r"\.0$", point, repr(number))
+
+        yield _STRING_OR_FRACTION.sub(shortest, compact), [_("with its numbers in their shortest form")]
+
+
+def _escapes(compact: str) -> Iterator[tuple[str, list[str]]]:
+    yield compact, []
+    plain = _ESCAPES.sub(lambda run: json.dumps(json.loads(f'"{run[0]}"'), ensure_ascii=False)[1:-1], compact)
+    yield plain, [_("without needless escapes")]
+    in_ascii = _BEYOND_ASCII.sub(lambda run: json.dumps(run[0])[1:-1], plain)
+    capitals = _BEYOND_ASCII.sub(lambda run: json.dumps(run[0])[1:-1].upper().replace("U", "u"), plain)
+    accents, slashes = _("with characters beyond ASCII escaped"), _("with slashes escaped")
+    yield in_ascii, [accents]
+    yield capitals, [accents]
+    yield plain.replace("/", "\\/"), [slashes]
+    yield in_ascii.replace("/", "\\/"), [accents, slashes]
+    yield plain.translate(_FOR_HTML), [_("with <, > and & escaped")]
