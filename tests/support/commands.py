@@ -24,14 +24,14 @@ class Commands:
     def json(self, *arguments):
         return [json.loads(line) for line in self(*arguments, "--json").stdout.splitlines()]
 
-    def start(self, *arguments, **options):
+    def start(self, *arguments, prefix=(), **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
-        self._processes.append(subprocess.Popen([*HOOKSCOPE, *map(str, arguments)], **options))
+        self._processes.append(subprocess.Popen([*prefix, *HOOKSCOPE, *map(str, arguments)], **options))
         return self._processes[-1]
 
-    def listen(self, **options):
+    def listen(self, *arguments, **options):
         """Returns the process, and a client for its port."""
-        process = self.start("listen", "--port", 0, **options)
+        process = self.start("listen", "--port", 0, *arguments, **options)
         line = process.stdout.readline()
         assert line.startswith("listening on http://127.0.0.1:"), process.communicate()
         return process, Client(int(line.rpartition(":")[2]))

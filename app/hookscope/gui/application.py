@@ -12,6 +12,7 @@ from hookscope.gui.icons import application_icon
 from hookscope.gui.session import Session
 from hookscope.gui.theme import apply_theme
 from hookscope.gui.widgets.dialogs import Dialog
+from hookscope.gui.window import MainWindow
 from hookscope.language import _
 from hookscope.receiver.messages import Obstacle, Stopped
 from hookscope.usecases.preferences import read_preferences
@@ -19,6 +20,14 @@ from hookscope.usecases.workspace import Workspace
 
 
 def run(workspace: Workspace, host: str, port: int | None) -> None:
+    window = open_window(workspace, host, port)
+    try:
+        QApplication.exec()
+    finally:
+        window.shut_down()
+
+
+def open_window(workspace: Workspace, host: str, port: int | None) -> MainWindow:
     application = QApplication(["hookscope"])
     application.setApplicationName("Hookscope")
     application.setDesktopFileName("hookscope")
@@ -40,10 +49,7 @@ def run(workspace: Workspace, host: str, port: int | None) -> None:
     window.show()
     session.start_receiver()
     gc.freeze()  # Full collections then skip the libraries, and take too little time to see.
-    try:
-        application.exec()
-    finally:
-        window.shut_down()
+    return window
 
 
 def _take_any_port(session: Session) -> None:

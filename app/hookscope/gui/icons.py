@@ -4,7 +4,7 @@ import tomllib
 from functools import cache
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
 from hookscope.bundled import RESOURCES
@@ -35,6 +35,11 @@ _FLAG_LOOKS = {
 }
 
 
+def stroke(tone: Tone) -> QColor:
+    """For lines and borders, which can be brighter than text."""
+    return QColor(_STROKES[tone])
+
+
 def look_of(state: Verdict | Flag | None) -> tuple[str, Tone]:
     if state is None:
         return "info", Tone.MUTED
@@ -49,10 +54,10 @@ def _outlines() -> dict[str, str]:
 @cache
 def drawing(name: str, tone: Tone = Tone.MUTED, filled: bool = False) -> QSvgRenderer:
     """Renders at any size, into a widget or an SVG file alike."""
-    stroke = _STROKES[tone]
+    ink = _STROKES[tone]
     return QSvgRenderer(
         f"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><path d="{_outlines()[name]}"
-        fill="{stroke if filled else "none"}" stroke="{stroke}" stroke-width="2" stroke-linecap="round"
+        fill="{ink if filled else "none"}" stroke="{ink}" stroke-width="2" stroke-linecap="round"
         stroke-linejoin="round"/></svg>""".encode()
     )
 

@@ -7,6 +7,8 @@ class Limits(Struct, frozen=True):
     headers: int = 100
     header_size: int = 16 << 10
     """Of one header, and of the request line."""
+    head_size: int = 64 << 10
+    """Of the request line and all headers together."""
     connections: int = 800
     bytes_in_flight: int = 128 << 20
     small_body: int = 64 << 10

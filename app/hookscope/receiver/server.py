@@ -1,23 +1,21 @@
 """The HTTP side of the receiver: reads each request within the limits, and writes the reply."""
 
 import asyncio
-import logging
 from contextlib import suppress
+from typing import cast
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
 from hookscope.model.clock import now_ms
 from hookscope.model.request import Arrival, Request
+from hookscope.receiver.connection import Connection
 from hookscope.receiver.intake import Intake
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.roster import Roster
 from hookscope.vendors.judge import TRY_AGAIN
 
 _SECONDS_FOR_A_PREFIX = 0.3
-
-# aiohttp would print a traceback, with the sender's bytes in it, for each request that is not HTTP.
-_SILENT = logging.Logger("aiohttp", logging.CRITICAL)
 
 
 class _Refusal(Exception):
@@ -29,21 +27,15 @@ class _Refusal(Exception):
 
 class CaptureServer(web.Server):
     def __init__(self, intake: Intake, roster: Roster, limits: Limits) -> None:
-        super().__init__(
-            self._capture,
-            access_log=None,
-            logger=_SILENT,
-            auto_decompress=False,
-            keepalive_timeout=limits.idle_seconds,
-            max_headers=limits.headers,
-            max_field_size=limits.header_size,
-            max_line_size=limits.header_size,
-        )
+        super().__init__(self._capture)
         self._intake, self._roster, self._limits = intake, roster, limits
         self._bytes_in_flight = 0
         self._idle: dict[web.RequestHandler, None] = {}
         """Connections that are owed no reply, the longest waiting first."""
         self._open = 0
+
+    def __call__(self) -> Connection:
+        return Connection(self, self._limits)
 
     def connection_made(self, handler: web.RequestHandler, transport: asyncio.Transport) -> None:
         super().connection_made(handler, transport)
@@ -60,6 +52,8 @@ class CaptureServer(web.Server):
         self._open -= 1
 
     async def _capture(self, http: web.BaseRequest) -> web.Response:
+        connection = cast(Connection, http.protocol)
+        connection.request_began()
         target = http.raw_path.encode("utf-8", "surrogateescape")
         whole, cut, held = http.content.is_eof(), False, 0
         request = Request(http.method, target, http.raw_headers, http.content.read_nowait() if whole else b"")
@@ -69,7 +63,9 @@ class CaptureServer(web.Server):
                 body, cut = await self._read_body(http, route.max_body)
                 request = Request(request.method, target, request.headers, body)
                 held = len(body)
-            self._idle.pop(http.protocol, None)
+            if not cut:
+                connection.request_ended()
+            self._idle.pop(connection, None)
             if route.locked:
                 await self._roster.retry_locked()
             reply = await self._intake.submit(Arrival(request, now_ms(), cut))
@@ -80,12 +76,15 @@ class CaptureServer(web.Server):
         finally:
             self._bytes_in_flight -= held
             if http.transport is not None:
-                self._idle[http.protocol] = None
+                self._idle[connection] = None
         if reply.delay:
             await asyncio.sleep(reply.delay)
+        response = web.Response(status=reply.status)
         if reply.body:
-            return web.Response(status=reply.status, body=reply.body, content_type="text/plain")
-        return web.Response(status=reply.status)
+            response.body, response.content_type = reply.body, "text/plain"
+        if cut:
+            response.force_close()
+        return response
 
     async def _read_body(self, http: web.BaseRequest, most: int) -> tuple[bytes, bool]:
         """The body and whether it was cut. What is returned stays counted as in flight."""

@@ -11,7 +11,7 @@ from hookscope.usecases.inspecting import Inspection
 from hookscope.usecases.signature_steps import Step, signature_steps
 
 _LOOKS = {True: ("good", Tone.GOOD), False: ("bad", Tone.BAD), None: ("info", Tone.MUTED)}
-_LINE = 96
+_LINE = 104
 
 
 class SignatureView(QScrollArea):
@@ -27,14 +27,19 @@ class SignatureView(QScrollArea):
         empty(self._grid)
         unknown = Step(_("Headers"), None, _("No signature header of a known vendor was found."))
         for place, step in enumerate(signature_steps(inspection) or [unknown]):
-            words = column(paragraph(step.text), spacing=3)
+            words = column(paragraph(_spelled_out(step.text)), spacing=3)
             if step.evidence:
-                evidence = paragraph(_wrapped(step.evidence), tone=Tone.MUTED)
+                evidence = paragraph(_wrapped(_spelled_out(step.evidence)), tone=Tone.MUTED)
                 evidence.setFont(mono_font())
                 words.addWidget(evidence)
             self._grid.addWidget(Glyph(*_LOOKS[step.passed]), place, 0, Qt.AlignmentFlag.AlignTop)
             self._grid.addWidget(label(step.title, "strong"), place, 1, Qt.AlignmentFlag.AlignTop)
             self._grid.addLayout(words, place, 2)
+
+
+def _spelled_out(text: str) -> str:
+    """The pictures of these controls are too small to read, and here they decide the digest."""
+    return text.replace("␀", "‹NUL›").replace("␊", "‹LF›").replace("␍", "‹CR›")
 
 
 def _wrapped(text: str) -> str:

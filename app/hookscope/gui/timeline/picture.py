@@ -7,6 +7,7 @@ from PySide6.QtCore import QBuffer, QPoint, QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QImage, QPainter, QPainterPath, QPen
 from PySide6.QtSvg import QSvgGenerator
 
+from hookscope.gui.icons import stroke
 from hookscope.gui.theme import Tone, colour, wash
 from hookscope.gui.timeline.cards import Card, Line, arrived, happened
 from hookscope.gui.timeline.looks import finding_pieces, outcome_piece
@@ -149,7 +150,7 @@ class Picture:
             end = QPointF(ends[card.number].left(), ends[card.number].top() + drop)
             middle, path = (start.x() + end.x()) / 2, QPainterPath(start)
             path.cubicTo(QPointF(middle, start.y()), QPointF(middle, end.y()), end)
-            ink = colour(card.tone or "faint")
+            ink = stroke(card.tone) if card.tone else colour("faint")
             painter.strokePath(path, QPen(ink, 2.5 if card.tone else 1.5))
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(ink)
@@ -157,7 +158,7 @@ class Picture:
 
     def _paint_card(self, painter: QPainter, card: Card, box: QRect, lit: int | None) -> None:
         style = Qt.PenStyle.DashLine if card.dashed else Qt.PenStyle.SolidLine
-        painter.setPen(QPen(colour(card.tone or "edge"), 1, style))
+        painter.setPen(QPen(stroke(card.tone) if card.tone else colour("edge"), 1, style))
         painter.setBrush(colour("base" if card.dashed else "raised"))
         painter.drawRoundedRect(QRectF(box).adjusted(0.5, 0.5, -0.5, -0.5), 7, 7)
         if card.number and self.document.timeline.ordered:

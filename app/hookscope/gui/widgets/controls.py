@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QSizePolicy,
     QSpinBox,
+    QStyleOptionToolButton,
     QToolButton,
     QWidget,
 )
@@ -114,14 +115,19 @@ def action(
     return result
 
 
+class _Tool(QToolButton):
+    def initStyleOption(self, option: QStyleOptionToolButton) -> None:
+        super().initStyleOption(option)
+        option.text = f" {option.text}"  # No style sheet can set the gap after the icon.
+
+
 def tool(of: QAction, *, worded: bool = True) -> QToolButton:
     """A flat button for an action that is also in a menu."""
-    widget = QToolButton()
+    widget = _Tool()
     widget.setDefaultAction(of)
     widget.setAccessibleName(of.iconText())
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if worded:
-        widget.setIconSize(QSize(20, 16))  # The extra width keeps the icon off the text.
         widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return widget
 
@@ -152,7 +158,9 @@ def tick_box(text: str, ticked: bool = False) -> QCheckBox:
 
 
 def number_box(name: str, value: int, least: int, most: int) -> QSpinBox:
-    return named(QSpinBox(minimum=least, maximum=most, value=value), name)
+    widget = named(QSpinBox(minimum=least, maximum=most, value=value), name)
+    widget.setFixedWidth(widget.fontMetrics().horizontalAdvance("0") * 13)
+    return widget
 
 
 def switches(parent: QObject, *names: str) -> QButtonGroup:

@@ -1,0 +1,64 @@
+"""The receiver's rate beside its peers'. The rounds take turns, and each figure is their median."""
+
+from collections import defaultdict
+from statistics import median
+
+from hookscope.usecases.overview import overview
+from hookscope.usecases.workspace import Folders, Workspace
+from tests.benchmark import load, logs, peers
+from tests.benchmark.figures import Figure
+from tests.benchmark.window import probing
+
+ROUNDS = 3
+
+
+def _verified(data):
+    workspace = Workspace(Folders.chosen(data))
+    count = overview(workspace).count(
+        lambda tally: tally.verdict == "verified" and not tally.flags.codes.count("duplicate")
+    )
+    workspace.log.disconnect()
+    return count
+
+
+def _checked(flood, data, port):
+    before = _verified(data)
+    result = flood(port)
+    assert _verified(data) - before >= result.answered, (
+        "A delivery was answered, but is not verified in the log."
+    )
+    return result
+
+
+def measure(folder):
+    peers.require_debian_programs()
+    floods, stalls = defaultdict(list), []
+    million = logs.million_log(folder / "million")
+    for _round in range(ROUNDS):
+        flood = load.prepare(folder)
+        for name, peer in (("mitmproxy", peers.mitmproxy), ("webhook", peers.webhook)):
+            with peer(folder) as port:
+                floods[name].append(flood(port))
+        for name, data in (("empty", logs.empty_log(folder / "empty")), ("million", million)):
+            with peers.hookscope(data) as port:
+                floods[name].append(_checked(flood, data, port))
+        with probing(data := logs.empty_log(folder / "empty"), "watch") as window:
+            floods["window"].append(_checked(flood, data, window.read()))
+            stalls.append(window.ask())
+    rate = {name: median(each.rate for each in results) for name, results in floods.items()}
+    yield Figure("Hookscope: verified, flagged, durable deliveries", rate["empty"], "/s")
+    yield Figure("mitmproxy", rate["mitmproxy"], "/s")
+    yield Figure("adnanh/webhook", rate["webhook"], "/s")
+    yield Figure("Hookscope beside mitmproxy", rate["empty"] / rate["mitmproxy"], "×", at_least=10)
+    yield Figure("the same with the window open", rate["window"] / rate["mitmproxy"], "×", at_least=8)
+    yield Figure("Hookscope beside adnanh/webhook", rate["empty"] / rate["webhook"], "×")
+    yield Figure(
+        "99th percentile of reply time", median(each.p99_ms for each in floods["empty"]), "ms", at_most=50
+    )
+    yield Figure(
+        "rate on a log of a million, of that on an empty one",
+        100 * rate["million"] / rate["empty"],
+        "%",
+        at_least=70,
+    )
+    yield Figure("longest stall of the window in any flood", max(stalls), "ms", at_most=50)

@@ -1,0 +1,194 @@
+"""Opens the real window, does one task in it, and prints what it measured, one JSON value a line."""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+
+def say(*value):
+    print(json.dumps(value[0] if len(value) == 1 else value), flush=True)
+
+
+class Driver:
+    def __init__(self, data):
+        from PySide6.QtCore import QEventLoop, QTimer
+
+        import hookscope.cli.window  # noqa: F401  The real command pays for this import too.
+        from hookscope.gui.application import open_window
+        from hookscope.usecases.workspace import Folders, Workspace
+
+        self.window = open_window(Workspace(Folders.chosen(Path(data)), lasting=True), "127.0.0.1", 0)
+        self.session, self.pane = self.window.session, self.window.deliveries
+        self.loop, self.heartbeat = QEventLoop(), QTimer(interval=2)
+        self.longest_stall, self._beat_at = 0, time.perf_counter()
+        self.heartbeat.timeout.connect(self._beat)
+        self.heartbeat.start()
+
+    def _beat(self):
+        now = time.perf_counter()
+        self.longest_stall, self._beat_at = max(self.longest_stall, (now - self._beat_at) * 1000), now
+
+    def until(self, condition):
+        while not condition():
+            self.loop.processEvents(self.loop.ProcessEventsFlag.WaitForMoreEvents)
+
+    def settle(self):
+        self.until(lambda: self.session.url and self.pane.model.current)
+        end = time.monotonic() + 0.3
+        self.until(lambda: time.monotonic() > end)
+        self.until(lambda: not self.session.jobs.running)
+        self.longest_stall = 0
+
+    def timed(self, act, condition=lambda: True):
+        """Milliseconds from an action until its result has been drawn."""
+        self.settle()
+        started = time.perf_counter()
+        act()
+        self.until(condition)
+        self.window.repaint()
+        return (time.perf_counter() - started) * 1000
+
+    def start(self):
+        self.until(lambda: self.pane.model.keys)
+        self.window.repaint()
+        say(0)
+
+    def watch(self):
+        from PySide6.QtCore import QSocketNotifier
+
+        self.settle()
+        asked, notifier = [], QSocketNotifier(0, QSocketNotifier.Type.Read)
+        notifier.activated.connect(lambda: asked.append(sys.stdin.readline()))
+        say(self.session.port)
+        self.until(lambda: asked)
+        say(self.longest_stall)
+
+    def browse(self):
+        for task in (self._move, self._sort, self._filter, self._search, self._timeline, self._arrive):
+            task()
+        say(None)
+
+    def _shown(self):
+        return not self.pane.model.asked_anew
+
+    def _move(self):
+        self.settle()
+        bar = self.pane.list.verticalScrollBar()
+        jumps = [self.timed(lambda row=row: bar.setSliderPosition(row)) for row in (0, 333_333, 777_777)]
+        say("jump to any row, the slowest of 3", max(jumps), "ms", 100)
+        say("select all", self.timed(self.pane.list.selectAll), "ms", 100)
+        self.pane.list.follow(True)
+
+    def _sort(self):
+        from PySide6.QtCore import Qt
+
+        header = self.pane.list.horizontalHeader()
+        orders = [
+            (place, order) for place in reversed(range(header.count())) for order in list(Qt.SortOrder)[::-1]
+        ]
+        times = {
+            each: self.timed(lambda each=each: header.setSortIndicator(*each), self._shown) for each in orders
+        }
+        slowest = max(times, key=times.get)
+        heading = self.pane.model.columns[slowest[0]].heading
+        say(f"sort by any column, the slowest ({heading})", times[slowest], "ms", 100)
+
+    def _filter(self):
+        row = self.pane.model.thing_at(123_456).delivery
+        texts = [
+            "source:notta",
+            "source:none",
+            "verdict:stale",
+            "verdict:bad_signature",
+            "is:duplicate",
+            "is:conflict",
+            "is:rejected",
+            "is:starred",
+            "is:noted",
+            "type:dte.*",
+            "type:dte.accepted",
+            "type:*rejected",
+            "status:401",
+            "status:5xx",
+            "since:2d",
+            "since:1s",
+            "vendor:cufy",
+            "method:PUT",
+            f"doc:{row.document_id}",
+            f"event:{row.event_id}",
+            "source:notta verdict:stale",
+            "source:notta is:out_of_order -is:test",
+            "source:notta type:dte.* since:10m",
+            f"source:notta verdict:verified doc:{row.document_id}",
+        ]
+        times = {
+            text: self.timed(lambda text=text: self.window.show_only(text), self._shown) for text in texts
+        }
+        print({text[:40]: round(ms) for text, ms in times.items() if ms > 60}, file=sys.stderr)
+        slowest = max(times, key=times.get)
+        say(f"filter by field, the slowest of {len(texts)} (`{slowest[:40]}`)", times[slowest], "ms", 100)
+
+    def _search(self):
+        model, times, stalls = self.pane.model, [], []
+        for text in ("nowhere-to-be-found", '"folio\\":1234"', "dte.accepted"):
+            times.append(
+                self.timed(
+                    lambda text=text: self.window.show_only(text), lambda: model.complete and self._shown()
+                )
+            )
+            stalls.append(self.longest_stall)
+        say("free-text search until complete, the slowest of 3", max(times), "ms", 1500)
+        say("longest stall during those searches", max(stalls), "ms", 50)
+        self.window.show_only("")
+
+    def _timeline(self):
+        from hookscope.gui.timeline.pane import TimelinePane
+
+        def drawn(row):
+            pane = self.window.findChild(TimelinePane)
+            return pane.canvas.picture and pane.canvas.picture.document.key == pane.model.keys[row]
+
+        opening = self.timed(lambda: self.window.panes.setCurrentIndex(1), lambda: drawn(0))
+        say("open the list of 250,000 documents", opening, "ms", 100)
+        pane = self.window.findChild(TimelinePane)
+        self.until(lambda: pane.model.complete)
+        times = [
+            self.timed(lambda row=row: pane.list.selectRow(row), lambda row=row: drawn(row))
+            for row in (5, 99_999, 200_000)
+        ]
+        say("open any one timeline, the slowest of 3", max(times), "ms", 100)
+        self.window.panes.setCurrentIndex(0)
+
+    def _arrive(self):
+        from hookscope.gui.detail.body import BodyView
+        from tests.support.traffic import Client, notta_body
+
+        client, model = Client(self.session.port), self.pane.model
+        self.pane.list.follow(True)
+        self.settle()
+        times = [
+            self.timed(
+                lambda n=n: client.deliver(notta_body(f"new-{n}")),
+                lambda last=model.keys[-1]: model.keys[-1] > last,
+            )
+            for n in range(10)
+        ]
+        say("a delivery, from sent to on screen, the slowest of 10", max(times), "ms", 150)
+        client.deliver(
+            notta_body("big", lines=[{"n": n, "name": f"item {n}", "price": 11.8} for n in range(110_000)])
+        )
+        self.until(lambda last=model.keys[-1]: model.keys[-1] > last)
+        body = self.pane.detail.findChild(BodyView)
+        shown = self.timed(
+            lambda: self.pane.list.select(model.keys[-1]),
+            lambda: body.preview and len(body.preview.wire) > 5e6,
+        )
+        say("select a 5 MB one-line JSON body", shown, "ms", 200)
+        say("switch it to highlighted text", self.timed(body.modes.button(1).click), "ms", 200)
+
+
+if __name__ == "__main__":
+    driver = Driver(sys.argv[1])
+    getattr(driver, sys.argv[2])()
+    driver.window.shut_down()

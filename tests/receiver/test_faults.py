@@ -1,0 +1,180 @@
+"""2xx means on disk, whatever happens to the process, the disk, the log or the keyring."""
+
+import itertools
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+import threading
+from contextlib import closing, contextmanager, suppress
+
+import psutil
+import pytest
+
+from hookscope.receiver.messages import Trouble
+from hookscope.usecases import keys
+from tests.support.commands import HOOKSCOPE
+from tests.support.logs import flags, logged, verdicts
+from tests.support.traffic import SECRET, Client, eventually, notta_body
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="It needs prlimit and setpriv.")
+
+
+@pytest.fixture(autouse=True)
+def notta(add_source):
+    return add_source()
+
+
+@contextmanager
+def under_load(client):
+    """Yields the events that got 2xx. Each is sent twice, so that flags are at stake too."""
+    acknowledged, numbers = [], itertools.count()
+
+    def send():
+        with suppress(OSError):
+            for number in numbers:
+                if client.deliver(notta_body(f"e{number // 2}")) == 204:
+                    acknowledged.append(f"e{number // 2}")
+
+    threads = [threading.Thread(target=send, daemon=True) for _each in range(8)]
+    for thread in threads:
+        thread.start()
+    eventually(lambda: len(acknowledged) > 300)
+    yield acknowledged
+    for thread in threads:
+        thread.join(20)
+        assert not thread.is_alive()
+
+
+def assert_whole(workspace, acknowledged):
+    rows, seen = logged(workspace), set()
+    events = [row.event_id for row in rows]
+    assert all(events.count(event) >= acknowledged.count(event) for event in set(acknowledged))
+    for row in rows:
+        assert row.flags.codes == (["duplicate"] if row.event_id in seen else [])
+        seen.add(row.event_id)
+    assert workspace.log.value("PRAGMA integrity_check") == "ok"
+
+
+def test_killing_the_receiver_loses_nothing_that_was_answered(cli, workspace):
+    process, client = cli.listen()
+    with under_load(client) as acknowledged:
+        process.kill()
+    assert cli.listen()[1].deliver(notta_body(acknowledged[0])) == 204
+    assert_whole(workspace, acknowledged)
+
+
+def test_killing_the_window_ends_its_receiver_and_loses_nothing(cli, workspace):
+    window, address = cli.start("gui", "--port", 0), workspace.folders.data / "receiver.json"
+    client = Client(json.loads(eventually(lambda: address.exists() and address.read_text(), 60))["port"])
+    children = psutil.Process(window.pid).children(recursive=True)
+    with under_load(client) as acknowledged:
+        window.kill()
+    assert children
+    eventually(lambda: not any(map(_is_alive, children)))
+    assert_whole(workspace, acknowledged)
+
+
+def _is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+@contextmanager
+def locked(workspace):
+    with closing(sqlite3.connect(workspace.log.path)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        yield
+
+
+def test_a_lock_gets_503_and_a_message_until_it_is_gone(workspace, start_receiver):
+    receiver = start_receiver(lock_seconds=0.1)
+    with locked(workspace):
+        assert receiver.deliver(notta_body()) == 503
+    assert "holds a lock" in receiver.reports[-1].message
+    assert receiver.deliver(notta_body()) == 204
+    assert eventually(lambda: receiver.reports[-1] == Trouble(None))
+    assert flags(workspace) == [""]
+
+
+@linux_only
+def test_a_full_disk_gets_503_and_a_message_until_there_is_room(cli, workspace):
+    process, client = cli.listen()
+    limit = psutil.Process(process.pid).rlimit
+    limit(psutil.RLIMIT_FSIZE, (1 << 20, psutil.RLIM_INFINITY))
+    statuses = [client.deliver(notta_body(f"e{number}").ljust(60_000)) for number in range(60)]
+    assert (set(statuses), statuses[-1]) == ({204, 503}, 503)
+    assert "full" in process.stderr.readline()
+    limit(psutil.RLIMIT_FSIZE, (psutil.RLIM_INFINITY, psutil.RLIM_INFINITY))
+    assert client.deliver(notta_body("after")) == 204
+    assert len(logged(workspace)) == statuses.count(204) + 1
+
+
+@contextmanager
+def read_only(folder):
+    paths = [*folder.iterdir(), folder]
+    for path in paths:
+        path.chmod(0o500 if path.is_dir() else 0o400)
+    yield
+    for path in [folder, *folder.iterdir()]:
+        path.chmod(0o700 if path.is_dir() else 0o600)
+
+
+def bound_by_permissions():
+    return ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+
+
+@linux_only
+def test_a_read_only_folder_is_named_at_the_start(workspace):
+    workspace.log.disconnect()
+    with read_only(workspace.folders.data):
+        command = [*bound_by_permissions(), *HOOKSCOPE, "listen", "--port", "0"]
+        result = subprocess.run(command, capture_output=True, text=True, timeout=30)
+    assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
+    assert "ermission" in result.stderr
+
+
+@linux_only
+def test_a_folder_that_turns_read_only_gets_503_until_it_is_mended(cli, workspace):
+    process, client = cli.listen(prefix=bound_by_permissions())
+    with locked(workspace):  # Open files outlive their permissions, so first make the receiver let go.
+        assert client.deliver(notta_body()) == 503
+    with read_only(workspace.folders.data):
+        assert client.deliver(notta_body()) == 503
+    assert client.deliver(notta_body()) == 204
+    process.terminate()
+    assert "Check the permissions" in process.communicate()[1]
+
+
+@pytest.mark.parametrize("start", [0, 100])
+def test_a_damaged_log_is_never_overwritten(cli, workspace, start):
+    workspace.log.disconnect()
+    path = workspace.log.path
+    path.write_bytes(damaged := path.read_bytes()[:start] + b"\xa5" * 9000)
+    for command in (["listen", "--port", 0], ["log"], ["source", "add", "x", "--vendor", "cufy"]):
+        process = cli.start(*command)
+        assert "is damaged" in process.communicate(timeout=30)[1]
+        assert (process.returncode, path.read_bytes()) == (1, damaged)
+
+
+def test_a_locked_keyring_holds_up_only_those_who_need_it(
+    workspace, add_source, keyring, start_receiver, monkeypatch
+):
+    monkeypatch.setenv("OTHER", SECRET)
+    keys.add_secret_variable(workspace, add_source(name="other", secret=None), "OTHER")
+    keyring.lock()
+    receiver = start_receiver()
+    assert (receiver.deliver(notta_body()), receiver.deliver(notta_body(), target="/other")) == (503, 204)
+    keyring.unlock()
+    eventually(lambda: receiver.deliver(notta_body()) == 204)
+    receiver.stop()
+    start_receiver()
+    eventually(lambda: set(verdicts(workspace)) == {"verified"})
+    assert flags(workspace)[-1] == "retry"
+
+
+def test_a_missing_keyring_gets_503(keyring, start_receiver):
+    keyring.remove()
+    assert start_receiver().deliver(notta_body()) == 503

@@ -1,0 +1,72 @@
+import shutil
+import sqlite3
+import stat
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from hookscope.store.failures import LogError
+from hookscope.store.log import Log
+from hookscope.store.schema import MIGRATIONS
+
+
+@pytest.fixture
+def next_release(tmp_path):
+    def with_migration(sql):
+        folder = shutil.copytree(MIGRATIONS, tmp_path / "migrations")
+        (folder / "9999_next.sql").write_text(sql)
+        return folder
+
+    return with_migration
+
+
+def test_a_migration_keeps_the_rows_and_backs_up_first(workspace, add_source, next_release):
+    add_source()
+    version = workspace.log.value("PRAGMA user_version")
+    upgraded = Log(workspace.folders.data, next_release("ALTER TABLE sources ADD COLUMN colour;"))
+    assert upgraded.rows("SELECT name, colour FROM sources") == [("notta", None)]
+    with closing(sqlite3.connect(workspace.folders.data / f"log.v{version}.backup.sqlite3")) as backup:
+        assert backup.execute("SELECT name, user_version FROM sources, pragma_user_version").fetchall() == [
+            ("notta", version)
+        ]
+    with pytest.raises(LogError, match="newer Hookscope"):
+        Log(workspace.folders.data)
+
+
+def test_a_migration_that_fails_changes_nothing(workspace, add_source, next_release):
+    add_source()
+    with pytest.raises(sqlite3.OperationalError):
+        Log(workspace.folders.data, next_release("DELETE FROM secrets; SELECT nonsense;"))
+    assert Log(workspace.folders.data).value("SELECT count(*) FROM secrets") == 1
+
+
+def test_another_programs_database_is_left_alone(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "log.sqlite3")) as other:
+        other.execute("CREATE TABLE theirs (x)")
+    before = (tmp_path / "log.sqlite3").read_bytes()
+    with pytest.raises(LogError, match="not a Hookscope log"):
+        Log(tmp_path)
+    assert (tmp_path / "log.sqlite3").read_bytes() == before
+
+
+def test_many_may_make_the_log_at_once(tmp_path):
+    with ThreadPoolExecutor(8) as pool:
+        assert set(
+            pool.map(lambda _: Log(tmp_path / "new").value("SELECT count(*) FROM counters"), range(8))
+        ) == {1}
+
+
+def test_commits_are_durable(workspace):
+    assert (workspace.log.value("PRAGMA journal_mode"), workspace.log.value("PRAGMA synchronous")) == (
+        "wal",
+        2,
+    )
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes.")
+def test_only_the_user_can_read_the_data_folder(workspace, receiver):
+    receiver.post("/x")
+    paths = [workspace.folders.data, *workspace.folders.data.iterdir()]
+    assert {path.name for path in paths if stat.S_IMODE(path.stat().st_mode) & 0o077} == set()
