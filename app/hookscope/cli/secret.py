@@ -46,6 +46,15 @@ def add(name: str, key_id: str | None, variable: str | None, label: str | None) 
     say(_("Added secret #{id} to {name}.").format(id=secret.id, name=name))
 
 
+@secret_command.command("api-key")
+@_source
+def api_key(name: str) -> None:
+    """Read the vendor's API key from standard input into the keyring."""
+    workspace = open_workspace()
+    keys.set_api_key(workspace, sources.source_named(workspace, name), _typed_secret())
+    say(_("Stored the API key of {name}.").format(name=name))
+
+
 @secret_command.command("list")
 @_source
 @json_option

@@ -75,7 +75,14 @@ def list_(as_json: bool) -> None:
         print_json(map(msgspec.to_builtins, found))
     else:
         rows = (
-            [each.name, each.vendor, each.company_id, each.environment, each.forward_url] for each in found
+            [
+                each.name,
+                f"{each.vendor} (sandbox)" if each.sandbox else each.vendor,
+                each.company_id,
+                each.environment,
+                each.forward_url,
+            ]
+            for each in found
         )
         print_table(["NAME", "VENDOR", "COMPANY", "ENVIRONMENT", "FORWARDS TO"], rows)
 

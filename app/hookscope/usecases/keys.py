@@ -11,7 +11,7 @@ from hookscope.model.clock import now_ms
 from hookscope.model.progress import Progress, unwatched
 from hookscope.model.source import Key, Purpose, Secret, Source, Storage
 from hookscope.secrets.system import NoKeyring
-from hookscope.store import deliveries, settings
+from hookscope.store import deliveries, settings, subscriptions
 from hookscope.usecases import judging
 from hookscope.usecases.sources import source_named
 from hookscope.usecases.workspace import Workspace
@@ -75,6 +75,18 @@ def add_secret(
     storage, entry = _keep(workspace, value)
     secret = Secret(0, source.name, label or "", storage, entry, now_ms(), Purpose.SIGNING, key_id)
     return _record(workspace, source, replace(secret, subscription_id=subscription_id), progress)
+
+
+def check_room_for_secret(workspace: Workspace) -> None:
+    """Raises `KeyringError` unless `add_secret` would work now. For before a vendor shows a secret."""
+    workspace.vault.forget(*_keep(workspace, "probe"))
+
+
+def hold_secret(workspace: Workspace, source: Source, value: str, subscription_id: str | None) -> Secret:
+    """In memory, for a secret that the keyring has refused: deliveries must verify meanwhile."""
+    entry = workspace.vault.keep(checked_secret(workspace, source, value), Storage.MEMORY)
+    secret = Secret(0, source.name, "", Storage.MEMORY, entry, now_ms(), subscription_id=subscription_id)
+    return _record(workspace, source, secret, unwatched)
 
 
 def add_secret_variable(
@@ -164,6 +176,7 @@ def _replace_api_key(workspace: Workspace, source: Source, storage: Storage, ent
     settings.add_secret(
         workspace.log, Secret(0, source.name, "API key", storage, entry, now_ms(), Purpose.API)
     )
+    subscriptions.forget_listing(workspace.log, source.name)  # Another key may be another account's.
     if old:
         remove_secret(workspace, old)
 

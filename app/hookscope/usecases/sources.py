@@ -8,8 +8,8 @@ from hookscope.errors import HookscopeError
 from hookscope.language import _
 from hookscope.model.progress import Progress, unwatched
 from hookscope.model.source import INBOX, NAME, Source
-from hookscope.sender.urls import checked_api_url, checked_url
-from hookscope.store import deliveries, search, settings
+from hookscope.sender.urls import checked_api_url, checked_url, is_loopback
+from hookscope.store import deliveries, search, settings, subscriptions
 from hookscope.usecases import judging
 from hookscope.usecases.workspace import Workspace
 
@@ -56,6 +56,8 @@ def add_source(workspace: Workspace, source: Source) -> Source:
 def change_source(workspace: Workspace, source: Source, progress: Progress = unwatched) -> Source:
     before, source = source_named(workspace, source.name), _checked(workspace, source)
     settings.save_source(workspace.log, source)
+    if (before.vendor, before.api_url) != (source.vendor, source.api_url):
+        subscriptions.forget_listing(workspace.log, source.name)
     if any(getattr(before, field) != getattr(source, field) for field in _BEARING_ON_VERDICTS):
         judging.judge_all_again(workspace, source, progress)
     return source
@@ -83,4 +85,8 @@ def _checked(workspace: Workspace, source: Source) -> Source:
     source = replace(source, **{field: (getattr(source, field) or "").strip() or None for field in typed})
     if source.forward_url:
         checked_url(source.forward_url)
+    if source.sandbox and source.api_url and not is_loopback(source.api_url):
+        raise HookscopeError(
+            _("A sandbox source's API is on this machine. Add another source for the vendor.")
+        )
     return replace(source, vendor=profile.name, api_url=source.api_url and checked_api_url(source.api_url))

@@ -1,0 +1,66 @@
+import signal
+import threading
+
+import click
+
+from hookscope.cli.common import open_workspace, say
+from hookscope.errors import HookscopeError
+from hookscope.language import _
+from hookscope.usecases import sandboxing, sources, trials, vendor_api
+
+
+@click.group("sandbox", invoke_without_command=True)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65533),
+    default=0,
+    help="Notta's port. Apifact and Cufy take the next two. Free ones, unless given.",
+)
+@click.option(
+    "--speed",
+    type=click.IntRange(1, 100_000),
+    default=round(sandboxing.SPEED),
+    show_default=True,
+    help="How many times faster than the vendors' its clock runs.",
+)
+@click.pass_context
+def sandbox_command(context: click.Context, port: int, speed: int) -> None:
+    """Run local stand-ins for the vendors, with a source for each."""
+    if context.invoked_subcommand:
+        return
+    workspace, over = open_workspace(), threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_details: over.set())
+    sandbox = sandboxing.start(workspace, port, speed)
+    try:
+        for vendor, url in sandbox.urls.items():
+            source = sandboxing.sandbox_sources(workspace)[vendor]
+            key = vendor_api.api_of(workspace, source).sandbox_key
+            click.echo(f"{vendor} sandbox on {url} (source {source.name}, API key {key})")
+        say(_("These are stand-ins on this machine, not the vendors. Ctrl+C ends them."))
+        while not over.wait(0.5):  # On Windows, a wait without an end lets no signal in.
+            pass
+    finally:
+        sandboxing.stop(workspace, sandbox)
+
+
+@sandbox_command.command()
+@click.argument("name", metavar="SOURCE")
+@click.argument("scenario", default="accepted")
+def issue(name: str, scenario: str) -> None:
+    """Issue a document, and print its id. Its events go to what is subscribed."""
+    workspace = open_workspace()
+    say(sandboxing.issue(workspace, sources.source_named(workspace, name), scenario))
+
+
+@sandbox_command.command()
+@click.argument("name", metavar="SOURCE")
+@click.option("--url", metavar="URL", help="Where to deliver. The running receiver, unless given.")
+def key(name: str, url: str | None) -> None:
+    """Make a Cufy key and add it to the source, as you would on Cufy's site."""
+    workspace = open_workspace()
+    source, receiver = sources.source_named(workspace, name), trials.running_receiver(workspace)
+    if url is None and receiver is None:
+        raise HookscopeError(_("No receiver is running on this log. Start one, or give --url."))
+    secret = sandboxing.make_key(workspace, source, url or f"{receiver}/{source.name}")
+    say(_("Added secret #{id} to {name}.").format(id=secret.id, name=name))

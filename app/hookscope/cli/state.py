@@ -1,0 +1,51 @@
+import click
+import msgspec
+
+from hookscope.cli.common import delivery_id, json_option, open_workspace, print_json, print_table, say, warn
+from hookscope.model import json_text
+from hookscope.usecases import sources, vendor_state
+from hookscope.usecases.inspecting import inspect
+
+_delivery = click.argument("number", metavar="ID", type=delivery_id)
+
+
+@click.group("state")
+def state_command() -> None:
+    """Ask the vendor about documents."""
+
+
+@state_command.command()
+@_delivery
+def show(number: int) -> None:
+    """Print the current state of a delivery's document, as the vendor's JSON."""
+    workspace = open_workspace()
+    _print(vendor_state.current_state(workspace, inspect(workspace, number)))
+
+
+@state_command.command()
+@_delivery
+def history(number: int) -> None:
+    """Print every transition of a delivery's document, as the vendor's JSON."""
+    workspace = open_workspace()
+    _print(vendor_state.history(workspace, inspect(workspace, number)))
+
+
+@state_command.command("catch-up")
+@click.argument("name", metavar="SOURCE")
+@click.option("--since", metavar="TIME", help="The time of the last event in the log, unless given.")
+@json_option
+def catch_up(name: str, since: str | None, as_json: bool) -> None:
+    """List the documents that moved without a delivery."""
+    workspace = open_workspace()
+    found = vendor_state.catch_up(workspace, sources.source_named(workspace, name), since)
+    if as_json:
+        print_json(map(msgspec.to_builtins, found.missed))
+    elif found.missed:
+        rows = ([each.document_id, each.delivery_id, each.reason] for each in found.missed)
+        print_table(["DOCUMENT", "LAST DELIVERY", "WHAT WAS MISSED"], rows)
+    warn(found.summary)
+
+
+def _print(fetched: vendor_state.Fetched) -> None:
+    say(json_text.indented(fetched.body.decode("utf-8-sig", "replace")))
+    warn(fetched.summary)

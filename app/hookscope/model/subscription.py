@@ -1,0 +1,52 @@
+"""A subscription at a vendor, and a call to the vendor's API."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from hookscope.model.source import addressee
+
+
+class State(StrEnum):
+    ACTIVE = "active"
+    PAUSED = "paused"
+    DISABLED = "disabled"
+    UNKNOWN = "unknown"
+
+
+class Subscription(Struct, frozen=True):
+    """As `subs list --json` prints it."""
+
+    id: str
+    url: str
+    events: tuple[str, ...]
+    state: State
+    environment: str | None = None
+    created_at: str | None = None
+    disabled_at: str | None = None
+    disabled_reason: str | None = None
+
+    def addresses(self, source_name: str) -> bool:
+        """Its path is the one that this source receives at."""
+        return addressee("POST", self.url.encode("utf-8", "replace")) == source_name
+
+    def is_under(self, base_url: str) -> bool:
+        return f"{self.url}/".startswith(f"{base_url}/")
+
+
+class Listing(Struct, frozen=True):
+    listed_at: int
+    subscriptions: tuple[Subscription, ...]
+
+
+class ApiCall(Struct, frozen=True):
+    """A call and its reply as text, with every credential masked."""
+
+    at: int
+    method: str
+    url: str
+    request: str
+    seconds: float
+    status: int | None
+    reply: str
+    """With no status, the reason why none came."""

@@ -1,0 +1,1 @@
+"""The vendors' management APIs. One client serves them all, as each profile describes."""

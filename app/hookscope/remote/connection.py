@@ -1,0 +1,99 @@
+"""Making one call to a vendor's API, and keeping a masked record of it."""
+
+import json
+import time
+from collections.abc import Callable, Iterable, Mapping
+from http.client import responses
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+from hookscope.errors import HookscopeError
+from hookscope.language import _
+from hookscope.model.clock import now_ms
+from hookscope.model.request import Request
+from hookscope.model.subscription import ApiCall
+from hookscope.remote import replies
+from hookscope.remote.failures import ApiError, refusal, retry_after
+from hookscope.remote.masking import Masker
+from hookscope.sender.urls import checked_api_url
+from hookscope.text import shortened
+from hookscope.vendors.api import Api
+
+if TYPE_CHECKING:
+    from hookscope.sender.wire import Outcome
+
+_LONGEST_WAIT = 3
+_MOST_RECORDED = 32_000
+_HEADERS = {"Accept": "application/json", "Accept-Encoding": "identity", "User-Agent": "Hookscope"}
+
+
+class Connection:
+    def __init__(
+        self,
+        api: Api,
+        vendor: str,
+        origin: str,
+        key: str,
+        record: Callable[[ApiCall], object],
+        secrets: Iterable[str] = (),
+    ) -> None:
+        """`secrets` are masked, as the key is, wherever a reply repeats them."""
+        if not (key.isascii() and key.isprintable()):
+            raise HookscopeError(_("The API key holds a character that no header can carry. Copy it again."))
+        self.api, self.vendor, self._origin = api, vendor, checked_api_url(origin)
+        self._key, self._record, self._masker = key, record, Masker([key, *secrets])
+
+    def call(
+        self,
+        call: str,
+        body: Mapping[str, object] | None = None,
+        *,
+        idempotency_key: str | None = None,
+        brings_secret: bool = False,
+        **places: str,
+    ) -> "Outcome":
+        """Returns a 2xx reply, or raises `ApiError`. Only what is safe to repeat waits out a short 429."""
+        method, path = call.split(" ")
+        for name, value in places.items():
+            if not value.strip(". "):  # It would name the collection, or what lies above it.
+                raise HookscopeError(_("“{id}” is not an id.").format(id=value))
+            path = path.replace(f"{{{name}}}", quote(value, safe="", errors="replace"))
+        headers = {**_HEADERS, self.api.auth_header: self.api.auth_prefix + self._key}
+        if body is not None:
+            headers["Content-Type"] = "application/json"
+        if idempotency_key and self.api.idempotency_header:
+            headers[self.api.idempotency_header] = idempotency_key
+        pairs = tuple((name.encode(), value.encode()) for name, value in headers.items())
+        request = Request(method, b"/", pairs, b"" if body is None else json.dumps(body).encode())
+
+        outcome = self._send(request, path, brings_secret)
+        wait = retry_after(outcome.headers) if outcome.status == 429 else None
+        if wait is not None and wait <= _LONGEST_WAIT and (method == "GET" or idempotency_key):
+            time.sleep(wait)
+            outcome = self._send(request, path, brings_secret)
+        if outcome.status is None:
+            raise ApiError(self._masker.text(outcome.error or ""))
+        if not outcome.ok:
+            raise refusal(self.api, self.vendor, outcome.status, outcome.headers, outcome.body, self._masker)
+        return outcome
+
+    def _send(self, request: Request, path: str, brings_secret: bool) -> "Outcome":
+        from hookscope.sender.wire import Sender  # httpx is slow to import, and the window starts without it.
+
+        started, url, masker = now_ms(), self._origin + path, self._masker
+        with Sender(self.api.timeout) as sender:
+            outcome = sender.send(request, url)
+        head = [f"{request.method} {url}", *masker.request_headers(request.headers)]
+        sent = _message(head, masker.body(request.body))
+        if outcome.status is None:
+            reply = masker.text(outcome.error or "")
+        else:
+            only = replies.harmless_keys(self.api) if brings_secret and outcome.status < 400 else None
+            head = [f"{outcome.status} {responses.get(outcome.status, '')}"]
+            reply = _message(head + masker.reply_headers(outcome.headers), masker.body(outcome.body, only))
+        self._record(ApiCall(started, request.method, url, sent, outcome.seconds, outcome.status, reply))
+        return outcome
+
+
+def _message(head: list[str], body: str) -> str:
+    return shortened("\n".join([*head, "", body]).strip(), _MOST_RECORDED)

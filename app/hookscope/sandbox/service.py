@@ -1,0 +1,66 @@
+"""Runs the stand-ins on a thread, each on its own loopback port."""
+
+import asyncio
+import threading
+from concurrent.futures import Future
+from contextlib import AsyncExitStack, suppress
+
+import aiohttp
+from aiohttp import web
+
+from hookscope.errors import HookscopeError
+from hookscope.language import _
+from hookscope.sandbox.apifact import Apifact
+from hookscope.sandbox.cufy import Cufy
+from hookscope.sandbox.notta import Notta
+from hookscope.vendors.catalog import Catalog
+
+_HOST = "127.0.0.1"
+_STAND_INS = {"notta": Notta, "apifact": Apifact, "cufy": Cufy}
+
+
+class Sandbox:
+    """It is serving once it is made. All that it holds ends with it."""
+
+    def __init__(self, first_port: int, speed: float) -> None:
+        """With port 0, each stand-in takes a free one."""
+        self._stopping = asyncio.Event()
+        self._loop = asyncio.new_event_loop()
+        started: Future[dict[str, str]] = Future()
+        self._thread = threading.Thread(
+            target=self._run, args=(first_port, speed, started), name="sandbox", daemon=True
+        )
+        self._thread.start()
+        self.urls = started.result()
+        """By vendor."""
+
+    def stop(self) -> None:
+        with suppress(RuntimeError):  # It has stopped already.
+            self._loop.call_soon_threadsafe(self._stopping.set)
+        self._thread.join()
+
+    def _run(self, first_port: int, speed: float, started: Future[dict[str, str]]) -> None:
+        try:
+            with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+                runner.run(self._serve(first_port, speed, started))
+        except Exception as error:
+            started.set_exception(error)
+
+    async def _serve(self, first_port: int, speed: float, started: Future[dict[str, str]]) -> None:
+        urls, vendors = {}, Catalog()
+        async with AsyncExitStack() as stack:
+            http = await stack.enter_async_context(aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar()))
+            for place, (vendor, kind) in enumerate(_STAND_INS.items()):
+                stand_in, port = kind(vendors.require(vendor), speed, http), first_port and first_port + place
+                stack.push_async_callback(stand_in.courier.stop)
+                runner = web.AppRunner(stand_in.application(), access_log=None, shutdown_timeout=0.2)
+                await runner.setup()
+                stack.push_async_callback(runner.cleanup)
+                try:
+                    await web.TCPSite(runner, _HOST, port).start()
+                except OSError:
+                    problem = _("The sandbox cannot use port {port}. It needs three free ports in a row.")
+                    raise HookscopeError(problem.format(port=port)) from None
+                urls[vendor] = f"http://{_HOST}:{runner.addresses[0][1]}"
+            started.set_result(urls)
+            await self._stopping.wait()

@@ -1,0 +1,1 @@
+"""Public URLs through cloudflared or ngrok."""

@@ -1,0 +1,138 @@
+"""The tunnel programs: how each is started, and how it tells its public URL."""
+
+import json
+import re
+import shutil
+import socket
+import threading
+from contextlib import suppress
+
+from hookscope.errors import HookscopeError
+from hookscope.language import _
+from hookscope.model.request import Request
+from hookscope.text import shortened
+from hookscope.tunnel.keeper import KeptProgram
+
+_TROUBLE = re.compile(r"\b(ERR|error|failed)\b", re.IGNORECASE)
+_NGROK_TOKEN = re.compile(r"\b\w{20,}_\w{15,}\b")
+
+
+class Tunnel:
+    """It is starting once it is made."""
+
+    name: str
+
+    def __init__(self, local_url: str) -> None:
+        executable = shutil.which(self.name)
+        if executable is None:
+            raise HookscopeError(how_to_get_one())
+        self._last_line = self._trouble = ""
+        self._program = KeptProgram([executable, *self._arguments(local_url)])
+        self._reader = threading.Thread(target=self._read, name="tunnel", daemon=True)
+        self._reader.start()
+
+    @property
+    def alive(self) -> bool:
+        return self._reader.is_alive()
+
+    @property
+    def last_words(self) -> str:
+        """What best explains why it failed. ngrok repeats an auth token that it refuses."""
+        return shortened(_NGROK_TOKEN.sub("…", " ".join((self._trouble or self._last_line).split())), 400)
+
+    def url(self) -> str | None:
+        """None until it is known, which may be well before it works."""
+        raise NotImplementedError
+
+    def connected(self) -> bool:
+        """By its own account."""
+        raise NotImplementedError
+
+    def stop(self) -> None:
+        self._program.stop()
+        self._reader.join(10)
+
+    def _arguments(self, local_url: str) -> list[str]:
+        raise NotImplementedError
+
+    def _hear(self, line: str) -> None:
+        if _TROUBLE.search(line):
+            self._trouble = line
+
+    def _read(self) -> None:
+        for line in filter(None, self._program.lines()):
+            self._last_line = line
+            self._hear(line)
+
+
+class Cloudflared(Tunnel):
+    """Its metrics port is asked for the URL: its log also names api.trycloudflare.com when it fails."""
+
+    name = "cloudflared"
+
+    def url(self) -> str | None:
+        hostname = _field(self._ask("quicktunnel") or b"", "hostname")
+        return f"https://{hostname}" if hostname else None
+
+    def connected(self) -> bool:
+        return self._ask("ready") is not None
+
+    def _arguments(self, local_url: str) -> list[str]:
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self._metrics = f"127.0.0.1:{free.getsockname()[1]}"
+        return ["tunnel", "--no-autoupdate", "--metrics", self._metrics, "--url", local_url]
+
+    def _ask(self, what: str) -> bytes | None:
+        from hookscope.sender.wire import Sender  # httpx is slow to import.
+
+        with Sender(2) as sender:
+            outcome = sender.send(Request("GET", b"/", (), b""), f"http://{self._metrics}/{what}")
+        return outcome.body if outcome.ok else None
+
+
+class Ngrok(Tunnel):
+    name = "ngrok"
+    _url: str | None = None
+    _reconnecting = _explained = False
+
+    def url(self) -> str | None:
+        return self._url
+
+    def connected(self) -> bool:
+        return self._url is not None and not self._reconnecting
+
+    def _arguments(self, local_url: str) -> list[str]:
+        return ["http", local_url.removeprefix("http://"), "--log=stdout", "--log-format=json"]
+
+    def _hear(self, line: str) -> None:
+        message, error = _field(line, "msg"), _field(line, "err")
+        if message == "started tunnel":
+            self._url = _field(line, "url")
+        elif message == "client session established":
+            self._reconnecting = False
+        elif error and error != "<nil>":
+            self._trouble, self._explained = error, True
+            self._reconnecting |= "reconnect" in (message or "")
+        elif message is None and not self._explained:  # It repeats its error in plain text, line by line.
+            super()._hear(line)
+
+
+AGENTS: dict[str, type[Tunnel]] = {each.name: each for each in (Cloudflared, Ngrok)}
+
+
+def installed() -> list[str]:
+    return [name for name in AGENTS if shutil.which(name)]
+
+
+def how_to_get_one() -> str:
+    return _(
+        "Install cloudflared, which needs no account, or ngrok, which needs `ngrok config add-authtoken` once. "
+        "Both come from their makers' sites, Homebrew or winget, and must be on the PATH."
+    )
+
+
+def _field(text: str | bytes, name: str) -> str | None:
+    with suppress(ValueError, TypeError, KeyError, RecursionError):
+        value = json.loads(text)[name]
+        return value if isinstance(value, str) else None
+    return None

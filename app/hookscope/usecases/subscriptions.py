@@ -1,0 +1,174 @@
+"""Listing, changing and deleting subscriptions. Those calls that bring a secret are in `granting`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from hookscope.errors import HookscopeError
+from hookscope.language import _
+from hookscope.model.clock import now_ms
+from hookscope.model.source import Source
+from hookscope.model.subscription import Listing, State, Subscription
+from hookscope.remote.failures import ApiError
+from hookscope.remote.url_rules import check_destination
+from hookscope.sender.urls import checked_url, is_loopback
+from hookscope.store import subscriptions as kept
+from hookscope.usecases import keys
+from hookscope.usecases.vendor_api import Access, Stakes, access, api_of, title_of
+from hookscope.usecases.workspace import Workspace
+
+
+def last_listing(workspace: Workspace, source: Source) -> Listing | None:
+    """From the log, with no call to the vendor."""
+    return kept.listing(workspace.log, source.name)
+
+
+def last_known(workspace: Workspace, source: Source) -> tuple[Subscription, ...]:
+    listing = last_listing(workspace, source)
+    return listing.subscriptions if listing else ()
+
+
+def fetch(workspace: Workspace, source: Source) -> tuple[Subscription, ...]:
+    listing = Listing(now_ms(), tuple(access(workspace, source, "list").client.subscriptions()))
+    kept.save_listing(workspace.log, source.name, listing)
+    return listing.subscriptions
+
+
+def best_known(workspace: Workspace, source: Source) -> tuple[Subscription, ...]:
+    """For advice, which a listing that fails must not stand in the way of."""
+    with suppress(ApiError):
+        return fetch(workspace, source)
+    return last_known(workspace, source)
+
+
+def find(workspace: Workspace, source: Source, subscription_id: str) -> Subscription:
+    for each in fetch(workspace, source):
+        if each.id == subscription_id:
+            return each
+    problem = _("{vendor} lists no subscription {id} for this API key.")
+    raise HookscopeError(problem.format(vendor=title_of(workspace, source), id=subscription_id))
+
+
+def unfinished_urls(workspace: Workspace, source: Source) -> list[str]:
+    """Asking again for one of these repeats the earlier request, and makes no second subscription."""
+    return kept.unfinished_urls(workspace.log, source.name)
+
+
+def checked_destination(way: Access, url: str) -> str:
+    if not (way.stakes is Stakes.SANDBOX and is_loopback(url)):
+        check_destination(way.api.url_rules, way.vendor, url)
+    return url.strip()
+
+
+def checked_events(way: Access, events: Iterable[str]) -> list[str]:
+    chosen, known = list(dict.fromkeys(filter(None, map(str.strip, events)))), way.api.events
+    if not chosen:
+        raise HookscopeError(_("Choose at least one event."))
+    if unknown := [event for event in chosen if known and event not in known]:
+        problem = _("{vendor} has no event named {event}. Its events are: {known}.")
+        raise HookscopeError(problem.format(vendor=way.vendor, event=unknown[0], known=", ".join(known)))
+    return chosen
+
+
+def twin_warning(
+    workspace: Workspace, source: Source, url: str, others: Iterable[Subscription]
+) -> str | None:
+    if url.strip() in unfinished_urls(workspace, source):
+        return None
+    for other in others:
+        if other.state is not State.DISABLED and _same_place(other.url, url):
+            return _(
+                "Subscription {id} already delivers to this URL. With a second one, events come twice, "
+                "signed with two secrets."
+            ).format(id=other.id)
+    return None
+
+
+def events_warning(workspace: Workspace, source: Source, events: Sequence[str]) -> str | None:
+    needed = api_of(workspace, source).needs_person_event
+    if needed is None or needed in events:
+        return None
+    if source.vendor == "notta":
+        warning = _(
+            "Without {event} you will not hear of documents that end as requiere_accion, which are the ones "
+            "that need a person."
+        )
+    else:
+        warning = _("Without {event} you will not hear of documents that need a person.")
+    return warning.format(event=needed)
+
+
+def sandbox_warning(source: Source, url: str) -> str | None:
+    with suppress(HookscopeError):  # What is no URL gets its own complaint.
+        if source.sandbox and not is_loopback(url):
+            return _("The sandbox delivers only to this machine. Its deliveries to this URL will fail.")
+    return None
+
+
+def update(
+    workspace: Workspace,
+    source: Source,
+    subscription_id: str,
+    url: str | None = None,
+    events: Iterable[str] | None = None,
+    *,
+    paused: bool | None = None,
+) -> None:
+    way = access(workspace, source, "update")
+    url = None if url is None else checked_destination(way, url)
+    chosen = None if events is None else checked_events(way, events)
+    way.client.update(subscription_id, url, chosen, paused)
+
+    def changed(old: Subscription) -> Subscription:
+        state = old.state if paused is None else State.PAUSED if paused else State.ACTIVE
+        return replace(old, url=url or old.url, events=tuple(chosen or old.events), state=state)
+
+    amend(
+        workspace,
+        source,
+        lambda all_: [changed(each) if each.id == subscription_id else each for each in all_],
+    )
+
+
+def delete(workspace: Workspace, source: Source, subscription_id: str) -> None:
+    """Its secrets are retired, not deleted: they still explain the deliveries that they signed."""
+    access(workspace, source, "delete").client.delete(subscription_id)
+    for gone in last_known(workspace, source):
+        if gone.id == subscription_id:
+            kept.finish_request(workspace.log, source.name, gone.url)
+    amend(workspace, source, lambda all_: [each for each in all_ if each.id != subscription_id])
+    for secret in keys.secrets_of(workspace, source):
+        if secret.subscription_id == subscription_id:
+            keys.retire_secret(workspace, secret)
+
+
+def deletion_consequences(workspace: Workspace, source: Source) -> str:
+    if api_of(workspace, source).calls.update:
+        words = _("Its deliveries stop, and its settings and secret are gone for good. Pausing keeps both.")
+    else:
+        words = _(
+            "Its deliveries stop, and {vendor} erases its whole record of them. Registering the URL again "
+            "gives a new secret."
+        )
+    return words.format(vendor=title_of(workspace, source))
+
+
+def amend(
+    workspace: Workspace, source: Source, change: Callable[[Sequence[Subscription]], Iterable[Subscription]]
+) -> None:
+    """Bring the last listing in line with a change that the vendor has confirmed."""
+    with workspace.log.writing():
+        listing = last_listing(workspace, source) or Listing(now_ms(), ())
+        amended = replace(listing, subscriptions=tuple(change(listing.subscriptions)))
+        kept.save_listing(workspace.log, source.name, amended)
+
+
+def _same_place(one: str, other: str) -> bool:
+    with suppress(HookscopeError):
+        first, second = (
+            (parts.hostname, parts.port or 443, parts.path.rstrip("/"), parts.query)
+            for parts in map(checked_url, (one, other))
+        )
+        return first == second
+    return False
