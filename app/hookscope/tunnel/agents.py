@@ -126,8 +126,8 @@ def installed() -> list[str]:
 
 def how_to_get_one() -> str:
     return _(
-        "Install cloudflared, which needs no account, or ngrok, which needs `ngrok config add-authtoken` once. "
-        "Both come from their makers' sites, Homebrew or winget, and must be on the PATH."
+        "Install cloudflared, which needs no account, or ngrok, which needs `ngrok config add-authtoken` "
+        "once. Both come from their makers' sites, Homebrew or winget, and must be on the PATH."
     )
 
 
