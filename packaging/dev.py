@@ -79,6 +79,7 @@ def install_packages(requirements: str) -> None:
     pip = (BIN / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
     call(*pip, "--requirement", ROOT / "packaging" / requirements)
     call(*pip, "--no-deps", "--no-build-isolation", "--editable", ROOT)
+    call(BIN / "python", "-m", "compileall", "-q", ROOT / "app")  # As pip would for a wheel.
     stamp.write_text(wanted)
 
 

@@ -1,6 +1,7 @@
 """The benchmark. It prints a Markdown table, and marks each figure that misses its goal."""
 
 import argparse
+import compileall
 import importlib
 import os
 import platform
@@ -26,6 +27,7 @@ def main():
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(PARTS)}")
     parser.add_argument("--folder", type=Path, help="keep the logs here, to save building them again")
     arguments = parser.parse_args()
+    compileall.compile_dir("app", quiet=1)  # An installed Hookscope does not compile itself at each start.
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}", end=", ")
     print(f"SQLite {sqlite3.sqlite_version}\n")
     print("| what | measured | goal |\n| --- | --- | --- |")

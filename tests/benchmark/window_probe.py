@@ -95,6 +95,7 @@ class Driver:
         say(f"sort by any column, the slowest ({heading})", times[slowest], "ms", 100)
 
     def _filter(self):
+        self.settle()
         row = self.pane.model.thing_at(123_456).delivery
         texts = [
             "source:notta",

@@ -86,7 +86,7 @@ class Intake:
 
     async def _begin(self) -> sqlite3.Connection:
         """Take the write lock. While it is held no source can change, so none is judged by old settings."""
-        connection = self._log.db.conn
+        connection = self._log.connection
         if connection is not self._tuned:
             self._tuned = connection.executescript(_TUNING).connection
         deadline = time.monotonic() + self._limits.lock_seconds

@@ -7,17 +7,35 @@ import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any
-
-from sqlite_utils import Database
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from hookscope.model.progress import Progress, unwatched
 from hookscope.store.failures import explained
 from hookscope.store.schema import MIGRATIONS, migrate
 
+if TYPE_CHECKING:
+    from sqlite_utils import Database
+
 Parameters = Sequence[object] | Mapping[str, object]
 
 _CHUNK = 500
+_SETTINGS = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON"
+
+
+class _Own:
+    """One thread's connection, closed when the thread ends."""
+
+    def __init__(self, path: Path) -> None:
+        self.connection = sqlite3.connect(path, timeout=10, isolation_level=None, check_same_thread=False)
+        weakref.finalize(self, self.connection.close).atexit = False
+        self.connection.executescript(_SETTINGS)
+
+    @cached_property
+    def db(self) -> "Database":
+        from sqlite_utils import Database  # A third of a command's start, and reading needs none of it.
+
+        return Database(self.connection, execute_plugins=False)
 
 
 class Log:
@@ -32,30 +50,33 @@ class Log:
                 if not any(folder.iterdir()):  # A folder that holds other things is not ours to lock.
                     folder.chmod(0o700)
                 self.path.touch(0o600)
-            migrate(self.db, self.path, migrations)
+            migrate(self.connection, self.path, migrations)
 
     @property
-    def db(self) -> Database:
-        db: Database | None = getattr(self._thread, "db", None)
-        if db is None:
-            connection = sqlite3.connect(self.path, timeout=10, isolation_level=None, check_same_thread=False)
-            db = Database(connection, execute_plugins=False)
-            weakref.finalize(db, connection.close).atexit = False
-            db.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON")
-            self._thread.db = db
-        return db
+    def connection(self) -> sqlite3.Connection:
+        return self._own().connection
+
+    @property
+    def db(self) -> "Database":
+        return self._own().db
 
     def disconnect(self) -> None:
         """Close this thread's connection. The next use opens a new one."""
-        if db := self._thread.__dict__.pop("db", None):
-            db.close()
+        if own := self._thread.__dict__.pop("own", None):
+            own.connection.close()
+
+    def _own(self) -> _Own:
+        own: _Own | None = getattr(self._thread, "own", None)
+        if own is None:
+            own = self._thread.own = _Own(self.path)
+        return own
 
     def explained(self) -> AbstractContextManager[None]:
         return explained(self.path)
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Any]:
         with self.explained():
-            return self.db.conn.execute(sql, parameters).fetchall()
+            return self.connection.execute(sql, parameters).fetchall()
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         """The first column of the first row, or None."""
@@ -64,10 +85,12 @@ class Log:
 
     def records(self, sql: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
         with self.explained():
-            return list(self.db.query(sql, parameters))
+            cursor = self.connection.execute(sql, parameters)
+            names = [column[0] for column in cursor.description]
+            return [dict(zip(names, row, strict=True)) for row in cursor]
 
     @contextmanager
-    def writing(self) -> Iterator[Database]:
+    def writing(self) -> Iterator["Database"]:
         """A transaction, or part of the one that is open. It takes the write lock before it reads."""
         with self.explained():
             db = self.db
@@ -81,7 +104,7 @@ class Log:
     @contextmanager
     def cancellable(self, progress: Progress) -> Iterator[None]:
         """Queries inside end with `Cancelled` as soon as `progress` raises."""
-        connection = self.db.conn
+        connection = self.connection
         connection.set_progress_handler(lambda: progress(0, 0), 200_000)
         try:
             yield

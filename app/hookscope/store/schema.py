@@ -4,8 +4,6 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from sqlite_utils import Database
-
 from hookscope.language import _
 from hookscope.store.failures import LogError
 
@@ -13,7 +11,7 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 _APPLICATION_ID = int.from_bytes(b"Hook")
 
 
-def migrate(db: Database, path: Path, migrations: Path) -> None:
+def migrate(db: sqlite3.Connection, path: Path, migrations: Path) -> None:
     scripts = sorted(migrations.glob("*.sql"))
     if _version(db, path, len(scripts)) == len(scripts):
         return
@@ -21,7 +19,7 @@ def migrate(db: Database, path: Path, migrations: Path) -> None:
 
     with FileLock(path.with_suffix(".migration-lock"), mode=0o600):
         found = _version(db, path, len(scripts))  # Another process may have just done the work.
-        db.enable_wal()
+        db.execute("PRAGMA journal_mode = WAL")
         for version, script in enumerate(scripts[found:], start=found):
             if found:
                 _back_up(db, path.with_name(f"{path.stem}.v{version}.backup{path.suffix}"))
@@ -34,10 +32,10 @@ def migrate(db: Database, path: Path, migrations: Path) -> None:
                     COMMIT;
                 """)
             finally:
-                db.conn.rollback()
+                db.rollback()
 
 
-def _version(db: Database, path: Path, latest: int) -> int:
+def _version(db: sqlite3.Connection, path: Path, latest: int) -> int:
     version, owner, tables = db.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version, pragma_application_id"
     ).fetchone()
@@ -53,7 +51,7 @@ def _version(db: Database, path: Path, latest: int) -> int:
     return int(version)
 
 
-def _back_up(db: Database, backup: Path) -> None:
+def _back_up(db: sqlite3.Connection, backup: Path) -> None:
     backup.touch(0o600)
     with closing(sqlite3.connect(backup)) as copy:
-        db.conn.backup(copy)
+        db.backup(copy)
