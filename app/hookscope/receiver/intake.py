@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import time
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -19,12 +20,13 @@ from hookscope.receiver.limits import Limits
 from hookscope.receiver.messages import Trouble
 from hookscope.receiver.roster import Roster, Route
 from hookscope.store import deliveries, tallies
-from hookscope.store.deliveries import Answer
+from hookscope.store.deliveries import Answer, Row
 from hookscope.store.failures import LogBusy, LogError
 from hookscope.store.log import Log
 from hookscope.vendors.judge import TRY_AGAIN, judge
 
 OVER_BUDGET = 429
+_SMALL_BATCH = 24
 
 # Waiting for a lock inside SQLite would stop the event loop.
 _TUNING = "PRAGMA busy_timeout = 0; PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000"
@@ -36,41 +38,63 @@ class Reply(NamedTuple):
     delay: float = 0
 
 
+class _Judged(NamedTuple):
+    arrival: Arrival
+    route: Route
+    judgement: Judgement
+
+
 class Intake:
+    """While a thread writes one batch, the event loop reads and judges the next."""
+
     def __init__(self, log: Log, roster: Roster, limits: Limits, report: Callable[[Trouble], None]) -> None:
         self.rules: Mapping[str, ReplyRule] = {}
         self._log, self._roster, self._limits, self._report = log, roster, limits, report
         self._loop = asyncio.get_running_loop()
-        self._waiting: list[tuple[Arrival, asyncio.Future[Reply]]] = []
+        self._waiting: list[tuple[_Judged, int, asyncio.Future[Reply]]] = []
         self._writer: asyncio.Task[None] | None = None
+        self._disk = ThreadPoolExecutor(1, "disk")  # Its own, so that a stuck keyring cannot take its place.
         self._tuned: sqlite3.Connection | None = None
         self._unsigned_room: int | None = None
         self._trouble = Trouble(None)
 
     def submit(self, arrival: Arrival) -> asyncio.Future[Reply]:
         reply: asyncio.Future[Reply] = self._loop.create_future()
-        self._waiting.append((arrival, reply))
+        self._waiting.append((self._judged(arrival), self._roster.edition, reply))
         if self._writer is None or self._writer.done():
             self._writer = self._loop.create_task(self._write_all())
         return reply
 
+    def _judged(self, arrival: Arrival) -> _Judged:
+        route = self._roster.route(arrival.request)
+        return _Judged(arrival, route, judge(arrival, route.source, route.profile, route.keys))
+
     async def _write_all(self) -> None:
+        size = 0
         while self._waiting:
-            batch: list[tuple[Arrival, asyncio.Future[Reply]]] = []
+            batch: list[tuple[_Judged, int, asyncio.Future[Reply]]] = []
             try:
                 with self._log.explained():
                     connection = await self._begin()
-                    batch, self._waiting = self._waiting, []
-                    replies = self._record(connection, [arrival for arrival, _reply in batch])
-                    # Only the wait for the disk leaves this thread: short calls would just fight for the GIL.
-                    await self._loop.run_in_executor(None, connection.commit)
+                    # Half of all that are under way, or the loop and the disk would take turns at waiting.
+                    size = max(_SMALL_BATCH, (size + len(self._waiting) + 1) // 2)
+                    batch, self._waiting = self._waiting[:size], self._waiting[size:]
+                    size = len(batch)
+                    rows, replies = self._prepare(
+                        connection,
+                        [
+                            judged if edition == self._roster.edition else self._judged(judged.arrival)
+                            for judged, edition, _reply in batch
+                        ],
+                    )
+                    await self._loop.run_in_executor(self._disk, _write, connection, rows)
                 trouble = Trouble(None)
             except Exception as error:
                 trouble = self._give_up(error)
                 if not batch:
                     batch, self._waiting = self._waiting, []
                 replies = [Reply(TRY_AGAIN)] * len(batch)
-            for (_arrival, future), reply in zip(batch, replies, strict=True):
+            for (_judged, _edition, future), reply in zip(batch, replies, strict=True):
                 if not future.done():
                     future.set_result(reply)
             if trouble != self._trouble:
@@ -86,7 +110,7 @@ class Intake:
 
     async def _begin(self) -> sqlite3.Connection:
         """Take the write lock. While it is held no source can change, so none is judged by old settings."""
-        connection = self._log.connection
+        connection = self._log.db.conn
         if connection is not self._tuned:
             self._tuned = connection.executescript(_TUNING).connection
         deadline = time.monotonic() + self._limits.lock_seconds
@@ -104,24 +128,27 @@ class Intake:
             connection.rollback()
             await self._roster.load()
 
-    def _record(self, connection: sqlite3.Connection, arrivals: list[Arrival]) -> list[Reply]:
+    def _prepare(self, connection: sqlite3.Connection, batch: list[_Judged]) -> tuple[list[Row], list[Reply]]:
         self._unsigned_room = None
+        rows: list[Row] = []
         replies, refused = [], 0
-        for arrival in arrivals:
-            route = self._roster.route(arrival.request)
-            judgement = judge(arrival, route.source, route.profile, route.keys)
-            if judgement.verdict is Verdict.TOO_LARGE:
-                arrival = self._prefix_of(arrival, route)
-            if judgement.verdict not in AUTHENTIC and not self._admit_unsigned(arrival):
-                refused += 1
-                replies.append(Reply(OVER_BUDGET))
-                continue
+        for arrival, route, judgement in batch:
+            if judgement.verdict not in AUTHENTIC:
+                if judgement.verdict is Verdict.TOO_LARGE:
+                    arrival = self._prefix_of(arrival, route)
+                if not self._admit_unsigned(arrival):
+                    refused += 1
+                    replies.append(Reply(OVER_BUDGET))
+                    continue
+            if route.source.name in self.rules:  # A rule counts earlier attempts, those of this batch too.
+                deliveries.append_all(connection, rows)
+                rows = []
             reply, answer = self._answer(route, judgement)
-            deliveries.append(connection, route.source.name, arrival, judgement, answer)
+            rows.append(deliveries.new_row(route.source.name, arrival, judgement, answer))
             replies.append(reply)
         if refused:
             tallies.count_refusals(self._log, refused)
-        return replies
+        return rows, replies
 
     def _prefix_of(self, arrival: Arrival, route: Route) -> Arrival:
         kept = min(self._limits.small_body, route.max_body)
@@ -152,3 +179,8 @@ class Intake:
         status = rule.status or status
         in_time = route.profile is None or rule.delay < route.profile.transport.timeout
         return Reply(status, delay=rule.delay), Answer(status, status < 300 and in_time, ruled=True)
+
+
+def _write(connection: sqlite3.Connection, rows: list[Row]) -> None:
+    deliveries.append_all(connection, rows)
+    connection.commit()

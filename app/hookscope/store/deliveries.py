@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import msgspec
@@ -9,18 +10,18 @@ import msgspec
 from hookscope.model.delivery import Delivery, Judgement
 from hookscope.model.progress import Progress, unwatched
 from hookscope.model.request import Arrival, Request, header_block, headers_of_block
-from hookscope.store.flags import Marks, Subject, flag_again, marks_for, settle
+from hookscope.store.flags import flag_again, settle
 from hookscope.store.log import Log, among, in_chunks
 from hookscope.text import visible
 
-_AFTER_ALL = (1 << 63) - 1
 _JUDGED = "vendor, verdict, secret_id, event_id, event_type, document_id, order_text, order_value, test"
-_INSERT = f"""
-    INSERT INTO deliveries (received_at, source, method, size, status, answered, ruled,
-                            {_JUDGED}, {", ".join(Marks._fields)})
-    VALUES ({", ".join("?" * 21)})"""
+_NEW_ROW = f"(NULL{', ?' * 22})"
+_ROWS_A_STATEMENT = 64
 _COLUMNS = ", ".join(Delivery.__struct_fields__).replace("flag_bits", "flags")
 _TARGET = Delivery.__struct_fields__.index("target")
+
+Row = tuple[object, ...]
+"""A delivery, ready to be added."""
 
 
 class Answer(NamedTuple):
@@ -40,34 +41,30 @@ def _judged(judgement: Judgement) -> tuple[object, ...]:
     )
 
 
+def new_row(source: str, arrival: Arrival, judgement: Judgement, answer: Answer) -> Row:
+    request = arrival.request
+    headers = header_block(request.headers)
+    size = len(request.target) + len(headers) + len(request.body)
+    return (
+        *(arrival.received_at, source, request.method, size, *answer, *_judged(judgement)),
+        *(arrival.cut, arrival.timed, arrival.lossy, request.target, headers, request.body),
+    )
+
+
+def append_all(connection: sqlite3.Connection, rows: Sequence[Row]) -> None:
+    """Flag deliveries and add them in order, inside the caller's transaction. Their ids are consecutive."""
+    for start in range(0, len(rows), _ROWS_A_STATEMENT):
+        some = rows[start : start + _ROWS_A_STATEMENT]
+        values = ", ".join([_NEW_ROW] * len(some))
+        connection.execute(f"INSERT INTO flagging VALUES {values}", list(chain.from_iterable(some)))
+
+
 def append(
     connection: sqlite3.Connection, source: str, arrival: Arrival, judgement: Judgement, answer: Answer
 ) -> int:
-    """Flag a delivery and add it, inside the caller's transaction. Returns its id."""
-    request, envelope = arrival.request, judgement.envelope
-    subject = Subject(
-        _AFTER_ALL,
-        source,
-        judgement.vendor,
-        judgement.verdict.value,
-        answer.acknowledged,
-        envelope.event_id,
-        envelope.document_id,
-        envelope.order_value,
-        envelope.test,
-    )
-    marks = marks_for(connection, subject, request.body)
-    headers = header_block(request.headers)
-    size = len(request.target) + len(headers) + len(request.body)
-    delivery_id = connection.execute(
-        _INSERT, (arrival.received_at, source, request.method, size, *answer, *_judged(judgement), *marks)
-    ).lastrowid
-    connection.execute(
-        "INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (delivery_id, arrival.cut, arrival.timed, arrival.lossy, request.target, headers, request.body),
-    )
-    assert delivery_id is not None
-    return delivery_id
+    """Returns its id."""
+    append_all(connection, [new_row(source, arrival, judgement, answer)])
+    return int(connection.execute("SELECT max(id) FROM deliveries").fetchone()[0])
 
 
 def revise(log: Log, source: str, judgements: Iterable[tuple[int, Judgement]]) -> None:

@@ -6,12 +6,13 @@ import time
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hookscope.model.progress import Progress, unwatched
 from hookscope.store.failures import explained
+from hookscope.store.flag_rules import flag_rules
 from hookscope.store.schema import MIGRATIONS, migrate
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class _Own:
     def db(self) -> "Database":
         from sqlite_utils import Database  # A third of a command's start, and reading needs none of it.
 
+        self.connection.executescript(flag_rules())
         return Database(self.connection, execute_plugins=False)
 
 
