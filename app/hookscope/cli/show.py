@@ -5,11 +5,18 @@ import click
 
 from hookscope.cli.common import delivery_id, json_option, open_workspace, print_json, say
 from hookscope.language import _
-from hookscope.text import byte_size, local_time, visible
+from hookscope.model.cause import Explanation
+from hookscope.model.reply import Reply
+from hookscope.model.request import Headers
+from hookscope.text import byte_size, duration, local_time, rfc3339, visible
+from hookscope.usecases.explaining import explain
+from hookscope.usecases.handling import History, history, name_of_manner, status_line
 from hookscope.usecases.inspecting import Inspection, inspect
-from hookscope.usecases.remarks import name_of, remarks
+from hookscope.usecases.remarks import Remark, name_of, remarks
+from hookscope.usecases.subscribed_twice import on_two_subscriptions
 
 _SHOWN_BYTES = 64 << 10
+_SHOWN_REPLIES = 10
 
 
 @click.command("show")
@@ -20,33 +27,79 @@ _SHOWN_BYTES = 64 << 10
 )
 def show_command(number: int, as_json: bool, only_body: bool) -> None:
     """Show one delivery, and why it got its verdict."""
-    inspection = inspect(open_workspace(), number)
+    workspace = open_workspace()
+    inspection = inspect(workspace, number)
     if only_body:
         if sys.stdout.isatty():
             raise click.UsageError("--body writes raw bytes. Redirect it to a file or pipe.")
         click.echo(inspection.arrival.request.body, nl=False)
-    elif as_json:
-        print_json([_record(inspection)])
+        return
+    explanation, said = explain(workspace, inspection), remarks(inspection)
+    said += filter(None, [on_two_subscriptions(workspace, inspection.delivery, explanation)])
+    if as_json:
+        print_json([_record(inspection, said, explanation, history(workspace, number))])
     else:
-        _tell(inspection)
+        _tell(inspection, said, explanation, history(workspace, number, _SHOWN_REPLIES))
 
 
-def _record(inspection: Inspection) -> dict[str, object]:
-    request = inspection.arrival.request
+def reply_record(reply: Reply) -> dict[str, object]:
+    outcome = reply.outcome
     return {
-        **inspection.delivery.summary(),
-        "headers": [[part.decode("utf-8", "surrogateescape") for part in pair] for pair in request.headers],
-        "body_base64": base64.b64encode(request.body).decode(),
-        "remarks": [remark.text for remark in remarks(inspection)],
+        "manner": reply.manner,
+        "sent_at": rfc3339(reply.sent_at),
+        "url": reply.url,
+        "status": outcome.status,
+        "error": outcome.error,
+        "seconds": round(outcome.seconds, 4),
+        **_message(outcome.headers, outcome.body),
     }
 
 
-def _tell(inspection: Inspection) -> None:
+def reply_line(reply: Reply) -> str:
+    outcome = reply.outcome
+    return visible("  ".join([name_of_manner(reply.manner), status_line(outcome), duration(outcome.seconds)]))
+
+
+def _message(headers: Headers, body: bytes) -> dict[str, object]:
+    return {
+        "headers": [[part.decode("utf-8", "surrogateescape") for part in pair] for pair in headers],
+        "body_base64": base64.b64encode(body).decode(),
+    }
+
+
+def _record(
+    inspection: Inspection, said: list[Remark], explanation: Explanation, handled: History
+) -> dict[str, object]:
+    request = inspection.arrival.request
+    return {
+        **inspection.delivery.summary(),
+        **_message(request.headers, request.body),
+        "remarks": [remark.text for remark in said],
+        "causes": [{"code": cause.code, "message": cause.message} for cause in explanation.causes],
+        "ruled_out": explanation.ruled_out,
+        "untried": explanation.untried,
+        "forward": handled.forward,
+        "replies": list(map(reply_record, handled.replies)),
+    }
+
+
+def _tell(inspection: Inspection, said: list[Remark], explanation: Explanation, handled: History) -> None:
     delivery, request = inspection.delivery, inspection.arrival.request
     heading = [f"#{delivery.id}", local_time(delivery.received_at), visible(delivery.source), delivery.status]
     say("  ".join(str(part) for part in heading if part))
-    for remark in remarks(inspection):
+    for remark in said:
         say(f"{name_of(remark.about)}: {remark.text}" if remark.about else remark.text)
+    for cause in explanation.causes:
+        say(visible(_("Cause ({code}): {message}").format(code=cause.code, message=cause.message)))
+    for sentence in explanation.ruled_out:
+        say(visible(_("Ruled out: {sentence}").format(sentence=sentence)))
+    for sentence in explanation.untried:
+        say(visible(_("Not tried: {sentence}").format(sentence=sentence)))
+    if handled.standing:
+        say(handled.standing)
+    for reply in handled.replies:
+        parts = [local_time(reply.sent_at), reply_line(reply), reply.url, reply.outcome.error]
+        say(visible("  ".join(filter(None, parts))))
     if delivery.note:
         say(_("Note: {note}").format(note=delivery.note))
     say(f"\n{visible(request.method)} {delivery.target}")

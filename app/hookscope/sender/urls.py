@@ -23,9 +23,11 @@ def checked_url(url: str) -> SplitResult:
 def is_loopback(url: str) -> bool:
     host = checked_url(url).hostname or ""
     try:
-        return ipaddress.ip_address(host).is_loopback
+        address = ipaddress.ip_address(host)
     except ValueError:
-        return host == "localhost"
+        return host in ("localhost", "localhost.")
+    address = getattr(address, "ipv4_mapped", None) or address
+    return address.is_loopback or address.is_unspecified  # Development servers print 0.0.0.0 as their own.
 
 
 def checked_api_url(url: str) -> str:

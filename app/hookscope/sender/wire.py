@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from functools import cached_property
 from typing import Self
 
@@ -16,6 +17,7 @@ MAX_REPLY = 1 << 20
 
 # These describe the connection that the request first came by.
 _OF_THE_HOP = {b"host", b"content-length", b"transfer-encoding", b"connection", b"expect", b"upgrade"}
+_OF_THE_HOP |= {b"keep-alive", b"trailer", b":authority", b":method", b":path", b":scheme"}
 
 
 class Sender:
@@ -49,12 +51,17 @@ class Sender:
 
     async def _send(self, request: Request, url: str) -> Outcome:
         parts = checked_url(url)
-        client = self._direct if is_loopback(url) else self._proxied
+        try:
+            client = self._direct if is_loopback(url) else self._proxied
+        except (ImportError, ValueError, httpx.InvalidURL):  # Its text may quote the proxy's password.
+            return Outcome(0, error=_("The proxy that the environment names is not an HTTP proxy."))
         started = time.perf_counter()
         try:
             address = httpx.URL(parts.geturl())
             _path, mark, query = request.target.partition(b"?")
             target = address.raw_path if parts.query else address.raw_path.rstrip(b"?") + mark + query
+            with suppress(httpx.InvalidURL, UnicodeError):  # A proxy is asked for the whole address.
+                address = address.copy_with(raw_path=target)
             outgoing = httpx.Request(
                 request.method,
                 address,

@@ -1,12 +1,15 @@
-"""Causes that are kept because they could not be found again. A new verdict discards them."""
+"""What explaining needs of the log: causes that could not be found again, and an event's other arrivals."""
 
 import msgspec
 
 from hookscope.model.cause import Explanation
+from hookscope.model.delivery import Delivery
+from hookscope.store import deliveries
 from hookscope.store.log import Log
 
 
 def record(log: Log, delivery_id: int, explanation: Explanation) -> None:
+    """A new verdict discards it."""
     with log.writing() as db:
         db.conn.execute(
             "INSERT OR REPLACE INTO explanations SELECT id, ? FROM deliveries WHERE id = ?",
@@ -17,3 +20,13 @@ def record(log: Log, delivery_id: int, explanation: Explanation) -> None:
 def of_delivery(log: Log, delivery_id: int) -> Explanation | None:
     stored = log.value("SELECT explanation FROM explanations WHERE id = ?", [delivery_id])
     return None if stored is None else msgspec.json.decode(stored, type=Explanation)
+
+
+def verified_under_others(log: Log, delivery: Delivery, secret_id: int | None) -> list[Delivery]:
+    """The nearest few deliveries of the same event that another secret than this one verified."""
+    rows = log.rows(
+        "SELECT id FROM deliveries INDEXED BY deliveries_by_event WHERE event_id = ? AND vendor = ? "
+        "AND verdict = 'verified' AND secret_id != ? ORDER BY abs(id - ?) LIMIT 20",
+        [delivery.event_id, delivery.vendor, secret_id or 0, delivery.id],
+    )
+    return deliveries.read(log, [delivery_id for (delivery_id,) in rows])

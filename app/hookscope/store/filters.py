@@ -20,12 +20,18 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _MAX_LENGTH = 2000
 _MAX_VALUES = 100
 
+_OF_HANDLING = {
+    "forwarded": "id IN (SELECT id FROM forwards WHERE state = 'accepted')",
+    "forward_failed": "id IN (SELECT id FROM forwards WHERE state = 'failed')",
+    "replayed": "id IN (SELECT delivery_id FROM replies WHERE manner != 'forwarded')",
+}
 STATES = {
     **{flag.codes[0]: f"flags & {flag:d}" for flag in Flag},
     "repeat": f"flags & {REPEAT:d}",
     "rejected": f"verdict IN ({', '.join(repr(verdict.value) for verdict in sorted(REJECTED))})",
     "starred": "starred",
     "noted": "note != ''",
+    **_OF_HANDLING,
 }
 """The values of `is:`."""
 
@@ -52,6 +58,11 @@ def term(key: str, value: str) -> str:
 
 def asks_for_repeats(text: str) -> bool:
     return bool(re.search(r"(?<!\S)is:\S*(repeat|duplicate|retry|conflict)", text, re.IGNORECASE))
+
+
+def asks_about_handling(text: str) -> bool:
+    """Whether a handler's reply can change what the filter matches."""
+    return bool(re.search(r"is:\S*(forward|replay)", text, re.IGNORECASE))
 
 
 def parse(text: str, now: int) -> Filter:

@@ -48,12 +48,11 @@ def handlings(log: Log, ids: Sequence[int]) -> dict[int, Handling]:
     }
 
 
-def last_replay_url(log: Log, source: str) -> str | None:
-    """Where a delivery of this source, or failing that of any, was last replayed to."""
-    url: str | None = log.value(
-        "SELECT url FROM (SELECT id AS place, delivery_id AS id, url, manner FROM replies "
-        "ORDER BY place DESC LIMIT 1000) JOIN deliveries USING (id) "
-        "WHERE manner != ? ORDER BY source = ? DESC, place DESC LIMIT 1",
-        [Manner.FORWARDED.value, source],
-    )
-    return url
+def last_replay_urls(log: Log) -> dict[str, str]:
+    """Where each source's deliveries were last replayed to, the most recent first."""
+    rows = log.rows("""
+        SELECT source, url, max(recent.id) FROM (
+            SELECT id, delivery_id, url FROM replies INDEXED BY replays WHERE manner != 'forwarded'
+            ORDER BY id DESC LIMIT 1000
+        ) AS recent JOIN deliveries ON deliveries.id = delivery_id GROUP BY source ORDER BY 3 DESC""")
+    return {source: url for source, url, _place in rows}

@@ -8,7 +8,8 @@ from msgspec import Struct
 from hookscope.model.clock import now_ms
 from hookscope.model.delivery import Delivery
 from hookscope.model.progress import Progress, unwatched
-from hookscope.store import deliveries, filters, search
+from hookscope.model.reply import Handling
+from hookscope.store import deliveries, filters, replies, search
 from hookscope.store.search import Sort
 from hookscope.usecases.workspace import Workspace
 
@@ -33,6 +34,7 @@ class Query(Struct, frozen=True):
 class Row(Struct, frozen=True):
     delivery: Delivery
     repeats: int
+    handling: Handling | None
 
 
 def check_filter(text: str) -> None:
@@ -72,7 +74,9 @@ def newest_id(workspace: Workspace) -> int:
 
 def rows(workspace: Workspace, ids: Sequence[int]) -> list[Row]:
     repeats = deliveries.repeat_counts(workspace.log, ids)
-    return [Row(each, repeats.get(each.id, 0)) for each in deliveries.read(workspace.log, ids)]
+    handlings = replies.handlings(workspace.log, ids)
+    found = deliveries.read(workspace.log, ids)
+    return [Row(each, repeats.get(each.id, 0), handlings.get(each.id)) for each in found]
 
 
 def stream(workspace: Workspace, ids: Sequence[int], progress: Progress = unwatched) -> Iterator[Delivery]:

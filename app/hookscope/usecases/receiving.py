@@ -11,6 +11,7 @@ from hookscope.receiver.messages import Listening, Obstacle, Report, Stopped
 from hookscope.receiver.process import Parent
 from hookscope.receiver.service import CannotListen, Receiver
 from hookscope.usecases import judging
+from hookscope.usecases.forwarder import forwarding_beside
 from hookscope.usecases.workspace import Workspace
 
 
@@ -47,6 +48,7 @@ def _beside(workspace: Workspace, listening: Listening) -> Iterator[None]:
 
     threading.Thread(target=catch_up, name="catch-up", daemon=True).start()
     try:
-        yield
+        with forwarding_beside(workspace):
+            yield
     finally:
         over.set()

@@ -9,6 +9,7 @@ from hookscope.gui.widgets.long_list import Column
 from hookscope.gui.widgets.pieces import Piece, state_piece
 from hookscope.language import _
 from hookscope.model.delivery import Delivery
+from hookscope.model.reply import Forward, Manner, is_success
 from hookscope.model.verdict import Flag
 from hookscope.store.search import Sort
 from hookscope.text import local_time, shortened, visible
@@ -22,10 +23,11 @@ def columns() -> list[tuple[Column[Row], Sort | None]]:
         (Column("#", 6, lambda row: [Piece(str(row.delivery.id), Tone.MUTED, mono=True)]), Sort.ID),
         (Column(_("Time"), 13, lambda row: [time_piece(row.delivery.received_at)]), Sort.TIME),
         (Column(_("Source"), 10, lambda row: [Piece(visible(row.delivery.source))]), Sort.SOURCE),
-        (Column(_("Event"), 23, _event), Sort.EVENT_TYPE),
-        (Column(_("Document"), 13, lambda row: [document_piece(row.delivery.document_id)]), Sort.DOCUMENT),
-        (Column(_("Reply"), 7, _reply), Sort.STATUS),
-        (Column(_("Verdict"), 16, lambda row: [state_piece(row.delivery.verdict)]), Sort.VERDICT),
+        (Column(_("Event"), 21, _event), Sort.EVENT_TYPE),
+        (Column(_("Document"), 11, lambda row: [document_piece(row.delivery.document_id)]), Sort.DOCUMENT),
+        (Column(_("Reply"), 5, _reply), Sort.STATUS),
+        (Column(_("Verdict"), 15, lambda row: [state_piece(row.delivery.verdict)]), Sort.VERDICT),
+        (Column(_("Handler"), 11, _handler), None),
         (Column(_("Flags"), 20, lambda row: flag_pieces(row.delivery)), Sort.FLAGS),
     ]
 
@@ -65,3 +67,21 @@ def _reply(row: Row) -> list[Piece]:
     delivery = row.delivery
     status = Piece(str(delivery.status or ""), Tone.MUTED if delivery.answered else Tone.BAD, mono=True)
     return [status, *[Piece(tone=Tone.WARNING, glyph="warning")] * delivery.ruled]
+
+
+def answer_piece(status: int | None) -> Piece:
+    """What a handler answered."""
+    glyph, tone = ("check", Tone.GOOD) if is_success(status) else ("close", Tone.BAD)
+    return Piece(str(status or _("No reply")), tone, glyph, mono=status is not None)
+
+
+def _handler(row: Row) -> list[Piece]:
+    """The latest answer. One to a replay is marked, so that it is not taken for the forward's."""
+    if (handling := row.handling) is None:
+        return []
+    if handling.forward is Forward.DUE:
+        return [Piece(_("Waiting"), Tone.MUTED, "clock")]
+    if handling.manner is None:
+        return [Piece(_("Loop") if handling.forward is Forward.HELD_LOOP else _("Held"), Tone.MUTED, "pause")]
+    replayed = [Piece(tone=Tone.MUTED, glyph="play")] * (handling.manner is not Manner.FORWARDED)
+    return [answer_piece(handling.status), *replayed]

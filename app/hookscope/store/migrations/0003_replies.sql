@@ -12,6 +12,7 @@ CREATE TABLE replies (
     body BLOB NOT NULL
 );
 CREATE INDEX replies_by_delivery ON replies (delivery_id);
+CREATE INDEX replays ON replies (id, delivery_id) WHERE manner != 'forwarded';
 
 -- Causes that cannot be found again, since the secret that proved them is not held here.
 CREATE TABLE explanations (

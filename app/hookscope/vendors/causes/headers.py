@@ -15,13 +15,20 @@ from hookscope.vendors.signature import age, on_time
 _MILLISECONDS = range(10**11, 10**14)
 
 
+def _in_milliseconds(reading: Reading) -> bool:
+    """Where the vendor counts seconds."""
+    return (
+        reading.profile.signature.ms_per_tick == 1000 and int(reading.claim.timestamp or 0) in _MILLISECONDS
+    )
+
+
 def of_the_clock(reading: Reading, arrival: Arrival) -> Iterator[Cause]:
     """Only for a timestamp that the digest is known to cover."""
     profile, timestamp = reading.profile, reading.claim.timestamp
     if timestamp is None:
         return
     scheme = profile.signature
-    if int(timestamp) in _MILLISECONDS:
+    if _in_milliseconds(reading):
         message = _("The timestamp is in milliseconds, and {vendor} counts seconds. Divide it by 1,000.")
         yield Cause(Code.TIMESTAMP_UNIT, message.format(vendor=profile.title))
         timestamp = timestamp[:-3]
@@ -66,7 +73,7 @@ def of_the_digest(reading: Reading, raw: bytes, expected: bytes) -> Iterator[Cau
             found=_encoding(raw, written), vendor=profile.title, wanted=_encoding(raw, expected)
         )
         yield Cause(Code.DIGEST_ENCODING, said)
-    elif int(reading.claim.timestamp or 0) not in _MILLISECONDS:
+    elif not _in_milliseconds(reading):
         message = _("The digest is right, but the header around it is not. Write it as {header}: {form}")
         said = message.format(header=profile.signature.header[0], form=profile.signature.format)
         yield Cause(Code.HEADER_FORMAT, said)

@@ -62,6 +62,7 @@ def reading_of(profile: Profile, request: Request) -> Reading:
         timestamp[0] if timestamp else None,
         first_header(request, scheme.id_header),
         key_id.decode("utf-8", "replace") if key_id else None,
+        scheme.ms_per_tick,
     )
     return Reading(profile, claim, digests)
 
@@ -109,12 +110,12 @@ def in_own_headers(reading: Reading, profiles: Sequence[Profile]) -> Iterator[Re
     if timestamp and len(timestamp) > 10:
         said = _(
             "The header gives the timestamp in milliseconds, but it was signed in seconds. "
-            "Use the same whole seconds in both."
+            "Sign the timestamp exactly as it is sent."
         )
         yield Recipe(reading, own.signature, timestamp[:-3], (Cause(Code.TIMESTAMP_UNIT, said),))
     elif timestamp:
         said = _(
             "The header gives the timestamp in seconds, but it was signed in milliseconds. "
-            "Use the same whole seconds in both."
+            "Sign the timestamp exactly as it is sent."
         )
         yield Recipe(reading, own.signature, timestamp + b"000", (Cause(Code.TIMESTAMP_UNIT, said),))

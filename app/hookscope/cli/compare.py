@@ -1,0 +1,60 @@
+import click
+
+from hookscope.cli.common import delivery_id, json_option, open_workspace, print_json, print_table, say
+from hookscope.language import _
+from hookscope.model.differences import Change, Pair
+from hookscope.text import shortened
+from hookscope.usecases.comparing import Comparison, Section, compare, name_of_change
+
+_WIDEST_CELL = 90
+
+
+@click.command("compare")
+@click.argument("left", metavar="ID", type=delivery_id)
+@click.argument("right", metavar="OTHER_ID", type=delivery_id)
+@click.option("--all", "everything", is_flag=True, help="Also list what is the same.")
+@json_option
+def compare_command(left: int, right: int, everything: bool, as_json: bool) -> None:
+    """Compare two deliveries: headers, JSON structure, and the first byte that differs."""
+    found = compare(open_workspace(), left, right)
+
+    def listed(section: Section) -> list[Pair]:
+        return [pair for pair in section.pairs if everything or pair.change is not Change.SAME]
+
+    if as_json:
+        record = {
+            "left": left,
+            "right": right,
+            "summary": found.summary,
+            "first_difference": found.divergence and found.divergence.offset,
+            "headers": [pair._asdict() for pair in listed(found.head)],
+            "body": [pair._asdict() for pair in listed(found.body)],
+            "body_differences": found.body.differing,
+        }
+        print_json([record])
+        return
+    say(found.summary)
+    _tell_divergence(found)
+    for heading, section in (("FIELD" if found.as_json else "LINE", found.body), ("HEADER", found.head)):
+        if pairs := listed(section):
+            say("")
+            rows = ([name_of_change(change), *map(_cell, texts)] for change, *texts in pairs)
+            print_table(["", heading, f"#{left}", f"#{right}"], rows)
+        if section.left_out:
+            say(section.left_out)
+
+
+def _cell(text: str | None) -> str:
+    return shortened(text or "", _WIDEST_CELL)
+
+
+def _tell_divergence(found: Comparison) -> None:
+    if (divergence := found.divergence) is None:
+        return
+    say(divergence.sentence)
+    width = len(str(max(found.left.id, found.right.id)))
+    for delivery, side in ((found.left, divergence.left), (found.right, divergence.right)):
+        byte = _("end") if side.byte is None else f"0x{side.byte:02x}"
+        lead = f"  #{delivery.id:<{width}}  {byte:4}  {side.before}"
+        say(lead + side.at + side.after)
+    say(" " * len(lead) + "^")

@@ -1,0 +1,124 @@
+from collections.abc import Iterable, Sequence
+from typing import BinaryIO
+
+import click
+from msgspec.structs import replace
+
+from hookscope.cli.common import (
+    confirm_destination,
+    delivery_id,
+    json_option,
+    open_workspace,
+    print_json,
+    say,
+    typed_secret,
+    yes_option,
+)
+from hookscope.cli.show import reply_line, reply_record
+from hookscope.errors import HookscopeError
+from hookscope.language import _
+from hookscope.model.draft import header_of
+from hookscope.model.request import MAX_BODY, Request, without
+from hookscope.text import byte_size, shortened, visible
+from hookscope.usecases import browsing, forwarding, replaying
+from hookscope.usecases.handling import TIMEOUT, Score, Sent
+from hookscope.usecases.inspecting import inspect
+from hookscope.usecases.resigning import Signer
+from hookscope.usecases.workspace import Workspace
+
+_SHOWN_OF_A_REFUSAL = 300
+
+
+@click.command("replay")
+@click.argument("numbers", metavar="ID...", type=delivery_id, nargs=-1)
+@click.option("--to", "url", metavar="URL", help="The whole URL. The captured query is added if it has none.")
+@click.option("--resign", is_flag=True, help="Sign each delivery anew, as it leaves.")
+@click.option("--source", metavar="NAME", help="Re-sign with this source's secret.")
+@click.option("--secret-stdin", is_flag=True, help="Re-sign with a secret from standard input, not kept.")
+@click.option("--body", type=click.File("rb"), metavar="FILE", help="Send this body instead.")
+@click.option(
+    "--header", "headers", multiple=True, metavar="'NAME: VALUE'", help="Set it; if empty, drop it."
+)
+@click.option("--timing", is_flag=True, help="Keep the gaps that there were between the deliveries.")
+@click.option(
+    "--filter", "text", metavar="FILTER", help="Send all that match, oldest first, in place of IDs."
+)
+@click.option("--forward", is_flag=True, help="Send untouched to the source's forwarding URL, not --to.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, 3600, min_open=True),
+    default=TIMEOUT,
+    help="Seconds for each reply.",
+)
+@yes_option
+@json_option
+def replay_command(
+    numbers: tuple[int, ...],
+    url: str | None,
+    resign: bool,
+    source: str | None,
+    secret_stdin: bool,
+    body: BinaryIO | None,
+    headers: tuple[str, ...],
+    timing: bool,
+    text: str | None,
+    forward: bool,
+    timeout: float,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    """Send logged deliveries to a handler, in the order given. Fails unless each gets a 2xx."""
+    resign, edits = resign or secret_stdin or source is not None, bool(body or headers)
+    if bool(numbers) == (text is not None):
+        raise click.UsageError("Give either the IDs of deliveries, or --filter.")
+    if forward == (url is not None):
+        raise click.UsageError("Give either --to URL, or --forward.")
+    if forward and (resign or edits or timing):
+        raise click.UsageError(
+            "--forward sends deliveries untouched. Use --to to re-sign, edit or time them."
+        )
+    if edits and len(numbers) != 1:
+        raise click.UsageError("--body and --header edit one delivery at a time.")
+    workspace = open_workspace()
+    ids: Sequence[int] = numbers or browsing.find(workspace, browsing.Query(text or ""))
+    if not ids:
+        raise HookscopeError(_("No deliveries match."))
+    if url is None:
+        _report(forwarding.forward_now(workspace, ids, timeout=timeout), len(ids), as_json)
+        return
+    confirm_destination(url, yes)
+    signer = Signer(source, typed=typed_secret() if secret_stdin else None) if resign else None
+    edited = _edited(workspace, ids[0], body, headers) if edits else None
+    plan = replaying.Plan(ids, url, signer, timing, edited, timeout)
+    _report(replaying.replay(workspace, plan), len(ids), as_json)
+
+
+def _edited(workspace: Workspace, number: int, body: BinaryIO | None, lines: Sequence[str]) -> Request:
+    request = inspect(workspace, number).arrival.request
+    if body:
+        request = replace(request, body=body.read(MAX_BODY + 1))
+        if len(request.body) > MAX_BODY:
+            raise HookscopeError(_("A body may hold at most {size}.").format(size=byte_size(MAX_BODY)))
+    for line in lines:
+        name, value = header_of(line.encode("utf-8", "surrogateescape"))
+        dropped = replace(request, headers=without(request.headers, [name.lower()]))
+        request = request.with_header(name, value) if value else dropped
+    return request
+
+
+def _report(results: Iterable[Sent], total: int, as_json: bool) -> None:
+    score = Score(total)
+    for sent in results:
+        score.add(sent)
+        outcome = sent.reply.outcome
+        if as_json:
+            print_json(
+                [{"id": sent.delivery.id, **reply_record(sent.reply), "signed_with": sent.signed_with}]
+            )
+            continue
+        signer = f"  ({visible(sent.signed_with)})" if sent.signed_with else ""
+        say(f"#{sent.delivery.id}  {reply_line(sent.reply)}{signer}")
+        if outcome.body and not outcome.ok:
+            say("    " + shortened(visible(outcome.body[: 4 * _SHOWN_OF_A_REFUSAL]), _SHOWN_OF_A_REFUSAL))
+    if not score.ok:
+        raise HookscopeError(score.sentence())

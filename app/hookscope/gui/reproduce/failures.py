@@ -1,0 +1,83 @@
+"""Keeps the window in step with forwards that fail."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer
+
+from hookscope.gui.jobs import Lane
+from hookscope.gui.reproduce.sending import Sending
+from hookscope.gui.theme import Tone
+from hookscope.gui.widgets.notices import Offers
+from hookscope.gui.window import MainWindow
+from hookscope.language import _, ngettext
+from hookscope.store.filters import asks_about_handling
+from hookscope.usecases.forwarding import failed_forwards
+
+_TOPIC = "forwards"
+_REST_MS = 250
+
+
+class FailedForwards(QObject):
+    def __init__(self, window: MainWindow, sending: Sending) -> None:
+        super().__init__(window)
+        self._window, self._session, self._sending = window, window.session, sending
+        self._lane = Lane(self._session.jobs, self)
+        self._seen = self._session.overview.pulse
+        self._failed: Sequence[int] = []
+        self._dismissed = 0
+        """The newest failure that the user has seen and put aside."""
+        self._count = 0
+        self._resending = False
+        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._rest.timeout.connect(self._look)
+        self._session.changed.connect(self._on_change)
+        self._rest.start()
+
+    def _on_change(self) -> None:
+        pulse, seen = self._session.overview.pulse, self._seen
+        moved = (pulse.replies, pulse.settings, pulse.edits) != (seen.replies, seen.settings, seen.edits)
+        if moved and not self._rest.isActive():
+            self._rest.start()
+
+    def _look(self) -> None:
+        model, pulse = self._window.deliveries.model, self._session.overview.pulse
+        # A reply only repaints the list. Just these filters need their query run again.
+        if pulse.replies != self._seen.replies and asks_about_handling(model.query.text):
+            model.ask(model.query)
+        self._seen = pulse
+        workspace = self._session.workspace
+        # The session's own banner says when the log cannot be read.
+        self._lane.run(lambda _progress: failed_forwards(workspace), self._show, failed=lambda _error: None)
+
+    def _show(self, failed: Sequence[int]) -> None:
+        self._failed = failed
+        if self._resending or not failed or failed[-1] <= self._dismissed:
+            self._window.banners.drop(_TOPIC)
+            self._count = 0
+        elif len(failed) != self._count:  # New buttons under the pointer would swallow a click.
+            self._count = len(failed)
+            text = ngettext(
+                "{count} forward failed: the handler refused it, or did not answer.",
+                "{count} forwards failed: the handler refused them, or did not answer.",
+                len(failed),
+            )
+            offers: Offers = [
+                (_("Show"), partial(self._window.show_only, "is:forward_failed")),
+                (_("Send again"), self._send_again),
+                (_("Dismiss"), self._dismiss),
+            ]
+            self._window.banners.say(_TOPIC, text.format(count=f"{len(failed):,}"), Tone.WARNING, offers)
+
+    def _send_again(self) -> None:
+        self._resending = True
+        self._show(self._failed)
+        self._sending.forward(self._failed, always=self._after_resending)
+
+    def _after_resending(self) -> None:
+        self._resending = False
+        self._look()
+
+    def _dismiss(self) -> None:
+        self._dismissed = self._failed[-1]
+        self._show(self._failed)

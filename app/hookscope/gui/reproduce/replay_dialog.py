@@ -1,0 +1,136 @@
+"""Where and how to replay."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+from PySide6.QtCore import Signal
+
+from hookscope.errors import HookscopeError
+from hookscope.gui.reproduce.request_editor import RequestEditor
+from hookscope.gui.theme import Tone
+from hookscope.gui.widgets.controls import choice, field, paragraph, switches, tick_box
+from hookscope.gui.widgets.dialogs import Dialog, ask_before_sending
+from hookscope.gui.widgets.layout import STRETCH, column, row
+from hookscope.gui.window import MainWindow
+from hookscope.language import N_, _, ngettext
+from hookscope.model.request import Request
+from hookscope.model.source import Secret
+from hookscope.text import shortened, visible
+from hookscope.usecases.replaying import Plan, Suggestion, check_plan
+from hookscope.usecases.resigning import Signer
+
+_LIKELIEST, _TYPED, _UNSIGNED = "likeliest", "typed", "unsigned"
+
+
+class Mode(IntEnum):
+    EXACT = 0
+    RESIGNED = 1
+    EDITED = 2
+
+
+_ADVICE = {
+    Mode.EXACT: N_("Headers and body as they arrived. A handler that checks the clock refuses an old one."),
+    Mode.RESIGNED: N_("The same body, signed as it leaves. The handler will take it for the vendor's."),
+    Mode.EDITED: N_("The edit is sent, and the log keeps the delivery as it arrived."),
+}
+
+
+class ReplayDialog(Dialog):
+    planned = Signal(object)
+    """A `Plan` that has been checked."""
+
+    def __init__(
+        self,
+        window: MainWindow,
+        ids: Sequence[int],
+        suggestion: Suggestion,
+        mode: Mode,
+        edited: Request | None,
+    ) -> None:
+        """`edited` is an earlier edit to go on from."""
+        several = len(ids) > 1
+        title = ngettext("Replay {count} delivery", "Replay {count} deliveries", len(ids))
+        title = title.format(count=f"{len(ids):,}") if several else _("Replay #{id}").format(id=ids[0])
+        super().__init__(window, title, verb=_("Replay"))
+        self._session, self._ids = window.session, ids
+        self._secrets = {str(secret.id): secret for secret in suggestion.secrets}
+        self.url = field(_("Send to"), suggestion.url, "http://127.0.0.1:3000/webhooks", mono=True)
+        self.modes = switches(self, _("Byte for byte"), _("Re-signed"), _("Edited"))
+        self._advice = paragraph(tone=Tone.MUTED)
+        signers = [(_LIKELIEST, _("Each delivery's own secret"))] * (several and bool(self._secrets))
+        signers += [(key, _name_of(secret)) for key, secret in self._secrets.items()]
+        signers += [
+            (_TYPED, _("A secret typed for this replay…")),
+            (_UNSIGNED, _("Leave the signature as it is")),
+        ]
+        self.signer = choice(_("Sign with"), signers)
+        self.secret = field(_("Secret"), hint=_("Used once, and not kept"), secret=True)
+        self.timing = tick_box(_("Keep the gaps that there were between them"))
+        self.editor = RequestEditor(self._session, edited or suggestion.inspection.arrival.request)
+
+        self.add_row(_("Send to"), self.url)
+        self.add_row(
+            _("How"), column(row(*self.modes.buttons(), STRETCH, spacing=2), self._advice, spacing=4)
+        )
+        self.add_row(_("Sign with"), self.signer)
+        self.add_row(_("Secret"), self.secret)
+        self.add_row(_("Timing"), self.timing)
+        self.form.setRowVisible(self.timing, several)
+        self.body.addWidget(self.editor, 1)
+        self.modes.button(Mode.EDITED).setVisible(not several)
+        self.modes.button(mode).setChecked(True)
+        self.modes.idClicked.connect(self._fit_choices)
+        self.signer.currentIndexChanged.connect(self._fit_choices)
+        self.setMinimumWidth(680)
+        self._fit_choices()
+        (self.secret if suggestion.url and self._typing else self.url).setFocus()
+
+    @property
+    def _mode(self) -> Mode:
+        return Mode(self.modes.checkedId())
+
+    @property
+    def _typing(self) -> bool:
+        return self._mode is not Mode.EXACT and self.signer.currentData() == _TYPED
+
+    def proceed(self) -> None:
+        workspace = self._session.workspace
+        try:
+            edited = self.editor.request() if self._mode is Mode.EDITED else None
+            plan = Plan(self._ids, self.url.text().strip(), self._signer(), self.timing.isChecked(), edited)
+            ask_before_sending(
+                self,
+                plan.url,
+                lambda: self.attempt(
+                    self._session.jobs,
+                    lambda _progress: check_plan(workspace, plan),
+                    lambda _none: self.planned.emit(plan),
+                ),
+            )
+        except HookscopeError as error:
+            self.complain(error)
+
+    def _signer(self) -> Signer | None:
+        chosen = self.signer.currentData()
+        if self._mode is Mode.EXACT or chosen == _UNSIGNED:
+            return None
+        if secret := self._secrets.get(chosen):
+            return Signer(secret.source, secret.id)
+        return Signer(typed=self.secret.text() if chosen == _TYPED else None)
+
+    def _fit_choices(self) -> None:
+        editing = self._mode is Mode.EDITED
+        self._advice.setText(_(_ADVICE[self._mode]))
+        self.form.setRowVisible(self.signer, self._mode is not Mode.EXACT)
+        self.form.setRowVisible(self.secret, self._typing)
+        self.editor.setVisible(editing)
+        self.body.activate()
+        if layout := self.layout():
+            layout.activate()
+        width, height = (860, 640) if editing else (self.minimumWidth(), 0)
+        self.resize(width, max(height, self.heightForWidth(width)))
+
+
+def _name_of(secret: Secret) -> str:
+    text = _("“{label}” of {source}, retired") if secret.retired_at else _("“{label}” of {source}")
+    return visible(text.format(label=shortened(secret.label, 40), source=secret.source))

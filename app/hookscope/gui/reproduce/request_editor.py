@@ -1,0 +1,78 @@
+"""Headers and body, to edit before a replay."""
+
+from PySide6.QtGui import QShowEvent, QTextOption
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from hookscope.gui.session import Session
+from hookscope.gui.theme import Tone
+from hookscope.gui.widgets.controls import button, editor, label, paragraph
+from hookscope.gui.widgets.layout import STRETCH, column, row
+from hookscope.language import _
+from hookscope.model.draft import MOST_EDITED, Draft, indented_json
+from hookscope.model.request import Request
+from hookscope.text import byte_size
+
+
+class RequestEditor(QWidget):
+    """It is filled when first shown, since most replays edit nothing."""
+
+    def __init__(self, session: Session, request: Request) -> None:
+        super().__init__()
+        self._session, self._request = session, request
+        self._draft: Draft | None = None
+        self._asked = False
+        self.headers, self.body = editor(_("Headers"), mono=True), editor(_("Body"), mono=True)
+        self._indent, self._note = (
+            button(_("Indent the JSON"), self._reindent, "link"),
+            paragraph(tone=Tone.MUTED),
+        )
+        for each in (self.headers, self.body):
+            each.setWordWrapMode(QTextOption.WrapMode.WrapAnywhere)
+        above_body = row(label(_("Body"), "strong"), STRETCH, self._indent)
+        parts = (label(_("Headers"), "strong"), (self.headers, 2), above_body, (self.body, 3), self._note)
+        self.setLayout(column(*parts, spacing=4))
+        self.setEnabled(False)
+
+    def request(self) -> Request:
+        """Raises `HookscopeError` for a line that is no header."""
+        if self._draft is None:
+            return self._request
+        return self._draft.edited(
+            _text_of(self.headers), None if self._draft.body is None else _text_of(self.body)
+        )
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._asked:
+            self._asked = True
+            self._session.jobs.run(lambda _progress: Draft(self._request), self._fill, owner=self)
+        super().showEvent(event)
+
+    def _fill(self, draft: Draft) -> None:
+        self._draft = draft
+        self.headers.setPlainText(draft.headers)
+        self.body.setPlainText(draft.body or "")
+        self.setEnabled(True)
+        self.body.setEnabled(draft.body is not None)
+        self._indent.setVisible(draft.is_json)
+        if draft.body is None:
+            note = _("A body over {size} cannot be edited here. It is sent as it is.")
+            self._note.setText(note.format(size=byte_size(MOST_EDITED)))
+        elif "⟦" in draft.headers + draft.body:
+            self._note.setText(_("⟦0d⟧ stands for bytes, in hex. An empty ⟦⟧ joins a long line to the next."))
+        self._note.setVisible(bool(self._note.text()))
+
+    def _reindent(self) -> None:
+        text = _text_of(self.body)
+
+        def put(indented: str) -> None:
+            if _text_of(self.body) == text:
+                self.body.selectAll()
+                self.body.insertPlainText(indented)  # Unlike setPlainText, this can be undone.
+                self.body.verticalScrollBar().setValue(0)
+
+        self._session.jobs.run(lambda _progress: indented_json(text), put, owner=self)
+
+
+def _text_of(widget: QPlainTextEdit) -> str:
+    """`toPlainText` would turn a pasted no-break space into a space."""
+    return widget.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")

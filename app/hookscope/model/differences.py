@@ -1,0 +1,163 @@
+"""How two requests differ, in time and memory that grow no faster than they do."""
+
+import difflib
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
+from decimal import Decimal, InvalidOperation
+from enum import StrEnum
+from itertools import zip_longest
+from typing import NamedTuple, TypeVar
+
+from hookscope.model import json_text
+from hookscope.model.json_text import Node
+from hookscope.model.request import Request
+from hookscope.text import shortened, visible
+
+T = TypeVar("T")
+
+_BLOCK = 1 << 16
+_LONGEST_VALUE = 300
+_LEAD = 40
+_MOST_ALIGNED_LINES = 300
+_PLAIN_KEY = re.compile(r'"([\w$@-]+)"')
+
+
+class Change(StrEnum):
+    SAME = "same"
+    CHANGED = "changed"
+    RESPELLED = "respelled"
+    """The same value, written another way."""
+    REORDERED = "reordered"
+    ONLY_LEFT = "only_left"
+    ONLY_RIGHT = "only_right"
+
+
+class Pair(NamedTuple):
+    """One header, field or line, on both sides. Its texts are fit to show."""
+
+    change: Change
+    name: str
+    left: str | None
+    right: str | None
+
+
+def first_difference(left: bytes, right: bytes) -> int | None:
+    """The offset of the first byte that differs, or that only one side has."""
+    if left == right:
+        return None
+    start = 0
+    while left[start : start + _BLOCK] == right[start : start + _BLOCK]:
+        start += _BLOCK
+    return start + _common_length(left[start : start + _BLOCK], right[start : start + _BLOCK])
+
+
+def _common_length(left: Iterable[object], right: Iterable[object]) -> int:
+    return next((place for place, (one, other) in enumerate(zip_longest(left, right)) if one != other), 0)
+
+
+def _pair(name: str, left: str | None, right: str | None, change: Change | None = None) -> Pair:
+    if left is None or right is None:
+        change = Change.ONLY_RIGHT if left is None else Change.ONLY_LEFT
+    elif left != right and (common := _common_length(left, right)) > 2 * _LEAD:
+        left, right = ("…" + side[common - _LEAD :] for side in (left, right))  # Or both would look alike.
+    change = change or (Change.SAME if left == right else Change.CHANGED)
+    left, right = (side and visible(shortened(side, _LONGEST_VALUE)) for side in (left, right))
+    return Pair(change, visible(name), left, right)
+
+
+def _matched(
+    left: Iterable[tuple[Hashable, T]], right: Iterable[tuple[Hashable, T]]
+) -> list[tuple[T | None, T | None]]:
+    """Partners by name. Of a name that comes twice, the first goes with the first."""
+    partners: dict[Hashable, list[T | None]] = {}
+    for side, named in enumerate((left, right)):
+        seen: Counter[Hashable] = Counter()
+        for name, thing in named:
+            seen[name] += 1
+            partners.setdefault((name, seen[name]), [None, None])[side] = thing
+    return [(one, other) for one, other in partners.values()]
+
+
+def _text(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def head_pairs(left: Request, right: Request, first_line: str) -> Iterator[Pair]:
+    """`first_line` is the name for the method and target."""
+    yield _pair(first_line, f"{left.method} {_text(left.target)}", f"{right.method} {_text(right.target)}")
+    named = ([(header[0].lower(), header) for header in each.headers] for each in (left, right))
+    for one, other in _matched(*named):
+        names = " / ".join(dict.fromkeys(_text(header[0]) for header in (one, other) if header))
+        values = _text(one[1]) if one else None, _text(other[1]) if other else None
+        yield _pair(names, *values, Change.RESPELLED if one != other and values[0] == values[1] else None)
+
+
+def line_pairs(left: list[bytes], right: list[bytes]) -> Iterator[Pair]:
+    """Named by their line numbers. Lining up takes cubic time at worst, so long texts go by number."""
+    blocks = [(0, len(left), 0, len(right))]
+    if max(len(left), len(right)) <= _MOST_ALIGNED_LINES:
+        blocks = [block[1:] for block in difflib.SequenceMatcher(None, left, right).get_opcodes()]
+    for left_start, left_end, right_start, right_end in blocks:
+        for one, other in zip_longest(range(left_start, left_end), range(right_start, right_end)):
+            yield _pair(
+                str((other if one is None else one) + 1),
+                None if one is None else _text(left[one]),
+                None if other is None else _text(right[other]),
+            )
+
+
+def json_pairs(left: Node, right: Node) -> Iterator[Pair]:
+    """Each value by its path, with its tokens as sent."""
+    waiting: list[Iterator[tuple[str, Node | None, Node | None]]] = [iter([("", left, right)])]
+    while waiting:
+        if (item := next(waiting[-1], None)) is None:
+            waiting.pop()
+            continue
+        path, one, other = item
+        if one and other and one.nests and one.token == other.token and (one.children or other.children):
+            if one.token == "{":
+                yield from _reordering(path or "$", one, other)
+            waiting.append(_children(path, one, other))
+        else:
+            respelled = one and other and one.token != other.token and _means(one) == _means(other)
+            yield _pair(path or "$", _written(one), _written(other), Change.RESPELLED if respelled else None)
+
+
+def _written(node: Node | None) -> str | None:
+    return None if node is None else json_text.compact(node)
+
+
+def _key(node: Node) -> str:
+    key = node.key or '""'
+    return json_text.unquoted(key) if "\\" in key else key[1:-1]
+
+
+def _children(path: str, left: Node, right: Node) -> Iterator[tuple[str, Node | None, Node | None]]:
+    path = path if len(path) <= _LONGEST_VALUE else "…" + path[-_LONGEST_VALUE:]
+    if left.token == "[":
+        for place, (one, other) in enumerate(zip_longest(left.children, right.children)):
+            yield f"{path}[{place}]", one, other
+        return
+    for one, other in _matched(
+        *([(_key(child), child) for child in each.children] for each in (left, right))
+    ):
+        key = shortened(next(each.key or "" for each in (one, other) if each), _LONGEST_VALUE)
+        plain = _PLAIN_KEY.fullmatch(key)
+        yield f"{path}{'.' * bool(path)}{plain[1]}" if plain else f"{path}[{key}]", one, other
+
+
+def _reordering(path: str, left: Node, right: Node) -> Iterator[Pair]:
+    ours, theirs = (dict.fromkeys(map(_key, each.children)) for each in (left, right))
+    one, other = [key for key in ours if key in theirs], [key for key in theirs if key in ours]
+    if one != other:
+        yield _pair(path, ", ".join(one), ", ".join(other), Change.REORDERED)
+
+
+def _means(node: Node) -> object:
+    if node.token.startswith('"'):
+        return str, json_text.unquoted(node.token)
+    try:
+        return Decimal(node.token)
+    except InvalidOperation:
+        return node.token

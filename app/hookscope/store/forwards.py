@@ -1,0 +1,93 @@
+"""The forwarding queue. It is on disk, so that what is due survives a restart."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from hookscope.model.reply import Forward, Reply
+from hookscope.model.verdict import Flag, Verdict
+from hookscope.store import replies
+from hookscope.store.log import Log
+from hookscope.store.search import select_ids
+
+_AT_ONCE = 200
+_SENT_ON = ", ".join(f"'{state}'" for state in (Forward.DUE, Forward.ACCEPTED, Forward.FAILED))
+_UNCONSIDERED = "source = ?1 AND id > (SELECT after_id FROM forward_cursors WHERE source = ?1)"
+
+
+class Candidate(NamedTuple):
+    id: int
+    verdict: Verdict
+    flags: Flag
+    event_id: str | None
+    marked: bool
+    """It carries this log's mark, so it is one of our own forwards."""
+
+
+def mark(log: Log) -> str:
+    return str(log.value("SELECT mark FROM forward_mark"))
+
+
+def consider_new(log: Log, source: str, decide: Callable[[Candidate], Forward | None]) -> bool:
+    """Put the next few of a source's deliveries to `decide`, each once. Returns whether there were any."""
+    if not log.value(f"SELECT 1 FROM deliveries WHERE {_UNCONSIDERED} LIMIT 1", [source]):
+        return False
+    with log.writing() as db:
+        rows = log.rows(
+            "SELECT id, verdict, flags, event_id, instr(headers, ?2) FROM deliveries "
+            f"JOIN requests USING (id) WHERE {_UNCONSIDERED} ORDER BY id LIMIT {_AT_ONCE}",
+            [source, mark(log).encode()],
+        )
+        for delivery_id, verdict, flags, event_id, marked in rows:
+            if state := decide(Candidate(delivery_id, Verdict(verdict), Flag(flags), event_id, bool(marked))):
+                db.conn.execute(
+                    "INSERT OR IGNORE INTO forwards VALUES (?, ?, ?)", (delivery_id, source, state)
+                )
+        if rows:
+            db.execute("UPDATE forward_cursors SET after_id = ? WHERE source = ?", [rows[-1][0], source])
+    return bool(rows)
+
+
+def event_was_forwarded(log: Log, source: str, candidate: Candidate) -> bool:
+    """As with flags, an unverified delivery cannot hold a verified one back."""
+    return bool(
+        log.value(
+            "SELECT 1 FROM deliveries INDEXED BY deliveries_by_event CROSS JOIN forwards USING (id) "
+            "WHERE event_id = ? AND deliveries.source = ? AND verdict IN ('verified', ?) "
+            f"AND state IN ({_SENT_ON}) LIMIT 1",
+            [candidate.event_id, source, candidate.verdict],
+        )
+    )
+
+
+def next_due(log: Log, source: str) -> tuple[int, str] | None:
+    """The delivery that has waited longest, and where its source forwards to now."""
+    rows = log.rows(
+        "SELECT id, forward_url FROM forwards JOIN sources ON name = source "
+        "WHERE state = 'due' AND source = ? AND forward_url IS NOT NULL ORDER BY id LIMIT 1",
+        [source],
+    )
+    return rows[0] if rows else None
+
+
+def record(log: Log, delivery_id: int, reply: Reply) -> None:
+    with log.writing() as db:
+        replies.record(log, delivery_id, [reply])
+        db.execute(
+            "INSERT OR REPLACE INTO forwards SELECT id, source, ? FROM deliveries WHERE id = ?",
+            [Forward.ACCEPTED if reply.outcome.ok else Forward.FAILED, delivery_id],
+        )
+
+
+def first_with_header(log: Log, value: bytes, after_id: int) -> int | None:
+    found: int | None = log.value(
+        "SELECT id FROM requests WHERE id > ? AND instr(headers, ?) ORDER BY id LIMIT 1", [after_id, value]
+    )
+    return found
+
+
+def failed(log: Log) -> Sequence[int]:
+    """Those that can be sent again, since their source still forwards. Oldest first."""
+    forwarding = "SELECT source FROM forward_cursors"
+    return select_ids(
+        log, f"SELECT id FROM forwards WHERE state = 'failed' AND source IN ({forwarding}) ORDER BY id"
+    )

@@ -1,0 +1,114 @@
+"""Sending logged deliveries to any URL: byte for byte, signed anew, or edited first."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from msgspec import Struct
+
+from hookscope.errors import HookscopeError
+from hookscope.language import _
+from hookscope.model.clock import now_ms
+from hookscope.model.delivery import Delivery
+from hookscope.model.progress import Progress, unwatched
+from hookscope.model.reply import Manner, Reply
+from hookscope.model.request import Request
+from hookscope.model.source import IMPORT_PREFIX, Secret
+from hookscope.model.verdict import Verdict
+from hookscope.sender.urls import checked_url, is_loopback
+from hookscope.store import deliveries, replies, settings
+from hookscope.text import visible
+from hookscope.usecases.handling import TIMEOUT, Sent, new_sender
+from hookscope.usecases.inspecting import Inspection, inspect
+from hookscope.usecases.resigning import Signer, likely_secrets, resigned, signing_key
+from hookscope.usecases.workspace import Workspace
+
+_NAP_SECONDS = 0.05
+
+
+class Plan(Struct, frozen=True):
+    ids: Sequence[int]
+    """In the order to send them."""
+    url: str
+    signer: Signer | None = None
+    """None leaves each signature as it was."""
+    timed: bool = False
+    """Keep the gaps that there were between their arrivals."""
+    edited: Request | None = None
+    """Sent in place of the one delivery's own request."""
+    timeout: float = TIMEOUT
+
+
+class Suggestion(Struct, frozen=True):
+    inspection: Inspection
+    url: str
+    secrets: list[Secret]
+    """The likeliest first."""
+
+
+def suggest(workspace: Workspace, delivery_id: int) -> Suggestion:
+    """Where a replay of this delivery is likely to go, and what may sign it."""
+    inspection = inspect(workspace, delivery_id)
+    secrets = likely_secrets(workspace, inspection)
+    replayed = replies.last_replay_urls(workspace.log)
+    forwarded = {source.name: source.forward_url for source in settings.sources(workspace.log)}
+    names = [inspection.delivery.source, *(secret.source for secret in secrets[:1])]
+    urls = [*(known.get(name) for name in names for known in (replayed, forwarded)), *replayed.values()]
+    return Suggestion(inspection, next(filter(None, urls), "") or _local_origin(inspection), secrets)
+
+
+def _local_origin(inspection: Inspection) -> str:
+    """Where an import was first sent, if that was this machine."""
+    request = inspection.arrival.request
+    url = "http://" + visible((request.header(b"host") or b"") + request.target.partition(b"?")[0])
+    with suppress(HookscopeError):
+        if inspection.delivery.source.startswith(IMPORT_PREFIX) and is_loopback(url):
+            return url
+    return ""
+
+
+def whole_deliveries(workspace: Workspace, ids: Sequence[int]) -> Iterator[Delivery]:
+    """Raises for one that is not in the log, or not all there."""
+    missing = set(ids)
+    for delivery in deliveries.stream(workspace.log, ids):
+        missing.discard(delivery.id)
+        if delivery.verdict is Verdict.TOO_LARGE and inspect(workspace, delivery.id).arrival.cut:
+            problem = _("Only the start of #{id} was kept, since it was too large, so it cannot be sent.")
+            raise HookscopeError(problem.format(id=delivery.id))
+        yield delivery
+    if missing:
+        raise HookscopeError(_("There is no delivery #{id} in the log.").format(id=min(missing)))
+
+
+def check_plan(workspace: Workspace, plan: Plan) -> None:
+    """Raises what would stop the replay, before anything is sent."""
+    checked_url(plan.url)
+    one_of_each = {(each.source, each.vendor): each.id for each in whole_deliveries(workspace, plan.ids)}
+    if plan.signer:
+        for delivery_id in one_of_each.values():
+            signing_key(workspace, inspect(workspace, delivery_id), plan.signer)
+
+
+def replay(workspace: Workspace, plan: Plan, progress: Progress = unwatched) -> Iterator[Sent]:
+    """One at a time, each signed as it leaves. It ends early if the URL does not answer."""
+    check_plan(workspace, plan)
+    url, start = plan.url.strip(), None
+    with new_sender(plan.timeout) as sender:
+        for done, (delivery, arrival) in enumerate(deliveries.with_arrivals(workspace.log, plan.ids)):
+            progress(done, len(plan.ids))
+            if plan.timed and arrival.timed:
+                start = start or time.monotonic() - delivery.received_at / 1000
+                while (wait := start + delivery.received_at / 1000 - time.monotonic()) > 0:
+                    time.sleep(min(wait, _NAP_SECONDS))
+                    progress(done, len(plan.ids))
+            request, manner, label = plan.edited or arrival.request, Manner.REPLAYED, None
+            if plan.signer:
+                profile, key = signing_key(workspace, inspect(workspace, delivery.id), plan.signer)
+                request, manner, label = resigned(profile, request, key), Manner.RESIGNED, key.secret.label
+            if plan.edited not in (None, arrival.request):
+                manner = Manner.EDITED
+            reply = Reply(manner, now_ms(), url, sender.send(request, url))
+            replies.record(workspace.log, delivery.id, [reply])
+            yield Sent(delivery, reply, label)
+            if reply.outcome.status is None:
+                return

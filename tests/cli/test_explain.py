@@ -1,0 +1,85 @@
+import json
+import subprocess
+import sys
+
+from hookscope.model.clock import now_ms
+from hookscope.model.source import Key, Secret, Storage
+from hookscope.usecases import browsing, explaining, keys
+from hookscope.usecases.inspecting import inspect
+from tests.support.logs import verdicts
+from tests.support.seeding import put, signed_request
+from tests.support.traffic import SECRET, notta_body
+
+PRETTY = json.dumps(json.loads(notta_body()), indent=2).encode()
+
+
+def codes(cli, number):
+    return [cause["code"] for cause in cli.json("show", number)[0]["causes"]]
+
+
+def test_show_gives_the_cause_and_the_verdict_stays(workspace, add_source, cli):
+    add_source()
+    add_source("github", secret="githubs own")
+    put(workspace, signed_request(notta_body()))
+    put(workspace, signed_request(notta_body(), arrives_as=PRETTY))
+    put(workspace, signed_request(notta_body(), secret="githubs own"))
+    put(workspace, signed_request(notta_body(), at=now_ms() // 1000 + 400))
+    put(workspace, signed_request(notta_body(), at=now_ms()))
+    put(workspace, signed_request(notta_body("e6"), secret="a stranger's"))
+    expected = [[], ["reserialized"], ["other_secret"], ["clock_skew"], ["timestamp_unit"], []]
+    assert [codes(cli, number) for number in range(1, 7)] == expected
+    assert "Cause (reserialized): This signature fits the same JSON without spaces." in cli("show", 2).stdout
+    assert "Ruled out: None of the 2 secrets" in cli("show", 6).stdout
+    assert verdicts(workspace, "id:2..3") == ["bad_signature"] * 2
+
+
+def test_an_import_that_another_source_of_its_vendor_signed(workspace, add_source, cli):
+    add_source(secret="production")
+    add_source(name="staging")
+    put(workspace, signed_request(notta_body()), into="import/ticket")
+    [cause] = cli.json("show", 1)[0]["causes"]
+    assert cause["code"] == "other_secret"
+    assert "of staging" in cause["message"]
+
+
+def test_causes_proved_with_a_typed_secret_are_kept_without_it(workspace, cli):
+    typed = [Key(Secret(0, "", "typed", Storage.MEMORY, "", 0), SECRET)]
+    put(workspace, signed_request(notta_body(), arrives_as=PRETTY), into="import/ticket", held=typed)
+    assert codes(cli, 1) == []
+    shown = inspect(workspace, 1)
+    found = explaining.explain_with(workspace, shown.arrival, shown.profile, shown.delivery.verdict, typed)
+    explaining.record_causes(workspace, 1, found)
+    assert codes(cli, 1) == ["reserialized"]
+    assert all(SECRET.encode() not in path.read_bytes() for path in workspace.folders.data.iterdir())
+    browsing.delete(workspace, [1])
+    assert workspace.log.value("SELECT count(*) FROM explanations") == 0
+
+
+def test_two_subscriptions_are_pointed_out_on_both_deliveries(workspace, add_source, cli):
+    keys.add_secret(workspace, add_source(), "second")
+    put(workspace, signed_request(notta_body()))
+    put(workspace, signed_request(notta_body(), secret="second"))
+    put(workspace, signed_request(notta_body(), secret="not held"))
+    assert "under “notta 2” as #2, so two subscriptions" in cli("show", 1).stdout
+    assert "under “notta 1” as #1, so two subscriptions" in cli("show", 2).stdout
+    assert "look for a second subscription" in cli("show", 3).stdout
+
+
+def test_a_repeat_is_not_two_subscriptions_even_across_a_rotation(workspace, add_source, cli):
+    source = add_source()
+    put(workspace, signed_request(notta_body()))
+    put(workspace, signed_request(notta_body()))
+    keys.retire_secret(workspace, keys.secrets_of(workspace, source)[0])
+    keys.add_secret(workspace, source, "second")
+    put(workspace, signed_request(notta_body(), secret="second"))
+    assert not any("subscription" in cli("show", number).stdout for number in (1, 2, 3))
+
+
+def test_showing_a_verified_delivery_loads_no_slow_library(workspace, add_source):
+    add_source()
+    put(workspace, signed_request(notta_body()))
+    command = [sys.executable, "-X", "importtime", "-m", "hookscope", "show", "1", "--json"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "click" in loaded
+    assert not loaded & {"httpx", "keyring", "aiohttp", "PySide6"}

@@ -1,0 +1,30 @@
+"""Putting one request into a log as the receiver or an import would, with no socket."""
+
+from hookscope.model.clock import now_ms
+from hookscope.model.request import Arrival, Request
+from hookscope.model.source import Source
+from hookscope.store import deliveries, settings
+from hookscope.usecases import keys
+from hookscope.vendors.judge import judge
+from tests.support.traffic import signature_headers
+
+
+def request_with(body, headers=(), target=b"/hook"):
+    return Request("POST", target, tuple((name.encode(), value.encode()) for name, value in headers), body)
+
+
+def signed_request(body, vendor="notta", arrives_as=None, **signing):
+    headers = [("Content-Type", "application/json"), *signature_headers(vendor, body, **signing)]
+    return request_with(body if arrives_as is None else arrives_as, headers)
+
+
+def put(workspace, request, source="notta", into=None, at=None, held=None, **known):
+    """Judged as `source` would judge it, and filed under `into` if that is given. Returns its id."""
+    named = next((each for each in settings.sources(workspace.log) if each.name == source), None)
+    named = named or Source(source, source)
+    arrival = Arrival(request, at or now_ms(), **known)
+    held = keys.keys_of(workspace, named) if held is None else held
+    judgement = judge(arrival, named, workspace.vendors.get(named.vendor), held)
+    answer = deliveries.Answer(judgement.status, (judgement.status or 400) < 300)
+    with workspace.log.writing() as db:
+        return deliveries.append(db.conn, into or source, arrival, judgement, answer)
