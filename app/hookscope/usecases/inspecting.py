@@ -1,13 +1,18 @@
 """One delivery, with all that is needed to tell its story."""
 
+from collections.abc import Iterator, Sequence
+
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hookscope.errors import HookscopeError
 from hookscope.language import _
 from hookscope.model.delivery import Delivery
+from hookscope.model.progress import Progress, unwatched
+from hookscope.model.provenance import Basis, Provenance
 from hookscope.model.request import Arrival
-from hookscope.model.source import Secret, Source
-from hookscope.store import deliveries, settings
+from hookscope.model.source import IMPORT_PREFIX, Purpose, Secret, Source
+from hookscope.store import deliveries, imports, settings
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
 
@@ -16,30 +21,59 @@ class Inspection(Struct, frozen=True):
     delivery: Delivery
     arrival: Arrival
     source: Source
-    """For the inbox, an import or a removed source, one with just the name and the delivery's vendor."""
+    """For the inbox, an import or a removed source, a stand-in with that name and the delivery's vendor."""
     profile: Profile | None
     secrets: list[Secret]
-    """The source's signing secrets."""
+    """The signing secrets of its source or, for an import, of the source that judged it here."""
     matched: Secret | None
     """The secret that gave the digest, if it is still on record."""
     related: dict[int, Delivery]
     """The deliveries that caused its flags, by id."""
+    provenance: Provenance | None = None
+    """For an import."""
+
+    @property
+    def basis(self) -> Basis | None:
+        return self.provenance.basis if self.provenance else None
+
+    @property
+    def secret_label(self) -> str | None:
+        """Of the secret that gave the digest, here or where its case file was made."""
+        if self.matched:
+            return self.matched.label
+        return self.provenance.secret_label if self.provenance else None
 
 
 def inspect(workspace: Workspace, delivery_id: int) -> Inspection:
-    log = workspace.log
-    found = next(deliveries.with_arrivals(log, [delivery_id]), None)
+    found = next(inspect_each(workspace, [delivery_id]), None)
     if found is None:
         raise HookscopeError(_("There is no delivery #{id} in the log.").format(id=delivery_id))
-    delivery, arrival = found
-    own = (source for source in settings.sources(log) if source.name == delivery.source)
-    links = [link for link in (delivery.first_id, delivery.repeat_of, delivery.late_after) if link]
-    return Inspection(
-        delivery,
-        arrival,
-        next(own, Source(delivery.source, delivery.vendor)),
-        workspace.vendors.get(delivery.vendor),
-        settings.signing_secrets(log, delivery.source),
-        next((secret for secret in settings.secrets(log) if secret.id == delivery.secret_id), None),
-        {each.id: each for each in deliveries.read(log, links)},
-    )
+    return found
+
+
+def inspect_each(
+    workspace: Workspace, ids: Sequence[int], progress: Progress = unwatched
+) -> Iterator[Inspection]:
+    """Those that still exist, one at a time."""
+    log = workspace.log
+    sources = {source.name: source for source in settings.sources(log)}
+    secrets = {secret.id: secret for secret in settings.secrets(log) if secret.purpose is Purpose.SIGNING}
+    for delivery, arrival in deliveries.with_arrivals(log, ids, progress):
+        source = sources.get(delivery.source) or Source(delivery.source, delivery.vendor)
+        holder, provenance = delivery.source, None
+        if delivery.source.startswith(IMPORT_PREFIX):
+            provenance = imports.provenance_of(log, delivery.id)
+            if judge := provenance.source:
+                source = replace(judge, name=delivery.source, vendor=delivery.vendor)
+                holder = judge.name if provenance.basis is Basis.SOURCE else holder
+        links = [link for link in (delivery.first_id, delivery.repeat_of, delivery.late_after) if link]
+        yield Inspection(
+            delivery,
+            arrival,
+            source,
+            workspace.vendors.get(delivery.vendor),
+            [secret for secret in secrets.values() if secret.source == holder],
+            secrets.get(delivery.secret_id or 0),
+            {each.id: each for each in deliveries.read(log, links)} if links else {},
+            provenance,
+        )

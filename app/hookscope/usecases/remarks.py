@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from hookscope.formats.capture import declared_length
 from hookscope.language import N_, _
-from hookscope.model.request import MAX_BODY
-from hookscope.model.source import IMPORT_PREFIX, INBOX
-from hookscope.model.verdict import ACCEPTED, REPEAT, Flag, Verdict
+from hookscope.model.provenance import Basis, Provenance
+from hookscope.model.request import MAX_BODY, Request
+from hookscope.model.source import INBOX
+from hookscope.model.verdict import ACCEPTED, AUTHENTIC, REPEAT, Flag, Verdict
 from hookscope.text import byte_size, duration, shortened, visible
 from hookscope.usecases.inspecting import Inspection
 from hookscope.vendors.claim import read_claim
@@ -61,6 +63,8 @@ def _on_verdict(inspection: Inspection) -> str:
     delivery, profile = inspection.delivery, inspection.profile
     if delivery.verdict is Verdict.TOO_LARGE:
         limit = byte_size(profile.transport.max_body if profile else MAX_BODY)
+        if not inspection.arrival.cut:
+            return _("The body is over the limit of {limit}.").format(limit=limit)
         return _("The body is over the limit of {limit}, so only its start was kept.").format(limit=limit)
     if delivery.verdict is Verdict.UNVERIFIED:
         return _on_unverified(inspection)
@@ -73,7 +77,7 @@ def _on_verdict(inspection: Inspection) -> str:
         case Verdict.BAD_SIGNATURE:
             return _("No secret gives this signature: the body changed, or another secret signed it.")
         case Verdict.INCONCLUSIVE:
-            return _("The signature does not match, but the file may have lost the bytes that were signed.")
+            return _on_inconclusive(inspection.arrival.request)
         case Verdict.STALE:
             return _on_stale(inspection, profile)
         case Verdict.BAD_PAYLOAD:
@@ -81,11 +85,19 @@ def _on_verdict(inspection: Inspection) -> str:
             return text.format(field=", ".join(profile.envelope.event_id))
         case Verdict.UNSUPPORTED | Verdict.FOREIGN:
             return _on_unexpected(inspection, profile)
-    if inspection.matched:
-        return _("Signed with the secret “{label}”, and unaltered.").format(
-            label=visible(inspection.matched.label)
-        )
+    if label := inspection.secret_label:
+        return _("Signed with the secret “{label}”, and unaltered.").format(label=visible(label))
+    if inspection.basis is Basis.TYPED:
+        return _("Signed with the secret that was typed, and unaltered.")
     return _("Correctly signed, and unaltered.")
+
+
+def _on_inconclusive(request: Request) -> str:
+    declared, size = declared_length(request.headers), len(request.body)
+    if declared in (None, size):
+        return _("The signature does not match, but the file may have lost the bytes that were signed.")
+    text = _("The signature does not match, but {sent} bytes were sent and the file holds {held}.")
+    return text.format(sent=f"{declared:,}", held=f"{size:,}")
 
 
 def _on_unverified(inspection: Inspection) -> str:
@@ -95,13 +107,24 @@ def _on_unverified(inspection: Inspection) -> str:
             text = _("This looks like a delivery from {vendor}. Make a source of it to check its signature.")
             return text.format(vendor=inspection.profile.title)
         return _("No source receives this request, so it went to the inbox unchecked.")
-    if delivery.source.startswith(IMPORT_PREFIX):
-        return _("It was imported without a secret, so its signature was not checked.")
+    if inspection.provenance:
+        return _on_unverified_import(inspection, inspection.provenance)
     if delivery.status == TRY_AGAIN and not delivery.ruled:
         return _(
             "The secret could not be read (a locked keyring or an unset variable), so the reply was 503."
         )
     return _("The source had no secret to check it with. Add one, and it will be judged again.")
+
+
+def _on_unverified_import(inspection: Inspection, provenance: Provenance) -> str:
+    if inspection.delivery.vendor is None:
+        return _("It has no signature header of a known vendor, so nothing was checked.")
+    if provenance.basis is Basis.FILE:
+        return _("No secret was at hand where the case file was made, so its signature was not checked.")
+    if provenance.basis is Basis.SOURCE and provenance.source:
+        text = _("{source} had no secret that could be read, so the signature was not checked.")
+        return text.format(source=provenance.source.name)
+    return _("It was imported without a secret, so its signature was not checked.")
 
 
 def _on_malformed(inspection: Inspection, profile: Profile) -> str:
@@ -153,12 +176,20 @@ def _on_flags(inspection: Inspection) -> Iterator[Remark]:
     delivery, flags = inspection.delivery, inspection.delivery.flags
     if original := inspection.related.get(delivery.repeat_of or 0):
         gap = duration((delivery.received_at - original.received_at) / 1000)
-        if Flag.DUPLICATE in flags:
+        if not inspection.arrival.timed:
+            text = _("The same event as #{id}, which comes before it in the file.")
+        elif Flag.DUPLICATE in flags:
             text = _("The same event as #{id}, which was accepted {gap} earlier.")
         else:
             text = _("Another try at #{id}, which came {gap} earlier and was not accepted.")
         yield Remark(flags & REPEAT, text.format(id=original.id, gap=gap), original.id)
-    if Flag.CONFLICT in flags:
+    elif flags & REPEAT:
+        yield Remark(
+            flags & REPEAT, _("The same event as an earlier delivery, which is not in the case file.")
+        )
+    if Flag.CONFLICT in flags and delivery.first_id is None:
+        yield Remark(Flag.CONFLICT, _("Its body differs from that of the event's first delivery."))
+    elif Flag.CONFLICT in flags:
         text = _("It has the event id of #{id}, but another body.").format(id=delivery.first_id)
         yield Remark(Flag.CONFLICT, text, delivery.first_id)
     if ahead := inspection.related.get(delivery.late_after or 0):
@@ -169,6 +200,8 @@ def _on_flags(inspection: Inspection) -> Iterator[Remark]:
         gap = duration(((ahead.order_value or 0) - (delivery.order_value or 0)) / 1e6)
         text = text.format(id=ahead.id, gap=gap, own=delivery.order_text, other=ahead.order_text)
         yield Remark(Flag.OUT_OF_ORDER, visible(text), ahead.id)
+    elif Flag.OUT_OF_ORDER in flags:
+        yield Remark(Flag.OUT_OF_ORDER, _("It arrived after a later event, which is not in the case file."))
     if Flag.TEST in flags:
         yield Remark(
             Flag.TEST, _("The vendor's own test delivery. It is about no document, and is no alert.")
@@ -177,11 +210,15 @@ def _on_flags(inspection: Inspection) -> Iterator[Remark]:
 
 def _asides(inspection: Inspection) -> Iterator[str]:
     delivery, profile, source = inspection.delivery, inspection.profile, inspection.source
+    if inspection.basis is Basis.FILE:
+        yield _("This verdict is the case file's. It was not checked here.")
+    if not inspection.arrival.timed and delivery.verdict in AUTHENTIC and profile and profile.signature.timed:
+        yield _("The file gave no arrival time, so the clock was not checked.")
     if delivery.ruled:
         yield _("A reply rule chose the answer, {status}.").format(status=delivery.status)
     if profile is None or delivery.verdict not in ACCEPTED or Flag.TEST in delivery.flags:
         return
-    if delivery.source == INBOX.name:
+    if delivery.source == INBOX.name or inspection.provenance:
         return
     if delivery.document_id is None:
         text = _("Order cannot be checked: no document id was found{where}. Right-click one in the body.")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from hookscope.language import _
+from hookscope.model.provenance import Basis
 from hookscope.model.verdict import AUTHENTIC, Verdict
 from hookscope.text import byte_size, duration, local_time, shortened, visible
 from hookscope.usecases.inspecting import Inspection
@@ -63,7 +64,24 @@ def _steps(inspection: Inspection, profile: Profile) -> Iterator[Step]:
 def _secret_step(inspection: Inspection, scheme: Scheme, claim: Claim) -> Step:
     delivery, title = inspection.delivery, _("Secret")
     recipe = f"HMAC-{scheme.hash.upper()}"
-    if delivery.verdict in AUTHENTIC or delivery.verdict is Verdict.STALE:
+    held = delivery.verdict in AUTHENTIC or delivery.verdict is Verdict.STALE
+    if delivery.verdict is Verdict.TOO_LARGE:
+        return Step(title, None, _("The body is too large, so the digest was not checked."))
+    if inspection.basis is Basis.FILE and delivery.verdict is not Verdict.UNVERIFIED:
+        if held:
+            return Step(
+                title, None, _("The case file says that a secret gave this digest. None was tried here.")
+            )
+        return Step(
+            title, None, _("The case file says that no secret gave this digest. None was tried here.")
+        )
+    if inspection.basis is Basis.TYPED:
+        if held:
+            text = _("{recipe} with the typed secret gives this digest.")
+        else:
+            text = _("{recipe} with the typed secret gives another digest.")
+        return Step(title, held, text.format(recipe=recipe))
+    if held:
         if inspection.matched is None:
             return Step(title, True, _("A secret that is not held here gave this digest."))
         text = _("{recipe} with “{label}” gives this digest.")

@@ -1,0 +1,198 @@
+"""A request as a file tells of it, and whether the bytes that were signed can have survived."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hookscope.errors import HookscopeError
+from hookscope.formats.kinds import Format
+from hookscope.language import _
+from hookscope.model.cause import Explanation
+from hookscope.model.delivery import Judgement
+from hookscope.model.json_text import is_json
+from hookscope.model.provenance import Provenance
+from hookscope.model.reply import Reply, is_success
+from hookscope.model.request import MAX_BODY, Headers, Request
+from hookscope.model.verdict import Flag
+from hookscope.text import byte_size, instant, shortened, visible
+
+TOKEN = rb"[A-Za-z0-9!#$%&'*+.^_`|~-]+"
+MAX_HEADERS = 1000
+MAX_HEAD = 2 << 20
+
+_KEPT_OF_HUGE = 64 << 10
+_IS_TOKEN = re.compile(TOKEN).fullmatch
+_BREAKS_A_LINE = re.compile(rb"[\0\r\n]").search
+_URL = re.compile(rb"(https?://)(?:[^/?#]*@)?([^/?#]*)([^#]*)", re.IGNORECASE)
+_HAS_CLOCK = re.compile(r"[0-9][T ][0-9]{2}:?[0-9]{2}").search
+
+
+class BadFile(HookscopeError):
+    """What was given cannot be imported."""
+
+
+class Marking(NamedTuple):
+    starred: bool = False
+    note: str = ""
+
+
+class Testimony(Struct, frozen=True):
+    """What a case file says was concluded, where it was made."""
+
+    id: int
+    judgement: Judgement
+    ruled: bool
+    flags: Flag
+    links: tuple[int | None, int | None, int | None]
+    """`first_id`, `repeat_of` and `late_after`, in the file's own ids."""
+    provenance: Provenance
+    explanation: Explanation
+    replies: list[Reply]
+
+
+class Capture(Struct, frozen=True):
+    request: Request
+    origin: str | None = None
+    """The scheme and host that it was sent to."""
+    received_at: int | None = None
+    status: int | None = None
+    answered: bool = True
+    lossy: bool = False
+    """The file may have changed the signed bytes."""
+    cut: bool = False
+    other_bodies: tuple[bytes, ...] = ()
+    """Where the file can be read in several ways, the less likely ones. Only a secret can tell."""
+    marking: Marking = Marking()
+    testimony: Testimony | None = None
+
+
+class Reading(Struct, frozen=True):
+    format: Format
+    captures: list[Capture]
+    """In arrival order."""
+    skipped: int = 0
+    """Entries that are no HTTP requests, such as a browser's `data:` URLs."""
+
+
+def captured(
+    method: bytes,
+    url: bytes,
+    headers: Iterable[tuple[bytes, bytes]],
+    bodies: Sequence[bytes],
+    *,
+    exact: bool,
+    size: int | None = None,
+) -> Capture:
+    """`bodies` are the ways to read the body, likeliest first. `exact` says that the format keeps bytes.
+
+    `size` is the body's length on the wire, for a request without Content-Length.
+    """
+    origin, target = split_url(url)
+    request = checked_request(method, target, headers, b"")
+    declared = declared_length(request.headers)
+    size = size if declared is None else declared
+    readings = list(dict.fromkeys(bodies))
+    fitting = [body for body in readings if len(body) == size]
+    lossy = not (exact if size is None else fitting)
+    if len(readings := fitting or readings) > 1:
+        readings.sort(key=lambda body: not is_json(body))
+    if len(readings[0]) > MAX_BODY:
+        return Capture(replace(request, body=readings[0][:_KEPT_OF_HUGE]), origin, cut=True)
+    request = replace(request, body=readings[0])
+    inflated = request.compressed and not request.body.startswith((b"\x1f\x8b", b"\x78"))
+    return Capture(request, origin, lossy=lossy or inflated, other_bodies=tuple(readings[1:]))
+
+
+def checked_request(
+    method: bytes, target: bytes, headers: Iterable[tuple[bytes, bytes]], body: bytes
+) -> Request:
+    """Only what HTTP can carry gets into the log, so that no later export or replay can be split."""
+    # HTTP/2 writes its request line as headers whose names start with a colon.
+    pairs = tuple(pair for pair in headers if not pair[0].startswith(b":"))
+    if len(pairs) > MAX_HEADERS or len(target) + sum(len(a) + len(b) for a, b in pairs) > MAX_HEAD:
+        problem = _("A request may have {count} headers, and {size} of them with its URL. This has more.")
+        raise BadFile(problem.format(count=MAX_HEADERS, size=byte_size(MAX_HEAD)))
+    if len(method) > 64 or not _IS_TOKEN(method):
+        raise BadFile(_("“{text}” is not an HTTP method.").format(text=quoted(method)))
+    if not target or _BREAKS_A_LINE(target):
+        raise BadFile(_("The URL is empty, or holds a line break."))
+    for name, value in pairs:
+        if not _IS_TOKEN(name):
+            raise BadFile(_("“{text}” is not the name of a header.").format(text=quoted(name)))
+        if _BREAKS_A_LINE(value):
+            raise BadFile(_("The header {name} holds a line break or a NUL.").format(name=quoted(name)))
+    return Request(method.decode(), target.replace(b" ", b"%20"), pairs, body)
+
+
+def split_url(url: bytes) -> tuple[str | None, bytes]:
+    """The origin, without any password, and the target exactly as it is written."""
+    match = _URL.match(url)
+    if match is None:
+        return None, url
+    scheme, host, target = match.groups()
+    return visible(scheme.lower() + host[:300]), target if target.startswith(b"/") else b"/" + target
+
+
+def declared_length(headers: Headers) -> int | None:
+    stated = next((value.strip() for name, value in headers if name.lower() == b"content-length"), b"")
+    return int(stated) if stated.isdigit() and len(stated) < 19 else None
+
+
+def answered_with(capture: Capture, status: int | None, time: str | None = None) -> Capture:
+    """With the reply and the arrival time that the file gives. Status 0 says that no reply came."""
+    return replace(
+        capture,
+        received_at=moment(time) if time else None,
+        status=status if status and 100 <= status <= 999 else None,
+        answered=status is None or is_success(status),
+    )
+
+
+def moment(text: str) -> int:
+    """A time without a zone is in UTC, as webhook.site writes it."""
+    try:
+        parsed = datetime.fromisoformat(text := text.strip().upper())
+    except ValueError:
+        parsed = None
+    if parsed is None or not _HAS_CLOCK(text) or not 1970 < parsed.year < 3000:
+        problem = _("“{text}” is not a time such as 2026-08-25T16:11:34Z.")
+        raise BadFile(problem.format(text=quoted(text)))
+    since = (parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)) - instant(0)
+    return since // since.resolution // 1000
+
+
+def wire_bytes(text: str) -> bytes:
+    """Hookscope and mitmproxy write a byte that is not UTF-8 as a lone surrogate."""
+    try:
+        return text.encode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:
+        raise BadFile(_("A text holds half of a surrogate pair, which stands for no bytes.")) from None
+
+
+def wire_text(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def quoted(text: str | bytes) -> str:
+    return shortened(visible(text[:200]), 40)
+
+
+def line_at(text: str | bytes, offset: int) -> int:
+    return 1 + (text.count("\n", 0, offset) if isinstance(text, str) else text.count(b"\n", 0, offset))
+
+
+@contextmanager
+def located(text: str | bytes, offset: int, number: int) -> Iterator[None]:
+    """Adds to a complaint which request it is about, and the line where that starts."""
+    try:
+        yield
+    except (BadFile, msgspec.ValidationError) as error:
+        problem = str(error) if isinstance(error, BadFile) else f"{shortened(str(error), 200)}."
+        where = _("Request {number}, at line {line}: {problem}")
+        raise BadFile(where.format(number=number, line=line_at(text, offset), problem=problem)) from None

@@ -1,0 +1,153 @@
+"""HAR 1.2, as browsers and proxies write it."""
+
+import base64
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from importlib.metadata import version
+from urllib.parse import parse_qsl, urlencode
+
+import msgspec
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from hookscope.formats.capture import BadFile, Capture, answered_with, captured, wire_bytes, wire_text
+from hookscope.formats.exhibit import Exhibit, json_array
+from hookscope.language import _
+from hookscope.text import rfc3339
+
+
+class _Pair(Struct):
+    name: str
+    value: str | None = None
+
+
+class _Content(Struct):
+    text: str | None = None
+    encoding: str | None = None
+    params: list[_Pair] | None = None
+
+
+class _Request(Struct, rename="camel"):
+    method: str
+    url: str
+    headers: list[_Pair] = []
+    post_data: _Content | None = None
+    body_size: int | None = None
+    content: _Content | None = field(name="_content", default=None)
+    """Where HTTP Toolkit puts a body that is not text."""
+    body_status: str | None = field(name="_requestBodyStatus", default=None)
+
+
+class _Response(Struct):
+    status: int | None = None
+
+
+class _Own(Struct):
+    """What HAR has no field for, and a verdict depends on."""
+
+    timed: bool = True
+    lossy: bool = False
+    cut: bool = False
+    answered: bool = True
+
+
+class _Entry(Struct, rename="camel"):
+    request: _Request
+    started_date_time: str | None = None
+    response: _Response | None = None
+    own: _Own | None = field(name="_hookscope", default=None)
+
+
+def read_entry(item: object) -> Capture | None:
+    """None for what is no HTTP request."""
+    entry = msgspec.convert(item, _Entry, strict=False)
+    request = entry.request
+    if not request.url[:6].lower().startswith(("http:", "https:", "/")):
+        return None
+    bodies, exact = _bodies(request)
+    capture = captured(
+        wire_bytes(request.method),
+        wire_bytes(request.url),
+        [(wire_bytes(pair.name), wire_bytes(pair.value or "")) for pair in request.headers],
+        bodies[:1] if entry.own else bodies,
+        exact=exact,
+        size=request.body_size if (request.body_size or 0) > 0 else None,
+    )
+    capture = answered_with(
+        capture, entry.response.status if entry.response else None, entry.started_date_time
+    )
+    if own := entry.own:
+        time = capture.received_at if own.timed else None
+        return replace(
+            capture, received_at=time, lossy=own.lossy, cut=own.cut or capture.cut, answered=own.answered
+        )
+    return capture
+
+
+def _bodies(request: _Request) -> tuple[list[bytes], bool]:
+    content = request.content or request.post_data or _Content()
+    if content.encoding == "base64":
+        try:
+            return [base64.b64decode("".join((content.text or "").split()), validate=True)], True
+        except ValueError:
+            raise BadFile(_("The body is marked as base64, but is not.")) from None
+    if content.text:
+        bodies = [wire_bytes(content.text)]
+        with suppress(UnicodeEncodeError):  # mitmproxy reads a body that names no charset as Latin-1.
+            bodies.append(content.text.encode("latin-1"))
+        return bodies, "\ufffd" not in content.text
+    if content.params:
+        form = [(wire_bytes(pair.name), wire_bytes(pair.value or "")) for pair in content.params]
+        return [urlencode(form).encode()], False
+    return [b""], request.method in ("GET", "HEAD") and not request.body_status
+
+
+def write(exhibits: Iterable[Exhibit]) -> Iterator[bytes]:
+    creator = json.dumps({"name": "Hookscope", "version": version("hookscope")})
+    yield b'{"log": {"version": "1.2", "creator": %s, "entries": ' % creator.encode()
+    yield from json_array(json.dumps(_entry(each)).encode() for each in exhibits)
+    yield b"}}\n"
+
+
+def _entry(exhibit: Exhibit) -> dict[str, object]:
+    delivery, arrival = exhibit.delivery, exhibit.arrival
+    request = arrival.request
+    query = parse_qsl(wire_text(request.target.partition(b"?")[2]), keep_blank_values=True)
+    unknown = {"httpVersion": "HTTP/1.1", "cookies": [], "headersSize": -1}
+    return {
+        "startedDateTime": rfc3339(delivery.received_at),
+        "time": 0,
+        "request": {
+            "method": request.method,
+            "url": wire_text(exhibit.url),
+            "headers": [
+                {"name": wire_text(name), "value": wire_text(text)} for name, text in request.headers
+            ],
+            "queryString": [{"name": name, "value": value} for name, value in query],
+            "bodySize": len(request.body),
+            **unknown,
+            **_body_fields(request.body, wire_text(request.header(b"content-type") or b"")),
+        },
+        "response": {
+            "status": delivery.status or 0,
+            "statusText": "",
+            "headers": [],
+            "content": {"size": 0, "mimeType": ""},
+            "redirectURL": "",
+            "bodySize": -1,
+            **unknown,
+        },
+        "cache": {},
+        "timings": {"send": 0, "wait": 0, "receive": 0},
+        "comment": delivery.note,
+        "_hookscope": msgspec.to_builtins(_Own(arrival.timed, arrival.lossy, arrival.cut, delivery.answered)),
+    }
+
+
+def _body_fields(body: bytes, kind: str) -> dict[str, object]:
+    try:
+        return {"postData": {"mimeType": kind, "text": body.decode()}} if body else {}
+    except UnicodeDecodeError:
+        content = {"text": base64.b64encode(body).decode(), "size": len(body), "encoding": "base64"}
+        return {"_content": content, "_requestBodyStatus": "discarded:not-representable"}

@@ -1,0 +1,151 @@
+"""Finds the requests in a JSON file. Entries are parsed one by one, so a huge file can be cancelled."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from hookscope.formats import har, records, services
+from hookscope.formats.capture import BadFile, Capture, Reading, line_at, located
+from hookscope.formats.kinds import Format
+from hookscope.language import _
+from hookscope.model.progress import Progress
+
+_READERS: dict[Format, Callable[[object], Capture | None]] = {
+    Format.CASE: records.read_case_entry,
+    Format.JSONL: records.read_line,
+    Format.HAR: har.read_entry,
+    Format.NGROK: services.read_ngrok,
+    Format.WEBHOOK_SITE: services.read_webhook_site,
+}
+_LISTS = {"entries": Format.HAR, "requests": Format.NGROK, "deliveries": Format.CASE, "data": None}
+_TELLING_KEYS = (
+    (Format.JSONL, {"body_base64"}),
+    (Format.HAR, {"request", "startedDateTime"}),
+    (Format.NGROK, {"request", "start"}),
+    (Format.WEBHOOK_SITE, {"headers", "content"}),
+)
+_SPACE = re.compile(r"[ \t\r\n]*")
+_parse_at = json.JSONDecoder().raw_decode
+
+
+def read(data: bytes, progress: Progress) -> Reading:
+    try:
+        walk = _Walk(data.decode(), progress)
+        walk.through_all()
+    except UnicodeDecodeError as error:
+        problem = _("Line {line} is not UTF-8, which JSON must be. Save the file as UTF-8.")
+        raise BadFile(problem.format(line=line_at(data, error.start))) from None
+    except json.JSONDecodeError as error:
+        if error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated"):
+            problem = _("The JSON breaks off at line {line}, column {column}. Get the whole file.")
+        else:
+            problem = _("The JSON is broken at line {line}, column {column}: {reason}.")
+        reason = error.msg.removesuffix(" at")
+        raise BadFile(problem.format(line=error.lineno, column=error.colno, reason=reason)) from None
+    except (RecursionError, ValueError):
+        raise BadFile(_("The JSON is nested too deeply, or holds a number of thousands of digits.")) from None
+    return Reading(walk.format or Format.JSONL, _in_arrival_order(walk.format, walk.captures), walk.skipped)
+
+
+def _in_arrival_order(kind: Format | None, captures: list[Capture]) -> list[Capture]:
+    times = [each.received_at for each in captures if each.received_at is not None]
+    if kind in (Format.CASE, Format.JSONL) or len(times) < max(2, len(captures)):
+        return captures
+    # Times may be in whole seconds, so those that tie must keep the direction of their list.
+    newest_first = kind is Format.NGROK or (kind is Format.WEBHOOK_SITE and times[0] > times[-1])
+    return sorted(captures[::-1] if newest_first else captures, key=lambda each: each.received_at or 0)
+
+
+class _Walk:
+    def __init__(self, text: str, progress: Progress) -> None:
+        self._text, self._progress, self._offset = text, progress, 0
+        self.format: Format | None = None
+        self.captures: list[Capture] = []
+        self.skipped = 0
+
+    def through_all(self) -> None:
+        """The text may hold many values, as JSON Lines does, or pages of a list saved one after another."""
+        while mark := self._peek():
+            start = self._offset
+            if mark == "[":
+                self._list(None)
+            elif mark != "{" or self.format is Format.JSONL:
+                self._take(self._value(), self.format, start)
+            elif (bare := self._object()) is not None:
+                self._take(bare, None, start)
+
+    def _object(self) -> dict[str, Any] | None:
+        """Takes the list of requests that it holds. If it holds none, it is returned."""
+        members: dict[str, Any] = {}
+        listed = False
+        for _member in self._items("}"):
+            if self._peek() != '"':
+                raise json.JSONDecodeError("Expecting a name in double quotes", self._text, self._offset)
+            key = self._value()
+            self._pass(":")
+            if key == "log" and self._peek() == "{":
+                listed = self._object() is None
+            elif key in _LISTS and self._peek() == "[":
+                if key == "deliveries" and "version" in members:
+                    records.check_version(members)
+                self._list(_LISTS[key])
+                listed = True
+            else:
+                members[key] = self._value()
+        if self.format is Format.CASE:
+            records.check_version(members)
+        return None if listed else members
+
+    def _list(self, kind: Format | None) -> None:
+        for _item in self._items("]"):
+            start = self._offset
+            self._take(self._value(), kind, start)
+
+    def _take(self, item: object, kind: Format | None, start: int) -> None:
+        keys = item.keys() if isinstance(item, dict) else set()
+        kind = kind or self.format or next((each for each, telling in _TELLING_KEYS if telling <= keys), None)
+        if kind is None and {"verdict", "received_at"} <= keys:
+            raise BadFile(_("This is a list from “hookscope log”, without bodies. Use “hookscope export”."))
+        if kind is None:
+            raise BadFile(
+                _(
+                    "This JSON is not HAR, a case file, or from ngrok or webhook.site. If it is the body of "
+                    "a delivery, import it together with its headers."
+                )
+            )
+        with located(self._text, start, len(self.captures) + self.skipped + 1):
+            if self.format not in (None, kind):
+                raise BadFile(_("It is in another format than those before it. Import each file by itself."))
+            self.format, capture = kind, _READERS[kind](item)
+        if capture:
+            self.captures.append(capture)
+        else:
+            self.skipped += 1
+
+    def _items(self, closer: str) -> Iterator[None]:
+        """Stops before each item of the list or object that opens here."""
+        self._offset += 1
+        first = True
+        while self._peek() != closer:
+            if not first:
+                self._pass(",")
+            first = False
+            yield
+        self._offset += 1
+
+    def _peek(self) -> str:
+        space = _SPACE.match(self._text, self._offset)
+        self._offset = space.end() if space else self._offset
+        return self._text[self._offset : self._offset + 1]
+
+    def _pass(self, mark: str) -> None:
+        if self._peek() != mark:
+            raise json.JSONDecodeError(f"Expecting '{mark}' delimiter", self._text, self._offset)
+        self._offset += 1
+        self._peek()
+
+    def _value(self) -> Any:
+        self._progress(self._offset, len(self._text))
+        value, self._offset = _parse_at(self._text, self._offset)
+        return value

@@ -1,0 +1,51 @@
+"""Recognises the format of a file or of pasted text, and reads all its requests or none."""
+
+import codecs
+import re
+
+from hookscope.formats import curl, json_files, raw_http
+from hookscope.formats.capture import BadFile, Reading
+from hookscope.language import N_, _
+from hookscope.model.progress import Progress, unwatched
+
+_UTF16 = N_("This is saved as UTF-16, which Windows calls Unicode. Save it as UTF-8, and import that.")
+_ARCHIVE = N_("This is a compressed archive. Unpack it, and import the file inside.")
+_KNOWN_MISTAKES = (
+    (re.compile(rb"\xff\xfe|\xfe\xff|[^\0]\0[^\0]\0|\0[^\0]\0[^\0]"), _UTF16),
+    (re.compile(rb"\x1f\x8b|PK\x03\x04"), _ARCHIVE),
+    (re.compile(rb"\{\\rtf"), N_("This is rich text. Save it as plain text, and import that.")),
+    (re.compile(rb"id,received_at,"), N_("A CSV export holds no bodies. Export a case file instead.")),
+    (
+        re.compile(rb"(?![{\[])[^\r\n]*+\r[^\n]++\Z"),
+        N_("Its lines end in a bare CR. Save it with LF or CRLF line ends."),
+    ),
+    (re.compile(rb"\s*\Z"), N_("There is nothing to import: it is empty.")),
+)
+_JSON_START = re.compile(rb"\s*+[{\[]")
+
+
+def read(data: bytes, progress: Progress = unwatched) -> Reading:
+    data = data.removeprefix(codecs.BOM_UTF8)
+    for pattern, message in _KNOWN_MISTAKES:
+        if pattern.match(data):
+            raise BadFile(_(message))
+    reading = _recognised(data, progress)
+    if not reading.captures:
+        raise BadFile(_("It holds no HTTP request."))
+    return reading
+
+
+def _recognised(data: bytes, progress: Progress) -> Reading:
+    if _JSON_START.match(data):
+        return json_files.read(data, progress)
+    request = raw_http.REQUEST_LINE.search(data)
+    if curl.COMMAND_LINE.search(data, 0, request.start() if request else len(data)):
+        return curl.read(data, progress)
+    if request:
+        return raw_http.read(data, progress)
+    raise BadFile(
+        _(
+            "No request was found. Hookscope reads HAR, curl commands, raw HTTP from its request line on, "
+            "JSON from ngrok and webhook.site, and its own case files and JSON Lines."
+        )
+    )

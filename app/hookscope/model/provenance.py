@@ -1,0 +1,34 @@
+"""What is known of an imported delivery, beyond its bytes."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from hookscope.model.source import Source
+
+
+class Basis(StrEnum):
+    """What an import's verdict rests on. The log stores these values."""
+
+    NOTHING = "nothing"
+    SOURCE = "source"
+    TYPED = "typed"
+    """A secret that was typed for this once."""
+    FILE = "file"
+    """The word of a case file. Nothing was checked here."""
+
+
+class Provenance(Struct, frozen=True, omit_defaults=True):
+    basis: Basis = Basis.NOTHING
+    source: Source | None = None
+    """The name and expectations of the source that judged it, here or where the case file was made."""
+    secret_label: str | None = None
+    """Of the secret that gave the digest, where the case file was made."""
+    origin: str | None = None
+    """The scheme and host that it was sent to."""
+
+
+def expectations(source: Source) -> Source:
+    """Only what bears on verdicts and flags: none of its URLs."""
+    fields = (source.company_id, source.environment, source.document_field, source.order_field)
+    return Source(source.name, source.vendor, *fields)

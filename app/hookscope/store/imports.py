@@ -1,0 +1,47 @@
+"""What the log keeps of imports, beside their rows."""
+
+import sqlite3
+from collections.abc import Sequence
+from itertools import count
+
+import msgspec
+
+from hookscope.model.provenance import Provenance
+from hookscope.model.source import IMPORT_PREFIX
+from hookscope.store.flags import Marks
+from hookscope.store.log import Log, among
+
+_decode = msgspec.json.Decoder(Provenance).decode
+
+
+def free_group(log: Log, name: str) -> str:
+    """With a number after it if it is taken. Add its first row in the same transaction."""
+    groups = (IMPORT_PREFIX + name + (f"-{number}" if number > 1 else "") for number in count(1))
+    return next(
+        each for each in groups if not log.value("SELECT 1 FROM deliveries WHERE source = ? LIMIT 1", [each])
+    )
+
+
+def note_provenance(connection: sqlite3.Connection, delivery_id: int, provenance: Provenance) -> None:
+    connection.execute(
+        "INSERT OR REPLACE INTO imported SELECT id, ? FROM deliveries WHERE id = ?",
+        (msgspec.json.encode(provenance), delivery_id),
+    )
+
+
+def provenance_of(log: Log, delivery_id: int) -> Provenance:
+    stored = log.value("SELECT provenance FROM imported WHERE id = ?", [delivery_id])
+    return _decode(stored) if stored else Provenance()
+
+
+def impose_marks(connection: sqlite3.Connection, delivery_id: int, marks: Marks) -> None:
+    """A case file's flags stand, even where the deliveries that caused them are not in it."""
+    columns, values = "(flags, first_id, repeat_of, late_after)", "(?2, ?3, ?4, ?5)"
+    connection.execute(
+        f"UPDATE deliveries SET {columns} = {values} WHERE id = ?1 AND {columns} IS NOT {values}",
+        (delivery_id, *marks[:4]),
+    )
+
+
+def forget_causes(connection: sqlite3.Connection, ids: Sequence[int]) -> None:
+    connection.execute(f"DELETE FROM explanations WHERE id IN {among(ids)}")

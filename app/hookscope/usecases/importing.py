@@ -1,0 +1,164 @@
+"""Bringing requests from a file or the clipboard into the log, each import as a group of its own."""
+
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from hookscope.errors import HookscopeError
+from hookscope.formats import parts, reading
+from hookscope.formats.capture import BadFile, Capture, Marking, Reading
+from hookscope.formats.kinds import MAX_FILE
+from hookscope.language import _
+from hookscope.model.cause import Explanation
+from hookscope.model.clock import now_ms
+from hookscope.model.delivery import Judgement
+from hookscope.model.progress import Progress, unwatched
+from hookscope.model.provenance import Basis, Provenance
+from hookscope.model.request import Arrival
+from hookscope.store import deliveries, imports, replies, search
+from hookscope.store.deliveries import Answer
+from hookscope.store.flags import Marks
+from hookscope.store.log import in_chunks
+from hookscope.text import byte_size
+from hookscope.usecases import explaining
+from hookscope.usecases.import_checks import Check, Examiner
+from hookscope.usecases.import_groups import Imported, summed_up
+from hookscope.usecases.workspace import Workspace
+
+_READ_AT_ONCE = 8 << 20
+_WRITTEN_AT_ONCE = 4 << 20
+
+
+class _Row(NamedTuple):
+    capture: Capture
+    arrival: Arrival
+    judgement: Judgement
+    provenance: Provenance
+    explanation: Explanation
+
+
+def file_bytes(path: Path, progress: Progress = unwatched) -> bytes:
+    try:
+        if path.stat().st_size > MAX_FILE:
+            raise _too_large(path.name)
+        with path.open("rb") as stream:
+            return stream_bytes(stream, path.name, progress)
+    except OSError as error:
+        raise BadFile(
+            _("{path} cannot be read: {reason}.").format(path=path, reason=error.strerror)
+        ) from None
+
+
+def stream_bytes(stream: BinaryIO, name: str, progress: Progress = unwatched) -> bytes:
+    pieces, size = [], 0
+    while piece := stream.read(_READ_AT_ONCE):
+        progress(0, 0)
+        pieces.append(piece)
+        if (size := size + len(piece)) > MAX_FILE:
+            raise _too_large(name)
+    return b"".join(pieces)
+
+
+def read_file(path: Path, progress: Progress = unwatched) -> Reading:
+    data = file_bytes(path, progress)
+    try:
+        return reading.read(data, progress)
+    except BadFile as error:
+        raise BadFile(f"{path.name}: {error}") from None
+
+
+def read_text(data: bytes, progress: Progress = unwatched) -> Reading:
+    if len(data) > MAX_FILE:
+        raise _too_large(_("The text"))
+    return reading.read(data, progress)
+
+
+def read_parts(headers: bytes, body: bytes) -> Reading:
+    return parts.read(headers, body)
+
+
+def _too_large(name: str) -> HookscopeError:
+    problem = _("{name} is larger than {limit}, the most that can be imported. Export fewer requests.")
+    return BadFile(problem.format(name=name, limit=byte_size(MAX_FILE)))
+
+
+def add(
+    workspace: Workspace, found: Reading, name: str, check: Check, progress: Progress = unwatched
+) -> Imported:
+    """All of them, or none if this fails or is cancelled. A case file's verdicts stand, unless checked."""
+    examiner, log, captures = Examiner(workspace, check), workspace.log, found.captures
+    group, started = "", now_ms()
+    new_ids: dict[int | None, int] = {}
+
+    def judged(places: Sequence[int]) -> Iterator[_Row]:
+        for place in places:
+            yield _judged(
+                examiner, captures[place], started, lambda *_counts: progress(places[0], len(captures))
+            )
+
+    try:
+        for places in in_chunks(range(len(captures)), progress):
+            # Judged before the write lock is taken, so that the receiver waits as little as can be.
+            for rows in _in_batches(judged(places)):
+                with log.writing() as db:
+                    taken = group or imports.free_group(log, group_name(name))
+                    for row in rows:
+                        _write(workspace, db.conn, taken, row, new_ids)
+                group = taken  # Until a row is committed, another import may take the name.
+        progress(len(captures), len(captures))
+    except BaseException:
+        deliveries.delete(log, search.of_source(log, group))
+        raise
+    return summed_up(workspace, group)
+
+
+def group_name(wanted: str) -> str:
+    """One that a filter can name without quotes."""
+    return re.sub(r"[^\w.-]+", "-", wanted)[:48].strip("-.") or "import"
+
+
+def _judged(examiner: Examiner, capture: Capture, now: int, progress: Progress) -> _Row:
+    timed = capture.received_at is not None
+    arrival = Arrival(capture.request, capture.received_at or now, capture.cut, timed, capture.lossy)
+    if (testimony := capture.testimony) and examiner.basis is Basis.NOTHING:
+        return _Row(capture, arrival, testimony.judgement, testimony.provenance, testimony.explanation)
+    arrival, judgement = examiner.judge_readings(arrival, capture.other_bodies)
+    explanation = examiner.causes_to_keep(arrival, judgement, progress)
+    return _Row(capture, arrival, judgement, examiner.provenance(capture.origin), explanation)
+
+
+def _in_batches(rows: Iterable[_Row]) -> Iterator[list[_Row]]:
+    batch, size = [], 0
+    for row in rows:
+        batch.append(row)
+        if (size := size + len(row.arrival.request.body)) >= _WRITTEN_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _write(
+    workspace: Workspace,
+    connection: sqlite3.Connection,
+    group: str,
+    row: _Row,
+    new_ids: dict[int | None, int],
+) -> None:
+    capture, testimony = row.capture, row.capture.testimony
+    answer = Answer(capture.status, capture.answered, bool(testimony and testimony.ruled))
+    delivery_id = deliveries.append(connection, group, row.arrival, row.judgement, answer)
+    imports.note_provenance(connection, delivery_id, row.provenance)
+    explaining.record_causes(workspace, delivery_id, row.explanation)
+    if capture.marking != Marking():
+        deliveries.annotate(workspace.log, [delivery_id], **capture.marking._asdict())
+    if testimony and testimony.replies:
+        replies.record(workspace.log, delivery_id, testimony.replies)
+    if testimony and row.provenance.basis is Basis.FILE:
+        first, repeat_of, late_after = map(new_ids.get, testimony.links)
+        imports.impose_marks(
+            connection, delivery_id, Marks(testimony.flags.value, first, repeat_of, late_after)
+        )
+        new_ids[testimony.id] = delivery_id
