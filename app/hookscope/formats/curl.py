@@ -1,8 +1,9 @@
 """Finds the curl commands in a text, and reads each in every way that its writer may have meant."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from hookscope.formats import bash, windows_cmd
 from hookscope.formats.bash import Command
@@ -15,14 +16,21 @@ _PROGRAM = rb"[ \t]*+(?:[$%>][ \t]++)?(?=(?:curl(?:\.exe)?|printf|echo)[ \t]++[^
 COMMAND_LINE = re.compile(rb"^" + _PROGRAM, re.MULTILINE)
 _ON_THE_SAME_LINE = re.compile(rb"&?" + _PROGRAM)
 _PROSE = re.compile(rb"curl(?: [a-z]++[,:.]?){2,}(?:\s|\Z)|curl [a-z]++:\s")
-_BY_MITMPROXY = re.compile(rb"""[^\n]*?"\$\(printf '[^\n]*?\\x[01]""")
+_BY_MITMPROXY = re.compile(rb"""(?>[^\n]*?"\$\(printf ')[^\n]*?\\x[01]""")
 
-_Way = Callable[[], Command]
+_Way = Callable[[int], Command]
+
+
+class _Dialect(NamedTuple):
+    ways: list[_Way]
+    """To read the command at an offset, likeliest first."""
+    until: int
+    for_cmd: bool = False
 
 
 def read(data: bytes, progress: Progress) -> Reading:
     captures: list[Capture] = []
-    kind, offset, unescaped = Format.CURL, 0, False
+    kind, offset, dialect = Format.CURL, 0, _Dialect([], 0)
     # Where every line ends in CRLF, it is likelier that Windows saved the file than that a body had them.
     saved_on_windows = 0 < data.count(b"\n") == data.count(b"\r\n")
     while found := _ON_THE_SAME_LINE.match(data, offset) or COMMAND_LINE.search(data, offset):
@@ -31,50 +39,51 @@ def read(data: bytes, progress: Progress) -> Reading:
         if _PROSE.match(data, start):
             offset = start + 1
             continue
-        for_cmd = bool(windows_cmd.LOOKS_LIKE_CMD.match(data, start)) and data.startswith(b"curl", start)
+        if start >= dialect.until:
+            dialect = _dialect_at(data, start)
+            kind = Format.CURL_CMD if dialect.for_cmd else kind
         with located(data, start, len(captures) + 1):
-            ways = _cmd_ways(data, start) if for_cmd else _bash_ways(data, start, unescaped)
-            transfers, offset, first_failed = _readings(ways)
+            transfers, offset = _readings(data, start, dialect)
             if transfers:
-                captures.append(_capture(transfers, for_cmd, saved_on_windows))
-        # A stray quote makes bash read on into later commands, so doing it for each would take too long.
-        unescaped = unescaped or first_failed
-        kind = Format.CURL_CMD if for_cmd else kind
+                captures.append(_capture(transfers, dialect.for_cmd, saved_on_windows))
     return Reading(kind, captures)
 
 
-def _cmd_ways(data: bytes, start: int) -> list[_Way]:
-    ways: list[_Way] = [
-        partial(windows_cmd.read_command, data, start, as_written=each) for each in (True, False)
-    ]
-    by_browser = data.find(b'^"', start, windows_cmd.end_of(data, start)) >= 0
-    return ways if by_browser else ways[::-1]
-
-
-def _bash_ways(data: bytes, start: int, unescaped: bool) -> list[_Way]:
+def _dialect_at(data: bytes, start: int) -> _Dialect:
+    if data.startswith(b"curl", start) and windows_cmd.LOOKS_LIKE_CMD.match(data, start):
+        until = windows_cmd.end_of(data, start)
+        by_browser = data.find(b'^"', start, until) >= 0
+        orders = (by_browser, not by_browser)
+        return _Dialect(
+            [partial(windows_cmd.read_command, data, as_written=each) for each in orders], until, True
+        )
+    # A quote left unescaped would run on into the next command, and might even be closed there.
     following = COMMAND_LINE.search(data, start + 1)
-    limit = following.start() if following else len(data)
-    as_bash = partial(bash.read_command, data, start, len(data))
-    as_written = partial(bash.read_command, data, start, limit, as_written=True)
-    if data.find(b"$'", start, limit) >= 0:
-        return [as_written] if unescaped else [as_bash, as_written]
-    return [as_written, as_bash] if _BY_MITMPROXY.match(data, start, limit) else [as_bash]
+    until = following.start() if following else len(data)
+    as_bash = partial(bash.read_command, data, limit=until)
+    as_written = partial(as_bash, as_written=True)
+    if data.find(b"$'", start, until) >= 0:
+        return _Dialect([as_bash, as_written], until)
+    return _Dialect([as_written, as_bash] if _BY_MITMPROXY.match(data, start, until) else [], until)
 
 
-def _readings(ways: Sequence[_Way]) -> tuple[list[Transfer], int, bool]:
-    """Those that make sense, where the first of them ends, and whether the likeliest way made none."""
-    transfers, ends, failures = [], [], []
-    for way in ways:
+def _readings(data: bytes, start: int, dialect: _Dialect) -> tuple[list[Transfer], int]:
+    """Those that make sense, and where the first of them ends. With none, the command is plain bash."""
+    readings, failures = [], []
+    for way in dialect.ways:
         try:
-            command = way()
-            if command.words and command.words[0].text in (b"curl", b"curl.exe"):
-                transfers.append(transfer_of(command))
-            ends.append(command.end)
+            readings.append(_reading(way(start)))
         except BadFile as error:
-            failures.append((way, error))
-    if not ends:
-        raise failures[0][1]
-    return transfers, ends[0], bool(failures) and failures[0][0] is ways[0]
+            failures.append(error)
+    if not readings and dialect.for_cmd:
+        raise failures[0]
+    readings = readings or [_reading(bash.read_command(data, start, len(data)))]
+    return [transfer for transfer, _end in readings if transfer], readings[0][1]
+
+
+def _reading(command: Command) -> tuple[Transfer | None, int]:
+    is_curl = command.words and command.words[0].text in (b"curl", b"curl.exe")
+    return transfer_of(command) if is_curl else None, command.end
 
 
 def _capture(transfers: list[Transfer], for_cmd: bool, saved_on_windows: bool) -> Capture:

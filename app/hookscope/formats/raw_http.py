@@ -108,8 +108,9 @@ def _bodies(data: bytes, offset: int, headers: Headers) -> tuple[list[bytes], in
     text = data[offset:end]
     if _is_chunked(headers) and (start := _chunks(text, 0)[0]):
         return [start], end
-    if length is not None and _is_followed_by_prose(text, length):
-        return [text[:length]], end
+    for spelling in (text, text.replace(b"\r\n", b"\n")):
+        if length is not None and _is_followed_by_prose(spelling, length):
+            return [spelling[:length]], end
     return pasted_bodies(text, length), end
 
 

@@ -63,6 +63,10 @@ class Export:
                 raise HookscopeError(problem.format(limit=byte_size(MOST_COPIED)))
         return text.decode()
 
+    @property
+    def changed_a_body(self) -> bool:
+        return bool(self._masker.altered) and self._kind is not Format.CSV
+
     def caveats(self) -> list[str]:
         """Once it is written: how it differs from what arrived."""
         said = []

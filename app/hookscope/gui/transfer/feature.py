@@ -1,5 +1,183 @@
+"""Menus, paste and drop. The dialogs and parsers are imported on first use, so the window starts fast."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, QTimer
+from PySide6.QtGui import QDropEvent, QGuiApplication, QKeySequence
+
+from hookscope.formats.kinds import Format
+from hookscope.gui.transfer.paste_box import files_in
+from hookscope.gui.widgets.controls import Slot, action, tool
+from hookscope.gui.widgets.dialogs import ask, choose_file_to_open
 from hookscope.gui.window import MainWindow
+from hookscope.language import _
+from hookscope.model.progress import Progress
+from hookscope.model.provenance import Basis
+from hookscope.model.source import IMPORT_PREFIX
+from hookscope.model.verdict import AUTHENTIC
+from hookscope.usecases.inspecting import Inspection
+
+if TYPE_CHECKING:
+    from hookscope.gui.transfer.import_dialog import ImportDialog
+
+_MOST_COPIED = 1000
 
 
 def install(window: MainWindow) -> None:
-    pass
+    pane = window.deliveries
+    open_any = action(window, _("Import…"), lambda: _import_dialog(window), "Ctrl+Shift+O", "import")
+    export = action(
+        window, _("Export…"), lambda: _export(window, pane.list.selected_ids()), "Ctrl+E", "export"
+    )
+    entries = [
+        open_any,
+        action(
+            window,
+            _("Import a file…"),
+            lambda: choose_file_to_open(window, lambda path: _import_files(window, [path])),
+            QKeySequence.StandardKey.Open,
+            "document",
+        ),
+        action(
+            window,
+            _("Import from the clipboard…"),
+            lambda: _take(window, QGuiApplication.clipboard().mimeData()),
+            QKeySequence.StandardKey.Paste,
+        ),
+        action(
+            window, _("Import headers and body…"), lambda: _import_dialog(window).take_parts(), "Ctrl+Shift+V"
+        ),
+        export,
+    ]
+    window.file_menu.addActions(entries)
+    window.file_menu.insertSeparator(export)
+    window.file_menu.addSeparator()
+    window.sidebar_foot.addWidget(tool(open_any))
+
+    pane.menu.addSeparator()
+    for text, kind, shortcut in (
+        (_("Copy as cURL"), Format.CURL, "Ctrl+Shift+C"),
+        (_("Copy for a ticket"), Format.TICKET, "Ctrl+Shift+E"),
+    ):
+        pane.add_action(
+            text, partial(_copy, window, kind), shortcut, "copy", lambda count: 0 < count <= _MOST_COPIED
+        )
+    pane.menu.addAction(export)
+    pane.menu.addSeparator()
+    pane.detail.add_tool(export, worded=False)
+    pane.detail.ways_forward.append(partial(_ways_forward, window))
+    _install_for_groups(window)
+    window.setAcceptDrops(True)
+    window.installEventFilter(_Drops(window))
+
+
+def _install_for_groups(window: MainWindow) -> None:
+    """The Source menu is also the sidebar's context menu."""
+
+    def chosen() -> str:
+        return window.sidebar.entry.source or ""
+
+    entries = [
+        window.source_menu.addSeparator(),
+        action(window, _("Check the import again…"), lambda: _check_again(window, chosen()), glyph="key"),
+        action(window, _("Export the import…"), lambda: _export(window, ()), glyph="export"),
+        action(window, _("Remove the import…"), lambda: _ask_to_remove(window, chosen()), glyph="delete"),
+    ]
+
+    def reveal() -> None:
+        for each in entries:
+            each.setVisible(chosen().startswith(IMPORT_PREFIX))
+
+    window.source_menu.addActions(entries[1:])
+    window.sidebar.chosen.connect(reveal)
+    reveal()
+
+
+class _Drops(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QDropEvent) or event.source() is not None:
+            return False
+        data = event.mimeData()
+        if not (files_in(data) or data.hasText()):
+            return False
+        event.setDropAction(Qt.DropAction.CopyAction)  # After a move, the file manager would delete the file.
+        event.accept()
+        if event.type() == QEvent.Type.Drop:
+            _take(self._window, data)
+        return True
+
+
+def _take(window: MainWindow, data: QMimeData | None) -> None:
+    if data and (files := files_in(data)):
+        _import_files(window, files)
+    elif data and (text := data.text()):
+        _import_dialog(window).take_text(text)
+    else:
+        _import_dialog(window)
+
+
+def _import_dialog(window: MainWindow) -> "ImportDialog":
+    from hookscope.gui.transfer.import_dialog import ImportDialog
+
+    dialog = ImportDialog(window)
+    dialog.open()
+    return dialog
+
+
+def _import_files(window: MainWindow, paths: list[Path]) -> None:
+    """Each in its turn, until one is cancelled."""
+    dialog = _import_dialog(window)
+    dialog.take_file(paths[0])
+    if paths[1:]:
+        dialog.accepted.connect(
+            lambda: QTimer.singleShot(0, window, partial(_import_files, window, paths[1:]))
+        )
+
+
+def _export(window: MainWindow, selected: Sequence[int]) -> None:
+    from hookscope.gui.transfer.export_dialog import ExportDialog
+
+    ExportDialog(window, selected).open()
+
+
+def _copy(window: MainWindow, kind: Format, ids: Sequence[int]) -> None:
+    from hookscope.gui.transfer.export_dialog import copy_as
+
+    copy_as(window, kind, ids)
+
+
+def _check_again(window: MainWindow, group: str, focus: int | None = None) -> None:
+    from hookscope.gui.transfer.check_form import CheckAgainDialog
+
+    CheckAgainDialog(window, group, focus).open()
+
+
+def _ways_forward(window: MainWindow, inspection: Inspection) -> list[tuple[str, Slot]]:
+    delivery = inspection.delivery
+    if inspection.basis is None or (delivery.verdict in AUTHENTIC and inspection.basis is not Basis.FILE):
+        return []
+    return [(_("Check with a secret…"), partial(_check_again, window, delivery.source, delivery.id))]
+
+
+def _ask_to_remove(window: MainWindow, group: str) -> None:
+    session = window.session
+
+    def remove(progress: Progress) -> None:
+        from hookscope.usecases import import_groups
+
+        import_groups.remove(session.workspace, group, progress)
+
+    ask(
+        window,
+        _("Remove {group}?").format(group=group),
+        _("Its deliveries are deleted, with their notes and replies. The file that they came from stays."),
+        _("Remove"),
+        lambda: session.jobs.run(remove, label=_("Deleting")),
+    )

@@ -1,0 +1,63 @@
+import json
+
+import pytest
+
+from tests.support.files import as_curl, as_har, pretty, signed
+from tests.support.logs import logged, verdicts
+from tests.support.traffic import SECRET, notta_body
+
+BODY = notta_body()
+REWRITTEN = as_curl(pretty(BODY), signed(BODY))
+
+
+def test_an_import_says_why_a_delivery_failed(cli, add_source, tmp_path):
+    add_source()
+    (tmp_path / "ticket 42.txt").write_bytes(REWRITTEN)
+    said = cli("import", tmp_path / "ticket 42.txt", "--source", "notta").stdout
+    assert "1 delivery in import/ticket-42: Bad signature 1." in said
+    assert "(reserialized): This signature fits the same JSON" in said
+
+
+def test_an_import_is_checked_later_with_a_secret_that_is_not_kept_and_then_removed(cli, workspace):
+    assert "--again import/stdin" in cli("import", "-", input=REWRITTEN).stdout
+    record = json.loads(cli("import", "--again", "stdin", "--ask-secret", "--json", input=SECRET).stdout)
+    assert (record["verdict"], record["causes"][0]["code"]) == ("bad_signature", "reserialized")
+    cli("import", "--remove", "stdin", status=1)
+    cli("import", "--remove", "stdin", "--yes")
+    assert logged(workspace) == []
+
+
+def test_headers_and_body_in_two_files(cli, workspace, tmp_path, monkeypatch):
+    monkeypatch.setenv("THEIR_SECRET", SECRET)
+    (tmp_path / "headers").write_text("\n".join(f"{name}: {value}" for name, value in signed(BODY)))
+    cli("import", "-", "--headers", tmp_path / "headers", "--secret-env", "THEIR_SECRET", input=BODY + b"\n")
+    assert verdicts(workspace) == ["verified"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "complaint"),
+    [
+        (["import", "missing.har"], 1, "missing.har cannot be read"),
+        (["import", "-"], 1, "Request 2, at line 5"),
+        (["import", "--again", "other", "--source", "x"], 1, "no import named other"),
+        (["import"], 2, "Give one of"),
+        (["import", "-", "--ask-secret"], 2, "only one of"),
+        (["export", "--format", "pdf"], 2, "pdf"),
+        (["export", "is:nonsense", "--format", "csv"], 1, "is: takes a value"),
+    ],
+)
+def test_mistakes(cli, workspace, arguments, status, complaint):
+    result = cli(*arguments, input=as_curl(BODY, signed(BODY)) + b"curl -d @x a.example", status=status)
+    assert complaint in result.stderr
+    assert logged(workspace) == []
+
+
+def test_a_filter_is_exported_to_a_file_or_a_pipe(cli, tmp_path):
+    for name in ("one", "two"):
+        cli("import", "-", "--name", name, input=as_har(BODY, [("Authorization", "Bearer private")]))
+    piped = cli("export", "-source:import/one", "--format", "jsonl")
+    [record] = map(json.loads, piped.stdout.splitlines())
+    assert (record["id"], record["headers"]) == (2, [["Authorization", "Bearer REDACTED"]])
+    assert piped.stderr == "1 credential is masked.\n"
+    cli("export", "--format", "har", "--no-mask", "-o", tmp_path / "all.har")
+    assert (tmp_path / "all.har").read_text().count("Bearer private") == 2
