@@ -4,6 +4,8 @@ python3 packaging/dev.py run [ARGS]    start Hookscope
 python3 packaging/dev.py test [ARGS]   run the tests; needs no display
 python3 packaging/dev.py check         ruff, mypy and the layer rules
 python3 packaging/dev.py bench [ARGS]  run the benchmark
+python3 packaging/dev.py translate     add new sentences to the catalogues, and drop those that are gone
+python3 packaging/dev.py bundle        build the stand-alone program, and on Linux a .deb, in dist/
 """
 
 import ctypes
@@ -19,6 +21,7 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 
+REQUIREMENTS = {"run": "requirements.txt", "bundle": "requirements-bundle.txt"}
 QT_LIBRARIES = {
     "libEGL.so.1": "libegl1",
     "libGL.so.1": "libgl1",
@@ -88,12 +91,14 @@ def main(task: str = "", *arguments: str) -> None:
         "run": [["hookscope", *arguments]],
         "test": [["pytest", *arguments]],
         "bench": [["python", "-m", "tests.benchmark", *arguments]],
+        "translate": [["python", "packaging/messages.py"]],
+        "bundle": [["python", "packaging/bundle.py"]],
         "check": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]],
     }
     if task not in tasks:
         sys.exit(__doc__)
     install_qt_libraries()
-    install_packages("requirements.txt" if task == "run" else "requirements-dev.txt")
+    install_packages(REQUIREMENTS.get(task, "requirements-dev.txt"))
     if task != "run":
         os.chdir(ROOT)
     for program, *rest in tasks[task]:

@@ -1,6 +1,8 @@
-"""Where the files that ship with Hookscope are."""
+"""Which Hookscope this is, and where the files that ship with it are."""
 
 from pathlib import Path
+
+VERSION = "0.1.0"
 
 _PACKAGE = Path(__file__).parent
 _IN_WHEEL = _PACKAGE / "_resources"

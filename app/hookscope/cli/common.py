@@ -6,11 +6,13 @@ from collections.abc import Iterable, Sequence
 
 import click
 
+from hookscope import language
 from hookscope.cli.main import DATA_DIR
 from hookscope.errors import HookscopeError
 from hookscope.language import _
 from hookscope.sender.urls import checked_url, is_loopback
 from hookscope.text import visible
+from hookscope.usecases.preferences import read_preferences
 from hookscope.usecases.workspace import Folders, Workspace
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
@@ -32,7 +34,10 @@ def chosen_folders() -> Folders:
 
 
 def open_workspace() -> Workspace:
-    return Workspace(chosen_folders())
+    folders = chosen_folders()
+    preferences, _problem = read_preferences(folders)
+    language.speak(language.best_of([preferences.language, *language.terminal_languages()]))
+    return Workspace(folders)
 
 
 def confirm(question: str, yes: bool) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from hookscope.bundled import VERSION
 from hookscope.errors import HookscopeError
 from hookscope.text import visible
 
@@ -78,7 +79,7 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, invoke_without_command=True, params=[_data_dir])
 @click.option("--port", type=click.IntRange(0, 65535), help="The receiver's port, when no command is given.")
-@click.version_option(package_name="hookscope", message="Hookscope %(version)s")
+@click.version_option(VERSION, message="Hookscope %(version)s")
 @click.pass_context
 def hookscope(context: click.Context, port: int | None) -> None:
     """Inspect webhook traffic. With no command, opens the window."""

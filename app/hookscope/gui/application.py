@@ -4,13 +4,15 @@ import gc
 import signal
 import sys
 
+from PySide6.QtCore import QLibraryInfo, QLocale, QTranslator
 from PySide6.QtWidgets import QApplication, QWidget
 
+from hookscope import language
 from hookscope.errors import HookscopeError
 from hookscope.gui.assembly import assemble
 from hookscope.gui.icons import application_icon
 from hookscope.gui.session import Session
-from hookscope.gui.theme import apply_theme
+from hookscope.gui.theme import Tone, apply_theme
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.window import MainWindow
 from hookscope.language import _
@@ -34,8 +36,9 @@ def open_window(workspace: Workspace, host: str, port: int | None) -> MainWindow
     application.setWindowIcon(application_icon())
     # Qt enters Python many times to draw one frame, and would wait 5 ms for a busy job each time.
     sys.setswitchinterval(0.0002)
+    preferences, problem = read_preferences(workspace.folders)
+    _speak(preferences.language)
     try:
-        preferences = read_preferences(workspace.folders)
         session = Session(workspace, preferences, host, preferences.port if port is None else port)
     except HookscopeError as error:
         _refuse(error)
@@ -43,6 +46,10 @@ def open_window(workspace: Workspace, host: str, port: int | None) -> MainWindow
     if workspace.throwaway and port is None:
         session.receiver_changed.connect(lambda: _take_any_port(session))
     window = assemble(session)
+    if problem:
+        window.banners.say(
+            "preferences", problem, Tone.WARNING, [(_("Dismiss"), lambda: window.banners.drop("preferences"))]
+        )
     application.styleHints().colorSchemeChanged.connect(lambda: apply_theme(session.preferences.appearance))
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_details: application.exit())
@@ -50,6 +57,15 @@ def open_window(workspace: Workspace, host: str, port: int | None) -> MainWindow
     session.start_receiver()
     gc.freeze()  # Full collections then skip the libraries, and take too little time to see.
     return window
+
+
+def _speak(preferred: str) -> None:
+    language.speak(language.best_of([preferred, *QLocale.system().uiLanguages()]))
+    own_words = QTranslator(QApplication.instance())  # Qt's file dialogs and context menus.
+    if own_words.load(
+        f"qtbase_{language.spoken()}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+    ):
+        QApplication.installTranslator(own_words)
 
 
 def _take_any_port(session: Session) -> None:

@@ -2,6 +2,7 @@
 
 from hookscope.gui import receiver_status, welcome
 from hookscope.gui.deliveries import marking
+from hookscope.gui.desktop import feature as desktop
 from hookscope.gui.detail import tabs
 from hookscope.gui.reproduce import feature as reproduce
 from hookscope.gui.send import feature as send
@@ -32,5 +33,6 @@ def assemble(session: Session) -> MainWindow:
     vendors.install(window)
     window.deliveries.menu.addSeparator()
     marking.install(window)
+    desktop.install(window)
     welcome.install(window)
     return window

@@ -12,17 +12,17 @@ _TAKES_PART_IN_ORDER = f"{_COUNTS} AND new.document_id NOTNULL AND new.order_val
 
 
 def _history(verdict: Verdict, matters: str) -> str:
-    """Among earlier deliveries with this verdict: the event's first accepted and first refused, and the
-    delivery that has taken the document furthest."""
-    earlier = f"source = new.source AND vendor = new.vendor AND verdict = '{verdict}' AND id < coalesce(new.id, {_NEVER})"
+    """With this verdict: the event's first accepted and first refused, and the document's furthest."""
+    alike = f"source = new.source AND vendor = new.vendor AND verdict = '{verdict}'"
+    earlier = f"{alike} AND id < coalesce(new.id, {_NEVER})"
     first = f"""CASE WHEN {matters} THEN (
         SELECT id FROM deliveries INDEXED BY deliveries_by_event
         WHERE event_id = new.event_id AND {earlier} AND answered = {{}} ORDER BY id LIMIT 1) END"""
     leader = f"""CASE WHEN {matters} AND {_TAKES_PART_IN_ORDER} THEN (
         SELECT id FROM deliveries INDEXED BY deliveries_by_document
         WHERE document_id = new.document_id AND {earlier} AND leads = 1 ORDER BY id DESC LIMIT 1) END"""
-    initial = verdict[0]
-    return f"{first.format(1)} AS accepted_{initial}, {first.format(0)} AS refused_{initial}, {leader} AS leader_{initial}"
+    found = {"accepted": first.format(1), "refused": first.format(0), "leader": leader}
+    return ", ".join(f"{sql} AS {name}_{verdict[0]}" for name, sql in found.items())
 
 
 @cache

@@ -10,7 +10,7 @@ from hookscope.language import N_, _, ngettext
 from hookscope.model.clock import now_ms
 from hookscope.model.progress import Progress, unwatched
 from hookscope.model.verdict import REPEAT, Flag
-from hookscope.store import deliveries, documents, filters
+from hookscope.store import deliveries, documents, filters, subscriptions
 from hookscope.store.search import Bounds
 from hookscope.text import visible
 from hookscope.usecases.workspace import Workspace
@@ -79,7 +79,7 @@ def read_documents(
         if opening.document_id is None:
             continue
         if opening.source not in subscribed:
-            subscribed[opening.source] = None
+            subscribed[opening.source] = subscriptions.subscribed_events(log, opening.source)
         profile, ids = (
             workspace.vendors.get(opening.vendor),
             documents.deliveries_of(log, opening.source, opening.document_id),

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from hookscope.errors import HookscopeError
 from hookscope.receiver.messages import DEFAULT_PORT
 from hookscope.usecases.files import save_own_file
 from hookscope.usecases.workspace import Folders
@@ -19,9 +20,13 @@ class Preferences(msgspec.Struct, frozen=True):
     notify_rejected: bool = False
 
 
-def read_preferences(folders: Folders) -> Preferences:
+def read_preferences(folders: Folders) -> tuple[Preferences, str | None]:
+    """A bad file gives the defaults, and what is wrong with it."""
     path = folders.config / _FILE
-    return checked(read_toml(path), Preferences, path) if path.exists() else Preferences()
+    try:
+        return checked(read_toml(path), Preferences, path) if path.exists() else Preferences(), None
+    except HookscopeError as error:
+        return Preferences(), str(error)
 
 
 def save_preferences(folders: Folders, preferences: Preferences) -> None:

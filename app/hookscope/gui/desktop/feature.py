@@ -1,0 +1,34 @@
+from functools import partial
+
+from PySide6.QtGui import QAction, QKeySequence
+
+from hookscope.gui.desktop.help import show_about, show_filters, show_shortcuts
+from hookscope.gui.desktop.notifier import Notifier
+from hookscope.gui.desktop.preferences import PreferencesDialog
+from hookscope.gui.widgets.controls import action
+from hookscope.gui.window import MainWindow
+from hookscope.language import _
+
+
+def install(window: MainWindow) -> None:
+    session = window.session
+
+    preferences = action(
+        window, _("Preferences…"), lambda: PreferencesDialog(window, session).open(), "Ctrl+,"
+    )
+    about = action(window, _("About Hookscope"), partial(show_about, window))
+    leave = action(window, _("Quit"), window.close, "Ctrl+Q")
+    preferences.setMenuRole(QAction.MenuRole.PreferencesRole)
+    about.setMenuRole(QAction.MenuRole.AboutRole)
+    leave.setMenuRole(QAction.MenuRole.QuitRole)
+    folder = action(
+        window, _("Open the log's folder"), partial(session.open_folder, session.workspace.folders.data)
+    )
+    window.file_menu.addSeparator()
+    window.file_menu.addActions([folder, preferences, leave])
+    filters = action(
+        window, _("Filters"), partial(show_filters, window), QKeySequence.StandardKey.HelpContents
+    )
+    shortcuts = action(window, _("Keyboard shortcuts"), partial(show_shortcuts, window), "Ctrl+/")
+    window.help_menu.addActions([filters, shortcuts, about])
+    Notifier(window)

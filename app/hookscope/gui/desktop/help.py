@@ -1,0 +1,71 @@
+"""About, the shortcuts, and a crib for the filter language."""
+
+import sys
+
+from PySide6.QtCore import qVersion
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QLabel
+
+from hookscope.bundled import VERSION
+from hookscope.gui.icons import application_icon
+from hookscope.gui.theme import Tone
+from hookscope.gui.widgets.controls import paragraph
+from hookscope.gui.widgets.dialogs import Dialog
+from hookscope.gui.widgets.layout import column, row
+from hookscope.gui.widgets.table import Cell, Table
+from hookscope.gui.window import MainWindow
+from hookscope.language import _
+from hookscope.store.filters import STATES
+
+Pair = tuple[str, str]
+
+
+def show_about(window: MainWindow) -> None:
+    dialog, logo = Dialog(window, f"Hookscope {VERSION}"), QLabel()
+    logo.setPixmap(application_icon().pixmap(64))
+    licence = _("MIT licence. It runs on Python {python} and Qt {qt}, which it uses under the LGPL.")
+    words = column(
+        paragraph(_("A desktop inspector for webhook traffic.")),
+        paragraph(licence.format(python=sys.version.split()[0], qt=qVersion()), tone=Tone.MUTED),
+    )
+    dialog.body.insertLayout(0, row(logo, (words, 1), spacing=16))
+    folders = window.session.workspace.folders
+    dialog.add_row(_("Log"), paragraph(str(folders.data)))
+    dialog.add_row(_("Settings"), paragraph(str(folders.config)))
+    dialog.open()
+
+
+def show_shortcuts(window: MainWindow) -> None:
+    keys = {
+        each.shortcut().toString(QKeySequence.SequenceFormat.NativeText): each.iconText()
+        for each in window.findChildren(QAction)
+        if not each.shortcut().isEmpty()
+    }
+    _show_pairs(window, _("Keyboard shortcuts"), "", sorted(keys.items()))
+
+
+def show_filters(window: MainWindow) -> None:
+    examples = [
+        ("source:notta", _("Of one source. Commas give a choice: source:notta,cufy")),
+        ("verdict:stale", _("With one verdict")),
+        ("is:duplicate", ", ".join(STATES)),
+        ("type:dte.*", _("By event type. A star stands for any text")),
+        ("doc:ID  event:ID", _("About one document, or of one event")),
+        ("status:4xx", _("By the status that was answered")),
+        ("since:10m  until:2026-08-25", _("By the time of arrival")),
+        ("id:41..50", _("By number")),
+        ("vendor:cufy  method:PUT", _("By vendor, or by HTTP method")),
+        (f'"{_("any text")}"', _("In the body, headers, target or note")),
+        ("-is:test", _("A minus excludes")),
+    ]
+    _show_pairs(window, _("Filters"), _("A delivery is listed if it matches every term."), examples)
+
+
+def _show_pairs(window: MainWindow, title: str, words: str, pairs: list[Pair]) -> None:
+    dialog = Dialog(window, title, words)
+    table: Table[Pair] = Table(title, ["", ""], lambda pair: [Cell(pair[0], Tone.ACCENT, mono=True), pair[1]])
+    table.setHeaderHidden(True)
+    table.show_all(pairs)
+    dialog.body.addWidget(table, 1)
+    dialog.resize(860 if words else 560, 480)
+    dialog.open()

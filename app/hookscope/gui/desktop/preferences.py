@@ -1,0 +1,43 @@
+from PySide6.QtWidgets import QWidget
+
+from hookscope.gui.session import Session
+from hookscope.gui.theme import apply_theme
+from hookscope.gui.widgets.controls import choice, number_box, tick_box
+from hookscope.gui.widgets.dialogs import Dialog
+from hookscope.language import LANGUAGES, _
+from hookscope.usecases.preferences import Preferences, save_preferences
+
+
+class PreferencesDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, _("Preferences"), verb=_("Save"))
+        self._session, now, system = session, session.preferences, ("system", _("As the system"))
+        self._language = choice(_("Language"), [system, *LANGUAGES.items()], now.language)
+        self._appearance = choice(
+            _("Appearance"), [system, ("light", _("Light")), ("dark", _("Dark"))], now.appearance
+        )
+        self._port = number_box(_("Receiver's port"), now.port, 1, 65535)
+        self._notify = tick_box(
+            _("Notify me of a rejected delivery while the window is in the background"), now.notify_rejected
+        )
+        self.add_row(_("Language"), self._language, _("It changes the next time that Hookscope starts."))
+        self.add_row(_("Appearance"), self._appearance)
+        self.add_row(_("Receiver's port"), self._port, _("It changes the next time that Hookscope starts."))
+        self.body.addWidget(self._notify)
+
+    def proceed(self) -> None:
+        session = self._session
+        chosen = Preferences(
+            self._language.currentData(),
+            self._appearance.currentData(),
+            self._port.value(),
+            self._notify.isChecked(),
+        )
+
+        def adopt(_none: None) -> None:
+            session.preferences = chosen
+            apply_theme(chosen.appearance)
+
+        self.attempt(
+            session.jobs, lambda _progress: save_preferences(session.workspace.folders, chosen), adopt
+        )

@@ -1,0 +1,34 @@
+# PyInstaller's recipe for Linux, macOS and Windows. packaging/bundle.py draws the icon and then runs it.
+import sys
+
+from PyInstaller.building.api import COLLECT, EXE, PYZ
+from PyInstaller.building.build_main import Analysis
+from PyInstaller.building.osx import BUNDLE
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+
+from hookscope.bundled import RESOURCES, VERSION
+
+ROOT = RESOURCES.parent
+ICON = None if sys.platform == "linux" else str(ROOT / "build" / "hookscope.png")
+
+analysis = Analysis(
+    [str(ROOT / "app" / "hookscope" / "__main__.py")],
+    pathex=[str(ROOT / "app")],
+    datas=[(str(RESOURCES), "hookscope/_resources"), *collect_data_files("hookscope")],
+    hiddenimports=collect_submodules("hookscope"),
+    excludes=["tkinter", "setuptools", "pip", "pygments", "rich", "pytest", "mypy", "PIL", "numpy", "pandas", "PySide6.QtNetwork"],
+)
+modules = PYZ(analysis.pure)
+
+
+def program(name, console):
+    return EXE(modules, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=ICON)
+
+
+programs = [program("hookscope", console=sys.platform != "darwin")]
+if sys.platform == "win32":  # There a program either always has a console, or never.
+    programs.append(program("hookscope-window", console=False))
+folder = COLLECT(*programs, analysis.binaries, analysis.datas, name="hookscope")
+
+if sys.platform == "darwin":
+    BUNDLE(folder, name="Hookscope.app", icon=ICON, bundle_identifier="hookscope", version=VERSION, info_plist={"CFBundleLocalizations": ["en", "es"]})
