@@ -140,3 +140,16 @@ def test_nothing_is_run_and_what_a_shell_would_change_is_in_doubt(tmp_path):
 def test_a_bad_command_is_refused_with_its_place(options, complaint):
     with pytest.raises(BadFile, match=f"Request 2, at line 3: .*{complaint}"):
         reading.read(f"curl https://a.example/\n\ncurl https://a.example/ {options}".encode())
+
+
+@pytest.mark.parametrize(
+    ("command", "body"),
+    [
+        ("curl a.example \\\r\n -d 'a\r\nb'\r\n", b"a\nb"),
+        ("curl a.example \\\r\n -d $'a\\r\\nb'\r\n", b"a\r\nb"),
+        ("curl a.example \\\n -d 'a\r\nb'\n", b"a\r\nb"),
+        ("curl a.example -d 'a\r\nb'", b"a\r\nb"),
+    ],
+)
+def test_crlf_in_a_body_is_blamed_on_windows_only_where_the_command_has_it_too(command, body):
+    assert only(command).request.body == body

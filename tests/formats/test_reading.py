@@ -28,6 +28,7 @@ SAMPLES += [
     "save",
     [
         lambda data: codecs.BOM_UTF8 + data,
+        lambda data: b"```json\n" + data + b"\n```\n",
         lambda data: b"\n \n" + data + b"\n\n",
         lambda data: data.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"),
     ],

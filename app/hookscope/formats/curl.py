@@ -31,8 +31,6 @@ class _Dialect(NamedTuple):
 def read(data: bytes, progress: Progress) -> Reading:
     captures: list[Capture] = []
     kind, offset, dialect = Format.CURL, 0, _Dialect([], 0)
-    # Where every line ends in CRLF, it is likelier that Windows saved the file than that a body had them.
-    saved_on_windows = 0 < data.count(b"\n") == data.count(b"\r\n")
     while found := _ON_THE_SAME_LINE.match(data, offset) or COMMAND_LINE.search(data, offset):
         start = found.end()
         progress(start, len(data))
@@ -45,7 +43,7 @@ def read(data: bytes, progress: Progress) -> Reading:
         with located(data, start, len(captures) + 1):
             transfers, offset = _readings(data, start, dialect)
             if transfers:
-                captures.append(_capture(transfers, dialect.for_cmd, saved_on_windows))
+                captures.append(_capture(transfers, data[start:offset], dialect.for_cmd))
     return Reading(kind, captures)
 
 
@@ -86,10 +84,13 @@ def _reading(command: Command) -> tuple[Transfer | None, int]:
     return transfer_of(command) if is_curl else None, command.end
 
 
-def _capture(transfers: list[Transfer], for_cmd: bool, saved_on_windows: bool) -> Capture:
+def _capture(transfers: list[Transfer], text: bytes, for_cmd: bool) -> Capture:
     first, bodies = transfers[0], [each.body for each in transfers]
+    line_ends, in_body = text.count(b"\r\n"), first.body.count(b"\r\n")
     if for_cmd:
         bodies += [body.replace(b"\n", b"\r\n") for body in bodies]
-    elif saved_on_windows:
-        bodies = [body.replace(b"\r\n", b"\n") for body in bodies] + bodies
+    elif 0 < in_body < line_ends == text.count(b"\n"):
+        # The command's own lines end in CRLF, so those of its body are likelier Windows's than the sender's.
+        plain = text.replace(b"\r\n", b"\n")
+        bodies = [each.body for each in _readings(plain, 0, _dialect_at(plain, 0))[0]] + bodies
     return captured(first.method, first.url, first.headers, bodies, exact=first.exact and not for_cmd)

@@ -89,9 +89,9 @@ def pasted_bodies(text: bytes, length: int | None) -> list[bytes]:
     spellings = [text, plain, plain.replace(b"\n", b"\r\n")]
     if length is not None:
         fitting = [each for each in spellings if len(each) >= length and not each[length:].strip()]
-        fitting.sort(key=lambda each: each[length - 1 : length + 1] == b"\r\n")
+        between_lines = [each for each in fitting if each[length - 1 : length + 1] != b"\r\n"]
         if fitting:
-            return [each[:length] for each in fitting]
+            return [each[:length] for each in between_lines or fitting]
     if text.count(b"\n") == text.count(b"\r\n"):
         spellings.insert(0, plain)
     trimmed = [each.rstrip(b"\r\n") for each in spellings]

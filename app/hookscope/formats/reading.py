@@ -22,6 +22,7 @@ _KNOWN_MISTAKES = (
     (re.compile(rb"\s*\Z"), N_("There is nothing to import: it is empty.")),
 )
 _JSON_START = re.compile(rb"\s*+[{\[]")
+_FENCED_JSON = re.compile(rb"\s*+```\w*+\s++(?=[{\[])")
 
 
 def read(data: bytes, progress: Progress = unwatched) -> Reading:
@@ -38,6 +39,10 @@ def read(data: bytes, progress: Progress = unwatched) -> Reading:
 def _recognised(data: bytes, progress: Progress) -> Reading:
     if _JSON_START.match(data):
         return json_files.read(data, progress)
+    if fence := _FENCED_JSON.match(data):  # Its lines are kept, so that a complaint names the right one.
+        return json_files.read(
+            b"\n" * fence[0].count(b"\n") + data[fence.end() :].rstrip(b"` \r\n"), progress
+        )
     request = raw_http.REQUEST_LINE.search(data)
     if curl.COMMAND_LINE.search(data, 0, request.start() if request else len(data)):
         return curl.read(data, progress)

@@ -1,0 +1,96 @@
+"""Importing a large HAR beside a live receiver, and exporting it in each format."""
+
+import os
+import threading
+import time
+import tracemalloc
+
+from hookscope.formats.kinds import SUFFIXES, Format
+from hookscope.model.source import Source
+from hookscope.usecases import importing, keys, sources
+from hookscope.usecases.exporting import Export
+from hookscope.usecases.import_checks import Check
+from hookscope.usecases.workspace import Folders, Workspace
+from tests.benchmark.figures import Figure, median_ms
+from tests.support.commands import Commands
+from tests.support.files import as_curl, har_entry, har_of, pretty, signed
+from tests.support.traffic import SECRET, notta_body
+
+ENTRIES = 10_000
+_VARIABLE = "HOOKSCOPE_BENCHMARK_SECRET"
+
+
+def measure(folder):
+    os.environ[_VARIABLE] = SECRET
+    workspace = Workspace(Folders(folder / "transfers", folder / "transfers-config"))
+    keys.add_secret_variable(workspace, sources.add_source(workspace, Source("notta", "notta")), _VARIABLE)
+    path = folder / "large.har"
+    path.write_bytes(har_of(*map(_entry, range(ENTRIES))))
+
+    def import_har():
+        return importing.add(workspace, importing.read_file(path), "large", Check("notta"))
+
+    yield Figure("Import a HAR of 10,000 entries", median_ms(import_har, 3) / 1000, "s", at_most=3)
+    imported, waits = _beside_a_receiver(workspace, import_har)
+    assert imported.verdicts == {"verified": ENTRIES}
+    yield Figure("Slowest live reply during that import", max(waits), "ms", at_most=500)
+
+    body = notta_body(filler="x" * 10_000)
+    pasted = as_curl(pretty(body), signed(body))
+    typed = median_ms(
+        lambda: importing.add(workspace, importing.read_text(pasted), "one", Check(secret=SECRET))
+    )
+    yield Figure("Import a 10 KB cURL command and find its cause", typed, "ms", at_most=100)
+
+    for kind in SUFFIXES:
+        yield Figure(
+            f"Export 10,000 as {kind.label}", _export_ms(workspace, imported.ids, kind, folder) / 1000, "s"
+        )
+    few, all_ = (_peak_mib(workspace, ids, folder) for ids in (imported.ids[:1000], imported.ids))
+    yield Figure("Memory to export 1,000 as a case file", few, "MiB")
+    yield Figure("Memory to export 10,000 as a case file", all_, "MiB", at_most=2 * few)
+
+
+def _entry(number):
+    body = notta_body(f"evt_{number}", document=f"doc-{number // 4}", filler="x" * 600)
+    usual = [
+        ("Host", "shop.example"),
+        ("User-Agent", "Notta-Webhooks/1.0"),
+        ("Content-Length", str(len(body))),
+    ]
+    return har_entry(body, [*usual, *signed(body)])
+
+
+def _beside_a_receiver(workspace, work):
+    commands, done, waits = Commands(), threading.Event(), []
+    try:
+        _process, client = commands.listen(
+            env={**os.environ, "HOOKSCOPE_DATA_DIR": str(workspace.folders.data)}
+        )
+
+        def deliver():
+            while not done.wait(0.01):
+                waits.append(median_ms(lambda: client.deliver(notta_body(f"live_{time.time_ns()}")), 1))
+
+        sender = threading.Thread(target=deliver)
+        sender.start()
+        try:
+            return work(), waits
+        finally:
+            done.set()
+            sender.join()
+    finally:
+        commands.end_all()
+
+
+def _export_ms(workspace, ids, kind, folder):
+    return median_ms(lambda: Export(workspace, ids, kind).save(folder / "export"), 1)
+
+
+def _peak_mib(workspace, ids, folder):
+    tracemalloc.start()
+    try:
+        _export_ms(workspace, ids, Format.CASE, folder)
+        return tracemalloc.get_traced_memory()[1] / (1 << 20)
+    finally:
+        tracemalloc.stop()
