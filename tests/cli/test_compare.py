@@ -64,17 +64,17 @@ def test_invisible_characters_are_shown(compared, cli):
     said = cli("compare", 1, 2).stdout.splitlines()
     assert said[1:5] == [
         "The first difference is at byte offset 4 (line 2, column 2).",
-        "  #1  0x20  ñ␊a·b␍␊c",
-        "  #2  0xe2  ñ␊a\\u2003b␊new␊c",
-        "               ^",
+        "  #1  ñ↵a·b␍↵c  (0x20, space)",
+        "  #2  ñ↵a\\u2003b↵new↵c  (0xe2)",
+        "         ^",
     ]
 
 
 def test_a_difference_inside_a_character_or_at_the_end(compared, cli):
     compared("añ".encode(), "aú".encode())
-    assert "#1  0xb1  añ\n  #2  0xba  aú\n             ^" in cli("compare", 1, 2).stdout
+    assert "#1  añ  (0xb1)\n  #2  aú  (0xba)\n       ^" in cli("compare", 1, 2).stdout
     compared(b"a", b"a\n")
-    assert "#3  end   a\n  #4  0x0a  a␊" in cli("compare", 3, 4).stdout
+    assert "#3  a  (end of the body)\n  #4  a↵  (0x0a, line feed)" in cli("compare", 3, 4).stdout
 
 
 def test_a_long_value_is_shown_where_it_differs(compared):
@@ -93,10 +93,28 @@ def test_many_differences_are_counted_and_few_are_listed(compared):
     assert (len(found["body"]), found["body_differences"]) == (500, 3000)
 
 
-def test_large_bodies_are_compared_byte_by_byte(compared):
-    found = compared(b"a" * (3 << 20), b"a" * (3 << 20) + b"b")
+def test_large_json_is_compared_where_it_differs(compared):
+    lines = [{"n": number, "ok": True} for number in range(50_000)]
+    left = json.dumps({"a.b": {"lines": lines}, "gone": lines}, indent=1)
+    lines[40_000]["ok"] = False
+    found = compared(left.encode(), json.dumps({"a.b": {"lines": [*lines, 0]}}).encode())
+    assert [row[:2] for row in rows(found["body"])] == [
+        ("changed", '["a.b"].lines[40000].ok'),
+        ("only_right", '["a.b"].lines[50000]'),
+        ("only_left", "gone"),
+    ]
+
+
+def test_large_json_that_differs_only_in_spacing_is_the_same(compared):
+    for value in (["x" * 200_000], "x" * 200_000):
+        found = compared(json.dumps(value).encode(), json.dumps(value, indent=1).encode() + b"\n")
+        assert "same JSON" in found["summary"]
+
+
+def test_too_many_lines_are_compared_byte_by_byte(compared):
+    found = compared(b"\n" * (3 << 20), b"\n" * (3 << 20) + b"b")
     assert found["first_difference"] == 3 << 20
-    assert "only byte by byte" in found["summary"]
+    assert "too large to compare in full" in found["summary"]
 
 
 def test_a_missing_delivery(cli):

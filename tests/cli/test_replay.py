@@ -187,3 +187,24 @@ def test_it_stops_when_nothing_listens(workspace, add_source, cli):
         url = gone.url
     said = cli("replay", 1, 2, 3, "--to", url, status=1).stderr
     assert said.endswith("nothing is listening there. 2 more were not sent.\n")
+
+
+def test_a_sources_delivery_is_not_signed_with_anothers_secret_unasked(workspace, add_source, handler, cli):
+    add_source(secret=None)
+    add_source(name="production")
+    put(workspace, signed_request(notta_body()))
+    assert "notta has no live secret" in cli("replay", 1, "--to", handler.url, "--resign", status=1).stderr
+    assert handler.received == []
+
+
+def test_an_unchecked_import_is_re_signed_with_the_secret_that_fits_it(workspace, add_source, handler, cli):
+    add_source()
+    add_source(name="newer", secret="another")
+    put(workspace, signed_request(notta_body()), into="import/ticket", held=[])
+    assert cli.json("replay", 1, "--to", handler.url, "--resign")[0]["signed_with"] == "notta 1"
+
+
+def test_forwarding_on_request_beyond_this_machine_asks_first(workspace, add_source, cli):
+    add_source(forward_url="https://handler.invalid/")
+    put(workspace, signed_request(notta_body()))
+    assert "Add --yes" in cli("replay", 1, "--forward", status=1).stderr

@@ -61,6 +61,12 @@ CHANGES = {
     "Python's default": (json.dumps(EVENT).encode(), PRETTY, ["reserialized"]),
     "unescaped": (COMPACT, json.dumps(EVENT).encode(), ["reserialized"]),
     "sorted": (json.dumps(EVENT, sort_keys=True, indent=4).encode(), COMPACT, ["reserialized"]),
+    "sorted after signing": (
+        COMPACT,
+        json.dumps(EVENT, sort_keys=True, ensure_ascii=False).encode(),
+        ["reserialized"],
+    ),
+    "spaced by hand": (b'{ "a": [ 1, 2 ] }', b'{"a":[1,2]}', ["reserialized"]),
     "PHP": (rb'{"u":"a\/\u00f1"}', '{"u":"a/ñ"}'.encode(), ["reserialized"]),
     ".NET": (rb'{"u":"\u00D1"}', '{"u":"Ñ"}'.encode(), ["reserialized"]),
     "Go": (b'{"u":"\\u003cb\\u003e"}\n', b'{"u":"<b>"}', ["reserialized"]),
@@ -270,3 +276,11 @@ def test_noise_proves_nothing(vendor, body, noise, place):
     request = signed(vendor, body, OTHER)
     headers = tuple((name, value[:place] + noise + value[place:]) for name, value in request.headers)
     assert codes(vendor, replace(request, headers=headers)) == []
+
+
+def test_of_a_body_with_many_keys_only_the_outermost_are_shuffled():
+    data = dict.fromkeys("zyxwvutsrq", 1)
+    original, arrived = json.dumps({"id": 1, "data": data}), json.dumps({"data": data, "id": 1})
+    assert codes("github", replace(signed("github", original.encode()), body=arrived.encode())) == [
+        "reserialized"
+    ]

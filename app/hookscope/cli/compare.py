@@ -1,7 +1,6 @@
 import click
 
 from hookscope.cli.common import delivery_id, json_option, open_workspace, print_json, print_table, say
-from hookscope.language import _
 from hookscope.model.differences import Change, Pair
 from hookscope.text import shortened
 from hookscope.usecases.comparing import Comparison, Section, compare, name_of_change
@@ -54,7 +53,6 @@ def _tell_divergence(found: Comparison) -> None:
     say(divergence.sentence)
     width = len(str(max(found.left.id, found.right.id)))
     for delivery, side in ((found.left, divergence.left), (found.right, divergence.right)):
-        byte = _("end") if side.byte is None else f"0x{side.byte:02x}"
-        lead = f"  #{delivery.id:<{width}}  {byte:4}  {side.before}"
-        say(lead + side.at + side.after)
+        lead = f"  #{delivery.id:<{width}}  {side.before}"
+        say(f"{lead}{side.at}{side.after}  ({side.byte_name})")
     say(" " * len(lead) + "^")

@@ -84,6 +84,8 @@ def replay_command(
     if not ids:
         raise HookscopeError(_("No deliveries match."))
     if url is None:
+        for destination in set(forwarding.destinations(workspace, ids).values()):
+            confirm_destination(destination, yes)
         _report(forwarding.forward_now(workspace, ids, timeout=timeout), len(ids), as_json)
         return
     confirm_destination(url, yes)

@@ -1,24 +1,27 @@
 """How two requests differ, in time and memory that grow no faster than they do."""
 
 import difflib
+import json
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from decimal import Decimal, InvalidOperation
 from enum import StrEnum
 from itertools import zip_longest
-from typing import NamedTuple, TypeVar
+from typing import AnyStr, NamedTuple, TypeVar
 
 from hookscope.model import json_text
+from hookscope.model.json_parts import SMALL, differing_parts
 from hookscope.model.json_text import Node
 from hookscope.model.request import Request
 from hookscope.text import shortened, visible
 
 T = TypeVar("T")
 
-_BLOCK = 1 << 16
 _LONGEST_VALUE = 300
 _LEAD = 40
+_MOST_OUTLINED = 2 << 20
 _MOST_ALIGNED_LINES = 300
 _PLAIN_KEY = re.compile(r'"([\w$@-]+)"')
 
@@ -34,7 +37,7 @@ class Change(StrEnum):
 
 
 class Pair(NamedTuple):
-    """One header, field or line, on both sides. Its texts are fit to show."""
+    """One header, field or line, on both sides."""
 
     change: Change
     name: str
@@ -42,26 +45,28 @@ class Pair(NamedTuple):
     right: str | None
 
 
-def first_difference(left: bytes, right: bytes) -> int | None:
-    """The offset of the first byte that differs, or that only one side has."""
+def first_difference(left: AnyStr, right: AnyStr) -> int | None:
+    """The offset of the first byte or character that differs, or that only one side has."""
     if left == right:
         return None
     start = 0
-    while left[start : start + _BLOCK] == right[start : start + _BLOCK]:
-        start += _BLOCK
-    return start + _common_length(left[start : start + _BLOCK], right[start : start + _BLOCK])
-
-
-def _common_length(left: Iterable[object], right: Iterable[object]) -> int:
-    return next((place for place, (one, other) in enumerate(zip_longest(left, right)) if one != other), 0)
+    for size in (1 << 16, 1 << 8, 1):
+        while left[start : start + size] == right[start : start + size]:
+            start += size
+    return start
 
 
 def _pair(name: str, left: str | None, right: str | None, change: Change | None = None) -> Pair:
     if left is None or right is None:
         change = Change.ONLY_RIGHT if left is None else Change.ONLY_LEFT
-    elif left != right and (common := _common_length(left, right)) > 2 * _LEAD:
-        left, right = ("…" + side[common - _LEAD :] for side in (left, right))  # Or both would look alike.
-    change = change or (Change.SAME if left == right else Change.CHANGED)
+    return Pair(change or (Change.SAME if left == right else Change.CHANGED), name, left, right)
+
+
+def fit_to_show(pair: Pair) -> Pair:
+    """Long values are cut to the place where they differ, or both would look alike."""
+    change, name, left, right = pair
+    if left and right and (common := first_difference(left, right) or 0) > 2 * _LEAD:
+        left, right = ("…" + side[common - _LEAD :] for side in (left, right))
     left, right = (side and visible(shortened(side, _LONGEST_VALUE)) for side in (left, right))
     return Pair(change, visible(name), left, right)
 
@@ -107,9 +112,26 @@ def line_pairs(left: list[bytes], right: list[bytes]) -> Iterator[Pair]:
             )
 
 
-def json_pairs(left: Node, right: Node) -> Iterator[Pair]:
-    """Each value by its path, with its tokens as sent."""
-    waiting: list[Iterator[tuple[str, Node | None, Node | None]]] = [iter([("", left, right)])]
+def json_pairs(left: bytes, right: bytes) -> Iterator[Pair]:
+    """Each value by its path, with its tokens as sent. Of large texts, only the parts that differ."""
+    if max(len(left), len(right)) <= SMALL:
+        yield from _tree_pairs("", left, right)
+        return
+    room = _MOST_OUTLINED
+    for steps, one, other in differing_parts(*(each.removeprefix(BOM_UTF8) for each in (left, right))):
+        path = ""
+        for step in steps:
+            path = f"{path}[{step}]" if isinstance(step, int) else _member(path, json.dumps(step))
+        if one and other and max(len(one), len(other)) <= min(SMALL, room):
+            room -= len(one) + len(other)
+            yield from _tree_pairs(path, one, other)
+        else:
+            yield _pair(path or "$", _text(one) if one else None, _text(other) if other else None)
+
+
+def _tree_pairs(top: str, left: bytes, right: bytes) -> Iterator[Pair]:
+    roots = top, json_text.outline(_text(left)), json_text.outline(_text(right))
+    waiting: list[Iterator[tuple[str, Node | None, Node | None]]] = [iter([roots])]
     while waiting:
         if (item := next(waiting[-1], None)) is None:
             waiting.pop()
@@ -142,9 +164,13 @@ def _children(path: str, left: Node, right: Node) -> Iterator[tuple[str, Node | 
     for one, other in _matched(
         *([(_key(child), child) for child in each.children] for each in (left, right))
     ):
-        key = shortened(next(each.key or "" for each in (one, other) if each), _LONGEST_VALUE)
-        plain = _PLAIN_KEY.fullmatch(key)
-        yield f"{path}{'.' * bool(path)}{plain[1]}" if plain else f"{path}[{key}]", one, other
+        yield _member(path, next(each.key or "" for each in (one, other) if each)), one, other
+
+
+def _member(path: str, quoted_key: str) -> str:
+    key = shortened(quoted_key, _LONGEST_VALUE)
+    plain = _PLAIN_KEY.fullmatch(key)
+    return f"{path}{'.' * bool(path)}{plain[1]}" if plain else f"{path}[{key}]"
 
 
 def _reordering(path: str, left: Node, right: Node) -> Iterator[Pair]:

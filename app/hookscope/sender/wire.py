@@ -72,7 +72,7 @@ class Sender:
             async with asyncio.timeout(self._timeout):
                 response = await client.send(outgoing, stream=True)
                 body = await _start_of(response)
-        except (TimeoutError, httpx.TransportError, httpx.InvalidURL, UnicodeError) as error:
+        except (OSError, httpx.TransportError, httpx.InvalidURL, UnicodeError) as error:
             return Outcome(time.perf_counter() - started, error=self._reason(error, parts.netloc))
         return Outcome(time.perf_counter() - started, response.status_code, tuple(response.headers.raw), body)
 

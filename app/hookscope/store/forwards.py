@@ -11,7 +11,7 @@ from hookscope.store.search import select_ids
 
 _AT_ONCE = 200
 _SENT_ON = ", ".join(f"'{state}'" for state in (Forward.DUE, Forward.ACCEPTED, Forward.FAILED))
-_UNCONSIDERED = "source = ?1 AND id > (SELECT after_id FROM forward_cursors WHERE source = ?1)"
+_UNCONSIDERED = "source = ?1 AND id <= ?2 AND id > (SELECT after_id FROM forward_cursors WHERE source = ?1)"
 
 
 class Candidate(NamedTuple):
@@ -27,15 +27,15 @@ def mark(log: Log) -> str:
     return str(log.value("SELECT mark FROM forward_mark"))
 
 
-def consider_new(log: Log, source: str, decide: Callable[[Candidate], Forward | None]) -> bool:
+def consider_new(log: Log, source: str, up_to: int, decide: Callable[[Candidate], Forward | None]) -> bool:
     """Put the next few of a source's deliveries to `decide`, each once. Returns whether there were any."""
-    if not log.value(f"SELECT 1 FROM deliveries WHERE {_UNCONSIDERED} LIMIT 1", [source]):
+    if not log.value(f"SELECT 1 FROM deliveries WHERE {_UNCONSIDERED} LIMIT 1", [source, up_to]):
         return False
     with log.writing() as db:
         rows = log.rows(
-            "SELECT id, verdict, flags, event_id, instr(headers, ?2) FROM deliveries "
+            "SELECT id, verdict, flags, event_id, instr(headers, ?3) FROM deliveries "
             f"JOIN requests USING (id) WHERE {_UNCONSIDERED} ORDER BY id LIMIT {_AT_ONCE}",
-            [source, mark(log).encode()],
+            [source, up_to, mark(log).encode()],
         )
         for delivery_id, verdict, flags, event_id, marked in rows:
             if state := decide(Candidate(delivery_id, Verdict(verdict), Flag(flags), event_id, bool(marked))):

@@ -1,7 +1,8 @@
 """Two deliveries side by side: their heads, their bodies' structure, and the first byte that differs."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterator
+from itertools import islice
 
 from msgspec import Struct
 
@@ -15,13 +16,13 @@ from hookscope.text import byte_size, visible
 from hookscope.usecases.inspecting import inspect
 from hookscope.usecases.workspace import Workspace
 
-MOST_OUTLINED = 2 << 20
-"""A tree takes some fifty times the memory of its JSON."""
-
 _MOST_ROWS = 500
-_MOST_LINES = 100_000
+_MOST_COMPARED = 100_000
+_MOST_PIECES = 1_000_000
+"""Lines or JSON values. Each takes about a hundred bytes of memory, however short it is."""
 _CONTEXT = 32
-_BLANKS = str.maketrans({" ": "·"})
+_BLANKS = str.maketrans(" \n\t", "·↵→")  # At a small size the control pictures all look alike.
+_BYTE_NAMES = {0x09: N_("tab"), 0x0A: N_("line feed"), 0x0D: N_("carriage return"), 0x20: N_("space")}
 _NAMES = {
     Change.SAME: N_("Same"),
     Change.CHANGED: N_("Changed"),
@@ -36,6 +37,8 @@ class Section(Struct, frozen=True):
     pairs: list[Pair] = []
     """The first few hundred that differ, among the first few hundred that do not."""
     counts: dict[Change, int] = {}
+    whole: bool = True
+    """False if there was more than could be compared."""
 
     @property
     def differing(self) -> int:
@@ -46,7 +49,7 @@ class Section(Struct, frozen=True):
         if self.differing <= _MOST_ROWS:
             return None
         text = _("These are the first {shown} of {count} differences.")
-        return text.format(shown=_MOST_ROWS, count=f"{self.differing:,}")
+        return text.format(shown=_MOST_ROWS, count=f"{self.differing:,}" + "+" * (not self.whole))
 
 
 class Excerpt(Struct, frozen=True):
@@ -57,6 +60,12 @@ class Excerpt(Struct, frozen=True):
     """Empty where this side has ended."""
     after: str
     byte: int | None
+
+    @property
+    def byte_name(self) -> str:
+        if self.byte is None:
+            return _("end of the body")
+        return f"0x{self.byte:02x}" + (f", {_(_BYTE_NAMES[self.byte])}" if self.byte in _BYTE_NAMES else "")
 
 
 class Divergence(Struct, frozen=True):
@@ -101,44 +110,47 @@ def compare(workspace: Workspace, left_id: int, right_id: int, progress: Progres
 
 
 def _bodies(left: Request, right: Request, progress: Progress) -> tuple[str, Section, bool]:
-    one, other = (each.decoded_body() or each.body for each in (left, right))
-    body, as_json = Section(), False
-    if max(len(one), len(other)) > MOST_OUTLINED or max(one.count(b"\n"), other.count(b"\n")) > _MOST_LINES:
-        summary = _("The bodies differ. At {size}, they are compared only byte by byte.")
-    elif as_json := json_text.is_json(one) and json_text.is_json(other):
-        trees = (json_text.outline(each.decode("utf-8", "surrogateescape")) for each in (one, other))
-        body = _section(differences.json_pairs(*trees), progress)
-        summary = _("The bodies are the same JSON, written in two ways. A signature fits only one of them.")
-        if count := sum(
-            body.counts.get(each, 0) for each in (Change.CHANGED, Change.ONLY_LEFT, Change.ONLY_RIGHT)
-        ):
-            summary = ngettext(
-                "The bodies differ in {count} field.", "The bodies differ in {count} fields.", count
-            )
-            summary = summary.format(count=f"{count:,}")
-    else:
-        body = _section(differences.line_pairs(one.splitlines(True), other.splitlines(True)), progress)
-        count = body.differing
-        summary = ngettext("The bodies differ in {count} line.", "The bodies differ in {count} lines.", count)
-        summary = summary.format(count=f"{count:,}")
+    one, other = sides = [each.decoded_body() or each.body for each in (left, right)]
+    as_json, body = all(map(json_text.is_json, sides)), None
+    if max(each.count(b"," if as_json else b"\n") for each in sides) <= _MOST_PIECES:
+        if as_json:
+            body = _section(differences.json_pairs(one, other), progress)
+        else:
+            body = _section(differences.line_pairs(one.splitlines(True), other.splitlines(True)), progress)
     if left.body == right.body:
         summary = _("The bodies are identical, byte for byte.")
     elif one == other:
         summary = _("The bodies are the same once they are decompressed.")
-    return summary.format(size=byte_size(max(len(one), len(other)))), body, as_json
+    elif body is None or not body.whole:
+        summary = _("The bodies differ, and at {size} are too large to compare in full.")
+        summary = summary.format(size=byte_size(max(map(len, sides))))
+    else:
+        summary = _summary(body, as_json)
+    return summary, body or Section(), as_json
 
 
-def _section(pairs: Iterable[Pair], progress: Progress) -> Section:
+def _summary(body: Section, as_json: bool) -> str:
+    count = sum(body.counts.get(each, 0) for each in (Change.CHANGED, Change.ONLY_LEFT, Change.ONLY_RIGHT))
+    if not as_json:
+        text = ngettext("The bodies differ in {count} line.", "The bodies differ in {count} lines.", count)
+    elif count:
+        text = ngettext("The bodies differ in {count} field.", "The bodies differ in {count} fields.", count)
+    else:
+        text = _("The bodies are the same JSON, written in two ways. A signature fits only one of them.")
+    return text.format(count=f"{count:,}")
+
+
+def _section(pairs: Iterator[Pair], progress: Progress) -> Section:
     kept: list[Pair] = []
     counts: Counter[Change] = Counter()
     room = {True: _MOST_ROWS, False: _MOST_ROWS}
-    for pair in pairs:
+    for pair in islice(pairs, _MOST_COMPARED):
         progress(0, 0)
         counts[pair.change] += 1
         if room[same := pair.change is Change.SAME]:
             room[same] -= 1
-            kept.append(pair)
-    return Section(kept, dict(counts))
+            kept.append(differences.fit_to_show(pair))
+    return Section(kept, dict(counts), whole=next(pairs, None) is None)
 
 
 def _divergence(left: bytes, right: bytes) -> Divergence | None:
@@ -171,5 +183,5 @@ def _excerpt(body: bytes, start: int, offset: int) -> Excerpt:
 
 def _unmasked(text: str) -> str:
     """Spaces too are shown, and the other blanks that look like one."""
-    shown = visible(text).translate(_BLANKS)
+    shown = visible(text.translate(_BLANKS))
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in shown)

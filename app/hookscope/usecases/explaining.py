@@ -48,21 +48,36 @@ def explain(workspace: Workspace, inspection: Inspection, progress: Progress = u
     stored = explanations.of_delivery(workspace.log, delivery.id)
     if (stored and stored.causes) or inspection.profile is None:
         return stored or Explanation()
+    found = _search(workspace, inspection, inspection.profile, delivery.verdict, progress)
+    return found if found.causes or found.ruled_out else stored or found
+
+
+def proven_secret_id(workspace: Workspace, inspection: Inspection) -> int | None:
+    """The held secret that reproduces its digest, whatever its verdict and whatever is stored for it."""
+    profile = inspection.profile
+    if profile is None:
+        return None
+    return _search(workspace, inspection, profile, Verdict.BAD_SIGNATURE, unwatched).secret_id
+
+
+def _search(
+    workspace: Workspace, inspection: Inspection, profile: Profile, verdict: Verdict, progress: Progress
+) -> Explanation:
+    delivery = inspection.delivery
     if delivery.source.startswith(IMPORT_PREFIX):
         own = {source.name for source in settings.sources(workspace.log) if source.vendor == delivery.vendor}
     else:
         own = {delivery.source}
-    keys = [] if delivery.verdict is Verdict.STALE else all_keys(workspace)
-    found = explain_with(
+    keys = [] if verdict is Verdict.STALE else all_keys(workspace)
+    return explain_with(
         workspace,
         inspection.arrival,
-        inspection.profile,
-        delivery.verdict,
+        profile,
+        verdict,
         [key for key in keys if key.secret.source in own],
         [key for key in keys if key.secret.source not in own],
         progress,
     )
-    return found if found.causes or found.ruled_out else stored or found
 
 
 def explain_with(

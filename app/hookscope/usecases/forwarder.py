@@ -74,7 +74,7 @@ class _Dispatcher(threading.Thread):
                 courier.start()
                 self._couriers[name] = courier
         if pulse.newest_id != self._newest:
-            busy = [source for source in self._sources if queue_new(self._log, source)]
+            busy = [source for source in self._sources if queue_new(self._log, source, pulse.newest_id)]
             for source in busy:
                 self._couriers[source.name].called.set()
             self._newest = None if busy else pulse.newest_id

@@ -26,9 +26,12 @@ if TYPE_CHECKING:
 MARK_HEADER = b"Hookscope-Forward"
 
 
-def queue_new(log: Log, source: Source) -> bool:
-    """Queue the next few arrivals that are to be forwarded. Returns whether there may be more."""
-    return forwards.consider_new(log, source.name, partial(_decide, log, source))
+def queue_new(log: Log, source: Source, up_to: int) -> bool:
+    """Queue the next few arrivals that are to be forwarded. Returns whether there may be more.
+
+    `up_to` is the newest id that is known to have come under these settings of the source.
+    """
+    return forwards.consider_new(log, source.name, up_to, partial(_decide, log, source))
 
 
 def _decide(log: Log, source: Source, candidate: forwards.Candidate) -> Forward | None:
@@ -57,16 +60,23 @@ def failed_forwards(workspace: Workspace) -> Sequence[int]:
     return forwards.failed(workspace.log)
 
 
+def destinations(workspace: Workspace, ids: Sequence[int]) -> dict[str, str]:
+    """The forwarding URL of each of their sources. Raises for a delivery that cannot be forwarded."""
+    urls = {source.name: source.forward_url for source in settings.sources(workspace.log)}
+    needed = {}
+    for delivery in whole_deliveries(workspace, ids):
+        if not (url := urls.get(delivery.source)):
+            problem = _("#{id} is in {source}, which has no forwarding URL. Replay it instead.")
+            raise HookscopeError(problem.format(id=delivery.id, source=delivery.source))
+        needed[delivery.source] = url
+    return needed
+
+
 def forward_now(
     workspace: Workspace, ids: Sequence[int], progress: Progress = unwatched, timeout: float = TIMEOUT
 ) -> Iterator[Sent]:
     """On request, whatever their verdicts and flags. A handler that does not answer is sent no more."""
-    log = workspace.log
-    urls = {source.name: source.forward_url for source in settings.sources(log) if source.forward_url}
-    for delivery in whole_deliveries(workspace, ids):
-        if delivery.source not in urls:
-            problem = _("#{id} is in {source}, which has no forwarding URL. Replay it instead.")
-            raise HookscopeError(problem.format(id=delivery.id, source=delivery.source))
+    log, urls = workspace.log, destinations(workspace, ids)
     silent = set()
     with new_sender(timeout) as sender:
         for done, (delivery, arrival) in enumerate(deliveries.with_arrivals(log, ids)):

@@ -11,9 +11,9 @@ from hookscope.model.source import Key, Secret, Storage
 from hookscope.sender.compose import as_vendor
 from hookscope.store import settings
 from hookscope.usecases import keys
-from hookscope.usecases.explaining import explain
+from hookscope.usecases.explaining import proven_secret_id
 from hookscope.usecases.inspecting import Inspection
-from hookscope.usecases.sources import source_named
+from hookscope.usecases.sources import all_sources, source_named
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.scheme import first_header
@@ -39,7 +39,7 @@ def likely_secrets(workspace: Workspace, inspection: Inspection) -> list[Secret]
     held = settings.signing_secrets(log)
     proven = inspection.matched
     if proven is None and delivery.source not in vendors and held:
-        explained = explain(workspace, inspection).secret_id
+        explained = proven_secret_id(workspace, inspection)
         proven = next((secret for secret in held if secret.id == explained), None)
     home = delivery.source if delivery.source in vendors else proven and proven.source
     scheme = inspection.profile.signature if inspection.profile else None
@@ -79,9 +79,16 @@ def _held_secret(workspace: Workspace, inspection: Inspection, signer: Signer) -
     source = source_named(workspace, signer.source) if signer.source else None
     if source and signer.secret_id:
         return keys.secret_numbered(workspace, source, signer.secret_id)
-    for secret in likely_secrets(workspace, inspection):
-        if signer.source in (None, secret.source):
+    # A source's own delivery is never signed with another source's secret unasked.
+    source = source or (inspection.source if inspection.source in all_sources(workspace) else None)
+    likely = [
+        each for each in likely_secrets(workspace, inspection) if source is None or each.source == source.name
+    ]
+    for secret in likely:
+        if secret.source == likely[0].source and workspace.vault.keys([secret])[0].value:
             return secret
+    if likely:
+        return likely[0]
     if source:
         return keys.live_keys(workspace, source)[0].secret
     problem = _("No source holds a secret to sign #{id} with. Add one, or give one for this replay.")

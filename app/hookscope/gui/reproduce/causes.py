@@ -71,7 +71,8 @@ class CausesView(QWidget):
             self._say("search", Tone.MUTED, _("No cause proved"), " ".join(explanation.untried))
         if twice and twice.link:
             compare = partial(open_comparison, self._window, twice.link, own)
-            offers = [(_("Compare with #{id}").format(id=twice.link), compare)]
+            offered = twice.link == inspection.delivery.first_id  # Beside the verdict.
+            offers = [] if offered else [(_("Compare with #{id}").format(id=twice.link), compare)]
             self._say("repeat", Tone.REPEAT, _("Sent twice"), twice.text, offers)
 
     def _fail(self, error: HookscopeError) -> None:
@@ -95,7 +96,7 @@ class CausesView(QWidget):
             dialog.body.addWidget(label(_("Not tried"), "strong"))
         for sentence in explanation.untried[:_MOST_SHOWN]:
             dialog.body.addWidget(Statement("unknown", Tone.WARNING, "", _fit_to_show(sentence)))
-        dialog.setMinimumWidth(640)
+        dialog.resize(680, dialog.heightForWidth(680))
         dialog.open()
 
 

@@ -62,6 +62,7 @@ class CompareDialog(Dialog):
         self.body.addWidget(self._pages, 1)
         self.parts.idClicked.connect(self._fill)
         self.everything.toggled.connect(self._fill)
+        self.ensurePolished()  # The table fixes its row height when it is first filled.
         self._fill()
         self.resize(QSize(1120, 640).boundedTo(window.size()))
 
@@ -97,14 +98,13 @@ def _first_byte(found: Comparison, divergence: Divergence) -> QWidget:
     grid.setColumnMinimumWidth(1, 14)
     grid.setColumnStretch(4, 1)
     for line, (delivery, side) in enumerate(((found.left, divergence.left), (found.right, divergence.right))):
-        marked = panel(row(_mono(label(side.at or _("end"), "strong", Tone.BAD)), margins=(2, 0)), "callout")
+        marked = panel(row(_mono(label(side.at or "∎", "strong", Tone.BAD)), margins=(2, 0)), "callout")
         styled(marked, washed=True, tone=Tone.BAD)
-        byte = "" if side.byte is None else _("byte {hex}").format(hex=f"0x{side.byte:02x}")
         grid.addWidget(_mono(label(f"#{delivery.id}", tone=Tone.MUTED)), line, 0)
         grid.addWidget(_mono(label(side.before)), line, 2, Qt.AlignmentFlag.AlignRight)
         grid.addWidget(marked, line, 3)
         grid.addWidget(_mono(Elided(side.after)), line, 4)
-        grid.addWidget(label(byte, tone=Tone.MUTED), line, 5)
+        grid.addWidget(label(side.byte_name, tone=Tone.MUTED), line, 5)
     return panel(column(paragraph(divergence.sentence), grid, margins=(14, 10)), "card")
 
 

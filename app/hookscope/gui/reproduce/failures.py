@@ -28,7 +28,6 @@ class FailedForwards(QObject):
         self._dismissed = 0
         """The newest failure that the user has seen and put aside."""
         self._count = 0
-        self._resending = False
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(self._look)
         self._session.changed.connect(self._on_change)
@@ -52,7 +51,7 @@ class FailedForwards(QObject):
 
     def _show(self, failed: Sequence[int]) -> None:
         self._failed = failed
-        if self._resending or not failed or failed[-1] <= self._dismissed:
+        if not failed or failed[-1] <= self._dismissed:
             self._window.banners.drop(_TOPIC)
             self._count = 0
         elif len(failed) != self._count:  # New buttons under the pointer would swallow a click.
@@ -64,19 +63,10 @@ class FailedForwards(QObject):
             )
             offers: Offers = [
                 (_("Show"), partial(self._window.show_only, "is:forward_failed")),
-                (_("Send again"), self._send_again),
+                (_("Send again"), lambda: self._sending.forward(self._failed)),
                 (_("Dismiss"), self._dismiss),
             ]
             self._window.banners.say(_TOPIC, text.format(count=f"{len(failed):,}"), Tone.WARNING, offers)
-
-    def _send_again(self) -> None:
-        self._resending = True
-        self._show(self._failed)
-        self._sending.forward(self._failed, always=self._after_resending)
-
-    def _after_resending(self) -> None:
-        self._resending = False
-        self._look()
 
     def _dismiss(self) -> None:
         self._dismissed = self._failed[-1]

@@ -127,7 +127,7 @@ class ReplayDialog(Dialog):
         self.body.activate()
         if layout := self.layout():
             layout.activate()
-        width, height = (860, 640) if editing else (self.minimumWidth(), 0)
+        width, height = (860, 600) if editing else (self.minimumWidth(), 0)
         self.resize(width, max(height, self.heightForWidth(width)))
 
 

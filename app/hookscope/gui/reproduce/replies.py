@@ -13,7 +13,7 @@ from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.code import CodeView, Spans, http_spans, json_spans
 from hookscope.gui.widgets.controls import action, button, on_context_menu
 from hookscope.gui.widgets.dialogs import choose_file_to_save
-from hookscope.gui.widgets.layout import column, split
+from hookscope.gui.widgets.layout import column, scrolling, split
 from hookscope.gui.widgets.notices import EmptyState, Notice
 from hookscope.gui.widgets.table import Cell, Table
 from hookscope.gui.window import MainWindow
@@ -45,7 +45,9 @@ class RepliesView(QWidget):
         self._nothing = EmptyState(
             "send", _("Not sent to a handler yet"), "", replay, self._forward, self._set_up
         )
-        self._pages.addWidget(self._nothing)
+        self._pages.addWidget(
+            scrolling(column(self._nothing))
+        )  # Or it would set the whole pane's least height.
         self._pages.addWidget(split(self.table, self.text, (1000, 1000)))
         self.setLayout(column(self.notice, (self._pages, 1), spacing=0))
         self.table.itemSelectionChanged.connect(self._read_chosen)

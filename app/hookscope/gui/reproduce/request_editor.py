@@ -1,16 +1,29 @@
 """Headers and body, to edit before a replay."""
 
-from PySide6.QtGui import QShowEvent, QTextOption
+from PySide6.QtGui import QShowEvent, QSyntaxHighlighter, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from hookscope.gui.session import Session
-from hookscope.gui.theme import Tone
+from hookscope.gui.theme import Tone, colour
+from hookscope.gui.widgets.code import Highlighter, http_spans, json_spans, utf16_length
 from hookscope.gui.widgets.controls import button, editor, label, paragraph
 from hookscope.gui.widgets.layout import STRETCH, column, row
 from hookscope.language import _
 from hookscope.model.draft import MOST_EDITED, Draft, indented_json
 from hookscope.model.request import Request
 from hookscope.text import byte_size
+
+_MOST_COLOURED = 16 << 10
+
+
+class _Colours(QSyntaxHighlighter):
+    def __init__(self, widget: QPlainTextEdit, spans: Highlighter) -> None:
+        super().__init__(widget.document())
+        self._spans = spans
+
+    def highlightBlock(self, text: str) -> None:
+        for start, end, tone in self._spans(text):
+            self.setFormat(utf16_length(text[:start]), utf16_length(text[start:end]), colour(tone))
 
 
 class RequestEditor(QWidget):
@@ -49,6 +62,9 @@ class RequestEditor(QWidget):
 
     def _fill(self, draft: Draft) -> None:
         self._draft = draft
+        _Colours(self.headers, http_spans)
+        if draft.is_json and len(draft.body or "") <= _MOST_COLOURED:
+            _Colours(self.body, json_spans)
         self.headers.setPlainText(draft.headers)
         self.body.setPlainText(draft.body or "")
         self.setEnabled(True)

@@ -6,7 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
-from hookscope.gui.jobs import Lane
+from hookscope.gui.jobs import Job, Lane
 from hookscope.gui.reproduce.replay_dialog import Mode, ReplayDialog
 from hookscope.gui.widgets.dialogs import ask_before_sending
 from hookscope.gui.window import MainWindow
@@ -28,6 +28,7 @@ class Sending(QObject):
         self._opening = Lane(window.session.jobs, self)
         self._last: Plan | None = None
         self._needs_typing = False
+        self._forwarding: Job | None = None
 
     def offer_replay(self, ids: Sequence[int], *, resign: bool = False) -> None:
         self._offer(ids, Mode.RESIGNED if resign else None)
@@ -45,19 +46,31 @@ class Sending(QObject):
             plan = replace(plan, edited=None, signer=plan.signer and Signer())
         ask_before_sending(self._window, plan.url, partial(self._replay, plan))
 
-    def forward(self, ids: Sequence[int], always: Callable[[], object] | None = None) -> None:
-        work = partial(forwarding.forward_now, self._session.workspace, sorted(ids))
-        self._run(work, ids, _("Forwarding"), always)
+    def forward(self, selected: Sequence[int]) -> None:
+        workspace, ids = self._session.workspace, sorted(selected)
+
+        def confirm(urls: list[str]) -> None:
+            if urls:
+                ask_before_sending(self._window, urls[0], partial(confirm, urls[1:]))
+            elif (
+                not self._forwarding or self._forwarding.finished
+            ):  # A second click must not send them twice.
+                self._forwarding = self._run(
+                    partial(forwarding.forward_now, workspace, ids), ids, _("Forwarding")
+                )
+            else:
+                self._session.tell(_("Earlier forwards are still being sent. Try again when they are done."))
+
+        self._opening.run(
+            lambda _progress: list(set(forwarding.destinations(workspace, ids).values())), confirm
+        )
 
     def _offer(self, selected: Sequence[int], mode: Mode | None) -> None:
         ids, last = sorted(selected), self._last
         edited = last.edited if last and last.ids == ids else None
+        usual = Mode.EDITED if edited else Mode.RESIGNED if last and last.signer else Mode.EXACT
 
         def open_dialog(suggestion: Suggestion) -> None:
-            if last:
-                usual = Mode.EDITED if edited else Mode.RESIGNED if last.signer else Mode.EXACT
-            else:
-                usual = Mode.EXACT
             dialog = ReplayDialog(self._window, ids, suggestion, usual if mode is None else mode, edited)
             dialog.planned.connect(self._replay)
             dialog.open()
@@ -73,13 +86,7 @@ class Sending(QObject):
         self._last = replace(plan, signer=Signer()) if self._needs_typing else plan  # It is not kept.
         self._run(partial(replaying.replay, self._session.workspace, plan), plan.ids, _("Replaying"))
 
-    def _run(
-        self,
-        work: Callable[[Progress], Iterable[Sent]],
-        ids: Sequence[int],
-        label: str,
-        always: Callable[[], object] | None = None,
-    ) -> None:
+    def _run(self, work: Callable[[Progress], Iterable[Sent]], ids: Sequence[int], label: str) -> Job:
         def send_all(progress: Progress) -> Score:
             score = Score(len(ids))
             for sent in work(progress):
@@ -92,4 +99,4 @@ class Sending(QObject):
             if shown and shown.delivery.id in ids:
                 self.answered.emit()
 
-        self._session.jobs.run(send_all, conclude, always=always, owner=self, label=label)
+        return self._session.jobs.run(send_all, conclude, owner=self, label=label)

@@ -4,18 +4,22 @@ import json
 import math
 import re
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, permutations, product
 
 import msgspec
 
 from hookscope.language import _
 from hookscope.model import json_text
+from hookscope.model.json_text import Node
 
 MOST_RESPELLED = 1 << 20
 """Of a larger body, only the spacing is varied."""
 
 _MOST_INDENTS = 4 << 20
 _DEEPEST_INDENT = 64
+_MOST_SHUFFLED = 1 << 20
+_COST_OF_A_SHUFFLE = 1 << 10
+_LINE_BREAK = re.compile(rb"\n *")
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _STRING_OR_FRACTION = re.compile(rf"{_STRING}|(-?[0-9]++[.eE][0-9eE+-]++)")
 _ALL_BUT_STRUCTURE = re.compile(rf'{_STRING}|[^"\[\]{{}},]+')
@@ -41,13 +45,16 @@ def spellings(text: str) -> Iterator[Spelling]:
     # Indenting adds the depth to each line, so a deeply nested body would grow a thousandfold.
     indents = max(depths, default=0) <= _DEEPEST_INDENT and sum(depths) <= _MOST_INDENTS
     seen = set()
-    for ordered, order in _orders(compact):
+    for ordered, order in _usual_orders(compact):
         for numbered, numbers in _numbers(ordered):
             for escaped, escapes in _escapes(numbered):
                 if hash(escaped) not in seen:
                     seen.add(hash(escaped))
                     for body, layout in _layouts(escaped.encode("utf-8", "backslashreplace"), indents):
                         yield body, layout + order + escapes + numbers
+    for ordered in _shuffles(json_text.outline(compact), len(compact)) if indents else []:
+        for body, layout in _layouts(ordered.encode("utf-8", "backslashreplace"), indents=False):
+            yield body, [*layout, _("with its keys in another order")]
 
 
 def _layouts(compact: bytes, indents: bool) -> Iterator[Spelling]:
@@ -58,20 +65,51 @@ def _layouts(compact: bytes, indents: bool) -> Iterator[Spelling]:
     for width in (2, 4, 1, 3):
         yield msgspec.json.format(compact, indent=width), [_("indented by {count}").format(count=width)]
     tabbed, margin = msgspec.json.format(compact, indent=1), b"\n"
+    yield _LINE_BREAK.sub(b"", tabbed), [_("with a space after each colon")]
+    yield _LINE_BREAK.sub(b" ", tabbed), [_("with spaces inside its brackets")]
     while margin + b" " in tabbed:
         tabbed, margin = tabbed.replace(margin + b" ", margin + b"\t"), margin + b"\t"
     yield tabbed, [_("indented with tabs")]
 
 
-def _orders(compact: str) -> Iterator[tuple[str, list[str]]]:
-    yield compact, []
-    waiting = [top := json_text.outline(compact)]
+def _objects(top: Node) -> Iterator[Node]:
+    waiting = [top]
     while waiting:
         node = waiting.pop()
-        if node.token == "{":
-            node.children.sort(key=lambda child: json_text.unquoted(child.key or ""))
         waiting += node.children
+        if node.token == "{":
+            yield node
+
+
+def _usual_orders(compact: str) -> Iterator[tuple[str, list[str]]]:
+    yield compact, []
+    for node in _objects(top := json_text.outline(compact)):
+        node.children.sort(key=lambda child: json_text.unquoted(child.key or ""))
     yield json_text.compact(top), [_("with its keys sorted")]
+
+
+def _shuffles(top: Node, size: int) -> list[str]:
+    """Every order of all keys, or else of the outermost, where those orders are few. Sorting loses them."""
+    most, count = _MOST_SHUFFLED // (size + _COST_OF_A_SHUFFLE), 1
+    for node in _objects(top):
+        count = min(most + 1, count * math.factorial(min(len(node.children), 10)))
+    if count <= most:
+        return _orders(top, deep=True)
+    if top.token == "{" and math.factorial(min(len(top.children), 10)) <= most:
+        return _orders(top, deep=False)
+    return []
+
+
+def _orders(node: Node, deep: bool) -> list[str]:
+    if not node.children:
+        return [json_text.compact(node)]
+    members = []
+    for child in node.children:
+        texts = _orders(child, deep) if deep else [json_text.compact(child)]
+        members.append([f"{child.key}:{text}" if child.key else text for text in texts])
+    if node.token == "[":
+        return [f"[{','.join(items)}]" for items in product(*members)]
+    return [f"{{{','.join(items)}}}" for order in permutations(members) for items in product(*order)]
 
 
 def _numbers(compact: str) -> Iterator[tuple[str, list[str]]]:

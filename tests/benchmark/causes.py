@@ -1,0 +1,87 @@
+"""Explaining, comparing and forwarding, on small inputs and on large ones."""
+
+import json
+import threading
+import time
+
+from hookscope.model.source import Source
+from hookscope.usecases import keys, replaying, sources
+from hookscope.usecases.comparing import compare
+from hookscope.usecases.explaining import explain
+from hookscope.usecases.forwarder import forwarding_beside
+from hookscope.usecases.inspecting import inspect
+from hookscope.usecases.resigning import Signer
+from hookscope.usecases.workspace import Folders, Workspace
+from tests.benchmark import logs
+from tests.benchmark.figures import Figure, median_ms
+from tests.support.handler import Handler
+from tests.support.seeding import put, signed_request
+from tests.support.traffic import SECRET, eventually, notta_body
+
+_OTHER_SOURCES = 8
+_SENT = 500
+
+
+def invoice(size):
+    """Compact JSON in which every kind of respelling changes something."""
+    line = {"sku": "A/1", "name": "Ñandú <grande>", "quantity": 3, "price": 1180.0, "taxes": [19, 0]}
+    return notta_body(lines=[line] * (size // len(json.dumps(line, separators=(",", ":")))))
+
+
+def pretty(body):
+    return json.dumps(json.loads(body), indent=2).encode()
+
+
+def measure(folder):
+    workspace = Workspace(Folders.chosen(logs.empty_log(folder / "log")), throwaway=True)
+    for number in range(_OTHER_SOURCES):
+        source = sources.add_source(workspace, Source(f"other-{number}", "stripe"))
+        keys.add_secret(workspace, source, f"whsec_{number:032}")
+    yield from _explaining(workspace)
+    yield from _comparing(workspace)
+    with Handler() as handler:
+        threading.Thread(target=handler.serve_forever, args=[0.01], daemon=True).start()
+        yield from _sending(workspace, handler)
+        handler.shutdown()
+
+
+def _explaining(workspace):
+    def timed(body, expected, runs=5, **signing):
+        number = put(workspace, signed_request(body, **signing))
+        assert [cause.code for cause in explain(workspace, inspect(workspace, number)).causes] == expected
+        return median_ms(lambda: explain(workspace, inspect(workspace, number)), runs)
+
+    body = invoice(10_000)
+    rewritten = timed(body, ["reserialized"], arrives_as=pretty(body))
+    yield Figure("Cause of a 10 KB body that was pretty-printed", rewritten, "ms", at_most=100)
+    yield Figure("Every cause ruled out, 10 KB, nine secrets", timed(body, [], secret="x"), "ms", at_most=100)
+    for name, body in (
+        ("1 MB", invoice(1_000_000)),
+        ("25 MB", invoice(25_000_000)),
+        ("1 MB nested 500 deep", b"[%s]" % b",".join([b"[" * 500 + b"]" * 500] * 1000)),
+    ):
+        yield Figure(f"Search that finds no cause, {name}", timed(body, [], runs=1, secret="x"), "ms")
+
+
+def _comparing(workspace):
+    for name, size in (("10 KB", 10_000), ("1 MB", 1_000_000), ("10 MB", 10_000_000)):
+        body = invoice(size)
+        pair = [
+            put(workspace, signed_request(each)) for each in (body, b"18,0".join(body.rsplit(b"19,0", 1)))
+        ]
+        yield Figure(
+            f"Compare two bodies of {name}", median_ms(lambda pair=pair: compare(workspace, *pair), 3), "ms"
+        )
+
+
+def _sending(workspace, handler):
+    source = sources.add_source(workspace, Source("forwarding", "notta", forward_url=handler.url))
+    keys.add_secret(workspace, source, SECRET)
+    ids = [put(workspace, signed_request(notta_body(f"e{number}")), source.name) for number in range(_SENT)]
+    started = time.perf_counter()
+    with forwarding_beside(workspace):
+        eventually(lambda: len(handler.received) == _SENT, 120)
+    yield Figure("Forwards to one handler, each recorded", _SENT / (time.perf_counter() - started), "/s")
+    plan = replaying.Plan(ids, handler.url, Signer())
+    took = median_ms(lambda: list(replaying.replay(workspace, plan)), 1)
+    yield Figure("Re-signed replays to one handler, each recorded", _SENT / took * 1000, "/s")
