@@ -70,9 +70,12 @@ def create(name: str, url: str, events: str | None, print_secret: bool, yes: boo
     url = subscriptions.checked_destination(way, url)
     chosen = subscriptions.checked_events(way, way.api.events if events is None else events.split(","))
     _mark(workspace, source, "create")
-    if twin := subscriptions.twin_warning(
-        workspace, source, url, subscriptions.best_known(workspace, source)
-    ):
+    others = (
+        []
+        if url in subscriptions.unfinished_urls(workspace, source)
+        else subscriptions.best_known(workspace, source)
+    )
+    if twin := subscriptions.twin_warning(url, others):
         confirm(_("{warning} Subscribe again?").format(warning=twin), yes)
         warn(twin)
     _advise(

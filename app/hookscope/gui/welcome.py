@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
 
 from hookscope.gui.icons import application_icon
 from hookscope.gui.sources.actions import add_source
+from hookscope.gui.subscriptions.sandbox_host import SandboxHost
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import Glyph, button, label, paragraph
 from hookscope.gui.widgets.layout import STRETCH, column, panel, row
@@ -52,9 +53,15 @@ class Welcome(QWidget):
                 self._sample,
             ),
             _card(
+                "test",
+                _("Practise"),
+                _("Subscribe, test and rotate against stand-ins for the vendors, on this machine."),
+                button(_("Start the sandbox"), SandboxHost.of(window).open),
+            ),
+            _card(
                 "source",
                 _("Receive your own"),
-                _("Choose the vendor, and paste the secret that it gave you."),
+                _("Choose the vendor, and paste its API key or the secret that it gave you."),
                 button(_("Add a source…"), partial(add_source, window)),
             ),
             spacing=14,
@@ -97,12 +104,13 @@ def _card(glyph: str, title: str, text: str, start: QPushButton) -> tuple[QFrame
 
 
 def _play_demo_once_listening(window: MainWindow) -> None:
-    session, played = window.session, False
+    session, sandbox, played = window.session, SandboxHost.of(window), False
 
     def send(progress: Progress) -> int:
-        from hookscope.usecases.samples import send_demo_traffic
+        from hookscope.usecases.samples import play_demo
 
-        send_demo_traffic(session.workspace, session.require_url())
+        sandbox.ensure_running()
+        play_demo(session.workspace, session.require_url())
         return browsing.find(session.workspace, browsing.Query("is:out_of_order"), last=1)[0]
 
     def play() -> None:

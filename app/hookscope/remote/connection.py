@@ -4,12 +4,12 @@ import json
 import time
 from collections.abc import Callable, Iterable, Mapping
 from http.client import responses
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from hookscope.errors import HookscopeError
 from hookscope.language import _
 from hookscope.model.clock import now_ms
+from hookscope.model.reply import Outcome
 from hookscope.model.request import Request
 from hookscope.model.subscription import ApiCall
 from hookscope.remote import replies
@@ -18,9 +18,6 @@ from hookscope.remote.masking import Masker
 from hookscope.sender.urls import checked_api_url
 from hookscope.text import shortened
 from hookscope.vendors.api import Api
-
-if TYPE_CHECKING:
-    from hookscope.sender.wire import Outcome
 
 _LONGEST_WAIT = 3
 _MOST_RECORDED = 32_000
@@ -51,7 +48,7 @@ class Connection:
         idempotency_key: str | None = None,
         brings_secret: bool = False,
         **places: str,
-    ) -> "Outcome":
+    ) -> Outcome:
         """Returns a 2xx reply, or raises `ApiError`. Only what is safe to repeat waits out a short 429."""
         method, path = call.split(" ")
         for name, value in places.items():
@@ -77,7 +74,7 @@ class Connection:
             raise refusal(self.api, self.vendor, outcome.status, outcome.headers, outcome.body, self._masker)
         return outcome
 
-    def _send(self, request: Request, path: str, brings_secret: bool) -> "Outcome":
+    def _send(self, request: Request, path: str, brings_secret: bool) -> Outcome:
         from hookscope.sender.wire import Sender  # httpx is slow to import, and the window starts without it.
 
         started, url, masker = now_ms(), self._origin + path, self._masker

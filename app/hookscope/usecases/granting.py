@@ -43,6 +43,8 @@ class Granted(Struct, frozen=True):
     notes: tuple[str, ...] = ()
     withheld: bool = False
     """The subscription existed already, and its secret was not shown again."""
+    understood: bool = True
+    """False if the reply was not of the expected shape."""
 
 
 def create(
@@ -80,7 +82,7 @@ def create(
     if made is None:
         if secret:
             notes.append(_("The reply named no subscription id. Read it in the API activity."))
-        return Granted(None, secret, tuple(notes))
+        return Granted(None, secret, tuple(notes), understood=False)
     made = replace(made, url=made.url or url, events=made.events or tuple(events))
     kept.finish_request(log, source.name, url)
     subscriptions.amend(workspace, source, lambda all_: [*(one for one in all_ if one.id != made.id), made])
@@ -91,7 +93,7 @@ def create(
         notes.append(
             _("Its events are not those asked for, but: {events}.").format(events=", ".join(made.events))
         )
-    return Granted(made.id, secret, tuple(notes), withheld)
+    return Granted(made.id, secret, tuple(notes), withheld, withheld or grant.secret is not None)
 
 
 def rotate(
@@ -110,7 +112,7 @@ def rotate(
     rotated_at = now_ms()
     secret = _take(workspace, source, grant, subscription_id, hand_over, store)
     if grant.secret is None:  # Nothing shows that a rotation took place.
-        return Granted(subscription_id, None)
+        return Granted(subscription_id, None, understood=False)
     old = [each for each in live if each.subscription_id == subscription_id]
     # A variable's secret stays live when nothing replaces it, since the user will put the new value there.
     unlinked = [
@@ -156,6 +158,11 @@ def register_again(
     return granted
 
 
+def save_handed_over(workspace: Workspace, given: Handover) -> None:
+    """Another try at the keyring. Raises unless the secret is then in it."""
+    keys.move_to_keyring(workspace, given.source, given.text, given.subscription_id)
+
+
 def rotation_consequences(workspace: Workspace, source: Source) -> str:
     if api_of(workspace, source).old_secret_stops_at_once:
         words = _(
@@ -195,10 +202,10 @@ def _take(
         )
         hand_over(Handover(source, reason.format(vendor=title_of(workspace, source)), grant.reply, False))
         return None
-    return keep(workspace, Handover(source, "", grant.secret, True, subscription_id), hand_over, store=store)
+    return _keep(workspace, Handover(source, "", grant.secret, True, subscription_id), hand_over, store=store)
 
 
-def keep(workspace: Workspace, given: Handover, hand_over: HandOver, *, store: bool = True) -> Secret | None:
+def _keep(workspace: Workspace, given: Handover, hand_over: HandOver, *, store: bool = True) -> Secret | None:
     """Make a secret live, and hand it over unless the keyring then holds it."""
     source, value, subscription_id = given.source, given.text, given.subscription_id
     reason: str | None = _("The secret is not stored, and the vendor will not show it again.")

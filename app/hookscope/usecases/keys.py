@@ -89,6 +89,17 @@ def hold_secret(workspace: Workspace, source: Source, value: str, subscription_i
     return _record(workspace, source, secret, unwatched)
 
 
+def move_to_keyring(workspace: Workspace, source: Source, value: str, subscription_id: str | None) -> None:
+    """A record that holds the value in memory keeps its place, so its deliveries still name it."""
+    entry, memory = workspace.vault.keep(value := trimmed(value), Storage.KEYRING), workspace.vault.memory
+    for held in secrets_of(workspace, source):
+        if held.storage is Storage.MEMORY and memory.get(held.entry) == value:
+            settings.update_secret(workspace.log, replace(held, storage=Storage.KEYRING, entry=entry))
+            return
+    secret = Secret(0, source.name, "", Storage.KEYRING, entry, now_ms(), subscription_id=subscription_id)
+    _record(workspace, source, secret, unwatched)
+
+
 def add_secret_variable(
     workspace: Workspace,
     source: Source,

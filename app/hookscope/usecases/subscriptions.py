@@ -71,11 +71,7 @@ def checked_events(way: Access, events: Iterable[str]) -> list[str]:
     return chosen
 
 
-def twin_warning(
-    workspace: Workspace, source: Source, url: str, others: Iterable[Subscription]
-) -> str | None:
-    if url.strip() in unfinished_urls(workspace, source):
-        return None
+def twin_warning(url: str, others: Iterable[Subscription]) -> str | None:
     for other in others:
         if other.state is not State.DISABLED and _same_place(other.url, url):
             return _(

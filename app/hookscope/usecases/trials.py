@@ -17,10 +17,9 @@ from hookscope.model.source import Source
 from hookscope.model.verdict import Verdict
 from hookscope.receiver.messages import Listening
 from hookscope.sender.urls import checked_url
-from hookscope.sender.wire import Sender
 from hookscope.store import arrivals, deliveries, search
 from hookscope.text import duration
-from hookscope.usecases import keys, sending
+from hookscope.usecases import keys
 from hookscope.usecases.remarks import name_of
 from hookscope.usecases.scenarios import scenario_named
 from hookscope.usecases.vendor_api import access, title_of
@@ -84,6 +83,9 @@ def follow(
 
 def send_local(workspace: Workspace, source: Source, url: str, subscription_id: str | None = None) -> Trial:
     """Signed with that subscription's secret if Hookscope knows which it is, or else with the newest."""
+    from hookscope.sender.wire import Sender  # These import httpx, which is slow.
+    from hookscope.usecases import sending
+
     profile, live = workspace.vendors.require(source.vendor), keys.live_keys(workspace, source)
     key = next(
         (each for each in live if subscription_id and each.secret.subscription_id == subscription_id), None

@@ -30,6 +30,7 @@ _INSTEAD = {
         "{vendor} cannot change or pause a subscription. Register it again to change it, or delete it to "
         "stop its deliveries."
     ),
+    "test": N_("{vendor} documents no test call, so Hookscope signs a test delivery itself."),
     "state": N_("Hookscope knows no call that reads a document's state at {vendor}."),
     "history": N_("{vendor} documents no call for a document's history. Fetch its current state instead."),
     "moved": N_("{vendor} documents no call that lists the documents that moved. Fetch each one's state."),
@@ -71,13 +72,6 @@ def title_of(workspace: Workspace, source: Source) -> str:
 def origin_of(workspace: Workspace, source: Source) -> str | None:
     """A sandbox source never falls back to the vendor's real host."""
     return source.api_url or (None if source.sandbox else api_of(workspace, source).url)
-
-
-def is_connected(workspace: Workspace, source: Source) -> bool:
-    """It has an API URL and a key. This asks neither the keyring nor the vendor."""
-    key = keys.api_key_of(workspace, source)
-    has_key = source.sandbox or (key is not None and not keys.lost_secrets(workspace, [key]))
-    return has_key and origin_of(workspace, source) is not None
 
 
 def lack(workspace: Workspace, source: Source, call: str) -> str | None:

@@ -84,7 +84,10 @@ def _ask_to_remove(window: MainWindow, source: Source) -> None:
 
 def _warn_of_memory(window: MainWindow) -> None:
     session = window.session
-    in_memory = [secret for secret in session.overview.secrets if secret.storage is Storage.MEMORY]
+    real = {source.name for source in session.overview.sources if not source.sandbox}
+    in_memory = [
+        each for each in session.overview.secrets if each.storage is Storage.MEMORY and each.source in real
+    ]
     lost = [
         each for each in keys.lost_secrets(session.workspace, in_memory) if each.purpose is Purpose.SIGNING
     ]

@@ -19,6 +19,7 @@ class SourceDialog(Dialog):
         super().__init__(window, title, verb=_("Add source") if new else _("Save"))
         self._window, self._session = window, window.session
         self._source, self._saved, self._named_by_user = source, not new, bool(source.name)
+        self._new = new
         vendors = self._session.workspace.vendors
         vendors.refresh()
         self.vendor = choice(
@@ -27,6 +28,8 @@ class SourceDialog(Dialog):
         self.name, self._address = field(_("Name"), source.name), paragraph(tone=Tone.MUTED)
         self.name.setEnabled(new)
         self.secret = field(_("Secret"), hint=_("Paste it here, or add it later"), secret=True)
+        self.api_url = field(_("API URL"), source.api_url or "", mono=True)
+        self.api_key = field(_("API key"), hint=_("Optional: lets Hookscope call the vendor"), secret=True)
         self.key_id = field(_("Key id"), hint=_("Optional"))
         self.company = field(_("Company id"), source.company_id or "", _("Any"))
         self.environment = field(_("Environment"), source.environment or "", _("Any"))
@@ -41,6 +44,8 @@ class SourceDialog(Dialog):
         self.add_row(_("Name"), column(self.name, self._address, spacing=3))
         self.add_row(_("Secret"), self.secret)
         self.add_row(_("Key id"), self.key_id)
+        self.add_row(_("API key"), self.api_key)
+        self.add_row(_("API URL"), self.api_url)
         self.add_row(_("Company id"), self.company)
         self.add_row(_("Environment"), self.environment)
         self.add_row(
@@ -57,6 +62,7 @@ class SourceDialog(Dialog):
 
     def proceed(self) -> None:
         workspace, secret, key_id = self._session.workspace, self.secret.text(), self.key_id.text()
+        api_key = self.api_key.text() if self.api_key.isVisible() else ""
         typed = replace(
             self._source,
             name=self.name.text().strip(),
@@ -65,6 +71,7 @@ class SourceDialog(Dialog):
             environment=self.environment.text(),
             document_field=self.document.text(),
             order_field=self.order.text(),
+            api_url=self.api_url.text(),
             forward_url=self.forward.text(),
             forward_repeats=self.repeats.isChecked(),
             forward_unverified=self.unverified.isChecked(),
@@ -73,6 +80,8 @@ class SourceDialog(Dialog):
         def save(progress: Progress) -> Source:
             if secret:
                 keys.checked_secret(workspace, typed, secret)
+            if api_key:
+                keys.trimmed(api_key)
             if self._saved:
                 source = sources.change_source(workspace, typed, progress)
             else:
@@ -80,6 +89,8 @@ class SourceDialog(Dialog):
                 judging.adopt_from_inbox(workspace, source, progress)
             if secret:
                 keys.add_secret(workspace, source, secret, progress, key_id=key_id)
+            if api_key:
+                keys.set_api_key(workspace, source, api_key)
             return source
 
         self.attempt(self._session.jobs, save, self._choose)
@@ -103,7 +114,11 @@ class SourceDialog(Dialog):
             self.name.setText(sources.free_name(workspace, profile.name))
         self.document.setPlaceholderText(", ".join(profile.envelope.document_id))
         self.order.setPlaceholderText(", ".join(profile.envelope.order))
+        api = None if self._source.sandbox else profile.api
+        self.api_url.setPlaceholderText((api and api.url) or "https://")
         for control, shown in (
+            (self.api_key, api and self._new),
+            (self.api_url, api and (not api.url or self._source.api_url or self._all_settings)),
             (self.secret, not self._saved),
             (self.key_id, not self._saved and profile.signature.key_id_header),
             (self.company, profile.envelope.company_id),

@@ -1,5 +1,7 @@
 """Adding, describing and revealing a secret."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QWidget
 
 from hookscope.gui.session import Session
@@ -10,6 +12,39 @@ from hookscope.language import _
 from hookscope.model.progress import Progress
 from hookscope.model.source import Secret, Source, Storage
 from hookscope.usecases import keys
+
+
+class PlaceRows:
+    """The rows of a form that take either a value for the keyring or the name of a variable."""
+
+    def __init__(self, dialog: Dialog, name: str, example_variable: str) -> None:
+        places = [
+            (Storage.KEYRING.value, _("The system keyring")),
+            (Storage.ENVIRONMENT.value, _("An environment variable")),
+        ]
+        self._form, self._place = dialog.form, choice(_("Kept in"), places)
+        self.value = field(name, secret=True)
+        self._variable = field(_("Variable"), hint=example_variable, mono=True)
+        dialog.add_row(_("Kept in"), self._place)
+        dialog.add_row(name, self.value)
+        dialog.add_row(_("Variable"), self._variable)
+        self._place.currentIndexChanged.connect(lambda: self._fit())
+        self._fit()
+
+    @property
+    def names_variable(self) -> bool:
+        return bool(self._place.currentData() == Storage.ENVIRONMENT)
+
+    def text(self) -> str:
+        return (self._variable if self.names_variable else self.value).text()
+
+    def name_variable(self, variable: str) -> None:
+        self._variable.setText(variable)
+        self._place.setCurrentIndex(self._place.findData(Storage.ENVIRONMENT.value))
+
+    def _fit(self) -> None:
+        self._form.setRowVisible(self.value, not self.names_variable)
+        self._form.setRowVisible(self._variable, self.names_variable)
 
 
 class _DescribingDialog(Dialog):
@@ -33,41 +68,18 @@ class AddSecretDialog(_DescribingDialog):
         )
         super().__init__(parent, title, words, _("Add secret"))
         self._session, self._source = session, source
-        places = [
-            (Storage.KEYRING.value, _("The system keyring")),
-            (Storage.ENVIRONMENT.value, _("An environment variable")),
-        ]
-        self.place = choice(_("Kept in"), places)
-        self.value, self.variable = (
-            field(_("Secret"), secret=True),
-            field(_("Variable"), hint="WEBHOOK_SECRET", mono=True),
-        )
-        self.add_row(_("Kept in"), self.place)
-        self.add_row(_("Secret"), self.value)
-        self.add_row(_("Variable"), self.variable)
+        self._secret = PlaceRows(self, _("Secret"), "WEBHOOK_SECRET")
         self.add_description(session, source)
-        self.place.currentIndexChanged.connect(self._fit_place)
-        self._fit_place()
-        self.value.setFocus()
+        self._secret.value.setFocus()
 
     def proceed(self) -> None:
-        named = self.place.currentData() == Storage.ENVIRONMENT
-        add, typed = (
-            (keys.add_secret_variable, self.variable.text())
-            if named
-            else (keys.add_secret, self.value.text())
-        )
-        key_id, label = self.key_id.text(), self.label.text()
+        add = keys.add_secret_variable if self._secret.names_variable else keys.add_secret
+        typed, key_id, label = self._secret.text(), self.key_id.text(), self.label.text()
 
         def save(progress: Progress) -> None:
             add(self._session.workspace, self._source, typed, progress, key_id=key_id, label=label)
 
         self.attempt(self._session.jobs, save)
-
-    def _fit_place(self) -> None:
-        named = self.place.currentData() == Storage.ENVIRONMENT
-        self.form.setRowVisible(self.value, not named)
-        self.form.setRowVisible(self.variable, named)
 
 
 class EditSecretDialog(_DescribingDialog):
@@ -82,6 +94,16 @@ class EditSecretDialog(_DescribingDialog):
             self._session.jobs,
             lambda progress: keys.describe_secret(workspace, self._secret, label, key_id, progress),
         )
+
+
+def with_value(session: Session, secret: Secret, then: Callable[[str], object]) -> None:
+    session.jobs.run(
+        lambda _progress: keys.reveal(session.workspace, secret), then, label=_("Reading the keyring")
+    )
+
+
+def copy_secret(session: Session, secret: Secret) -> None:
+    with_value(session, secret, session.copy)
 
 
 def show_value(parent: QWidget, session: Session, secret: Secret, value: str) -> None:

@@ -9,7 +9,13 @@ from PySide6.QtWidgets import QStackedWidget
 
 from hookscope.gui.jobs import Lane
 from hookscope.gui.sources.base_pane import SourcePane
-from hookscope.gui.sources.secret_dialogs import AddSecretDialog, EditSecretDialog, show_value
+from hookscope.gui.sources.secret_dialogs import (
+    AddSecretDialog,
+    EditSecretDialog,
+    copy_secret,
+    show_value,
+    with_value,
+)
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import action, button, on_context_menu, paragraph, tool
 from hookscope.gui.widgets.dialogs import ask
@@ -47,7 +53,7 @@ class SecretsPane(SourcePane):
         self._revive = action(self, _("Make live"), self._on_chosen(self._make_live), glyph="play")
         self._actions = [
             action(self, _("Reveal"), self._on_chosen(self._reveal), glyph="eye"),
-            action(self, _("Copy"), self._on_chosen(self._copy), glyph="copy"),
+            action(self, _("Copy"), self._on_chosen(partial(copy_secret, self.session)), glyph="copy"),
             action(self, _("Edit…"), self._on_chosen(self._edit), glyph="edit"),
             self._retire,
             self._revive,
@@ -124,18 +130,8 @@ class SecretsPane(SourcePane):
         if self.source:
             EditSecretDialog(self, self.session, self.source, secret).open()
 
-    def _with_value(self, secret: Secret, then: Callable[[str], object]) -> None:
-        self.session.jobs.run(
-            lambda _progress: keys.reveal(self.session.workspace, secret),
-            then,
-            label=_("Reading the keyring"),
-        )
-
     def _reveal(self, secret: Secret) -> None:
-        self._with_value(secret, partial(show_value, self, self.session, secret))
-
-    def _copy(self, secret: Secret) -> None:
-        self._with_value(secret, self.session.copy)
+        with_value(self.session, secret, partial(show_value, self, self.session, secret))
 
     def _make_live(self, secret: Secret) -> None:
         self.session.jobs.run(

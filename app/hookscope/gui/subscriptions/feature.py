@@ -1,5 +1,42 @@
+"""Puts subscriptions, the public URL, the sandbox and the vendor's state into the window."""
+
+from PySide6.QtWidgets import QWidget
+
+from hookscope.gui.subscriptions import state_tab
+from hookscope.gui.subscriptions.facilities import Facilities
+from hookscope.gui.subscriptions.guard import SecretGuard
+from hookscope.gui.subscriptions.public_url import PublicUrl, show_in_top_bar
+from hookscope.gui.subscriptions.sandbox_host import SandboxHost
+from hookscope.gui.subscriptions.stranding import Stranding
+from hookscope.gui.widgets.controls import action, tool
 from hookscope.gui.window import MainWindow
+from hookscope.language import _
+from hookscope.model.reach import Phase
 
 
 def install(window: MainWindow) -> None:
-    pass
+    def build_pane() -> QWidget:
+        from hookscope.gui.subscriptions.pane import SubscriptionsPane
+
+        return SubscriptionsPane(window, Facilities(guard, public, sandbox, go_public.trigger))
+
+    def open_public_dialog() -> None:
+        from hookscope.gui.subscriptions.public_dialog import PublicUrlDialog
+
+        PublicUrlDialog(window, public, stranding.before_losing).open()
+
+    def name_action() -> None:
+        go_public.setIconText(_("Go public…") if public.reach.phase is Phase.OFF else _("Change…"))
+
+    public, guard = PublicUrl(window), SecretGuard(window)
+    stranding = Stranding(window, public, guard)
+    sandbox = SandboxHost(window, window.add_pane(_("Subscriptions"), build_pane))
+    go_public = action(window, _("Public URL…"), open_public_dialog, "Ctrl+U", "globe")
+    public.changed.connect(name_action)
+    name_action()
+    show_in_top_bar(window, public)
+    window.header.addWidget(tool(go_public))
+    window.header.addWidget(sandbox.badge)
+    window.source_menu.addSeparator()
+    window.source_menu.addActions([go_public, sandbox.open_action, sandbox.stop_action])
+    state_tab.install(window)

@@ -1,0 +1,75 @@
+"""Each call to the vendor's API beside its reply, so that a wrong assumption shows at once."""
+
+from urllib.parse import urlsplit
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from hookscope.gui.session import Session
+from hookscope.gui.theme import Tone
+from hookscope.gui.widgets.code import CodeView, Spans, http_spans, json_spans
+from hookscope.gui.widgets.controls import Elided, action, label, tool
+from hookscope.gui.widgets.layout import column, panel, row, split
+from hookscope.gui.widgets.notices import EmptyState
+from hookscope.gui.widgets.table import Cell, Table
+from hookscope.language import _
+from hookscope.model import json_text
+from hookscope.model.subscription import ApiCall
+from hookscope.text import duration, local_time, visible
+
+
+class ActivityView(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        headings = [_("Time"), _("Reply"), _("Took"), _("Call")]
+        self.table: Table[ApiCall] = Table(_("API calls"), headings, _cells, lambda call: call)
+        self._text = CodeView(_("The call and its reply"))
+        self._copy = action(self, _("Copy"), lambda: session.copy(self._text.toPlainText()), glyph="copy")
+        self._pages = QStackedWidget()
+        self._pages.addWidget(
+            EmptyState("arrow", _("No calls yet"), _("Each call to the vendor's API shows here."))
+        )
+        self._pages.addWidget(split(self.table, self._text, (1100, 1000)))
+        masked = Elided(_("Keys and secrets are masked."), tone=Tone.MUTED)
+        heading = row(
+            label(_("API activity"), "strong"), (masked, 1), tool(self._copy), margins=(14, 2, 8, 2)
+        )
+        self.setLayout(column(panel(heading, "header"), (self._pages, 1), spacing=0))
+        self.table.itemSelectionChanged.connect(self._show_call)
+        self._show_call()
+
+    def show_calls(self, calls: list[ApiCall]) -> None:
+        if calls != self.table.things:
+            following = self.table.chosen in (None, *self.table.things[:1])
+            self.table.show_all(calls)
+            if following or self.table.chosen is None:
+                self.table.choose(0)
+            self._pages.setCurrentIndex(int(bool(calls)))
+
+    def _show_call(self) -> None:
+        call = self.table.chosen
+        self._copy.setEnabled(call is not None)
+        text = f"{_spread(call.request)}\n\n{_spread(call.reply)}" if call else ""
+        self._text.show_text(visible(text, keep_lines=True), _spans)
+
+
+def _spread(message: str) -> str:
+    head, gap, body = message.partition("\n\n")
+    return head + gap + (json_text.indented(body) if json_text.is_json(body.encode()) else body)
+
+
+def _spans(line: str) -> Spans:
+    return json_spans(line) if line.startswith((" ", "{", "}", "[", "]")) else http_spans(line)
+
+
+def _cells(call: ApiCall) -> list[Cell | str]:
+    if call.status is None:
+        reply = Cell(_("None"), Tone.BAD, "bad")
+    else:
+        reply = Cell(str(call.status), *((Tone.GOOD, "good") if call.status < 300 else (Tone.BAD, "bad")))
+    path = urlsplit(call.url)._replace(scheme="", netloc="").geturl()
+    return [
+        Cell(local_time(call.at, dated=False)[:-4], Tone.MUTED),
+        reply,
+        Cell(duration(call.seconds), Tone.MUTED),
+        Cell(f"{call.method} {path}", mono=True),
+    ]

@@ -1,0 +1,122 @@
+"""The detail tab that asks the vendor what has become of a delivery's document."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from hookscope.gui.jobs import Lane
+from hookscope.gui.theme import Tone
+from hookscope.gui.widgets.code import CodeView, json_spans
+from hookscope.gui.widgets.controls import button
+from hookscope.gui.widgets.layout import column, empty, panel, row
+from hookscope.gui.widgets.notices import EmptyState, Statement
+from hookscope.gui.window import MainWindow
+from hookscope.language import _
+from hookscope.model import json_text
+from hookscope.model.source import Purpose
+from hookscope.model.verdict import Flag
+from hookscope.text import visible
+from hookscope.usecases.inspecting import Inspection
+
+_MOST_SHOWN = 200_000
+
+
+def install(window: MainWindow) -> None:
+    holder = panel(column())
+    tabs: list[StateTab] = []
+
+    def show(inspection: Inspection) -> None:
+        if not tabs and (layout := holder.layout()):
+            tabs.append(StateTab(window))
+            layout.addWidget(tabs[0])
+        tabs[0].show_delivery(inspection)
+
+    window.deliveries.detail.add_tab(_("Vendor's state"), holder, show)
+
+
+class StateTab(QStackedWidget):
+    """It calls the vendor only when asked."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__()
+        self._window, self._session, self._lane = window, window.session, Lane(window.session.jobs, self)
+        self._inspection: Inspection | None = None
+        self._connect = button(_("Enter the API key…"), self._ask_for_key)
+        self._obstacle = EmptyState("globe", "", "", self._connect)
+        self._history = button(_("Fetch its history"), partial(self._fetch, history=True), glyph="clock")
+        fetch = button(_("Fetch the current state"), partial(self._fetch, history=False), glyph="refresh")
+        self._remark, self._reply = column(), CodeView(_("The vendor's reply"))
+        bar = row(fetch, self._history, (self._remark, 1), margins=(12, 8, 12, 0))
+        self._content: QWidget = panel(column(bar, (self._reply, 1), spacing=0))
+        self.addWidget(self._obstacle)
+        self.addWidget(self._content)
+        self._session.settings_changed.connect(self._find_obstacle)
+
+    def show_delivery(self, inspection: Inspection) -> None:
+        if self._inspection is None or self._inspection.delivery.id != inspection.delivery.id:
+            self._lane.cancel()
+            self._reply.show_text("")
+            self._say("info", Tone.MUTED, _("A delivery tells of one moment. The vendor knows the present."))
+        self._inspection = inspection
+        self._find_obstacle()
+
+    def _find_obstacle(self) -> None:
+        if self._inspection is None:
+            return
+        delivery, profile, overview = (
+            self._inspection.delivery,
+            self._inspection.profile,
+            self._session.overview,
+        )
+        source, api = overview.source(delivery.source), profile.api if profile else None
+        keyed = any(
+            each.source == delivery.source and each.purpose is Purpose.API for each in overview.secrets
+        )
+        self._connect.hide()
+        self.setCurrentWidget(self._obstacle)
+        if api is None or not api.calls.state:
+            self._obstacle.say(_("Nothing to ask"), _("Hookscope knows no API for this delivery's vendor."))
+        elif delivery.document_id is None or Flag.TEST in delivery.flags:
+            self._obstacle.say(_("Nothing to ask"), _("This delivery is about no document."))
+        elif source is None:
+            self._obstacle.say(_("No source"), _("Only a source has an API key to ask the vendor with."))
+        elif not source.sandbox and not keyed:
+            self._obstacle.say(_("No API key yet"), _("With one, Hookscope can fetch this document's state."))
+            self._connect.show()
+        else:
+            self._history.setVisible(bool(api.calls.history))
+            self.setCurrentWidget(self._content)
+
+    def _ask_for_key(self) -> None:
+        from hookscope.gui.subscriptions.api_dialog import ApiDialog
+
+        if self._inspection:
+            ApiDialog(self._window, self._inspection.source).open()
+
+    def _fetch(self, *, history: bool) -> None:
+        from hookscope.usecases import vendor_state
+
+        workspace, inspection = self._session.workspace, self._inspection
+        assert inspection is not None
+
+        def read(_progress: object) -> tuple[vendor_state.Fetched, str]:
+            fetched = (vendor_state.history if history else vendor_state.current_state)(workspace, inspection)
+            text = json_text.indented(fetched.body[:_MOST_SHOWN].decode("utf-8-sig", "replace"))
+            return fetched, visible(text, keep_lines=True) + "\n…" * (len(fetched.body) > _MOST_SHOWN)
+
+        def show(result: tuple[vendor_state.Fetched, str]) -> None:
+            fetched, text = result
+            self._say(
+                *(("warning", Tone.WARNING) if fetched.differs else ("info", Tone.ACCENT)), fetched.summary
+            )
+            self._reply.show_text(text, json_spans)
+
+        self._say("clock", Tone.MUTED, _("Asking the vendor…"))
+        self._reply.show_text("")
+        self._lane.run(read, show, failed=lambda error: self._say("bad", Tone.BAD, str(error)))
+
+    def _say(self, glyph: str, tone: Tone, text: str) -> None:
+        empty(self._remark)
+        self._remark.addStretch()
+        self._remark.addWidget(Statement(glyph, tone, "", visible(text)))
+        self._remark.addStretch()

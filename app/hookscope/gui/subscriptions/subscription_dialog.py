@@ -1,0 +1,129 @@
+"""The form for a subscription's URL and events."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QGridLayout
+
+from hookscope.errors import HookscopeError
+from hookscope.gui.subscriptions.facilities import Facilities
+from hookscope.gui.theme import Tone
+from hookscope.gui.widgets.controls import field, tick_box
+from hookscope.gui.widgets.dialogs import Dialog
+from hookscope.gui.widgets.notices import Notice
+from hookscope.gui.window import MainWindow
+from hookscope.language import _
+from hookscope.model.source import Source
+from hookscope.model.subscription import Subscription
+from hookscope.usecases import granting, subscriptions, vendor_api
+from hookscope.usecases.granting import Granted, HandOver
+from hookscope.usecases.standing import Standing
+
+
+class SubscriptionDialog(Dialog):
+    """Makes a subscription, changes `old`, or replaces it where it cannot be changed."""
+
+    def __init__(
+        self,
+        window: MainWindow,
+        facilities: Facilities,
+        standing: Standing,
+        old: Subscription | None,
+        caution: str,
+        then: Callable[[Granted], object],
+    ) -> None:
+        workspace, source = window.session.workspace, standing.source
+        api, vendor = vendor_api.api_of(workspace, source), vendor_api.title_of(workspace, source)
+        self._changes = old is not None and bool(api.calls.update)
+        if old is None:
+            title, verb = _("Subscribe at {vendor}").format(vendor=vendor), _("Subscribe")
+            words = _(
+                "The vendor shows the new secret once. Hookscope stores it, and verifies with it at once."
+            )
+        elif self._changes:
+            title, verb, words = _("Change the subscription"), _("Save"), _("Its secret stays the same.")
+        else:
+            title, verb = _("Register the subscription again"), _("Register again")
+            words = _(
+                "{vendor} cannot change or revive a subscription. A new one is made, with a new secret for "
+                "your handler. The old one is then deleted, with the vendor's record of its deliveries."
+            ).format(vendor=vendor)
+        super().__init__(window, title, f"{caution} {words}".strip(), verb)
+        self._session, self._facilities, self._standing = window.session, facilities, standing
+        self._source: Source = source
+        self._old, self._then = old, then
+        self._others = [each for each in standing.subscriptions if each is not old]
+
+        suggested = next(iter(standing.unfinished), "") or self._destination()
+        self.url = field(_("URL"), old.url if old else suggested, f"https://…/{source.name}", mono=True)
+        known = dict.fromkeys([*api.events, *(old.events if old else ())])
+        self.events = {event: tick_box(event, old is None or event in old.events) for event in known}
+        grid = QGridLayout()
+        grid.setContentsMargins(0, 4, 0, 0)
+        for place, box in enumerate(self.events.values()):
+            grid.addWidget(box, *divmod(place, 2))
+            box.toggled.connect(self._advise)
+        self.add_row(_("URL"), self.url)
+        self.add_row(_("Events"), grid)
+        self._advice = Notice()
+        self.body.addWidget(self._advice)
+        self.body.addStretch()
+        self.setMinimumWidth(620)
+        self.url.textChanged.connect(self._advise)
+        facilities.public.changed.connect(self._take_public_url)
+        self._advise()
+
+    def proceed(self) -> None:
+        workspace, source, old = self._session.workspace, self._source, self._old
+        url, events = self.url.text(), self._chosen()
+
+        def work(hand_over: HandOver) -> Granted:
+            if old is None:
+                return granting.create(workspace, source, url, events, hand_over)
+            if not self._changes:
+                return granting.register_again(workspace, source, old, url, events, hand_over)
+            subscriptions.update(workspace, source, old.id, None if url == old.url else url, events)
+            return Granted(old.id, None)
+
+        self.problem.say(_("Waiting for the vendor…"), Tone.MUTED)
+        self.buttons.setEnabled(False)
+        self.fit()
+        self._facilities.guard.run(work, self._finish, self._fail)
+
+    def reject(self) -> None:
+        if self.buttons.isEnabled():
+            super().reject()
+
+    def _finish(self, granted: Granted) -> None:
+        self.accept()
+        self._then(granted)
+
+    def _fail(self, error: HookscopeError) -> None:
+        self.buttons.setEnabled(True)
+        self.complain(error)
+
+    def _chosen(self) -> list[str]:
+        return [event for event, box in self.events.items() if box.isChecked()]
+
+    def _destination(self) -> str:
+        return self._facilities.destination(self._source, self._session.url)
+
+    def _take_public_url(self) -> None:
+        if not self.url.text():
+            self.url.setText(self._destination())
+
+    def _advise(self) -> None:
+        url, source, standing = self.url.text().strip(), self._source, self._standing
+        warnings = [
+            None if url in standing.unfinished else subscriptions.twin_warning(url, self._others),
+            subscriptions.events_warning(self._session.workspace, source, self._chosen()),
+            subscriptions.sandbox_warning(source, url),
+        ]
+        self.problem.hide()
+        if not url and not self._destination():
+            advice = _("The vendor needs a public URL to deliver to.")
+            self._advice.say(advice, offers=[(_("Go public…"), self._facilities.go_public)])
+        elif any(warnings):
+            self._advice.say("\n".join(filter(None, warnings)), Tone.WARNING)
+        else:
+            self._advice.hide()
+        self.fit()

@@ -1,0 +1,56 @@
+"""Where a source stands with its vendor, as far as the log knows. Nothing here calls out."""
+
+from msgspec import Struct
+
+from hookscope.model.source import Source
+from hookscope.model.subscription import ApiCall, Subscription
+from hookscope.store import subscriptions as kept
+from hookscope.usecases import keys, vendor_api
+from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.api import Api, Calls
+
+
+class Standing(Struct, frozen=True):
+    source: Source
+    vendor: str
+    """Its title."""
+    api: Api
+    lacks: dict[str, str]
+    """What to do instead of each call that the vendor does not have."""
+    origin: str | None
+    api_key_id: int | None
+    connected: bool
+    """It has an API URL and a key."""
+    listed_at: int | None
+    subscriptions: tuple[Subscription, ...]
+    unfinished: list[str]
+    """The URLs for which a subscription was asked for, with no known outcome."""
+    held: frozenset[str | None]
+    """The subscriptions of its live secrets. None stands for a secret that the user added."""
+    calls: list[ApiCall]
+
+    @property
+    def credentials(self) -> tuple[object, ...]:
+        """When these change, the vendor may list other subscriptions."""
+        return self.source.vendor, self.origin, self.api_key_id
+
+
+def standing_of(workspace: Workspace, source: Source) -> Standing:
+    listing, origin = kept.listing(workspace.log, source.name), vendor_api.origin_of(workspace, source)
+    key, secrets = keys.api_key_of(workspace, source), keys.secrets_of(workspace, source)
+    lost = keys.lost_secrets(workspace, [*secrets, *filter(None, [key])])
+    lacks = {call: vendor_api.lack(workspace, source, call) for call in Calls.__struct_fields__}
+    return Standing(
+        source,
+        vendor_api.title_of(workspace, source),
+        vendor_api.api_of(workspace, source),
+        {call: instead for call, instead in lacks.items() if instead},
+        origin,
+        key.id if key else None,
+        origin is not None and (source.sandbox or (key is not None and key not in lost)),
+        listing.listed_at if listing else None,
+        listing.subscriptions if listing else (),
+        kept.unfinished_urls(workspace.log, source.name),
+        frozenset(each.subscription_id for each in secrets if each.retired_at is None and each not in lost),
+        vendor_api.activity(workspace, source),
+    )
