@@ -28,4 +28,5 @@ def test_the_demo_shows_each_kind_of_trouble_and_leaves_nothing_in_the_keyring(o
     assert {"apifact", "cufy", "notta"} <= set(desk.column("Source"))
     assert {"Verified", "Bad signature", "Stale"} <= set(desk.column("Verdict"))
     assert {"Duplicate", "Out of order"} <= {text.partition(" · ")[0] for text in desk.column("Flags")}
+    assert all(source.sandbox for source in desk.session.overview.sources)
     assert keyring.values() == []

@@ -194,6 +194,7 @@ def test_subscriptions_follow_a_new_tunnel_and_are_silenced_on_quitting(
 
     tunnels.end()
     desk.sees("ngrok has stopped.")
+    desk.sees("may no longer lead here")
     desk.press("Start it again")
     desk.press("Move…")
     desk.press("Move them")
@@ -242,9 +243,10 @@ def test_a_disabled_production_subscription_is_registered_again(desk, vendor):
     desk.until(lambda: [row[0] for row in listed(desk)] == ["Active"])
     assert [each.method for each in vendor.calls()] == ["GET", "POST", "DELETE"]
     desk.control("API calls").choose(1)
-    shown = desk.control("The call and its reply").toPlainText()
-    assert "Authorization: Bearer ••••••••" in shown
-    assert '"secret": "••••••••"' in shown
+    shown = desk.control("The call and its reply")
+    assert '"secret": "••••••••"' in shown.toPlainText()
+    desk.press("Request")
+    assert "Authorization: Bearer ••••••••" in shown.toPlainText()
 
 
 def subscribe_to_hook_url(desk, vendor):
@@ -253,6 +255,21 @@ def subscribe_to_hook_url(desk, vendor):
     desk.press("Subscribe…")
     desk.type("URL", HOOK_URL)
     desk.press("Subscribe")
+
+
+def test_a_request_with_no_known_outcome_is_finished_with_the_same_key(desk, vendor):
+    vendor.replies["POST"] = reply(504)
+    subscribe_to_hook_url(desk, vendor)
+    desk.sees("fault on its side")
+    desk.press("Cancel")
+    desk.sees("has no known outcome")
+    vendor.replies["POST"] = reply(200, {**NOTTA_SUBSCRIPTION, "url": "https://tuapp.com/notta"})
+    desk.press("Subscribe…")
+    desk.press("Subscribe")
+    desk.sees("did not show its secret again")
+    assert len({each.header("Idempotency-Key") for each in vendor.calls("POST")}) == 1
+    desk.press("Rotate the secret…")
+    desk.sees("Rotate the secret?")
 
 
 def test_a_secret_that_the_keyring_refuses_stays_in_front_and_verifies(desk, vendor, keyring):

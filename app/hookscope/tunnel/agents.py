@@ -13,7 +13,7 @@ from hookscope.model.request import Request
 from hookscope.text import shortened
 from hookscope.tunnel.keeper import KeptProgram
 
-_TROUBLE = re.compile(r"\b(ERR|error|failed)\b", re.IGNORECASE)
+_TROUBLE = re.compile(r"\b(ERR|error|failed|incorrect|unknown)\b", re.IGNORECASE)
 _NGROK_TOKEN = re.compile(r"\b\w{20,}_\w{15,}\b")
 
 
@@ -26,7 +26,7 @@ class Tunnel:
         executable = shutil.which(self.name)
         if executable is None:
             raise HookscopeError(how_to_get_one())
-        self._last_line = self._trouble = ""
+        self._trouble = ""
         self._program = KeptProgram([executable, *self._arguments(local_url)])
         self._reader = threading.Thread(target=self._read, name="tunnel", daemon=True)
         self._reader.start()
@@ -38,7 +38,7 @@ class Tunnel:
     @property
     def last_words(self) -> str:
         """What best explains why it failed. ngrok repeats an auth token that it refuses."""
-        return shortened(_NGROK_TOKEN.sub("…", " ".join((self._trouble or self._last_line).split())), 400)
+        return shortened(_NGROK_TOKEN.sub("…", " ".join(self._trouble.split())), 400)
 
     def url(self) -> str | None:
         """None until it is known, which may be well before it works."""
@@ -61,7 +61,6 @@ class Tunnel:
 
     def _read(self) -> None:
         for line in filter(None, self._program.lines()):
-            self._last_line = line
             self._hear(line)
 
 

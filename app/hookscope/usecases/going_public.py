@@ -105,6 +105,7 @@ class Exposure:
         pace, tunnel = self._pace, self._tunnel
         excused_until = time.monotonic() + (pace.settle_within if tunnel else 0)
         next_proof = next_question = 0.0
+        pause = pace.retry_every
         while self._goes_on():
             now = time.monotonic()
             if tunnel and self._reach.phase is Phase.READY and now >= next_question:
@@ -117,10 +118,12 @@ class Exposure:
                 prove(self._workspace, url)
             except HookscopeError as error:
                 self._tell(Phase.PROVING if now < excused_until else Phase.UNREACHABLE, url, str(error))
-                next_proof = time.monotonic() + pace.retry_every
+                next_proof = time.monotonic() + pause
+                if now >= excused_until:
+                    pause = min(2 * pause, pace.prove_every)
             else:
                 self._tell(Phase.READY, url)
-                excused_until, next_proof = 0, now + pace.prove_every
+                excused_until, next_proof, pause = 0, now + pace.prove_every, pace.retry_every
 
     def _goes_on(self) -> bool:
         if self._over.wait(self._pace.tick):

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from hookscope.model.source import Source
+from hookscope.model.source import Secret, Source
 from hookscope.model.subscription import ApiCall, Subscription
 from hookscope.store import subscriptions as kept
 from hookscope.usecases import keys, vendor_api
@@ -25,9 +25,15 @@ class Standing(Struct, frozen=True):
     subscriptions: tuple[Subscription, ...]
     unfinished: list[str]
     """The URLs for which a subscription was asked for, with no known outcome."""
-    held: frozenset[str | None]
-    """The subscriptions of its live secrets. None stands for a secret that the user added."""
+    live: list[Secret]
+    public_urls: list[str]
+    """Every URL that has ever been proved to reach this log."""
     calls: list[ApiCall]
+
+    @property
+    def held(self) -> set[str | None]:
+        """The subscriptions of its live secrets. None stands for a secret that the user added."""
+        return {secret.subscription_id for secret in self.live}
 
     @property
     def credentials(self) -> tuple[object, ...]:
@@ -51,6 +57,7 @@ def standing_of(workspace: Workspace, source: Source) -> Standing:
         listing.listed_at if listing else None,
         listing.subscriptions if listing else (),
         kept.unfinished_urls(workspace.log, source.name),
-        frozenset(each.subscription_id for each in secrets if each.retired_at is None and each not in lost),
+        [each for each in secrets if each.retired_at is None and each not in lost],
+        kept.public_urls(workspace.log),
         vendor_api.activity(workspace, source),
     )

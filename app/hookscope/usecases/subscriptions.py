@@ -55,6 +55,11 @@ def unfinished_urls(workspace: Workspace, source: Source) -> list[str]:
     return kept.unfinished_urls(workspace.log, source.name)
 
 
+def forget_request(workspace: Workspace, source: Source, url: str) -> None:
+    """For an unfinished request that the user no longer wants. If it made a subscription, that stays."""
+    kept.finish_request(workspace.log, source.name, url)
+
+
 def checked_destination(way: Access, url: str) -> str:
     if not (way.stakes is Stakes.SANDBOX and is_loopback(url)):
         check_destination(way.api.url_rules, way.vendor, url)

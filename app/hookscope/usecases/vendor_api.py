@@ -13,7 +13,7 @@ from hookscope.model.source import Source
 from hookscope.model.subscription import ApiCall
 from hookscope.remote.client import Client
 from hookscope.remote.connection import Connection
-from hookscope.sender.urls import is_loopback
+from hookscope.sender.urls import checked_api_url, is_loopback
 from hookscope.store import subscriptions as kept
 from hookscope.usecases import keys, sources
 from hookscope.usecases.workspace import Workspace
@@ -87,18 +87,27 @@ def access(workspace: Workspace, source: Source, call: str) -> Access:
     """Raises unless `call`, a key of the profile's `api.calls`, can be made."""
     if instead := lack(workspace, source, call):
         raise HookscopeError(instead)
+    # Read afresh and in this order, so that a key never meets the URL that belongs to another: see `connect`.
+    stored, source = keys.api_key_of(workspace, source), sources.source_named(workspace, source.name)
     api, vendor, origin = api_of(workspace, source), title_of(workspace, source), origin_of(workspace, source)
     if origin is None and source.sandbox:
         raise HookscopeError(_("The sandbox is not running. Start it, and try again."))
     if origin is None:
-        problem = _("{vendor} does not publish its API's host. Give {source} an API URL.")
+        problem = _(
+            "{vendor} does not publish its API's host. Enter it in the Subscriptions pane, or with "
+            "`hookscope source edit {source} --api-url`."
+        )
         raise HookscopeError(problem.format(vendor=vendor, source=source.name))
-    if stored := keys.api_key_of(workspace, source):
+    if stored:
         key = keys.reveal(workspace, stored)
     elif source.sandbox:
         key = api.sandbox_key
     else:
-        raise HookscopeError(_("{source} has no API key. Give it one.").format(source=source.name))
+        problem = _(
+            "{source} has no API key. Enter one in the Subscriptions pane, or with "
+            "`hookscope secret api-key {source}`."
+        )
+        raise HookscopeError(problem.format(source=source.name))
     secrets = [
         each.value for each in workspace.vault.keys(keys.secrets_of(workspace, source), 1) if each.value
     ]
@@ -111,8 +120,13 @@ def connect(workspace: Workspace, source: Source, url: str, key: str = "", varia
     key, variable = key and keys.trimmed(key), variable and keys.checked_variable(variable)
     if not url.strip() and not api_of(workspace, source).url:
         raise HookscopeError(_("Give the API's URL, such as https://api.example.com."))
-    if not (key or variable or source.sandbox or keys.api_key_of(workspace, source)):
+    old, url = keys.api_key_of(workspace, source), url.strip() and checked_api_url(url)
+    if not (key or variable or source.sandbox or old):
         raise HookscopeError(_("Give the API key."))
+    if key:
+        keys.check_room_for_secret(workspace)
+    if old and (key or variable):  # First, or a call made meanwhile would take it to the new URL.
+        keys.remove_secret(workspace, old)
     source = sources.change_source(workspace, replace(source, api_url=url))
     if key:
         keys.set_api_key(workspace, source, key)
@@ -130,7 +144,7 @@ def caution(stakes: Stakes | None) -> str:
     """What goes before a question about a change at the vendor."""
     if stakes is Stakes.PRODUCTION:
         return _("This is PRODUCTION.")
-    return _("This may be production.") if stakes is Stakes.UNKNOWN else ""
+    return _("This may be production.") if stakes in (Stakes.UNKNOWN, None) else ""
 
 
 def _stakes(api: Api, source: Source, origin: str, key: str) -> Stakes:

@@ -99,7 +99,7 @@ def _warn_of_memory(window: MainWindow) -> None:
         any(secret.entry in session.workspace.vault.memory for secret in in_memory)
         and not session.workspace.throwaway
     ):
-        text = _("This system has no keyring, so secrets are kept in memory only, until this window closes.")
+        text = _("No keyring could be used, so secrets are kept in memory only, until this window closes.")
         window.banners.say(
             "memory", text, Tone.WARNING, [(_("Dismiss"), partial(window.banners.drop, "memory"))]
         )

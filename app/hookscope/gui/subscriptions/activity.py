@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from hookscope.gui.session import Session
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.code import CodeView, Spans, http_spans, json_spans
-from hookscope.gui.widgets.controls import Elided, action, label, tool
+from hookscope.gui.widgets.controls import Elided, action, label, switches, tool
 from hookscope.gui.widgets.layout import column, panel, row, split
 from hookscope.gui.widgets.notices import EmptyState
 from hookscope.gui.widgets.table import Cell, Table
@@ -20,18 +20,25 @@ from hookscope.text import duration, local_time, visible
 class ActivityView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
+        self._session = session
         headings = [_("Time"), _("Reply"), _("Took"), _("Call")]
         self.table: Table[ApiCall] = Table(_("API calls"), headings, _cells, lambda call: call)
         self._text = CodeView(_("The call and its reply"))
-        self._copy = action(self, _("Copy"), lambda: session.copy(self._text.toPlainText()), glyph="copy")
+        self._copy = action(self, _("Copy"), self._copy_call, glyph="copy")
         self._pages = QStackedWidget()
         self._pages.addWidget(
             EmptyState("arrow", _("No calls yet"), _("Each call to the vendor's API shows here."))
         )
         self._pages.addWidget(split(self.table, self._text, (1100, 1000)))
         masked = Elided(_("Keys and secrets are masked."), tone=Tone.MUTED)
+        self._sides = switches(self, _("Reply"), _("Request"))
+        self._sides.idClicked.connect(self._show_call)
         heading = row(
-            label(_("API activity"), "strong"), (masked, 1), tool(self._copy), margins=(14, 2, 8, 2)
+            label(_("API activity"), "strong"),
+            (masked, 1),
+            *self._sides.buttons(),
+            tool(self._copy),
+            margins=(14, 2, 8, 2),
         )
         self.setLayout(column(panel(heading, "header"), (self._pages, 1), spacing=0))
         self.table.itemSelectionChanged.connect(self._show_call)
@@ -45,10 +52,14 @@ class ActivityView(QWidget):
                 self.table.choose(0)
             self._pages.setCurrentIndex(int(bool(calls)))
 
+    def _copy_call(self) -> None:
+        if call := self.table.chosen:
+            self._session.copy(visible(f"{call.request}\n\n{call.reply}", keep_lines=True))
+
     def _show_call(self) -> None:
         call = self.table.chosen
         self._copy.setEnabled(call is not None)
-        text = f"{_spread(call.request)}\n\n{_spread(call.reply)}" if call else ""
+        text = _spread(call.request if self._sides.checkedId() else call.reply) if call else ""
         self._text.show_text(visible(text, keep_lines=True), _spans)
 
 

@@ -41,15 +41,26 @@ class Deeds(QObject):
         self._workspace = window.session.workspace
         self.source, self.notice = source, Notice("banner")
         self.standing: Standing | None = None
-        self.stakes = Stakes.UNKNOWN
+        self.stakes: Stakes | None = None
+        """None until the API key has been read."""
+        self._offered: Secret | None = None
         self.busy = False
         self.newest: str | None = None
         """A subscription that has just been made, for the pane to select."""
 
+    def learn(self, standing: Standing) -> None:
+        if self.standing and self.standing.credentials != standing.credentials:
+            self.stakes = None
+        if self._offered and self._offered.id not in [each.id for each in standing.live]:
+            self._offered = None
+            self.notice.hide()  # It offers to copy a secret that is no longer any use.
+        self.standing = standing
+
     def refresh(self) -> None:
         def fetch(_progress: Progress) -> None:
-            self.stakes = vendor_api.access(self._workspace, self.source, "state").stakes
-            if not vendor_api.lack(self._workspace, self.source, "list"):
+            lists = not vendor_api.lack(self._workspace, self.source, "list")
+            self.stakes = vendor_api.access(self._workspace, self.source, "list" if lists else "state").stakes
+            if lists:
                 subscriptions.fetch(self._workspace, self.source)
 
         if not self.busy:
@@ -60,6 +71,12 @@ class Deeds(QObject):
             done = _("Subscribed.") if old is None else _("The subscription is saved.")
             caution, then = vendor_api.caution(self.stakes), partial(self._granted, done)
             SubscriptionDialog(self._window, self._facilities, self.standing, old, caution, then).open()
+
+    def forget_request(self, url: str) -> None:
+        self._session.jobs.run(
+            lambda _progress: subscriptions.forget_request(self._workspace, self.source, url),
+            always=self.changed.emit,
+        )
 
     def set_paused(self, paused: bool, chosen: Subscription) -> None:
         done = _("Paused. Its settings and secret are kept.") if paused else _("Resumed.")
@@ -152,7 +169,7 @@ class Deeds(QObject):
         self._session.jobs.run(work, then, failed=self._fail, always=ended, label=label)
 
     def _set_busy(self, busy: bool) -> None:
-        self.busy = busy
+        self.busy, self._offered = busy, None
         self.changed.emit()
 
     def _fail(self, error: HookscopeError) -> None:
@@ -178,4 +195,5 @@ class Deeds(QObject):
         self.notice.say(" ".join([first, *live, *granted.notes]), tone, self._offers_for(granted.secret))
 
     def _offers_for(self, secret: Secret | None) -> Offers:
+        self._offered = secret
         return [(_("Copy the secret"), partial(copy_secret, self._session, secret))] if secret else []

@@ -63,7 +63,7 @@ class Guidance(QWidget):
             return "clock", _("No list yet"), advice, [(_("List the subscriptions"), deeds.refresh)]
         title, subscribe = _("No subscription yet"), (_("Subscribe…"), deeds.subscribe)
         if standing.unfinished:
-            return "warning", title, _unfinished(standing), [subscribe]
+            return "warning", title, *_unfinished(standing, deeds)
         if url := facilities.destination(source, self._window.session.url):
             advice = _("Subscribe, and {vendor} delivers its events to {url}.")
             return "globe", title, advice.format(vendor=standing.vendor, url=url), [subscribe]
@@ -96,25 +96,39 @@ class Guidance(QWidget):
 
 
 def remark_on(
-    standing: Standing, deeds: Deeds, chosen: Subscription | None
+    standing: Standing, deeds: Deeds, chosen: Subscription | None, facilities: Facilities
 ) -> tuple[str, Tone, Offers] | None:
     """The most pressing thing to say of the chosen subscription."""
-    if chosen and chosen.state is State.DISABLED:
+    if chosen is None:
+        return None
+    change = partial(deeds.subscribe, chosen)
+    if chosen.state is State.DISABLED:
         text = _(
             "{vendor} disabled this subscription for good: {reason}. Fix the endpoint, then register it "
             "again."
         )
         text = text.format(vendor=standing.vendor, reason=(chosen.disabled_reason or "?").rstrip("."))
-        return text, Tone.BAD, [(_("Register again…"), partial(deeds.subscribe, chosen))]
+        return text, Tone.BAD, [(_("Register again…"), change)]
     if standing.unfinished:
-        return _unfinished(standing), Tone.WARNING, [(_("Subscribe…"), deeds.subscribe)]
-    if chosen and not standing.held & {chosen.id, None}:
+        advice, offers = _unfinished(standing, deeds)
+        return advice, Tone.WARNING, offers
+    current = facilities.public.url
+    once_ours = any(map(chosen.is_under, standing.public_urls)) and not standing.source.sandbox
+    if once_ours and not (current and chosen.is_under(current)):
+        way = (_("Change it…"), change) if current else (_("Go public…"), facilities.go_public)
+        return _("Its URL is an earlier public URL, which may no longer lead here."), Tone.WARNING, [way]
+    if not chosen.addresses(standing.source.name) and chosen.id not in standing.held:
+        text = _("Its URL does not end in /{source}, so it seems to serve another system. Take care with it.")
+        return text.format(source=standing.source.name), Tone.MUTED, ()
+    if not standing.held & {chosen.id, None}:
         text = _("Hookscope does not hold its secret. Add it in Secrets if you have it, or rotate it.")
         return text, Tone.WARNING, [(_("Rotate the secret…"), partial(deeds.rotate, chosen))]
     lacks = [standing.lacks[call] for call in ("update", "test") if call in standing.lacks]
     return (" ".join(lacks), Tone.MUTED, ()) if lacks else None
 
 
-def _unfinished(standing: Standing) -> str:
-    text = _("The request for {url} got no answer. Subscribing again finishes it, and makes no second one.")
-    return text.format(url=standing.unfinished[0])
+def _unfinished(standing: Standing, deeds: Deeds) -> tuple[str, Offers]:
+    url = standing.unfinished[0]
+    text = _("The request for {url} has no known outcome. Subscribing again finishes it, with no second one.")
+    forget = _("Forget the request"), partial(deeds.forget_request, url)
+    return text.format(url=url), [(_("Subscribe…"), deeds.subscribe), forget]

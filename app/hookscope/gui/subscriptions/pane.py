@@ -28,6 +28,7 @@ from hookscope.model.subscription import State, Subscription
 from hookscope.text import local_time, visible
 from hookscope.usecases import sandboxing
 from hookscope.usecases.standing import Standing, standing_of
+from hookscope.usecases.vendor_api import Stakes
 
 
 class SubscriptionsPane(SourcePane):
@@ -163,7 +164,8 @@ class SubscriptionsPane(SourcePane):
             )
 
     def _show(self, deeds: Deeds, standing: Standing) -> None:
-        before, deeds.standing = self._shown, standing
+        before = self._shown
+        deeds.learn(standing)
         if before and before.credentials != standing.credentials:
             self._refresh_wanted = True
         if standing != before:
@@ -201,7 +203,7 @@ class SubscriptionsPane(SourcePane):
     def _enable(self) -> None:
         standing, deeds, chosen = self._shown, self._deeds, self.table.chosen
         ready = bool(standing and deeds and standing.connected and not deeds.busy)
-        self._guidance.setEnabled(deeds is not None and not deeds.busy)
+        self._guidance.setEnabled(bool(standing and deeds and not deeds.busy))
         self._subscribe.setEnabled(ready)
         for each in (self._issue, self._catch_up, self._refresh):
             each.setEnabled(ready)
@@ -223,16 +225,16 @@ class SubscriptionsPane(SourcePane):
             (self._again, not calls.update),
             (self._pause, calls.update and state is not State.PAUSED),
             (self._resume, calls.update and state is State.PAUSED),
-            (self._badge, standing.connected),
+            (self._badge, standing.connected and deeds.stakes),
         ):
             control.setVisible(bool(shown))
-        word, tone, glyph = listing.STAKES[deeds.stakes]
+        word, tone, glyph = listing.STAKES[deeds.stakes or Stakes.UNKNOWN]
         self._stakes_glyph.change(glyph, tone)
         styled(self._stakes, tone=tone).setText(_(word))
         self._describe(standing, deeds, chosen)
 
     def _describe(self, standing: Standing, deeds: Deeds, chosen: Subscription | None) -> None:
-        if remark := remark_on(standing, deeds, chosen):
+        if remark := remark_on(standing, deeds, chosen, self._facilities):
             self._remark.say(*remark)
         else:
             self._remark.hide()

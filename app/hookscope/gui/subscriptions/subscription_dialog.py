@@ -12,7 +12,6 @@ from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.widgets.notices import Notice
 from hookscope.gui.window import MainWindow
 from hookscope.language import _
-from hookscope.model.source import Source
 from hookscope.model.subscription import Subscription
 from hookscope.usecases import granting, subscriptions, vendor_api
 from hookscope.usecases.granting import Granted, HandOver
@@ -49,16 +48,15 @@ class SubscriptionDialog(Dialog):
             ).format(vendor=vendor)
         super().__init__(window, title, f"{caution} {words}".strip(), verb)
         self._session, self._facilities, self._standing = window.session, facilities, standing
-        self._source: Source = source
-        self._old, self._then = old, then
+        self._source, self._old, self._then = source, old, then
         self._others = [each for each in standing.subscriptions if each is not old]
 
-        suggested = next(iter(standing.unfinished), "") or self._destination()
-        self.url = field(_("URL"), old.url if old else suggested, f"https://…/{source.name}", mono=True)
+        self.url = field(_("URL"), self._suggested_url(), f"https://…/{source.name}", mono=True)
         known = dict.fromkeys([*api.events, *(old.events if old else ())])
         self.events = {event: tick_box(event, old is None or event in old.events) for event in known}
         grid = QGridLayout()
-        grid.setContentsMargins(0, 4, 0, 0)
+        grid.setContentsMargins(0, 2, 0, 0)
+        grid.setVerticalSpacing(8)
         for place, box in enumerate(self.events.values()):
             grid.addWidget(box, *divmod(place, 2))
             box.toggled.connect(self._advise)
@@ -106,6 +104,13 @@ class SubscriptionDialog(Dialog):
 
     def _destination(self) -> str:
         return self._facilities.destination(self._source, self._session.url)
+
+    def _suggested_url(self) -> str:
+        old, standing = self._old, self._standing
+        if old is None:
+            return standing.unfinished[0] if standing.unfinished else self._destination()
+        once_ours = old.addresses(self._source.name) and any(map(old.is_under, standing.public_urls))
+        return (once_ours and self._destination()) or old.url
 
     def _take_public_url(self) -> None:
         if not self.url.text():
