@@ -84,7 +84,7 @@ def test_each_generation_of_cmd_quoting(command):
     found = reading.read(command.encode())
     [capture] = found.captures
     assert found.format is Format.CURL_CMD
-    assert capture.request.headers == ((b"X-A", b"1"),)
+    assert capture.request.headers == ((b"Host", b"a.example"), (b"X-A", b"1"))
     assert (capture.request.target, capture.request.body) == (b"/?a=1&b", b'{"a":"x\\\\y"}')
 
 

@@ -59,14 +59,18 @@ def transfer_of(command: Command) -> Transfer:
     body, url = (b"" if b"json" in last else b"&").join(word.text for word in data), _url(options)
     if b"globoff" not in last:
         url = re.sub(rb"\\([][{}])", rb"\1", url)
+    origin = (split_url(url)[0] or "").encode()
     if b"request-target" in last:
         target = last[b"request-target"]
-        url = (split_url(url)[0] or "").encode() + target if target.startswith(b"/") else target
+        url = origin + target if target.startswith(b"/") else target
     if b"get" in last and data:
         url, body, data = url + (b"&" if b"?" in url else b"?") + body, b"", []
     method = last.get(b"request") or (b"HEAD" if b"head" in last else b"POST" if data else b"GET")
     headers = [header for name, word in options if (header := _header(name, word.text))]
-    if b"json" in last and not any(name.lower() == b"content-type" for name, _value in headers):
+    named = {name.lower() for name, _value in headers}
+    if b"host" not in named:
+        headers.insert(0, (b"Host", origin.partition(b"://")[2]))
+    if b"json" in last and b"content-type" not in named:
         headers.append((b"Content-Type", b"application/json"))
     return Transfer(method, url, headers, body, not any(word.expands for word in data))
 

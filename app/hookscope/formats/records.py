@@ -58,7 +58,7 @@ class _Line(Struct, kw_only=True):
     timed: bool = True
     lossy: bool = False
     cut: bool = False
-    origin: _Field | None = None
+    origin: _Text | None = None
     starred: bool = False
     note: _Text = ""
 

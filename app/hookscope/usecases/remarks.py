@@ -86,7 +86,9 @@ def _on_verdict(inspection: Inspection) -> str:
         case Verdict.UNSUPPORTED | Verdict.FOREIGN:
             return _on_unexpected(inspection, profile)
     if label := inspection.secret_label:
-        return _("Signed with the secret “{label}”, and unaltered.").format(label=visible(label))
+        return _("Signed with the secret “{label}”, and unaltered.").format(
+            label=shortened(visible(label), 100)
+        )
     if inspection.basis is Basis.TYPED:
         return _("Signed with the secret that was typed, and unaltered.")
     return _("Correctly signed, and unaltered.")

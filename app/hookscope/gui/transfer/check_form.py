@@ -55,6 +55,8 @@ class CheckForm:
             options.append((_NOTHING, nothing))
         wanted = likely.source or (_TYPED if likely.vendor or not self._optional else _NOTHING)
         offer(self.basis, options, None if self._touched else _NOTHING if testified else wanted)
+        if likely.vendor and not (self._optional or self._touched):  # Other vendors' verdicts then stay.
+            self.vendor.setCurrentIndex(self.vendor.findData(likely.vendor))
         self._show_rows()
 
     def _on_choice(self) -> None:

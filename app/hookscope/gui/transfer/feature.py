@@ -1,14 +1,15 @@
-"""Menus, paste and drop. The dialogs and parsers are imported on first use, so the window starts fast."""
+"""The menus. The dialogs and parsers are imported on first use, so the window starts fast."""
 
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, QTimer
-from PySide6.QtGui import QDropEvent, QGuiApplication, QKeySequence
+from PySide6.QtCore import QMimeData, Qt, QTimer
+from PySide6.QtGui import QGuiApplication, QKeySequence
 
 from hookscope.formats.kinds import Format
+from hookscope.gui.transfer.catcher import Catcher
 from hookscope.gui.transfer.paste_box import files_in
 from hookscope.gui.widgets.controls import Slot, action, tool
 from hookscope.gui.widgets.dialogs import ask, choose_file_to_open
@@ -70,48 +71,32 @@ def install(window: MainWindow) -> None:
     pane.detail.add_tool(export, worded=False)
     pane.detail.ways_forward.append(partial(_ways_forward, window))
     _install_for_groups(window)
-    window.setAcceptDrops(True)
-    window.installEventFilter(_Drops(window))
+    Catcher(window, partial(_take, window), export.shortcut())
 
 
 def _install_for_groups(window: MainWindow) -> None:
-    """The Source menu is also the sidebar's context menu."""
-
     def chosen() -> str:
         return window.sidebar.entry.source or ""
 
     entries = [
-        window.source_menu.addSeparator(),
         action(window, _("Check the import again…"), lambda: _check_again(window, chosen()), glyph="key"),
         action(window, _("Export the import…"), lambda: _export(window, ()), glyph="export"),
         action(window, _("Remove the import…"), lambda: _ask_to_remove(window, chosen()), glyph="delete"),
     ]
 
-    def reveal() -> None:
+    def fit_choice() -> None:
+        on_import, policy = chosen().startswith(IMPORT_PREFIX), Qt.ContextMenuPolicy
         for each in entries:
-            each.setVisible(chosen().startswith(IMPORT_PREFIX))
+            each.setVisible(on_import)
+        window.sidebar.setContextMenuPolicy(
+            policy.ActionsContextMenu if on_import else policy.CustomContextMenu
+        )
 
-    window.source_menu.addActions(entries[1:])
-    window.sidebar.chosen.connect(reveal)
-    reveal()
-
-
-class _Drops(QObject):
-    def __init__(self, window: MainWindow) -> None:
-        super().__init__(window)
-        self._window = window
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if not isinstance(event, QDropEvent) or event.source() is not None:
-            return False
-        data = event.mimeData()
-        if not (files_in(data) or data.hasText()):
-            return False
-        event.setDropAction(Qt.DropAction.CopyAction)  # After a move, the file manager would delete the file.
-        event.accept()
-        if event.type() == QEvent.Type.Drop:
-            _take(self._window, data)
-        return True
+    window.file_menu.addActions(entries)
+    window.file_menu.addSeparator()
+    window.sidebar.addActions(entries)
+    window.sidebar.chosen.connect(fit_choice)
+    fit_choice()
 
 
 def _take(window: MainWindow, data: QMimeData | None) -> None:
