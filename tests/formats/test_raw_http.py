@@ -68,3 +68,9 @@ def test_headers_pasted_apart(head):
     [capture] = parts.read(head, b"a\r\n\xc2\xa0").captures
     assert capture.request.headers == ((b"A", b"1"), (b"X-Sig", b"t=1,v1=ab"))
     assert capture.request.body == b"a\r\n\xc2\xa0"
+
+
+def test_signed_headers_need_no_request_line():
+    assert only(b"\nA: b\r\nX-Signature: 1\r\n\r\n" + BODY + b"\r\n").request.body == BODY
+    with pytest.raises(BadFile, match="No request was found"):
+        only(b"From: a\nDKIM-Signature: 1\n\nHello")

@@ -91,6 +91,13 @@ def test_a_body_pasted_apart_keeps_its_line_ends_and_spaces(add_source, open_des
     assert request_of(workspace, 1).body == body
 
 
+def test_a_body_pasted_alone_leads_to_the_form_for_its_headers(desk):
+    paste(desk, BODY)
+    desk.press("Use it as the body")
+    desk.sees("Paste the headers too")
+    assert desk.control("Body").text == BODY.decode()
+
+
 def test_a_long_paste_is_shown_in_part_and_imported_whole(desk, workspace):
     body = b"x" * 3_000_000
     paste(desk, as_curl(body, []))

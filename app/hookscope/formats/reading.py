@@ -22,6 +22,9 @@ _KNOWN_MISTAKES = (
     (re.compile(rb"\s*\Z"), N_("There is nothing to import: it is empty.")),
 )
 _JSON_START = re.compile(rb"\s*+[{\[]")
+# Handlers' logs often lack the request line. The signature tells such headers from an email's.
+_BARE_HEADERS = re.compile(rb"\s*+(?:[\w-]++:[^\n]*+\n)++\r?\n")
+_SIGNATURE_HEADER = re.compile(rb"^(?!dkim|arc)[\w-]*?(?:signature|hmac)", re.IGNORECASE | re.MULTILINE)
 _FENCED_JSON = re.compile(rb"\s*+```\w*+\s++(?=[{\[])")
 
 
@@ -48,9 +51,11 @@ def _recognised(data: bytes, progress: Progress) -> Reading:
         return curl.read(data, progress)
     if request:
         return raw_http.read(data, progress)
+    if (head := _BARE_HEADERS.match(data)) and _SIGNATURE_HEADER.search(head[0]):
+        return raw_http.read(b"POST / HTTP/1.1\n" + data.lstrip(), progress)
     raise BadFile(
         _(
-            "No request was found. Hookscope reads HAR, curl commands, raw HTTP from its request line on, "
+            "No request was found. Hookscope reads HAR, curl commands, raw HTTP, "
             "JSON from ngrok and webhook.site, and its own case files and JSON Lines."
         )
     )

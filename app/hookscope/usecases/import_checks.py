@@ -90,3 +90,8 @@ class Examiner:
 
     def _profile_for(self, request: Request) -> Profile | None:
         return self._profile or self._workspace.vendors.recognise(request)
+
+
+def held_at(progress: Progress, done: int, total: int) -> Progress:
+    """For a search inside a longer job: it can be cancelled, and leaves the job's count as it is."""
+    return lambda _done, _total: progress(done, total)

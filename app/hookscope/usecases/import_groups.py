@@ -15,7 +15,7 @@ from hookscope.model.verdict import ACCEPTED, Verdict
 from hookscope.store import deliveries, flags, imports, search, tallies
 from hookscope.store.log import among, in_chunks
 from hookscope.usecases import explaining
-from hookscope.usecases.import_checks import Check, Examiner
+from hookscope.usecases.import_checks import Check, Examiner, held_at
 from hookscope.usecases.overview import overview
 from hookscope.usecases.remarks import name_of
 from hookscope.usecases.workspace import Workspace
@@ -75,8 +75,9 @@ def judge_again(
         )
     ids = sorted(search.of_source(log, group), key=lambda each: each != focus)
     try:
-        for chunk in in_chunks(ids, progress):
-            judged = list(_judgements(workspace, examiner, chunk, progress))
+        for places in in_chunks(range(len(ids)), progress):
+            chunk = [ids[place] for place in places]
+            judged = list(_judgements(workspace, examiner, chunk, held_at(progress, places[0], len(ids))))
             changed = [delivery_id for delivery_id, _judgement, _causes in judged]
             with log.writing() as db:
                 deliveries.revise(log, group, [each[:2] for each in judged])

@@ -23,7 +23,7 @@ from hookscope.store.flags import Marks
 from hookscope.store.log import in_chunks
 from hookscope.text import byte_size
 from hookscope.usecases import explaining
-from hookscope.usecases.import_checks import Check, Examiner
+from hookscope.usecases.import_checks import Check, Examiner, held_at
 from hookscope.usecases.import_groups import Imported, summed_up
 from hookscope.usecases.workspace import Workspace
 
@@ -92,16 +92,11 @@ def add(
     group, started = "", now_ms()
     new_ids: dict[int | None, int] = {}
 
-    def judged(places: Sequence[int]) -> Iterator[_Row]:
-        for place in places:
-            yield _judged(
-                examiner, captures[place], started, lambda *_counts: progress(places[0], len(captures))
-            )
-
     try:
         for places in in_chunks(range(len(captures)), progress):
             # Judged before the write lock is taken, so that the receiver waits as little as can be.
-            for rows in _in_batches(judged(places)):
+            report = held_at(progress, places[0], len(captures))
+            for rows in _in_batches(_judged(examiner, captures[at], started, report) for at in places):
                 with log.writing() as db:
                     taken = group or imports.free_group(log, group_name(name))
                     for row in rows:

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from hookscope.gui.widgets.controls import choice, field, offer
 from hookscope.gui.widgets.dialogs import Dialog
+from hookscope.gui.transfer.long_dialog import LongDialog
 from hookscope.gui.window import MainWindow
 from hookscope.language import _
 from hookscope.model.progress import Progress
@@ -70,13 +71,13 @@ class CheckForm:
             self._dialog.form.setRowVisible(control, self.basis.currentData() == _TYPED)
 
 
-class CheckAgainDialog(Dialog):
+class CheckAgainDialog(LongDialog):
     def __init__(self, window: MainWindow, group: str, focus: int | None = None) -> None:
         words = _("Its deliveries are judged anew, each at its capture time. No source is affected.")
         super().__init__(window, _("Check {group} again").format(group=group), words, _("Check"))
         self._session, self._group, self._focus = window.session, group, focus
         self._form = CheckForm(self, window, optional=False)
-        self.body.addStretch(1)
+        self.body.insertStretch(1, 1)
         self._session.jobs.run(
             lambda _progress: import_advice.likely_check_again(self._session.workspace, group, focus),
             self._suggest,

@@ -8,6 +8,7 @@ from hookscope.formats.kinds import SUFFIXES, Format
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import choice, offer, paragraph, tick_box
 from hookscope.gui.widgets.dialogs import Dialog, choose_file_to_save
+from hookscope.gui.transfer.long_dialog import LongDialog
 from hookscope.gui.window import MainWindow
 from hookscope.language import N_, _, ngettext
 from hookscope.model.progress import Progress
@@ -29,7 +30,7 @@ _PURPOSES = {
 }
 
 
-class ExportDialog(Dialog):
+class ExportDialog(LongDialog):
     def __init__(self, window: MainWindow, selected: Sequence[int]) -> None:
         super().__init__(window, _("Export"), verb=_("Export…"))
         self._window, self._session = window, window.session

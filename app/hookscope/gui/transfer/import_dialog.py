@@ -19,6 +19,7 @@ from hookscope.gui.widgets.controls import button, field, label, switches
 from hookscope.gui.widgets.dialogs import Dialog, choose_file_to_open
 from hookscope.gui.widgets.layout import STRETCH, column, panel, row
 from hookscope.gui.widgets.notices import EmptyState, Notice
+from hookscope.gui.transfer.long_dialog import LongDialog
 from hookscope.gui.window import MainWindow
 from hookscope.language import _
 from hookscope.model.progress import Progress
@@ -31,7 +32,7 @@ _TEXT, _PARTS, _FILE = range(3)
 _TYPING_MS = 250
 
 
-class ImportDialog(Dialog):
+class ImportDialog(LongDialog):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window, _("Import"), verb=_("Import"))
         self._window, self._session = window, window.session
@@ -91,7 +92,7 @@ class ImportDialog(Dialog):
         choose_file_to_open(self, self.take_file)
 
     def proceed(self) -> None:
-        if (found := self._found) is None:
+        if (found := self._found) is None or self.working:
             return
         name, check = self._name.text().strip() or self._name.placeholderText(), self._form.check
         if self._form.unanswered:
@@ -148,8 +149,16 @@ class ImportDialog(Dialog):
 
         self._finding.say(_("Reading…"), Tone.MUTED)
         self._lane.run(
-            read, lambda result: self._on_read(*result), failed=self._finding.fail, label=_("Reading")
+            read, lambda result: self._on_read(*result), failed=self._on_bad, label=_("Reading")
         )
+
+    def _on_bad(self, error: HookscopeError) -> None:
+        may_be_a_body = self._pages.currentIndex() == _TEXT and self._text.text.lstrip().startswith("{")
+        self._finding.say(str(error), Tone.BAD, [(_("Use it as the body"), self._use_as_body)] * may_be_a_body)
+
+    def _use_as_body(self) -> None:
+        self._body.hold(self._text.text)
+        self._turn_to(_PARTS)
 
     def _on_read(self, found: Reading, likely: Check) -> None:
         self._found, said = found, import_advice.description(found)
