@@ -17,7 +17,9 @@ def test_requests_as_on_the_wire_are_cut_by_their_length(bodies):
     assert not any(each.lossy for each in captures)
 
 
-@pytest.mark.parametrize("after", [b"", b"\n", b"\n\n\n", b"\n```\nThanks!", b"\n\nRegards,\nSupport"])
+@pytest.mark.parametrize(
+    "after", [b"", b"\n", b"\n\n\n", b"\n```\nThanks!", b"\n\nRegards,\nSupport", b"\n-- Support"]
+)
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
 @pytest.mark.parametrize("body", [BODY, pretty(BODY), b"a=1&b=2"])
 def test_pasting_changes_line_ends_and_adds_lines(body, line_end, after):

@@ -232,3 +232,9 @@ def test_the_log_is_never_overwritten(workspace):
     with pytest.raises(HookscopeError, match="own log"):
         Export(workspace, [1], Format.CSV).save(workspace.log.path)
     assert len(logged(workspace)) == 1
+
+
+def test_masking_a_header_leaves_the_event_that_shares_its_value(workspace, add_source, receiver):
+    add_source()
+    receiver.deliver(notta_body(document="doc-12345678"), headers=[("X-Partition-Key", "doc-12345678")])
+    assert json.loads(exported(workspace, Format.JSONL))["document_id"] == "doc-12345678"

@@ -21,6 +21,7 @@ MASK = b"REDACTED"
 SHORTEST_SECRET = 8
 """A shorter text turns up by chance, and masking it would ruin deliveries that never held it."""
 
+_MOST_TRACED = 200
 _CREDENTIAL = re.compile(
     rb"authori[sz]ation|authenticat|cookie|token|secret|passw|credential|session|jwt|oidc|assertion|bearer"
     rb"|(?:api|access|private|license|app|auth)key|(?<![a-z])auth(?![a-z])"
@@ -57,10 +58,13 @@ class Masker:
         request = Request(request.method, target, headers, body)
         arrival = replace(arrival, request=request, lossy=arrival.lossy or body != arrival.request.body)
         # A handler may echo a credential in its reply, and a note may quote one.
-        hidden = _longest_first({*self._secrets, *self._found})
-        told = replace(exhibit, delivery=replace(exhibit.delivery, target=visible(target)), replies=())
+        hidden = _longest_first({*self._secrets, *self._found[:_MOST_TRACED]})
+        note = _texts_without(hidden, exhibit.delivery.note)
+        told = replace(
+            exhibit, delivery=replace(exhibit.delivery, target=visible(target), note=note), replies=()
+        )
         replies = [self._reply(each, hidden) for each in exhibit.replies]
-        return replace(_texts_without(hidden, told) if hidden else told, arrival=arrival, replies=replies)
+        return replace(_texts_without(self._secrets, told), arrival=arrival, replies=replies)
 
     def _reply(self, reply: Reply, hidden: list[bytes]) -> Reply:
         outcome = reply.outcome
@@ -82,7 +86,7 @@ class Masker:
             return self._in_urls(value)
         scheme = match[0] if (match := _AUTH_SCHEME.match(value)) else b""
         if b"cookie" in name.lower():
-            self._found += [cookie.partition(b"=")[2] for cookie in value.split(b";")[:50]]
+            self._found += [cookie.partition(b"=")[2] for cookie in value.split(b";")]
         return scheme + self._hide(value[len(scheme) :])
 
     def _in_urls(self, text: bytes) -> bytes:
@@ -134,6 +138,8 @@ def _message_without(hidden: list[bytes], headers: Headers, body: bytes) -> tupl
 
 def _texts_without(hidden: list[bytes], value: T) -> T:
     """Goes through every text in a structure, so that a field added later cannot be forgotten."""
+    if not hidden:
+        return value
     cleared: Any = value
     if isinstance(value, str) and not isinstance(value, Enum):
         cleared = wire_text(_without_any(hidden, wire_bytes(value)))

@@ -116,11 +116,10 @@ def _bodies(data: bytes, offset: int, headers: Headers) -> tuple[list[bytes], in
 
 def _is_followed_by_prose(text: bytes, length: int) -> bool:
     """A body that has only grown, as pretty-printed JSON has, must be kept whole to find the cause."""
-    return (
-        len(text) > length
-        and not is_json(text)
-        and (is_json(text[:length]) or text[length:].startswith((b"\n\n", b"\r\n\r\n")))
-    )
+    body, rest = text[:length], text[length:]
+    if not rest or is_json(text):
+        return False
+    return is_json(body) or rest.startswith(b"\n\n" if b"\n" in body else b"\n")
 
 
 def _is_chunked(headers: Headers) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -94,8 +94,8 @@ def add(
 
     try:
         for places in in_chunks(range(len(captures)), progress):
-            # Judged before the write lock is taken, so that the receiver waits as little as can be.
             report = held_at(progress, places[0], len(captures))
+            # Judged before the write lock is taken, so that the receiver waits as little as can be.
             for rows in _in_batches(_judged(examiner, captures[at], started, report) for at in places):
                 with log.writing() as db:
                     taken = group or imports.free_group(log, group_name(name))

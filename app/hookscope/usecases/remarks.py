@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from hookscope.formats.capture import declared_length
 from hookscope.language import N_, _
 from hookscope.model.provenance import Basis, Provenance
 from hookscope.model.request import MAX_BODY, Request
@@ -95,11 +94,11 @@ def _on_verdict(inspection: Inspection) -> str:
 
 
 def _on_inconclusive(request: Request) -> str:
-    declared, size = declared_length(request.headers), len(request.body)
-    if declared in (None, size):
+    declared, size = (request.header(b"content-length") or b"")[:18], len(request.body)
+    if not declared.isdigit() or int(declared) == size:
         return _("The signature does not match, but the file may have lost the bytes that were signed.")
     text = _("The signature does not match, but {sent} bytes were sent and the file holds {held}.")
-    return text.format(sent=f"{declared:,}", held=f"{size:,}")
+    return text.format(sent=f"{int(declared):,}", held=f"{size:,}")
 
 
 def _on_unverified(inspection: Inspection) -> str:

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
+from hookscope.gui.transfer.long_dialog import LongDialog
 from hookscope.gui.widgets.controls import choice, field, offer
 from hookscope.gui.widgets.dialogs import Dialog
-from hookscope.gui.transfer.long_dialog import LongDialog
 from hookscope.gui.window import MainWindow
 from hookscope.language import _
 from hookscope.model.progress import Progress

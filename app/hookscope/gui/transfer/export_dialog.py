@@ -6,9 +6,9 @@ from pathlib import Path
 
 from hookscope.formats.kinds import SUFFIXES, Format
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import choice, offer, paragraph, tick_box
-from hookscope.gui.widgets.dialogs import Dialog, choose_file_to_save
 from hookscope.gui.transfer.long_dialog import LongDialog
+from hookscope.gui.widgets.controls import choice, offer, paragraph, tick_box
+from hookscope.gui.widgets.dialogs import choose_file_to_save
 from hookscope.gui.window import MainWindow
 from hookscope.language import N_, _, ngettext
 from hookscope.model.progress import Progress

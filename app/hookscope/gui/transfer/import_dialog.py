@@ -14,12 +14,12 @@ from hookscope.formats.kinds import Format
 from hookscope.gui.jobs import Lane
 from hookscope.gui.theme import Tone
 from hookscope.gui.transfer.check_form import CheckForm
+from hookscope.gui.transfer.long_dialog import LongDialog
 from hookscope.gui.transfer.paste_box import PasteBox
 from hookscope.gui.widgets.controls import button, field, label, switches
-from hookscope.gui.widgets.dialogs import Dialog, choose_file_to_open
+from hookscope.gui.widgets.dialogs import choose_file_to_open
 from hookscope.gui.widgets.layout import STRETCH, column, panel, row
 from hookscope.gui.widgets.notices import EmptyState, Notice
-from hookscope.gui.transfer.long_dialog import LongDialog
 from hookscope.gui.window import MainWindow
 from hookscope.language import _
 from hookscope.model.progress import Progress
@@ -148,13 +148,13 @@ class ImportDialog(LongDialog):
             return found, import_advice.likely_check(self._session.workspace, found)
 
         self._finding.say(_("Reading…"), Tone.MUTED)
-        self._lane.run(
-            read, lambda result: self._on_read(*result), failed=self._on_bad, label=_("Reading")
-        )
+        self._lane.run(read, lambda result: self._on_read(*result), failed=self._on_bad, label=_("Reading"))
 
     def _on_bad(self, error: HookscopeError) -> None:
         may_be_a_body = self._pages.currentIndex() == _TEXT and self._text.text.lstrip().startswith("{")
-        self._finding.say(str(error), Tone.BAD, [(_("Use it as the body"), self._use_as_body)] * may_be_a_body)
+        self._finding.say(
+            str(error), Tone.BAD, [(_("Use it as the body"), self._use_as_body)] * may_be_a_body
+        )
 
     def _use_as_body(self) -> None:
         self._body.hold(self._text.text)
