@@ -14,6 +14,7 @@ from hookscope.usecases.resigning import Signer
 from hookscope.usecases.workspace import Folders, Workspace
 from tests.benchmark import logs
 from tests.benchmark.figures import Figure, median_ms
+from tests.support.files import pretty
 from tests.support.handler import Handler
 from tests.support.seeding import put, signed_request
 from tests.support.traffic import SECRET, eventually, notta_body
@@ -26,10 +27,6 @@ def invoice(size):
     """Compact JSON in which every kind of respelling changes something."""
     line = {"sku": "A/1", "name": "Ñandú <grande>", "quantity": 3, "price": 1180.0, "taxes": [19, 0]}
     return notta_body(lines=[line] * (size // len(json.dumps(line, separators=(",", ":")))))
-
-
-def pretty(body):
-    return json.dumps(json.loads(body), indent=2).encode()
 
 
 def measure(folder):

@@ -64,7 +64,7 @@ def test_invisible_characters_are_shown(compared, cli):
     said = cli("compare", 1, 2).stdout.splitlines()
     assert said[1:5] == [
         "The first difference is at byte offset 4 (line 2, column 2).",
-        "  #1  ñ↵a·b␍↵c  (0x20, space)",
+        "  #1  ñ↵a·b←↵c  (0x20, space)",
         "  #2  ñ↵a\\u2003b↵new↵c  (0xe2)",
         "         ^",
     ]

@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 
@@ -6,11 +5,12 @@ from hookscope.model.clock import now_ms
 from hookscope.model.source import Key, Secret, Storage
 from hookscope.usecases import browsing, explaining, keys
 from hookscope.usecases.inspecting import inspect
+from tests.support.files import pretty
 from tests.support.logs import verdicts
 from tests.support.seeding import put, signed_request
 from tests.support.traffic import SECRET, notta_body
 
-PRETTY = json.dumps(json.loads(notta_body()), indent=2).encode()
+PRETTY = pretty(notta_body())
 
 
 def codes(cli, number):

@@ -1,9 +1,11 @@
 import base64
 import json
+import threading
 import time
 
 import pytest
 
+from hookscope.errors import Cancelled
 from hookscope.model.request import Arrival, Request
 from hookscope.model.source import Source
 from hookscope.usecases import keys, replaying
@@ -11,6 +13,7 @@ from hookscope.usecases.handling import history
 from hookscope.vendors.catalog import Catalog
 from hookscope.vendors.judge import judge
 from hookscope.vendors.signature import made_up_secret, sign
+from tests.support.files import as_curl, pretty, signed
 from tests.support.handler import Handler
 from tests.support.handlers import vendor_handler
 from tests.support.logs import request_of
@@ -19,10 +22,6 @@ from tests.support.traffic import SECRET, apifact_body, cufy_body, notta_body
 
 PROFILES = Catalog().profiles
 LONG_AGO = 1_700_000_000
-
-
-def pretty(body):
-    return json.dumps(json.loads(body), indent=2).encode()
 
 
 def test_byte_for_byte(workspace, add_source, handler, cli):
@@ -208,3 +207,29 @@ def test_forwarding_on_request_beyond_this_machine_asks_first(workspace, add_sou
     add_source(forward_url="https://handler.invalid/")
     put(workspace, signed_request(notta_body()))
     assert "Add --yes" in cli("replay", 1, "--forward", status=1).stderr
+
+
+def test_the_secret_that_explained_an_import_wins_over_the_source_it_was_checked_with(
+    add_source, handler, cli, tmp_path
+):
+    add_source(name="staging")
+    add_source(name="production", secret="another")
+    handler.answer = vendor_handler("notta")
+    (tmp_path / "ticket.txt").write_bytes(as_curl(pretty(notta_body()), signed(notta_body())))
+    cli("import", tmp_path / "ticket.txt", "--source", "production")
+    assert cli.json("replay", 1, "--to", handler.url, "--resign")[0]["signed_with"] == "staging 1"
+
+
+def test_a_handler_that_hangs_can_be_given_up_on(workspace, add_source, handler, cli):
+    def cancel_once_it_is_there(done, total):
+        if handler.received:
+            raise Cancelled
+
+    add_source()
+    put(workspace, signed_request(notta_body()))
+    released = threading.Event()
+    handler.answer = lambda request: released.wait(60) and 204
+    with pytest.raises(Cancelled):
+        list(replaying.replay(workspace, replaying.Plan([1], handler.url), cancel_once_it_is_there))
+    assert "did not answer" in cli("replay", 1, "--to", handler.url, "--timeout", 0.05, status=1).stderr
+    released.set()

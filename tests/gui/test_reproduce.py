@@ -1,23 +1,27 @@
-import json
-
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPlainTextEdit
+from PySide6.QtWidgets import QApplication, QPlainTextEdit
 
 from hookscope.gui.widgets.table import Table
 from hookscope.usecases import keys
 from tests.support.desk import rows_of
+from tests.support.files import as_curl, bring_in, pretty, signed
 from tests.support.handlers import vendor_handler
 from tests.support.seeding import put, request_with, signed_request
-from tests.support.traffic import SECRET, notta_body
+from tests.support.traffic import SECRET, notta_body, signature_headers
 
-PRETTY = json.dumps(json.loads(notta_body()), indent=2).encode()
+PRETTY = pretty(notta_body())
 
 
-def test_two_actions_lead_from_a_cause_to_a_handler_that_accepts(desk, workspace, add_source, handler):
-    add_source(forward_url=handler.url)
-    add_source(name="newer", secret="another")
-    handler.answer = vendor_handler("notta")
-    desk.select(put(workspace, signed_request(notta_body(), arrives_as=PRETTY), into="import/ticket"))
+def test_two_actions_lead_from_a_pasted_requests_cause_to_a_handler_that_accepts(
+    open_desk, add_source, handler
+):
+    add_source()
+    desk, handler.answer = open_desk(), vendor_handler("notta")
+    [(name, value)] = signature_headers("notta", notta_body(), at=1_700_000_000)
+    QApplication.clipboard().setText(f"curl {handler.url}/in -H '{name}: {value}' -d '{PRETTY.decode()}'")
+    desk.trigger("Import from the clipboard…")
+    desk.sees("cURL, with 1 request.")
+    desk.press("Import")
     desk.sees("fits the same JSON without spaces")
     desk.press("Replay re-signed…")
     desk.sees("Replay #1")
@@ -133,3 +137,28 @@ def test_comparing_two_that_came_under_two_secrets(desk, workspace, add_source):
     assert [row[1] for row in rows_of(table)] == ["Notta-Signature"]
     desk.press("Show what is the same too")
     assert [row[1] for row in rows_of(table)] == ["Request line", "Content-Type", "Notta-Signature"]
+
+
+def test_an_edit_is_offered_again_until_it_is_discarded(desk, workspace, add_source, handler):
+    add_source(forward_url=handler.url)
+    handler.answer = vendor_handler("notta")
+    desk.select(put(workspace, signed_request(notta_body())))
+    desk.trigger("Edit and replay…")
+    desk.press("Indent the JSON")
+    desk.until(lambda: desk.control("Body", QPlainTextEdit).toPlainText() == PRETTY.decode())
+    desk.press("Replay")
+    desk.until(lambda: desk.column("Handler") == ["204"])
+    assert handler.received[0].body == PRETTY
+    desk.trigger("Edit and replay…")
+    desk.sees("Replay #1")
+    desk.until(lambda: desk.control("Body", QPlainTextEdit).toPlainText() == PRETTY.decode())
+    desk.press("Discard the edits")
+    desk.until(lambda: desk.control("Body", QPlainTextEdit).toPlainText() == notta_body().decode())
+
+
+def test_an_import_checked_with_a_typed_secret_asks_for_it_again(desk, workspace, add_source):
+    add_source(secret="another")
+    bring_in(workspace, as_curl(PRETTY, signed(notta_body())), secret=SECRET)
+    desk.select(1)
+    desk.press("Replay re-signed…")
+    assert desk.control("Sign with").currentText() == "A secret typed for this replay…"

@@ -5,7 +5,7 @@ import json
 import re
 from codecs import BOM_UTF8
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from decimal import Decimal, InvalidOperation
 from enum import StrEnum
 from itertools import zip_longest
@@ -62,12 +62,14 @@ def _pair(name: str, left: str | None, right: str | None, change: Change | None 
     return Pair(change or (Change.SAME if left == right else Change.CHANGED), name, left, right)
 
 
-def fit_to_show(pair: Pair) -> Pair:
-    """Long values are cut to the place where they differ, or both would look alike."""
+def fit_to_show(pair: Pair, signs: Mapping[int, int]) -> Pair:
+    """Long values are cut to where they differ, or both would look alike. `signs` stand for blanks."""
     change, name, left, right = pair
     if left and right and (common := first_difference(left, right) or 0) > 2 * _LEAD:
         left, right = ("…" + side[common - _LEAD :] for side in (left, right))
-    left, right = (side and visible(shortened(side, _LONGEST_VALUE)) for side in (left, right))
+    left, right = (
+        side and visible(shortened(side, _LONGEST_VALUE).translate(signs)) for side in (left, right)
+    )
     return Pair(change, visible(name), left, right)
 
 

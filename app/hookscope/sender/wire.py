@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from typing import Self
@@ -14,6 +15,7 @@ from hookscope.model.request import Request, without
 from hookscope.sender.urls import checked_url, is_loopback
 
 MAX_REPLY = 1 << 20
+_WATCH_SECONDS = 0.1
 
 # These describe the connection that the request first came by.
 _OF_THE_HOP = {b"host", b"content-length", b"transfer-encoding", b"connection", b"expect", b"upgrade"}
@@ -45,9 +47,22 @@ class Sender:
     def _proxied(self) -> httpx.AsyncClient:
         return httpx.AsyncClient(timeout=None)
 
-    def send(self, request: Request, url: str) -> Outcome:
-        """`url` is the whole URL. The request's own query is added where it has none."""
-        return self._runner.run(self._send(request, url))
+    def send(self, request: Request, url: str, meanwhile: Callable[[], object] = lambda: None) -> Outcome:
+        """`url` is the whole URL. The request's own query is added where it has none.
+
+        `meanwhile` is called now and then until the reply comes. It may raise, to give up.
+        """
+
+        async def watch() -> Outcome:
+            sending = asyncio.create_task(self._send(request, url))
+            try:
+                while not (await asyncio.wait([sending], timeout=_WATCH_SECONDS))[0]:
+                    meanwhile()
+            finally:
+                sending.cancel()
+            return sending.result()
+
+        return self._runner.run(watch())
 
     async def _send(self, request: Request, url: str) -> Outcome:
         parts = checked_url(url)

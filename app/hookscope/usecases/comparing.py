@@ -1,7 +1,7 @@
 """Two deliveries side by side: their heads, their bodies' structure, and the first byte that differs."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from msgspec import Struct
@@ -21,7 +21,7 @@ _MOST_COMPARED = 100_000
 _MOST_PIECES = 1_000_000
 """Lines or JSON values. Each takes about a hundred bytes of memory, however short it is."""
 _CONTEXT = 32
-_BLANKS = str.maketrans(" \n\t", "·↵→")  # At a small size the control pictures all look alike.
+_BLANKS = str.maketrans(" \n\r\t", "·↵←→")  # At a small size the control pictures all look alike.
 _BYTE_NAMES = {0x09: N_("tab"), 0x0A: N_("line feed"), 0x0D: N_("carriage return"), 0x20: N_("space")}
 _NAMES = {
     Change.SAME: N_("Same"),
@@ -116,7 +116,8 @@ def _bodies(left: Request, right: Request, progress: Progress) -> tuple[str, Sec
         if as_json:
             body = _section(differences.json_pairs(one, other), progress)
         else:
-            body = _section(differences.line_pairs(one.splitlines(True), other.splitlines(True)), progress)
+            lines = differences.line_pairs(one.splitlines(True), other.splitlines(True))
+            body = _section(lines, progress, _BLANKS)
     if left.body == right.body:
         summary = _("The bodies are identical, byte for byte.")
     elif one == other:
@@ -140,7 +141,7 @@ def _summary(body: Section, as_json: bool) -> str:
     return text.format(count=f"{count:,}")
 
 
-def _section(pairs: Iterator[Pair], progress: Progress) -> Section:
+def _section(pairs: Iterator[Pair], progress: Progress, signs: Mapping[int, int] | None = None) -> Section:
     kept: list[Pair] = []
     counts: Counter[Change] = Counter()
     room = {True: _MOST_ROWS, False: _MOST_ROWS}
@@ -149,7 +150,7 @@ def _section(pairs: Iterator[Pair], progress: Progress) -> Section:
         counts[pair.change] += 1
         if room[same := pair.change is Change.SAME]:
             room[same] -= 1
-            kept.append(differences.fit_to_show(pair))
+            kept.append(differences.fit_to_show(pair, signs or {}))
     return Section(kept, dict(counts), whole=next(pairs, None) is None)
 
 

@@ -1,6 +1,6 @@
 """Sending deliveries to their source's handler, untouched. Nothing here signs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -46,10 +46,17 @@ def _decide(log: Log, source: Source, candidate: forwards.Candidate) -> Forward 
     return Forward.HELD_REPEAT if repeat and not source.forward_repeats else Forward.DUE
 
 
-def send_forward(log: Log, sender: "Sender", delivery_id: int, request: Request, url: str) -> Reply:
+def send_forward(
+    log: Log,
+    sender: "Sender",
+    delivery_id: int,
+    request: Request,
+    url: str,
+    meanwhile: Callable[[], object] = lambda: None,
+) -> Reply:
     """No URL tells whether it leads back here, by a tunnel or another name, so the forward is marked."""
     mark, newest, sent_at = f"{delivery_id}.{forwards.mark(log)}".encode(), search.newest_id(log), now_ms()
-    outcome = sender.send(replace(request, headers=(*request.headers, (MARK_HEADER, mark))), url)
+    outcome = sender.send(replace(request, headers=(*request.headers, (MARK_HEADER, mark))), url, meanwhile)
     if echo := forwards.first_with_header(log, b" " + mark, newest):
         problem = _("It came back as #{id}: the forwarding URL leads to Hookscope itself, not to a handler.")
         outcome = Outcome(outcome.seconds, error=problem.format(id=echo))
@@ -80,9 +87,10 @@ def forward_now(
     silent = set()
     with new_sender(timeout) as sender:
         for done, (delivery, arrival) in enumerate(deliveries.with_arrivals(log, ids)):
-            progress(done, len(ids))
+            report = partial(progress, done, len(ids))
+            report()
             if (url := urls[delivery.source]) not in silent:
-                reply = send_forward(log, sender, delivery.id, arrival.request, url)
+                reply = send_forward(log, sender, delivery.id, arrival.request, url, report)
                 forwards.record(log, delivery.id, reply)
                 if reply.outcome.status is None:
                     silent.add(url)

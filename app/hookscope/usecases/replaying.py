@@ -3,21 +3,25 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 from msgspec import Struct
 
 from hookscope.errors import HookscopeError
+from hookscope.formats.exhibit import Exhibit
 from hookscope.language import _
 from hookscope.model.clock import now_ms
 from hookscope.model.delivery import Delivery
 from hookscope.model.progress import Progress, unwatched
+from hookscope.model.provenance import Basis
 from hookscope.model.reply import Manner, Reply
 from hookscope.model.request import Request
-from hookscope.model.source import IMPORT_PREFIX, Secret
+from hookscope.model.source import Secret
 from hookscope.model.verdict import Verdict
 from hookscope.sender.urls import checked_url, is_loopback
 from hookscope.store import deliveries, replies, settings
 from hookscope.text import visible
+from hookscope.usecases.explaining import proven_secret_id
 from hookscope.usecases.handling import TIMEOUT, Sent, new_sender
 from hookscope.usecases.inspecting import Inspection, inspect
 from hookscope.usecases.resigning import Signer, likely_secrets, resigned, signing_key
@@ -44,6 +48,8 @@ class Suggestion(Struct, frozen=True):
     url: str
     secrets: list[Secret]
     """The likeliest first."""
+    needs_typing: bool
+    """It was checked with a typed secret, and none that is held fits it."""
 
 
 def suggest(workspace: Workspace, delivery_id: int) -> Suggestion:
@@ -53,18 +59,22 @@ def suggest(workspace: Workspace, delivery_id: int) -> Suggestion:
     replayed = replies.last_replay_urls(workspace.log)
     forwarded = {source.name: source.forward_url for source in settings.sources(workspace.log)}
     names = [inspection.delivery.source, *(secret.source for secret in secrets[:1])]
-    urls = [*(known.get(name) for name in names for known in (replayed, forwarded)), *replayed.values()]
-    return Suggestion(inspection, next(filter(None, urls), "") or _local_origin(inspection), secrets)
+    urls = [known.get(name) for name in names for known in (replayed, forwarded)]
+    urls += [_local_origin(inspection), *replayed.values()]
+    typed = inspection.basis is Basis.TYPED and proven_secret_id(workspace, inspection) is None
+    return Suggestion(inspection, next(filter(None, urls), ""), secrets, typed)
 
 
-def _local_origin(inspection: Inspection) -> str:
+def _local_origin(inspection: Inspection) -> str | None:
     """Where an import was first sent, if that was this machine."""
-    request = inspection.arrival.request
-    url = "http://" + visible((request.header(b"host") or b"") + request.target.partition(b"?")[0])
+    if inspection.provenance is None:
+        return None
+    exhibit = Exhibit(inspection.delivery, inspection.arrival, inspection.provenance)
+    stated = inspection.provenance.origin or inspection.arrival.request.header(b"host")
+    url = visible(exhibit.url.partition(b"?")[0])
     with suppress(HookscopeError):
-        if inspection.delivery.source.startswith(IMPORT_PREFIX) and is_loopback(url):
-            return url
-    return ""
+        return url if stated and is_loopback(url) else None
+    return None
 
 
 def whole_deliveries(workspace: Workspace, ids: Sequence[int]) -> Iterator[Delivery]:
@@ -95,19 +105,20 @@ def replay(workspace: Workspace, plan: Plan, progress: Progress = unwatched) -> 
     url, start = plan.url.strip(), None
     with new_sender(plan.timeout) as sender:
         for done, (delivery, arrival) in enumerate(deliveries.with_arrivals(workspace.log, plan.ids)):
-            progress(done, len(plan.ids))
+            report = partial(progress, done, len(plan.ids))
+            report()
             if plan.timed and arrival.timed:
                 start = start or time.monotonic() - delivery.received_at / 1000
                 while (wait := start + delivery.received_at / 1000 - time.monotonic()) > 0:
                     time.sleep(min(wait, _NAP_SECONDS))
-                    progress(done, len(plan.ids))
+                    report()
             request, manner, label = plan.edited or arrival.request, Manner.REPLAYED, None
             if plan.signer:
                 profile, key = signing_key(workspace, inspect(workspace, delivery.id), plan.signer)
                 request, manner, label = resigned(profile, request, key), Manner.RESIGNED, key.secret.label
             if plan.edited not in (None, arrival.request):
                 manner = Manner.EDITED
-            reply = Reply(manner, now_ms(), url, sender.send(request, url))
+            reply = Reply(manner, now_ms(), url, sender.send(request, url, report))
             replies.record(workspace.log, delivery.id, [reply])
             yield Sent(delivery, reply, label)
             if reply.outcome.status is None:

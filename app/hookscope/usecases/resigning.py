@@ -41,7 +41,7 @@ def likely_secrets(workspace: Workspace, inspection: Inspection) -> list[Secret]
     if proven is None and delivery.source not in vendors and held:
         explained = proven_secret_id(workspace, inspection)
         proven = next((secret for secret in held if secret.id == explained), None)
-    home = delivery.source if delivery.source in vendors else proven and proven.source
+    home = next((secret.source for secret in (proven, *inspection.secrets) if secret), None)
     scheme = inspection.profile.signature if inspection.profile else None
     named = first_header(inspection.arrival.request, scheme.key_id_header) if scheme else None
 
@@ -80,7 +80,8 @@ def _held_secret(workspace: Workspace, inspection: Inspection, signer: Signer) -
     if source and signer.secret_id:
         return keys.secret_numbered(workspace, source, signer.secret_id)
     # A source's own delivery is never signed with another source's secret unasked.
-    source = source or (inspection.source if inspection.source in all_sources(workspace) else None)
+    own = (each for each in all_sources(workspace) if each.name == inspection.delivery.source)
+    source = source or next(own, None)
     likely = [
         each for each in likely_secrets(workspace, inspection) if source is None or each.source == source.name
     ]

@@ -63,10 +63,10 @@ class ReplayDialog(Dialog):
             (_TYPED, _("A secret typed for this replay…")),
             (_UNSIGNED, _("Leave the signature as it is")),
         ]
-        self.signer = choice(_("Sign with"), signers)
+        self.signer = choice(_("Sign with"), signers, _TYPED if suggestion.needs_typing else None)
         self.secret = field(_("Secret"), hint=_("Used once, and not kept"), secret=True)
         self.timing = tick_box(_("Keep the gaps that there were between them"))
-        self.editor = RequestEditor(self._session, edited or suggestion.inspection.arrival.request)
+        self.editor = RequestEditor(self._session, suggestion.inspection.arrival.request, edited)
 
         self.add_row(_("Send to"), self.url)
         self.add_row(
@@ -127,8 +127,8 @@ class ReplayDialog(Dialog):
         self.body.activate()
         if layout := self.layout():
             layout.activate()
-        width, height = (860, 600) if editing else (self.minimumWidth(), 0)
-        self.resize(width, max(height, self.heightForWidth(width)))
+        width = self.minimumWidth()
+        self.resize(*((860, 600) if editing else (width, self.heightForWidth(width))))
 
 
 def _name_of(secret: Secret) -> str:

@@ -29,9 +29,9 @@ class _Colours(QSyntaxHighlighter):
 class RequestEditor(QWidget):
     """It is filled when first shown, since most replays edit nothing."""
 
-    def __init__(self, session: Session, request: Request) -> None:
+    def __init__(self, session: Session, original: Request, edited: Request | None) -> None:
         super().__init__()
-        self._session, self._request = session, request
+        self._session, self._request = session, edited or original
         self._draft: Draft | None = None
         self._asked = False
         self.headers, self.body = editor(_("Headers"), mono=True), editor(_("Body"), mono=True)
@@ -41,10 +41,13 @@ class RequestEditor(QWidget):
         )
         for each in (self.headers, self.body):
             each.setWordWrapMode(QTextOption.WrapMode.WrapAnywhere)
-        above_body = row(label(_("Body"), "strong"), STRETCH, self._indent)
+        restore = button(_("Discard the edits"), lambda: self._load(original), "link")
+        above_body = row(label(_("Body"), "strong"), STRETCH, self._indent, restore)
         parts = (label(_("Headers"), "strong"), (self.headers, 2), above_body, (self.body, 3), self._note)
         self.setLayout(column(*parts, spacing=4))
         self.setEnabled(False)
+        _Colours(self.headers, http_spans)
+        self._body_colours = _Colours(self.body, json_spans)
 
     def request(self) -> Request:
         """Raises `HookscopeError` for a line that is no header."""
@@ -57,14 +60,16 @@ class RequestEditor(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         if not self._asked:
             self._asked = True
-            self._session.jobs.run(lambda _progress: Draft(self._request), self._fill, owner=self)
+            self._load(self._request)
         super().showEvent(event)
+
+    def _load(self, request: Request) -> None:
+        self._session.jobs.run(lambda _progress: Draft(request), self._fill, owner=self)
 
     def _fill(self, draft: Draft) -> None:
         self._draft = draft
-        _Colours(self.headers, http_spans)
-        if draft.is_json and len(draft.body or "") <= _MOST_COLOURED:
-            _Colours(self.body, json_spans)
+        coloured = draft.is_json and len(draft.body or "") <= _MOST_COLOURED
+        self._body_colours.setDocument(self.body.document() if coloured else None)
         self.headers.setPlainText(draft.headers)
         self.body.setPlainText(draft.body or "")
         self.setEnabled(True)

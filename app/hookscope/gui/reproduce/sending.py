@@ -48,22 +48,17 @@ class Sending(QObject):
 
     def forward(self, selected: Sequence[int]) -> None:
         workspace, ids = self._session.workspace, sorted(selected)
+        work = partial(forwarding.forward_now, workspace, ids)
 
-        def confirm(urls: list[str]) -> None:
+        def confirm(urls: set[str]) -> None:
             if urls:
-                ask_before_sending(self._window, urls[0], partial(confirm, urls[1:]))
-            elif (
-                not self._forwarding or self._forwarding.finished
-            ):  # A second click must not send them twice.
-                self._forwarding = self._run(
-                    partial(forwarding.forward_now, workspace, ids), ids, _("Forwarding")
-                )
-            else:
+                ask_before_sending(self._window, urls.pop(), partial(confirm, urls))
+            elif self._forwarding and not self._forwarding.finished:  # A second click would send them twice.
                 self._session.tell(_("Earlier forwards are still being sent. Try again when they are done."))
+            else:
+                self._forwarding = self._run(work, ids, _("Forwarding"))
 
-        self._opening.run(
-            lambda _progress: list(set(forwarding.destinations(workspace, ids).values())), confirm
-        )
+        self._opening.run(lambda _progress: set(forwarding.destinations(workspace, ids).values()), confirm)
 
     def _offer(self, selected: Sequence[int], mode: Mode | None) -> None:
         ids, last = sorted(selected), self._last
