@@ -81,10 +81,8 @@ def test_the_search_with_a_typed_secret_is_bounded_and_can_be_aimed(workspace, m
     assert causes(workspace, 3) == ["reserialized"]
 
 
-def test_flags_are_worked_out_within_one_import_and_leave_the_source_alone(
-    workspace, add_source, receiver, handler
-):
-    add_source(forward_url=handler.url)
+def test_flags_are_worked_out_within_one_import_and_leave_the_source_alone(workspace, add_source, receiver):
+    add_source()
     twice = har_of(*(har_entry(BODY, signed(BODY), status=status) for status in (500, 204, 204)))
     groups = [bring_in(workspace, twice, source="notta").group for _time in range(2)]
     assert groups == ["import/ticket", "import/ticket-2"]

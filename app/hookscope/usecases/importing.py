@@ -99,8 +99,9 @@ def add(
             for rows in _in_batches(_judged(examiner, captures[at], started, report) for at in places):
                 with log.writing() as db:
                     taken = group or imports.free_group(log, group_name(name))
-                    for row in rows:
-                        _write(workspace, db.conn, taken, row, new_ids)
+                    deliveries.append_all(db.conn, [_log_row(taken, row) for row in rows])
+                    for delivery_id, row in enumerate(rows, search.newest_id(log) - len(rows) + 1):
+                        _write_the_rest(workspace, db.conn, delivery_id, row, new_ids)
                 group = taken  # Until a row is committed, another import may take the name.
         progress(len(captures), len(captures))
     except BaseException:
@@ -135,16 +136,20 @@ def _in_batches(rows: Iterable[_Row]) -> Iterator[list[_Row]]:
         yield batch
 
 
-def _write(
+def _log_row(group: str, row: _Row) -> deliveries.Row:
+    capture = row.capture
+    answer = Answer(capture.status, capture.answered, bool(capture.testimony and capture.testimony.ruled))
+    return deliveries.new_row(group, row.arrival, row.judgement, answer)
+
+
+def _write_the_rest(
     workspace: Workspace,
     connection: sqlite3.Connection,
-    group: str,
+    delivery_id: int,
     row: _Row,
     new_ids: dict[int | None, int],
 ) -> None:
     capture, testimony = row.capture, row.capture.testimony
-    answer = Answer(capture.status, capture.answered, bool(testimony and testimony.ruled))
-    delivery_id = deliveries.append(connection, group, row.arrival, row.judgement, answer)
     imports.note_provenance(connection, delivery_id, row.provenance)
     explaining.record_causes(workspace, delivery_id, row.explanation)
     if capture.marking != Marking():
