@@ -3,6 +3,7 @@
 import threading
 
 import pytest
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from hookscope.gui.subscriptions.public_url import PublicUrl
@@ -321,3 +322,30 @@ def test_leaving_mid_call_keeps_the_secret(desk, vendor, keyring, leave):
         threading.Timer(0.1, release.set).start()
         desk.window.shut_down()
     assert NEW_SECRET in keyring.values()
+
+
+def test_even_a_signal_waits_until_an_unsaved_secret_is_copied(desk, vendor, keyring):
+    keyring.remove()
+    vendor.replies["POST"] = reply(201, {**NOTTA_SUBSCRIPTION, "secret": NEW_SECRET})
+    desk.trigger("Add a source…")
+    desk.pick("Vendor", "Notta")
+    desk.press("More settings")
+    desk.type("API URL", vendor.url)
+    desk.type("API key", "ntt_cert_in-memory")
+    desk.press("Add source")
+    desk.until(lambda: desk.front() is desk.window)
+    desk.open_pane("Subscriptions")
+    desk.sees("Certification")
+    desk.press("Subscribe…")
+    desk.type("URL", HOOK_URL)
+    desk.press("Subscribe")
+    QApplication.clipboard().clear()
+
+    def take_it():
+        desk.sees("Copy this secret now")
+        desk.press("Copy")
+        desk.press("I have it safe")
+
+    QTimer.singleShot(0, take_it)
+    desk.window.shut_down()
+    assert QApplication.clipboard().text() == NEW_SECRET

@@ -145,7 +145,7 @@ def test_catching_up_starts_at_the_last_observed_instant(cli, vendor, receiver):
     [
         ("notta", "pause notta 7", "Register it again"),
         ("notta", "update notta 7", "Register it again"),
-        ("cufy", "list cufy", "documents no API for subscriptions"),
+        ("cufy", "list cufy", "knows no API for subscriptions"),
         ("cufy", "rotate cufy 7 --yes", "add each secret here"),
         ("notta", "delete notta 7", "erases its whole record"),
         ("notta", "rotate notta 7", "stops signing with the old secret at once"),
@@ -215,3 +215,23 @@ def test_another_api_key_forgets_the_listing(cli, vendor, workspace):
     keys.set_api_key(workspace, source, "other")
     assert subscribed_events(workspace.log, "notta") is None
     assert "PRODUCTION" in cli("subs", "list", "notta").stderr
+
+
+def test_an_api_key_does_not_follow_a_source_to_another_vendor(cli, vendor, keyring):
+    vendor.source("apifact")
+    cli("source", "edit", "apifact", "--vendor", "notta")
+    assert "has no API key" in cli("subs", "list", "apifact", status=1).stderr
+    assert (vendor.calls(), keyring.values()) == ([], [])
+
+
+def test_a_short_key_is_masked_without_spoiling_error_codes(cli, vendor):
+    vendor.source(key="key")
+    vendor.replies["GET"] = reply(400, {"code": "idempotency_key_missing"})
+    assert "got no idempotency key" in cli("subs", "list", "notta", status=1).stderr
+    assert "Bearer ••••••••" in cli("subs", "activity", "notta").stdout
+
+
+def test_a_reply_that_is_too_long_is_called_that(cli, vendor):
+    vendor.source()
+    vendor.replies["GET"] = reply(200, ["a" * (2 << 20)])
+    assert "too long" in cli("state", "catch-up", "notta", "--since", "2026-08-25", status=1).stderr

@@ -32,10 +32,11 @@ class Vendor:
     def __init__(self, handler, workspace, add_source):
         self._handler, self._workspace, self._add_source = handler, workspace, add_source
         self.replies = {"GET": reply(200, {"webhooks": []})}
+        self.url = handler.url
         handler.answer = self._answer
 
     def source(self, vendor="notta", key=API_KEY, **settings):
-        source = self._add_source(vendor, api_url=self._handler.url, **{"secret": None, **settings})
+        source = self._add_source(vendor, api_url=self.url, **{"secret": None, **settings})
         keys.set_api_key(self._workspace, source, key)
         return source
 

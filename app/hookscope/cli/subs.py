@@ -1,5 +1,3 @@
-import signal
-from collections.abc import Callable
 from functools import partial
 
 import click
@@ -16,13 +14,12 @@ from hookscope.cli.common import (
     warn,
     yes_option,
 )
+from hookscope.cli.granting import advise, run_granting
 from hookscope.errors import HookscopeError
 from hookscope.language import _
 from hookscope.model.source import Source
-from hookscope.secrets.system import KeyringError
 from hookscope.text import local_time
 from hookscope.usecases import granting, sources, subscriptions, trials, vendor_api
-from hookscope.usecases.granting import Granted, Handover
 from hookscope.usecases.vendor_api import Stakes
 from hookscope.usecases.workspace import Workspace
 
@@ -78,11 +75,11 @@ def create(name: str, url: str, events: str | None, print_secret: bool, yes: boo
     if twin := subscriptions.twin_warning(url, others):
         confirm(_("{warning} Subscribe again?").format(warning=twin), yes)
         warn(twin)
-    _advise(
+    advise(
         subscriptions.events_warning(workspace, source, chosen), subscriptions.sandbox_warning(source, url)
     )
     work = partial(granting.create, workspace, source, url, chosen)
-    _grant(work, _("Created subscription {id}."), print_secret, as_json)
+    run_granting(workspace, work, _("Created subscription {id}."), print_secret, as_json)
 
 
 @subs_command.command()
@@ -98,7 +95,7 @@ def update(name: str, identity: str, url: str | None, events: str | None) -> Non
         raise click.UsageError("Give --url, --events or both.")
     chosen = None if events is None else [event.strip() for event in events.split(",")]
     subscriptions.update(workspace, source, identity, url, chosen)
-    _advise(subscriptions.events_warning(workspace, source, chosen) if chosen else None)
+    advise(subscriptions.events_warning(workspace, source, chosen) if chosen else None)
     say(_("Changed subscription {id}.").format(id=identity))
 
 
@@ -132,7 +129,7 @@ def rotate(name: str, identity: str, print_secret: bool, yes: bool, as_json: boo
     question = _("Rotate the secret of {id}?").format(id=identity)
     _ask(workspace, source, "rotate", granting.rotation_consequences(workspace, source), question, yes)
     work = partial(granting.rotate, workspace, source, identity)
-    _grant(work, _("Rotated the secret of {id}."), print_secret, as_json)
+    run_granting(workspace, work, _("Rotated the secret of {id}."), print_secret, as_json)
 
 
 @subs_command.command("register-again")
@@ -159,7 +156,7 @@ def register_again(
     _ask(workspace, source, "create", subscriptions.deletion_consequences(workspace, source), question, yes)
     chosen = old.events if events is None else events.split(",")
     work = partial(granting.register_again, workspace, source, old, url or old.url, chosen)
-    _grant(work, _("Created subscription {id}."), print_secret, as_json)
+    run_granting(workspace, work, _("Created subscription {id}."), print_secret, as_json)
 
 
 @subs_command.command()
@@ -193,7 +190,7 @@ def test(name: str, identity: str | None, url: str | None, timeout: int, yes: bo
         if timeout and receiver:
             trial = trials.follow(workspace, source, queued, patience=timeout)
         else:
-            _advise(
+            advise(
                 None if receiver else _("No receiver is running on this log, so the test is not followed.")
             )
             summary = _("The test {event} is queued.").format(event=queued.event_id)
@@ -238,11 +235,6 @@ def _opened(name: str) -> tuple[Workspace, Source]:
     return workspace, sources.source_named(workspace, name)
 
 
-def _advise(*warnings: str | None) -> None:
-    for warning in filter(None, warnings):
-        warn(warning)
-
-
 def _mark(workspace: Workspace, source: Source, call: str) -> None:
     stakes = vendor_api.access(workspace, source, call).stakes
     if stakes is Stakes.PRODUCTION:
@@ -254,45 +246,3 @@ def _ask(
 ) -> None:
     caution = vendor_api.caution(vendor_api.access(workspace, source, call).stakes)
     confirm(f"{caution} {consequences} {question}".strip(), yes)
-
-
-def _grant(work: Callable[..., Granted], done: str, print_secret: bool, as_json: bool) -> None:
-    """Standard output is the last place for a secret that could not be stored."""
-    handed: list[Handover] = []
-    # An interruption between the vendor's reply and the keyring would cost the secret.
-    handlers = {each: signal.signal(each, _ask_for_patience) for each in (signal.SIGINT, signal.SIGTERM)}
-    record: dict[str, object] = {}
-    try:
-        granted = work(handed.append, store=not print_secret)
-        record = {"id": granted.subscription_id, "secret_id": granted.secret and granted.secret.id}
-    except KeyringError as error:
-        advice = _("{problem} The vendor was not called. With --print-secret no keyring is needed.")
-        raise HookscopeError(advice.format(problem=error)) from None
-    finally:
-        record |= {"secret" if each.is_secret else "reply": each.text for each in handed}
-        if as_json and record:
-            print_json([record])
-        else:
-            for each in handed:
-                say(each.text)
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-    if failures := [each.reason for each in handed if not (print_secret and each.is_secret)]:
-        printed = _("It is printed on standard output: copy it now.")
-        raise HookscopeError(" ".join([*failures, printed, *granted.notes]))
-    if granted.withheld:
-        subscription = _("Subscription {id} exists.").format(id=granted.subscription_id)
-        raise HookscopeError(" ".join([subscription, *granted.notes]))
-    _advise(*granted.notes)
-    if not as_json:
-        (warn if print_secret else say)(done.format(id=granted.subscription_id or "?"))
-        if granted.secret:
-            say(
-                _("Its secret is #{number} of {source}.").format(
-                    number=granted.secret.id, source=granted.secret.source
-                )
-            )
-
-
-def _ask_for_patience(*_details: object) -> None:
-    warn(_("Waiting for the vendor's reply, which may hold the only copy of a secret."))

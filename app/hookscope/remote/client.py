@@ -109,7 +109,11 @@ class Client:
         return Grant(replies.subscription_of(self._api, reply), secret, text, repeated, understood)
 
     def _unexpected(self, status: int | None, body: bytes) -> ApiError:
-        if is_json(body):
+        from hookscope.sender.wire import MAX_REPLY
+
+        if len(body) >= MAX_REPLY:
+            problem = _("The reply of {vendor} is too long to read. To catch up, start from a later time.")
+        elif is_json(body):
             problem = _(
                 "The reply of {vendor} lacks the fields that its profile expects. Read it in the API "
                 "activity, and correct the profile."

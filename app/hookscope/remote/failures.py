@@ -69,7 +69,7 @@ def refusal(api: Api, vendor: str, status: int, headers: Headers, body: bytes, m
     words = [
         sentence.format(vendor=vendor, status=status, permission=api.permission, wait=duration(wait or 1))
     ]
-    said = [code, payload.text(api.reply.disabled_reason) or payload.text(api.reply.error_message)]
+    said = [code, replies.whole_text(payload, api.reply.disabled_reason + api.reply.error_message)]
     if any(said):
         quoted = shortened(": ".join(filter(None, said)), 300)
         words.append(_("It said: “{words}”.").format(words=quoted.rstrip(".")))

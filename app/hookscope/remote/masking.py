@@ -14,7 +14,8 @@ MASK = "••••••••"
 _SENSITIVE_NAME = re.compile(
     r"secret|token|passw|credential|authoriz|cookie|(api|signing|private).?key", re.I
 )
-_LOOKS_SECRET = re.compile(r"\w*whsec_[\w+/=-]+|\bntt_[\w-]+|(?<=Bearer )[\w.~+/=-]{8,}")
+_SHORT = 8
+_LOOKS_SECRET = r"\w{0,8}whsec_[\w+/=-]+|\bntt_[\w-]+|(?<=Bearer )[\w.~+/=-]{8,}"
 _PLAIN_HEADER = re.compile(rb"content-(type|length)|date|server|retry-after|.*(ratelimit|request-id).*", re.I)
 
 
@@ -25,12 +26,15 @@ class Masker:
             for each in credentials
             for spelling in (each, json.dumps(each)[1:-1], json.dumps(each)[1:-1].replace("/", "\\/"))
         }
-        self._credentials = sorted(spellings - {""}, key=len, reverse=True)
+        # A short one counts only as a whole word, or it would eat into error codes.
+        patterns = [
+            re.escape(each) if len(each) >= _SHORT else rf"(?<!\w){re.escape(each)}(?!\w)"
+            for each in sorted(spellings - {""}, key=len, reverse=True)
+        ]
+        self._credentials = re.compile("|".join([*patterns, _LOOKS_SECRET]))
 
     def text(self, text: str) -> str:
-        for credential in self._credentials:
-            text = text.replace(credential, MASK)
-        return _LOOKS_SECRET.sub(MASK, text)
+        return self._credentials.sub(MASK, text)
 
     def request_headers(self, headers: Headers) -> list[str]:
         return [self.text(f"{visible(name)}: {visible(value)}") for name, value in headers]

@@ -61,13 +61,14 @@ class Exposure:
         local_url: str,
         report: Callable[[Reach], object],
         pace: Pace,
+        replaces: "Exposure | None" = None,
     ) -> None:
         """`start` names either an agent or a URL."""
         self._workspace, self._report, self._pace, self._reach = workspace, report, pace, start
         self._over, self._hurry = threading.Event(), threading.Event()
         self._tunnel: Tunnel | None = None
         self._launching = threading.Lock()
-        threading.Thread(target=self._run, args=[local_url], name="public-url", daemon=True).start()
+        threading.Thread(target=self._run, args=[local_url, replaces], name="public-url", daemon=True).start()
 
     def check_now(self) -> None:
         self._hurry.set()
@@ -79,9 +80,11 @@ class Exposure:
             if self._tunnel:
                 self._tunnel.stop()
 
-    def _run(self, local_url: str) -> None:
+    def _run(self, local_url: str, replaces: "Exposure | None") -> None:
         try:
             with self._launching:
+                if replaces:  # ngrok gives an account's domain to one agent at a time.
+                    replaces.stop()
                 if self._reach.agent and not self._over.is_set():
                     self._tunnel = AGENTS[self._reach.agent](local_url)
             if url := self._reach.url or self._await_url():

@@ -25,8 +25,13 @@ class Pointer(Struct, frozen=True):
 
 def left_behind(workspace: Workspace, current_url: str) -> list[Pointer]:
     """Those on an earlier public URL of this log's, by the last listings. No other is ever touched."""
-    found = _pointing_at(workspace, kept.public_urls(workspace.log))
-    return [each for each in found if not each.subscription.is_under(current_url)]
+    by_new_url: dict[tuple[str, str], Pointer] = {}
+    for each in _pointing_at(workspace, kept.public_urls(workspace.log)):
+        url, others = each.url_under(current_url), subscriptions.last_known(workspace, each.source)
+        # Moving must not put two subscriptions on one URL.
+        if not each.subscription.is_under(current_url) and not subscriptions.twin_warning(url, others):
+            by_new_url[each.source.name, url] = each
+    return list(by_new_url.values())
 
 
 def relying_on(workspace: Workspace, urls: Iterable[str]) -> list[Pointer]:

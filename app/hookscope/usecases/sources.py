@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from hookscope.errors import HookscopeError
 from hookscope.language import _
 from hookscope.model.progress import Progress, unwatched
-from hookscope.model.source import INBOX, NAME, Source
+from hookscope.model.source import INBOX, NAME, Purpose, Source
 from hookscope.sender.urls import checked_api_url, checked_url, is_loopback
 from hookscope.store import deliveries, search, settings, subscriptions
 from hookscope.usecases import judging
@@ -55,6 +55,11 @@ def add_source(workspace: Workspace, source: Source) -> Source:
 
 def change_source(workspace: Workspace, source: Source, progress: Progress = unwatched) -> Source:
     before, source = source_named(workspace, source.name), _checked(workspace, source)
+    if before.vendor != source.vendor:  # One vendor's API key must never be sent to another.
+        for secret in settings.secrets(workspace.log, source.name):
+            if secret.purpose is Purpose.API:
+                workspace.vault.forget(secret.storage, secret.entry)
+                settings.delete_secret(workspace.log, secret.id)
     settings.save_source(workspace.log, source)
     if (before.vendor, before.api_url) != (source.vendor, source.api_url):
         subscriptions.forget_listing(workspace.log, source.name)

@@ -87,17 +87,11 @@ def twin_warning(url: str, others: Iterable[Subscription]) -> str | None:
 
 
 def events_warning(workspace: Workspace, source: Source, events: Sequence[str]) -> str | None:
-    needed = api_of(workspace, source).needs_person_event
-    if needed is None or needed in events:
+    needed = api_of(workspace, source).needs_person
+    if needed is None or needed.event in events:
         return None
-    if source.vendor == "notta":
-        warning = _(
-            "Without {event} you will not hear of documents that end as requiere_accion, which are the ones "
-            "that need a person."
-        )
-    else:
-        warning = _("Without {event} you will not hear of documents that need a person.")
-    return warning.format(event=needed)
+    warning = _("Without {event} you will not hear of documents that end as {outcome}, which need a person.")
+    return warning.format(event=needed.event, outcome=needed.outcome)
 
 
 def sandbox_warning(source: Source, url: str) -> str | None:

@@ -22,7 +22,7 @@ from hookscope.vendors.catalog import Catalog
 
 _BUILT_IN = Catalog()
 _AT_THE_VENDOR = N_(
-    "{vendor} documents no API for subscriptions. Set the URL and make secrets at {vendor}, and add each "
+    "Hookscope knows no API for subscriptions at {vendor}. Set the URL and make secrets there, and add each "
     "secret here."
 )
 _INSTEAD = {

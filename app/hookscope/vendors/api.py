@@ -57,6 +57,13 @@ class UrlRules(Section, frozen=True):
     internal_suffixes: tuple[str, ...] = ("localhost", "local", "internal", "intranet", "lan", "home.arpa")
 
 
+class NeedsPerson(Section, frozen=True):
+    """An outcome that somebody has to attend to, and the only event that tells of it."""
+
+    outcome: str
+    event: str
+
+
 class Api(Section, frozen=True):
     url: str | None = None
     auth_header: HeaderName = "Authorization"
@@ -69,8 +76,7 @@ class Api(Section, frozen=True):
     """Starts the keys of `test_environment`. Any other key is taken for a production key."""
     test_environment: str | None = None
     events: tuple[str, ...] = ()
-    needs_person_event: str | None = None
-    """The only event that tells of a document that somebody has to attend to."""
+    needs_person: NeedsPerson | None = None
     active_status: str = "ACTIVE"
     paused_status: str = "PAUSED"
     old_secret_stops_at_once: bool = False

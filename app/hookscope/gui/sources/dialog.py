@@ -71,7 +71,7 @@ class SourceDialog(Dialog):
             environment=self.environment.text(),
             document_field=self.document.text(),
             order_field=self.order.text(),
-            api_url=self.api_url.text(),
+            api_url=self.api_url.text() if self.api_url.isVisible() else self._source.api_url,
             forward_url=self.forward.text(),
             forward_repeats=self.repeats.isChecked(),
             forward_unverified=self.unverified.isChecked(),

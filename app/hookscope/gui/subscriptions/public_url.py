@@ -59,12 +59,13 @@ class PublicUrl(QObject):
             if agent
             else Reach(Phase.PROVING, checked_public_url(url or ""))
         )
-        self.stop()
 
         def report(reach: Reach) -> None:
             session.jobs.post(lambda: self._hear(reach) if self._exposure is exposure else None)
 
-        exposure = self._exposure = Exposure(session.workspace, first, local_url, report, self.pace)
+        exposure = self._exposure = Exposure(
+            session.workspace, first, local_url, report, self.pace, self._exposure
+        )
         self._hear(first)
 
     def check_now(self) -> None:
