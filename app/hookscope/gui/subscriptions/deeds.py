@@ -23,7 +23,7 @@ from hookscope.remote.failures import DISABLED, ApiError
 from hookscope.store.filters import term
 from hookscope.usecases import granting, sandboxing, subscriptions, trials, vendor_api
 from hookscope.usecases.granting import Granted
-from hookscope.usecases.standing import Standing
+from hookscope.usecases.standing import Standing, standing_of
 from hookscope.usecases.vendor_api import Stakes
 
 T = TypeVar("T")
@@ -40,7 +40,7 @@ class Deeds(QObject):
         self._window, self._facilities, self._session = window, facilities, window.session
         self._workspace = window.session.workspace
         self.source, self.notice = source, Notice("banner")
-        self.standing: Standing | None = None
+        self._standing: Standing | None = None
         self.stakes: Stakes | None = None
         """None until the API key has been read."""
         self._offered: Secret | None = None
@@ -49,12 +49,12 @@ class Deeds(QObject):
         """A subscription that has just been made, for the pane to select."""
 
     def learn(self, standing: Standing) -> None:
-        if self.standing and self.standing.credentials != standing.credentials:
+        if self._standing and self._standing.credentials != standing.credentials:
             self.stakes = None
         if self._offered and self._offered.id not in [each.id for each in standing.live]:
             self._offered = None
             self.notice.hide()  # It offers to copy a secret that is no longer any use.
-        self.standing = standing
+        self._standing = standing
 
     def refresh(self) -> None:
         def fetch(_progress: Progress) -> None:
@@ -67,10 +67,18 @@ class Deeds(QObject):
             self._run(_("Listing the subscriptions"), fetch, lambda _none: None, quietly=True)
 
     def subscribe(self, old: Subscription | None = None) -> None:
-        if self.standing:
+        def show_form(standing: Standing) -> None:
             done = _("Subscribed.") if old is None else _("The subscription is saved.")
             caution, then = vendor_api.caution(self.stakes), partial(self._granted, done)
-            SubscriptionDialog(self._window, self._facilities, self.standing, old, caution, then).open()
+            SubscriptionDialog(self._window, self._facilities, standing, old, caution, then).open()
+
+        # Read afresh: the form's warnings must know of a subscription that was made a moment ago.
+        self._run(
+            _("Reading the log"),
+            lambda _progress: standing_of(self._workspace, self.source),
+            show_form,
+            quietly=True,
+        )
 
     def forget_request(self, url: str) -> None:
         self._session.jobs.run(

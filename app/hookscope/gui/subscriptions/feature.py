@@ -31,7 +31,7 @@ def install(window: MainWindow) -> None:
     public, guard = PublicUrl(window), SecretGuard(window)
     stranding = Stranding(window, public, guard)
     sandbox = SandboxHost(window, window.add_pane(_("Subscriptions"), build_pane))
-    go_public = action(window, _("Public URL…"), open_public_dialog, "Ctrl+U", "globe")
+    go_public = action(window, _("Public URL…"), open_public_dialog, "Ctrl+P", "globe")
     public.changed.connect(name_action)
     name_action()
     show_in_top_bar(window, public)

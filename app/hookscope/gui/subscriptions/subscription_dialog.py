@@ -49,7 +49,7 @@ class SubscriptionDialog(Dialog):
         super().__init__(window, title, f"{caution} {words}".strip(), verb)
         self._session, self._facilities, self._standing = window.session, facilities, standing
         self._source, self._old, self._then = source, old, then
-        self._others = [each for each in standing.subscriptions if each is not old]
+        self._others = [each for each in standing.subscriptions if old is None or each.id != old.id]
 
         self.url = field(_("URL"), self._suggested_url(), f"https://…/{source.name}", mono=True)
         known = dict.fromkeys([*api.events, *(old.events if old else ())])
