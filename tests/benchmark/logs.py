@@ -81,7 +81,6 @@ def _fill(workspace):
             pairs = tuple((name.encode(), value.encode()) for name, value in headers + signature)
             arrival = Arrival(Request("POST", b"/notta", pairs, body), start + number)
             judgement = judge(arrival, source, profile, held)
-            deliveries.append(
-                db.conn, "notta", arrival, judgement, Answer(judgement.status, judgement.status < 300)
-            )
+            answer = Answer(judgement.status, judgement.status < 300)
+            deliveries.append_all(db.conn, [deliveries.new_row("notta", arrival, judgement, answer)])
     workspace.log.disconnect()

@@ -66,12 +66,14 @@ def test_flags_match_the_model_through_arrivals_deletions_and_new_verdicts(works
     chance, log, tests = random.Random(seed), workspace.log, {}
     for _round in range(3):
         with log.writing() as db:
+            rows = []
             for _arrival in range(25):
                 judgement, body = random_judgement(chance), chance.choice([b"a", b"a", b"b"])
                 answer = chance.choice([Answer(204, True)] * 3 + [Answer(503, False)])
                 arrival = Arrival(Request("POST", b"/", (), body), 0)
-                number = deliveries.append(db.conn, chance.choice("sssst"), arrival, judgement, answer)
-                tests[number] = judgement.envelope.test
+                rows.append(deliveries.new_row(chance.choice("sssst"), arrival, judgement, answer))
+                tests[len(tests) + 1] = judgement.envelope.test
+            deliveries.append_all(db.conn, rows)
         check(workspace, tests)
         deliveries.delete(log, [row.id for row in chance.sample(logged(workspace), 5)])
         check(workspace, tests)

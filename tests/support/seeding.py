@@ -3,7 +3,7 @@
 from hookscope.model.clock import now_ms
 from hookscope.model.request import Arrival, Request
 from hookscope.model.source import Source
-from hookscope.store import deliveries, settings
+from hookscope.store import deliveries, search, settings
 from hookscope.usecases import keys
 from hookscope.vendors.judge import judge
 from tests.support.traffic import signature_headers
@@ -27,4 +27,5 @@ def put(workspace, request, source="notta", into=None, at=None, held=None, **kno
     judgement = judge(arrival, named, workspace.vendors.get(named.vendor), held)
     answer = deliveries.Answer(judgement.status, (judgement.status or 400) < 300)
     with workspace.log.writing() as db:
-        return deliveries.append(db.conn, into or source, arrival, judgement, answer)
+        deliveries.append_all(db.conn, [deliveries.new_row(into or source, arrival, judgement, answer)])
+        return search.newest_id(workspace.log)

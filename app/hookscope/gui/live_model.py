@@ -52,8 +52,14 @@ class LiveModel(PagedModel[T]):
     @property
     def current(self) -> bool:
         """Every match that the log holds is in `keys`."""
-        pulse = self.session.overview.pulse
-        return self.complete and (self._seen.newest_id, self._seen.edits) == (pulse.newest_id, pulse.edits)
+        return (
+            self._only_new_rows_are_missing and self._seen.newest_id == self.session.overview.pulse.newest_id
+        )
+
+    @property
+    def _only_new_rows_are_missing(self) -> bool:
+        text = self.query.text
+        return self.complete and self._seen.edits_for(text) == self.session.overview.pulse.edits_for(text)
 
     def find(self, query: Query, progress: Progress, bounds: Bounds) -> "array[int]":
         """Runs off the window's thread."""
@@ -101,7 +107,7 @@ class LiveModel(PagedModel[T]):
         pulse, seen = self.session.overview.pulse, self._seen
         if not self.watched or self.current or self._lane.busy or self._rest.isActive():
             return
-        only_new = self.complete and pulse.edits == seen.edits and self.only_grows()
+        only_new = self._only_new_rows_are_missing and self.only_grows()
         bounds = Bounds(after=seen.newest_id if only_new else 0, up_to=pulse.newest_id)
         query, started = self.query, time.monotonic()
 

@@ -59,14 +59,6 @@ def append_all(connection: sqlite3.Connection, rows: Sequence[Row]) -> None:
         connection.execute(f"INSERT INTO flagging VALUES {values}", list(chain.from_iterable(some)))
 
 
-def append(
-    connection: sqlite3.Connection, source: str, arrival: Arrival, judgement: Judgement, answer: Answer
-) -> int:
-    """Returns its id."""
-    append_all(connection, [new_row(source, arrival, judgement, answer)])
-    return int(connection.execute("SELECT max(id) FROM deliveries").fetchone()[0])
-
-
 def revise(log: Log, source: str, judgements: Iterable[tuple[int, Judgement]]) -> None:
     """Store new judgements, and move the rows to `source`. The caller settles the flags afterwards."""
     columns, values = f"(source, {_JUDGED})", f"({', '.join(f'?{n}' for n in range(2, 12))})"

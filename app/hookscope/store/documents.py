@@ -20,7 +20,7 @@ _OPENS_IT = f"""
 def newest_first(log: Log, wanted: Filter, bounds: Bounds) -> "array[int]":
     """The documents of which any delivery matches."""
     where = f"id > {bounds.after:d} AND {_OPENS_IT}"
-    parameters: tuple[object, ...] = ()
+    parameters: list[object] = []
     if bounds.up_to is not None:
         where += f" AND id <= {bounds.up_to:d}"
     if wanted != Filter():
@@ -31,14 +31,14 @@ def newest_first(log: Log, wanted: Filter, bounds: Bounds) -> "array[int]":
     return select_ids(log, sql, parameters)
 
 
-def _narrowed(log: Log, wanted: Filter) -> tuple[str, tuple[object, ...]]:
+def _narrowed(log: Log, wanted: Filter) -> tuple[str, list[object]]:
     """From few matches, it is quicker to go to their documents than to try every document."""
     matches = matching(log, wanted, limit=_FEW_MATCHES)
     if len(matches) < _FEW_MATCHES:
         theirs = f"SELECT document_id, source FROM deliveries WHERE id IN {among(matches)}"
-        return f"id IN (SELECT id FROM ({theirs}) CROSS JOIN {_BY_DOCUMENT} USING (document_id, source))", ()
-    tables = f"{_BY_DOCUMENT} CROSS JOIN requests USING (id)" if wanted.reads_bytes else _BY_DOCUMENT
-    return f"EXISTS (SELECT 1 FROM {tables} WHERE {_OF_THE_DOCUMENT} AND {wanted.sql})", wanted.parameters
+        return f"id IN (SELECT id FROM ({theirs}) CROSS JOIN {_BY_DOCUMENT} USING (document_id, source))", []
+    any_matches = f"SELECT 1 FROM {_BY_DOCUMENT} {wanted.joins} WHERE {_OF_THE_DOCUMENT} AND {wanted.sql()}"
+    return f"EXISTS ({any_matches})", wanted.parameters
 
 
 def deliveries_of(log: Log, source: str, document_id: str) -> "array[int]":

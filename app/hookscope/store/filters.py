@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import datetime
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -25,27 +26,58 @@ _OF_HANDLING = {
     "forward_failed": "id IN (SELECT id FROM forwards WHERE state = 'failed')",
     "replayed": "id IN (SELECT delivery_id FROM replies WHERE manner != 'forwarded')",
 }
+
+
+def _flagged(wanted: Flag) -> str:
+    """As a list of values, since an index cannot test a bit."""
+    return f"flags IN ({', '.join(str(value) for value in range(2 * max(Flag)) if value & wanted.value)})"
+
+
 STATES = {
-    **{flag.codes[0]: f"flags & {flag:d}" for flag in Flag},
-    "repeat": f"flags & {REPEAT:d}",
+    **{flag.codes[0]: _flagged(flag) for flag in Flag},
+    "repeat": _flagged(REPEAT),
     "rejected": f"verdict IN ({', '.join(repr(verdict.value) for verdict in sorted(REJECTED))})",
     "starred": "starred",
-    "noted": "note != ''",
+    "noted": "note > ''",
     **_OF_HANDLING,
 }
 """The values of `is:`."""
 
-_Clause = tuple[str, list[object]]
+_Sql = tuple[str, list[object]]
 
 
 class FilterError(HookscopeError):
     pass
 
 
+class Clause(NamedTuple):
+    sql: str
+    parameters: list[object]
+
+    @property
+    def is_equality(self) -> bool:
+        return re.fullmatch(r"\(\w+ = \?\)", self.sql) is not None
+
+
 class Filter(Struct, frozen=True):
-    sql: str = "1"
-    parameters: tuple[object, ...] = ()
-    reads_bytes: bool = False
+    """A delivery matches if every clause holds."""
+
+    by_field: tuple[Clause, ...] = ()
+    by_text: tuple[Clause, ...] = ()
+
+    def sql(self, indexed: Clause | None = None) -> str:
+        """A plus keeps SQLite off a clause's index: with no statistics, it would pick one at random."""
+        fields = (clause.sql if clause is indexed else f"+({clause.sql})" for clause in self.by_field)
+        return " AND ".join([*fields, *(clause.sql for clause in self.by_text)]) or "1"
+
+    @property
+    def parameters(self) -> list[object]:
+        return [each for clause in self.by_field + self.by_text for each in clause.parameters]
+
+    @property
+    def joins(self) -> str:
+        """What must follow `deliveries` in the query."""
+        return "CROSS JOIN requests USING (id)" if self.by_text else ""
 
 
 def term(key: str, value: str) -> str:
@@ -72,8 +104,8 @@ def parse(text: str, now: int) -> Filter:
                 length=_MAX_LENGTH, values=_MAX_VALUES
             )
         )
-    by_field: list[_Clause] = []
-    by_text: list[_Clause] = []
+    by_field: list[Clause] = []
+    by_text: list[Clause] = []
     for match in _TERM.finditer(text.encode("utf-8", "replace").decode()):
         if not match[0]:
             continue
@@ -86,16 +118,11 @@ def parse(text: str, now: int) -> Filter:
         else:
             sql, parameters = _free_text(value)
         sql = f"NOT coalesce({sql}, 0)" if match["negated"] else f"({sql})"
-        (by_field if match["key"] else by_text).append((sql, parameters))
-    clauses = by_field + by_text
-    return Filter(
-        " AND ".join(sql for sql, _parameters in clauses) or "1",
-        tuple(each for _sql, parameters in clauses for each in parameters),
-        reads_bytes=bool(by_text),
-    )
+        (by_field if match["key"] else by_text).append(Clause(sql, parameters))
+    return Filter(tuple(by_field), tuple(by_text))
 
 
-def _free_text(text: str) -> _Clause:
+def _free_text(text: str) -> _Sql:
     # LIKE is several times quicker than lower(), but it stops at the first NUL.
     pattern = "%" + re.sub(r"[%_\\]", r"\\\g<0>", text) + "%"
     like = " OR ".join(
@@ -105,7 +132,7 @@ def _free_text(text: str) -> _Clause:
     return f"{like} OR {binary}", [*[pattern] * 4, text]
 
 
-def _field(key: str, value: str, literal: bool, now: int) -> _Clause:
+def _field(key: str, value: str, literal: bool, now: int) -> _Sql:
     if key not in KEYS:
         raise FilterError(
             _("{key}: is not a filter. Use one of {known}, or put the text in quotes.").format(
@@ -118,7 +145,7 @@ def _field(key: str, value: str, literal: bool, now: int) -> _Clause:
     clauses = []
     for choice in choices:
         if key in _TEXT_COLUMNS:
-            clauses.append(_text(_TEXT_COLUMNS[key], choice.upper() if key == "method" else choice, literal))
+            clauses.append(_text(_TEXT_COLUMNS[key], choice, literal))
         elif key in _TIME_COMPARISONS:
             clauses.append((f"received_at {_TIME_COMPARISONS[key]} ?", [_moment(key, choice, now)]))
         else:
@@ -126,7 +153,7 @@ def _field(key: str, value: str, literal: bool, now: int) -> _Clause:
     return " OR ".join(sql for sql, _values in clauses), [each for _sql, values in clauses for each in values]
 
 
-def _text(column: str, value: str, literal: bool) -> _Clause:
+def _text(column: str, value: str, literal: bool) -> _Sql:
     if literal or "*" not in value:
         return f"{column} = ?", [value]
     return f"{column} GLOB ?", [re.sub(r"[?\[]", r"[\g<0>]", value)]
@@ -141,25 +168,32 @@ def _moment(key: str, value: str, now: int) -> int:
         raise _expected(key, "30s, 10m, 2h, 7d, 2026-08-25, 2026-08-25T16:00", value) from None
 
 
-def _state(value: str) -> _Clause:
+def _state(value: str) -> _Sql:
     if value not in STATES:
         raise _expected("is", ", ".join(STATES), value)
     return STATES[value], []
 
 
-def _verdict(value: str) -> _Clause:
+def _verdict(value: str) -> _Sql:
     if value not in list(Verdict):
         raise _expected("verdict", ", ".join(Verdict), value)
     return "verdict = ?", [value]
 
 
-def _status(value: str) -> _Clause:
+def _status(value: str) -> _Sql:
     if not re.fullmatch(r"[1-5]([0-9]{2}|xx)", value):
         raise _expected("status", "401, 4xx", value)
+    if "x" not in value:
+        return "status = ?", [int(value)]
     return "status BETWEEN ? AND ?", [int(value.replace("x", "0")), int(value.replace("x", "9"))]
 
 
-def _id(value: str) -> _Clause:
+def _method(value: str) -> _Sql:
+    """Only methods other than POST have an index, and SQLite must be told when that one serves."""
+    return "method = ?" + " AND method != 'POST'" * (value != "post"), [value.upper().replace("_", "-")]
+
+
+def _id(value: str) -> _Sql:
     if not (match := re.fullmatch(r"#?([0-9]{1,18})(?:\.\.([0-9]{1,18}))?", value)):
         raise _expected("id", "41, 41..50", value)
     return "id BETWEEN ? AND ?", [int(match[1]), int(match[2] or match[1])]
@@ -179,13 +213,13 @@ _TEXT_COLUMNS = {
     "type": "event_type",
     "doc": "document_id",
     "event": "event_id",
-    "method": "method",
 }
 _TIME_COMPARISONS = {"since": ">=", "until": "<"}
-_CODED: dict[str, Callable[[str], _Clause]] = {
+_CODED: dict[str, Callable[[str], _Sql]] = {
     "is": _state,
     "verdict": _verdict,
     "status": _status,
+    "method": _method,
     "id": _id,
 }
 KEYS = (*_TEXT_COLUMNS, *_CODED, *_TIME_COMPARISONS)

@@ -11,6 +11,7 @@ from hookscope.model.verdict import Verdict
 from hookscope.store.filters import Filter
 from hookscope.store.log import Log, Parameters
 
+_FEW = 15_000
 _DECODED_AT_ONCE = 1 << 18
 
 
@@ -51,14 +52,27 @@ def matching(
     up_to: int | None = None,
 ) -> "array[int]":
     """`after` and `up_to` bound the ids, so that a live view can ask only for what is new."""
-    direction = "DESC" if descending else "ASC"
-    tables = "deliveries CROSS JOIN requests USING (id)" if wanted.reads_bytes else "deliveries"
-    where = wanted.sql + (f" AND id > {after:d}" if after else "")
+    where, indexed = f"id > {after:d}" if after else "1", None
+    if not after and (few := _few_candidates(log, wanted)) is not None:
+        where = f"id IN (SELECT value FROM json_each('{few.tolist()}'))"
+    elif not after and sort is Sort.ID:  # Under one value, an index is in the order of ids.
+        indexed = next((clause for clause in wanted.by_field if clause.is_equality), None)
     if up_to is not None:
-        where += f" AND +id <= {up_to:d}"  # The plus keeps SQLite from walking ids in place of an index.
-    order = ", ".join(f"{column} {direction}" for column in dict.fromkeys([sort, Sort.ID]))
-    sql = f"SELECT id FROM {tables} WHERE {where} ORDER BY {order} LIMIT {-1 if limit is None else limit:d}"
-    return select_ids(log, sql, wanted.parameters)
+        where += f" AND {'' if sort is Sort.ID else '+'}id <= {up_to:d}"
+    order = ", ".join(
+        f"{column} {'DESC' if descending else 'ASC'}" for column in dict.fromkeys([sort, Sort.ID])
+    )
+    sql = f"SELECT id FROM deliveries {wanted.joins} WHERE {where} AND {wanted.sql(indexed)} ORDER BY {order}"
+    return select_ids(log, f"{sql} LIMIT {-1 if limit is None else limit:d}", wanted.parameters)
+
+
+def _few_candidates(log: Log, wanted: Filter) -> "array[int] | None":
+    """The matches of any one clause that has few. If each has many, reading in order soon finds some."""
+    for clause in wanted.by_field:
+        ids = select_ids(log, f"SELECT id FROM deliveries WHERE {clause.sql} LIMIT {_FEW}", clause.parameters)
+        if len(ids) < _FEW:
+            return ids
+    return None
 
 
 def of_source(log: Log, source: str, verdicts: Sequence[Verdict] = ()) -> "array[int]":

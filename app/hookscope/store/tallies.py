@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from hookscope.model.source import IMPORT_PREFIX
 from hookscope.model.verdict import AUTHENTIC, Flag, Verdict
+from hookscope.store.filters import asks_about_handling
 from hookscope.store.log import Log
 
 _ROW_OVERHEAD = 1024
@@ -25,6 +26,10 @@ class Pulse(Struct, frozen=True):
     refused: int
     replies: int
     """Grows with handlers' replies and the forwarding queue, which change no verdict or flag."""
+
+    def edits_for(self, filter_text: str) -> int:
+        """Grows whenever an old delivery may have come to match this filter, or ceased to."""
+        return self.edits + self.replies * asks_about_handling(filter_text)
 
 
 def tallies(log: Log) -> list[Tally]:

@@ -22,7 +22,7 @@ def wait_for(
     while True:
         pulse = tallies.pulse(workspace.log)
         if pulse != seen:
-            if seen is None or pulse.edits != seen.edits:  # An old row may have come to match, or ceased to.
+            if seen is None or pulse.edits_for(text) != seen.edits_for(text):
                 ids, after = array("q"), start
             ids += browsing.find(workspace, query, first=count - len(ids), after=after, up_to=pulse.newest_id)
             seen, after = pulse, max(start, pulse.newest_id)

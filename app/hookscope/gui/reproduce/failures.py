@@ -11,7 +11,6 @@ from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.notices import Offers
 from hookscope.gui.window import MainWindow
 from hookscope.language import _, ngettext
-from hookscope.store.filters import asks_about_handling
 from hookscope.usecases.forwarding import failed_forwards
 
 _TOPIC = "forwards"
@@ -40,11 +39,7 @@ class FailedForwards(QObject):
             self._rest.start()
 
     def _look(self) -> None:
-        model, pulse = self._window.deliveries.model, self._session.overview.pulse
-        # A reply only repaints the list. Just these filters need their query run again.
-        if pulse.replies != self._seen.replies and asks_about_handling(model.query.text):
-            model.ask(model.query)
-        self._seen = pulse
+        self._seen = self._session.overview.pulse
         workspace = self._session.workspace
         # The session's own banner says when the log cannot be read.
         self._lane.run(lambda _progress: failed_forwards(workspace), self._show, failed=lambda _error: None)

@@ -60,6 +60,12 @@ CREATE INDEX deliveries_by_source ON deliveries (source);
 CREATE INDEX deliveries_by_time ON deliveries (received_at);
 CREATE INDEX deliveries_by_type ON deliveries (event_type);
 CREATE INDEX deliveries_by_verdict ON deliveries (verdict);
+CREATE INDEX deliveries_by_flags ON deliveries (flags);
+CREATE INDEX deliveries_by_status ON deliveries (status);
+CREATE INDEX deliveries_by_vendor ON deliveries (vendor);
+CREATE INDEX deliveries_by_odd_method ON deliveries (method) WHERE method != 'POST';
+CREATE INDEX deliveries_starred ON deliveries (starred) WHERE starred;
+CREATE INDEX deliveries_noted ON deliveries (note) WHERE note > '';
 CREATE INDEX deliveries_by_first ON deliveries (first_id) WHERE first_id IS NOT NULL;
 
 CREATE TABLE requests (
