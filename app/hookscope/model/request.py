@@ -21,8 +21,11 @@ class Request(Struct, frozen=True):
 
     def header(self, name: bytes) -> bytes | None:
         """The value under a lower-case name. Repeats are joined, as a Node.js handler sees them."""
-        values = [value for key, value in self.headers if key.lower() == name]
-        return b", ".join(values) if values else None
+        found, size = None, len(name)
+        for key, value in self.headers:
+            if len(key) == size and key.lower() == name:
+                found = value if found is None else found + b", " + value
+        return found
 
     def with_header(self, name: bytes, value: bytes) -> "Request":
         """A copy with one header of this name, in the place and spelling of the first."""
@@ -70,7 +73,7 @@ def without(headers: Headers, lower_names: Iterable[bytes]) -> Headers:
 
 
 def header_block(headers: Headers) -> bytes:
-    return b"".join([b"%s: %s\r\n" % pair for pair in headers])
+    return b"\r\n".join([*map(b": ".join, headers), b""])
 
 
 def headers_of_block(block: bytes) -> Headers:

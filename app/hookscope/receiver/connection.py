@@ -1,4 +1,4 @@
-"""One client's connection, with the two limits that aiohttp lacks."""
+"""One client's connection, with the limits that aiohttp lacks."""
 
 import asyncio
 import logging
@@ -52,6 +52,14 @@ class Connection(web.RequestHandler):
                 return
             self._head_so_far = size if end < 0 else None
         super().data_received(data)
+
+    def pause_writing(self) -> None:
+        """The client sends on and reads nothing, so its replies would pile up in memory."""
+        if self.transport:
+            self.transport.abort()
+
+    def resume_writing(self) -> None:
+        pass
 
     def connection_lost(self, exc: BaseException | None) -> None:
         self._first_request.cancel()

@@ -7,7 +7,6 @@ import sqlite3
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -18,6 +17,7 @@ from hookscope.model.rule import ReplyRule
 from hookscope.model.verdict import AUTHENTIC, Verdict
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.messages import Trouble
+from hookscope.receiver.reply import Reply
 from hookscope.receiver.roster import Roster, Route
 from hookscope.store import deliveries, tallies
 from hookscope.store.deliveries import Answer, Row
@@ -32,47 +32,33 @@ _SMALL_BATCH = 24
 _TUNING = "PRAGMA busy_timeout = 0; PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000"
 
 
-class Reply(NamedTuple):
-    status: int
-    body: bytes = b""
-    delay: float = 0
-
-
-class _Judged(NamedTuple):
-    arrival: Arrival
-    route: Route
-    judgement: Judgement
-
-
 class Intake:
-    """While a thread writes one batch, the event loop reads and judges the next."""
+    """While a thread writes one batch, the event loop reads the next."""
 
     def __init__(self, log: Log, roster: Roster, limits: Limits, report: Callable[[Trouble], None]) -> None:
         self.rules: Mapping[str, ReplyRule] = {}
         self._log, self._roster, self._limits, self._report = log, roster, limits, report
         self._loop = asyncio.get_running_loop()
-        self._waiting: list[tuple[_Judged, int, asyncio.Future[Reply]]] = []
+        self._waiting: list[tuple[Arrival, asyncio.Future[Reply]]] = []
         self._writer: asyncio.Task[None] | None = None
         self._disk = ThreadPoolExecutor(1, "disk")  # Its own, so that a stuck keyring cannot take its place.
         self._tuned: sqlite3.Connection | None = None
         self._unsigned_room: int | None = None
         self._trouble = Trouble(None)
+        with log.explained():
+            self._connection()  # Or the first delivery would wait for it.
 
     def submit(self, arrival: Arrival) -> asyncio.Future[Reply]:
         reply: asyncio.Future[Reply] = self._loop.create_future()
-        self._waiting.append((self._judged(arrival), self._roster.edition, reply))
+        self._waiting.append((arrival, reply))
         if self._writer is None or self._writer.done():
             self._writer = self._loop.create_task(self._write_all())
         return reply
 
-    def _judged(self, arrival: Arrival) -> _Judged:
-        route = self._roster.route(arrival.request)
-        return _Judged(arrival, route, judge(arrival, route.source, route.profile, route.keys))
-
     async def _write_all(self) -> None:
         size = 0
         while self._waiting:
-            batch: list[tuple[_Judged, int, asyncio.Future[Reply]]] = []
+            batch: list[tuple[Arrival, asyncio.Future[Reply]]] = []
             try:
                 with self._log.explained():
                     connection = await self._begin()
@@ -80,13 +66,7 @@ class Intake:
                     size = max(_SMALL_BATCH, (size + len(self._waiting) + 1) // 2)
                     batch, self._waiting = self._waiting[:size], self._waiting[size:]
                     size = len(batch)
-                    rows, replies = self._prepare(
-                        connection,
-                        [
-                            judged if edition == self._roster.edition else self._judged(judged.arrival)
-                            for judged, edition, _reply in batch
-                        ],
-                    )
+                    rows, replies = self._prepare(connection, [arrival for arrival, _reply in batch])
                     await self._loop.run_in_executor(self._disk, _write, connection, rows)
                 trouble = Trouble(None)
             except Exception as error:
@@ -94,7 +74,7 @@ class Intake:
                 if not batch:
                     batch, self._waiting = self._waiting, []
                 replies = [Reply(TRY_AGAIN)] * len(batch)
-            for (_judged, _edition, future), reply in zip(batch, replies, strict=True):
+            for (_arrival, future), reply in zip(batch, replies, strict=True):
                 if not future.done():
                     future.set_result(reply)
             if trouble != self._trouble:
@@ -108,11 +88,15 @@ class Intake:
         logging.getLogger(__name__).error("A batch could not be logged", exc_info=error)
         return Trouble(_("The log cannot be written: {reason}.").format(reason=error))
 
-    async def _begin(self) -> sqlite3.Connection:
-        """Take the write lock. While it is held no source can change, so none is judged by old settings."""
+    def _connection(self) -> sqlite3.Connection:
         connection = self._log.db.conn
         if connection is not self._tuned:
             self._tuned = connection.executescript(_TUNING).connection
+        return connection
+
+    async def _begin(self) -> sqlite3.Connection:
+        """Take the write lock. While it is held no source can change, so none is judged by old settings."""
+        connection = self._connection()
         deadline = time.monotonic() + self._limits.lock_seconds
         while True:
             try:
@@ -128,11 +112,13 @@ class Intake:
             connection.rollback()
             await self._roster.load()
 
-    def _prepare(self, connection: sqlite3.Connection, batch: list[_Judged]) -> tuple[list[Row], list[Reply]]:
+    def _prepare(self, connection: sqlite3.Connection, batch: list[Arrival]) -> tuple[list[Row], list[Reply]]:
         self._unsigned_room = None
         rows: list[Row] = []
         replies, refused = [], 0
-        for arrival, route, judgement in batch:
+        for arrival in batch:
+            route = self._roster.route(arrival.request)
+            judgement = judge(arrival, route.source, route.profile, route.keys)
             if judgement.verdict not in AUTHENTIC:
                 if judgement.verdict is Verdict.TOO_LARGE:
                     arrival = self._prefix_of(arrival, route)

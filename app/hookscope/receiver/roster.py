@@ -33,8 +33,7 @@ class Roster:
     def __init__(self, log: Log, vault: Vault, vendors: Catalog) -> None:
         self._log, self._vault, self._vendors = log, vault, vendors
         self._routes: dict[str | None, Route] = {}
-        self.edition = 0
-        """Grows with each load, so that what was judged before one can be judged again."""
+        self.any_locked = False
         self._revision: int | None = None
         self._retry: asyncio.Task[None] | None = None
         self._retried_at = self._profiles_checked_at = 0.0
@@ -64,8 +63,7 @@ class Roster:
             own = [key for key in keys if key.secret.source == source.name]
             locked = any(key.value is None for key in own)
             self._routes[source.name] = Route(source, self._vendors.get(source.vendor), own, locked)
-        self._revision = revision
-        self.edition += 1
+        self._revision, self.any_locked = revision, any(key.value is None for key in keys)
 
     async def retry_locked(self) -> None:
         """Ask the keyring again. Only deliveries that need a missing secret wait for it."""

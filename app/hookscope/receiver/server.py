@@ -12,6 +12,7 @@ from hookscope.model.request import Arrival, Request
 from hookscope.receiver.connection import Connection
 from hookscope.receiver.intake import Intake
 from hookscope.receiver.limits import Limits
+from hookscope.receiver.reply import Reply, prepared
 from hookscope.receiver.roster import Roster
 from hookscope.vendors.judge import TRY_AGAIN
 
@@ -51,40 +52,33 @@ class CaptureServer(web.Server):
         self._idle.pop(handler, None)
         self._open -= 1
 
-    async def _capture(self, http: web.BaseRequest) -> web.Response:
+    async def _capture(self, http: web.BaseRequest) -> web.StreamResponse:
         connection = cast(Connection, http.protocol)
         connection.request_began()
         target = http.raw_path.encode("utf-8", "surrogateescape")
         whole, cut, held = http.content.is_eof(), False, 0
         request = Request(http.method, target, http.raw_headers, http.content.read_nowait() if whole else b"")
-        route = self._roster.route(request)
+        route = self._roster.route(request) if not whole or self._roster.any_locked else None
         try:
-            if not whole:
+            if route and not whole:
                 body, cut = await self._read_body(http, route.max_body)
                 request = Request(request.method, target, request.headers, body)
                 held = len(body)
             if not cut:
                 connection.request_ended()
             self._idle.pop(connection, None)
-            if route.locked:
+            if route and route.locked:
                 await self._roster.retry_locked()
             reply = await self._intake.submit(Arrival(request, now_ms(), cut))
         except _Refusal as refusal:
-            response = web.Response(status=refusal.status)
-            response.force_close()
-            return response
+            return prepared(Reply(refusal.status), False)
         finally:
             self._bytes_in_flight -= held
             if http.transport is not None:
                 self._idle[connection] = None
         if reply.delay:
             await asyncio.sleep(reply.delay)
-        response = web.Response(status=reply.status)
-        if reply.body:
-            response.body, response.content_type = reply.body, "text/plain"
-        if cut:
-            response.force_close()
-        return response
+        return prepared(reply, http.keep_alive and not cut)
 
     async def _read_body(self, http: web.BaseRequest, most: int) -> tuple[bytes, bool]:
         """The body and whether it was cut. What is returned stays counted as in flight."""

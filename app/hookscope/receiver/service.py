@@ -7,11 +7,11 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
-import msgspec
 from filelock import FileLock, Timeout
 
 from hookscope.errors import HookscopeError
 from hookscope.language import _
+from hookscope.receiver.address import note_address, noted_address
 from hookscope.receiver.intake import Intake
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.messages import Listening, Obstacle, Orders, Report, Stopped
@@ -84,10 +84,7 @@ class Receiver:
         except (OSError, UnicodeError) as error:
             raise CannotListen(Stopped(Obstacle.PORT, _bind_failure(error, host, port))) from error
         listening = Listening(host, listener.sockets[0].getsockname()[1])
-        with suppress(OSError):  # Only a hint for a second instance.
-            address = self._log.path.with_name("receiver.json")
-            address.touch(0o600)
-            address.write_bytes(msgspec.json.encode(listening))
+        note_address(self._log.path.parent, listening)
         with self._beside(listening):
             self._report(listening)
             await self._stopping.wait()
@@ -112,13 +109,7 @@ class Receiver:
         message = _(
             "Another Hookscope is already receiving into this log. Close it, or use another data folder."
         )
-        try:
-            other = msgspec.json.decode(
-                self._log.path.with_name("receiver.json").read_bytes(), type=Listening
-            )
-        except (OSError, msgspec.DecodeError):
-            other = None
-        return Stopped(Obstacle.OTHER_INSTANCE, message, other)
+        return Stopped(Obstacle.OTHER_INSTANCE, message, noted_address(self._log.path.parent))
 
 
 def _bind_failure(error: Exception, host: str, port: int) -> str:

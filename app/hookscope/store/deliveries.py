@@ -3,28 +3,32 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Any
 
 import msgspec
 
 from hookscope.model.delivery import Delivery, Judgement
 from hookscope.model.progress import Progress, unwatched
 from hookscope.model.request import Arrival, Request, header_block, headers_of_block
+from hookscope.store.flag_rules import COLUMNS
 from hookscope.store.flags import flag_again, settle
 from hookscope.store.log import Log, among, in_chunks
 from hookscope.text import visible
 
 _JUDGED = "vendor, verdict, secret_id, event_id, event_type, document_id, order_text, order_value, test"
-_NEW_ROW = f"(NULL{', ?' * 22})"
+_NEW_ROW = f"(NULL{', ?' * (len(COLUMNS) - 1)})"
 _ROWS_A_STATEMENT = 64
+_BYTES_A_STATEMENT = 4 << 20
+_size_of = itemgetter(COLUMNS.index("size") - 1)  # A new row has no id.
 _COLUMNS = ", ".join(Delivery.__struct_fields__).replace("flag_bits", "flags")
 _TARGET = Delivery.__struct_fields__.index("target")
 
-Row = tuple[object, ...]
+Row = tuple[Any, ...]
 """A delivery, ready to be added."""
 
 
-class Answer(NamedTuple):
+class Answer(msgspec.Struct, frozen=True):
     """What the sender got back."""
 
     status: int | None
@@ -42,19 +46,25 @@ def _judged(judgement: Judgement) -> tuple[object, ...]:
 
 
 def new_row(source: str, arrival: Arrival, judgement: Judgement, answer: Answer) -> Row:
-    request = arrival.request
+    """The signs make plain integers of booleans, which `sqlite3` binds several times as fast."""
+    request, envelope = arrival.request, judgement.envelope
     headers = header_block(request.headers)
     size = len(request.target) + len(headers) + len(request.body)
     return (
-        *(arrival.received_at, source, request.method, size, *answer, *_judged(judgement)),
-        *(arrival.cut, arrival.timed, arrival.lossy, request.target, headers, request.body),
-    )
+        arrival.received_at, source, request.method, size, answer.status, +answer.acknowledged, +answer.ruled,
+        judgement.vendor, str(judgement.verdict), judgement.secret_id,
+        envelope.event_id, envelope.event_type, envelope.document_id, envelope.order_text,
+        envelope.order_value, +envelope.test,
+        +arrival.cut, +arrival.timed, +arrival.lossy, request.target, headers, request.body,
+    )  # fmt: skip
 
 
 def append_all(connection: sqlite3.Connection, rows: Sequence[Row]) -> None:
     """Flag deliveries and add them in order, inside the caller's transaction. Their ids are consecutive."""
-    for start in range(0, len(rows), _ROWS_A_STATEMENT):
-        some = rows[start : start + _ROWS_A_STATEMENT]
+    small = sum(map(_size_of, rows)) <= _BYTES_A_STATEMENT
+    step = _ROWS_A_STATEMENT if small else 1  # SQLite holds several copies of a statement's values.
+    for start in range(0, len(rows), step):
+        some = rows[start : start + step]
         values = ", ".join([_NEW_ROW] * len(some))
         connection.execute(f"INSERT INTO flagging VALUES {values}", list(chain.from_iterable(some)))
 

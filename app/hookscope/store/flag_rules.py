@@ -4,7 +4,14 @@ from functools import cache
 from pathlib import Path
 from string import Template
 
+from hookscope.model.delivery import Envelope
 from hookscope.model.verdict import Flag, Verdict
+
+_AS_RECEIVED = ["id", "received_at", "source", "method", "size", "status", "answered", "ruled"]
+_OF_DELIVERY = [*_AS_RECEIVED, "vendor", "verdict", "secret_id", *Envelope.__struct_fields__]
+_OF_REQUEST = ["cut", "timed", "lossy", "target", "headers", "body"]
+COLUMNS = _OF_DELIVERY + _OF_REQUEST
+"""Of `flagging`."""
 
 _NEVER = (1 << 63) - 1
 _COUNTS = "new.verdict IN ('verified', 'unverified')"
@@ -21,8 +28,11 @@ def _history(verdict: Verdict, matters: str) -> str:
     leader = f"""CASE WHEN {matters} AND {_TAKES_PART_IN_ORDER} THEN (
         SELECT id FROM deliveries INDEXED BY deliveries_by_document
         WHERE document_id = new.document_id AND {earlier} AND leads = 1 ORDER BY id DESC LIMIT 1) END"""
-    found = {"accepted": first.format(1), "refused": first.format(0), "leader": leader}
-    return ", ".join(f"{sql} AS {name}_{verdict[0]}" for name, sql in found.items())
+    return f"{first.format(1)}, {first.format(0)}, {leader}"
+
+
+def _new(columns: list[str]) -> str:
+    return ", ".join(f"new.{column}" for column in columns)
 
 
 @cache
@@ -30,7 +40,13 @@ def flag_rules() -> str:
     """A script for each connection that writes. Nothing of it is stored in the log."""
     return Template(Path(__file__).with_name("flags.sql").read_text("utf-8")).substitute(
         {name: flag.value for name, flag in Flag.__members__.items()},
-        never=_NEVER,
+        columns=", ".join(COLUMNS),
+        blanks=", ".join("0" * len(COLUMNS)),
+        values=_new(COLUMNS),
+        delivery_columns=", ".join(_OF_DELIVERY),
+        delivery_values=_new(_OF_DELIVERY),
+        request_values=_new(_OF_REQUEST),
+        first="coalesce(min(new.accepted, new.refused), new.accepted, new.refused)",
         counts=_COUNTS,
         takes_part_in_order=_TAKES_PART_IN_ORDER,
         verified_history=_history(Verdict.VERIFIED, _COUNTS),

@@ -37,7 +37,7 @@ class _Own:
     def db(self) -> "Database":
         from sqlite_utils import Database  # A third of a command's start, and reading needs none of it.
 
-        self.connection.executescript(flag_rules())
+        self.connection.executescript(f"PRAGMA temp_store = MEMORY; {flag_rules()}")
         return Database(self.connection, execute_plugins=False)
 
 

@@ -3,19 +3,18 @@
 import socket
 import time
 from contextlib import suppress
+from urllib.parse import urlsplit
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hookscope.errors import HookscopeError
 from hookscope.language import _
 from hookscope.model.clock import now_ms
 from hookscope.model.delivery import Delivery
 from hookscope.model.progress import Progress, unwatched
 from hookscope.model.source import Source
 from hookscope.model.verdict import Verdict
-from hookscope.receiver.messages import Listening
+from hookscope.receiver.address import noted_address
 from hookscope.sender.urls import checked_url
 from hookscope.store import arrivals, deliveries, search
 from hookscope.text import duration
@@ -109,12 +108,10 @@ def send_local(workspace: Workspace, source: Source, url: str, subscription_id: 
 
 def running_receiver(workspace: Workspace) -> str | None:
     """The URL of the receiver that writes to this log, whichever process it is."""
-    with suppress(OSError, msgspec.DecodeError, HookscopeError):
-        hint = workspace.log.path.with_name("receiver.json").read_bytes()
-        url = msgspec.json.decode(hint, type=Listening).url
-        parts = checked_url(url)
-        with socket.create_connection((parts.hostname, parts.port or 80), timeout=2):
-            return url
+    if listening := noted_address(workspace.folders.data):
+        parts = urlsplit(listening.url)
+        with suppress(OSError), socket.create_connection((parts.hostname, listening.port), timeout=2):
+            return listening.url
     return None
 
 

@@ -32,10 +32,10 @@ def read_claim(scheme: Scheme, request: Request) -> Claim | None:
         timestamp = first_header(request, scheme.timestamp_header)
         if timestamp is None or not scheme.timestamp_pattern.fullmatch(timestamp):
             return None
-    message_id = first_header(request, scheme.id_header)
+    message_id = first_header(request, scheme.id_header) if scheme.id_header else None
     if not digests or (scheme.timed and timestamp is None) or (scheme.id_header and not message_id):
         return None
-    key_id = first_header(request, scheme.key_id_header)
+    key_id = first_header(request, scheme.key_id_header) if scheme.key_id_header else None
     key_name = key_id.decode("utf-8", "replace") if key_id else None
     return Claim(digests, timestamp, message_id, key_name, scheme.ms_per_tick)
 

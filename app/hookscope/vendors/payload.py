@@ -45,14 +45,15 @@ class Payload:
             self.document = parsed
 
     def value(self, field: str) -> object:
-        if field.startswith(HEADER_FIELD):
-            header = self.request.header(field.removeprefix(HEADER_FIELD).lower().encode())
+        steps = _way_to(field)
+        if isinstance(steps, bytes):
+            header = self.request.header(steps)
             return header and header.decode("utf-8", "replace")
         found: object = self.document
-        for step in steps_of(field):
-            if isinstance(found, dict):
+        for step in steps:
+            if type(found) is dict:
                 found = found.get(step)
-            elif isinstance(found, list) and step.isdecimal() and int(step) < len(found):
+            elif type(found) is list and step.isdecimal() and int(step) < len(found):
                 found = found[int(step)]
             else:
                 return None
@@ -77,6 +78,15 @@ def _storable(text: str) -> str:
 
 
 @lru_cache(maxsize=512)
+def _way_to(field: str) -> bytes | tuple[str, ...]:
+    """A header's name, or the steps into the body."""
+    return (
+        field.removeprefix(HEADER_FIELD).lower().encode()
+        if field.startswith(HEADER_FIELD)
+        else steps_of(field)
+    )
+
+
 def steps_of(field: str) -> tuple[str, ...]:
     return tuple(re.sub(r"\\(.)", r"\1", step) for step in re.findall(r"(?:\\.|[^.])+", field))
 

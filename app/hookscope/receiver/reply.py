@@ -1,0 +1,39 @@
+"""The few replies that the receiver gives, each serialised once."""
+
+from functools import lru_cache
+from http import HTTPStatus
+
+from aiohttp import web
+from msgspec import Struct
+
+
+class Reply(Struct, frozen=True):
+    status: int
+    body: bytes = b""
+    delay: float = 0
+
+
+class Prepared(web.StreamResponse):
+    """aiohttp would build the same headers anew for every reply, at a tenth of the receiver's time."""
+
+    def __init__(self, reply: Reply, keep_alive: bool) -> None:
+        super().__init__(status=reply.status)
+        self._keep_alive = keep_alive
+        reason = HTTPStatus(reply.status).phrase if reply.status in set(HTTPStatus) else ""
+        lines = [
+            f"HTTP/1.1 {reply.status} {reason}",
+            f"Connection: {'keep-alive' if keep_alive else 'close'}",
+        ]
+        lines += ["Content-Type: text/plain"] * bool(reply.body)
+        lines += [f"Content-Length: {len(reply.body)}"] * (reply.status != HTTPStatus.NO_CONTENT)
+        self._wire = "\r\n".join([*lines, "", ""]).encode() + reply.body
+
+    async def prepare(self, request: web.BaseRequest) -> None:
+        if transport := request.transport:
+            transport.write(self._wire)
+
+    async def write_eof(self, data: bytes = b"") -> None:
+        pass
+
+
+prepared = lru_cache(64)(Prepared)
