@@ -30,7 +30,9 @@ class Driver:
         self.longest_stall, self._beat_at = max(self.longest_stall, (now - self._beat_at) * 1000), now
 
     def until(self, condition):
+        deadline = time.monotonic() + 60
         while not condition():
+            assert time.monotonic() < deadline, "It never came true."
             self.loop.processEvents(self.loop.ProcessEventsFlag.WaitForMoreEvents)
 
     def settle(self):
@@ -177,7 +179,7 @@ class Driver:
         ]
         say("a delivery, from sent to on screen, the slowest of 10", max(times), "ms", 150)
         client.deliver(
-            notta_body("big", lines=[{"n": n, "name": f"item {n}", "price": 11.8} for n in range(110_000)])
+            notta_body("big", lines=[{"n": n, "name": f"item {n}", "price": 11.8} for n in range(125_000)])
         )
         self.until(lambda last=model.keys[-1]: model.keys[-1] > last)
         body = self.pane.detail.findChild(BodyView)
