@@ -85,9 +85,14 @@ class Driver:
     def _sort(self):
         from PySide6.QtCore import Qt
 
+        from hookscope.gui.deliveries.columns import columns
+
         header = self.pane.list.horizontalHeader()
         orders = [
-            (place, order) for place in reversed(range(header.count())) for order in list(Qt.SortOrder)[::-1]
+            (place, order)
+            for place in reversed(range(header.count()))
+            if columns()[place][1]
+            for order in list(Qt.SortOrder)[::-1]
         ]
         times = {
             each: self.timed(lambda each=each: header.setSortIndicator(*each), self._shown) for each in orders
@@ -128,7 +133,6 @@ class Driver:
         times = {
             text: self.timed(lambda text=text: self.window.show_only(text), self._shown) for text in texts
         }
-        print({text[:40]: round(ms) for text, ms in times.items() if ms > 60}, file=sys.stderr)
         slowest = max(times, key=times.get)
         say(f"filter by field, the slowest of {len(texts)} (`{slowest[:40]}`)", times[slowest], "ms", 100)
 

@@ -131,3 +131,22 @@ def test_the_layout_is_remembered(traffic, open_desk):
     again = open_desk()
     again.until(lambda: again.ids() == [1, 2, 4])
     assert again.list.columnWidth(2) == 177
+
+
+def test_a_cancelled_search_says_so_and_shows_no_rows_of_the_one_before(traffic):
+    traffic.window.show_only("needle")
+    for job in traffic.session.jobs.running:
+        if job.label:
+            job.cancel()
+    traffic.sees("The search was cancelled")
+    assert traffic.ids() == []
+    traffic.window.show_only("doc-1")
+    traffic.until(lambda: len(traffic.ids()) == 4 and "cancelled" not in traffic.words())
+
+
+def test_a_column_that_cannot_sort_leaves_the_order_alone(traffic):
+    header = traffic.list.horizontalHeader()
+    header.setSortIndicator(0, Qt.SortOrder.DescendingOrder)
+    header.setSortIndicator(7, Qt.SortOrder.AscendingOrder)
+    traffic.until(lambda: traffic.ids() == [4, 3, 2, 1])
+    assert header.sortIndicatorSection() == 0

@@ -4,7 +4,7 @@ import gc
 import signal
 import sys
 
-from PySide6.QtCore import QLibraryInfo, QLocale, QTranslator
+from PySide6.QtCore import QLibraryInfo, QLocale, QTimer, QTranslator
 from PySide6.QtWidgets import QApplication, QWidget
 
 from hookscope import language
@@ -19,6 +19,8 @@ from hookscope.language import _
 from hookscope.receiver.messages import Obstacle, Stopped
 from hookscope.usecases.preferences import read_preferences
 from hookscope.usecases.workspace import Workspace
+
+_RECEIVER_AFTER_MS = 60  # Its imports would compete with the first frame.
 
 
 def run(workspace: Workspace, host: str, port: int | None) -> None:
@@ -54,7 +56,7 @@ def open_window(workspace: Workspace, host: str, port: int | None) -> MainWindow
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_details: application.exit())
     window.show()
-    session.start_receiver()
+    QTimer.singleShot(_RECEIVER_AFTER_MS, session, session.start_receiver)
     gc.freeze()  # Full collections then skip the libraries, and take too little time to see.
     return window
 

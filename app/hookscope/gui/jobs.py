@@ -114,7 +114,7 @@ class Lane:
 
     @property
     def busy(self) -> bool:
-        return self._job is not None and not (self._job.finished or self._job.cancelled)
+        return self._job is not None and not self._job.finished
 
     def run(
         self,
@@ -123,11 +123,23 @@ class Lane:
         *,
         failed: Failed | None = None,
         always: Callable[[], object] | None = None,
+        stopped: Callable[[], object] | None = None,
         label: str | None = None,
     ) -> None:
+        """`stopped` is called if the user cancels the job, but not if a newer one replaces it."""
+
+        def finish() -> None:
+            if always:
+                always()
+            if stopped and job.cancelled and job is self._job:
+                stopped()
+
         self.cancel()
-        self._job = self._jobs.run(work, then, failed=failed, always=always, owner=self._owner, label=label)
+        job = self._job = self._jobs.run(
+            work, then, failed=failed, always=finish, owner=self._owner, label=label
+        )
 
     def cancel(self) -> None:
         if self._job:
             self._job.cancel()
+            self._job = None

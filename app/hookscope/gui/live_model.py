@@ -3,11 +3,12 @@
 import time
 from array import array
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from hookscope.errors import HookscopeError
 from hookscope.gui.jobs import Lane
 from hookscope.gui.session import Session
 from hookscope.gui.widgets.long_list import TOP, Column, PagedModel
@@ -39,6 +40,7 @@ class LiveModel(PagedModel[T]):
         """Until then, `keys` holds only the rows that fill the first screen."""
         self.session, self._lane = session, Lane(session.jobs, self)
         self._shown_query = self.query
+        self._abandoned = False
         self._seen = session.overview.pulse
         self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self.keep_up)
@@ -88,15 +90,20 @@ class LiveModel(PagedModel[T]):
         def show_first(ids: "array[int]") -> None:
             self.complete = len(ids) < _FIRST_ROWS
             self._show(ids)
+            if query.sort is Sort.ID and not self.complete:
+                older = Bounds(up_to=min(ids) - 1)
+                self._search(older, lambda rest: show_all(rest + ids if query.newest_last else ids + rest))
+            else:
+                self.keep_up()
+
+        def show_all(ids: "array[int]") -> None:
+            self.complete = True
+            self._show(ids)
             self.keep_up()
 
         self._rest.stop()
-        self._lane.run(
-            lambda progress: self.find(query, progress, bounds),
-            show_first,
-            failed=self.failed.emit,
-            label=_("Searching"),
-        )
+        self._abandoned = False
+        self._search(bounds, show_first)
 
     def on_change(self) -> None:
         self.forget_rows()
@@ -105,11 +112,11 @@ class LiveModel(PagedModel[T]):
 
     def keep_up(self) -> None:
         pulse, seen = self.session.overview.pulse, self._seen
-        if not self.watched or self.current or self._lane.busy or self._rest.isActive():
+        if self._abandoned or not self.watched or self.current or self._lane.busy or self._rest.isActive():
             return
         only_new = self._only_new_rows_are_missing and self.only_grows()
         bounds = Bounds(after=seen.newest_id if only_new else 0, up_to=pulse.newest_id)
-        query, started = self.query, time.monotonic()
+        started = time.monotonic()
 
         def show(ids: "array[int]") -> None:
             self._seen, self.complete = pulse, True
@@ -117,12 +124,23 @@ class LiveModel(PagedModel[T]):
             # A slow query must leave the receiver room.
             self._rest.start(int((time.monotonic() - started) * 2000))
 
+        self._search(bounds, show)
+
+    def _search(self, bounds: Bounds, then: Callable[["array[int]"], None]) -> None:
+        query, label = self.query, None if self.complete else _("Searching")
         self._lane.run(
             lambda progress: self.find(query, progress, bounds),
-            show,
+            then,
             failed=self.failed.emit,
-            label=None if self.complete else _("Searching"),
+            stopped=self._abandon,
+            label=label,
         )
+
+    def _abandon(self) -> None:
+        self._abandoned = True
+        if self.asked_anew:  # Rows of the query before must not pass for this one's.
+            self._show(array("q"))
+        self.failed.emit(HookscopeError(_("The search was cancelled, so this list is not complete.")))
 
     def _show(self, ids: "array[int]") -> None:
         if ids != self.keys:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
 from hookscope.gui.session import Session
 from hookscope.gui.theme import Tone, colour
@@ -122,10 +122,8 @@ class _EntryPainter(QStyledItemDelegate):
         room = band.adjusted(8, 0, -8, 0)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.setPen(
-                colour("accent") if option.state & QStyle.StateFlag.State_HasFocus else Qt.PenStyle.NoPen
-            )
+        if index.row() == self._sidebar.currentRow():
+            painter.setPen(colour("accent") if self._sidebar.hasFocus() else Qt.PenStyle.NoPen)
             painter.setBrush(colour("selection"))
             painter.drawRoundedRect(band, 6, 6)
         if entry.filter is None:

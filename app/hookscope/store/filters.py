@@ -123,12 +123,12 @@ def parse(text: str, now: int) -> Filter:
 
 
 def _free_text(text: str) -> _Sql:
-    # LIKE is several times quicker than lower(), but it stops at the first NUL.
+    # LIKE is several times quicker than lower(), but it stops at the first NUL, as the length of text does.
     pattern = "%" + re.sub(r"[%_\\]", r"\\\g<0>", text) + "%"
     like = " OR ".join(
         f"CAST({part} AS TEXT) LIKE ? ESCAPE '\\'" for part in ("body", "headers", "target", "note")
     )
-    binary = "instr(body, x'00') AND instr(lower(body), lower(?))"
+    binary = "length(CAST(body AS TEXT)) < length(body) AND instr(lower(body), lower(?))"
     return f"{like} OR {binary}", [*[pattern] * 4, text]
 
 

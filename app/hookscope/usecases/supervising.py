@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from hookscope import language
 from hookscope.model.rule import ReplyRule
 from hookscope.receiver.messages import Orders, Report
-from hookscope.receiver.process import Parent, ReceiverProcess
 from hookscope.usecases.workspace import Folders, Workspace
 
+if TYPE_CHECKING:
+    from hookscope.receiver.process import Parent, ReceiverProcess
 
-def _child(folders: Folders, host: str, port: int, spoken: str, parent: Parent) -> None:
+
+def _child(folders: Folders, host: str, port: int, spoken: str, parent: "Parent") -> None:
     from hookscope.usecases.receiving import serve_parent  # The window's own process never loads the server.
 
     language.speak(spoken)
@@ -31,6 +34,8 @@ class Supervisor:
         return self._process.pid if self._process else None
 
     def start(self, host: str, port: int) -> None:
+        from hookscope.receiver.process import ReceiverProcess
+
         self.stop()
         main = partial(_child, self._workspace.folders, host, port, language.spoken())
         self._process = ReceiverProcess(main, self._orders(), self._report)

@@ -10,6 +10,7 @@ from hookscope.gui.widgets.pieces import Piece, state_piece
 from hookscope.language import _
 from hookscope.model.delivery import Delivery
 from hookscope.model.reply import Forward, Manner, is_success
+from hookscope.model.source import IMPORT_PREFIX
 from hookscope.model.verdict import Flag
 from hookscope.store.search import Sort
 from hookscope.text import local_time, shortened, visible
@@ -22,7 +23,7 @@ def columns() -> list[tuple[Column[Row], Sort | None]]:
     return [
         (Column("#", 6, lambda row: [Piece(str(row.delivery.id), Tone.MUTED, mono=True)]), Sort.ID),
         (Column(_("Time"), 13, lambda row: [time_piece(row.delivery.received_at)]), Sort.TIME),
-        (Column(_("Source"), 10, lambda row: [Piece(visible(row.delivery.source))]), Sort.SOURCE),
+        (Column(_("Source"), 10, lambda row: [source_piece(row.delivery.source)]), Sort.SOURCE),
         (Column(_("Event"), 21, _event), Sort.EVENT_TYPE),
         (Column(_("Document"), 11, lambda row: [document_piece(row.delivery.document_id)]), Sort.DOCUMENT),
         (Column(_("Reply"), 5, _reply), Sort.STATUS),
@@ -37,6 +38,11 @@ def time_piece(epoch_ms: int) -> Piece:
     written = local_time(epoch_ms)
     today = written.startswith(date.today().isoformat())  # noqa: DTZ011
     return Piece(written[11:] if today else written[5:], Tone.MUTED, mono=True)
+
+
+def source_piece(source: str) -> Piece:
+    name = source.removeprefix(IMPORT_PREFIX)
+    return Piece(visible(name), glyph=None if name == source else "import")
 
 
 def document_piece(document_id: str | None) -> Piece:

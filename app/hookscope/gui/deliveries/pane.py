@@ -18,7 +18,6 @@ from hookscope.gui.widgets.controls import action, button, label, on_context_men
 from hookscope.gui.widgets.layout import column, panel, row, split
 from hookscope.gui.widgets.notices import EmptyState, Notice
 from hookscope.language import _, ngettext
-from hookscope.store.search import Sort
 
 
 class DeliveriesPane(QWidget):
@@ -89,8 +88,8 @@ class DeliveriesPane(QWidget):
         return added
 
     def filter_by(self, text: str) -> None:
-        self.problem.hide()
-        if text != self.model.query.text:
+        if text != self.model.query.text or self.problem.isVisible():
+            self.problem.hide()
             self.model.ask(replace(self.model.query, text=text))
 
     def reveal(self, delivery_id: int) -> None:
@@ -104,7 +103,11 @@ class DeliveriesPane(QWidget):
         self.model.ask(replace(self.model.query, folded=self.fold.isChecked()))
 
     def _resort(self, place: int, order: Qt.SortOrder) -> None:
-        sort = columns()[place][1] or Sort.ID
+        sorts = [sort for _column, sort in columns()]
+        if (sort := sorts[place]) is None:
+            query, orders = self.model.query, (Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder)
+            self.list.horizontalHeader().setSortIndicator(sorts.index(query.sort), orders[query.descending])
+            return
         self.model.ask(replace(self.model.query, sort=sort, descending=order == Qt.SortOrder.DescendingOrder))
 
     def _on_choice(self) -> None:

@@ -108,7 +108,8 @@ class LongList(QTableView):
         header.setSelectionModel(QItemSelectionModel(model, self))
         digit = self.fontMetrics().horizontalAdvance("0")
         for place, each in enumerate(model.columns):
-            self.setColumnWidth(place, each.width * digit + 2 * _PADDING)
+            wanted = max(each.width * digit, self.fontMetrics().horizontalAdvance(each.heading) + _PADDING)
+            self.setColumnWidth(place, wanted + 2 * _PADDING)
 
     def selected_rows(self) -> list[range]:
         """From the top down. Qt's own `selectedRows` would make an index for each."""
