@@ -7,7 +7,7 @@ import subprocess
 import time
 from typing import NamedTuple
 
-from tests.benchmark.logs import events
+from tests.benchmark.logs import events, time_ordered_id
 from tests.support.traffic import SECRET, signature_headers, wire
 
 SECONDS = 6
@@ -36,17 +36,17 @@ class Flood(NamedTuple):
     p99_ms: float
 
 
-def prepare(folder, target="/notta"):
+def prepare(folder, new_id=time_ordered_id):
     """Writes the requests, and returns the function that sends them. Every server gets the same kind."""
     (folder / "flood.lua").write_text(_SCRIPT)
     with (folder / "requests").open("wb") as file:
-        for body in events(SECONDS * _MOST_A_SECOND, random.Random(), int(time.time() * 1000)):
+        for body in events(SECONDS * _MOST_A_SECOND, random.Random(), int(time.time() * 1000), new_id):
             body = body.ljust(310)
             # The second signature is for adnanh/webhook, which cannot check one that covers a timestamp.
             plain = ("X-Signature", hmac.digest(SECRET.encode(), body, "sha256").hex())
             size = file.write(
                 wire(
-                    target,
+                    "/notta",
                     body,
                     [("Content-Type", "application/json"), *signature_headers("notta", body), plain],
                 )

@@ -29,12 +29,16 @@ def time_ordered_id(chance, moment):
     )
 
 
-def events(count, chance, start):
+def random_id(chance, _moment):
+    return uuid.UUID(int=chance.getrandbits(128), version=4)
+
+
+def events(count, chance, start, new_id=time_ordered_id):
     """Distinct Notta events of 300 bytes, four to a document, a millisecond apart."""
     for number in range(count):
         if number % 4 == 0:
-            document = str(time_ordered_id(chance, start + number))
-        event, at = f"evt_{time_ordered_id(chance, start + number)}", rfc3339(start + number)
+            document = str(new_id(chance, start + number))
+        event, at = f"evt_{new_id(chance, start + number)}", rfc3339(start + number)
         data = {"tipo_dte": 33, "folio": number // 4, "terminal": False, "categoria": "en_proceso"}
         yield notta_body(event, _KINDS[number % 4], document, at, **data).ljust(300)
 

@@ -45,12 +45,16 @@ def measure(folder):
         with probing(data := logs.empty_log(folder / "empty"), "watch") as window:
             floods["window"].append(_checked(flood, data, window.read()))
             stalls.append(window.ask())
+        flood = load.prepare(folder, logs.random_id)
+        with peers.hookscope(data := logs.empty_log(folder / "empty")) as port:
+            floods["random"].append(_checked(flood, data, port))
     rate = {name: median(each.rate for each in results) for name, results in floods.items()}
     yield Figure("Hookscope: verified, flagged, durable deliveries", rate["empty"], "/s")
     yield Figure("mitmproxy", rate["mitmproxy"], "/s")
     yield Figure("adnanh/webhook", rate["webhook"], "/s")
     yield Figure("Hookscope beside mitmproxy", rate["empty"] / rate["mitmproxy"], "×", at_least=10)
     yield Figure("the same with the window open", rate["window"] / rate["mitmproxy"], "×", at_least=8)
+    yield Figure("the same with no window and random ids", rate["random"] / rate["mitmproxy"], "×")
     yield Figure("Hookscope beside adnanh/webhook", rate["empty"] / rate["webhook"], "×")
     yield Figure(
         "99th percentile of reply time", median(each.p99_ms for each in floods["empty"]), "ms", at_most=50

@@ -1,6 +1,6 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QAbstractSlider, QApplication
+from PySide6.QtWidgets import QAbstractSlider, QApplication, QPlainTextEdit
 
 from hookscope.usecases import browsing
 from tests.support.logs import flags, logged
@@ -150,3 +150,24 @@ def test_a_column_that_cannot_sort_leaves_the_order_alone(traffic):
     header.setSortIndicator(7, Qt.SortOrder.AscendingOrder)
     traffic.until(lambda: traffic.ids() == [4, 3, 2, 1])
     assert header.sortIndicatorSection() == 0
+
+
+def test_keys_act_where_the_keyboard_is(traffic, qtbot):
+    def press(key, modifier=Qt.KeyboardModifier.NoModifier):
+        qtbot.keyClick(traffic.window.windowHandle(), key, modifier)
+
+    traffic.until(traffic.list.hasFocus)
+    press(Qt.Key.Key_End)
+    traffic.press("Text")
+    body = traffic.control("Body", QPlainTextEdit)
+    body.setFocus()
+    body.selectAll()
+    press(Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    assert QApplication.clipboard().text().startswith('{\n  "id": "c"')
+    press(Qt.Key.Key_Delete)
+    assert traffic.front() is traffic.window
+    traffic.list.setFocus()
+    press(Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    traffic.until(lambda: QApplication.clipboard().text().startswith("4\t"))
+    press(Qt.Key.Key_Escape)
+    assert (traffic.list.current_id(), traffic.list.following) == (None, True)

@@ -35,4 +35,5 @@ def assemble(session: Session) -> MainWindow:
     marking.install(window)
     desktop.install(window)
     welcome.install(window)
+    window.deliveries.list.setFocus()
     return window

@@ -3,8 +3,8 @@
 from array import array
 from typing import Any
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 
 from hookscope.gui.live_model import LiveModel
 from hookscope.gui.widgets.long_list import LongList
@@ -66,6 +66,15 @@ class LiveList(LongList):
         if following:
             self.selectionModel().clear()
             self._refresh()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        ends = {Qt.Key.Key_Home: 0, Qt.Key.Key_End: len(self.rows.keys) - 1}  # Qt's own go along the row.
+        if event.key() == Qt.Key.Key_Escape:
+            self.follow(True)
+        elif event.key() in ends and self.rows.keys and not event.modifiers():
+            self.select(self.rows.keys[ends[Qt.Key(event.key())]])
+        else:
+            super().keyPressEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

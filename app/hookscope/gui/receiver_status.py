@@ -57,7 +57,7 @@ def _explain(window: MainWindow) -> None:
         offers = [(_("Start it again"), partial(session.start_receiver))]
     elif state.obstacle is Obstacle.OTHER_INSTANCE:
         text, tone = (
-            _("{problem} Meanwhile this window shows what it logs.").format(problem=text),
+            _("{problem} Meanwhile this window shows what the other one receives.").format(problem=text),
             Tone.WARNING,
         )
     window.banners.say("receiver", text, tone, offers)

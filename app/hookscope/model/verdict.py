@@ -36,7 +36,7 @@ class Flag(IntFlag):
 
     @property
     def codes(self) -> list[str]:
-        return [str(flag.name).lower() for flag in self]
+        return [str(flag.name).lower() for flag in self] if self else []
 
 
 NO_FLAGS = Flag(0)

@@ -7,10 +7,12 @@ from operator import itemgetter
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from hookscope.model.delivery import Delivery, Judgement
 from hookscope.model.progress import Progress, unwatched
 from hookscope.model.request import Arrival, Request, header_block, headers_of_block
+from hookscope.model.verdict import Verdict
 from hookscope.store.flag_rules import COLUMNS
 from hookscope.store.flags import flag_again, settle
 from hookscope.store.log import Log, among, in_chunks
@@ -22,7 +24,6 @@ _ROWS_A_STATEMENT = 64
 _BYTES_A_STATEMENT = 4 << 20
 _size_of = itemgetter(COLUMNS.index("size") - 1)  # A new row has no id.
 _COLUMNS = ", ".join(Delivery.__struct_fields__).replace("flag_bits", "flags")
-_TARGET = Delivery.__struct_fields__.index("target")
 
 Row = tuple[Any, ...]
 """A delivery, ready to be added."""
@@ -106,11 +107,21 @@ def delete(log: Log, ids: Sequence[int], progress: Progress = unwatched) -> None
 def read(log: Log, ids: Sequence[int]) -> list[Delivery]:
     """Those that still exist, in the order asked for."""
     rows = log.rows(f"SELECT {_COLUMNS} FROM deliveries JOIN requests USING (id) WHERE id IN {among(ids)}")
-    named = (
-        dict(zip(Delivery.__struct_fields__, row, strict=True), target=visible(row[_TARGET])) for row in rows
-    )
-    found = {each.id: each for each in msgspec.convert(list(named), list[Delivery], strict=False)}
+    found = {row[0]: _delivery(*row) for row in rows}
     return [found[each] for each in ids if each in found]
+
+
+def _delivery(*columns: Any) -> Delivery:
+    """SQLite has no booleans or enums, and the target is bytes."""
+    raw = Delivery(*columns)
+    return replace(
+        raw,
+        target=visible(raw.target),
+        verdict=Verdict(raw.verdict),
+        answered=bool(raw.answered),
+        ruled=bool(raw.ruled),
+        starred=bool(raw.starred),
+    )
 
 
 def stream(log: Log, ids: Sequence[int], progress: Progress = unwatched) -> Iterator[Delivery]:

@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from hookscope.language import _
 from hookscope.model.request import Request
 
 HeaderName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9!#$%&'*+.^_`|~-]+\Z")]
@@ -46,16 +47,16 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
     def __post_init__(self) -> None:
         in_format, in_signed = PLACEHOLDER.findall(self.format), PLACEHOLDER.findall(self.signed)
         if sorted(in_format) not in (["digest"], ["digest", "timestamp"]):
-            raise ValueError("Expected `format` to hold {digest} once, and besides it only {timestamp}")
+            raise ValueError(_("Expected `format` to hold {digest} once, and besides it only {timestamp}"))
         if "body" not in in_signed or set(in_signed) - {"body", "timestamp", "id"}:
-            raise ValueError("Expected `signed` to hold {body}, and besides it only {timestamp} and {id}")
+            raise ValueError(_("Expected `signed` to hold {body}, and besides it only {timestamp} and {id}"))
         if "timestamp" in in_signed and not self.timed:
-            raise ValueError("Expected {timestamp} in `format`, or a `timestamp_header`")
+            raise ValueError(_("Expected {timestamp} in `format`, or a `timestamp_header`"))
         if "id" in in_signed and not self.id_header:
-            raise ValueError("Expected an `id_header` for the {id} in `signed`")
+            raise ValueError(_("Expected an `id_header` for the {id} in `signed`"))
         items = self.format.split(self.separator)
         if self.grammar != "exact" and not all(re.fullmatch(r"[^{]+\{\w+\}", item) for item in items):
-            raise ValueError("Expected each item of `format` to be a label and then one placeholder")
+            raise ValueError(_("Expected each item of `format` to be a label and then one placeholder"))
 
     @cached_property
     def timed(self) -> bool:

@@ -8,19 +8,28 @@ from typing import Any, TypeVar
 import msgspec
 
 from hookscope.errors import HookscopeError
-from hookscope.language import _
+from hookscope.language import N_, _
 from hookscope.text import byte_size
 
 T = TypeVar("T")
 
 MAX_SIZE = 1 << 20
-_PYTHON_NAMES = {
-    "`str`": "text",
-    "`int`": "a whole number",
-    "`float`": "a number",
-    "`bool`": "true or false",
-    "`array`": "a list",
-    "`object`": "a table",
+_KINDS = {
+    "str": N_("text"),
+    "int": N_("a whole number"),
+    "float": N_("a number"),
+    "bool": N_("true or false"),
+    "array": N_("a list"),
+    "object": N_("a table"),
+}
+_PROBLEMS = {  # As msgspec says it, and as we do.
+    r"Object contains unknown field (?P<found>.+)": N_("Unknown key {found}. Expected one of: {known}"),
+    r"Invalid enum value (?P<found>.+)": N_("Invalid value {found}. Expected one of: {known}"),
+    r"Object missing required field (?P<wanted>.+)": N_("Expected the key {wanted}"),
+    r"Expected `str` matching regex (?P<wanted>.+)": N_("Expected text that matches {wanted}"),
+    r"Expected (?P<wanted>`.+`), got (?P<found>.+)": N_("Expected {wanted}, got {found}"),
+    r"Expected (?P<wanted>`\w+`) of length (?P<bound>.+)": N_("Expected {wanted} of length {bound}"),
+    r"Expected (?P<wanted>`\w+` [<>].+)": N_("Expected {wanted}"),
 }
 
 
@@ -59,16 +68,19 @@ def mistake(path: Path, key: str, problem: str) -> HookscopeError:
 
 
 def _in_toml_terms(problem: str, kind: type, keys: str) -> str:
-    """msgspec names the unknown key or choice, but not the known ones."""
-    if problem.startswith(("Object contains unknown field", "Invalid enum value")):
-        found = _type_at(kind, keys)
-        if isinstance(found, msgspec.inspect.StructType):
-            problem += ". Expected one of: " + ", ".join(field.name for field in found.fields)
-        elif isinstance(found, msgspec.inspect.LiteralType):
-            problem += ". Expected one of: " + ", ".join(map(str, found.values))
-    problem = problem.replace("Object contains unknown field", "Unknown key").replace(" enum ", " ")
-    problem = problem.replace("Object missing required field", "Expected the key").replace(" | null", "")
-    return re.sub("|".join(_PYTHON_NAMES), lambda match: _PYTHON_NAMES[match[0]], problem)
+    """msgspec speaks of Python's types, and names the unknown key or choice but not the known ones."""
+    there = _type_at(kind, keys)
+    there = getattr(there, "key_type", there)
+    known = [field.name for field in getattr(there, "fields", ())] or getattr(there, "values", None)
+    for pattern, sentence in _PROBLEMS.items():
+        if match := re.fullmatch(pattern, problem, re.DOTALL):
+            parts = {name: re.sub(r"`([a-z |]+)`", _kinds, text) for name, text in match.groupdict().items()}
+            return _(sentence).format(known=", ".join(map(str, known or getattr(there, "cls", ()))), **parts)
+    return problem
+
+
+def _kinds(match: re.Match[str]) -> str:
+    return " / ".join(_(_KINDS[name]) for name in match[1].split(" | ") if name in _KINDS) or match[0]
 
 
 def _type_at(kind: type, keys: str) -> object:

@@ -26,15 +26,20 @@ def install(window: MainWindow) -> None:
     )
     pane.detail.add_tool(star, worded=False)
     pane.detail.add_tool(note, worded=False)
-    copy = QKeySequence.StandardKey.Copy
+    copy, delete = QKeySequence.StandardKey.Copy, QKeySequence.StandardKey.Delete
     pane.add_action(
-        _("Copy rows"), partial(_copy_rows, window), copy, "copy", lambda count: 0 < count <= _MOST_COPIED
+        _("Copy rows"),
+        partial(_copy_rows, window),
+        copy,
+        "copy",
+        lambda count: 0 < count <= _MOST_COPIED,
+        in_list_only=True,
     )
     alike = pane.menu.addMenu(_("Show only"))
     alike.aboutToShow.connect(partial(_offer_filters, window, alike))
     pane.add_action(_("Go to what caused the flag"), lambda _ids: _follow_flag(window), "Ctrl+J", "arrow")
     pane.menu.addSeparator()
-    pane.add_action(_("Delete…"), partial(_delete, window), QKeySequence.StandardKey.Delete, "delete")
+    pane.add_action(_("Delete…"), partial(_delete, window), delete, "delete", in_list_only=True)
     everything = action(window, _("Delete all that are listed…"), lambda: _delete(window, pane.model.keys[:]))
     pane.menu.aboutToShow.connect(
         lambda: everything.setEnabled(pane.model.complete and bool(pane.model.keys))

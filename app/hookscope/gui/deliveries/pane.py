@@ -60,6 +60,7 @@ class DeliveriesPane(QWidget):
         self.setLayout(column(self.problem, (self.pages, 1), spacing=0))
 
         on_context_menu(self.list, lambda menu: menu.addActions(self.menu.actions()))
+        self.setFocusProxy(self.list)
         self.list.chosen.connect(self._on_choice)
         self.list.follows.connect(self.follow.setChecked)
         self.list.linked.connect(self.reveal)
@@ -77,14 +78,19 @@ class DeliveriesPane(QWidget):
         shortcut: str | QKeySequence.StandardKey | None = None,
         glyph: str | None = None,
         needs: Callable[[int], bool] = bool,
+        *,
+        in_list_only: bool = False,
     ) -> QAction:
-        """An action on the selected ids. `needs` says how many selected rows it can work on."""
+        """An action on the selected ids. `needs` says how many selected rows it can work on.
+
+        `in_list_only` leaves its shortcut to the detail pane while the keyboard is there.
+        """
         added = action(self, text, lambda: slot(self.list.selected_ids()), shortcut, glyph)
         added.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         added.setEnabled(needs(self.list.selected_count()))
         self._needs[added] = needs
         self.menu.addAction(added)
-        self.addAction(added)
+        (self.list if in_list_only else self).addAction(added)
         return added
 
     def filter_by(self, text: str) -> None:

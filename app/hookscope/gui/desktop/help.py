@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel
 from hookscope.bundled import VERSION
 from hookscope.gui.icons import application_icon
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import paragraph
+from hookscope.gui.widgets.controls import label, paragraph
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.widgets.layout import column, row
 from hookscope.gui.widgets.table import Cell, Table
@@ -30,8 +30,8 @@ def show_about(window: MainWindow) -> None:
     )
     dialog.body.insertLayout(0, row(logo, (words, 1), spacing=16))
     folders = window.session.workspace.folders
-    dialog.add_row(_("Log"), paragraph(str(folders.data)))
-    dialog.add_row(_("Settings"), paragraph(str(folders.config)))
+    dialog.form.addRow(label(_("Log")), paragraph(str(folders.data)))
+    dialog.form.addRow(label(_("Settings")), paragraph(str(folders.config)))
     dialog.open()
 
 

@@ -19,6 +19,8 @@ from hookscope.text import visible
 
 T = TypeVar("T")
 
+_FIELD_FRAME = 12
+
 
 class Dialog(QDialog):
     """A title, some words, a form, and one main button. Override `proceed` to act on it."""
@@ -52,6 +54,7 @@ class Dialog(QDialog):
     def add_row(self, name: str, control: QWidget | QLayout, advice: str = "") -> QWidget | QLayout:
         """Returns what `form.setRowVisible` takes."""
         caption = label(name)
+        caption.setMinimumHeight(self.fontMetrics().height() + _FIELD_FRAME)  # Level with its field's text.
         if isinstance(control, QWidget):
             caption.setBuddy(control)
         if advice:

@@ -1,0 +1,102 @@
+"""The manual's commands, links and examples are real."""
+
+import base64
+import hmac
+import re
+import subprocess
+import time
+from pathlib import Path
+
+import click
+import pytest
+
+from hookscope.cli.main import hookscope
+from hookscope.model.verdict import Flag, Verdict
+from hookscope.store.filters import KEYS, STATES
+from hookscope.vendors.profile import EnvelopeFields, Transport
+from hookscope.vendors.promises import Promises
+from hookscope.vendors.scheme import Scheme
+from tests.support.logs import flags, logged, verdicts
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def page(name):
+    return (ROOT / name).read_text("utf-8")
+
+
+def examples(name, kind):
+    return re.findall(rf"```{kind}\n(.*?)```", page(name), re.DOTALL)
+
+
+def commands(command=hookscope, words="hookscope"):
+    context = click.Context(command)
+    if not isinstance(command, click.Group) or command.invoke_without_command:
+        yield words
+    for name in command.list_commands(context) if isinstance(command, click.Group) else []:
+        yield from commands(command.get_command(context, name), f"{words} {name}")
+
+
+def test_every_command_is_documented_and_no_other():
+    documented = re.findall(r"`(hookscope(?: [a-z][a-z-]*)*)", page("docs/command-line.md"))
+    assert set(documented) == set(commands())
+
+
+@pytest.mark.parametrize(
+    ("name", "terms"),
+    [
+        ("docs/verdicts.md", [*Verdict, *(flag.codes[0] for flag in Flag)]),
+        ("docs/filters.md", [*(f"{key}:" for key in KEYS), *(f"is:{state}" for state in STATES)]),
+        (
+            "docs/profiles.md",
+            [
+                key
+                for table in (Scheme, EnvelopeFields, Transport, Promises)
+                for key in table.__struct_fields__
+            ],
+        ),
+    ],
+)
+def test_the_references_are_whole(name, terms):
+    assert [term for term in terms if f"`{term}" not in page(name)] == []
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere_and_the_readme_lists_the_page(path):
+    assert path.name == "README.md" or f"(docs/{path.name})" in page("README.md")
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text("utf-8")):
+        target = path.parent / (file or path.name)
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
+def test_the_readmes_delivery_by_openssl_and_curl(workspace, add_source, receiver, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    add_source(secret="my-secret")
+    [script] = examples("README.md", "sh")
+    for _twice in range(2):
+        subprocess.run(
+            ["sh", "-ec", script.replace(":8787", f":{receiver.port}")], check=True, capture_output=True
+        )
+    assert (verdicts(workspace), flags(workspace)) == (["verified"] * 2, ["", "duplicate"])
+
+
+def test_the_worked_profile(workspace, add_source, start_receiver):
+    workspace.folders.vendors.mkdir(parents=True)
+    (workspace.folders.vendors / "acme.toml").write_text(examples("docs/profiles.md", "toml")[0])
+    add_source("acme", secret="s")
+    body, now = b'{"id":"1","bill":{"number":"B-7"}}', int(time.time())
+    digest = base64.b64encode(hmac.digest(b"s", b"%d|%s" % (now, body), "sha512")).decode()
+    start_receiver().post("/acme", body, [("Acme-Signature", f"t={now},s={digest}"), ("Acme-Event", "paid")])
+    assert logged(workspace, "verdict:verified type:paid doc:B-7")
+
+
+def test_the_worked_scenario(cli, workspace, add_source, receiver):
+    workspace.folders.scenarios.mkdir(parents=True)
+    (workspace.folders.scenarios / "mine.toml").write_text(examples("docs/scenarios.md", "toml")[0])
+    add_source("cufy")
+    cli("send", "cufy", "twice", "--to", f"{receiver.url}/cufy")
+    assert flags(workspace) == ["", "", "duplicate"]
