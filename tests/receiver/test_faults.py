@@ -93,7 +93,7 @@ def test_a_lock_gets_503_and_a_message_until_it_is_gone(workspace, start_receive
     receiver = start_receiver(lock_seconds=0.1)
     with locked(workspace):
         assert receiver.deliver(notta_body()) == 503
-    assert "holds a lock" in receiver.reports[-1].message
+    assert "holds a lock" in eventually(lambda: getattr(receiver.reports[-1], "message", None))
     assert receiver.deliver(notta_body()) == 204
     assert eventually(lambda: receiver.reports[-1] == Trouble(None))
     assert flags(workspace) == [""]
@@ -146,6 +146,16 @@ def test_a_folder_that_turns_read_only_gets_503_until_it_is_mended(cli, workspac
     assert client.deliver(notta_body()) == 204
     process.terminate()
     assert "Check the permissions" in process.communicate()[1]
+
+
+@linux_only
+def test_a_log_that_is_taken_away_gets_503_until_it_is_back(workspace, receiver, tmp_path):
+    workspace.folders.data.rename(tmp_path / "aside")
+    assert receiver.deliver(notta_body()) == 503
+    assert "moved or deleted" in eventually(lambda: getattr(receiver.reports[-1], "message", None))
+    (tmp_path / "aside").rename(workspace.folders.data)
+    assert receiver.deliver(notta_body()) == 204
+    assert flags(workspace) == [""]
 
 
 @pytest.mark.parametrize("start", [0, 100])

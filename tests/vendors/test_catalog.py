@@ -57,6 +57,7 @@ def test_a_file_as_editors_save_it(own, saved):
         (ACME + '[envelope]\norder = [""]', "envelope.order[0]: Expected"),
         ('title = "x"', "Expected the key `signature`"),
         ("[signature", "is not TOML"),
+        (ACME + "hash =\xa0'sha1'", "line 3, column 7). hash =\\u00a0'sha1'"),
         (ACME.encode("utf-16"), "Save it as UTF-8"),
     ],
 )

@@ -96,6 +96,7 @@ class Intake:
 
     async def _begin(self) -> sqlite3.Connection:
         """Take the write lock. While it is held no source can change, so none is judged by old settings."""
+        self._log.check_in_place()
         connection = self._connection()
         deadline = time.monotonic() + self._limits.lock_seconds
         while True:

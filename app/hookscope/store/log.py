@@ -1,17 +1,19 @@
 """The log's file: its connections and transactions."""
 
+import os
 import sqlite3
 import threading
 import time
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hookscope.language import _
 from hookscope.model.progress import Progress, unwatched
-from hookscope.store.failures import explained
+from hookscope.store.failures import LogError, explained
 from hookscope.store.flag_rules import flag_rules
 from hookscope.store.schema import MIGRATIONS, migrate
 
@@ -53,6 +55,7 @@ class Log:
                 if not any(folder.iterdir()):  # A folder that holds other things is not ours to lock.
                     folder.chmod(0o700)
                 self.path.touch(0o600)
+            self._file = self.path.stat()
             migrate(self.connection, self.path, migrations)
 
     @property
@@ -63,6 +66,14 @@ class Log:
     def db(self) -> "Database":
         return self._own().db
 
+    def check_in_place(self) -> None:
+        """SQLite goes on writing to a file that has been deleted, and reports success."""
+        with suppress(FileNotFoundError):
+            if os.path.samestat(self._file, self.path.stat()):
+                return
+        problem = _("The log {path} has been moved or deleted. Put it back, or start Hookscope again.")
+        raise LogError(problem.format(path=self.path))
+
     def disconnect(self) -> None:
         """Close this thread's connection. The next use opens a new one."""
         if own := self._thread.__dict__.pop("own", None):
@@ -71,6 +82,7 @@ class Log:
     def _own(self) -> _Own:
         own: _Own | None = getattr(self._thread, "own", None)
         if own is None:
+            self.check_in_place()
             own = self._thread.own = _Own(self.path)
         return own
 

@@ -67,7 +67,7 @@ class Transport(Section, frozen=True):
 
 class Profile(Section, frozen=True):
     name: str
-    title: str
+    title: Annotated[str, Meta(min_length=1, max_length=80)]
     signature: Scheme
     envelope: EnvelopeFields = EnvelopeFields()
     transport: Transport = Transport()

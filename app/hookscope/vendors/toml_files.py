@@ -9,7 +9,7 @@ import msgspec
 
 from hookscope.errors import HookscopeError
 from hookscope.language import N_, _
-from hookscope.text import byte_size
+from hookscope.text import byte_size, shortened, visible
 
 T = TypeVar("T")
 
@@ -42,11 +42,15 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > MAX_SIZE:
             raise HookscopeError(_("{path} is over {limit}.").format(path=path, limit=byte_size(MAX_SIZE)))
-        return tomllib.loads(path.read_text("utf-8-sig"))
+        text = path.read_text("utf-8-sig")
+        return tomllib.loads(text)
     except UnicodeDecodeError:
         raise HookscopeError(_("{path} is not UTF-8 text. Save it as UTF-8.").format(path=path)) from None
     except (ValueError, RecursionError) as error:
-        raise HookscopeError(_("{path} is not TOML: {reason}.").format(path=path, reason=error)) from None
+        problem = _("{path} is not TOML: {reason}.").format(path=path, reason=error)
+        if place := re.search(r"at line (\d+)", str(error)):  # What is wrong may be a no-break space.
+            problem += " " + visible(shortened(text.split("\n")[int(place[1]) - 1], 80))
+        raise HookscopeError(problem) from None
     except OSError as error:
         raise HookscopeError(
             _("{path} cannot be read: {reason}.").format(path=path, reason=error.strerror)
