@@ -77,7 +77,11 @@ class LiveList(LongList):
             super().keyPressEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        current = self.currentIndex()
+        in_sight = 0 <= self.visualRect(current).top() < event.oldSize().height()
         super().resizeEvent(event)
+        if in_sight and self.selected_count():
+            self.scrollTo(current)
         self._refresh()
 
     def _refresh(self) -> None:

@@ -19,6 +19,8 @@ from hookscope.store.filters import STATES
 
 Pair = tuple[str, str]
 
+_STATES_A_LINE = 7
+
 
 def show_about(window: MainWindow) -> None:
     dialog, logo = Dialog(window, f"Hookscope {VERSION}"), QLabel()
@@ -48,7 +50,8 @@ def show_filters(window: MainWindow) -> None:
     examples = [
         ("source:notta", _("Of one source. Commas give a choice: source:notta,cufy")),
         ("verdict:stale", _("With one verdict")),
-        ("is:duplicate", ", ".join(STATES)),
+        ("is:duplicate", ", ".join(list(STATES)[:_STATES_A_LINE])),
+        ("is:starred", ", ".join(list(STATES)[_STATES_A_LINE:])),
         ("type:dte.*", _("By event type. A star stands for any text")),
         ("doc:ID  event:ID", _("About one document, or of one event")),
         ("status:4xx", _("By the status that was answered")),

@@ -54,7 +54,7 @@ class Dialog(QDialog):
     def add_row(self, name: str, control: QWidget | QLayout, advice: str = "") -> QWidget | QLayout:
         """Returns what `form.setRowVisible` takes."""
         caption = label(name)
-        caption.setMinimumHeight(self.fontMetrics().height() + _FIELD_FRAME)  # Level with its field's text.
+        caption.setFixedHeight(self.fontMetrics().height() + _FIELD_FRAME)  # Level with its field's text.
         if isinstance(control, QWidget):
             caption.setBuddy(control)
         if advice:
