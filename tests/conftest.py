@@ -7,13 +7,15 @@ from hypothesis import HealthCheck, settings
 
 from hookscope import language
 from hookscope.model.source import Source
-from hookscope.usecases import keys, sources
+from hookscope.usecases import keys, sandboxing, sources
 from hookscope.usecases.workspace import Folders, Workspace
 from tests.support.commands import Commands
 from tests.support.handler import Handler
 from tests.support.keyring import KeyringControl
 from tests.support.receiver import RunningReceiver
 from tests.support.traffic import SECRET
+from tests.support.tunnels import Tunnels
+from tests.support.vendor_apis import Vendor
 
 ROOT = Path(__file__).parents[1]
 
@@ -89,6 +91,24 @@ def handler():
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def vendor(handler, workspace, add_source):
+    return Vendor(handler, workspace, add_source)
+
+
+@pytest.fixture
+def sandbox(workspace):
+    """Its sources, by vendor."""
+    running = sandboxing.start(workspace, speed=100_000)
+    yield sandboxing.sandbox_sources(workspace)
+    sandboxing.stop(workspace, running)
+
+
+@pytest.fixture
+def tunnels(tmp_path, monkeypatch):
+    return Tunnels(tmp_path / "bin", monkeypatch)
 
 
 @pytest.fixture

@@ -15,8 +15,6 @@ from tests.support.logs import logged, verdicts
 from tests.support.traffic import notta_body
 from tests.support.vendor_apis import HOOK_URL, NEW_SECRET, NOTTA_SUBSCRIPTION, reply
 
-pytest_plugins = ["tests.support.vendor_fixtures"]
-
 KEYS = {"notta": "ntt_cert_hookscope_sandbox", "apifact": "hookscope_sandbox"}
 
 

@@ -11,8 +11,6 @@ from hookscope.usecases import keys, sources
 from tests.support.traffic import apifact_body, cufy_body, notta_body
 from tests.support.vendor_apis import API_KEY, HOOK_URL, NEW_SECRET, NOTTA_ID, NOTTA_SUBSCRIPTION, reply
 
-pytest_plugins = ["tests.support.vendor_fixtures"]
-
 EVENTS = "dte.emitted,dte.status_changed,dte.rejected"
 APIFACT = "/api/v2/webhooks/subscriptions"
 

@@ -10,8 +10,6 @@ from hookscope.usecases import sandboxing
 from tests.support.logs import logged, verdicts
 from tests.support.traffic import eventually, signature_headers
 
-pytest_plugins = ["tests.support.vendor_fixtures"]
-
 NOTTA_KEY = "ntt_cert_hookscope_sandbox"
 
 

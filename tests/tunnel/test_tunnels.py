@@ -10,7 +10,6 @@ from hookscope.usecases.going_public import Exposure, prove
 from tests.support.logs import logged
 from tests.support.traffic import eventually
 
-pytest_plugins = ["tests.support.vendor_fixtures"]
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The stand-ins are scripts with a #! line.")
 
 

@@ -15,8 +15,6 @@ from tests.support.logs import verdicts
 from tests.support.traffic import SECRET, eventually, notta_body
 from tests.support.vendor_apis import API_KEY, HOOK_URL, NEW_SECRET, NOTTA_ID, NOTTA_SUBSCRIPTION, reply
 
-pytest_plugins = ["tests.support.vendor_fixtures"]
-
 CREATE = ("subs", "create", "notta", "--url", HOOK_URL, "--events", ",".join(NOTTA_SUBSCRIPTION["events"]))
 ROTATE = ("subs", "rotate", "notta", NOTTA_ID, "--yes")
 CREATED = reply(201, {**NOTTA_SUBSCRIPTION, "secret": NEW_SECRET})
