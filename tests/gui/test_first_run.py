@@ -1,3 +1,4 @@
+from hookscope.gui.transfer.import_dialog import ImportDialog
 from tests.support.traffic import SECRET, notta_body
 
 
@@ -19,6 +20,11 @@ def test_a_source_added_in_the_window_verifies_at_once(desk, keyring):
     assert client.deliver(notta_body()) == 204
     desk.until(lambda: desk.column("Verdict") == ["Verified"])
     assert keyring.values() == [SECRET]
+
+
+def test_the_welcome_screen_leads_to_an_import(desk):
+    desk.press("Import their request…")
+    assert isinstance(desk.front(), ImportDialog)
 
 
 def test_the_demo_shows_each_kind_of_trouble_and_leaves_nothing_in_the_keyring(open_desk, keyring):

@@ -35,6 +35,24 @@ def test_editing_and_removing(add_source, open_desk, receiver, workspace, keyrin
     assert (keyring.values(), len(logged(workspace))) == ([], 1)
 
 
+def test_a_changed_profile_is_applied_on_request(add_source, open_desk, receiver, workspace, cli):
+    add_source()
+    receiver.deliver(notta_body("e1"))
+    workspace.folders.vendors.mkdir(parents=True)
+    profile = workspace.folders.vendors / "notta.toml"
+    profile.write_text("envelope.document_id = 1")
+    assert "document_id" in cli("source", "judge", "notta", status=1).stderr
+    profile.write_text('envelope.document_id = ["id"]')
+    cli("source", "judge", "notta")
+    assert logged(workspace)[0].document_id == "e1"
+
+    profile.write_text('envelope.document_id = ["data.sii_env"]')
+    desk = open_desk()
+    desk.window.sidebar.choose("notta")
+    desk.trigger("Judge its deliveries again")
+    desk.until(lambda: desk.column("Document") == ["cert"])
+
+
 def test_without_a_keyring_a_secret_lasts_as_long_as_the_window(add_source, open_desk, keyring):
     keyring.remove()
     add_source(secret=None)

@@ -1,5 +1,4 @@
 import os
-import sys
 
 import click
 
@@ -10,6 +9,7 @@ from hookscope.cli.common import (
     print_json,
     print_table,
     say,
+    typed_secret,
     warn,
     yes_option,
 )
@@ -38,7 +38,7 @@ def add(name: str, key_id: str | None, variable: str | None, label: str | None) 
     workspace = open_workspace()
     source = sources.source_named(workspace, name)
     if variable is None:
-        secret = keys.add_secret(workspace, source, _typed_secret(), key_id=key_id, label=label)
+        secret = keys.add_secret(workspace, source, typed_secret(), key_id=key_id, label=label)
     else:
         secret = keys.add_secret_variable(workspace, source, variable, key_id=key_id, label=label)
         if not os.getenv(secret.entry):
@@ -51,7 +51,7 @@ def add(name: str, key_id: str | None, variable: str | None, label: str | None) 
 def api_key(name: str) -> None:
     """Read the vendor's API key from standard input into the keyring."""
     workspace = open_workspace()
-    keys.set_api_key(workspace, sources.source_named(workspace, name), _typed_secret())
+    keys.set_api_key(workspace, sources.source_named(workspace, name), typed_secret())
     say(_("Stored the API key of {name}.").format(name=name))
 
 
@@ -105,12 +105,6 @@ def remove(name: str, number: int, yes: bool) -> None:
         _("Delete “{label}” for good? The vendor will not show it again.").format(label=secret.label), yes
     )
     keys.remove_secret(workspace, secret)
-
-
-def _typed_secret() -> str:
-    if sys.stdin.isatty():
-        return str(click.prompt(_("Secret"), hide_input=True, err=True))
-    return sys.stdin.buffer.read(keys.MAX_LENGTH * 8).decode("utf-8", "surrogateescape")
 
 
 def _chosen(name: str, number: int) -> tuple[Workspace, Secret]:

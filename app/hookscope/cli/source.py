@@ -66,6 +66,14 @@ def edit(name: str, api_key_env: str | None, **settings: Any) -> None:
     say(_("Changed {name}.").format(name=name))
 
 
+@source_command.command()
+@click.argument("name")
+def judge(name: str) -> None:
+    """Judge a source's deliveries again, as after a change to its vendor's profile."""
+    sources.judge_source_again(open_workspace(), name)
+    say(_("Judged the deliveries of {name} again.").format(name=name))
+
+
 @source_command.command("list")
 @json_option
 def list_(as_json: bool) -> None:

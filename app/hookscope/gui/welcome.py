@@ -70,7 +70,13 @@ class Welcome(QWidget):
         for each in (*words, self._address):
             each.setAlignment(Qt.AlignmentFlag.AlignCenter)
         cards.setContentsMargins(0, 16, 0, 12)
-        middle = panel(column(*words, cards, self._address, spacing=10))
+        support = row(
+            STRETCH,
+            label(_("Looking into a customer's delivery?"), tone=Tone.MUTED),
+            button(_("Import their request…"), self._import, "link"),
+            STRETCH,
+        )
+        middle = panel(column(*words, cards, self._address, support, spacing=10))
         middle.setMaximumWidth(940)
         self.setLayout(column(STRETCH, row(STRETCH, (middle, 20), STRETCH), STRETCH, margins=(24, 8, 24, 40)))
         self._session.receiver_changed.connect(self._show_address)
@@ -82,6 +88,11 @@ class Welcome(QWidget):
         self._address.setText(
             _("Anything sent to {url} appears here at once.").format(url=url) if url else ""
         )
+
+    def _import(self) -> None:
+        from hookscope.gui.transfer.import_dialog import ImportDialog
+
+        ImportDialog(self._window).open()
 
     def _send_sample(self) -> None:
         session = self._session

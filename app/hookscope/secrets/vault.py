@@ -40,9 +40,9 @@ class Vault:
         self._reads.pop(entry, None)
         self.memory.pop(entry, None)
 
-    def try_keyring(self) -> None:
-        """Raises `KeyringError` unless a secret could be saved right now."""
-        self.forget(Storage.KEYRING, self.keep("probe", Storage.KEYRING))
+    def has_lost(self, secret: Secret) -> bool:
+        """An earlier run held it in memory only."""
+        return secret.storage is Storage.MEMORY and secret.entry not in self.memory
 
     def _reading(self, entry: str) -> Future[str | None]:
         read = self._reads.get(entry)

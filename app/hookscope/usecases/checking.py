@@ -8,10 +8,11 @@ from msgspec import Struct
 
 from hookscope.language import N_, _
 from hookscope.model.progress import Progress, unwatched
+from hookscope.model.reply import Outcome
 from hookscope.model.source import Source
 from hookscope.model.verdict import Verdict
 from hookscope.sender.urls import checked_url
-from hookscope.sender.wire import Outcome, Sender
+from hookscope.sender.wire import Sender
 from hookscope.text import duration, visible
 from hookscope.usecases.keys import live_keys
 from hookscope.usecases.probes import CHALLENGE, Probe, Prober

@@ -1,7 +1,6 @@
 """A source's signing secrets and its API key."""
 
 import re
-from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -137,12 +136,6 @@ def remove_secret(workspace: Workspace, secret: Secret) -> None:
     settings.delete_secret(workspace.log, secret.id)
 
 
-def lost_secrets(workspace: Workspace, secrets: Iterable[Secret]) -> list[Secret]:
-    """Those that an earlier run held in memory only."""
-    held = workspace.vault.memory
-    return [secret for secret in secrets if secret.storage is Storage.MEMORY and secret.entry not in held]
-
-
 def api_key_of(workspace: Workspace, source: Source) -> Secret | None:
     own = settings.secrets(workspace.log, source.name)
     return next((secret for secret in reversed(own) if secret.purpose is Purpose.API), None)
@@ -205,7 +198,7 @@ def _keep(workspace: Workspace, value: str) -> tuple[Storage, str]:
 def _record(workspace: Workspace, source: Source, secret: Secret, progress: Progress) -> Secret:
     with workspace.log.writing():
         if workspace.lasting:  # Only the window can tell a lost secret from one that a window holds.
-            for lost in lost_secrets(workspace, secrets_of(workspace, source)):
+            for lost in filter(workspace.vault.has_lost, secrets_of(workspace, source)):
                 settings.delete_secret(workspace.log, lost.id)
         secret = settings.add_secret(workspace.log, secret)
         if not secret.label.strip():

@@ -5,7 +5,9 @@ from hookscope.language import _, ngettext
 from hookscope.model.delivery import Delivery
 from hookscope.model.rule import ReplyRule
 from hookscope.text import duration, local_time
+from hookscope.usecases.inspecting import Inspection
 from hookscope.vendors.profile import Profile
+from hookscope.vendors.timeline import attempt_number
 
 LONGEST_DELAY = 300
 
@@ -46,6 +48,13 @@ def disabling_warning(profile: Profile | None) -> str | None:
     return _("{vendor} disables an endpoint for good after {count} exhausted deliveries in a row.").format(
         vendor=profile.title, count=profile.transport.disables_after
     )
+
+
+def next_try_after(inspection: Inspection) -> str | None:
+    """Only where the vendor numbers its attempts: one delivery alone cannot tell its place."""
+    profile = inspection.profile
+    attempt = profile and attempt_number(profile.transport, inspection.arrival.request, 0)
+    return next_try(profile, inspection.delivery, attempt) if attempt else None
 
 
 def next_try(profile: Profile | None, delivery: Delivery, attempt: int) -> str | None:

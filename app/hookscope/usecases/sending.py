@@ -8,13 +8,14 @@ from msgspec import Struct
 from hookscope.model.clock import now_ms
 from hookscope.model.delivery import Envelope
 from hookscope.model.progress import Progress, unwatched
+from hookscope.model.reply import Outcome
 from hookscope.model.request import Request
 from hookscope.model.source import Key, Source
 from hookscope.sender.compose import as_vendor, tampered
 from hookscope.sender.scenarios import Scenario, requests_of
 from hookscope.sender.twists import DELAY_SECONDS, Move, Twist, moves_for
 from hookscope.sender.urls import checked_url
-from hookscope.sender.wire import Outcome, Sender
+from hookscope.sender.wire import Sender
 from hookscope.usecases.keys import live_keys
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.envelope import read_envelope

@@ -68,6 +68,15 @@ def change_source(workspace: Workspace, source: Source, progress: Progress = unw
     return source
 
 
+def judge_source_again(workspace: Workspace, name: str, progress: Progress = unwatched) -> None:
+    """By its vendor's profile as it is now. Raises if the user's file for it is not in use."""
+    source = source_named(workspace, name)
+    workspace.vendors.refresh()
+    if problem := workspace.vendors.problems.get(workspace.vendors.require(source.vendor).name):
+        raise HookscopeError(problem)
+    judging.judge_all_again(workspace, source, progress)
+
+
 def remove_source(
     workspace: Workspace, name: str, progress: Progress = unwatched, *, with_deliveries: bool = False
 ) -> None:

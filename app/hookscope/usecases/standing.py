@@ -44,7 +44,7 @@ class Standing(Struct, frozen=True):
 def standing_of(workspace: Workspace, source: Source) -> Standing:
     listing, origin = kept.listing(workspace.log, source.name), vendor_api.origin_of(workspace, source)
     key, secrets = keys.api_key_of(workspace, source), keys.secrets_of(workspace, source)
-    lost = keys.lost_secrets(workspace, [*secrets, *filter(None, [key])])
+    lost = workspace.vault.has_lost
     lacks = {call: vendor_api.lack(workspace, source, call) for call in Calls.__struct_fields__}
     return Standing(
         source,
@@ -53,11 +53,11 @@ def standing_of(workspace: Workspace, source: Source) -> Standing:
         {call: instead for call, instead in lacks.items() if instead},
         origin,
         key.id if key else None,
-        origin is not None and (source.sandbox or (key is not None and key not in lost)),
+        origin is not None and (source.sandbox or (key is not None and not lost(key))),
         listing.listed_at if listing else None,
         listing.subscriptions if listing else (),
         kept.unfinished_urls(workspace.log, source.name),
-        [each for each in secrets if each.retired_at is None and each not in lost],
+        [each for each in secrets if each.retired_at is None and not lost(each)],
         kept.public_urls(workspace.log),
         vendor_api.activity(workspace, source),
     )

@@ -1,12 +1,14 @@
+"""The Send pane, which either plays a scenario or checks a handler."""
+
 from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget
 
 from hookscope.errors import HookscopeError
 from hookscope.gui.send.check import CheckRunner
-from hookscope.gui.send.rules import RuleDialog
 from hookscope.gui.send.runner import Runner
 from hookscope.gui.send.scenario import ScenarioRunner
+from hookscope.gui.sources.actions import set_rule
 from hookscope.gui.sources.base_pane import SourcePane
 from hookscope.gui.widgets.controls import button, switches
 from hookscope.gui.widgets.layout import rule
@@ -27,13 +29,7 @@ class SendPane(SourcePane):
             self.toolbar.addWidget(switch)
         modes.idClicked.connect(pages.setCurrentIndex)
         self.toolbar.addStretch()
-        self.toolbar.addWidget(
-            button(
-                _("Reply rule…"),
-                self._set_rule,
-                glyph="refresh",
-            )
-        )
+        self.toolbar.addWidget(button(_("Reply rule…"), self._set_rule, glyph="refresh"))
         self.body.addWidget(rule())
         self.body.addWidget(pages, 1)
 
@@ -47,4 +43,4 @@ class SendPane(SourcePane):
 
     def _set_rule(self) -> None:
         if self.source:
-            RuleDialog(self.main_window, self.source).open()
+            set_rule(self.main_window, self.source)

@@ -37,7 +37,7 @@ _TWISTS = {
     Twist.DROP: N_("Drop one"),
     Twist.DELAY: N_("Hold one back"),
     Twist.TAMPER: N_("Tamper with one"),
-    Twist.STALE: N_("Sign one too early"),
+    Twist.STALE: N_("Backdate a signature"),
 }
 _STRUCK = {
     Twist.DUPLICATE: N_("Sent again"),
@@ -50,7 +50,7 @@ _SEEDS = 10_000
 
 class ScenarioRunner(Runner[Played]):
     def __init__(self, window: MainWindow) -> None:
-        table: Table[Played] = Table(_("Sent"), [_("Event"), _("Twist"), _("Reply"), _("Time")], _cells)
+        table: Table[Played] = Table(_("Sent"), [_("Event"), _("Twist"), _("Reply"), _("Took")], _cells)
         advice = _("Each delivery is signed with the source's secret, as the vendor would sign it.")
         super().__init__(window.session, _("Play"), table, EmptyState("send", _("Nothing sent yet"), advice))
         self._window = window
@@ -79,7 +79,7 @@ class ScenarioRunner(Runner[Played]):
                 row(label(_("Seed")), self.seed, reseed, STRETCH),
                 paragraph(_("The same seed gives the same twists."), tone=Tone.MUTED),
                 STRETCH,
-                button(_("Open the folder for your own"), self._open_folder, "link"),
+                button(_("Open the folder for your own scenarios"), self._open_folder, "link"),
                 margins=(14, 12),
                 spacing=9,
             )

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
-from hookscope.gui.sources.dialog import SourceDialog
+from hookscope.gui.sources.actions import add_source
 from hookscope.gui.widgets.controls import button, choice, offer
 from hookscope.gui.widgets.layout import column, panel, row
 from hookscope.gui.widgets.notices import EmptyState
@@ -22,9 +22,7 @@ class SourcePane(QStackedWidget):
         self.sources = choice(_("Source"))
         self.toolbar = row(self.sources, margins=(12, 10))
         self.body = column(self.toolbar, spacing=0)
-        add = button(
-            _("Add a source…"), lambda: SourceDialog(window, Source("", None), new=True).open(), "primary"
-        )
+        add = button(_("Add a source…"), lambda: add_source(window), "primary")
         self.addWidget(EmptyState(glyph, _("No source yet"), purpose, add))
         self.addWidget(panel(self.body))
         self.sources.activated.connect(lambda: window.sidebar.choose(self.sources.currentData()))

@@ -8,9 +8,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget
 
 from hookscope.gui.jobs import Lane
+from hookscope.gui.sources.actions import add_secret
 from hookscope.gui.sources.base_pane import SourcePane
 from hookscope.gui.sources.secret_dialogs import (
-    AddSecretDialog,
     EditSecretDialog,
     copy_secret,
     show_value,
@@ -97,10 +97,9 @@ class SecretsPane(SourcePane):
             return
 
         def read(_progress: object) -> list[Held]:
-            secrets = keys.secrets_of(workspace, source)
-            lost = keys.lost_secrets(workspace, secrets)
             return [
-                Held(each, keys.last_verified_at(workspace, each), each in lost) for each in reversed(secrets)
+                Held(each, keys.last_verified_at(workspace, each), workspace.vault.has_lost(each))
+                for each in reversed(keys.secrets_of(workspace, source))
             ]
 
         self._lane.run(read, self._show)
@@ -124,7 +123,7 @@ class SecretsPane(SourcePane):
 
     def _add(self) -> None:
         if self.source:
-            AddSecretDialog(self, self.session, self.source).open()
+            add_secret(self.main_window, self.source)
 
     def _edit(self, secret: Secret) -> None:
         if self.source:

@@ -74,7 +74,7 @@ def _spans(line: str) -> Spans:
 
 def _cells(call: ApiCall) -> list[Cell | str]:
     if call.status is None:
-        reply = Cell(_("None"), Tone.BAD, "bad")
+        reply = Cell(_("No reply"), Tone.BAD, "bad")
     else:
         reply = Cell(str(call.status), *((Tone.GOOD, "good") if call.status < 300 else (Tone.BAD, "bad")))
     path = urlsplit(call.url)._replace(scheme="", netloc="").geturl()

@@ -1,7 +1,7 @@
 """The form for a source's API URL and key."""
 
 from hookscope.gui.sources.secret_dialogs import PlaceRows
-from hookscope.gui.widgets.controls import Slot, field
+from hookscope.gui.widgets.controls import field
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.window import MainWindow
 from hookscope.language import _
@@ -10,12 +10,10 @@ from hookscope.usecases import vendor_api
 
 
 class ApiDialog(Dialog):
-    def __init__(self, window: MainWindow, source: Source, then: Slot | None = None) -> None:
+    def __init__(self, window: MainWindow, source: Source) -> None:
         session = window.session
-        vendor, api = (
-            vendor_api.title_of(session.workspace, source),
-            vendor_api.api_of(session.workspace, source),
-        )
+        vendor = vendor_api.title_of(session.workspace, source)
+        api = vendor_api.api_of(session.workspace, source)
         words = [_("The key is sent only to this URL, and only over https or to this machine.")]
         if api.permission:
             words.append(_("It needs the permission {permission}.").format(permission=api.permission))
@@ -25,7 +23,7 @@ class ApiDialog(Dialog):
         super().__init__(
             window, _("Connect to the API of {vendor}").format(vendor=vendor), " ".join(words), _("Save")
         )
-        self._session, self._source, self._then = session, source, then
+        self._session, self._source = session, source
         self.url = field(_("API URL"), source.api_url or "", api.url or "https://", mono=True)
         unpublished = _("{vendor} does not publish its host. It came with your key.").format(vendor=vendor)
         self.add_row(_("API URL"), self.url, "" if api.url else unpublished)
@@ -41,13 +39,8 @@ class ApiDialog(Dialog):
         url, typed = self.url.text(), self._key.text()
         key, variable = ("", typed) if self._key.names_variable else (typed, "")
 
-        def saved(_source: Source) -> None:
-            self._session.catch_up()
-            if self._then:
-                self._then()
-
         self.attempt(
             self._session.jobs,
             lambda _progress: vendor_api.connect(self._session.workspace, self._source, url, key, variable),
-            saved,
+            lambda _source: self._session.catch_up(),
         )

@@ -1,17 +1,23 @@
 """Puts subscriptions, the public URL, the sandbox and the vendor's state into the window."""
 
+from functools import cache
+from typing import TYPE_CHECKING
+
 from PySide6.QtWidgets import QWidget
 
-from hookscope.gui.subscriptions import state_tab
 from hookscope.gui.subscriptions.facilities import Facilities
 from hookscope.gui.subscriptions.guard import SecretGuard
 from hookscope.gui.subscriptions.public_url import PublicUrl, show_in_top_bar
 from hookscope.gui.subscriptions.sandbox_host import SandboxHost
 from hookscope.gui.subscriptions.stranding import Stranding
 from hookscope.gui.widgets.controls import action, tool
+from hookscope.gui.widgets.layout import column, panel
 from hookscope.gui.window import MainWindow
 from hookscope.language import _
 from hookscope.model.reach import Phase
+
+if TYPE_CHECKING:
+    from hookscope.gui.subscriptions.state_tab import StateTab
 
 
 def install(window: MainWindow) -> None:
@@ -39,4 +45,18 @@ def install(window: MainWindow) -> None:
     window.header.addWidget(sandbox.badge)
     window.source_menu.addSeparator()
     window.source_menu.addActions([go_public, sandbox.open_action, sandbox.stop_action])
-    state_tab.install(window)
+    _add_state_tab(window)
+
+
+def _add_state_tab(window: MainWindow) -> None:
+    @cache
+    def tab() -> "StateTab":
+        from hookscope.gui.subscriptions.state_tab import StateTab
+
+        holder.addWidget(built := StateTab(window))
+        return built
+
+    holder = column()
+    window.deliveries.detail.add_tab(
+        _("Vendor's state"), panel(holder), lambda shown: tab().show_delivery(shown)
+    )

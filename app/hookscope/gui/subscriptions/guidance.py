@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from hookscope.gui.sources.secret_dialogs import AddSecretDialog
+from hookscope.gui.sources.actions import add_secret
 from hookscope.gui.subscriptions.api_dialog import ApiDialog
 from hookscope.gui.subscriptions.deeds import Deeds
 from hookscope.gui.subscriptions.facilities import Facilities
@@ -91,7 +91,7 @@ class Guidance(QWidget):
             if url
             else (_("Go public…"), self._facilities.go_public)
         )
-        add = _("Add a secret…"), lambda: AddSecretDialog(self._window, session, source).open()
+        add = _("Add a secret…"), partial(add_secret, self._window, source)
         return "globe", title, f"{standing.lacks['list']}\n{url}".strip(), [way, add, *test]
 
 

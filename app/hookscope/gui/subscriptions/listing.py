@@ -31,11 +31,11 @@ def cells(standing: Standing, subscription: Subscription) -> list[Cell | str]:
     if subscription.environment not in (None, standing.api.test_environment):
         environment = Cell(subscription.environment or "", Tone.BAD, "warning")
     if subscription.id in standing.held:
-        secret = Cell(_("Held"), glyph="key")
+        secret = Cell(_("Stored"), glyph="key")
     elif None in standing.held:
-        secret = Cell(_("Perhaps held"), Tone.MUTED, "unknown")
+        secret = Cell(_("Perhaps stored"), Tone.MUTED, "unknown")
     else:
-        secret = Cell(_("Not held"), Tone.WARNING, "warning")
+        secret = Cell(_("Not stored"), Tone.WARNING, "warning")
     events = ", ".join(subscription.events)
     if set(subscription.events) == set(standing.api.events):
         events = _("All {count} events").format(count=len(standing.api.events))

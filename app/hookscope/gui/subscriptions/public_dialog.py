@@ -29,11 +29,11 @@ class PublicUrlDialog(Dialog):
         self._layout, agents = window.session.layout, installed()
         ways = [(name, _("A tunnel, with {agent}").format(agent=name)) for name in agents]
         current = public.reach.agent or (_OWN if public.reach.url else None)
-        self.way = choice(_("Way"), [*ways, (_OWN, _("A URL that I already have"))], current)
+        self.way = choice(_("Through"), [*ways, (_OWN, _("A URL that I already have"))], current)
         self.url = field(
             _("URL"), str(self._layout.value("public_url") or ""), "https://hooks.example.com", mono=True
         )
-        self.add_row(_("Way"), self.way)
+        self.add_row(_("Through"), self.way)
         leads = _("It must lead to {url}.").format(url=window.session.url or "…")
         self._url_row = self.add_row(_("URL"), self.url, leads)
         if not agents:

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from hookscope.gui.jobs import Lane
+from hookscope.gui.subscriptions.api_dialog import ApiDialog
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.code import CodeView, json_spans
 from hookscope.gui.widgets.controls import button
@@ -16,22 +17,10 @@ from hookscope.model import json_text
 from hookscope.model.source import Purpose
 from hookscope.model.verdict import Flag
 from hookscope.text import visible
+from hookscope.usecases import vendor_state
 from hookscope.usecases.inspecting import Inspection
 
 _MOST_SHOWN = 200_000
-
-
-def install(window: MainWindow) -> None:
-    holder = panel(column())
-    tabs: list[StateTab] = []
-
-    def show(inspection: Inspection) -> None:
-        if not tabs and (layout := holder.layout()):
-            tabs.append(StateTab(window))
-            layout.addWidget(tabs[0])
-        tabs[0].show_delivery(inspection)
-
-    window.deliveries.detail.add_tab(_("Vendor's state"), holder, show)
 
 
 class StateTab(QStackedWidget):
@@ -63,11 +52,8 @@ class StateTab(QStackedWidget):
     def _find_obstacle(self) -> None:
         if self._inspection is None:
             return
-        delivery, profile, overview = (
-            self._inspection.delivery,
-            self._inspection.profile,
-            self._session.overview,
-        )
+        delivery, profile = self._inspection.delivery, self._inspection.profile
+        overview = self._session.overview
         source, api = overview.source(delivery.source), profile.api if profile else None
         keyed = any(
             each.source == delivery.source and each.purpose is Purpose.API for each in overview.secrets
@@ -88,14 +74,10 @@ class StateTab(QStackedWidget):
             self.setCurrentWidget(self._content)
 
     def _ask_for_key(self) -> None:
-        from hookscope.gui.subscriptions.api_dialog import ApiDialog
-
         if self._inspection:
             ApiDialog(self._window, self._inspection.source).open()
 
     def _fetch(self, *, history: bool) -> None:
-        from hookscope.usecases import vendor_state
-
         workspace, inspection = self._session.workspace, self._inspection
         assert inspection is not None
 
