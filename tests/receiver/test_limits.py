@@ -41,6 +41,11 @@ def test_limits_on_headers(receiver, headers, status):
     assert receiver.deliver(notta_body(), headers=headers) == status
 
 
+def test_empty_lines_before_a_request_do_not_lift_the_limit(receiver):
+    headers = [(f"X{number}", "a" * 14_000) for number in range(5)]
+    assert receiver.raw(b"\r\n\r\n" + wire("/x", b"", headers)).status == 431
+
+
 def test_large_bodies_on_one_connection_are_not_taken_for_headers(receiver):
     with receiver.connect() as connection:
         for _again in range(3):

@@ -44,8 +44,9 @@ class Connection(web.RequestHandler):
 
     def data_received(self, data: bytes) -> None:
         if self._head_so_far is not None:
-            end = data.find(b"\r\n\r\n")
-            size = self._head_so_far + (len(data) if end < 0 else end)
+            head = data if self._head_so_far else data.lstrip(b"\r\n")  # Empty lines may come first.
+            end = head.find(b"\r\n\r\n")
+            size = self._head_so_far + (len(head) if end < 0 else end)
             if size > self._most_head and self.transport:
                 self.transport.write(_HEAD_TOO_LARGE)
                 self.force_close()

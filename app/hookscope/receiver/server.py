@@ -58,16 +58,15 @@ class CaptureServer(web.Server):
         target = http.raw_path.encode("utf-8", "surrogateescape")
         whole, cut, held = http.content.is_eof(), False, 0
         request = Request(http.method, target, http.raw_headers, http.content.read_nowait() if whole else b"")
-        route = self._roster.route(request) if not whole or self._roster.any_locked else None
         try:
-            if route and not whole:
-                body, cut = await self._read_body(http, route.max_body)
+            if not whole:
+                body, cut = await self._read_body(http, self._roster.route(request).max_body)
                 request = Request(request.method, target, request.headers, body)
                 held = len(body)
             if not cut:
                 connection.request_ended()
             self._idle.pop(connection, None)
-            if route and route.locked:
+            if self._roster.any_locked and self._roster.route(request).locked:
                 await self._roster.retry_locked()
             reply = await self._intake.submit(Arrival(request, now_ms(), cut))
         except _Refusal as refusal:
@@ -90,7 +89,7 @@ class CaptureServer(web.Server):
         if (http.content_length or 0) > most:
             with suppress(TimeoutError, ConnectionError):
                 async with asyncio.timeout(_SECONDS_FOR_A_PREFIX):
-                    while len(body) < min(most, limits.small_body):
+                    while len(body) < min(most, limits.small_body) and not http.content.at_eof():
                         body += await http.content.readany()
             self._bytes_in_flight += len(body)
             return bytes(body), True
