@@ -135,6 +135,17 @@ def test_what_is_due_survives_a_crash(workspace, forwarding, cli, handler):
     assert bodies(handler) == [sent[0], *sent]
 
 
+def test_a_reply_is_recorded_while_the_next_forward_hangs(workspace, forwarding, start_receiver, handler):
+    forwarding()
+    released = threading.Event()
+    handler.answer = lambda request: 204 if b"quick" in request.body or released.wait(20) else 500
+    for event in ("quick", "slow"):
+        put(workspace, signed_request(notta_body(event)))
+    start_receiver()
+    settle(workspace, Forward.ACCEPTED, Forward.DUE)
+    released.set()
+
+
 def test_a_clean_restart_sends_nothing_twice(workspace, forwarding, start_receiver, handler):
     forwarding()
     for number in range(2):

@@ -1,6 +1,6 @@
 """The forwarding queue. It is on disk, so that what is due survives a restart."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from hookscope.model.reply import Forward, Reply
@@ -59,23 +59,25 @@ def event_was_forwarded(log: Log, source: str, candidate: Candidate) -> bool:
     )
 
 
-def next_due(log: Log, source: str) -> tuple[int, str] | None:
-    """The delivery that has waited longest, and where its source forwards to now."""
-    rows = log.rows(
-        "SELECT id, forward_url FROM forwards JOIN sources ON name = source "
-        "WHERE state = 'due' AND source = ? AND forward_url IS NOT NULL ORDER BY id LIMIT 1",
-        [source],
-    )
-    return rows[0] if rows else None
-
-
-def record(log: Log, delivery_id: int, reply: Reply) -> None:
-    with log.writing() as db:
-        replies.record(log, delivery_id, [reply])
-        db.execute(
-            "INSERT OR REPLACE INTO forwards SELECT id, source, ? FROM deliveries WHERE id = ?",
-            [Forward.ACCEPTED if reply.outcome.ok else Forward.FAILED, delivery_id],
+def due(log: Log, source: str) -> dict[int, str]:
+    """The few that have waited longest, each with the URL that its source forwards to now."""
+    return dict(
+        log.rows(
+            "SELECT id, forward_url FROM forwards JOIN sources ON name = source "
+            "WHERE state = 'due' AND source = ? AND forward_url IS NOT NULL ORDER BY id LIMIT ?",
+            [source, _AT_ONCE],
         )
+    )
+
+
+def record(log: Log, answered: Mapping[int, Reply]) -> None:
+    with log.writing() as db:
+        for delivery_id, reply in answered.items():
+            replies.record(log, delivery_id, [reply])
+            db.conn.execute(
+                "INSERT OR REPLACE INTO forwards SELECT id, source, ? FROM deliveries WHERE id = ?",
+                [Forward.ACCEPTED if reply.outcome.ok else Forward.FAILED, delivery_id],
+            )
 
 
 def first_with_header(log: Log, value: bytes, after_id: int) -> int | None:

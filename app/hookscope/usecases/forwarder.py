@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from hookscope.model.reply import Reply
 from hookscope.model.source import Source
 from hookscope.store import deliveries, forwards, settings, tallies
-from hookscope.store.failures import LogError
+from hookscope.store.failures import LogBusy, LogError
 from hookscope.store.log import Log
 from hookscope.usecases.forwarding import queue_new, send_forward
 from hookscope.usecases.handling import new_sender
@@ -22,6 +22,7 @@ _POLL_SECONDS = 0.02
 _IDLE_POLL_SECONDS = 0.25
 _SECONDS_AFTER_TROUBLE = 1.0
 _SECONDS_TO_FINISH = 2.0
+_SECONDS_A_ROUND = 0.25
 
 
 @contextmanager
@@ -48,13 +49,13 @@ class _Dispatcher(threading.Thread):
 
     def run(self) -> None:
         pause = 0.0
+        _be_impatient(self._log)
         while not self._over.wait(pause):
             try:
                 self._look()
                 pause = _POLL_SECONDS if self._sources else _IDLE_POLL_SECONDS
-            except LogError:  # The receiver reports it, and the cursors keep our place.
-                self._log.disconnect()
-                pause = _SECONDS_AFTER_TROUBLE
+            except LogError as error:  # The receiver reports it, and the cursors keep our place.
+                pause = _recover(self._log, error)
 
     def finish(self) -> None:
         self._over.set()
@@ -86,37 +87,57 @@ class _Courier(threading.Thread):
     def __init__(self, log: Log, source: str, over: threading.Event) -> None:
         super().__init__(name=f"forward {source}", daemon=True)
         self._log, self._source, self._over = log, source, over
+        self._unrecorded: dict[int, Reply] = {}
         self.called = threading.Event()
 
     def run(self) -> None:
+        _be_impatient(self._log)
         with new_sender() as sender:
             while True:
                 self.called.clear()
                 if self._over.is_set():
                     return
                 try:
-                    if not self._send_next(sender):
+                    if not self._send_round(sender):
                         self.called.wait()
-                except LogError:
-                    self._recover()
+                except LogError as error:
+                    self._over.wait(_recover(self._log, error))
 
-    def _send_next(self, sender: "Sender") -> bool:
-        if (due := forwards.next_due(self._log, self._source)) is None:
-            return False
-        delivery_id, url = due
-        for _delivery, arrival in deliveries.with_arrivals(self._log, [delivery_id]):
-            self._record(delivery_id, send_forward(self._log, sender, delivery_id, arrival.request, url))
-        return True
+    def _send_round(self, sender: "Sender") -> bool:
+        """Its replies share one commit: a busy receiver seldom lets go of the write lock."""
+        due, deadline = forwards.due(self._log, self._source), time.monotonic() + _SECONDS_A_ROUND
+        try:
+            for delivery, arrival in deliveries.with_arrivals(self._log, list(due)):
+                self._unrecorded[delivery.id] = send_forward(
+                    self._log, sender, delivery.id, arrival.request, due[delivery.id], self._record
+                )
+                if self._over.is_set() or time.monotonic() > deadline:
+                    break
+        finally:
+            self._record()
+        return bool(due)
 
-    def _record(self, delivery_id: int, reply: Reply) -> None:
-        """Holds on to the reply while the log cannot be written, or the delivery would go out again."""
-        while True:
-            with suppress(LogError):
-                return forwards.record(self._log, delivery_id, reply)
-            if self._over.is_set():
-                return None
-            self._recover()
+    def _record(self) -> None:
+        """Holds on to the replies while the log cannot be written, or the deliveries would go out again."""
+        while self._unrecorded:
+            try:
+                forwards.record(self._log, self._unrecorded)
+                self._unrecorded.clear()
+            except LogError as error:
+                if self._over.wait(_recover(self._log, error)) and not isinstance(error, LogBusy):
+                    return
 
-    def _recover(self) -> None:
-        self._log.disconnect()  # A new connection notices restored permissions.
-        self._over.wait(_SECONDS_AFTER_TROUBLE)
+
+def _be_impatient(log: Log) -> None:
+    """SQLite waits ever longer between its tries for a lock, and would miss the receiver's short gaps."""
+    with suppress(LogError):
+        log.value("PRAGMA busy_timeout = 3")
+
+
+def _recover(log: Log, error: LogError) -> float:
+    """Returns the seconds to wait before the next try."""
+    if isinstance(error, LogBusy):
+        return 0.001
+    log.disconnect()  # A new connection notices restored permissions.
+    _be_impatient(log)
+    return _SECONDS_AFTER_TROUBLE

@@ -91,7 +91,7 @@ def forward_now(
             report()
             if (url := urls[delivery.source]) not in silent:
                 reply = send_forward(log, sender, delivery.id, arrival.request, url, report)
-                forwards.record(log, delivery.id, reply)
+                forwards.record(log, {delivery.id: reply})
                 if reply.outcome.status is None:
                     silent.add(url)
                 yield Sent(delivery, reply)
