@@ -27,9 +27,11 @@ def test_an_import_is_checked_later_with_a_secret_that_is_not_kept_and_then_remo
     assert logged(workspace) == []
 
 
-def test_headers_and_body_in_two_files(cli, workspace, tmp_path, monkeypatch):
+@pytest.mark.parametrize("charset", ["utf-8", "utf-8-sig", "utf-16"])
+def test_headers_and_body_in_two_files(cli, workspace, tmp_path, monkeypatch, charset):
     monkeypatch.setenv("THEIR_SECRET", SECRET)
-    (tmp_path / "headers").write_text("\n".join(f"{name}: {value}" for name, value in signed(BODY)))
+    lines = "\n".join(f"{name}: {value}" for name, value in signed(BODY))
+    (tmp_path / "headers").write_text(lines, charset)
     cli("import", "-", "--headers", tmp_path / "headers", "--secret-env", "THEIR_SECRET", input=BODY + b"\n")
     assert verdicts(workspace) == ["verified"]
 

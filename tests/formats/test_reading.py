@@ -28,6 +28,8 @@ SAMPLES += [
     "save",
     [
         lambda data: codecs.BOM_UTF8 + data,
+        lambda data: data.decode().encode("utf-16"),
+        lambda data: data.decode().encode("utf-16-be"),
         lambda data: b"```json\n" + data + b"\n```\n",
         lambda data: b"\n \n" + data + b"\n\n",
         lambda data: data.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"),
@@ -43,8 +45,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(write, save):
 @pytest.mark.parametrize(
     ("data", "complaint"),
     [
-        (SAMPLES[0].decode().encode("utf-16"), "UTF-16"),
-        (SAMPLES[2].decode().encode("utf-16-be"), "UTF-16"),
+        (SAMPLES[0].decode().encode("utf-16")[:-1], "not text, or is damaged"),
         (gzip.compress(SAMPLES[2]), "Unpack it"),
         (b" \n", "empty"),
         (b"Hello", "No request was found"),

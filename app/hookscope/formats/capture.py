@@ -1,5 +1,6 @@
 """A request as a file tells of it, and whether the bytes that were signed can have survived."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -165,6 +166,15 @@ def moment(text: str) -> int:
         raise BadFile(problem.format(text=quoted(text)))
     since = (parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)) - instant(0)
     return since // since.resolution // 1000
+
+
+def in_utf8(saved: bytes) -> bytes:
+    """Without a byte order mark. Bytes that are not UTF-8 stay as they are, since a body may hold any."""
+    charset = json.detect_encoding(saved)
+    try:
+        return saved if charset == "utf-8" else wire_bytes(saved.decode(charset, "surrogateescape"))
+    except UnicodeDecodeError:
+        raise BadFile(_("This is not text, or is damaged. Save it as UTF-8, and import that.")) from None
 
 
 def wire_bytes(text: str) -> bytes:

@@ -40,9 +40,8 @@ def read(data: bytes, progress: Progress) -> Reading:
         if error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated"):
             problem = _("The JSON breaks off at line {line}, column {column}. Get the whole file.")
         else:
-            problem = _("The JSON is broken at line {line}, column {column}: {reason}.")
-        reason = error.msg.removesuffix(" at")
-        raise BadFile(problem.format(line=error.lineno, column=error.colno, reason=reason)) from None
+            problem = _("The JSON is broken at line {line}, column {column}.")
+        raise BadFile(problem.format(line=error.lineno, column=error.colno)) from None
     except (RecursionError, ValueError):
         raise BadFile(_("The JSON is nested too deeply, or holds a number of thousands of digits.")) from None
     return Reading(walk.format or Format.JSONL, _in_arrival_order(walk.format, walk.captures), walk.skipped)
@@ -81,7 +80,7 @@ class _Walk:
         listed = False
         for _member in self._items("}"):
             if self._peek() != '"':
-                raise json.JSONDecodeError("Expecting a name in double quotes", self._text, self._offset)
+                raise json.JSONDecodeError("name", self._text, self._offset)
             key = self._value()
             self._pass(":")
             if key == "log" and self._peek() == "{":
@@ -141,7 +140,7 @@ class _Walk:
 
     def _pass(self, mark: str) -> None:
         if self._peek() != mark:
-            raise json.JSONDecodeError(f"Expecting '{mark}' delimiter", self._text, self._offset)
+            raise json.JSONDecodeError(mark, self._text, self._offset)
         self._offset += 1
         self._peek()
 

@@ -5,7 +5,7 @@ import re
 
 import msgspec
 
-from hookscope.formats.capture import TOKEN, BadFile, Reading, captured, declared_length
+from hookscope.formats.capture import TOKEN, BadFile, Reading, captured, declared_length, in_utf8
 from hookscope.formats.kinds import Format
 from hookscope.formats.raw_http import REQUEST_LINE, pasted_bodies, read_headers
 from hookscope.formats.services import HeaderMap, header_pairs
@@ -19,7 +19,7 @@ _BREAK_AFTER_NAME = re.compile(rb"^(:?%s:)\n(?!%s:(?: |$))" % (TOKEN, TOKEN), re
 
 def read(head: bytes, body: bytes) -> Reading:
     """`head` is header lines, with a request line or without, or the JSON object that a handler logged."""
-    head, method, url = head.strip(), b"POST", b"/"
+    head, method, url = in_utf8(head).strip(), b"POST", b"/"
     if start := REQUEST_LINE.match(head):
         head, method, url = head[start.end() :], start[1], start[2]
     headers = _from_json(head) if head.startswith(b"{") else _from_lines(head)

@@ -1,17 +1,14 @@
 """Recognises the format of a file or of pasted text, and reads all its requests or none."""
 
-import codecs
 import re
 
 from hookscope.formats import curl, json_files, raw_http
-from hookscope.formats.capture import BadFile, Reading
+from hookscope.formats.capture import BadFile, Reading, in_utf8
 from hookscope.language import N_, _
 from hookscope.model.progress import Progress, unwatched
 
-_UTF16 = N_("This is saved as UTF-16, which Windows calls Unicode. Save it as UTF-8, and import that.")
 _ARCHIVE = N_("This is a compressed archive. Unpack it, and import the file inside.")
 _KNOWN_MISTAKES = (
-    (re.compile(rb"\xff\xfe|\xfe\xff|[^\0]\0[^\0]\0|\0[^\0]\0[^\0]"), _UTF16),
     (re.compile(rb"\x1f\x8b|PK\x03\x04"), _ARCHIVE),
     (re.compile(rb"\{\\rtf"), N_("This is rich text. Save it as plain text, and import that.")),
     (re.compile(rb"id,received_at,"), N_("A CSV export holds no bodies. Export a case file instead.")),
@@ -29,7 +26,7 @@ _FENCED_JSON = re.compile(rb"\s*+```\w*+\s++(?=[{\[])")
 
 
 def read(data: bytes, progress: Progress = unwatched) -> Reading:
-    data = data.removeprefix(codecs.BOM_UTF8)
+    data = in_utf8(data)
     for pattern, message in _KNOWN_MISTAKES:
         if pattern.match(data):
             raise BadFile(_(message))
