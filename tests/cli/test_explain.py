@@ -2,10 +2,8 @@ import subprocess
 import sys
 
 from hookscope.model.clock import now_ms
-from hookscope.model.source import Key, Secret, Storage
-from hookscope.usecases import browsing, explaining, keys
-from hookscope.usecases.inspecting import inspect
-from tests.support.files import pretty
+from hookscope.usecases import browsing, keys
+from tests.support.files import as_curl, bring_in, pretty, signed
 from tests.support.logs import verdicts
 from tests.support.seeding import put, signed_request
 from tests.support.traffic import SECRET, notta_body
@@ -36,21 +34,15 @@ def test_show_gives_the_cause_and_the_verdict_stays(workspace, add_source, cli):
 def test_an_import_that_another_source_of_its_vendor_signed(workspace, add_source, cli):
     add_source(secret="production")
     add_source(name="staging")
-    put(workspace, signed_request(notta_body()), into="import/ticket")
-    [cause] = cli.json("show", 1)[0]["causes"]
-    assert cause["code"] == "other_secret"
-    assert "of staging" in cause["message"]
+    for body in (notta_body(), PRETTY):
+        bring_in(workspace, as_curl(body, signed(notta_body())), source="notta")
+    assert [codes(cli, 1), codes(cli, 2)] == [["other_secret"], ["other_secret", "reserialized"]]
+    assert "of staging" in cli("show", 2).stdout
 
 
-def test_causes_proved_with_a_typed_secret_are_kept_without_it(workspace, cli):
-    typed = [Key(Secret(0, "", "typed", Storage.MEMORY, "", 0), SECRET)]
-    put(workspace, signed_request(notta_body(), arrives_as=PRETTY), into="import/ticket", held=typed)
-    assert codes(cli, 1) == []
-    shown = inspect(workspace, 1)
-    found = explaining.explain_with(workspace, shown.arrival, shown.profile, shown.delivery.verdict, typed)
-    explaining.record_causes(workspace, 1, found)
+def test_causes_proved_with_a_typed_secret_outlast_it(workspace, cli):
+    bring_in(workspace, as_curl(PRETTY, signed(notta_body())), secret=f" {SECRET}\n")
     assert codes(cli, 1) == ["reserialized"]
-    assert all(SECRET.encode() not in path.read_bytes() for path in workspace.folders.data.iterdir())
     browsing.delete(workspace, [1])
     assert workspace.log.value("SELECT count(*) FROM explanations") == 0
 

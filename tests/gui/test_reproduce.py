@@ -1,3 +1,8 @@
+import re
+import subprocess
+import sys
+
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QPlainTextEdit
 
@@ -12,15 +17,19 @@ from tests.support.traffic import SECRET, notta_body, signature_headers
 PRETTY = pretty(notta_body())
 
 
+@pytest.mark.parametrize("typed", [False, True])
 def test_two_actions_lead_from_a_pasted_requests_cause_to_a_handler_that_accepts(
-    open_desk, add_source, handler
+    open_desk, add_source, handler, typed
 ):
-    add_source()
+    add_source(secret="another" if typed else SECRET)
     desk, handler.answer = open_desk(), vendor_handler("notta")
     [(name, value)] = signature_headers("notta", notta_body(), at=1_700_000_000)
     QApplication.clipboard().setText(f"curl {handler.url}/in -H '{name}: {value}' -d '{PRETTY.decode()}'")
     desk.trigger("Import from the clipboard…")
     desk.sees("cURL, with 1 request.")
+    if typed:
+        desk.pick("Check with", "A secret that I type now")
+        desk.type("Secret", SECRET)
     desk.press("Import")
     desk.sees("fits the same JSON without spaces")
     desk.press("Replay re-signed…")
@@ -58,7 +67,7 @@ def test_the_editor_changes_no_byte_that_the_user_did_not(desk, workspace, add_s
     assert handler.received[0].headers[1:3] == [("X-A", "1"), ("x-a", "é".encode().decode("latin-1"))]
 
 
-def test_mistakes_are_said_in_the_dialog_and_a_typed_secret_is_not_kept(desk, workspace, handler):
+def test_mistakes_are_said_in_the_dialog_and_a_typed_secret_serves_again(desk, workspace, handler):
     handler.answer = vendor_handler("notta")
     desk.select(put(workspace, signed_request(notta_body(), at=1), into="import/ticket"))
     desk.trigger("Replay…")
@@ -71,6 +80,9 @@ def test_mistakes_are_said_in_the_dialog_and_a_typed_secret_is_not_kept(desk, wo
     desk.type("Secret", SECRET)
     desk.press("Replay")
     desk.until(lambda: desk.column("Handler") == ["204"])
+    desk.trigger("Replay again")
+    desk.until(lambda: len(handler.received) == 2)
+    desk.select(put(workspace, signed_request(notta_body("another customer's")), into="import/other"))
     desk.trigger("Replay again")
     assert (desk.control("Send to").text(), desk.control("Secret").text()) == (handler.url, "")
 
@@ -156,9 +168,16 @@ def test_an_edit_is_offered_again_until_it_is_discarded(desk, workspace, add_sou
     desk.until(lambda: desk.control("Body", QPlainTextEdit).toPlainText() == notta_body().decode())
 
 
-def test_an_import_checked_with_a_typed_secret_asks_for_it_again(desk, workspace, add_source):
+def test_a_secret_that_was_typed_in_another_run_is_asked_for_again(desk, workspace, add_source):
     add_source(secret="another")
     bring_in(workspace, as_curl(PRETTY, signed(notta_body())), secret=SECRET)
     desk.select(1)
     desk.press("Replay re-signed…")
-    assert desk.control("Sign with").currentText() == "A secret typed for this replay…"
+    assert desk.control("Sign with").currentText() == "A typed secret"
+    assert desk.control("Secret").text() == ""
+
+
+def test_the_first_screen_needs_no_dialog_parser_or_search():
+    code = "import sys, hookscope.gui.reproduce.feature, hookscope.gui.transfer.feature; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not re.findall(r"\S*(?:replaying|explaining|comparing|importing|exporting|httpx)\b", loaded)

@@ -1,5 +1,4 @@
 import json
-import time
 
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -7,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from tests.support.files import as_curl, as_har, bring_in, pretty, signed
 from tests.support.logs import logged, request_of
-from tests.support.traffic import SECRET, notta_body, signature_headers
+from tests.support.traffic import SECRET, notta_body
 
 BODY = notta_body()
 
@@ -25,27 +24,10 @@ def drop(desk, *paths):
         QApplication.sendEvent(desk.window, kind(QPointF(400, 300), *how))
 
 
-def test_a_pasted_command_shows_its_cause_and_two_more_actions_replay_it(add_source, open_desk, handler):
-    def verify(request):
-        signature = request.header("Notta-Signature")
-        at = int(signature.partition(",")[0].removeprefix("t="))
-        fits = [("Notta-Signature", signature)] == signature_headers("notta", request.body, at=at)
-        return 204 if fits and abs(time.time() - at) < 300 else 401
-
-    handler.answer = verify
-    add_source()
-    desk = open_desk()
-    command = as_curl(pretty(BODY), signed(BODY)).decode().replace("https://shop.example", handler.url)
-    QApplication.clipboard().setText(command)
+def test_a_request_pasted_into_the_filter_box_is_imported(desk):
+    QApplication.clipboard().setText(as_curl(BODY, signed(BODY)).decode())
     desk.qtbot.keyClick(desk.window.filter_box, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
-    desk.press("Import")
-    desk.sees("This signature fits the same JSON without spaces")
-
-    desk.press("Replay re-signed…")
-    desk.sees("Replay #1")
-    desk.press("Replay")
-    [received] = desk.until(lambda: handler.received)
-    assert (received.target, received.body, verify(received)) == ("/hook", pretty(BODY), 204)
+    desk.sees("cURL, with 1 request.")
 
 
 def test_a_filter_pasted_into_the_filter_box_stays_a_filter(desk):

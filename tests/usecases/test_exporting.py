@@ -23,7 +23,7 @@ from hookscope.usecases.import_checks import Check
 from hookscope.usecases.inspecting import inspect
 from hookscope.usecases.remarks import remarks
 from hookscope.usecases.workspace import Folders, Workspace
-from tests.support.files import as_raw, bring_in, only, pretty, signed
+from tests.support.files import as_curl, as_raw, bring_in, only, pretty, signed
 from tests.support.logs import flags, logged, request_of, verdicts
 from tests.support.traffic import SECRET, notta_body, signature_headers, wire
 
@@ -132,6 +132,17 @@ def test_a_secret_in_a_body_is_taken_out_and_the_user_is_told(workspace, add_sou
     capture = only(b"".join(export.pieces()))
     assert (capture.request.body, capture.lossy) == (notta_body(secret="REDACTED"), True)
     assert "body of #1" in export.caveats()[0]
+
+
+def test_after_many_fruitless_searches_the_rest_are_quick_and_say_so(workspace, add_source, monkeypatch):
+    monkeypatch.setattr("hookscope.usecases.exporting.MOST_FRUITLESS", 1)
+    add_source()
+    body = notta_body()
+    for secret in ("a stranger's", "a stranger's", SECRET):
+        bring_in(workspace, as_curl(pretty(body), signed(body, secret=secret)), source="notta")
+    thorough, quick, explained = json.loads(exported(workspace, Format.CASE))["deliveries"]
+    assert thorough["untried"] == [] and "rare key orders" in quick["untried"][0]
+    assert explained["causes"][0]["code"] == "reserialized"
 
 
 def story(workspace, delivery_id):

@@ -10,7 +10,9 @@ from hookscope.usecases import import_advice, import_checks, import_groups, impo
 from hookscope.usecases.explaining import explain
 from hookscope.usecases.import_checks import Check
 from hookscope.usecases.inspecting import inspect
+from hookscope.usecases.overview import overview
 from hookscope.usecases.remarks import remarks
+from hookscope.usecases.workspace import Workspace
 from tests.support import files
 from tests.support.files import as_curl, as_har, as_raw, bring_in, har_entry, har_of, pretty, signed
 from tests.support.logs import flags, logged, request_of, verdicts
@@ -66,19 +68,21 @@ def test_of_the_ways_to_read_a_file_the_signed_one_is_kept(workspace):
     assert (verdicts(workspace)[1], causes(workspace, 2)) == ("inconclusive", ["line_endings"])
 
 
-def test_a_typed_secret_proves_the_cause_and_is_kept_nowhere(workspace, keyring, tmp_path):
-    bring_in(workspace, REWRITTEN, secret=f" {SECRET}\n")
+def test_a_typed_secret_is_held_in_memory_until_its_import_is_removed(workspace, monkeypatch):
+    monkeypatch.setattr(import_checks, "MOST_EXPLAINED", 0)
+    bring_in(workspace, REWRITTEN, secret=SECRET)
     assert causes(workspace, 1) == ["reserialized"]
-    assert not keyring.values() and not workspace.vault.memory
-    assert not any(SECRET.encode() in each.read_bytes() for each in tmp_path.rglob("*") if each.is_file())
+    import_groups.remove(workspace, "ticket")
+    assert not workspace.vault.memory
 
 
-def test_the_search_with_a_typed_secret_is_bounded_and_can_be_aimed(workspace, monkeypatch):
+def test_the_causes_kept_for_a_later_run_are_bounded_and_can_be_aimed(workspace, monkeypatch):
     monkeypatch.setattr(import_checks, "MOST_EXPLAINED", 2)
     bring_in(workspace, REWRITTEN * 3, secret=SECRET)
-    assert "Check again" in explain(workspace, inspect(workspace, 3)).untried[0]
+    later = Workspace(workspace.folders)
+    assert "Check again" in explain(later, inspect(later, 3)).untried[0]
     import_groups.judge_again(workspace, "ticket", Check(secret=SECRET), focus=3)
-    assert causes(workspace, 3) == ["reserialized"]
+    assert causes(later, 3) == ["reserialized"]
 
 
 def test_flags_are_worked_out_within_one_import_and_leave_the_source_alone(workspace, add_source, receiver):
@@ -127,6 +131,18 @@ def test_the_receiver_answers_during_an_import_and_cancelling_leaves_nothing(wor
     with pytest.raises(Cancelled):
         importing.add(workspace, reading.read(events(1200)), "big", Check("notta"), progress)
     assert [each.source for each in logged(workspace)] == ["notta"]
+
+
+def test_until_an_import_is_whole_its_name_says_so(workspace):
+    """What another connection sees is what a killed process would leave."""
+    other, seen = Workspace(workspace.folders), []
+
+    def progress(_done, _total):
+        seen.append(overview(other).imports)
+
+    importing.add(workspace, reading.read(events(1200)), "big", Check(), progress)
+    assert seen == [[], *[["import/unfinished-big"]] * 3]
+    assert (overview(other).imports, overview(other).count()) == (["import/big"], 1200)
 
 
 def test_limits(workspace, tmp_path):

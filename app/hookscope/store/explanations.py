@@ -1,20 +1,29 @@
 """What explaining needs of the log: causes that could not be found again, and an event's other arrivals."""
 
+from collections.abc import Sequence
+
 import msgspec
 
 from hookscope.model.cause import Explanation
 from hookscope.model.delivery import Delivery
 from hookscope.store import deliveries
-from hookscope.store.log import Log
+from hookscope.store.log import Log, among
 
 
 def record(log: Log, delivery_id: int, explanation: Explanation) -> None:
-    """A new verdict discards it."""
+    """For causes found with a secret that was typed, or is a colleague's. A new verdict discards them."""
+    if explanation == Explanation():
+        return
     with log.writing() as db:
         db.conn.execute(
             "INSERT OR REPLACE INTO explanations SELECT id, ? FROM deliveries WHERE id = ?",
             (msgspec.json.encode(explanation), delivery_id),
         )
+
+
+def forget(log: Log, ids: Sequence[int]) -> None:
+    with log.writing() as db:
+        db.execute(f"DELETE FROM explanations WHERE id IN {among(ids)}")
 
 
 def of_delivery(log: Log, delivery_id: int) -> Explanation | None:

@@ -1,6 +1,5 @@
-"""What the log keeps of imports, beside their rows."""
+"""What the log keeps of imports, beside their rows. Each change joins the caller's transaction."""
 
-import sqlite3
 from collections.abc import Sequence
 from itertools import count
 
@@ -22,8 +21,8 @@ def free_group(log: Log, name: str) -> str:
     )
 
 
-def note_provenance(connection: sqlite3.Connection, delivery_id: int, provenance: Provenance) -> None:
-    connection.execute(
+def note_provenance(log: Log, delivery_id: int, provenance: Provenance) -> None:
+    log.connection.execute(
         "INSERT OR REPLACE INTO imported SELECT id, ? FROM deliveries WHERE id = ?",
         (msgspec.json.encode(provenance), delivery_id),
     )
@@ -34,14 +33,14 @@ def provenance_of(log: Log, delivery_id: int) -> Provenance:
     return _decode(stored) if stored else Provenance()
 
 
-def impose_marks(connection: sqlite3.Connection, delivery_id: int, marks: Marks) -> None:
+def impose_marks(log: Log, delivery_id: int, marks: Marks) -> None:
     """A case file's flags stand, even where the deliveries that caused them are not in it."""
     columns, values = "(flags, first_id, repeat_of, late_after)", "(?2, ?3, ?4, ?5)"
-    connection.execute(
+    log.connection.execute(
         f"UPDATE deliveries SET {columns} = {values} WHERE id = ?1 AND {columns} IS NOT {values}",
         (delivery_id, *marks[:4]),
     )
 
 
-def forget_causes(connection: sqlite3.Connection, ids: Sequence[int]) -> None:
-    connection.execute(f"DELETE FROM explanations WHERE id IN {among(ids)}")
+def rename(log: Log, ids: Sequence[int], group: str) -> None:
+    log.connection.execute(f"UPDATE deliveries SET source = ? WHERE id IN {among(ids)}", [group])

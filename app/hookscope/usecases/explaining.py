@@ -1,14 +1,13 @@
 """Why a delivery was refused. The search runs on demand, and never changes a verdict."""
 
-from collections.abc import Sequence
-
 from hookscope.language import N_, _
 from hookscope.model.cause import Cause, Code, Explanation
 from hookscope.model.progress import Progress, unwatched
-from hookscope.model.request import Arrival
-from hookscope.model.source import IMPORT_PREFIX, Key
+from hookscope.model.provenance import Basis
+from hookscope.model.source import Key
 from hookscope.model.verdict import Verdict
 from hookscope.store import explanations, settings
+from hookscope.usecases import typed_secrets
 from hookscope.usecases.inspecting import Inspection
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.causes.search import clock_causes, find_causes
@@ -40,72 +39,45 @@ def title_of(cause: Cause) -> str:
     return _(_TITLES[cause.code]) if cause.code in _TITLES else _("Cause")
 
 
-def explain(workspace: Workspace, inspection: Inspection, progress: Progress = unwatched) -> Explanation:
+def explain(
+    workspace: Workspace, inspection: Inspection, progress: Progress = unwatched, *, thorough: bool = True
+) -> Explanation:
     """The causes that are stored for it, or else those that the secrets of all sources prove."""
-    delivery = inspection.delivery
+    delivery, profile = inspection.delivery, inspection.profile
     if delivery.verdict not in EXPLAINABLE:
         return Explanation()
     stored = explanations.of_delivery(workspace.log, delivery.id)
-    if (stored and stored.causes) or inspection.profile is None:
+    if (stored and stored.causes) or profile is None:
         return stored or Explanation()
-    found = _search(workspace, inspection, inspection.profile, delivery.verdict, progress)
+    if delivery.verdict is Verdict.STALE:
+        return Explanation(clock_causes(inspection.arrival, profile))
+    found = _search(workspace, inspection, profile, progress, thorough)
     return found if found.causes or found.ruled_out else stored or found
 
 
 def proven_secret_id(workspace: Workspace, inspection: Inspection) -> int | None:
-    """The held secret that reproduces its digest, whatever its verdict and whatever is stored for it."""
-    profile = inspection.profile
-    if profile is None:
-        return None
-    return _search(workspace, inspection, profile, Verdict.BAD_SIGNATURE, unwatched).secret_id
+    """The source's secret that reproduces its digest, whatever its verdict and whatever is stored for it."""
+    return _search(workspace, inspection, inspection.profile).secret_id if inspection.profile else None
 
 
 def _search(
-    workspace: Workspace, inspection: Inspection, profile: Profile, verdict: Verdict, progress: Progress
-) -> Explanation:
-    delivery = inspection.delivery
-    if delivery.source.startswith(IMPORT_PREFIX):
-        own = {source.name for source in settings.sources(workspace.log) if source.vendor == delivery.vendor}
-    else:
-        own = {delivery.source}
-    keys = [] if verdict is Verdict.STALE else all_keys(workspace)
-    return explain_with(
-        workspace,
-        inspection.arrival,
-        profile,
-        verdict,
-        [key for key in keys if key.secret.source in own],
-        [key for key in keys if key.secret.source not in own],
-        progress,
-    )
-
-
-def explain_with(
     workspace: Workspace,
-    arrival: Arrival,
+    inspection: Inspection,
     profile: Profile,
-    verdict: Verdict,
-    own: Sequence[Key],
-    others: Sequence[Key] = (),
     progress: Progress = unwatched,
+    thorough: bool = True,
 ) -> Explanation:
-    """With these keys alone, such as one that was typed for an import. It reads neither log nor keyring."""
-    if verdict is Verdict.STALE:
-        return Explanation(clock_causes(arrival, profile))
-    if verdict not in EXPLAINABLE:
-        return Explanation()
-    return find_causes(arrival, profile, own, others, workspace.vendors.profiles.values(), progress)
+    held = workspace.vault.keys(reversed(settings.signing_secrets(workspace.log)), _KEYRING_PATIENCE)
+    own = _checked_with(workspace, inspection, held)
+    others, profiles = [key for key in held if key not in own], workspace.vendors.profiles.values()
+    return find_causes(inspection.arrival, profile, own, others, profiles, progress, thorough=thorough)
 
 
-def record_causes(workspace: Workspace, delivery_id: int, explanation: Explanation) -> None:
-    """Keep what could not be found again: the secret was typed once, or is a colleague's.
-
-    It joins the caller's transaction, if one is open.
-    """
-    if explanation != Explanation():
-        explanations.record(workspace.log, delivery_id, explanation)
-
-
-def all_keys(workspace: Workspace) -> list[Key]:
-    """The signing secrets of every source, newest first."""
-    return workspace.vault.keys(reversed(settings.signing_secrets(workspace.log)), _KEYRING_PATIENCE)
+def _checked_with(workspace: Workspace, inspection: Inspection, held: list[Key]) -> list[Key]:
+    if typed := typed_secrets.held_for(workspace, inspection):
+        return [typed]
+    if inspection.basis in (None, Basis.SOURCE):
+        return [key for key in held if key.secret in inspection.secrets]
+    # Which secret it was is not known, so none of its vendor's is proved to be another.
+    vendors = {source.name: source.vendor for source in settings.sources(workspace.log)}
+    return [key for key in held if vendors.get(key.secret.source) == inspection.delivery.vendor]

@@ -23,6 +23,8 @@ from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
 
 MOST_COPIED = 8 << 20
+MOST_FRUITLESS = 50
+"""After so many thorough searches that proved nothing, the rest are quick."""
 
 _WRITERS: dict[Format, Callable[[Iterable[Exhibit]], Iterator[bytes]]] = {
     Format.CASE: records.write_case,
@@ -40,8 +42,9 @@ class Export:
         """Without `mask`, credentials such as cookies stay in. Secrets never do."""
         self._workspace, self._ids, self._kind = workspace, ids, kind
         held = workspace.vault.keys(settings.secrets(workspace.log))
-        self._masker = Masker([key.value for key in held if key.value], credentials=mask)
-        self._cut = 0
+        secrets = [*(key.value for key in held if key.value), *workspace.vault.memory.values()]
+        self._masker = Masker(secrets, credentials=mask)
+        self._cut = self._fruitless = 0
         self.count = 0
 
     def pieces(self, progress: Progress = unwatched) -> Iterator[bytes]:
@@ -103,7 +106,9 @@ class Export:
             yield self._masker(exhibit, spared.get(inspection.delivery.vendor or "", ()))
 
     def _with_findings(self, exhibit: Exhibit, inspection: Inspection, progress: Progress) -> Exhibit:
-        explanation = explaining.explain(self._workspace, inspection, progress)
+        thorough = self._fruitless < MOST_FRUITLESS
+        explanation = explaining.explain(self._workspace, inspection, progress, thorough=thorough)
+        self._fruitless += bool(explanation.ruled_out)
         findings = []
         if self._kind is Format.TICKET:
             findings = [

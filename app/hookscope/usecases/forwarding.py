@@ -63,10 +63,6 @@ def send_forward(
     return Reply(Manner.FORWARDED, sent_at, url, outcome)
 
 
-def failed_forwards(workspace: Workspace) -> Sequence[int]:
-    return forwards.failed(workspace.log)
-
-
 def destinations(workspace: Workspace, ids: Sequence[int]) -> dict[str, str]:
     """The forwarding URL of each of their sources. Raises for a delivery that cannot be forwarded."""
     urls = {source.name: source.forward_url for source in settings.sources(workspace.log)}

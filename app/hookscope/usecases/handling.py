@@ -1,5 +1,6 @@
 """What handlers made of a delivery: their replies, and where it stands with forwarding."""
 
+from collections.abc import Sequence
 from http import HTTPStatus
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ from hookscope.language import N_, _, ngettext
 from hookscope.model.delivery import Delivery
 from hookscope.model.reply import Forward, Manner, Outcome, Reply
 from hookscope.model.request import Request
-from hookscope.store import replies
+from hookscope.store import forwards, replies
 from hookscope.text import byte_size, duration, visible
 from hookscope.usecases.body import BodyPreview
 from hookscope.usecases.workspace import Workspace
@@ -89,6 +90,10 @@ def history(workspace: Workspace, delivery_id: int, last: int | None = None) -> 
     return History(
         handling.forward if handling else None, replies.of_delivery(workspace.log, delivery_id, last)
     )
+
+
+def failed_forwards(workspace: Workspace) -> Sequence[int]:
+    return forwards.failed(workspace.log)
 
 
 def new_sender(timeout: float = TIMEOUT) -> "Sender":

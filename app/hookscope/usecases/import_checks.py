@@ -9,10 +9,11 @@ from hookscope.model.delivery import Judgement
 from hookscope.model.progress import Progress
 from hookscope.model.provenance import Basis, Provenance, expectations
 from hookscope.model.request import Arrival, Request
-from hookscope.model.source import Key, Secret, Source, Storage
+from hookscope.model.source import Source
 from hookscope.model.verdict import Verdict
-from hookscope.usecases import explaining, keys, sources
+from hookscope.usecases import explaining, keys, sources, typed_secrets
 from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.causes.search import find_causes
 from hookscope.vendors.judge import judge
 from hookscope.vendors.profile import Profile
 
@@ -24,7 +25,7 @@ _NO_SOURCE = Source("", None)
 class Check(Struct, frozen=True):
     source: str | None = None
     secret: str | None = None
-    """It is used in place of the source's secrets, and kept nowhere."""
+    """It is used in place of the source's secrets, and never saved."""
     vendor: str | None = None
     """Without this or a source, each request's vendor is recognised from its headers."""
 
@@ -36,15 +37,15 @@ class Examiner:
     """Judges the deliveries of one import."""
 
     def __init__(self, workspace: Workspace, check: Check) -> None:
-        self._workspace = workspace
+        self._workspace, self._typed = workspace, check.secret
+        self._vendors: set[str | None] = set()
         source = sources.source_named(workspace, check.source) if check.source else None
         self._source = expectations(source) if source else _NO_SOURCE
         vendor = check.vendor or self._source.vendor
         self._profile = workspace.vendors.require(vendor) if vendor else None
         self.basis, self._keys = Basis.NOTHING, []
         if check.secret is not None:
-            typed = Secret(0, _("this import"), _("the typed secret"), Storage.MEMORY, "", 0)
-            self.basis, self._keys = Basis.TYPED, [Key(typed, keys.trimmed(check.secret))]
+            self.basis, self._keys = Basis.TYPED, [typed_secrets.typed_key(check.secret)]
         elif source:
             self.basis, self._keys = Basis.SOURCE, keys.keys_of(workspace, source)
             if self._keys and not any(key.value for key in self._keys):
@@ -57,7 +58,14 @@ class Examiner:
 
     def judge(self, arrival: Arrival) -> Judgement:
         judgement = judge(arrival, self._source, self._profile_for(arrival.request), self._keys)
+        self._vendors.add(judgement.vendor)
         return replace(judgement, secret_id=None) if self.basis is Basis.TYPED else judgement
+
+    def hold_typed_secret(self, group: str) -> None:
+        """So that replaying, explaining and masking need not ask for it again."""
+        if self._typed is not None:
+            for vendor in self._vendors:
+                typed_secrets.hold(self._workspace, group, vendor, self._typed)
 
     def judge_readings(self, arrival: Arrival, other_bodies: tuple[bytes, ...]) -> tuple[Arrival, Judgement]:
         """Of the ways to read a file's body, the one that was signed, or else the likeliest."""
@@ -72,7 +80,7 @@ class Examiner:
         return arrival, likeliest
 
     def causes_to_keep(self, arrival: Arrival, judgement: Judgement, progress: Progress) -> Explanation:
-        """A typed secret will be gone when someone asks why, so the search cannot wait until then."""
+        """A typed secret may be gone when someone asks why, so the search cannot wait until then."""
         profile, verdict = self._workspace.vendors.get(judgement.vendor), judgement.verdict
         needs_secret = verdict in explaining.EXPLAINABLE and verdict is not Verdict.STALE
         if self.basis is not Basis.TYPED or profile is None or not needs_secret:
@@ -83,9 +91,8 @@ class Examiner:
         if verdict is not Verdict.MALFORMED or self._workspace.vendors.recognise(arrival.request):
             self._explained += 1
             self._explained_bytes += len(arrival.request.body)
-            return explaining.explain_with(
-                self._workspace, arrival, profile, verdict, self._keys, (), progress
-            )
+            profiles = self._workspace.vendors.profiles.values()
+            return find_causes(arrival, profile, self._keys, (), profiles, progress)
         return Explanation()
 
     def _profile_for(self, request: Request) -> Profile | None:

@@ -12,9 +12,9 @@ from hookscope.model.delivery import Judgement
 from hookscope.model.progress import Progress, unwatched
 from hookscope.model.source import IMPORT_PREFIX
 from hookscope.model.verdict import ACCEPTED, Verdict
-from hookscope.store import deliveries, flags, imports, search, tallies
+from hookscope.store import deliveries, explanations, flags, imports, search, tallies
 from hookscope.store.log import among, in_chunks
-from hookscope.usecases import explaining
+from hookscope.usecases import typed_secrets
 from hookscope.usecases.import_checks import Check, Examiner, held_at
 from hookscope.usecases.overview import overview
 from hookscope.usecases.remarks import name_of
@@ -61,7 +61,9 @@ def group_named(workspace: Workspace, name: str) -> str:
 
 
 def remove(workspace: Workspace, name: str, progress: Progress = unwatched) -> None:
-    deliveries.delete(workspace.log, search.of_source(workspace.log, group_named(workspace, name)), progress)
+    group = group_named(workspace, name)
+    deliveries.delete(workspace.log, search.of_source(workspace.log, group), progress)
+    typed_secrets.forget(workspace, group)
 
 
 def judge_again(
@@ -79,13 +81,14 @@ def judge_again(
             chunk = [ids[place] for place in places]
             judged = list(_judgements(workspace, examiner, chunk, held_at(progress, places[0], len(ids))))
             changed = [delivery_id for delivery_id, _judgement, _causes in judged]
-            with log.writing() as db:
+            examiner.hold_typed_secret(group)
+            with log.writing():
                 deliveries.revise(log, group, [each[:2] for each in judged])
-                imports.forget_causes(db.conn, changed)
+                explanations.forget(log, changed)
                 for delivery_id, _judgement, explanation in judged:
                     origin = imports.provenance_of(log, delivery_id).origin
-                    imports.note_provenance(db.conn, delivery_id, examiner.provenance(origin))
-                    explaining.record_causes(workspace, delivery_id, explanation)
+                    imports.note_provenance(log, delivery_id, examiner.provenance(origin))
+                    explanations.record(log, delivery_id, explanation)
                 flags.flag_again(log, f"id IN {among(changed)}")  # A case file's flags go with its verdicts.
     finally:
         flags.settle(log)

@@ -1,8 +1,7 @@
 """Bringing requests from a file or the clipboard into the log, each import as a group of its own."""
 
 import re
-import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -17,12 +16,11 @@ from hookscope.model.delivery import Judgement
 from hookscope.model.progress import Progress, unwatched
 from hookscope.model.provenance import Basis, Provenance
 from hookscope.model.request import Arrival
-from hookscope.store import deliveries, imports, replies, search
+from hookscope.store import deliveries, explanations, imports, replies, search
 from hookscope.store.deliveries import Answer
 from hookscope.store.flags import Marks
-from hookscope.store.log import in_chunks
+from hookscope.store.log import Log, in_chunks
 from hookscope.text import byte_size
-from hookscope.usecases import explaining
 from hookscope.usecases.import_checks import Check, Examiner, held_at
 from hookscope.usecases.import_groups import Imported, summed_up
 from hookscope.usecases.workspace import Workspace
@@ -88,25 +86,28 @@ def add(
     workspace: Workspace, found: Reading, name: str, check: Check, progress: Progress = unwatched
 ) -> Imported:
     """All of them, or none if this fails or is cancelled. A case file's verdicts stand, unless checked."""
-    examiner, log, captures = Examiner(workspace, check), workspace.log, found.captures
-    group, started = "", now_ms()
+    examiner, log, name = Examiner(workspace, check), workspace.log, group_name(name)
+    # It is written in many transactions. If the process is killed, the name tells that some are missing.
+    unfinished = group = ""
     new_ids: dict[int | None, int] = {}
-
     try:
-        for places in in_chunks(range(len(captures)), progress):
-            report = held_at(progress, places[0], len(captures))
-            # Judged before the write lock is taken, so that the receiver waits as little as can be.
-            for rows in _in_batches(_judged(examiner, captures[at], started, report) for at in places):
-                with log.writing() as db:
-                    taken = group or imports.free_group(log, group_name(name))
-                    deliveries.append_all(db.conn, [_log_row(taken, row) for row in rows])
-                    for delivery_id, row in enumerate(rows, search.newest_id(log) - len(rows) + 1):
-                        _write_the_rest(workspace, db.conn, delivery_id, row, new_ids)
-                group = taken  # Until a row is committed, another import may take the name.
-        progress(len(captures), len(captures))
+        for rows in _judged_batches(examiner, found.captures, progress):
+            with log.writing() as db:
+                taken = unfinished or imports.free_group(log, f"unfinished-{name}")
+                deliveries.append_all(db.conn, [_log_row(taken, row) for row in rows])
+                for delivery_id, row in enumerate(rows, search.newest_id(log) - len(rows) + 1):
+                    _write_the_rest(log, delivery_id, row, new_ids)
+            unfinished = taken  # Until a row is committed, another import may take the name.
+        progress(len(found.captures), len(found.captures))
+        for ids in in_chunks(search.of_source(log, unfinished)):
+            with log.writing():
+                taken = group or imports.free_group(log, name)
+                imports.rename(log, ids, taken)
+            group = taken
     except BaseException:
-        deliveries.delete(log, search.of_source(log, group))
+        deliveries.delete(log, [*search.of_source(log, unfinished), *search.of_source(log, group)])
         raise
+    examiner.hold_typed_secret(group)
     return summed_up(workspace, group)
 
 
@@ -125,15 +126,17 @@ def _judged(examiner: Examiner, capture: Capture, now: int, progress: Progress) 
     return _Row(capture, arrival, judgement, examiner.provenance(capture.origin), explanation)
 
 
-def _in_batches(rows: Iterable[_Row]) -> Iterator[list[_Row]]:
-    batch, size = [], 0
-    for row in rows:
-        batch.append(row)
-        if (size := size + len(row.arrival.request.body)) >= _WRITTEN_AT_ONCE:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _judged_batches(examiner: Examiner, captures: list[Capture], progress: Progress) -> Iterator[list[_Row]]:
+    """Judged before the write lock is taken, and small, so that the receiver waits as little as can be."""
+    now = now_ms()
+    for places in in_chunks(range(len(captures)), progress):
+        report, batch, size = held_at(progress, places[0], len(captures)), [], 0
+        for place in places:
+            batch.append(_judged(examiner, captures[place], now, report))
+            size += len(captures[place].request.body)
+            if size >= _WRITTEN_AT_ONCE or place == places[-1]:
+                yield batch
+                batch, size = [], 0
 
 
 def _log_row(group: str, row: _Row) -> deliveries.Row:
@@ -142,23 +145,16 @@ def _log_row(group: str, row: _Row) -> deliveries.Row:
     return deliveries.new_row(group, row.arrival, row.judgement, answer)
 
 
-def _write_the_rest(
-    workspace: Workspace,
-    connection: sqlite3.Connection,
-    delivery_id: int,
-    row: _Row,
-    new_ids: dict[int | None, int],
-) -> None:
+def _write_the_rest(log: Log, delivery_id: int, row: _Row, new_ids: dict[int | None, int]) -> None:
+    """`new_ids` maps a case file's ids to the log's."""
     capture, testimony = row.capture, row.capture.testimony
-    imports.note_provenance(connection, delivery_id, row.provenance)
-    explaining.record_causes(workspace, delivery_id, row.explanation)
+    imports.note_provenance(log, delivery_id, row.provenance)
+    explanations.record(log, delivery_id, row.explanation)
     if capture.marking != Marking():
-        deliveries.annotate(workspace.log, [delivery_id], **capture.marking._asdict())
+        deliveries.annotate(log, [delivery_id], **capture.marking._asdict())
     if testimony and testimony.replies:
-        replies.record(workspace.log, delivery_id, testimony.replies)
+        replies.record(log, delivery_id, testimony.replies)
     if testimony and row.provenance.basis is Basis.FILE:
         first, repeat_of, late_after = map(new_ids.get, testimony.links)
-        imports.impose_marks(
-            connection, delivery_id, Marks(testimony.flags.value, first, repeat_of, late_after)
-        )
+        imports.impose_marks(log, delivery_id, Marks(testimony.flags.value, first, repeat_of, late_after))
         new_ids[testimony.id] = delivery_id

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hookscope.errors import HookscopeError
 from hookscope.formats.exhibit import Exhibit
@@ -16,11 +17,12 @@ from hookscope.model.progress import Progress, unwatched
 from hookscope.model.provenance import Basis
 from hookscope.model.reply import Manner, Reply
 from hookscope.model.request import Request
-from hookscope.model.source import Secret
+from hookscope.model.source import Key, Secret
 from hookscope.model.verdict import Verdict
 from hookscope.sender.urls import checked_url, is_loopback
 from hookscope.store import deliveries, replies, settings
 from hookscope.text import visible
+from hookscope.usecases import typed_secrets
 from hookscope.usecases.explaining import proven_secret_id
 from hookscope.usecases.handling import TIMEOUT, Sent, new_sender
 from hookscope.usecases.inspecting import Inspection, inspect
@@ -42,6 +44,14 @@ class Plan(Struct, frozen=True):
     """Sent in place of the one delivery's own request."""
     timeout: float = TIMEOUT
 
+    def again_for(self, ids: Sequence[int]) -> "Plan | None":
+        """An edit or a chosen secret holds only for its own deliveries. None if the user must be asked."""
+        if ids == self.ids:
+            return self
+        if self.signer and self.signer.typed is not None:
+            return None
+        return replace(self, ids=ids, edited=None, signer=self.signer and Signer())
+
 
 class Suggestion(Struct, frozen=True):
     inspection: Inspection
@@ -49,7 +59,9 @@ class Suggestion(Struct, frozen=True):
     secrets: list[Secret]
     """The likeliest first."""
     needs_typing: bool
-    """It was checked with a typed secret, and none that is held fits it."""
+    """It was checked with a typed secret, and no source's secret fits it."""
+    typed: Key | None
+    """That secret, while it is in memory."""
 
 
 def suggest(workspace: Workspace, delivery_id: int) -> Suggestion:
@@ -61,8 +73,9 @@ def suggest(workspace: Workspace, delivery_id: int) -> Suggestion:
     names = [inspection.delivery.source, *(secret.source for secret in secrets[:1])]
     urls = [known.get(name) for name in names for known in (replayed, forwarded)]
     urls += [_local_origin(inspection), *replayed.values()]
-    typed = inspection.basis is Basis.TYPED and proven_secret_id(workspace, inspection) is None
-    return Suggestion(inspection, next(filter(None, urls), ""), secrets, typed)
+    needs_typing = inspection.basis is Basis.TYPED and proven_secret_id(workspace, inspection) is None
+    typed = typed_secrets.held_for(workspace, inspection)
+    return Suggestion(inspection, next(filter(None, urls), ""), secrets, needs_typing, typed)
 
 
 def _local_origin(inspection: Inspection) -> str | None:

@@ -7,10 +7,10 @@ from hookscope.errors import HookscopeError
 from hookscope.language import _
 from hookscope.model.clock import now_ms
 from hookscope.model.request import Request
-from hookscope.model.source import Key, Secret, Storage
+from hookscope.model.source import Key, Secret
 from hookscope.sender.compose import as_vendor
 from hookscope.store import settings
-from hookscope.usecases import keys
+from hookscope.usecases import keys, typed_secrets
 from hookscope.usecases.explaining import proven_secret_id
 from hookscope.usecases.inspecting import Inspection
 from hookscope.usecases.sources import all_sources, source_named
@@ -26,7 +26,7 @@ class Signer(Struct, frozen=True):
     source: str | None = None
     secret_id: int | None = None
     typed: str | None = None
-    """Used for this replay, and not kept."""
+    """It is never saved."""
 
     def __repr__(self) -> str:
         return f"Signer({self.source!r}, {self.secret_id!r})"
@@ -65,14 +65,20 @@ def signing_key(workspace: Workspace, inspection: Inspection, signer: Signer) ->
     if profile is None:
         problem = _("No vendor was recognised in #{id}. Choose a source to sign it as.")
         raise HookscopeError(problem.format(id=delivery.id))
-    if signer.typed is not None:
-        value = keys.trimmed(signer.typed)
-        secret = Secret(0, delivery.source, _("the typed secret"), Storage.MEMORY, "", 0)
-    else:
+    key = typed_secrets.typed_key(signer.typed) if signer.typed is not None else None
+    if signer == Signer():
+        key = fitting_typed_key(workspace, inspection)
+    if key is None:
         secret = _held_secret(workspace, inspection, signer)
-        value = keys.reveal(workspace, secret)
-    usable_key(profile.signature, value)
-    return profile, Key(secret, value)
+        key = Key(secret, keys.reveal(workspace, secret))
+    usable_key(profile.signature, key.value or "")
+    return profile, key
+
+
+def fitting_typed_key(workspace: Workspace, inspection: Inspection) -> Key | None:
+    """What was typed for its import, if that is still held and no source's secret fits better."""
+    typed = typed_secrets.held_for(workspace, inspection)
+    return typed if typed and proven_secret_id(workspace, inspection) is None else None
 
 
 def _held_secret(workspace: Workspace, inspection: Inspection, signer: Signer) -> Secret:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from hookscope.errors import HookscopeError
 from hookscope.gui.jobs import Lane
 from hookscope.gui.reproduce.compare import open_comparison
-from hookscope.gui.reproduce.sending import Sending
+from hookscope.gui.reproduce.sending import Mode, Sending
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import label
 from hookscope.gui.widgets.dialogs import Dialog
@@ -36,10 +36,10 @@ class CausesView(QWidget):
         self.setLayout(self._lines)
         self._shown_id: int | None = None
         self.hide()
-        window.deliveries.detail.shown.connect(self._search)
-        window.session.settings_changed.connect(self._search)  # Any source's new secret may explain it.
+        window.deliveries.detail.shown.connect(self.search)
+        window.session.settings_changed.connect(self.search)  # Any source's new secret may explain it.
 
-    def _search(self) -> None:
+    def search(self) -> None:
         workspace, inspection = self._window.session.workspace, self._window.deliveries.detail.inspection
         if inspection is None:
             return
@@ -59,7 +59,7 @@ class CausesView(QWidget):
     def _show(self, inspection: Inspection, explanation: Explanation, twice: Remark | None) -> None:
         self._clear()
         own = inspection.delivery.id
-        offers: Offers = [(_("Replay re-signed…"), partial(self._sending.offer_replay, [own], resign=True))]
+        offers: Offers = [(_("Replay re-signed…"), partial(self._sending.offer_replay, [own], Mode.RESIGNED))]
         for cause in explanation.causes[:_MOST_SHOWN]:
             self._say("idea", Tone.WARNING, title_of(cause), cause.message, offers)
             offers = []

@@ -11,7 +11,7 @@ from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.notices import Offers
 from hookscope.gui.window import MainWindow
 from hookscope.language import _, ngettext
-from hookscope.usecases.forwarding import failed_forwards
+from hookscope.usecases.handling import failed_forwards
 
 _TOPIC = "forwards"
 _REST_MS = 250

@@ -1,38 +1,68 @@
-from collections.abc import Sequence
-from functools import partial
+"""The menu entries. The views are imported on first use, so that the window starts fast."""
 
-from hookscope.gui.reproduce.causes import CausesView
-from hookscope.gui.reproduce.compare import open_comparison
+from collections.abc import Sequence
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+
 from hookscope.gui.reproduce.failures import FailedForwards
-from hookscope.gui.reproduce.replies import RepliesView
-from hookscope.gui.reproduce.sending import Sending
+from hookscope.gui.reproduce.sending import Mode, Sending
 from hookscope.gui.widgets.controls import Slot
+from hookscope.gui.widgets.layout import column, panel
 from hookscope.gui.window import MainWindow
 from hookscope.language import _
 from hookscope.usecases.inspecting import Inspection
 
+if TYPE_CHECKING:
+    from hookscope.gui.reproduce.replies import RepliesView
+
 
 def install(window: MainWindow) -> None:
     pane, sending = window.deliveries, Sending(window)
+    edit = partial(sending.offer_replay, mode=Mode.EDITED)
     replay = pane.add_action(_("Replay…"), sending.offer_replay, "Ctrl+R", "play")
     pane.add_action(_("Replay again"), sending.replay_again, "Ctrl+Shift+R")
-    pane.add_action(_("Edit and replay…"), sending.offer_edit, glyph="edit", needs=lambda count: count == 1)
+    pane.add_action(_("Edit and replay…"), edit, glyph="edit", needs=lambda count: count == 1)
     pane.add_action(_("Forward now"), sending.forward, "Ctrl+Shift+K", "send")
     pane.add_action(
         _("Compare"), partial(_compare, window), "Ctrl+K", "compare", lambda count: count in (1, 2)
     )
     pane.menu.addSeparator()
     pane.detail.add_tool(replay)
-    pane.detail.findings.addWidget(CausesView(window, sending))
     pane.detail.ways_forward.append(partial(_offer_comparison, window))
-    replies = RepliesView(window, sending)
-    pane.detail.add_tab(_("Replies"), replies, replies.show_delivery)
-    sending.answered.connect(lambda: pane.detail.tabs.setCurrentWidget(replies))
+    pane.detail.shown.connect(partial(_add_causes, window, sending), Qt.ConnectionType.SingleShotConnection)
+    _add_replies_tab(window, sending)
     FailedForwards(window, sending)
+
+
+def _add_causes(window: MainWindow, sending: Sending, _first: Inspection) -> None:
+    from hookscope.gui.reproduce.causes import CausesView
+
+    view = CausesView(window, sending)
+    window.deliveries.detail.findings.addWidget(view)
+    view.search()
+
+
+def _add_replies_tab(window: MainWindow, sending: Sending) -> None:
+    detail, inside = window.deliveries.detail, column()
+    tab = panel(inside)
+
+    @cache
+    def view() -> "RepliesView":
+        from hookscope.gui.reproduce.replies import RepliesView
+
+        inside.addWidget(built := RepliesView(window, sending))
+        return built
+
+    detail.add_tab(_("Replies"), tab, lambda inspection: view().show_delivery(inspection))
+    sending.answered.connect(lambda: detail.tabs.setCurrentWidget(tab))
 
 
 def _compare(window: MainWindow, ids: Sequence[int]) -> None:
     """One delivery alone is compared with the first of its event."""
+    from hookscope.gui.reproduce.compare import open_comparison
+
     shown = window.deliveries.detail.inspection
     if len(ids) == 2:
         open_comparison(window, *ids)
@@ -46,4 +76,4 @@ def _offer_comparison(window: MainWindow, inspection: Inspection) -> list[tuple[
     own, first = inspection.delivery.id, inspection.delivery.first_id
     if first is None:
         return []
-    return [(_("Compare with #{id}").format(id=first), partial(open_comparison, window, first, own))]
+    return [(_("Compare with #{id}").format(id=first), partial(_compare, window, [first, own]))]

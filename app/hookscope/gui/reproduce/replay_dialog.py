@@ -1,31 +1,24 @@
 """Where and how to replay."""
 
 from collections.abc import Sequence
-from enum import IntEnum
 
 from PySide6.QtCore import Signal
 
 from hookscope.errors import HookscopeError
 from hookscope.gui.reproduce.request_editor import RequestEditor
+from hookscope.gui.reproduce.sending import Mode
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import choice, field, paragraph, switches, tick_box
 from hookscope.gui.widgets.dialogs import Dialog, ask_before_sending
 from hookscope.gui.widgets.layout import STRETCH, column, row
 from hookscope.gui.window import MainWindow
 from hookscope.language import N_, _, ngettext
-from hookscope.model.request import Request
 from hookscope.model.source import Secret
 from hookscope.text import shortened, visible
 from hookscope.usecases.replaying import Plan, Suggestion, check_plan
 from hookscope.usecases.resigning import Signer
 
 _LIKELIEST, _TYPED, _UNSIGNED = "likeliest", "typed", "unsigned"
-
-
-class Mode(IntEnum):
-    EXACT = 0
-    RESIGNED = 1
-    EDITED = 2
 
 
 _ADVICE = {
@@ -44,10 +37,14 @@ class ReplayDialog(Dialog):
         window: MainWindow,
         ids: Sequence[int],
         suggestion: Suggestion,
-        mode: Mode,
-        edited: Request | None,
+        last: Plan | None,
+        mode: Mode | None,
     ) -> None:
-        """`edited` is an earlier edit to go on from."""
+        """It goes on from the `last` replay, with its edit and typed secret if that was of the same `ids`."""
+        again = last if last and last.ids == ids else None
+        edited = again.edited if again else None
+        retyped = again.signer.typed if again and again.signer else None
+        usual = Mode.EDITED if edited else Mode.RESIGNED if last and last.signer else Mode.EXACT
         several = len(ids) > 1
         title = ngettext("Replay {count} delivery", "Replay {count} deliveries", len(ids))
         title = title.format(count=f"{len(ids):,}") if several else _("Replay #{id}").format(id=ids[0])
@@ -57,14 +54,18 @@ class ReplayDialog(Dialog):
         self.url = field(_("Send to"), suggestion.url, "http://127.0.0.1:3000/webhooks", mono=True)
         self.modes = switches(self, _("Byte for byte"), _("Re-signed"), _("Edited"))
         self._advice = paragraph(tone=Tone.MUTED)
-        signers = [(_LIKELIEST, _("Each delivery's own secret"))] * (several and bool(self._secrets))
+        each_its_own = several and bool(self._secrets or suggestion.typed)
+        signers = [(_LIKELIEST, _("Each delivery's own secret"))] * each_its_own
         signers += [(key, _name_of(secret)) for key, secret in self._secrets.items()]
         signers += [
-            (_TYPED, _("A secret typed for this replay…")),
+            (_TYPED, _("A typed secret")),
             (_UNSIGNED, _("Leave the signature as it is")),
         ]
-        self.signer = choice(_("Sign with"), signers, _TYPED if suggestion.needs_typing else None)
-        self.secret = field(_("Secret"), hint=_("Used once, and not kept"), secret=True)
+        typed = retyped or (suggestion.typed and suggestion.typed.value)
+        typing = retyped or (suggestion.needs_typing and not (several and typed))
+        self.signer = choice(_("Sign with"), signers, _TYPED if typing else None)
+        hint = _("Never saved, and forgotten when this window closes")
+        self.secret = field(_("Secret"), typed or "", hint, secret=True)
         self.timing = tick_box(_("Keep the gaps that there were between them"))
         self.editor = RequestEditor(self._session, suggestion.inspection.arrival.request, edited)
 
@@ -78,12 +79,12 @@ class ReplayDialog(Dialog):
         self.form.setRowVisible(self.timing, several)
         self.body.addWidget(self.editor, 1)
         self.modes.button(Mode.EDITED).setVisible(not several)
-        self.modes.button(mode).setChecked(True)
+        self.modes.button(usual if mode is None else mode).setChecked(True)
         self.modes.idClicked.connect(self._fit_choices)
         self.signer.currentIndexChanged.connect(self._fit_choices)
         self.setMinimumWidth(680)
         self._fit_choices()
-        (self.secret if suggestion.url and self._typing else self.url).setFocus()
+        (self.secret if suggestion.url and self._typing and not typed else self.url).setFocus()
 
     @property
     def _mode(self) -> Mode:

@@ -1,21 +1,30 @@
-"""Starts replays and forwards, and says how they went. They run behind the window, which stays usable."""
+"""Starts replays and forwards, and says how they went. They run behind the window, which stays usable.
+
+The dialog and the use cases are imported on first use, so that the window starts fast.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
+from enum import IntEnum
 from functools import partial
+from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from hookscope.gui.jobs import Job, Lane
-from hookscope.gui.reproduce.replay_dialog import Mode, ReplayDialog
 from hookscope.gui.widgets.dialogs import ask_before_sending
 from hookscope.gui.window import MainWindow
 from hookscope.language import _
 from hookscope.model.progress import Progress
-from hookscope.usecases import forwarding, replaying
 from hookscope.usecases.handling import Score, Sent
-from hookscope.usecases.replaying import Plan, Suggestion
-from hookscope.usecases.resigning import Signer
+
+if TYPE_CHECKING:
+    from hookscope.usecases.replaying import Plan, Suggestion
+
+
+class Mode(IntEnum):
+    EXACT = 0
+    RESIGNED = 1
+    EDITED = 2
 
 
 class Sending(QObject):
@@ -27,26 +36,33 @@ class Sending(QObject):
         self._window, self._session = window, window.session
         self._opening = Lane(window.session.jobs, self)
         self._last: Plan | None = None
-        self._needs_typing = False
         self._forwarding: Job | None = None
 
-    def offer_replay(self, ids: Sequence[int], *, resign: bool = False) -> None:
-        self._offer(ids, Mode.RESIGNED if resign else None)
+    def offer_replay(self, selected: Sequence[int], mode: Mode | None = None) -> None:
+        """Without a `mode`, that of the last replay."""
+        from hookscope.gui.reproduce.replay_dialog import ReplayDialog
+        from hookscope.usecases.replaying import suggest
 
-    def offer_edit(self, ids: Sequence[int]) -> None:
-        self._offer(ids, Mode.EDITED)
+        workspace, ids = self._session.workspace, sorted(selected)
 
-    def replay_again(self, ids: Sequence[int]) -> None:
-        """These deliveries, in the way of the last replay. An edit holds only for its own delivery."""
-        if self._last is None or self._needs_typing:
-            self.offer_replay(ids)
-            return
-        plan = replace(self._last, ids=sorted(ids))
-        if plan.ids != self._last.ids:  # Another source's deliveries must not get the last one's secret.
-            plan = replace(plan, edited=None, signer=plan.signer and Signer())
-        ask_before_sending(self._window, plan.url, partial(self._replay, plan))
+        def open_dialog(suggestion: "Suggestion") -> None:
+            dialog = ReplayDialog(self._window, ids, suggestion, self._last, mode)
+            dialog.planned.connect(self._replay)
+            dialog.open()
+
+        self._opening.run(
+            lambda _progress: suggest(workspace, ids[0]), open_dialog, label=_("Preparing the replay")
+        )
+
+    def replay_again(self, selected: Sequence[int]) -> None:
+        if plan := self._last and self._last.again_for(sorted(selected)):
+            ask_before_sending(self._window, plan.url, partial(self._replay, plan))
+        else:
+            self.offer_replay(selected)
 
     def forward(self, selected: Sequence[int]) -> None:
+        from hookscope.usecases import forwarding
+
         workspace, ids = self._session.workspace, sorted(selected)
         work = partial(forwarding.forward_now, workspace, ids)
 
@@ -60,36 +76,21 @@ class Sending(QObject):
 
         self._opening.run(lambda _progress: set(forwarding.destinations(workspace, ids).values()), confirm)
 
-    def _offer(self, selected: Sequence[int], mode: Mode | None) -> None:
-        ids, last = sorted(selected), self._last
-        edited = last.edited if last and last.ids == ids else None
-        usual = Mode.EDITED if edited else Mode.RESIGNED if last and last.signer else Mode.EXACT
+    def _replay(self, plan: "Plan") -> None:
+        from hookscope.usecases.replaying import replay
 
-        def open_dialog(suggestion: Suggestion) -> None:
-            dialog = ReplayDialog(self._window, ids, suggestion, usual if mode is None else mode, edited)
-            dialog.planned.connect(self._replay)
-            dialog.open()
-
-        self._opening.run(
-            lambda _progress: replaying.suggest(self._session.workspace, ids[0]),
-            open_dialog,
-            label=_("Preparing the replay"),
-        )
-
-    def _replay(self, plan: Plan) -> None:
-        self._needs_typing = plan.signer is not None and plan.signer.typed is not None
-        self._last = replace(plan, signer=Signer()) if self._needs_typing else plan  # It is not kept.
-        self._run(partial(replaying.replay, self._session.workspace, plan), plan.ids, _("Replaying"))
+        self._last = plan
+        self._run(partial(replay, self._session.workspace, plan), plan.ids, _("Replaying"))
 
     def _run(self, work: Callable[[Progress], Iterable[Sent]], ids: Sequence[int], label: str) -> Job:
-        def send_all(progress: Progress) -> Score:
+        def send_all(progress: Progress) -> str:
             score = Score(len(ids))
             for sent in work(progress):
                 score.add(sent)
-            return score
+            return score.sentence()
 
-        def conclude(score: Score) -> None:
-            self._session.tell(score.sentence())
+        def conclude(sentence: str) -> None:
+            self._session.tell(sentence)
             shown = self._window.deliveries.detail.inspection
             if shown and shown.delivery.id in ids:
                 self.answered.emit()

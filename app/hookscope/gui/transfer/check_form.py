@@ -26,7 +26,8 @@ class CheckForm:
         ]
         vendors = [(name, visible(each.title)) for name, each in session.workspace.vendors.by_title()]
         self.basis = choice(_("Check with"))
-        self.secret = field(_("Secret"), hint=_("Used for this import only, and kept nowhere"), secret=True)
+        hint = _("Never saved, and forgotten when this window closes")
+        self.secret = field(_("Secret"), hint=hint, secret=True)
         self.vendor = choice(_("Vendor"), [(_RECOGNISED, _("Recognise it from the headers")), *vendors])
         dialog.add_row(_("Check with"), self.basis)
         dialog.add_row(_("Secret"), self.secret)

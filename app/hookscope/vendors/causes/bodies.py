@@ -20,16 +20,16 @@ class BodyGuess(NamedTuple):
     """What is proved if this body gives the digest."""
 
 
-def body_guesses(request: Request) -> Iterator[BodyGuess]:
+def body_guesses(request: Request, shuffled: bool) -> Iterator[BodyGuess]:
     """The simplest first, and none twice, so that each change gets its plainest name."""
     seen = {hash(request.body)}
-    for guess in _all_guesses(request):
+    for guess in _all_guesses(request, shuffled):
         if hash(guess.body) not in seen:
             seen.add(hash(guess.body))
             yield guess
 
 
-def _all_guesses(request: Request) -> Iterator[BodyGuess]:
+def _all_guesses(request: Request, shuffled: bool) -> Iterator[BodyGuess]:
     start = BodyGuess(request.body, ())
     if request.compressed and (decoded := request.decoded_body()) is not None:
         message = _(
@@ -42,7 +42,7 @@ def _all_guesses(request: Request) -> Iterator[BodyGuess]:
         for guess in simple(start):
             yield guess
             yield from _endings(guess)
-    yield from _respellings(start)
+    yield from _respellings(start, shuffled)
 
 
 def _then(guess: BodyGuess, body: bytes, code: Code, message: str) -> BodyGuess:
@@ -121,7 +121,7 @@ def _charsets(guess: BodyGuess) -> Iterator[BodyGuess]:
     yield _recoded(guess, unicodedata.normalize("NFD", text).encode(), "Unicode NFD")
 
 
-def _respellings(guess: BodyGuess) -> Iterator[BodyGuess]:
+def _respellings(guess: BodyGuess, shuffled: bool) -> Iterator[BodyGuess]:
     text, in_utf8 = _text_of(guess.body)
     if not in_utf8:
         guess = _recoded(guess, guess.body, "UTF-8")
@@ -129,7 +129,7 @@ def _respellings(guess: BodyGuess) -> Iterator[BodyGuess]:
         "This signature fits the same JSON {spelling}. Something parsed and rewrote the body before the "
         "check; verify the raw bytes."
     )
-    for body, phrases in spellings(text):
+    for body, phrases in spellings(text, shuffled):
         forms = [(body, phrases), (body + b"\n", [*phrases, _("with a final newline")])]
         if b"\n" in body:
             forms.append((body.replace(b"\n", b"\r\n"), [*phrases, _("with CRLF line endings")]))

@@ -61,12 +61,15 @@ def find_causes(
     others: Sequence[Key] = (),
     profiles: Iterable[Profile] = (),
     progress: Progress = unwatched,
+    *,
+    thorough: bool = True,
 ) -> Explanation:
     """Why the request was refused by the secrets in `own`.
 
     `others` are the secrets of other sources, and `profiles` the vendors whose recipes are tried.
+    Unless it is `thorough`, it leaves out pairs of mistakes and rare key orders: nine tenths of the work.
     """
-    search = _Search(arrival, profile, own, others, list(profiles), progress)
+    search = _Search(arrival, profile, own, others, list(profiles), progress, thorough)
     read = tuple(headers.of_the_key_id(search.reading, own))
     if match := next(filter(None, search.trials()), None):
         first_of_each: dict[str, Cause] = {}
@@ -99,7 +102,9 @@ class _Search:
         others: Sequence[Key],
         profiles: list[Profile],
         progress: Progress,
+        thorough: bool,
     ) -> None:
+        self._thorough = thorough
         self._arrival, self._profile, self._own, self._profiles = arrival, profile, own, profiles
         self.reading = recipes.reading_of(profile, arrival.request)
         self.foreign = list(recipes.in_other_headers(profile, arrival.request, profiles))
@@ -109,7 +114,8 @@ class _Search:
         self._secrets, self._bodies, self._forms, self._recipes = (
             _Budget(_FOR_ONE_MISTAKE, progress) for _kind in range(4)
         )
-        self._with_bodies, self._with_recipes = (_Budget(_FOR_TWO_MISTAKES, progress) for _kind in range(2))
+        for_two = _FOR_TWO_MISTAKES if thorough else 0
+        self._with_bodies, self._with_recipes = _Budget(for_two, progress), _Budget(for_two, progress)
         self._respelled = False
 
     def _expected(self, key: Key) -> bool:
@@ -131,7 +137,7 @@ class _Search:
         if self._recipe.possible and (issued or forms):
             usual = [guess for guess in issued if guess.key in self._own] or issued
             unusual = _distinct(issued + [guess for guess in forms if guess.key in self._own], usual)
-            for body in body_guesses(self._arrival.request):
+            for body in body_guesses(self._arrival.request, self._thorough):
                 yield self._bodies.attempt(body, self._recipe, usual)
                 if self._bodies.exceeded:
                     break
@@ -205,6 +211,8 @@ class _Search:
             if key.value is None:
                 message = _("“{label}” of {source} cannot be read now, so it was not tried.")
                 yield visible(message.format(label=key.secret.label, source=key.secret.source))
+        if not self._thorough:
+            yield _("This is one of many, so rare key orders and pairs of mistakes were not tried.")
         size = len(self._arrival.request.body)
         budgets = (self._secrets, self._bodies, self._forms, self._recipes)
         if size > MOST_RESPELLED or any(budget.exceeded for budget in budgets):

@@ -32,8 +32,8 @@ Spelling = tuple[bytes, list[str]]
 """The bytes, and the phrases that describe them."""
 
 
-def spellings(text: str) -> Iterator[Spelling]:
-    """The likeliest first. There are none for a text that is not JSON."""
+def spellings(text: str, shuffled: bool) -> Iterator[Spelling]:
+    """The likeliest first. `shuffled` adds the key orders that are neither as sent nor sorted."""
     try:
         compact = msgspec.json.format(text, indent=-1)
     except (ValueError, RecursionError):
@@ -52,7 +52,7 @@ def spellings(text: str) -> Iterator[Spelling]:
                     seen.add(hash(escaped))
                     for body, layout in _layouts(escaped.encode("utf-8", "backslashreplace"), indents):
                         yield body, layout + order + escapes + numbers
-    for ordered in _shuffles(json_text.outline(compact), len(compact)) if indents else []:
+    for ordered in _shuffles(json_text.outline(compact), len(compact)) if indents and shuffled else []:
         for body, layout in _layouts(ordered.encode("utf-8", "backslashreplace"), indents=False):
             yield body, [*layout, _("with its keys in another order")]
 
