@@ -2,8 +2,12 @@
 
 import json
 import os
+import select
+import shutil
 import socket
 import socketserver
+import ssl
+import subprocess
 import sys
 import threading
 import time
@@ -11,16 +15,24 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
+_OPENSSL = shutil.which("openssl")
+_SELF_SIGNED = (
+    "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out certificate.pem -subj /CN=stand-in "
+    "-addext subjectAltName=IP:127.0.0.1"
+)
+
 
 class Tunnels:
     """Its folder is the whole PATH, so that no real tunnel program can ever be found."""
 
     def __init__(self, folder, monkeypatch):
-        self.folder = folder
+        self.folder, self._monkeypatch = folder, monkeypatch
         folder.mkdir()
         monkeypatch.setenv("PATH", str(folder))
 
     def install(self, name, behaviour="works"):
+        if (name, behaviour) == ("cloudflared", "works"):
+            self._certify()
         script = self.folder / name
         script.write_text(
             f"#!{sys.executable}\nfrom tests.support.tunnels import act\n"
@@ -42,6 +54,11 @@ class Tunnels:
     def disconnect(self):
         (self.folder / "disconnected").touch()
 
+    def _certify(self):
+        """cloudflared's URL is always https. Only this test trusts its stand-in's certificate."""
+        subprocess.run([_OPENSSL, *_SELF_SIGNED.split()], cwd=self.folder, check=True, capture_output=True)
+        self._monkeypatch.setattr("certifi.where", lambda: str(self.folder / "certificate.pem"))
+
 
 def _exists(pid):
     try:
@@ -58,8 +75,7 @@ def act(name, behaviour, folder):
     if behaviour == "fails":
         sys.exit(_FAILURES[name])
     if behaviour == "works":
-        server = _ngrok() if name == "ngrok" else _cloudflared(folder)
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        (_ngrok if name == "ngrok" else _cloudflared)(folder)
     while not (folder / "end").exists():
         time.sleep(0.02)
     (folder / "end").unlink()
@@ -78,37 +94,48 @@ _FAILURES = {
 }
 
 
-def _ngrok():
-    port = int(sys.argv[2].rpartition(":")[2])
+def _port_after(argument):
+    return int(sys.argv[sys.argv.index(argument) + 1].rpartition(":")[2])
 
-    def pour(source, sink):
-        with suppress(OSError):
-            while piece := source.recv(65536):
-                sink.sendall(piece)
-            sink.shutdown(socket.SHUT_WR)
+
+def _serve(server):
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+
+
+def _relay(port, tls=None):
+    """Returns the address that leads to the port."""
 
     class Relay(socketserver.BaseRequestHandler):
         def handle(self):
-            with socket.create_connection(("127.0.0.1", port)) as receiver:
-                threading.Thread(target=pour, args=(self.request, receiver), daemon=True).start()
-                pour(receiver, self.request)
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)) as receiver:
+                far_end = {self.request: receiver, receiver: self.request}
+                while piece := (ready := select.select(list(far_end), [], [])[0][0]).recv(65536):
+                    far_end[ready].sendall(piece)
 
     server = socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay)
     server.daemon_threads = True
+    if tls:
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
+    _serve(server)
+    return f"127.0.0.1:{server.server_address[1]}"
+
+
+def _ngrok(_folder):
     print(json.dumps({"lvl": "info", "msg": "open config file", "err": "<nil>"}))
-    url = f"http://127.0.0.1:{server.server_address[1]}"
+    url = f"http://{_relay(_port_after('http'))}"
     print(json.dumps({"lvl": "info", "msg": "started tunnel", "url": url}), flush=True)
-    return server
 
 
 def _cloudflared(folder):
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    tls.load_cert_chain(folder / "certificate.pem", folder / "key.pem")
+    quick_tunnel = json.dumps({"hostname": _relay(_port_after("--url"), tls)}).encode()
+
     class Metrics(BaseHTTPRequestHandler):
         def do_GET(self):
             ready = self.path != "/ready" or not (folder / "disconnected").exists()
             self.send_response(200 if ready else 503)
             self.end_headers()
-            self.wfile.write(b'{"hostname": "made-up.invalid"}' if self.path == "/quicktunnel" else b"{}")
+            self.wfile.write(quick_tunnel if self.path == "/quicktunnel" else b"{}")
 
-    return HTTPServer(
-        ("127.0.0.1", int(sys.argv[sys.argv.index("--metrics") + 1].rpartition(":")[2])), Metrics
-    )
+    _serve(HTTPServer(("127.0.0.1", _port_after("--metrics")), Metrics))

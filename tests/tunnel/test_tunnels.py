@@ -53,12 +53,21 @@ def test_a_url_that_stops_leading_here_is_noticed(expose, tunnels, receiver):
     assert reached(Phase.UNREACHABLE).url == url
 
 
+def test_cloudflared_is_proved_over_https_and_its_death_noticed(expose, tunnels, workspace):
+    tunnels.install("cloudflared")
+    reached = expose("cloudflared")
+    assert reached(Phase.READY).url.startswith("https://127.0.0.1:")
+    assert logged(workspace) == []
+    tunnels.end()
+    assert reached(Phase.DEAD).problem.startswith("cloudflared has stopped.")
+
+
 def test_cloudflared_is_asked_on_its_metrics_port(tunnels, receiver):
     tunnels.install("cloudflared")
     assert installed() == ["cloudflared"]
     tunnel = Cloudflared(receiver.url)
     try:
-        assert eventually(tunnel.url) == "https://made-up.invalid"
+        assert eventually(tunnel.url).startswith("https://127.0.0.1:")
         assert tunnel.connected()
         tunnels.disconnect()
         assert not tunnel.connected()
