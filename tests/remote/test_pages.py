@@ -215,11 +215,18 @@ def test_another_api_key_forgets_the_listing(cli, vendor, workspace):
     assert "PRODUCTION" in cli("subs", "list", "notta").stderr
 
 
-def test_an_api_key_does_not_follow_a_source_to_another_vendor(cli, vendor, keyring):
-    vendor.source("apifact")
-    cli("source", "edit", "apifact", "--vendor", "notta")
-    assert "has no API key" in cli("subs", "list", "apifact", status=1).stderr
-    assert (vendor.calls(), keyring.values()) == ([], [])
+def test_neither_key_nor_host_follows_a_source_to_another_vendor(cli, vendor, keyring):
+    vendor.source()
+    cli("source", "edit", "notta", "--vendor", "apifact")
+    assert [each["api_url"] for each in cli.json("source", "list")] == [None]
+    assert keyring.values() == []
+
+
+def test_an_empty_variable_name_takes_the_api_key_away(cli, vendor):
+    vendor.source()
+    cli("source", "edit", "notta", "--api-key-env", "NOTTA_KEY")
+    cli("source", "edit", "notta", "--api-key-env", "")
+    assert "has no API key" in cli("subs", "list", "notta", status=1).stderr
 
 
 def test_a_short_key_is_masked_without_spoiling_error_codes(cli, vendor):

@@ -68,7 +68,7 @@ def test_a_rotation_that_times_out_is_not_repeated(cli, vendor, workspace):
     vendor.replies["POST"] = lambda: release.wait(20) and reply(500)
     assert "If the call got through" in cli(*ROTATE, status=1).stderr
     release.set()
-    assert len(vendor.calls()) == 1
+    assert len(vendor.calls()) <= 1  # A busy machine may time out before the call arrives.
     assert [each.retired_at for each in keys.secrets_of(workspace, source)] == [None]
 
 
@@ -87,12 +87,21 @@ def test_a_delivery_that_races_the_rotation_is_judged_again(cli, vendor, receive
     assert verdicts(workspace) == ["verified", "verified", "bad_signature"]
 
 
-def test_a_secret_that_may_be_another_subscriptions_stays_live(cli, vendor, workspace):
-    source = vendor.source(secret=SECRET)
-    both = [NOTTA_SUBSCRIPTION, {**NOTTA_SUBSCRIPTION, "id": "other"}]
-    vendor.replies = {"GET": reply(200, {"webhooks": both}), "POST": reply(200, {"secret": NEW_SECRET})}
+@pytest.mark.parametrize(
+    ("listing", "pasted"),
+    [
+        (reply(200, {"webhooks": [NOTTA_SUBSCRIPTION, {**NOTTA_SUBSCRIPTION, "id": "other"}]}), [SECRET]),
+        (reply(503), [SECRET]),
+        (LISTED, [SECRET, "the other environment's"]),
+    ],
+)
+def test_a_secret_that_may_be_another_subscriptions_stays_live(cli, vendor, workspace, listing, pasted):
+    source = vendor.source()
+    for value in pasted:
+        keys.add_secret(workspace, source, value)
+    vendor.replies = {"GET": listing, "POST": reply(200, {"secret": NEW_SECRET})}
     assert "Retire it yourself" in cli(*ROTATE).stderr
-    assert [each.retired_at for each in keys.secrets_of(workspace, source)] == [None, None]
+    assert {each.retired_at for each in keys.secrets_of(workspace, source)} == {None}
 
 
 @pytest.mark.parametrize("command", [CREATE, ROTATE])

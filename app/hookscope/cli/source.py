@@ -14,7 +14,7 @@ from hookscope.cli.common import (
     yes_option,
 )
 from hookscope.language import _
-from hookscope.model.source import Source
+from hookscope.model.source import Source, Storage
 from hookscope.usecases import judging, keys, sources
 
 _SETTINGS: list[click.Parameter] = [
@@ -63,6 +63,10 @@ def edit(name: str, api_key_env: str | None, **settings: Any) -> None:
     )
     if variable:
         keys.set_api_key_variable(workspace, source, variable)
+    elif (
+        variable == "" and (key := keys.api_key_of(workspace, source)) and key.storage is Storage.ENVIRONMENT
+    ):
+        keys.remove_secret(workspace, key)
     say(_("Changed {name}.").format(name=name))
 
 

@@ -114,25 +114,23 @@ def rotate(
     if grant.secret is None:  # Nothing shows that a rotation took place.
         return Granted(subscription_id, None, understood=False)
     old = [each for each in live if each.subscription_id == subscription_id]
+    certain = bool(old) and way.api.old_secret_stops_at_once
     # A variable's secret stays live when nothing replaces it, since the user will put the new value there.
-    unlinked = [
+    pasted = [
         each
         for each in live
         if not each.subscription_id and (secret or each.storage is not Storage.ENVIRONMENT)
     ]
-    notes = []
-    if not old and unlinked:
-        if all(each.id == subscription_id for each in subscriptions.best_known(workspace, source)):
-            old = unlinked
-        else:
-            notes.append(_("Hookscope cannot tell which secret was the old one. Retire it yourself."))
+    if pasted and not old:
+        # Of two, one may be another environment's, whose subscriptions this API key cannot list.
+        if len(pasted) > 1 or not _is_the_only_one(workspace, source, subscription_id):
+            unsure = _("Hookscope cannot tell which secret was the old one. Retire it yourself.")
+            return Granted(subscription_id, secret, (unsure,))
+        old = pasted
     for each in old:
         keys.retire_secret(workspace, each, rotated_at)
-    if old and not way.api.old_secret_stops_at_once:
-        notes.append(
-            _("The old secret is retired. Make it live again if deliveries still come signed with it.")
-        )
-    return Granted(subscription_id, secret, tuple(notes))
+    way_back = _("The old secret is retired. Make it live again if deliveries still come signed with it.")
+    return Granted(subscription_id, secret, (way_back,) if old and not certain else ())
 
 
 def register_again(
@@ -175,6 +173,10 @@ def rotation_consequences(workspace: Workspace, source: Source) -> str:
             "and you can make it live again. Your own handler will need the new one."
         )
     return words.format(vendor=title_of(workspace, source))
+
+
+def _is_the_only_one(workspace: Workspace, source: Source, subscription_id: str) -> bool:
+    return [each.id for each in subscriptions.best_known(workspace, source)] == [subscription_id]
 
 
 @contextmanager

@@ -55,7 +55,12 @@ def add_source(workspace: Workspace, source: Source) -> Source:
 
 def change_source(workspace: Workspace, source: Source, progress: Progress = unwatched) -> Source:
     before, source = source_named(workspace, source.name), _checked(workspace, source)
-    if before.vendor != source.vendor:  # One vendor's API key must never be sent to another.
+    if before.vendor != source.vendor:
+        if source.sandbox:
+            raise HookscopeError(_("A sandbox source keeps its vendor. Add another source."))
+        # One vendor's API key must never be sent to another, so neither the key nor the host stays.
+        if source.api_url == before.api_url:
+            source = replace(source, api_url=None)
         for secret in settings.secrets(workspace.log, source.name):
             if secret.purpose is Purpose.API:
                 workspace.vault.forget(secret.storage, secret.entry)

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from hookscope.gui.sources.actions import show_pane
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import button, choice, field, paragraph, tick_box
 from hookscope.gui.widgets.dialogs import Dialog
@@ -55,7 +56,8 @@ class SourceDialog(Dialog):
         self.add_row(_("Order field"), self.order)
         self.add_row("", self._more)
         self._all_settings = bool(source.document_field or source.order_field)
-        self.vendor.currentIndexChanged.connect(self._fit_vendor)
+        self.vendor.setEnabled(not source.sandbox)
+        self.vendor.currentIndexChanged.connect(self._change_vendor)
         self.name.textEdited.connect(lambda: setattr(self, "_named_by_user", True))
         self.name.textChanged.connect(self._show_address)
         self._fit_vendor()
@@ -102,9 +104,16 @@ class SourceDialog(Dialog):
     def _choose(self, source: Source) -> None:
         self._session.catch_up()
         self._window.sidebar.choose(source.name)
+        if self.api_key.text():  # Subscribing is what comes next.
+            show_pane(self._window, _("Subscriptions"))
 
     def _show_more(self) -> None:
         self._all_settings = True
+        self._fit_vendor()
+
+    def _change_vendor(self) -> None:
+        own = self.vendor.currentData() == self._source.vendor
+        self.api_url.setText((own and self._source.api_url) or "")
         self._fit_vendor()
 
     def _fit_vendor(self) -> None:
