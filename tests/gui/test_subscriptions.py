@@ -63,8 +63,14 @@ def connect_and_subscribe(desk, vendor, api_urls):
     return public
 
 
-def issue(desk, scenario):
+def order(desk, scenario):
+    """A user cannot open this menu while another deed is under way, whose report would replace this one's."""
+    desk.until(desk.control("Issue a document").isEnabled)
     desk.trigger(scenario)
+
+
+def issue(desk, scenario):
+    order(desk, scenario)
     desk.press("Show its deliveries")
 
 
@@ -150,7 +156,7 @@ def test_a_newcomer_needs_no_account_tunnel_or_keyring(desk, keyring, tunnels):
     desk.sees("erases its whole record")
     desk.press("Delete")
     desk.sees("No subscription yet")
-    desk.trigger("rejected")
+    order(desk, "rejected")
     desk.sees("has issued document")
     desk.press("Catch up")
     desk.sees("Without a delivery: 1.")
@@ -331,8 +337,6 @@ def test_even_a_signal_waits_until_an_unsaved_secret_is_copied(desk, vendor, key
     desk.type("API URL", vendor.url)
     desk.type("API key", "ntt_cert_in-memory")
     desk.press("Add source")
-    desk.until(lambda: desk.front() is desk.window)
-    desk.open_pane("Subscriptions")
     desk.sees("Certification")
     desk.press("Subscribe…")
     desk.type("URL", HOOK_URL)

@@ -74,6 +74,27 @@ def test_the_timeline_is_live_and_follows_the_filter(add_source, desk, receiver)
     desk.until(lambda: [row[0] for row in listed(desk)] == ["one"])
 
 
+def test_each_play_leads_to_its_own_timeline_and_names_what_it_dropped(desk, twisted):
+    desk.control("Documents").selectRow(0)
+    desk.open_pane("Send")
+    desk.type("document", "second")
+    desk.press("Drop one")
+    desk.press("Play")
+    desk.sees("Event 2 of 4 was dropped.")
+    desk.press("Show the timeline")
+    desk.until(lambda: twisted.picture.document.id == "second")
+
+
+def test_playing_without_a_secret_offers_to_add_one(add_source, desk, handler):
+    add_source(secret=None)
+    desk.session.catch_up()
+    desk.open_pane("Send")
+    desk.type("Send to", handler.url)
+    desk.press("Play")
+    desk.press("Add a secret…")
+    desk.sees("Add a secret to notta")
+
+
 def test_a_timeline_becomes_a_scenario(desk, twisted):
     desk.press("Save as a scenario")
     desk.type("Name", "mine")

@@ -55,32 +55,42 @@ def send_command(
     """
     workspace = open_workspace()
     source, seed = sources.source_named(workspace, name), random.randrange(10_000) if seed is None else seed
-    moves = sending.plan(scenario_named(workspace, source, scenario), values, set(map(Twist, twists)), seed)
+    chosen = scenario_named(workspace, source, scenario)
+    moves = sending.plan(chosen, values, set(map(Twist, twists)), seed)
     confirm_destination(url, yes)
     if twists:
         warn(_("Seed: {seed}").format(seed=seed))
+    if dropped := sending.word_on_dropped(chosen, moves):
+        warn(dropped)
     unexpected = 0
     for played in sending.play(workspace, source, moves, url):
-        envelope, outcome, twist = played.envelope, played.outcome, played.move.twist
-        if outcome.error:
-            raise HookscopeError(outcome.error)
+        if played.outcome.error:
+            raise HookscopeError(played.outcome.error)
         unexpected += not played.as_expected
         if as_json:
-            known = {
-                "event_id": envelope.event_id,
-                "event_type": envelope.event_type,
-                "document_id": envelope.document_id,
-            }
-            print_json(
-                [{**known, "twist": twist, "status": outcome.status, "as_expected": played.as_expected}]
-            )
+            print_json([_record(played)])
         else:
-            what = (
-                f"{played.move.number}. {visible(envelope.event_type or '')} {f'({twist})' if twist else ''}"
-            )
-            say(f"{what:44} {outcome.status}  {duration(outcome.seconds)}")
+            say(_line(played))
     if unexpected:
         raise HookscopeError(_("Replies that were not as they should be: {count}.").format(count=unexpected))
+
+
+def _record(played: sending.Played) -> dict[str, object]:
+    return {
+        "event_id": played.envelope.event_id,
+        "event_type": played.envelope.event_type,
+        "document_id": played.envelope.document_id,
+        "twist": played.move.twist,
+        "status": played.outcome.status,
+        "as_expected": played.as_expected,
+    }
+
+
+def _line(played: sending.Played) -> str:
+    move, outcome = played.move, played.outcome
+    twist = f"({move.twist})" if move.twist else ""
+    what = f"{move.number}. {visible(played.envelope.event_type or '')} {twist}"
+    return f"{what:44} {outcome.status}  {duration(outcome.seconds)}"
 
 
 @click.group("scenarios")

@@ -54,19 +54,10 @@ class Client:
     def update(
         self, subscription_id: str, url: str | None, events: Sequence[str] | None, paused: bool | None
     ) -> None:
-        api = self._api
-        changes = {
-            api.request.url: url,
-            api.request.events: events and list(events),
-            api.request.status: None
-            if paused is None
-            else api.paused_status
-            if paused
-            else api.active_status,
-        }
-        self._call(
-            self._calls.update, {name: new for name, new in changes.items() if new}, id=subscription_id
-        )
+        api, names = self._api, self._api.request
+        status = {None: None, True: api.paused_status, False: api.active_status}[paused]
+        given = {names.url: url, names.events: events and list(events), names.status: status}
+        self._call(self._calls.update, {name: new for name, new in given.items() if new}, id=subscription_id)
 
     def delete(self, subscription_id: str) -> None:
         self._call(self._calls.delete, id=subscription_id)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from functools import partial
 from xml.etree import ElementTree
 
 from msgspec import Struct
@@ -51,25 +52,21 @@ def check_handler(
 ) -> Iterator[Check]:
     checked_url(url)
     profile = workspace.vendors.require(source.vendor)
-    probes = Prober(
-        profile, live_keys(workspace, source), scenarios_for(workspace, source).scenarios
-    ).probes()
+    scenarios = scenarios_for(workspace, source).scenarios
+    probes = Prober(profile, live_keys(workspace, source), scenarios).probes()
     baseline: Check | None = None
     with Sender(profile.transport.timeout) as sender:
         for done, probe in enumerate(probes):
             progress(done, len(probes))
-            if (
-                baseline and baseline.result is Grade.FAIL
-            ):  # A handler that refuses everything would pass these.
-                check = Check(
-                    probe.code, probe.title, Grade.SKIPPED, fix=_("First get a good delivery accepted.")
-                )
+            if baseline and baseline.result is Grade.FAIL:  # Refusing everything would pass the rest.
+                fix = _("First get a good delivery accepted.")
+                check = Check(probe.code, probe.title, Grade.SKIPPED, fix=fix)
             elif probe.requests is None:
                 check = Check(probe.code, probe.title, Grade.SKIPPED, fix=probe.fix)
             else:
-                check = _graded(
-                    profile, probe, [sender.send(request, url) for request in probe.requests()][-1]
-                )
+                meanwhile = partial(progress, done, len(probes))
+                outcomes = [sender.send(request, url, meanwhile) for request in probe.requests()]
+                check = _graded(profile, probe, outcomes[-1])
             baseline = baseline or check
             yield check
 
@@ -79,10 +76,8 @@ def _graded(profile: Profile, probe: Probe, outcome: Outcome) -> Check:
     advised = profile.transport.advised_statuses.get(probe.deserves)
     repeats_advice = probe.deserves is Verdict.VERIFIED and probe.code != "good"
     if grade is Grade.PASS and advised not in (None, outcome.status) and not repeats_advice:
-        grade, fix = (
-            Grade.ADVICE,
-            _("{vendor} recommends {status} here.").format(vendor=profile.title, status=advised),
-        )
+        grade = Grade.ADVICE
+        fix = _("{vendor} recommends {status} here.").format(vendor=profile.title, status=advised)
     if grade is Grade.FAIL and not probe.required:
         grade = Grade.ADVICE
     seen = outcome.error or _("{status} in {time}").format(

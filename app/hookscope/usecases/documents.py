@@ -106,7 +106,7 @@ def _findings(timeline: Timeline) -> Iterator[Finding]:
         ("too_often", len(timeline.too_often), _("{types} more than once")),
         ("out_of_order", late, _("{count} out of order")),
         ("repeat", repeats, ngettext("{count} repeat", "{count} repeats", repeats)),
-        ("unanswered", unanswered, _("{count} not accepted")),
+        ("unanswered", unanswered, _("{count} without a 2xx")),
         ("stray", strays, _("{count} not verified")),
         ("not_seen", absent[Certainty.NOT_SEEN], _("{count} not seen")),
         ("awaited", absent[Certainty.AWAITED], _("{count} still to come")),

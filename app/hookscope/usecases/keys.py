@@ -19,6 +19,10 @@ from hookscope.vendors.signature import usable_key
 MAX_LENGTH = 1024
 
 
+class NoSecret(HookscopeError):
+    pass
+
+
 def secrets_of(workspace: Workspace, source: Source) -> list[Secret]:
     """Its signing secrets, oldest first."""
     return settings.signing_secrets(workspace.log, source.name)
@@ -44,9 +48,7 @@ def live_keys(workspace: Workspace, source: Source) -> list[Key]:
     """The keys to sign with, newest first: at least one, and each with its value."""
     live = [key for key in keys_of(workspace, source) if key.secret.retired_at is None]
     if not live:
-        raise HookscopeError(
-            _("{source} has no live secret to sign with. Add one.").format(source=source.name)
-        )
+        raise NoSecret(_("{source} has no live secret to sign with. Add one.").format(source=source.name))
     if readable := [key for key in live if key.value is not None]:
         return readable
     raise _unreadable(live[0].secret)

@@ -2,9 +2,11 @@
 
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
 
 from msgspec import Struct
 
+from hookscope.language import _
 from hookscope.model.clock import now_ms
 from hookscope.model.delivery import Envelope
 from hookscope.model.progress import Progress, unwatched
@@ -43,6 +45,14 @@ def plan(
     return moves_for(requests_of(scenario, values or {}, now_ms()), twists, seed)
 
 
+def word_on_dropped(scenario: Scenario, moves: Sequence[Move]) -> str | None:
+    """A dropped event gets no reply, so nothing else would tell which it was."""
+    count = len(scenario.events)
+    for number in set(range(1, count + 1)) - {move.number for move in moves}:
+        return _("Event {number} of {count} was dropped.").format(number=number, count=count)
+    return None
+
+
 def play(
     workspace: Workspace, source: Source, moves: Sequence[Move], url: str, progress: Progress = unwatched
 ) -> Iterator[Played]:
@@ -54,7 +64,7 @@ def play(
             progress(done, len(moves))
             if move.twist is Twist.DELAY:
                 time.sleep(DELAY_SECONDS)
-            outcome = sender.send(signed(profile, key, move), url)
+            outcome = sender.send(signed(profile, key, move), url, partial(progress, done, len(moves)))
             yield Played(move, read_envelope(profile, source, Payload(move.request)), outcome)
             if outcome.status is None:
                 return

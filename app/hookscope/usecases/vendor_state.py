@@ -8,6 +8,7 @@ from hookscope.errors import HookscopeError
 from hookscope.language import _
 from hookscope.model.progress import Progress, unwatched
 from hookscope.model.source import Source
+from hookscope.model.verdict import Flag
 from hookscope.remote import replies
 from hookscope.store import arrivals, deliveries
 from hookscope.usecases.inspecting import Inspection
@@ -128,7 +129,7 @@ def _moved(workspace: Workspace, source: Source, api: Api, item: object, start: 
 
 def _document_of(inspection: Inspection) -> str:
     delivery = inspection.delivery
-    if delivery.document_id is None or "test" in delivery.flags.codes:
+    if delivery.document_id is None or Flag.TEST in delivery.flags:
         raise HookscopeError(_("This delivery is about no document."))
     return delivery.document_id
 

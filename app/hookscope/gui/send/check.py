@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from hookscope.gui.send.runner import Runner
-from hookscope.gui.session import Session
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import label
 from hookscope.gui.widgets.dialogs import choose_file_to_save
 from hookscope.gui.widgets.layout import column, row
 from hookscope.gui.widgets.notices import EmptyState, Notice
 from hookscope.gui.widgets.table import Cell, Table
+from hookscope.gui.window import MainWindow
 from hookscope.language import _
 from hookscope.model.progress import Progress
 from hookscope.model.source import Source
@@ -25,14 +25,14 @@ _LOOKS = {
 
 
 class CheckRunner(Runner[Check]):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, window: MainWindow) -> None:
         table: Table[Check] = Table(_("Checks"), [_("Result"), _("Rule"), _("Reply"), _("Fix")], _cells)
         advice = _(
             "This sends good and bad deliveries, signed with the source's secret, and holds each reply "
             "against the vendor's rules. Aim it at a handler that may be given made-up events."
         )
         super().__init__(
-            session, _("Run the check"), table, EmptyState("test", _("Is your handler right?"), advice)
+            window, _("Run the check"), table, EmptyState("test", _("Is your handler right?"), advice)
         )
         self.url.setPlaceholderText("http://127.0.0.1:3000/webhooks")
         self._fix = Notice()

@@ -22,7 +22,7 @@ class SendPane(SourcePane):
         super().__init__(
             window, "send", _("A source gives the vendor to imitate, and the secret to sign with.")
         )
-        self._runners: list[Runner[Any]] = [ScenarioRunner(window), CheckRunner(window.session)]
+        self._runners: list[Runner[Any]] = [ScenarioRunner(window), CheckRunner(window)]
         pages, modes = QStackedWidget(), switches(self, _("Play a scenario"), _("Check a handler"))
         for runner, switch in zip(self._runners, modes.buttons(), strict=True):
             pages.addWidget(runner)

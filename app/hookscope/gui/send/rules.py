@@ -8,7 +8,7 @@ from hookscope.errors import HookscopeError
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import number_box, tick_box
 from hookscope.gui.widgets.dialogs import Dialog
-from hookscope.gui.widgets.layout import STRETCH, row
+from hookscope.gui.widgets.layout import row
 from hookscope.gui.widgets.notices import Notice
 from hookscope.gui.window import MainWindow
 from hookscope.language import _
@@ -60,7 +60,7 @@ class RuleDialog(Dialog):
         switch, box = tick_box(name, bool(value)), number_box(name, value or usual, least, most)
         box.setEnabled(bool(value))
         switch.toggled.connect(box.setEnabled)
-        self.form.addRow(switch, row(box, STRETCH))
+        self.body.addLayout(row((switch, 1), box))
         return box
 
     def reject(self) -> None:

@@ -8,29 +8,32 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from hookscope.errors import HookscopeError
 from hookscope.gui.jobs import Lane
-from hookscope.gui.session import Session
+from hookscope.gui.sources.actions import add_secret
+from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import button, field
 from hookscope.gui.widgets.dialogs import ask_before_sending
 from hookscope.gui.widgets.notices import EmptyState, Notice
 from hookscope.gui.widgets.table import Table
+from hookscope.gui.window import MainWindow
 from hookscope.language import _
 from hookscope.model.progress import Progress
 from hookscope.model.source import Source
+from hookscope.usecases.keys import NoSecret
 
 T = TypeVar("T")
 
 
 class Runner(QWidget, Generic[T]):
-    def __init__(self, session: Session, verb: str, table: Table[T], nothing: EmptyState) -> None:
+    def __init__(self, window: MainWindow, verb: str, table: Table[T], nothing: EmptyState) -> None:
         super().__init__()
-        self.session, self.table = session, table
+        self.main_window, self.session, self.table = window, window.session, table
         self.source: Source | None = None
         self.url, self.notice, self.results = field(_("Send to"), mono=True), Notice(), QStackedWidget()
         self.start = button(verb, self._ask, "primary")
         self.results.addWidget(nothing)
         self.results.addWidget(table)
         self.url.returnPressed.connect(self._ask)
-        self._lane, self._run = Lane(session.jobs, self), 0
+        self._lane, self._run = Lane(self.session.jobs, self), 0
 
     def show_source(self, source: Source, *, another: bool) -> None:
         self.source = source
@@ -58,11 +61,11 @@ class Runner(QWidget, Generic[T]):
         if (source := self.source) and self.start.isEnabled():
             try:
                 url = self.destination(source)
-                ask_before_sending(self, url, lambda: self._begin(self.work(source, url)))
+                ask_before_sending(self, url, partial(self._begin, source, self.work(source, url)))
             except HookscopeError as error:
                 self.notice.fail(error)
 
-    def _begin(self, work: Callable[[Progress], Iterable[T]]) -> None:
+    def _begin(self, source: Source, work: Callable[[Progress], Iterable[T]]) -> None:
         self._clear()
         self.start.setEnabled(False)
         run = self._run
@@ -79,7 +82,11 @@ class Runner(QWidget, Generic[T]):
         self._lane.run(
             gather,
             lambda _none: self.conclude(self.table.things),
-            failed=self.notice.fail,
+            failed=partial(self._fail, source),
             always=lambda: self.start.setEnabled(True),
             label=_("Sending"),
         )
+
+    def _fail(self, source: Source, error: HookscopeError) -> None:
+        add = _("Add a secret…"), partial(add_secret, self.main_window, source)
+        self.notice.say(str(error), Tone.BAD, [add] if isinstance(error, NoSecret) else [])

@@ -2,11 +2,13 @@
 
 import random
 from collections.abc import Callable, Iterable
+from functools import partial
 
-from PySide6.QtWidgets import QFormLayout, QGridLayout, QLineEdit
+from PySide6.QtWidgets import QGridLayout, QLineEdit
 
 from hookscope.gui.send.runner import Runner
 from hookscope.gui.theme import Tone
+from hookscope.gui.timeline.feature import show_timeline
 from hookscope.gui.widgets.controls import (
     button,
     choice,
@@ -17,7 +19,7 @@ from hookscope.gui.widgets.controls import (
     paragraph,
     tick_box,
 )
-from hookscope.gui.widgets.layout import STRETCH, column, row, scrolling
+from hookscope.gui.widgets.layout import STRETCH, column, empty, row, scrolling
 from hookscope.gui.widgets.notices import EmptyState, Offers
 from hookscope.gui.widgets.table import Cell, Table
 from hookscope.gui.window import MainWindow
@@ -52,16 +54,14 @@ class ScenarioRunner(Runner[Played]):
     def __init__(self, window: MainWindow) -> None:
         table: Table[Played] = Table(_("Sent"), [_("Event"), _("Twist"), _("Reply"), _("Took")], _cells)
         advice = _("Each delivery is signed with the source's secret, as the vendor would sign it.")
-        super().__init__(window.session, _("Play"), table, EmptyState("send", _("Nothing sent yet"), advice))
-        self._window = window
+        super().__init__(window, _("Play"), table, EmptyState("send", _("Nothing sent yet"), advice))
+        self._logged_here = False
+        self._dropped: str | None = None
         self._scenarios: dict[str, Scenario] = {}
         self._fields: dict[str, QLineEdit] = {}
         self._shown: Scenario | None = None
-        self.scenario, self._about, self._values = (
-            choice(_("Scenario")),
-            paragraph(tone=Tone.MUTED),
-            QFormLayout(),
-        )
+        self.scenario, self._about = choice(_("Scenario")), paragraph(tone=Tone.MUTED)
+        self._values = QGridLayout()
         self._twists = {twist: tick_box(_(text)) for twist, text in _TWISTS.items()}
         self.seed = number_box(_("Seed"), random.randrange(_SEEDS), 0, 10**9)
         grid = QGridLayout()
@@ -109,26 +109,25 @@ class ScenarioRunner(Runner[Played]):
         scenario, seed = self._scenarios[self.scenario.currentData()], self.seed.value()
         values = {name: box.text() for name, box in self._fields.items() if box.text()}
         twists = [twist for twist, box in self._twists.items() if box.isChecked()]
-        workspace = self.session.workspace
-        return lambda progress: sending.play(
-            workspace, source, sending.plan(scenario, values, twists, seed), url, progress
-        )
+        moves = sending.plan(scenario, values, twists, seed)
+        self._dropped = sending.word_on_dropped(scenario, moves)
+        self._logged_here = not self.url.text().strip()
+        return partial(sending.play, self.session.workspace, source, moves, url)
 
     def conclude(self, results: list[Played]) -> None:
-        offers: Offers = [] if self.url.text().strip() else [(_("Show the timeline"), self._show_timeline)]
-        if results and results[-1].outcome.error:
-            self.notice.say(results[-1].outcome.error, Tone.BAD)
-        elif unexpected := sum(not each.as_expected for each in results):
-            self.notice.say(
-                _("Replies that were not as they should be: {count}.").format(count=unexpected),
-                Tone.BAD,
-                offers,
-            )
+        if results and (error := results[-1].outcome.error):
+            self.notice.say(error, Tone.BAD)
+            return
+        if unexpected := sum(not each.as_expected for each in results):
+            verdict = _("Replies that were not as they should be: {count}.").format(count=unexpected)
         else:
-            self.notice.say(_("Every reply was as it should be."), Tone.GOOD, offers)
-
-    def _show_timeline(self) -> None:
-        self._window.panes.setCurrentIndex(1)
+            verdict = _("Every reply was as it should be.")
+        offers: Offers = ()
+        if self._logged_here and results and (document := results[0].envelope.document_id):
+            offers = [(_("Show the timeline"), partial(show_timeline, self.main_window, document))]
+        self.notice.say(
+            f"{verdict} {self._dropped or ''}".strip(), Tone.BAD if unexpected else Tone.GOOD, offers
+        )
 
     def _open_folder(self) -> None:
         self.session.open_folder(self.session.workspace.folders.scenarios)
@@ -137,14 +136,14 @@ class ScenarioRunner(Runner[Played]):
         scenario = self._scenarios[self.scenario.currentData()]
         self._about.setText(scenario.about and visible(_(scenario.about)))
         if self._shown is None or self._shown.values != scenario.values:
-            while self._values.rowCount():
-                self._values.removeRow(0)
+            empty(self._values)
             self._fields = {name: field(name, value, mono=True) for name, value in scenario.values.items()}
             self._fields["document"] = field(
                 "document", scenario.values.get("document", ""), _("A new id each time"), mono=True
             )
-            for name, box in self._fields.items():
-                self._values.addRow(label(name), box)
+            for place, (name, box) in enumerate(self._fields.items()):
+                self._values.addWidget(label(name), place, 0)
+                self._values.addWidget(box, place, 1)
         self._shown = scenario
 
 

@@ -186,9 +186,7 @@ class Deeds(QObject):
         if isinstance(error, ApiError) and error.status is None and self.source.sandbox:
             offers = [(_("Start the sandbox"), self._facilities.sandbox.open)]
         self.notice.say(str(error), Tone.BAD, offers)
-        if (
-            isinstance(error, ApiError) and error.code == DISABLED
-        ):  # The list then shows it, with the way out.
+        if isinstance(error, ApiError) and error.code == DISABLED:  # The list then shows the way out.
             self._session.jobs.run(
                 lambda _progress: subscriptions.best_known(self._workspace, self.source),
                 always=self.changed.emit,

@@ -1,7 +1,10 @@
+"""Puts the Timeline pane into the window."""
+
 from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
+from hookscope.gui.sources.actions import show_pane
 from hookscope.gui.window import MainWindow
 from hookscope.language import _
 from hookscope.store.filters import term
@@ -16,12 +19,16 @@ def install(window: MainWindow) -> None:
     def show_document(_ids: Sequence[int]) -> None:
         inspection = window.deliveries.detail.inspection
         if inspection and inspection.delivery.document_id:
-            window.show_only(term("doc", inspection.delivery.document_id))
-            show_pane()
+            show_timeline(window, inspection.delivery.document_id)
         else:
             window.session.tell(_("This delivery names no document."))
 
-    show_pane = window.add_pane(_("Timeline"), build)
+    window.add_pane(_("Timeline"), build)
     window.deliveries.add_action(
         _("Show its timeline"), show_document, "Ctrl+I", "late", lambda count: count == 1
     )
+
+
+def show_timeline(window: MainWindow, document_id: str) -> None:
+    window.show_only(term("doc", document_id))
+    show_pane(window, _("Timeline"))

@@ -28,7 +28,7 @@ class DocumentModel(LiveModel[Document]):
     def __init__(self, parent: QObject, session: Session) -> None:
         columns: list[Column[Document]] = [
             Column(_("Document"), 20, lambda each: [document_piece(each.id)]),
-            Column(_("Source"), 10, lambda each: [Piece(visible(each.source))]),
+            Column(_("Source"), 15, lambda each: [Piece(visible(each.source))]),
             Column(_("State"), 20, lambda each: [outcome_piece(each)]),
             Column(_("Events"), 6, lambda each: [Piece(str(len(each.timeline.happenings)))]),
             Column(_("Last arrival"), 13, _last_arrival),
@@ -39,9 +39,8 @@ class DocumentModel(LiveModel[Document]):
         self._fresh: set[int] = set()
         self._wanted: dict[int, None] = {}
         self._reads = Lane(session.jobs, self)
-        clock = QTimer(
-            self, interval=_CLOCK_MS
-        )  # An awaited event becomes a missing one with no delivery at all.
+        # An awaited event becomes a missing one with no delivery at all.
+        clock = QTimer(self, interval=_CLOCK_MS)
         clock.timeout.connect(self.on_change)
         clock.start()
 

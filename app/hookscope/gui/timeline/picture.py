@@ -141,9 +141,8 @@ class Picture:
     def _paint_joins(self, painter: QPainter, area: QRect) -> None:
         ends = {card.number: box for card, box in self._placed[1]}
         drop = _PADDING + self._line_height
-        for card, box in sorted(
-            self._placed[0], key=lambda pair: pair[0].tone is not None
-        ):  # Late ones on top.
+        late_ones_last = sorted(self._placed[0], key=lambda pair: pair[0].tone is not None)
+        for card, box in late_ones_last:
             if card.number is None or not box.united(ends[card.number]).intersects(area):
                 continue
             start = QPointF(box.right() + 1, box.top() + drop)
