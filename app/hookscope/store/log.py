@@ -4,7 +4,6 @@ import os
 import sqlite3
 import threading
 import time
-import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
@@ -27,12 +26,16 @@ _SETTINGS = """
     PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"""
 
 
+class _Connection(sqlite3.Connection):
+    def __del__(self) -> None:
+        self.close()
+
+
 class _Own:
     """One thread's connection, closed when the thread ends."""
 
     def __init__(self, path: Path) -> None:
-        self.connection = sqlite3.connect(path, timeout=10, isolation_level=None, check_same_thread=False)
-        weakref.finalize(self, self.connection.close).atexit = False
+        self.connection = _Connection(path, timeout=10, isolation_level=None, check_same_thread=False)
         self.connection.executescript(_SETTINGS)
 
     @cached_property
