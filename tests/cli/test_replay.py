@@ -94,7 +94,6 @@ def test_the_secret_can_be_a_chosen_sources_or_typed(workspace, add_source, hand
     assert "No source holds a secret" in cli("replay", 1, "--to", handler.url, "--resign", status=1).stderr
     cli("replay", 1, "--to", handler.url, "--secret-stdin", input=f"{SECRET}\n")
     assert keyring.values() == []
-    assert all(SECRET.encode() not in path.read_bytes() for path in workspace.folders.data.iterdir())
     add_source(name="right")
     add_source(name="newer", secret="another")
     cli("replay", 1, "--to", handler.url, "--source", "right")

@@ -134,6 +134,11 @@ def test_a_secret_in_a_body_is_taken_out_and_the_user_is_told(workspace, add_sou
     assert "body of #1" in export.caveats()[0]
 
 
+def test_a_secret_that_was_typed_for_an_import_is_taken_out_too(workspace):
+    bring_in(workspace, as_raw(notta_body(), [*signed(notta_body()), ("X-Debug", SECRET)]), secret=SECRET)
+    assert b"X-Debug: REDACTED" in exported(workspace, Format.HTTP, mask=False)
+
+
 def test_after_many_fruitless_searches_the_rest_are_quick_and_say_so(workspace, add_source, monkeypatch):
     monkeypatch.setattr("hookscope.usecases.exporting.MOST_FRUITLESS", 1)
     add_source()

@@ -1,0 +1,76 @@
+"""Gathers all that Hookscope writes, prints, shows or passes to a child, and looks for secrets in it."""
+
+import base64
+import os
+import shutil
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QWidget
+
+_TELLING = 16
+"""A secret's last characters give it away, with its prefix or without."""
+_MOST_COLUMNS = 12
+_CAT = shutil.which("cat")
+_PROPERTIES = ("text", "plainText", "toolTip", "windowTitle", "accessibleName")
+
+
+class Watch:
+    """Call `look` after each step, since a log's WAL or a label may hold something only for a while."""
+
+    def __init__(self, window, folders, keyring, capfd, caplog):
+        self._folders, self._keyring, self._capfd, self._caplog = folders, keyring, capfd, caplog
+        self._window = window
+        self.secrets, self.seen = set(), set()
+
+    def plant(self, name, prefix=""):
+        self.secrets.add(secret := f"{prefix}planted-{name}-7f3a9c")
+        return secret
+
+    def note(self, place, content):
+        self.seen.add((place, content if isinstance(content, bytes) else content.encode(errors="replace")))
+
+    def look(self):
+        self.secrets.update(value for value in self._keyring.values() if len(value) >= _TELLING)
+        self.note("output", "".join(self._capfd.readouterr()) + self._caplog.text)
+        self.note("arguments", b" ".join(_arguments_of_children()))
+        self.note("window", "\n".join(_texts_in(self._window)))
+        for path in (path for folder in self._folders for path in folder.rglob("*")):
+            with suppress(FileNotFoundError, IsADirectoryError):
+                self.note(path.name, _read_elsewhere(path) if "sqlite3" in path.name else path.read_bytes())
+
+    def leaks(self):
+        """The places that held a secret."""
+        self.look()
+        signs = [sign for secret in self.secrets for sign in _spellings(secret[-_TELLING:])]
+        return {place for place, content in self.seen if any(sign in content for sign in signs)}
+
+
+def _spellings(text):
+    plain = text.encode()
+    in_base64 = [base64.b64encode(plain[start : start + 12]) for start in range(3)]
+    return [plain, plain.hex().encode(), text.encode("utf-16-le"), *in_base64]
+
+
+def _read_elsewhere(path):
+    """Closing a file drops every POSIX lock that this process has on it, SQLite's too."""
+    return subprocess.run([_CAT, path], capture_output=True).stdout
+
+
+def _arguments_of_children():
+    for status in Path("/proc").glob("[0-9]*/status"):
+        with suppress(OSError):
+            if f"\nPPid:\t{os.getpid()}\n" in status.read_text():
+                yield status.with_name("cmdline").read_bytes()
+
+
+def _texts_in(window):
+    yield window.statusBar().currentMessage()
+    for widget in window.findChildren(QWidget):
+        if not (isinstance(widget, QLineEdit) and widget.echoMode() is QLineEdit.EchoMode.Password):
+            yield from (str(widget.property(name) or "") for name in _PROPERTIES)
+        if isinstance(widget, QAbstractItemView) and (model := widget.model()):
+            for row in range(model.rowCount(QModelIndex())):
+                yield from (str(model.index(row, column).data()) for column in range(_MOST_COLUMNS))
