@@ -18,7 +18,7 @@ from hookscope.gui.widgets.notices import EmptyState, Notice
 from hookscope.gui.widgets.table import Cell, Table
 from hookscope.gui.window import MainWindow
 from hookscope.language import _
-from hookscope.model.reply import Forward, Reply
+from hookscope.model.reply import Forward, Outcome, Reply
 from hookscope.model.source import Source
 from hookscope.text import duration
 from hookscope.usecases.handling import History, history, name_of_manner, reply_text
@@ -45,9 +45,8 @@ class RepliesView(QWidget):
         self._nothing = EmptyState(
             "send", _("Not sent to a handler yet"), "", replay, self._forward, self._set_up
         )
-        self._pages.addWidget(
-            scrolling(column(self._nothing))
-        )  # Or it would set the whole pane's least height.
+        # It scrolls, or it would set the whole pane's least height.
+        self._pages.addWidget(scrolling(column(self._nothing)))
         self._pages.addWidget(split(self.table, self.text, (1000, 1000)))
         self.setLayout(column(self.notice, (self._pages, 1), spacing=0))
         self.table.itemSelectionChanged.connect(self._read_chosen)
@@ -99,9 +98,12 @@ class RepliesView(QWidget):
 
     def _read_chosen(self) -> None:
         if reply := self.table.chosen:
-            self._reading.run(
-                lambda _progress: reply_text(reply.outcome), lambda text: self.text.show_text(text, _spans)
-            )
+            self._reading.run(lambda _progress: reply_text(reply.outcome), partial(self._put, reply.outcome))
+
+    def _put(self, outcome: Outcome, text: str) -> None:
+        self.text.show_text(text, _spans)
+        if outcome.body and not outcome.ok:  # The reason for a refusal matters more than its headers.
+            self.text.verticalScrollBar().setValue(len(outcome.headers) + 2)
 
     def _offer(self, menu: QMenu) -> None:
         if reply := self.table.chosen:
