@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 from hookscope.gui.subscriptions.public_url import PublicUrl
 from hookscope.model.reach import Pace
 from hookscope.sandbox.service import Sandbox
-from hookscope.usecases import sources, subscriptions
+from hookscope.usecases import keys, sources, subscriptions
 from tests.support.desk import rows_of
 from tests.support.logs import logged, verdicts
 from tests.support.traffic import notta_body
@@ -79,7 +79,7 @@ def test_from_an_api_key_to_a_rotated_secret(
     desk, add_source, api_urls, tunnels, keyring, workspace, vendor, test
 ):
     tunnels.install("ngrok")
-    add_source(vendor, secret=None)
+    source = add_source(vendor, secret=None)
     desk.listen()
     assert tunnels.runs() == []
     public = connect_and_subscribe(desk, vendor, api_urls)
@@ -91,8 +91,10 @@ def test_from_an_api_key_to_a_rotated_secret(
     desk.sees("Your own handler will")
     desk.press("Rotate")
     desk.sees("The secret is rotated.")
+    newest = keys.keys_of(workspace, source)[0].value
+    assert newest in keyring.values()
     desk.press("Copy the secret")
-    desk.until(lambda: QApplication.clipboard().text() in set(keyring.values()) - {KEYS[vendor]})
+    desk.until(lambda: QApplication.clipboard().text() == newest)
     desk.press(test)
     desk.press("Show it")
     desk.sees("Signed with the secret")
@@ -212,6 +214,21 @@ def test_subscriptions_follow_a_new_tunnel_and_are_silenced_on_quitting(
     assert at_the_vendors() == [(f"{public.url}/apifact", "paused")]
     assert len(tunnels.runs()) == 2
     assert tunnels.alive() == []
+
+
+def test_a_url_that_comes_back_offers_to_resume(desk, add_source, api_urls, tunnels, workspace):
+    tunnels.install("ngrok")
+    source = add_source("apifact", secret=None)
+    desk.listen()
+    public = connect_and_subscribe(desk, "apifact", api_urls)
+    desk.press("Pause")
+    desk.sees("Paused. Its settings")
+    desk.open_pane("Deliveries")
+    public.changed.emit()
+    desk.sees("1 subscription on this public URL is paused.")
+    desk.press("Resume")
+    desk.until(lambda: "is paused" not in desk.words())
+    assert [each.state for each in subscriptions.fetch(workspace, source)] == ["active"]
 
 
 def test_without_a_tunnel_program_an_own_url_is_proved(desk, tunnels, handler, workspace):

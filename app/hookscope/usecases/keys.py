@@ -61,6 +61,13 @@ def reveal(workspace: Workspace, secret: Secret) -> str:
     return key.value
 
 
+def reveal_for_subscription(workspace: Workspace, source: Source, subscription_id: str) -> str:
+    for secret in reversed(secrets_of(workspace, source)):
+        if secret.subscription_id == subscription_id and secret.retired_at is None:
+            return reveal(workspace, secret)
+    raise NoSecret(_("Hookscope does not hold its secret. Add it in Secrets if you have it, or rotate it."))
+
+
 def add_secret(
     workspace: Workspace,
     source: Source,

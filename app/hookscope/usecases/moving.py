@@ -38,6 +38,16 @@ def relying_on(workspace: Workspace, urls: Iterable[str]) -> list[Pointer]:
     return [each for each in _pointing_at(workspace, urls) if each.subscription.state is State.ACTIVE]
 
 
+def paused_on(workspace: Workspace, url: str) -> list[Pointer]:
+    """A tunnel with a lasting name, as ngrok's, comes back to what was paused when it ended."""
+    return [each for each in _pointing_at(workspace, [url]) if each.subscription.state is State.PAUSED]
+
+
+def resume(workspace: Workspace, pointers: Iterable[Pointer]) -> None:
+    for each in pointers:
+        subscriptions.update(workspace, each.source, each.subscription.id, paused=False)
+
+
 def move(
     workspace: Workspace, pointer: Pointer, base_url: str, hand_over: granting.HandOver
 ) -> tuple[str, ...]:

@@ -1,3 +1,5 @@
+"""Naming a scenario that is made from captured deliveries."""
+
 from collections.abc import Sequence
 
 from hookscope.gui.widgets.controls import field
@@ -13,6 +15,7 @@ class RecordDialog(Dialog):
         super().__init__(window, _("Save as a scenario"), words, _("Save"))
         self._session, self._ids, self._name = window.session, ids, field(_("Name"), hint="late-verdict")
         self.add_row(_("Name"), self._name)
+        self._name.setFocus()
 
     def proceed(self) -> None:
         session, name = self._session, self._name.text().strip()

@@ -61,6 +61,7 @@ class SourceDialog(Dialog):
         self.name.textEdited.connect(lambda: setattr(self, "_named_by_user", True))
         self.name.textChanged.connect(self._show_address)
         self._fit_vendor()
+        (self.vendor if new else self.forward).setFocus()
 
     def proceed(self) -> None:
         workspace, secret, key_id = self._session.workspace, self.secret.text(), self.key_id.text()

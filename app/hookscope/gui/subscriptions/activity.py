@@ -31,7 +31,7 @@ class ActivityView(QWidget):
         )
         self._pages.addWidget(split(self.table, self._text, (1100, 1000)))
         masked = Elided(_("Keys and secrets are masked."), tone=Tone.MUTED)
-        self._sides = switches(self, _("Reply"), _("Request"))
+        self._sides = switches(self, _("Response"), _("Request"))
         self._sides.idClicked.connect(self._show_call)
         heading = row(
             label(_("API activity"), "strong"),

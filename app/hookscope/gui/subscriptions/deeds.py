@@ -21,7 +21,7 @@ from hookscope.model.source import Secret, Source
 from hookscope.model.subscription import Subscription
 from hookscope.remote.failures import DISABLED, ApiError
 from hookscope.store.filters import term
-from hookscope.usecases import granting, sandboxing, subscriptions, trials, vendor_api
+from hookscope.usecases import granting, keys, sandboxing, subscriptions, trials, vendor_api
 from hookscope.usecases.granting import Granted
 from hookscope.usecases.standing import Standing, standing_of
 from hookscope.usecases.vendor_api import Stakes
@@ -92,6 +92,13 @@ class Deeds(QObject):
             _("Pausing") if paused else _("Resuming"),
             lambda _progress: subscriptions.update(self._workspace, self.source, chosen.id, paused=paused),
             lambda _none: self.notice.say(done, Tone.GOOD),
+        )
+
+    def copy_secret(self, chosen: Subscription) -> None:
+        self._session.jobs.run(
+            lambda _progress: keys.reveal_for_subscription(self._workspace, self.source, chosen.id),
+            self._session.copy,
+            label=_("Reading the keyring"),
         )
 
     def rotate(self, chosen: Subscription) -> None:

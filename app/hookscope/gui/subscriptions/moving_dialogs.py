@@ -97,12 +97,17 @@ class SilenceDialog(_PointersDialog):
         self, window: MainWindow, guard: SecretGuard, pointers: Sequence[Pointer], then: Slot
     ) -> None:
         title = _("Subscriptions point at a temporary URL")
-        words = _(
-            "Their URL ends with the tunnel, and the vendors will go on trying it. After three failed "
-            "deliveries Notta disables a subscription for good, and emails the account's owner. Deleting "
-            "cannot be undone."
-        )
-        super().__init__(window, guard, pointers, title, words, _("Pause or delete them"))
+        if all(each.changeable for each in pointers):
+            verb = _("Pause them")
+            words = _("Their URL ends with the tunnel, and the vendors will go on trying it.")
+        else:
+            verb = _("Pause or delete them")
+            words = _(
+                "Their URL ends with the tunnel, and the vendors will go on trying it. After three failed "
+                "deliveries Notta disables a subscription for good, and emails the account's owner. Deleting "
+                "cannot be undone."
+            )
+        super().__init__(window, guard, pointers, title, words, verb)
         self._then = then
         self.buttons.addButton(button(_("Leave them"), self.finish), QDialogButtonBox.ButtonRole.ActionRole)
 

@@ -122,7 +122,9 @@ class SubscriptionsPane(SourcePane):
         self._resume = on_chosen(_("Resume"), lambda deeds, one: deeds.set_paused(False, one), "play")
         rotate = on_chosen(_("Rotate the secret…"), Deeds.rotate, "key")
         delete = on_chosen(_("Delete…"), Deeds.delete, "delete")
-        self._on_one = [self._test, rotate, self._edit, self._again, self._pause, self._resume, delete]
+        self._copy_secret = on_chosen(_("Copy the secret"), Deeds.copy_secret, "copy")
+        changes = [self._edit, self._again, self._pause, self._resume]
+        self._on_one = [self._test, self._copy_secret, rotate, *changes, delete]
         self._copies = [
             on_chosen(_("Copy its id"), lambda _deeds, one: self.session.copy(one.id), "copy"),
             on_chosen(_("Copy its URL"), lambda _deeds, one: self.session.copy(one.url), "copy"),
@@ -212,6 +214,7 @@ class SubscriptionsPane(SourcePane):
         if standing is None or deeds is None:
             return
         calls, state = standing.api.calls, chosen.state if chosen else None
+        self._copy_secret.setEnabled(ready and chosen is not None and chosen.id in standing.held)
         if not calls.list:
             self._test.setEnabled(not deeds.busy)
         self._test.setText(_("Send a test") if calls.test else _("Send a local test"))

@@ -45,6 +45,7 @@ class PublicUrlDialog(Dialog):
         public.changed.connect(self._show_state)
         self._fit_way()
         self._show_state()
+        (self.url if self.way.currentData() == _OWN else self.way).setFocus()
 
     def proceed(self) -> None:
         way = self.way.currentData()

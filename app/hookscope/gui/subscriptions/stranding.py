@@ -17,7 +17,7 @@ from hookscope.model.reach import Phase
 if TYPE_CHECKING:
     from hookscope.usecases.moving import Pointer
 
-_TOPIC = "public"
+_TOPIC, _PAUSED = "public", "paused"
 
 
 class Stranding(QObject):
@@ -58,6 +58,7 @@ class Stranding(QObject):
     def _on_reach(self) -> None:
         reach, banners = self._public.reach, self._window.banners
         banners.drop(_TOPIC)
+        banners.drop(_PAUSED)
         if reach.phase is Phase.DEAD:
             text = _("The tunnel is down, so no vendor can deliver. {reason}").format(reason=reach.problem)
             banners.say(_TOPIC, text, Tone.BAD, [(_("Start it again"), self._restart)])
@@ -67,11 +68,7 @@ class Stranding(QObject):
             )
             banners.say(_TOPIC, text, Tone.BAD, [(_("Check now"), self._public.check_now)])
         elif url := self._public.url:
-            from hookscope.usecases.moving import left_behind
-
-            self._session.jobs.run(
-                lambda _progress: left_behind(self._session.workspace, url), partial(self._mention, url)
-            )
+            self._look_for_strays(url)
 
     def _restart(self) -> None:
         try:
@@ -79,18 +76,47 @@ class Stranding(QObject):
         except HookscopeError as error:
             self._session.jobs.failed.emit(error)
 
-    def _mention(self, url: str, pointers: list["Pointer"]) -> None:
-        if pointers and self._public.url == url:
+    def _look_for_strays(self, url: str) -> None:
+        from hookscope.usecases.moving import left_behind, paused_on
+
+        workspace = self._session.workspace
+        self._session.jobs.run(
+            lambda _progress: (left_behind(workspace, url), paused_on(workspace, url)),
+            lambda found: self._mention(url, *found),
+        )
+
+    def _mention(self, url: str, behind: list["Pointer"], paused: list["Pointer"]) -> None:
+        if self._public.url != url:
+            return
+        if behind:
             text = ngettext(
                 "{count} subscription still points at an earlier public URL.",
                 "{count} subscriptions still point at an earlier public URL.",
-                len(pointers),
+                len(behind),
             )
-            offers = [
-                (_("Move…"), partial(self._offer_move, url, pointers)),
-                (_("Dismiss"), partial(self._window.banners.drop, _TOPIC)),
-            ]
-            self._window.banners.say(_TOPIC, text.format(count=len(pointers)), Tone.WARNING, offers)
+            self._offer(
+                _TOPIC, text.format(count=len(behind)), _("Move…"), partial(self._offer_move, url, behind)
+            )
+        if paused:
+            text = ngettext(
+                "{count} subscription on this public URL is paused.",
+                "{count} subscriptions on this public URL are paused.",
+                len(paused),
+            )
+            self._offer(_PAUSED, text.format(count=len(paused)), _("Resume"), partial(self._resume, paused))
+
+    def _offer(self, topic: str, text: str, verb: str, act: Slot) -> None:
+        dismiss = _("Dismiss"), partial(self._window.banners.drop, topic)
+        self._window.banners.say(topic, text, Tone.WARNING, [(verb, act), dismiss])
+
+    def _resume(self, pointers: list["Pointer"]) -> None:
+        from hookscope.usecases.moving import resume
+
+        self._session.jobs.run(
+            lambda _progress: resume(self._session.workspace, pointers),
+            lambda _none: self._window.banners.drop(_PAUSED),
+            label=_("Resuming"),
+        )
 
     def _offer_move(self, url: str, pointers: list["Pointer"]) -> None:
         from hookscope.gui.subscriptions.moving_dialogs import MoveDialog

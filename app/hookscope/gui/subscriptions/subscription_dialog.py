@@ -66,6 +66,7 @@ class SubscriptionDialog(Dialog):
         self.body.addWidget(self._advice)
         self.body.addStretch()
         self.setMinimumWidth(620)
+        self.url.setFocus()
         self.url.textChanged.connect(self._advise)
         facilities.public.changed.connect(self._take_public_url)
         self._advise()

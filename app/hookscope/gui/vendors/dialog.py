@@ -26,6 +26,7 @@ class SecretStep(Dialog):
         )
         self._window, self._inspection, self._secret = window, inspection, field(_("Secret"), secret=True)
         self.add_row(_("Secret"), self._secret)
+        self._secret.setFocus()
 
     def proceed(self) -> None:
         window, inspection, secret = self._window, self._inspection, self._secret.text()
