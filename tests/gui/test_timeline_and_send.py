@@ -83,6 +83,7 @@ def test_each_play_leads_to_its_own_timeline_and_names_what_it_dropped(desk, twi
     desk.sees("Event 2 of 4 was dropped.")
     desk.press("Show the timeline")
     desk.until(lambda: twisted.picture.document.id == "second")
+    assert desk.window.sidebar.entry.source == "notta"
 
 
 def test_playing_without_a_secret_offers_to_add_one(add_source, desk, handler):

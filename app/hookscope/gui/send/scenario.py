@@ -7,8 +7,8 @@ from functools import partial
 from PySide6.QtWidgets import QGridLayout, QLineEdit
 
 from hookscope.gui.send.runner import Runner
+from hookscope.gui.sources.navigation import show_timeline
 from hookscope.gui.theme import Tone
-from hookscope.gui.timeline.feature import show_timeline
 from hookscope.gui.widgets.controls import (
     button,
     choice,
@@ -123,8 +123,9 @@ class ScenarioRunner(Runner[Played]):
         else:
             verdict = _("Every reply was as it should be.")
         offers: Offers = ()
-        if self._logged_here and results and (document := results[0].envelope.document_id):
-            offers = [(_("Show the timeline"), partial(show_timeline, self.main_window, document))]
+        if self.source and self._logged_here and results and (document := results[0].envelope.document_id):
+            show = partial(show_timeline, self.main_window, self.source.name, document)
+            offers = [(_("Show the timeline"), show)]
         self.notice.say(
             f"{verdict} {self._dropped or ''}".strip(), Tone.BAD if unexpected else Tone.GOOD, offers
         )

@@ -50,11 +50,6 @@ def add_secrets_pane(window: MainWindow) -> None:
     window.add_pane(_("Secrets"), build)
 
 
-def show_pane(window: MainWindow, title: str) -> None:
-    titles = [window.panes.tabText(place) for place in range(window.panes.count())]
-    window.panes.setCurrentIndex(titles.index(title))
-
-
 def add_source(window: MainWindow, name: str = "", vendor: str | None = None) -> None:
     from hookscope.gui.sources.dialog import SourceDialog
 

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from hookscope.gui.sources.actions import show_pane
+from hookscope.gui.sources.navigation import show_pane
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import button, choice, field, paragraph, tick_box
 from hookscope.gui.widgets.dialogs import Dialog

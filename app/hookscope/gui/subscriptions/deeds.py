@@ -7,6 +7,7 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from hookscope.errors import HookscopeError
+from hookscope.gui.sources.navigation import show_deliveries
 from hookscope.gui.sources.secret_dialogs import copy_secret
 from hookscope.gui.subscriptions.facilities import Facilities
 from hookscope.gui.subscriptions.subscription_dialog import SubscriptionDialog
@@ -20,7 +21,6 @@ from hookscope.model.progress import Progress
 from hookscope.model.source import Secret, Source
 from hookscope.model.subscription import Subscription
 from hookscope.remote.failures import DISABLED, ApiError
-from hookscope.store.filters import term
 from hookscope.usecases import granting, keys, sandboxing, subscriptions, trials, vendor_api
 from hookscope.usecases.granting import Granted
 from hookscope.usecases.standing import Standing, standing_of
@@ -142,7 +142,7 @@ class Deeds(QObject):
     def issue(self, scenario: str) -> None:
         def report(document: str) -> None:
             text = _("The sandbox has issued document {id}. Its events go to what is subscribed.")
-            show = partial(self._show_deliveries, document)
+            show = partial(show_deliveries, self._window, self.source.name, document)
             self.notice.say(text.format(id=document), Tone.GOOD, [(_("Show its deliveries"), show)])
 
         self._run(
@@ -161,10 +161,6 @@ class Deeds(QObject):
             self.notice.say(text.format(key=secret.key_id), Tone.GOOD, self._offers_for(secret))
 
         self._run(_("Making a key"), work, report)
-
-    def _show_deliveries(self, document: str) -> None:
-        self._window.show_only(term("doc", document))
-        self._window.sidebar.choose(self.source.name)
 
     def _ask(self, title: str, words: str, chosen: Subscription, verb: str, then: Slot) -> None:
         words = f"{vendor_api.caution(self.stakes)} {words}\n\n{chosen.url}".strip()

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from hookscope.gui.sources.actions import show_pane
+from hookscope.gui.sources.navigation import show_timeline
 from hookscope.gui.window import MainWindow
 from hookscope.language import _
-from hookscope.store.filters import term
 
 
 def install(window: MainWindow) -> None:
@@ -19,7 +18,7 @@ def install(window: MainWindow) -> None:
     def show_document(_ids: Sequence[int]) -> None:
         inspection = window.deliveries.detail.inspection
         if inspection and inspection.delivery.document_id:
-            show_timeline(window, inspection.delivery.document_id)
+            show_timeline(window, inspection.delivery.source, inspection.delivery.document_id)
         else:
             window.session.tell(_("This delivery names no document."))
 
@@ -27,8 +26,3 @@ def install(window: MainWindow) -> None:
     window.deliveries.add_action(
         _("Show its timeline"), show_document, "Ctrl+I", "late", lambda count: count == 1
     )
-
-
-def show_timeline(window: MainWindow, document_id: str) -> None:
-    window.show_only(term("doc", document_id))
-    show_pane(window, _("Timeline"))

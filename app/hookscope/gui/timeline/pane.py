@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTableView, QWidget
 
 from hookscope.gui.live_list import LiveList
 from hookscope.gui.send.recording import RecordDialog
+from hookscope.gui.sources.navigation import show_deliveries
 from hookscope.gui.timeline.canvas import Canvas
 from hookscope.gui.timeline.model import DocumentModel
 from hookscope.gui.timeline.picture import Picture
@@ -16,7 +17,6 @@ from hookscope.gui.widgets.layout import STRETCH, column, panel, row, split
 from hookscope.gui.widgets.notices import EmptyState, Notice
 from hookscope.gui.window import MainWindow
 from hookscope.language import _
-from hookscope.store.filters import term
 from hookscope.usecases.browsing import Query
 
 
@@ -98,9 +98,7 @@ class TimelinePane(QWidget):
 
     def _show_deliveries(self) -> None:
         if picture := self.canvas.picture:
-            self._window.show_only(
-                f"{term('source', picture.document.source)} {term('doc', picture.document.id)}"
-            )
+            show_deliveries(self._window, picture.document.source, picture.document.id)
 
     def _copy(self) -> None:
         if picture := self._for_a_ticket():
@@ -115,6 +113,5 @@ class TimelinePane(QWidget):
     def _record(self) -> None:
         if picture := self.canvas.picture:
             happenings = picture.document.timeline.happenings
-            RecordDialog(
-                self._window, [each.delivery.id for event in happenings for each in event.attempts]
-            ).open()
+            ids = [each.delivery.id for event in happenings for each in event.attempts]
+            RecordDialog(self._window, ids).open()
