@@ -12,9 +12,12 @@ from hookscope.usecases.import_checks import Check
 from hookscope.usecases.inspecting import inspect
 from hookscope.usecases.overview import overview
 from hookscope.usecases.remarks import remarks
+from hookscope.usecases.replaying import Plan, replay
+from hookscope.usecases.resigning import Signer
 from hookscope.usecases.workspace import Workspace
 from tests.support import files
 from tests.support.files import as_curl, as_har, as_raw, bring_in, har_entry, har_of, pretty, signed
+from tests.support.handlers import vendor_handler
 from tests.support.logs import flags, logged, request_of, verdicts
 from tests.support.traffic import SECRET, cufy_body, notta_body
 
@@ -74,6 +77,16 @@ def test_a_typed_secret_is_held_in_memory_until_its_import_is_removed(workspace,
     assert causes(workspace, 1) == ["reserialized"]
     import_groups.remove(workspace, "ticket")
     assert not workspace.vault.memory
+
+
+def test_each_import_is_re_signed_with_what_was_typed_for_it(workspace, handler):
+    typed = ["one customer's", "another customer's"]
+    for secret in typed:
+        bring_in(workspace, as_curl(pretty(BODY), signed(BODY, secret=secret)), secret=secret)
+    for delivery_id, secret in enumerate(typed, 1):
+        handler.answer = vendor_handler("notta", secrets={None: secret})
+        [sent] = replay(workspace, Plan([delivery_id], handler.url, Signer()))
+        assert sent.reply.outcome.status == 204
 
 
 def test_the_causes_kept_for_a_later_run_are_bounded_and_can_be_aimed(workspace, monkeypatch):

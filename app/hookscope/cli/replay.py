@@ -34,7 +34,7 @@ _SHOWN_OF_A_REFUSAL = 300
 @click.option("--to", "url", metavar="URL", help="The whole URL. The captured query is added if it has none.")
 @click.option("--resign", is_flag=True, help="Sign each delivery anew, as it leaves.")
 @click.option("--source", metavar="NAME", help="Re-sign with this source's secret.")
-@click.option("--secret-stdin", is_flag=True, help="Re-sign with a secret from standard input, not kept.")
+@click.option("--secret-stdin", is_flag=True, help="Re-sign with a secret from standard input.")
 @click.option("--body", type=click.File("rb"), metavar="FILE", help="Send this body instead.")
 @click.option(
     "--header", "headers", multiple=True, metavar="'NAME: VALUE'", help="Set it; if empty, drop it."

@@ -1,5 +1,6 @@
 import base64
 import sys
+from collections.abc import Iterator
 
 import click
 
@@ -40,6 +41,18 @@ def show_command(number: int, as_json: bool, only_body: bool) -> None:
         print_json([_record(inspection, said, explanation, history(workspace, number))])
     else:
         _tell(inspection, said, explanation, history(workspace, number, _SHOWN_REPLIES))
+
+
+def findings(said: list[Remark], explanation: Explanation) -> Iterator[str]:
+    """A line on the verdict, on each flag and cause, and on what was ruled out."""
+    for remark in said:
+        yield f"{name_of(remark.about)}: {remark.text}" if remark.about else remark.text
+    for cause in explanation.causes:
+        yield visible(_("Cause ({code}): {message}").format(code=cause.code, message=cause.message))
+    for sentence in explanation.ruled_out:
+        yield visible(_("Ruled out: {sentence}").format(sentence=sentence))
+    for sentence in explanation.untried:
+        yield visible(_("Not tried: {sentence}").format(sentence=sentence))
 
 
 def reply_record(reply: Reply) -> dict[str, object]:
@@ -87,14 +100,8 @@ def _tell(inspection: Inspection, said: list[Remark], explanation: Explanation, 
     delivery, request = inspection.delivery, inspection.arrival.request
     heading = [f"#{delivery.id}", local_time(delivery.received_at), visible(delivery.source), delivery.status]
     say("  ".join(str(part) for part in heading if part))
-    for remark in said:
-        say(f"{name_of(remark.about)}: {remark.text}" if remark.about else remark.text)
-    for cause in explanation.causes:
-        say(visible(_("Cause ({code}): {message}").format(code=cause.code, message=cause.message)))
-    for sentence in explanation.ruled_out:
-        say(visible(_("Ruled out: {sentence}").format(sentence=sentence)))
-    for sentence in explanation.untried:
-        say(visible(_("Not tried: {sentence}").format(sentence=sentence)))
+    for line in findings(said, explanation):
+        say(line)
     if handled.standing:
         say(handled.standing)
     for reply in handled.replies:

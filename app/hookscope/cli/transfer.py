@@ -17,6 +17,7 @@ from hookscope.cli.common import (
     warn,
     yes_option,
 )
+from hookscope.cli.show import findings
 from hookscope.errors import HookscopeError
 from hookscope.formats.capture import Reading
 from hookscope.formats.kinds import SUFFIXES, Format
@@ -28,7 +29,7 @@ from hookscope.usecases.exporting import Export
 from hookscope.usecases.import_checks import Check
 from hookscope.usecases.import_groups import Imported
 from hookscope.usecases.inspecting import Inspection, inspect_each
-from hookscope.usecases.remarks import name_of, remarks
+from hookscope.usecases.remarks import remarks
 from hookscope.usecases.workspace import Workspace
 
 _MOST_TOLD = 10
@@ -65,7 +66,7 @@ def import_command(
 ) -> None:
     """Import HAR, cURL, raw HTTP, ngrok or webhook.site JSON, JSON Lines or a case file.
 
-    FILE may be - for standard input. A secret given by --secret-env or --ask-secret is not kept.
+    FILE may be - for standard input. A secret given by --secret-env or --ask-secret is never saved.
     """
     if sum(each is not None for each in (file, again, remove)) != 1:
         raise click.UsageError("Give one of FILE, --again and --remove.")
@@ -139,13 +140,8 @@ def _record(workspace: Workspace, inspection: Inspection) -> dict[str, object]:
 
 def _tell(workspace: Workspace, inspection: Inspection) -> None:
     say(f"\n#{inspection.delivery.id}  {visible(shortened(inspection.delivery.title, 80))}")
-    explanation = explaining.explain(workspace, inspection)
-    for remark in remarks(inspection):
-        say(f"  {name_of(remark.about)}: {remark.text}" if remark.about else f"  {remark.text}")
-    for cause in explanation.causes:
-        say(visible(f"  {explaining.title_of(cause)} ({cause.code}): {cause.message}"))
-    for sentence in () if explanation.causes else (*explanation.ruled_out, *explanation.untried):
-        say(visible(f"  {sentence}"))
+    for line in findings(remarks(inspection), explaining.explain(workspace, inspection)):
+        say(f"  {line}")
 
 
 @click.command("export", cls=TakesFilter)

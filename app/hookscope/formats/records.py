@@ -125,10 +125,8 @@ def read_line(item: object) -> Capture:
 
 def read_case_entry(item: object) -> Capture:
     entry = msgspec.convert(item, _CaseEntry)
-    flags, by = (
-        Flag(sum(_FLAG_BITS.get(code, 0) for code in set(entry.flags))),
-        entry.judged_by or _JudgedBy(),
-    )
+    flags = Flag(sum(_FLAG_BITS.get(code, 0) for code in set(entry.flags)))
+    by = entry.judged_by or _JudgedBy()
     order = order_value(entry.order) if entry.order else None
     envelope = Envelope(
         entry.event_id, entry.event_type, entry.document_id, entry.order, order, Flag.TEST in flags

@@ -4,13 +4,12 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
 from typing import Self
 
 import httpx
 
 from hookscope.language import _
-from hookscope.model.reply import Outcome as Outcome
+from hookscope.model.reply import Outcome
 from hookscope.model.request import Request, without
 from hookscope.sender.urls import checked_url, is_loopback
 
@@ -29,23 +28,21 @@ class Sender:
         self._timeout = timeout
         # httpx's own timeouts are for each step. Only asyncio can bound the whole call, as vendors do.
         self._runner = asyncio.Runner()
+        self._clients: dict[bool, httpx.AsyncClient] = {}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_exception: object) -> None:
-        for client in vars(self).values():
-            if isinstance(client, httpx.AsyncClient):
-                self._runner.run(client.aclose())
+        for client in self._clients.values():
+            self._runner.run(client.aclose())
         self._runner.close()
 
-    @cached_property
-    def _direct(self) -> httpx.AsyncClient:
-        return httpx.AsyncClient(trust_env=False, timeout=None)
-
-    @cached_property
-    def _proxied(self) -> httpx.AsyncClient:
-        return httpx.AsyncClient(timeout=None)
+    def _client(self, *, proxied: bool) -> httpx.AsyncClient:
+        """Made when first needed, since that takes 40 ms."""
+        if proxied not in self._clients:
+            self._clients[proxied] = httpx.AsyncClient(trust_env=proxied, timeout=None)
+        return self._clients[proxied]
 
     def send(self, request: Request, url: str, meanwhile: Callable[[], object] = lambda: None) -> Outcome:
         """`url` is the whole URL. The request's own query is added where it has none.
@@ -67,7 +64,7 @@ class Sender:
     async def _send(self, request: Request, url: str) -> Outcome:
         parts = checked_url(url)
         try:
-            client = self._direct if is_loopback(url) else self._proxied
+            client = self._client(proxied=not is_loopback(url))
         except (ImportError, ValueError, httpx.InvalidURL):  # Its text may quote the proxy's password.
             return Outcome(0, error=_("The proxy that the environment names is not an HTTP proxy."))
         started = time.perf_counter()

@@ -65,9 +65,11 @@ def signing_key(workspace: Workspace, inspection: Inspection, signer: Signer) ->
     if profile is None:
         problem = _("No vendor was recognised in #{id}. Choose a source to sign it as.")
         raise HookscopeError(problem.format(id=delivery.id))
-    key = typed_secrets.typed_key(signer.typed) if signer.typed is not None else None
-    if signer == Signer():
-        key = fitting_typed_key(workspace, inspection)
+    key = None
+    if signer.typed is not None:
+        key = typed_secrets.typed_key(signer.typed)
+    elif signer.source is None:
+        key = _typed_at_import(workspace, inspection)
     if key is None:
         secret = _held_secret(workspace, inspection, signer)
         key = Key(secret, keys.reveal(workspace, secret))
@@ -75,8 +77,8 @@ def signing_key(workspace: Workspace, inspection: Inspection, signer: Signer) ->
     return profile, key
 
 
-def fitting_typed_key(workspace: Workspace, inspection: Inspection) -> Key | None:
-    """What was typed for its import, if that is still held and no source's secret fits better."""
+def _typed_at_import(workspace: Workspace, inspection: Inspection) -> Key | None:
+    """If it is still held, and no source's secret fits better."""
     typed = typed_secrets.held_for(workspace, inspection)
     return typed if typed and proven_secret_id(workspace, inspection) is None else None
 

@@ -108,17 +108,14 @@ class RepliesView(QWidget):
     def _offer(self, menu: QMenu) -> None:
         if reply := self.table.chosen:
             save = partial(self._session.save, content=reply.outcome.body)
-            entries = [
-                action(
-                    menu,
-                    _("Copy the reply"),
-                    lambda: self._session.copy(self.text.toPlainText()),
-                    glyph="copy",
-                ),
-                action(menu, _("Copy the URL"), lambda: self._session.copy(reply.url)),
-                action(menu, _("Save its body…"), lambda: choose_file_to_save(self, "reply.bin", save)),
-            ]
-            menu.addActions(entries)
+            copy = self._session.copy
+            menu.addAction(
+                action(menu, _("Copy the reply"), lambda: copy(self.text.toPlainText()), glyph="copy")
+            )
+            menu.addAction(action(menu, _("Copy the URL"), lambda: copy(reply.url)))
+            menu.addAction(
+                action(menu, _("Save its body…"), lambda: choose_file_to_save(self, "reply.bin", save))
+            )
 
     def _edit_source(self) -> None:
         if self._source:

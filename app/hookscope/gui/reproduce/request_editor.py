@@ -35,10 +35,8 @@ class RequestEditor(QWidget):
         self._draft: Draft | None = None
         self._asked = False
         self.headers, self.body = editor(_("Headers"), mono=True), editor(_("Body"), mono=True)
-        self._indent, self._note = (
-            button(_("Indent the JSON"), self._reindent, "link"),
-            paragraph(tone=Tone.MUTED),
-        )
+        self._indent = button(_("Indent the JSON"), self._reindent, "link")
+        self._note = paragraph(tone=Tone.MUTED)
         for each in (self.headers, self.body):
             each.setWordWrapMode(QTextOption.WrapMode.WrapAnywhere)
         restore = button(_("Discard the edits"), lambda: self._load(original), "link")

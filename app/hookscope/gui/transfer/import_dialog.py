@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QLayout, QStackedWidget
 
 from hookscope.errors import HookscopeError
 from hookscope.formats.capture import Reading
@@ -43,25 +43,16 @@ class ImportDialog(LongDialog):
         hint = _("Paste a cURL command, raw HTTP, HAR, or JSON from ngrok or webhook.site. Or drop a file.")
         self._text = PasteBox(_("Request"), hint, self.take_file)
         self._headers, self._body = PasteBox(_("Headers"), _("Name: value")), PasteBox(_("Body"), "")
-        apart = row(
-            *(
-                (column(label(each.accessibleName(), tone=Tone.MUTED), each, spacing=3), 1)
-                for each in (self._headers, self._body)
-            ),
-            spacing=12,
-        )
+        apart = row((_captioned(self._headers), 1), (_captioned(self._body), 1), spacing=12)
         self._file = EmptyState("document", "", "", button(_("Choose a file…"), self.choose_file))
-        self._pages, self._ways = (
-            QStackedWidget(),
-            switches(self, _("Paste"), _("Headers and body"), _("File")),
-        )
+        self._pages = QStackedWidget()
+        self._ways = switches(self, _("Paste"), _("Headers and body"), _("File"))
         for page in (self._text, panel(apart), panel(column(self._file), "card")):
             self._pages.addWidget(page)
         self._finding, self._name = Notice(), field(_("Name"))
-        for place, part in enumerate(
-            (panel(row(*self._ways.buttons(), STRETCH, spacing=2)), self._pages, self._finding)
-        ):
-            self.body.insertWidget(place, part, int(part is self._pages))
+        self.body.insertWidget(0, panel(row(*self._ways.buttons(), STRETCH, spacing=2)))
+        self.body.insertWidget(1, self._pages, 1)
+        self.body.insertWidget(2, self._finding)
         self._form = CheckForm(self, window, optional=True)
         self.add_row(_("Name"), self._name)
         self._file.say(_("No file chosen"), _("HAR, cURL, raw HTTP, ngrok, webhook.site, or a case file."))
@@ -122,21 +113,16 @@ class ImportDialog(LongDialog):
         self._pause.start(delay)
 
     def _reader(self) -> Callable[[Progress], Reading] | None:
-        page, text, headers, body = (
-            self._pages.currentIndex(),
-            self._text.text,
-            self._headers.text,
-            self._body.text,
-        )
-        if page == _FILE:
-            return partial(importing.read_file, self._path) if self._path else None
-        if page == _PARTS and (headers or body):
-            return lambda _progress: importing.read_parts(_encoded(headers), _encoded(body))
-        return (
-            (lambda progress: importing.read_text(_encoded(text), progress))
-            if page == _TEXT and text
-            else None
-        )
+        """None while there is nothing to read."""
+        page = self._pages.currentIndex()
+        if page == _FILE and self._path:
+            return partial(importing.read_file, self._path)
+        if page == _TEXT and self._text.text:
+            return partial(importing.read_text, self._text.content)
+        if page == _PARTS and (self._headers.text or self._body.text):
+            headers, body = self._headers.content, self._body.content
+            return lambda _progress: importing.read_parts(headers, body)
+        return None
 
     def _read(self) -> None:
         if (reader := self._reader()) is None:
@@ -171,8 +157,8 @@ class ImportDialog(LongDialog):
             self._form.secret.setFocus()
 
 
-def _encoded(text: str) -> bytes:
-    return text.encode("utf-8", "replace")
+def _captioned(box: PasteBox) -> QLayout:
+    return column(label(box.accessibleName(), tone=Tone.MUTED), box, spacing=3)
 
 
 def _show(window: MainWindow, imported: Imported) -> None:

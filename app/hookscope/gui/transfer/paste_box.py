@@ -39,6 +39,10 @@ class PasteBox(QPlainTextEdit):
     def text(self) -> str:
         return self._typed() if self._pasted is None else self._pasted
 
+    @property
+    def content(self) -> bytes:
+        return self.text.encode("utf-8", "replace")
+
     def hold(self, text: str) -> None:
         """Qt takes seconds to lay out a long line, so a long text is shown only in part."""
         self._abridged = len(text) > _LONGEST_EDITABLE

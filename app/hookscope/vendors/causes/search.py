@@ -38,7 +38,7 @@ class _Budget:
         self.exceeded = False
 
     def attempt(self, body: BodyGuess, recipe: Recipe, keys: Iterable[KeyGuess]) -> _Match | None:
-        if self.exceeded or not recipe.possible:
+        if self.exceeded:
             return None
         self._progress(0, 0)
         digests, signed = recipe.reading.digests, recipe.signed_bytes(body.body)
@@ -128,13 +128,15 @@ class _Search:
         issued = _distinct(as_issued(scheme, self._keys))
         forms = _distinct(mishandled(scheme, self._keys, sorted(prefixes)), issued)
         other_recipes = [*self.foreign, *recipes.in_own_headers(self.reading, self._profiles)]
+        other_recipes = [recipe for recipe in other_recipes if recipe.possible]
 
-        yield self._secrets.attempt(as_sent, self._recipe, issued)
+        if self._recipe.possible:
+            yield self._secrets.attempt(as_sent, self._recipe, issued)
         for recipe in other_recipes:
             keys = _distinct(chain(issued, as_issued(recipe.scheme, self._keys)))
             yield self._recipes.attempt(as_sent, recipe, keys)
-        yield self._forms.attempt(as_sent, self._recipe, forms)
         if self._recipe.possible and (issued or forms):
+            yield self._forms.attempt(as_sent, self._recipe, forms)
             usual = [guess for guess in issued if guess.key in self._own] or issued
             unusual = _distinct(issued + [guess for guess in forms if guess.key in self._own], usual)
             for body in body_guesses(self._arrival.request, self._thorough):
