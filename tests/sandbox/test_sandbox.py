@@ -117,6 +117,13 @@ def test_a_new_sandbox_takes_over_the_sources_and_drops_dead_secrets(
     sandboxing.stop(workspace, second)
 
 
+def test_it_starts_although_the_keyring_is_gone(cli, sandbox, handler, workspace, keyring):
+    subscribe(cli, "notta-sandbox", handler.url)
+    keyring.remove()
+    sandboxing.stop(workspace, sandboxing.start(workspace))
+    assert cli.json("secret", "list", "notta-sandbox")[0]["retired_at"]
+
+
 def test_a_port_in_use_is_explained(workspace):
     with (
         socket.create_server(("127.0.0.1", 0)) as taken,

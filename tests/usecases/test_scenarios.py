@@ -79,6 +79,13 @@ def test_values_can_be_changed(cli, add_source, handler):
     )
 
 
+def test_a_value_that_breaks_the_json_is_refused_before_sending(cli, add_source, handler):
+    add_source()
+    result = cli("send", "notta", "accepted", "--to", handler.url, "--set", "folio=abc", status=1)
+    assert "Give a number" in result.stderr
+    assert handler.received == []
+
+
 def test_send_fails_when_a_tampered_delivery_is_accepted(cli, add_source, handler):
     add_source()
     assert (

@@ -52,7 +52,7 @@ class Prober:
             _("A good delivery gets 2xx within {limit}").format(
                 limit=duration(self._profile.transport.timeout)
             ),
-            _("Check that the handler has this source's secret, company and environment."),
+            _("Give the handler this source's secret, company and environment, and verify the raw bytes."),
             requests=lambda: [self._signed(self._event())],
         )
         yield accept(

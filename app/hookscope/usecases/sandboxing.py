@@ -11,6 +11,7 @@ from hookscope.bundled import RESOURCES
 from hookscope.errors import HookscopeError
 from hookscope.language import _
 from hookscope.model.source import Secret, Source
+from hookscope.secrets.system import KeyringError
 from hookscope.sender.scenarios import Scenario, read_scenarios
 from hookscope.sender.twists import Twist
 from hookscope.store import subscriptions as kept
@@ -96,4 +97,7 @@ def _point(workspace: Workspace, vendor: str, url: str) -> None:
     # The earlier sandbox took its subscriptions with it, so its secrets will sign nothing again.
     kept.forget_listing(workspace.log, source.name)
     for secret in keys.secrets_of(workspace, source):
-        keys.remove_secret(workspace, secret)
+        try:
+            keys.remove_secret(workspace, secret)
+        except KeyringError:  # The sandbox must start with no keyring too. A later start tries again.
+            keys.retire_secret(workspace, secret)

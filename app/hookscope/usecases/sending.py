@@ -6,9 +6,11 @@ from functools import partial
 
 from msgspec import Struct
 
+from hookscope.errors import HookscopeError
 from hookscope.language import _
 from hookscope.model.clock import now_ms
 from hookscope.model.delivery import Envelope
+from hookscope.model.json_text import is_json
 from hookscope.model.progress import Progress, unwatched
 from hookscope.model.reply import Outcome
 from hookscope.model.request import Request
@@ -42,7 +44,13 @@ class Played(Struct, frozen=True):
 def plan(
     scenario: Scenario, values: Mapping[str, str] | None = None, twists: Collection[Twist] = (), seed: int = 0
 ) -> list[Move]:
-    return moves_for(requests_of(scenario, values or {}, now_ms()), twists, seed)
+    requests = requests_of(scenario, values or {}, now_ms())
+    # A value that stands for a number has no quotes. The handler must not get the blame for a typo in it.
+    if not _all_json(requests) and _all_json(requests_of(scenario, {}, now_ms())):
+        raise HookscopeError(
+            _("With these values the body is not JSON. Give a number where one is expected.")
+        )
+    return moves_for(requests, twists, seed)
 
 
 def word_on_dropped(scenario: Scenario, moves: Sequence[Move]) -> str | None:
@@ -78,3 +86,7 @@ def signed(profile: Profile, key: Key, move: Move, offset: int = 0) -> Request:
     seconds = now_ms() // 1000 + offset
     request = as_vendor(profile, move.request, key.value, seconds, key.secret.key_id, move.attempt)
     return tampered(request) if move.twist is Twist.TAMPER else request
+
+
+def _all_json(requests: Sequence[Request]) -> bool:
+    return all(is_json(request.body) for request in requests)

@@ -25,8 +25,8 @@ class ApiDialog(Dialog):
         )
         self._session, self._source = session, source
         self.url = field(_("API URL"), source.api_url or "", api.url or "https://", mono=True)
-        unpublished = _("{vendor} does not publish its host. It came with your key.").format(vendor=vendor)
-        self.add_row(_("API URL"), self.url, "" if api.url else unpublished)
+        unpublished = _("{vendor} does not publish its host. Give the one that your own code calls.")
+        self.add_row(_("API URL"), self.url, "" if api.url else unpublished.format(vendor=vendor))
         self._key = PlaceRows(self, _("API key"), "VENDOR_API_KEY")
         for held in session.overview.secrets:
             if held.source == source.name and held.purpose is Purpose.API:
