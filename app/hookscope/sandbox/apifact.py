@@ -49,10 +49,8 @@ class Apifact(StandIn):
 
     async def _create(self, request: web.Request) -> web.Response:
         wanted = await body_of(request, _Settings)
-        url, events = (
-            admitted(wanted.url or "", ip_addresses=False),
-            checked_events(wanted.events or [], _EVENTS),
-        )
+        url = admitted(wanted.url or "", ip_addresses=False)
+        events = checked_events(wanted.events or [], _EVENTS)
         endpoint = self.add(Endpoint(url, events, secrets.token_urlsafe(32)))
         return web.json_response({**_described(endpoint), "secret": endpoint.secret}, status=201)
 

@@ -80,10 +80,8 @@ def read_documents(
             continue
         if opening.source not in subscribed:
             subscribed[opening.source] = subscriptions.subscribed_events(log, opening.source)
-        profile, ids = (
-            workspace.vendors.get(opening.vendor),
-            documents.deliveries_of(log, opening.source, opening.document_id),
-        )
+        profile = workspace.vendors.get(opening.vendor)
+        ids = documents.deliveries_of(log, opening.source, opening.document_id)
         captured = (
             (each, arrival.request) for each, arrival in deliveries.with_arrivals(log, ids[-MOST_DELIVERIES:])
         )

@@ -71,17 +71,13 @@ class Prober:
             "repeat",
             _("A repeat gets 2xx"),
             _("Answer 2xx to an event id that you have seen, and do no more. An error brings it back."),
-            requests=lambda: [
-                self._signed(event, attempt=number) for event in [self._event()] for number in (1, 2)
-            ],
+            requests=self._twice,
         )
         yield accept(
             "late",
             _("A late event gets 2xx"),
             _("Answer 2xx to an event that is older than what you know, and leave the document as it is."),
-            requests=lambda: [
-                self._signed(events[place]) for events in [self._events()] for place in (-1, 0)
-            ],
+            requests=self._last_then_first,
         )
 
     def _to_refuse(self) -> Iterator[Probe]:
@@ -106,10 +102,7 @@ class Prober:
             _("A delivery with no signature is refused"),
             _("Refuse when {header} is absent. Do not skip the check.").format(header=scheme.header[0]),
             Verdict.MALFORMED,
-            lambda: [
-                replace(each, headers=without(each.headers, scheme.header_keys))
-                for each in [self._signed(self._event())]
-            ],
+            self._unsigned,
         )
         offset, limit = scheme.tolerance + _PAST_TOLERANCE, duration(scheme.tolerance)
         if scheme.timed:
@@ -204,6 +197,18 @@ class Prober:
 
     def _event(self) -> Request:
         return self._events()[0]
+
+    def _twice(self) -> list[Request]:
+        event = self._event()
+        return [self._signed(event), self._signed(event, attempt=2)]
+
+    def _last_then_first(self) -> list[Request]:
+        events = self._events()
+        return [self._signed(events[-1]), self._signed(events[0])]
+
+    def _unsigned(self) -> list[Request]:
+        request = self._signed(self._event())
+        return [replace(request, headers=without(request.headers, self._profile.signature.header_keys))]
 
     def _with(self, field: str, value: str) -> list[Request]:
         return [self._signed(with_field(self._event(), field, value))]

@@ -49,10 +49,8 @@ class PlaceRows:
 
 class _DescribingDialog(Dialog):
     def add_description(self, session: Session, source: Source, label: str = "", key_id: str = "") -> None:
-        self.label, self.key_id = (
-            field(_("Label"), label, _("Optional")),
-            field(_("Key id"), key_id, _("Any")),
-        )
+        self.label = field(_("Label"), label, _("Optional"))
+        self.key_id = field(_("Key id"), key_id, _("Any"))
         profile = session.workspace.vendors.get(source.vendor)
         if profile and profile.signature.key_id_header:
             advice = _("It is tried only for deliveries whose {header} is this.")
@@ -87,6 +85,7 @@ class EditSecretDialog(_DescribingDialog):
         super().__init__(parent, _("Edit “{label}”").format(label=secret.label), verb=_("Save"))
         self._session, self._secret = session, secret
         self.add_description(session, source, secret.label, secret.key_id or "")
+        self.label.setFocus()
 
     def proceed(self) -> None:
         workspace, label, key_id = self._session.workspace, self.label.text(), self.key_id.text()

@@ -1,3 +1,5 @@
+"""What the Subscriptions pane borrows from the window."""
+
 from typing import NamedTuple
 
 from hookscope.gui.subscriptions.guard import SecretGuard

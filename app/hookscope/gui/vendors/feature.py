@@ -1,3 +1,5 @@
+"""Leads to a new vendor from a delivery, and says when a profile of the user's is bad."""
+
 from functools import partial
 
 from PySide6.QtCore import QTimer
@@ -15,10 +17,9 @@ _PROFILE_CHECK_MS = 1000
 
 def install(window: MainWindow) -> None:
     session, detail = window.session, window.deliveries.detail
-    vendors, open_folder = (
-        session.workspace.vendors,
-        partial(session.open_folder, session.workspace.folders.vendors),
-    )
+    vendors = session.workspace.vendors
+    open_folder = partial(session.open_folder, session.workspace.folders.vendors)
+    shown: dict[str, str] = {}
 
     def learn() -> None:
         from hookscope.gui.vendors.dialog import SecretStep
@@ -28,13 +29,15 @@ def install(window: MainWindow) -> None:
 
     def ways_forward(inspection: Inspection) -> list[tuple[str, Slot]]:
         unknown = inspection.delivery.source == INBOX.name and inspection.delivery.vendor is None
-        return (
-            [(_("New vendor from this delivery…"), learn)]
-            if unknown and inspection.arrival.request.body
-            else []
-        )
+        if unknown and inspection.arrival.request.body:
+            return [(_("New vendor from this delivery…"), learn)]
+        return []
 
-    def show_problems() -> None:
+    def show_problems(_edited: bool) -> None:
+        nonlocal shown
+        if vendors.problems == shown:
+            return
+        shown = dict(vendors.problems)
         if vendors.problems:
             text = _("This profile is not in use. {problem}")
             problems = "\n".join(
@@ -52,13 +55,5 @@ def install(window: MainWindow) -> None:
     window.source_menu.addAction(action(window, _("Open the folder for your own vendors"), open_folder))
 
     checks, timer = Lane(session.jobs, window), QTimer(window, interval=_PROFILE_CHECK_MS)
-    shown: dict[str, str] = {}
-
-    def take(_edited: bool) -> None:
-        if vendors.problems != shown:
-            shown.clear()
-            shown.update(vendors.problems)
-            show_problems()
-
-    timer.timeout.connect(lambda: checks.run(lambda _progress: vendors.refresh(), take))
+    timer.timeout.connect(lambda: checks.run(lambda _progress: vendors.refresh(), show_problems))
     timer.start()
