@@ -135,6 +135,15 @@ def test_failed_forwards_show_beside_their_rows_and_are_sent_again(desk, add_sou
     desk.until(lambda: desk.ids() == [] and "forward failed" not in desk.words())
 
 
+def test_the_reason_for_a_refusal_is_in_sight_below_many_headers(desk, workspace, add_source, handler):
+    add_source(forward_url=handler.url)
+    handler.answer = lambda request: (401, b"no such key", {f"X-{number}": 1 for number in range(60)})
+    desk.select(put(workspace, signed_request(notta_body())))
+    desk.trigger("Forward now")
+    view = desk.control("Reply")
+    desk.until(lambda: view.firstVisibleBlock().blockNumber() > 20)
+
+
 def test_comparing_two_that_came_under_two_secrets(desk, workspace, add_source):
     keys.add_secret(workspace, add_source(), "second")
     put(workspace, signed_request(notta_body(note="a b")))
