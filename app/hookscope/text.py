@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime, timedelta
 
-from hookscope.language import _
+from hookscope.language import _, spoken
 
 # Controls, and the characters that hide or reorder the text around them.
 _UNSEEN = "\x7f-\xa0\xad\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udfff"
@@ -36,6 +36,11 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
+def counted(number: int) -> str:
+    """Chile reads 1,234 as a fraction and Peru reads 1.234 as one, so Spanish gets a thin space."""
+    return f"{number:,}".replace(",", "," if spoken() == "en" else "\u202f")
+
+
 def instant(epoch_ms: int) -> datetime:
     return _EPOCH + timedelta(milliseconds=epoch_ms)
 
@@ -59,7 +64,7 @@ def duration(seconds: float) -> str:
         return f"{seconds / 60:.0f} min"
     if seconds < 2 * 86400:
         return f"{seconds / 3600:.0f} h"
-    return _("{count} days").format(count=f"{seconds / 86400:,.0f}")
+    return _("{count} days").format(count=counted(round(seconds / 86400)))
 
 
 def byte_size(count: int) -> str:

@@ -23,7 +23,7 @@ from hookscope.formats.capture import Reading
 from hookscope.formats.kinds import SUFFIXES, Format
 from hookscope.language import _, ngettext
 from hookscope.model.verdict import Verdict
-from hookscope.text import shortened, visible
+from hookscope.text import counted, shortened, visible
 from hookscope.usecases import browsing, explaining, import_advice, import_groups, importing, keys
 from hookscope.usecases.exporting import Export
 from hookscope.usecases.import_checks import Check
@@ -130,7 +130,7 @@ def _report(workspace: Workspace, imported: Imported, as_json: bool) -> None:
             "{count} more failed. See: hookscope log source:{group}",
             untold,
         )
-        say("\n" + text.format(count=f"{untold:,}", group=imported.group))
+        say("\n" + text.format(count=counted(untold), group=imported.group))
 
 
 def _record(workspace: Workspace, inspection: Inspection) -> dict[str, object]:

@@ -4,13 +4,13 @@ import base64
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from importlib.metadata import version
 from urllib.parse import parse_qsl, urlencode
 
 import msgspec
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from hookscope.bundled import VERSION
 from hookscope.formats.capture import BadFile, Capture, answered_with, captured, wire_bytes, wire_text
 from hookscope.formats.exhibit import Exhibit, json_array
 from hookscope.language import _
@@ -104,7 +104,7 @@ def _bodies(request: _Request) -> tuple[list[bytes], bool]:
 
 
 def write(exhibits: Iterable[Exhibit]) -> Iterator[bytes]:
-    creator = json.dumps({"name": "Hookscope", "version": version("hookscope")})
+    creator = json.dumps({"name": "Hookscope", "version": VERSION})
     yield b'{"log": {"version": "1.2", "creator": %s, "entries": ' % creator.encode()
     yield from json_array(json.dumps(_entry(each)).encode() for each in exhibits)
     yield b"}}\n"

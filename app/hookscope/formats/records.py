@@ -6,12 +6,12 @@ docs/import-export.md describes each key. Later releases must go on opening what
 import base64
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from importlib.metadata import version
 from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
 
+from hookscope.bundled import VERSION
 from hookscope.formats.capture import (
     BadFile,
     Capture,
@@ -182,7 +182,7 @@ def write_case(exhibits: Iterable[Exhibit]) -> Iterator[bytes]:
     head = {
         "format": CASE_FORMAT,
         "version": CASE_VERSION,
-        "written_by": f"Hookscope {version('hookscope')}",
+        "written_by": f"Hookscope {VERSION}",
         "written_at": rfc3339(now_ms()),
     }
     yield json.dumps(head).removesuffix("}").encode() + b', "deliveries": '

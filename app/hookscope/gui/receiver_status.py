@@ -8,6 +8,7 @@ from hookscope.gui.widgets.layout import row
 from hookscope.gui.window import MainWindow
 from hookscope.language import _
 from hookscope.receiver.messages import Listening, Obstacle, Stopped
+from hookscope.text import counted
 from hookscope.usecases.overview import forget_refusals
 
 
@@ -81,5 +82,5 @@ class _RefusalBanner:
             )
             dismiss = partial(session.jobs.run, lambda _progress: forget_refusals(session.workspace))
             self._window.banners.say(
-                "refused", text.format(count=f"{count:,}"), Tone.WARNING, [(_("Dismiss"), dismiss)]
+                "refused", text.format(count=counted(count)), Tone.WARNING, [(_("Dismiss"), dismiss)]
             )

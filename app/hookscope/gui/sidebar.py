@@ -15,7 +15,7 @@ from hookscope.language import _
 from hookscope.model.source import IMPORT_PREFIX, INBOX
 from hookscope.model.verdict import REJECTED, REPEAT, Flag
 from hookscope.store.filters import term
-from hookscope.text import visible
+from hookscope.text import counted, visible
 from hookscope.usecases.overview import Overview
 
 
@@ -131,7 +131,7 @@ class _EntryPainter(QStyledItemDelegate):
         else:
             alarming = entry.source is None and entry.tone is not Tone.MUTED
             total = Piece(
-                "" if entry.total is None else f"{entry.total:,}", entry.tone if alarming else Tone.MUTED
+                "" if entry.total is None else counted(entry.total), entry.tone if alarming else Tone.MUTED
             )
             width = self._typesetter.width(total)
             self._typesetter.paint(painter, [total], room.adjusted(room.width() - width, 0, 0, 0))

@@ -5,14 +5,14 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hookscope.language import _
 from hookscope.model.progress import Progress, unwatched
-from hookscope.store.failures import LogError, explained
+from hookscope.store.failures import LogBusy, LogError, explained
 from hookscope.store.flag_rules import flag_rules
 from hookscope.store.schema import MIGRATIONS, migrate
 
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 Parameters = Sequence[object] | Mapping[str, object]
 
 _CHUNK = 500
+_PATIENCE = 10
+"""Seconds to wait for a lock."""
 _SETTINGS = """
     PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"""
 
@@ -35,7 +37,7 @@ class _Own:
     """One thread's connection, closed when the thread ends."""
 
     def __init__(self, path: Path) -> None:
-        self.connection = _Connection(path, timeout=10, isolation_level=None, check_same_thread=False)
+        self.connection = _Connection(path, timeout=_PATIENCE, isolation_level=None, check_same_thread=False)
         self.connection.executescript(_SETTINGS)
 
     @cached_property
@@ -115,9 +117,20 @@ class Log:
             if db.conn.in_transaction:
                 yield db
                 return
-            db.execute("BEGIN IMMEDIATE")
+            self._take_lock(db.conn)
             with db.conn:
                 yield db
+
+    def _take_lock(self, connection: sqlite3.Connection) -> None:
+        """SQLite waits ever longer between its own tries, and would miss a busy receiver's short gaps."""
+        deadline = time.monotonic() + _PATIENCE
+        connection.execute("PRAGMA busy_timeout = 3")
+        try:
+            while not connection.in_transaction:
+                with suppress(LogBusy) if time.monotonic() < deadline else nullcontext(), self.explained():
+                    connection.execute("BEGIN IMMEDIATE")
+        finally:
+            connection.execute(f"PRAGMA busy_timeout = {_PATIENCE * 1000}")
 
     @contextmanager
     def cancellable(self, progress: Progress) -> Iterator[None]:

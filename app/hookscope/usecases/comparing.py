@@ -12,7 +12,7 @@ from hookscope.model.delivery import Delivery
 from hookscope.model.differences import Change, Pair
 from hookscope.model.progress import Progress, unwatched
 from hookscope.model.request import Request
-from hookscope.text import byte_size, visible
+from hookscope.text import byte_size, counted, visible
 from hookscope.usecases.inspecting import inspect
 from hookscope.usecases.workspace import Workspace
 
@@ -49,7 +49,7 @@ class Section(Struct, frozen=True):
         if self.differing <= _MOST_ROWS:
             return None
         text = _("These are the first {shown} of {count} differences.")
-        return text.format(shown=_MOST_ROWS, count=f"{self.differing:,}" + "+" * (not self.whole))
+        return text.format(shown=_MOST_ROWS, count=counted(self.differing) + "+" * (not self.whole))
 
 
 class Excerpt(Struct, frozen=True):
@@ -78,7 +78,7 @@ class Divergence(Struct, frozen=True):
     @property
     def sentence(self) -> str:
         text = _("The first difference is at byte offset {offset} (line {line}, column {column}).")
-        return text.format(offset=f"{self.offset:,}", line=f"{self.line:,}", column=f"{self.column:,}")
+        return text.format(offset=counted(self.offset), line=counted(self.line), column=counted(self.column))
 
 
 class Comparison(Struct, frozen=True):
@@ -138,7 +138,7 @@ def _summary(body: Section, as_json: bool) -> str:
         text = ngettext("The bodies differ in {count} field.", "The bodies differ in {count} fields.", count)
     else:
         text = _("The bodies are the same JSON, written in two ways. A signature fits only one of them.")
-    return text.format(count=f"{count:,}")
+    return text.format(count=counted(count))
 
 
 def _section(pairs: Iterator[Pair], progress: Progress, signs: Mapping[int, int] | None = None) -> Section:

@@ -14,7 +14,7 @@ from hookscope.language import _, ngettext
 from hookscope.model.progress import Progress, unwatched
 from hookscope.model.provenance import Provenance, expectations
 from hookscope.store import replies, settings
-from hookscope.text import byte_size
+from hookscope.text import byte_size, counted
 from hookscope.usecases import explaining
 from hookscope.usecases.files import save_file
 from hookscope.usecases.inspecting import Inspection, inspect_each
@@ -75,7 +75,7 @@ class Export:
         said = []
         if masked := self._masker.masked:
             text = ngettext("{count} credential is masked.", "{count} credentials are masked.", masked)
-            said.append(text.format(count=f"{masked:,}"))
+            said.append(text.format(count=counted(masked)))
         if self._kind is Format.CSV:
             return said
         if altered := self._masker.altered:
@@ -88,7 +88,7 @@ class Export:
                 "{count} bodies were too large, and only their starts were kept.",
                 self._cut,
             )
-            said.append(text.format(count=f"{self._cut:,}"))
+            said.append(text.format(count=counted(self._cut)))
         return said
 
     def _exhibits(self, progress: Progress) -> Iterator[Exhibit]:

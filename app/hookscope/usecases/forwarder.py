@@ -3,13 +3,13 @@
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from hookscope.model.reply import Reply
 from hookscope.model.source import Source
 from hookscope.store import deliveries, forwards, settings, tallies
-from hookscope.store.failures import LogBusy, LogError
+from hookscope.store.failures import LogError
 from hookscope.store.log import Log
 from hookscope.usecases.forwarding import queue_new, send_forward
 from hookscope.usecases.handling import new_sender
@@ -49,13 +49,12 @@ class _Dispatcher(threading.Thread):
 
     def run(self) -> None:
         pause = 0.0
-        _be_impatient(self._log)
         while not self._over.wait(pause):
             try:
                 self._look()
                 pause = _POLL_SECONDS if self._sources else _IDLE_POLL_SECONDS
-            except LogError as error:  # The receiver reports it, and the cursors keep our place.
-                pause = _recover(self._log, error)
+            except LogError:  # The receiver reports it, and the cursors keep our place.
+                pause = _recover(self._log)
 
     def finish(self) -> None:
         self._over.set()
@@ -91,7 +90,6 @@ class _Courier(threading.Thread):
         self.called = threading.Event()
 
     def run(self) -> None:
-        _be_impatient(self._log)
         with new_sender() as sender:
             while True:
                 self.called.clear()
@@ -100,8 +98,8 @@ class _Courier(threading.Thread):
                 try:
                     if not self._send_round(sender):
                         self.called.wait()
-                except LogError as error:
-                    self._over.wait(_recover(self._log, error))
+                except LogError:
+                    self._over.wait(_recover(self._log))
 
     def _send_round(self, sender: "Sender") -> bool:
         """Its replies share one commit: a busy receiver seldom lets go of the write lock."""
@@ -123,21 +121,12 @@ class _Courier(threading.Thread):
             try:
                 forwards.record(self._log, self._unrecorded)
                 self._unrecorded.clear()
-            except LogError as error:
-                if self._over.wait(_recover(self._log, error)) and not isinstance(error, LogBusy):
+            except LogError:
+                if self._over.wait(_recover(self._log)):
                     return
 
 
-def _be_impatient(log: Log) -> None:
-    """SQLite waits ever longer between its tries for a lock, and would miss the receiver's short gaps."""
-    with suppress(LogError):
-        log.value("PRAGMA busy_timeout = 3")
-
-
-def _recover(log: Log, error: LogError) -> float:
+def _recover(log: Log) -> float:
     """Returns the seconds to wait before the next try."""
-    if isinstance(error, LogBusy):
-        return 0.001
     log.disconnect()  # A new connection notices restored permissions.
-    _be_impatient(log)
     return _SECONDS_AFTER_TROUBLE

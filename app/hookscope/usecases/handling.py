@@ -11,7 +11,7 @@ from hookscope.model.delivery import Delivery
 from hookscope.model.reply import Forward, Manner, Outcome, Reply
 from hookscope.model.request import Request
 from hookscope.store import forwards, replies
-from hookscope.text import byte_size, duration, visible
+from hookscope.text import byte_size, counted, duration, visible
 from hookscope.usecases.body import BodyPreview
 from hookscope.usecases.workspace import Workspace
 
@@ -80,9 +80,9 @@ class Score:
             text = ngettext(
                 "{reason} {count} more was not sent.", "{reason} {count} more were not sent.", left
             )
-            return text.format(reason=last.error, count=f"{left:,}")
+            return text.format(reason=last.error, count=counted(left))
         text = _("The handler accepted {accepted} of {total} deliveries.")
-        return text.format(accepted=f"{self.accepted:,}", total=f"{self.total:,}")
+        return text.format(accepted=counted(self.accepted), total=counted(self.total))
 
 
 def history(workspace: Workspace, delivery_id: int, last: int | None = None) -> History:

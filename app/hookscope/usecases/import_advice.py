@@ -11,6 +11,7 @@ from hookscope.language import _, ngettext
 from hookscope.model.request import Arrival, Request
 from hookscope.model.verdict import AUTHENTIC
 from hookscope.store import deliveries, search, settings
+from hookscope.text import counted
 from hookscope.usecases.import_checks import Check, Examiner
 from hookscope.usecases.workspace import Workspace
 
@@ -21,7 +22,7 @@ _TRIED = 5
 def description(found: Reading) -> str:
     count = len(found.captures)
     text = ngettext("{format}, with {count} request.", "{format}, with {count} requests.", count)
-    return " ".join([text.format(format=found.format.label, count=f"{count:,}"), *caveats(found)])
+    return " ".join([text.format(format=found.format.label, count=counted(count)), *caveats(found)])
 
 
 def caveats(found: Reading) -> list[str]:
@@ -32,7 +33,7 @@ def caveats(found: Reading) -> list[str]:
             "{count} entries are no HTTP requests, and are left out.",
             found.skipped,
         )
-        said.append(text.format(count=f"{found.skipped:,}"))
+        said.append(text.format(count=counted(found.skipped)))
     if all(capture.received_at is None for capture in found.captures):
         said.append(_("It gives no arrival time, so the clock is not checked."))
     return said

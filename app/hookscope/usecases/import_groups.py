@@ -14,6 +14,7 @@ from hookscope.model.source import IMPORT_PREFIX
 from hookscope.model.verdict import ACCEPTED, Verdict
 from hookscope.store import deliveries, explanations, flags, imports, search, tallies
 from hookscope.store.log import among, in_chunks
+from hookscope.text import counted
 from hookscope.usecases import typed_secrets
 from hookscope.usecases.import_checks import Check, Examiner, held_at
 from hookscope.usecases.overview import overview
@@ -29,13 +30,13 @@ class Imported(Struct, frozen=True):
 
     @property
     def summary(self) -> str:
-        counts = ", ".join(f"{name_of(verdict)} {count:,}" for verdict, count in self.verdicts.items())
+        counts = ", ".join(f"{name_of(verdict)} {counted(count)}" for verdict, count in self.verdicts.items())
         text = ngettext(
             "{count} delivery in {group}: {verdicts}.",
             "{count} deliveries in {group}: {verdicts}.",
             len(self.ids),
         )
-        return text.format(count=f"{len(self.ids):,}", group=self.group, verdicts=counts)
+        return text.format(count=counted(len(self.ids)), group=self.group, verdicts=counts)
 
 
 def summed_up(workspace: Workspace, group: str) -> Imported:

@@ -9,7 +9,7 @@ from hookscope.model.provenance import Basis, Provenance
 from hookscope.model.request import MAX_BODY, Request
 from hookscope.model.source import INBOX
 from hookscope.model.verdict import ACCEPTED, AUTHENTIC, REPEAT, Flag, Verdict
-from hookscope.text import byte_size, duration, shortened, visible
+from hookscope.text import byte_size, counted, duration, shortened, visible
 from hookscope.usecases.inspecting import Inspection
 from hookscope.vendors.claim import read_claim
 from hookscope.vendors.envelope import document_fields, is_number, order_fields
@@ -98,7 +98,7 @@ def _on_inconclusive(request: Request) -> str:
     if not declared.isdigit() or int(declared) == size:
         return _("The signature does not match, but the file may have lost the bytes that were signed.")
     text = _("The signature does not match, but {sent} bytes were sent and the file holds {held}.")
-    return text.format(sent=f"{int(declared):,}", held=f"{size:,}")
+    return text.format(sent=counted(int(declared)), held=counted(size))
 
 
 def _on_unverified(inspection: Inspection) -> str:

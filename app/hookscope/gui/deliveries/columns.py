@@ -16,6 +16,7 @@ from hookscope.store.search import Sort
 from hookscope.text import local_time, shortened, visible
 from hookscope.usecases.browsing import Row
 
+HANDLER_COLUMN = 7
 _LONGEST = 200
 
 

@@ -12,7 +12,7 @@ from hookscope.gui.window import MainWindow
 from hookscope.language import _, ngettext
 from hookscope.model.delivery import Delivery
 from hookscope.store.filters import term
-from hookscope.text import local_time, shortened, spreadsheet_text, visible
+from hookscope.text import counted, local_time, shortened, spreadsheet_text, visible
 from hookscope.usecases import browsing
 
 _MOST_COPIED = 10_000
@@ -117,7 +117,7 @@ def _delete(window: MainWindow, ids: Sequence[int]) -> None:
     title = ngettext("Delete {count} delivery?", "Delete {count} deliveries?", len(ids))
     ask(
         window,
-        title.format(count=f"{len(ids):,}"),
+        title.format(count=counted(len(ids))),
         _("This cannot be undone. Flags on the remaining deliveries are worked out again."),
         _("Delete"),
         lambda: session.jobs.run(partial(browsing.delete, session.workspace, ids), label=_("Deleting")),

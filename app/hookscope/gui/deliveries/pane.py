@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
-from hookscope.gui.deliveries.columns import columns
+from hookscope.gui.deliveries.columns import HANDLER_COLUMN, columns
 from hookscope.gui.deliveries.model import DeliveryModel
 from hookscope.gui.detail.pane import DetailPane
 from hookscope.gui.live_list import LiveList
@@ -18,6 +18,7 @@ from hookscope.gui.widgets.controls import action, button, label, on_context_men
 from hookscope.gui.widgets.layout import column, panel, row, split
 from hookscope.gui.widgets.notices import EmptyState, Notice
 from hookscope.language import _, ngettext
+from hookscope.text import counted
 
 
 class DeliveriesPane(QWidget):
@@ -125,9 +126,12 @@ class DeliveriesPane(QWidget):
     def _on_update(self) -> None:
         if self._wanted is not None:
             self._seek(self._wanted)
+        self.list.setColumnHidden(
+            HANDLER_COLUMN, not self._session.overview.pulse.replies
+        )  # Until it has a use.
         shown, filtered = len(self.model.keys), bool(self.model.query.text)
         words = ngettext("{count} delivery", "{count} deliveries", shown)
-        self.count.setText(words.format(count=f"{shown:,}" if self.model.complete else f"{shown:,}+"))
+        self.count.setText(words.format(count=counted(shown) + "+" * (not self.model.complete)))
         if shown or not self.model.complete:
             self._lists.setCurrentWidget(self.list)
             return

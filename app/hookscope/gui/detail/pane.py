@@ -93,7 +93,8 @@ class DetailPane(QStackedWidget):
             return
         self.inspection, delivery = inspection, inspection.delivery
         self._title.setText(visible(shortened(delivery.title, 80)))
-        facts = [f"#{delivery.id}", local_time(delivery.received_at), visible(delivery.source)]
+        when = local_time(delivery.received_at) if inspection.arrival.timed else _("arrival time unknown")
+        facts = [f"#{delivery.id}", when, visible(delivery.source)]
         facts.append(byte_size(len(inspection.arrival.request.body)))
         if delivery.status:
             facts.append(_("answered {status}").format(status=delivery.status))

@@ -13,7 +13,7 @@ from hookscope.gui.window import MainWindow
 from hookscope.language import _
 from hookscope.model.delivery import Delivery
 from hookscope.model.differences import Change, Pair
-from hookscope.text import shortened, visible
+from hookscope.text import counted, shortened, visible
 from hookscope.usecases.comparing import Comparison, Divergence, compare, name_of_change
 from hookscope.usecases.remarks import name_of
 
@@ -44,7 +44,9 @@ class CompareDialog(Dialog):
         self._names = _("Field") if found.as_json else _("Line"), _("Header")
         self.parts = switches(
             self,
-            _("Body ({count})").format(count=f"{found.body.differing:,}") if found.body.pairs else _("Body"),
+            _("Body ({count})").format(count=counted(found.body.differing))
+            if found.body.pairs
+            else _("Body"),
             _("Headers ({count})").format(count=found.head.differing),
         )
         self.parts.button(int(found.divergence is None)).setChecked(True)

@@ -11,6 +11,7 @@ from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.notices import Offers
 from hookscope.gui.window import MainWindow
 from hookscope.language import _, ngettext
+from hookscope.text import counted
 from hookscope.usecases.handling import failed_forwards
 
 _TOPIC = "forwards"
@@ -61,7 +62,7 @@ class FailedForwards(QObject):
                 (_("Send again"), lambda: self._sending.forward(self._failed)),
                 (_("Dismiss"), self._dismiss),
             ]
-            self._window.banners.say(_TOPIC, text.format(count=f"{len(failed):,}"), Tone.WARNING, offers)
+            self._window.banners.say(_TOPIC, text.format(count=counted(len(failed))), Tone.WARNING, offers)
 
     def _dismiss(self) -> None:
         self._dismissed = self._failed[-1]

@@ -14,7 +14,7 @@ from hookscope.gui.widgets.layout import STRETCH, column, row
 from hookscope.gui.window import MainWindow
 from hookscope.language import N_, _, ngettext
 from hookscope.model.source import Secret
-from hookscope.text import shortened, visible
+from hookscope.text import counted, shortened, visible
 from hookscope.usecases.replaying import Plan, Suggestion, check_plan
 from hookscope.usecases.resigning import Signer
 
@@ -47,7 +47,7 @@ class ReplayDialog(Dialog):
         usual = Mode.EDITED if edited else Mode.RESIGNED if last and last.signer else Mode.EXACT
         several = len(ids) > 1
         title = ngettext("Replay {count} delivery", "Replay {count} deliveries", len(ids))
-        title = title.format(count=f"{len(ids):,}") if several else _("Replay #{id}").format(id=ids[0])
+        title = title.format(count=counted(len(ids))) if several else _("Replay #{id}").format(id=ids[0])
         super().__init__(window, title, verb=_("Replay"))
         self._session, self._ids = window.session, ids
         self._secrets = {str(secret.id): secret for secret in suggestion.secrets}

@@ -13,6 +13,7 @@ from hookscope.gui.window import MainWindow
 from hookscope.language import N_, _, ngettext
 from hookscope.model.progress import Progress
 from hookscope.model.source import IMPORT_PREFIX
+from hookscope.text import counted
 from hookscope.usecases import browsing
 from hookscope.usecases.exporting import Export
 
@@ -73,7 +74,7 @@ class ExportDialog(LongDialog):
             text = ngettext(
                 "Exported {count} delivery to {file}.", "Exported {count} deliveries to {file}.", export.count
             )
-            report(window, text.format(count=f"{export.count:,}", file=path.name), export)
+            report(window, text.format(count=counted(export.count), file=path.name), export)
 
         self.attempt(self._session.jobs, save, saved)
 
@@ -94,7 +95,7 @@ def _scope_text(scope: str, count: int) -> str:
         text = ngettext("The {count} that is selected", "The {count} that are selected", count)
     else:
         text = ngettext("The {count} that matches the filter", "All {count} that match the filter", count)
-    return text.format(count=f"{count:,}")
+    return text.format(count=counted(count))
 
 
 def copy_as(window: MainWindow, kind: Format, ids: Sequence[int]) -> None:
