@@ -81,7 +81,7 @@ class Guidance(QWidget):
         test = [(_("Send a local test"), partial(deeds.test, None))] if standing.held else []
         if source.sandbox:
             advice = _(
-                "The real vendor has no API for this: you set the URL and make keys on its site. Here one "
+                "The real vendor documents no API for this: the URL and keys are set there. Here one "
                 "button does both. Press it again to rotate."
             )
             return "key", title, advice, [(_("Make a key"), deeds.make_key), *test]
