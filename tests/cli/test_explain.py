@@ -52,8 +52,8 @@ def test_two_subscriptions_are_pointed_out_on_both_deliveries(workspace, add_sou
     put(workspace, signed_request(notta_body()))
     put(workspace, signed_request(notta_body(), secret="second"))
     put(workspace, signed_request(notta_body(), secret="not held"))
-    assert "under “notta 2” as #2, so two subscriptions" in cli("show", 1).stdout
-    assert "under “notta 1” as #1, so two subscriptions" in cli("show", 2).stdout
+    assert "under “notta #2” as #2, so two subscriptions" in cli("show", 1).stdout
+    assert "under “notta #1” as #1, so two subscriptions" in cli("show", 2).stdout
     assert "look for a second subscription" in cli("show", 3).stdout
 
 

@@ -80,7 +80,7 @@ def test_an_import_is_re_signed_with_the_secret_that_explained_it(
     mangled = Request("POST", b"/", original.headers, pretty(original.body))
     put(workspace, mangled, "newer", into="import/ticket", timed=False)
     assert [cause["code"] for cause in cli.json("show", 1)[0]["causes"]] == ["reserialized"]
-    assert cli.json("replay", 1, "--to", handler.url, "--resign")[0]["signed_with"] == "right 1"
+    assert cli.json("replay", 1, "--to", handler.url, "--resign")[0]["signed_with"] == "right #1"
     [got] = handler.received
     arrival = Arrival(request_with(got.body, got.headers), int(time.time() * 1000))
     assert (
@@ -199,7 +199,7 @@ def test_an_unchecked_import_is_re_signed_with_the_secret_that_fits_it(workspace
     add_source()
     add_source(name="newer", secret="another")
     put(workspace, signed_request(notta_body()), into="import/ticket", held=[])
-    assert cli.json("replay", 1, "--to", handler.url, "--resign")[0]["signed_with"] == "notta 1"
+    assert cli.json("replay", 1, "--to", handler.url, "--resign")[0]["signed_with"] == "notta #1"
 
 
 def test_forwarding_on_request_beyond_this_machine_asks_first(workspace, add_source, cli):
@@ -216,7 +216,7 @@ def test_the_secret_that_explained_an_import_wins_over_the_source_it_was_checked
     handler.answer = vendor_handler("notta")
     (tmp_path / "ticket.txt").write_bytes(as_curl(pretty(notta_body()), signed(notta_body())))
     cli("import", tmp_path / "ticket.txt", "--source", "production")
-    assert cli.json("replay", 1, "--to", handler.url, "--resign")[0]["signed_with"] == "staging 1"
+    assert cli.json("replay", 1, "--to", handler.url, "--resign")[0]["signed_with"] == "staging #1"
 
 
 def test_a_handler_that_hangs_can_be_given_up_on(workspace, add_source, handler, cli):

@@ -48,7 +48,7 @@ def test_with_no_proof_it_says_what_was_ruled_out_until_a_secret_explains_it(des
     desk.sees("No common spelling of the JSON fits")
     desk.press("Close")
     add_source(name="staging")
-    desk.sees("“staging 2” of staging")
+    desk.sees("“staging #2” of staging")
 
 
 def test_the_editor_changes_no_byte_that_the_user_did_not(desk, workspace, add_source, handler):

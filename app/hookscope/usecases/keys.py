@@ -212,7 +212,7 @@ def _record(workspace: Workspace, source: Source, secret: Secret, progress: Prog
         secret = settings.add_secret(workspace.log, secret)
         if not secret.label.strip():
             variable = secret.entry if secret.storage is Storage.ENVIRONMENT else None
-            secret = replace(secret, label=secret.key_id or variable or f"{source.name} {secret.id}")
+            secret = replace(secret, label=secret.key_id or variable or f"{source.name} #{secret.id}")
             settings.update_secret(workspace.log, secret)
     judging.judge_failed_again(workspace, source, progress)
     return secret
