@@ -129,6 +129,7 @@ def test_a_captured_sequence_plays_again_with_its_repeats_and_disorder(cli, work
         ('vendor = "notta"\n[scenarios.x]\nevents = [{}]', "Expected a `body`"),
         ('vendor = "notta"\n[scenarios.x]\nevents = [{ repeats = 1 }]', "an earlier event"),
         ("vendor = ", "is not TOML"),
+        ('vendor = "nota"\n[scenarios.x]\nevents = [{ body = "" }]', "vendor: There is no vendor named nota"),
     ],
 )
 def test_a_bad_file_is_named_and_the_others_still_work(workspace, add_source, text, said):

@@ -8,14 +8,12 @@ from hookscope.gui.reproduce import feature as reproduce
 from hookscope.gui.send import feature as send
 from hookscope.gui.session import Session
 from hookscope.gui.sources import actions as source_actions
-from hookscope.gui.sources.secrets_pane import SecretsPane
 from hookscope.gui.subscriptions import feature as subscriptions
 from hookscope.gui.theme import apply_theme
 from hookscope.gui.timeline import feature as timeline
 from hookscope.gui.transfer import feature as transfer
 from hookscope.gui.vendors import feature as vendors
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
 
 
 def assemble(session: Session) -> MainWindow:
@@ -28,7 +26,7 @@ def assemble(session: Session) -> MainWindow:
     transfer.install(window)
     timeline.install(window)
     subscriptions.install(window)
-    window.add_pane(_("Secrets"), lambda: SecretsPane(window))
+    source_actions.add_secrets_pane(window)
     send.install(window)
     vendors.install(window)
     window.deliveries.menu.addSeparator()

@@ -1,5 +1,7 @@
 """The scenarios on offer for a source: the built-in ones, and the user's own."""
 
+from pathlib import Path
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -10,7 +12,7 @@ from hookscope.model.source import Source
 from hookscope.sender.plain_scenarios import plain_scenarios
 from hookscope.sender.scenarios import Scenario, read_scenarios
 from hookscope.usecases.workspace import Workspace
-from hookscope.vendors.toml_files import toml_files
+from hookscope.vendors.toml_files import mistake, toml_files
 
 
 class Offer(Struct, frozen=True):
@@ -26,9 +28,10 @@ def scenarios_for(workspace: Workspace, source: Source) -> Offer:
     found, problems = read_scenarios(built_in) if built_in.exists() else plain_scenarios(profile), []
     for path in toml_files(workspace.folders.scenarios):
         try:
-            found += [
-                scenario for scenario in read_scenarios(path) if scenario.vendor.lower() == profile.name
-            ]
+            own = read_scenarios(path)
+            for vendor in {scenario.vendor for scenario in own}:
+                _require_vendor(workspace, path, vendor)
+            found += [scenario for scenario in own if scenario.vendor.lower() == profile.name]
         except HookscopeError as error:
             problems.append(str(error))
     return Offer({scenario.name: _fitted(scenario, source) for scenario in found}, problems)
@@ -43,6 +46,14 @@ def scenario_named(workspace: Workspace, source: Source, name: str) -> Scenario:
     raise HookscopeError(
         " ".join([unknown.format(name=name, source=source.name, known=known), *offer.problems])
     )
+
+
+def _require_vendor(workspace: Workspace, path: Path, vendor: str) -> None:
+    """Or a file with a slip in that name would never be seen at all."""
+    try:
+        workspace.vendors.require(vendor.lower())
+    except HookscopeError as error:
+        raise mistake(path, "vendor", str(error)) from None
 
 
 def _fitted(scenario: Scenario, source: Source) -> Scenario:

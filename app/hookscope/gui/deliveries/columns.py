@@ -24,7 +24,7 @@ def columns() -> list[tuple[Column[Row], Sort | None]]:
     return [
         (Column("#", 6, lambda row: [Piece(str(row.delivery.id), Tone.MUTED, mono=True)]), Sort.ID),
         (Column(_("Time"), 13, lambda row: [time_piece(row.delivery.received_at)]), Sort.TIME),
-        (Column(_("Source"), 10, lambda row: [source_piece(row.delivery.source)]), Sort.SOURCE),
+        (Column(_("Source"), 13, lambda row: [source_piece(row.delivery.source)]), Sort.SOURCE),
         (Column(_("Event"), 21, _event), Sort.EVENT_TYPE),
         (Column(_("Document"), 11, lambda row: [document_piece(row.delivery.document_id)]), Sort.DOCUMENT),
         (Column(_("Reply"), 5, _reply), Sort.STATUS),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, QTimer
 
-from hookscope.gui.deliveries.columns import document_piece, time_piece
+from hookscope.gui.deliveries.columns import document_piece, source_piece, time_piece
 from hookscope.gui.jobs import Lane
 from hookscope.gui.live_model import LiveModel
 from hookscope.gui.session import Session
@@ -15,7 +15,6 @@ from hookscope.gui.widgets.pieces import Piece
 from hookscope.language import _
 from hookscope.model.progress import Progress
 from hookscope.store.search import Bounds
-from hookscope.text import visible
 from hookscope.usecases.browsing import Query
 from hookscope.usecases.documents import Document, find_documents, read_documents
 
@@ -28,7 +27,7 @@ class DocumentModel(LiveModel[Document]):
     def __init__(self, parent: QObject, session: Session) -> None:
         columns: list[Column[Document]] = [
             Column(_("Document"), 20, lambda each: [document_piece(each.id)]),
-            Column(_("Source"), 15, lambda each: [Piece(visible(each.source))]),
+            Column(_("Source"), 15, lambda each: [source_piece(each.source)]),
             Column(_("State"), 20, lambda each: [outcome_piece(each)]),
             Column(_("Events"), 6, lambda each: [Piece(str(len(each.timeline.happenings)))]),
             Column(_("Last arrival"), 13, _last_arrival),
