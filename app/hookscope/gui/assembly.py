@@ -3,7 +3,6 @@
 from hookscope.gui import receiver_status, welcome
 from hookscope.gui.deliveries import marking
 from hookscope.gui.desktop import feature as desktop
-from hookscope.gui.detail import tabs
 from hookscope.gui.reproduce import feature as reproduce
 from hookscope.gui.send import feature as send
 from hookscope.gui.session import Session
@@ -21,7 +20,7 @@ def assemble(session: Session) -> MainWindow:
     window = MainWindow(session)
     receiver_status.install(window)
     source_actions.install(window)
-    tabs.install(window)
+    window.deliveries.detail.first_needed.connect(lambda: _install_detail_tabs(window))
     reproduce.install(window)
     transfer.install(window)
     timeline.install(window)
@@ -35,3 +34,9 @@ def assemble(session: Session) -> MainWindow:
     welcome.install(window)
     window.deliveries.list.setFocus()
     return window
+
+
+def _install_detail_tabs(window: MainWindow) -> None:
+    from hookscope.gui.detail import tabs
+
+    tabs.install(window)

@@ -16,6 +16,8 @@ from hookscope.usecases.supervising import Supervisor
 from hookscope.usecases.workspace import Workspace
 
 _POLL_MS = 40
+_FLOOD_ROWS = 50
+_FLOOD_POLL_MS = 120  # Nobody can read rows that pass this fast, and the receiver needs the processor.
 
 
 class Session(QObject):
@@ -101,6 +103,8 @@ class Session(QObject):
             self._unreadable = False
             self._hear(Trouble(None))
         before, self.overview = self.overview, latest
+        flooded = latest.pulse.newest_id - before.pulse.newest_id > _FLOOD_ROWS
+        self._timer.setInterval(_FLOOD_POLL_MS if flooded else _POLL_MS)
         if latest.pulse.settings != before.pulse.settings:
             self.settings_changed.emit()
         if latest is not before:

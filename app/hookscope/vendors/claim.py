@@ -27,7 +27,10 @@ def read_claim(scheme: Scheme, request: Request) -> Claim | None:
     header = first_header(request, scheme.header)
     if header is None or not header.isascii():
         return None
-    timestamp, digests = _GRAMMARS[scheme.grammar](scheme, header)
+    timestamp, digests = _exact(scheme, header)
+    # Every grammar reads a header in the vendor's own form alike, and that is the quickest to read.
+    if not digests or (timestamp and timestamp.startswith(b"0")):
+        timestamp, digests = _GRAMMARS[scheme.grammar](scheme, header)
     if scheme.timestamp_header:
         timestamp = first_header(request, scheme.timestamp_header)
         if timestamp is None or not scheme.timestamp_pattern.fullmatch(timestamp):

@@ -63,15 +63,17 @@ def _check_signature(arrival: Arrival, profile: Profile, keys: Sequence[Key]) ->
     if not keys:
         return Verdict.UNVERIFIED, profile.transport.success_status, None
     claim = read_claim(scheme, request)
-    candidates = [
-        key for key in keys if claim and is_tried_for(scheme, key.secret, claim, arrival.received_at)
-    ]
-    for key in candidates:
-        if claim and key.value is not None and gives_digest(scheme, claim, request.body, key.value):
+    unreadable = False
+    for key in keys:
+        if claim is None or not is_tried_for(scheme, key.secret, claim, arrival.received_at):
+            continue
+        if key.value is None:
+            unreadable = True
+        elif gives_digest(scheme, claim, request.body, key.value):
             if arrival.timed and not on_time(scheme, claim, arrival.received_at):
                 return _failure(Verdict.STALE, key.secret.id)
             return key
-    if all(key.value is None for key in keys) or any(key.value is None for key in candidates):
+    if unreadable or all(key.value is None for key in keys):
         return Verdict.UNVERIFIED, TRY_AGAIN, None
     if claim is None:
         return _failure(Verdict.MALFORMED)

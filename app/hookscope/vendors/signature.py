@@ -3,6 +3,7 @@
 import base64
 import hmac
 import secrets
+from functools import partial
 
 from hookscope.errors import HookscopeError
 from hookscope.language import _
@@ -52,7 +53,7 @@ def gives_digest(scheme: Scheme, claim: Claim, body: bytes, secret: str) -> bool
     if key is None:
         return False
     expected = scheme.digest_of(key, scheme.signed_bytes(body, claim.timestamp, claim.message_id))
-    return any(hmac.compare_digest(expected, digest) for digest in claim.digests)
+    return any(map(partial(hmac.compare_digest, expected), claim.digests))
 
 
 def is_tried_for(scheme: Scheme, secret: Secret, claim: Claim, received_at: int) -> bool:

@@ -24,6 +24,8 @@ Show = Callable[[Inspection], object]
 
 class DetailPane(QStackedWidget):
     linked = Signal(object)
+    first_needed = Signal()
+    """Once, before the first delivery is shown. What is costly to build can wait for it."""
     shown = Signal(object)
     """The `Inspection` on show is another, or has changed."""
 
@@ -33,6 +35,7 @@ class DetailPane(QStackedWidget):
         self.ways_forward: list[Callable[[Inspection], list[tuple[str, Slot]]]] = []
         """Each may put links beside the verdict's sentence."""
         self._session, self._lane = session, Lane(session.jobs, self)
+        self._unused = True
         self._delivery_id: int | None = None
         self._seen = session.overview.pulse
         self._shows: dict[QWidget, Show] = {}
@@ -53,10 +56,10 @@ class DetailPane(QStackedWidget):
         self.addWidget(self._content)
         session.changed.connect(self._on_change)
 
-    def add_tab(self, title: str, widget: QWidget, show: Show) -> None:
+    def add_tab(self, title: str, widget: QWidget, show: Show, place: int = -1) -> None:
         """`show` is called only while the tab is in front."""
         self._shows[widget] = show
-        self.tabs.addTab(widget, title)
+        self.tabs.insertTab(place, widget, title)
 
     def add_tool(self, of: QAction, *, worded: bool = True) -> None:
         self._tools.insertWidget(0 if worded else -1, tool(of, worded=worded))
@@ -91,6 +94,9 @@ class DetailPane(QStackedWidget):
     def _show(self, inspection: Inspection, said: list[Remark]) -> None:
         if inspection == self.inspection:
             return
+        if self._unused:
+            self._unused = False
+            self.first_needed.emit()
         self.inspection, delivery = inspection, inspection.delivery
         self._title.setText(visible(shortened(delivery.title, 80)))
         when = local_time(delivery.received_at) if inspection.arrival.timed else _("arrival time unknown")

@@ -28,11 +28,13 @@ def install(window: MainWindow) -> None:
     body, signature, raw = BodyView(window.session, own_toolbar=False), SignatureView(), CodeView(_("Raw"))
     headers: Table[Header] = Table(_("Headers"), [_("Name"), _("Value")], _header_cells)
     headers.setHeaderHidden(True)
-    detail.add_tab(_("Body"), body, lambda shown: body.show_request(shown.arrival.request))
-    detail.add_tab(_("Headers"), headers, lambda shown: headers.show_all(shown.arrival.request.headers))
-    detail.add_tab(_("Signature"), signature, signature.show_delivery)
-    detail.add_tab(_("Raw"), raw, lambda shown: raw.show_text(_raw_text(shown), http_spans))
+    detail.add_tab(_("Body"), body, lambda shown: body.show_request(shown.arrival.request), 0)
+    detail.add_tab(_("Headers"), headers, lambda shown: headers.show_all(shown.arrival.request.headers), 1)
+    detail.add_tab(_("Signature"), signature, signature.show_delivery, 2)
+    detail.add_tab(_("Raw"), raw, lambda shown: raw.show_text(_raw_text(shown), http_spans), 3)
+    detail.tabs.setCurrentIndex(0)
     detail.tabs.setCornerWidget(body.toolbar)
+    body.toolbar.show()
     detail.tabs.currentChanged.connect(lambda: body.toolbar.setVisible(detail.tabs.currentWidget() is body))
 
     def offer_for_body(menu: QMenu) -> None:
