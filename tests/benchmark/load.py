@@ -2,6 +2,7 @@
 
 import hmac
 import json
+import os
 import random
 import subprocess
 import time
@@ -54,6 +55,7 @@ def prepare(folder, new_id=time_ordered_id):
     assert (folder / "requests").stat().st_size == size * SECONDS * _MOST_A_SECOND
 
     def flood(port):
+        os.sync()  # Or the server's commits would wait for what the last one left unwritten.
         options = ["-t1", "-c64", f"-d{SECONDS}s", "--timeout", "10s", "-s", folder / "flood.lua"]
         command = ["wrk", *options, f"http://127.0.0.1:{port}", "--", folder / "requests", str(size)]
         answered, seconds, p99, errors = json.loads(

@@ -9,7 +9,7 @@ from tests.benchmark import load, logs, peers
 from tests.benchmark.figures import Figure
 from tests.benchmark.window import probing
 
-ROUNDS = 3
+ROUNDS = 5
 
 
 def _verified(data):

@@ -186,13 +186,16 @@ class Driver:
             notta_body("big", lines=[{"n": n, "name": f"item {n}", "price": 11.8} for n in range(125_000)])
         )
         self.until(lambda last=model.keys[-1]: model.keys[-1] > last)
-        body = self.pane.detail.findChild(BodyView)
+
+        def body():
+            return self.pane.detail.findChild(BodyView)
+
         shown = self.timed(
             lambda: self.pane.list.select(model.keys[-1]),
-            lambda: body.preview and len(body.preview.wire) > 5e6,
+            lambda: body() and body().preview and len(body().preview.wire) > 5e6,
         )
         say("select a 5 MB one-line JSON body", shown, "ms", 200)
-        say("switch it to highlighted text", self.timed(body.modes.button(1).click), "ms", 200)
+        say("switch it to highlighted text", self.timed(body().modes.button(1).click), "ms", 200)
 
 
 if __name__ == "__main__":
