@@ -15,7 +15,7 @@ PARTS = ["receiving", "window", "commands", "causes", "transfers"]
 def row(figure):
     goal, missed = "", False
     if figure.at_most is not None:
-        goal, missed = f"≤ {figure.at_most:,}", figure.value > figure.at_most
+        goal, missed = f"≤ {round(figure.at_most, 1):,}", figure.value > figure.at_most
     elif figure.at_least is not None:
         goal, missed = f"≥ {figure.at_least:,}", figure.value < figure.at_least
     value = f"{figure.value:,.0f}" if figure.value >= 100 else f"{figure.value:.3g}"
