@@ -1,6 +1,7 @@
 """Running the receiver, with the work that goes on beside it."""
 
 import gc
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -23,10 +24,11 @@ def receiver_for(
     return Receiver(workspace.log, workspace.vault, workspace.vendors, report, limits or Limits(), beside)
 
 
-def spare_the_collector() -> None:
-    """For a process that is about to do nothing but receive. Requests leave almost no cycles to collect."""
+def tune_for_receiving() -> None:
+    """For a process that is about to do nothing else."""
     gc.freeze()
-    gc.set_threshold(20_000)
+    gc.set_threshold(20_000)  # Requests leave almost no cycles to collect.
+    sys.setswitchinterval(0.0005)  # The thread that writes needs Python briefly, just before its commit.
 
 
 def serve_parent(workspace: Workspace, host: str, port: int, parent: Parent) -> None:
@@ -34,7 +36,7 @@ def serve_parent(workspace: Workspace, host: str, port: int, parent: Parent) -> 
     try:
         receiver = receiver_for(workspace, parent.report)
         parent.serve(receiver.obey, receiver.stop)
-        spare_the_collector()
+        tune_for_receiving()
         receiver.run(host, port)
     except CannotListen as error:
         parent.report(error.stopped)
