@@ -26,10 +26,10 @@ from hookscope.store.log import Log
 from hookscope.vendors.judge import TRY_AGAIN, judge
 
 OVER_BUDGET = 429
-_SMALL_BATCH = 32
+_SMALL_BATCH = 24
 
 # Waiting for a lock inside SQLite would stop the event loop.
-_TUNING = "PRAGMA busy_timeout = 0; PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 16000"
+_TUNING = "PRAGMA busy_timeout = 0; PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000"
 
 
 class Intake:

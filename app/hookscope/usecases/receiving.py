@@ -1,7 +1,6 @@
 """Running the receiver, with the work that goes on beside it."""
 
 import gc
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -24,11 +23,10 @@ def receiver_for(
     return Receiver(workspace.log, workspace.vault, workspace.vendors, report, limits or Limits(), beside)
 
 
-def tune_for_receiving() -> None:
-    """For a process that is about to do nothing else."""
+def spare_the_collector() -> None:
+    """For a process that is about to do nothing but receive. Requests leave almost no cycles to collect."""
     gc.freeze()
-    gc.set_threshold(20_000)  # Requests leave almost no cycles to collect.
-    sys.setswitchinterval(0.0005)  # The thread that writes needs Python briefly, just before its commit.
+    gc.set_threshold(20_000)
 
 
 def serve_parent(workspace: Workspace, host: str, port: int, parent: Parent) -> None:
@@ -36,7 +34,7 @@ def serve_parent(workspace: Workspace, host: str, port: int, parent: Parent) -> 
     try:
         receiver = receiver_for(workspace, parent.report)
         parent.serve(receiver.obey, receiver.stop)
-        tune_for_receiving()
+        spare_the_collector()
         receiver.run(host, port)
     except CannotListen as error:
         parent.report(error.stopped)
