@@ -5,6 +5,7 @@ import compileall
 import importlib
 import os
 import platform
+import shutil
 import sqlite3
 import tempfile
 from pathlib import Path
@@ -25,7 +26,7 @@ def row(figure):
 def main():
     parser = argparse.ArgumentParser(prog="dev.py bench", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(PARTS)}")
-    parser.add_argument("--folder", type=Path, help="keep the logs here, to save building them again")
+    parser.add_argument("--folder", type=Path, help="keep the big log here, to save building it again")
     arguments = parser.parse_args()
     compileall.compile_dir("app", quiet=1)  # An installed Hookscope does not compile itself at each start.
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}", end=", ")
@@ -37,7 +38,8 @@ def main():
         folder = (arguments.folder or Path(scratch)).absolute()
         os.environ["HOOKSCOPE_CONFIG_DIR"] = str(Path(scratch, "config").absolute())
         for name in arguments.parts or PARTS:
-            (folder / name).mkdir(parents=True, exist_ok=True)
+            shutil.rmtree(folder / name, ignore_errors=True)
+            (folder / name).mkdir(parents=True)
             for figure in importlib.import_module(f"tests.benchmark.{name}").measure(folder / name):
                 print(row(figure), flush=True)
 
