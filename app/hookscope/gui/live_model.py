@@ -145,7 +145,7 @@ class LiveModel(PagedModel[T]):
     def _show(self, ids: "array[int]") -> None:
         if ids != self.keys:
             self.beginResetModel()
-            self.keys, self._shown_query = ids, self.query
+            self.keys, self._shown_query = ids, self.query  # Views look rows up as the reset ends.
             self.forget_rows()
             self.endResetModel()
         self._shown_query = self.query

@@ -24,6 +24,9 @@ REJECTED = frozenset(Verdict) - ACCEPTED - {Verdict.INCONCLUSIVE}
 AUTHENTIC = frozenset({Verdict.VERIFIED, Verdict.BAD_PAYLOAD, Verdict.UNSUPPORTED, Verdict.FOREIGN})
 """Signature and clock held, so no stranger can have sent these."""
 
+DIGEST_HELD = AUTHENTIC | {Verdict.STALE}
+"""A secret gave the digest, whatever the clock said."""
+
 
 class Flag(IntFlag):
     """The log stores these numbers."""
@@ -39,5 +42,4 @@ class Flag(IntFlag):
         return [str(flag.name).lower() for flag in self] if self else []
 
 
-NO_FLAGS = Flag(0)
 REPEAT = Flag.DUPLICATE | Flag.RETRY

@@ -3,9 +3,10 @@
 import re
 from functools import cached_property
 
+from hookscope.language import _
 from hookscope.model import json_text
 from hookscope.model.request import Request
-from hookscope.text import visible
+from hookscope.text import byte_size, visible
 
 PREVIEW = 64 << 10
 
@@ -40,6 +41,10 @@ class BodyPreview:
     def hex(self) -> str:
         """Of the bytes as sent, which are the ones that were signed."""
         return hex_dump(self.wire[: self.most])
+
+
+def preview_note(shown: int, size: int) -> str:
+    return _("A preview of the first {part} of {size}.").format(part=byte_size(shown), size=byte_size(size))
 
 
 def hex_dump(data: bytes, start: int = 0) -> str:

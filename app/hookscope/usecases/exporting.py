@@ -126,6 +126,5 @@ def _provenance(inspection: Inspection) -> Provenance:
 
 def _signature_headers(profile: Profile) -> set[bytes]:
     """They prove nothing without the secret, and whoever opens the export needs them."""
-    scheme = profile.signature
-    names = (*scheme.header, *scheme.timestamp_header, *scheme.id_header, *scheme.key_id_header)
+    names = (name for spellings in profile.signature.all_headers for name in spellings)
     return {name.lower().encode() for name in names} - {b"authorization"}

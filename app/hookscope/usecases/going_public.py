@@ -13,7 +13,10 @@ from hookscope.sender.urls import checked_url
 from hookscope.store import subscriptions as kept
 from hookscope.tunnel.agents import AGENTS, Tunnel
 from hookscope.usecases import browsing
+from hookscope.usecases.handling import new_sender
 from hookscope.usecases.workspace import Workspace
+
+_SECONDS_FOR_A_PROOF = 10
 
 
 def checked_public_url(url: str) -> str:
@@ -25,10 +28,8 @@ def checked_public_url(url: str) -> str:
 
 def prove(workspace: Workspace, url: str) -> None:
     """Raises unless a request sent to the URL turns up in this log. The request is then deleted."""
-    from hookscope.sender.wire import Sender  # httpx is slow to import.
-
     nonce, after = f"hookscope-probe-{secrets.token_hex(12)}", browsing.newest_id(workspace)
-    with Sender() as sender:
+    with new_sender(_SECONDS_FOR_A_PROOF) as sender:
         request = Request("GET", b"/", ((b"User-Agent", b"Hookscope"),), b"")
         outcome = sender.send(request, f"{url}/{nonce}")
     arrived = browsing.find(workspace, browsing.Query(f"source:inbox {nonce}"), after=after)

@@ -11,8 +11,8 @@ from hookscope.model.delivery import Delivery
 from hookscope.model.reply import Forward, Manner, Outcome, Reply
 from hookscope.model.request import Request
 from hookscope.store import forwards, replies
-from hookscope.text import byte_size, counted, duration, visible
-from hookscope.usecases.body import BodyPreview
+from hookscope.text import counted, duration, visible
+from hookscope.usecases.body import BodyPreview, preview_note
 from hookscope.usecases.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -123,6 +123,5 @@ def reply_text(outcome: Outcome) -> str:
     headers = [visible(b"%s: %s" % pair) for pair in outcome.headers]
     lines = [status_line(outcome), *headers, "", preview.hex if preview.binary else preview.text]
     if preview.partial:
-        note = _("A preview of the first {part} of {size}.")
-        lines += ["", "… " + note.format(part=byte_size(preview.most), size=byte_size(len(preview.content)))]
+        lines += ["", "… " + preview_note(preview.most, len(preview.content))]
     return "\n".join(lines).rstrip("\n")

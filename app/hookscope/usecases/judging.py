@@ -6,7 +6,7 @@ from hookscope.model.delivery import Delivery, Judgement
 from hookscope.model.progress import Progress, unwatched
 from hookscope.model.request import Arrival
 from hookscope.model.source import INBOX, Key, Source, addressee
-from hookscope.model.verdict import AUTHENTIC, Verdict
+from hookscope.model.verdict import AUTHENTIC, DIGEST_HELD, Verdict
 from hookscope.store import deliveries, flags, search, settings
 from hookscope.store.log import in_chunks
 from hookscope.usecases.workspace import Workspace
@@ -76,7 +76,7 @@ def _judgement(
     workspace: Workspace, source: Source, keys: list[Key], delivery: Delivery, arrival: Arrival
 ) -> Judgement | None:
     """A signature that held once is not checked again: its secret may since have been removed."""
-    held = delivery.verdict in AUTHENTIC or delivery.verdict is Verdict.STALE
+    held = delivery.verdict in DIGEST_HELD
     profile = workspace.vendors.get(delivery.vendor if held else source.vendor)
     if profile is None:
         return None

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from hookscope.language import _
 from hookscope.model.provenance import Basis
-from hookscope.model.verdict import AUTHENTIC, Verdict
+from hookscope.model.verdict import DIGEST_HELD, Verdict
 from hookscope.text import byte_size, duration, local_time, shortened, visible
 from hookscope.usecases.inspecting import Inspection
 from hookscope.vendors.claim import Claim, read_claim
@@ -37,7 +37,7 @@ def _steps(inspection: Inspection, profile: Profile) -> Iterator[Step]:
     claim = read_claim(scheme, request)
     sent = "\n".join(
         f"{names[0]}: {shortened(visible(value), _SHOWN_BYTES)}"
-        for names in (scheme.header, scheme.timestamp_header, scheme.id_header, scheme.key_id_header)
+        for names in scheme.all_headers
         if (value := first_header(request, names)) is not None
     )
     if claim is None:
@@ -64,7 +64,7 @@ def _steps(inspection: Inspection, profile: Profile) -> Iterator[Step]:
 def _secret_step(inspection: Inspection, scheme: Scheme, claim: Claim) -> Step:
     delivery, title = inspection.delivery, _("Secret")
     recipe = f"HMAC-{scheme.hash.upper()}"
-    held = delivery.verdict in AUTHENTIC or delivery.verdict is Verdict.STALE
+    held = delivery.verdict in DIGEST_HELD
     if delivery.verdict is Verdict.TOO_LARGE:
         return Step(title, None, _("The body is too large, so the digest was not checked."))
     if inspection.basis is Basis.FILE and delivery.verdict is not Verdict.UNVERIFIED:

@@ -19,6 +19,7 @@ from hookscope.sender.urls import checked_url
 from hookscope.store import arrivals, deliveries, search
 from hookscope.text import duration
 from hookscope.usecases import keys
+from hookscope.usecases.handling import new_sender
 from hookscope.usecases.remarks import name_of
 from hookscope.usecases.scenarios import scenario_named
 from hookscope.usecases.vendor_api import access, title_of
@@ -82,8 +83,7 @@ def follow(
 
 def send_local(workspace: Workspace, source: Source, url: str, subscription_id: str | None = None) -> Trial:
     """Signed with that subscription's secret if Hookscope knows which it is, or else with the newest."""
-    from hookscope.sender.wire import Sender  # These import httpx, which is slow.
-    from hookscope.usecases import sending
+    from hookscope.usecases import sending  # It imports httpx, which is slow.
 
     profile, live = workspace.vendors.require(source.vendor), keys.live_keys(workspace, source)
     key = next(
@@ -93,7 +93,7 @@ def send_local(workspace: Workspace, source: Source, url: str, subscription_id: 
     move = replace(move, request=move.request.with_header(LOCAL_HEADER, b"true"))
     event_id = read_envelope(profile, source, Payload(move.request)).event_id
     after = search.newest_id(workspace.log)
-    with Sender(profile.transport.timeout) as sender:
+    with new_sender(profile.transport.timeout) as sender:
         outcome = sender.send(sending.signed(profile, key or live[0], move), url)
     label = _("A local test, signed by Hookscope and not sent by {vendor}.").format(vendor=profile.title)
     if event_id and (arrived := _arrival(workspace, event_id, after)):

@@ -66,6 +66,11 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
     def ms_per_tick(self) -> int:
         return 1000 if self.timestamp_unit == "s" else 1
 
+    @property
+    def all_headers(self) -> tuple[HeaderNames, ...]:
+        """Every header that the check reads, each with its spellings."""
+        return self.header, self.timestamp_header, self.id_header, self.key_id_header
+
     @cached_property
     def header_keys(self) -> frozenset[bytes]:
         return frozenset(name.lower().encode() for name in self.header)

@@ -14,7 +14,7 @@ from hookscope.gui.widgets.notices import EmptyState, Notice, Offers
 from hookscope.language import _
 from hookscope.model.request import MAX_BODY, Request
 from hookscope.text import byte_size
-from hookscope.usecases.body import PREVIEW, BodyPreview
+from hookscope.usecases.body import PREVIEW, BodyPreview, preview_note
 
 _TREE, _TEXT, _HEX = range(3)
 _MOST_SHOWN = 1 << 20
@@ -84,8 +84,7 @@ class BodyView(QWidget):
             note = _("Decompressed from {size}. Hex shows the bytes as sent.")
             notes.append(note.format(size=byte_size(len(preview.wire))))
         if size > preview.most and (request := self._request):
-            note = _("A preview of the first {part} of {size}.")
-            notes.append(note.format(part=byte_size(preview.most), size=byte_size(size)))
+            notes.append(preview_note(preview.most, size))
             more = [(_("Show more"), lambda: self._prepare(request, preview.most * 4))]
             offers = [*more * (preview.most < _MOST_SHOWN), (_("Save all…"), self._save)]
         if notes:

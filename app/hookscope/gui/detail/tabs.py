@@ -13,9 +13,9 @@ from hookscope.gui.widgets.controls import action, on_context_menu
 from hookscope.gui.widgets.table import Cell, Table
 from hookscope.gui.window import MainWindow
 from hookscope.language import _
-from hookscope.text import byte_size, visible
+from hookscope.text import visible
 from hookscope.usecases import sources
-from hookscope.usecases.body import PREVIEW
+from hookscope.usecases.body import PREVIEW, preview_note
 from hookscope.usecases.inspecting import Inspection
 from hookscope.vendors.envelope import order_value
 from hookscope.vendors.payload import HEADER_FIELD
@@ -57,8 +57,7 @@ def _raw_text(inspection: Inspection) -> str:
     request = inspection.arrival.request
     text = visible(request.head().replace(b"\r\n", b"\n") + request.body[:PREVIEW], keep_lines=True)
     if len(request.body) > PREVIEW:
-        note = _("A preview of the first {part} of {size}.")
-        text += "\n\n… " + note.format(part=byte_size(PREVIEW), size=byte_size(len(request.body)))
+        text += "\n\n… " + preview_note(PREVIEW, len(request.body))
     return text
 
 
