@@ -1,173 +1,75 @@
-"""Judges arrivals and commits them in batches. No reply is known before its batch is on disk."""
+"""Gathers arrivals into batches for the writer. No response is known before its batch is on disk."""
 
 import asyncio
-import logging
-import shutil
-import sqlite3
-import time
-from collections.abc import Callable, Mapping
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Self
 
-from msgspec.structs import replace
-
-from hookscope.language import _
-from hookscope.model.delivery import Judgement
 from hookscope.model.request import Arrival
-from hookscope.model.rule import ReplyRule
-from hookscope.model.verdict import AUTHENTIC, Verdict
-from hookscope.receiver.limits import Limits
-from hookscope.receiver.messages import Trouble
-from hookscope.receiver.reply import Reply
-from hookscope.receiver.roster import Roster, Route
-from hookscope.store import deliveries, tallies
-from hookscope.store.deliveries import Answer, Row
-from hookscope.store.failures import LogBusy, LogError
-from hookscope.store.log import Log
-from hookscope.vendors.judge import TRY_AGAIN, judge
+from hookscope.receiver.pending import Pending, judge_all
+from hookscope.receiver.response import Response
+from hookscope.receiver.roster import Roster
+from hookscope.receiver.writer import Writer
+from hookscope.store.deliveries import BYTES_A_STATEMENT, ROWS_A_STATEMENT
 
-OVER_BUDGET = 429
-_SMALL_BATCH = 24
-
-# Waiting for a lock inside SQLite would stop the event loop.
-_TUNING = "PRAGMA busy_timeout = 0; PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000"
+_WORTH_A_COMMIT = 24
 
 
 class Intake:
-    """While a thread writes one batch, the event loop reads the next."""
+    """While a thread writes one batch, the event loop reads and judges the next, and queues it."""
 
-    def __init__(self, log: Log, roster: Roster, limits: Limits, report: Callable[[Trouble], None]) -> None:
-        self.rules: Mapping[str, ReplyRule] = {}
-        self._log, self._roster, self._limits, self._report = log, roster, limits, report
+    def __init__(self, writer: Writer, roster: Roster) -> None:
+        self._writer, self._roster = writer, roster
         self._loop = asyncio.get_running_loop()
-        self._waiting: list[tuple[Arrival, asyncio.Future[Reply]]] = []
-        self._writer: asyncio.Task[None] | None = None
+        self._gathered: list[Pending] = []
+        self._queued: deque[Pending] = deque()
+        self._unanswered = 0
+        """Of those that have been queued."""
         self._disk = ThreadPoolExecutor(1, "disk")  # Its own, so that a stuck keyring cannot take its place.
-        self._tuned: sqlite3.Connection | None = None
-        self._unsigned_room: int | None = None
-        self._trouble = Trouble(None)
-        with log.explained():
-            self._connection()  # Or the first delivery would wait for it.
 
-    def submit(self, arrival: Arrival) -> asyncio.Future[Reply]:
-        reply: asyncio.Future[Reply] = self._loop.create_future()
-        self._waiting.append((arrival, reply))
-        if self._writer is None or self._writer.done():
-            self._writer = self._loop.create_task(self._write_all())
-        return reply
+    async def __aenter__(self) -> Self:
+        await self._loop.run_in_executor(self._disk, self._writer.open)
+        return self
 
-    async def _write_all(self) -> None:
-        size = 0
-        while self._waiting:
-            batch: list[tuple[Arrival, asyncio.Future[Reply]]] = []
-            try:
-                with self._log.explained():
-                    connection = await self._begin()
-                    # Half of all that are under way, or the loop and the disk would take turns at waiting.
-                    size = max(_SMALL_BATCH, (size + len(self._waiting) + 1) // 2)
-                    batch, self._waiting = self._waiting[:size], self._waiting[size:]
-                    size = len(batch)
-                    rows, replies = self._prepare(connection, [arrival for arrival, _reply in batch])
-                    await self._loop.run_in_executor(self._disk, _write, connection, rows)
-                trouble = Trouble(None)
-            except Exception as error:
-                trouble = self._give_up(error)
-                if not batch:
-                    batch, self._waiting = self._waiting, []
-                replies = [Reply(TRY_AGAIN)] * len(batch)
-            for (_arrival, future), reply in zip(batch, replies, strict=True):
-                if not future.done():
-                    future.set_result(reply)
-            if trouble != self._trouble:
-                self._trouble = trouble
-                self._report(trouble)
+    async def __aexit__(self, *error: object) -> None:
+        self._gathered.clear()  # Their connections have been closed.
+        await asyncio.to_thread(self._disk.shutdown)
 
-    def _give_up(self, error: Exception) -> Trouble:
-        self._log.disconnect()  # Rolls back, and a new connection notices restored permissions.
-        if isinstance(error, LogError):
-            return Trouble(str(error))
-        logging.getLogger(__name__).error("A batch could not be logged", exc_info=error)
-        return Trouble(_("The log cannot be written: {reason}.").format(reason=error))
+    def submit(self, arrival: Arrival) -> asyncio.Future[Response]:
+        response: asyncio.Future[Response] = self._loop.create_future()
+        self._gathered.append(Pending(arrival, response))
+        if len(self._gathered) == _WORTH_A_COMMIT:
+            self._hand_over()
+        elif len(self._gathered) == 1 and not self._unanswered:
+            self._loop.call_soon(self._keep_the_writer_busy)  # After all that this turn of the loop has read.
+        return response
 
-    def _connection(self) -> sqlite3.Connection:
-        connection = self._log.db.conn
-        if connection is not self._tuned:
-            self._tuned = connection.executescript(_TUNING).connection
-        return connection
+    def _keep_the_writer_busy(self) -> None:
+        if self._gathered and not self._unanswered:
+            self._hand_over()
 
-    async def _begin(self) -> sqlite3.Connection:
-        """Take the write lock. While it is held no source can change, so none is judged by old settings."""
-        self._log.check_in_place()
-        connection = self._connection()
-        deadline = time.monotonic() + self._limits.lock_seconds
-        while True:
-            try:
-                with self._log.explained():
-                    connection.execute("BEGIN IMMEDIATE")
-            except LogBusy:
-                if time.monotonic() > deadline:
-                    raise
-                await asyncio.sleep(0.001)
-                continue
-            if self._roster.is_current():
-                return connection
-            connection.rollback()
-            await self._roster.load()
+    def _hand_over(self) -> None:
+        batch, self._gathered = self._gathered, []
+        with suppress(Exception):  # The writer judges what is left, and reports a failure.
+            judge_all(batch, self._roster.routes)
+        self._unanswered += len(batch)
+        self._queued += batch
+        self._disk.submit(self._write_queued)
 
-    def _prepare(self, connection: sqlite3.Connection, batch: list[Arrival]) -> tuple[list[Row], list[Reply]]:
-        self._unsigned_room = None
-        rows: list[Row] = []
-        replies, refused = [], 0
-        for arrival in batch:
-            route = self._roster.route(arrival.request)
-            judgement = judge(arrival, route.source, route.profile, route.keys)
-            if judgement.verdict not in AUTHENTIC:
-                if judgement.verdict is Verdict.TOO_LARGE:
-                    arrival = self._prefix_of(arrival, route)
-                if not self._admit_unsigned(arrival):
-                    refused += 1
-                    replies.append(Reply(OVER_BUDGET))
-                    continue
-            if route.source.name in self.rules:  # A rule counts earlier attempts, those of this batch too.
-                deliveries.append_all(connection, rows)
-                rows = []
-            reply, answer = self._answer(route, judgement)
-            rows.append(deliveries.new_row(route.source.name, arrival, judgement, answer))
-            replies.append(reply)
-        if refused:
-            tallies.count_refusals(self._log, refused)
-        return rows, replies
+    def _write_queued(self) -> None:
+        """On the writer's thread. Batches that have piled up behind a slow disk share a commit."""
+        while self._queued:
+            batch = [self._queued.popleft()]
+            size = len(batch[0].arrival.request.body)
+            while self._queued and len(batch) < ROWS_A_STATEMENT and size < BYTES_A_STATEMENT:
+                batch.append(self._queued.popleft())
+                size += len(batch[-1].arrival.request.body)
+            self._loop.call_soon_threadsafe(self._respond, batch, self._writer.write(batch))
 
-    def _prefix_of(self, arrival: Arrival, route: Route) -> Arrival:
-        kept = min(self._limits.small_body, route.max_body)
-        return replace(arrival, request=replace(arrival.request, body=arrival.request.body[:kept]), cut=True)
-
-    def _admit_unsigned(self, arrival: Arrival) -> bool:
-        if self._unsigned_room is None:
-            self._unsigned_room = min(
-                self._limits.unsigned_bytes - tallies.unsigned_bytes(self._log),
-                shutil.disk_usage(self._log.path.parent).free - self._limits.spare_disk,
-            )
-        size = len(arrival.request.body)
-        if size >= self._unsigned_room:
-            return False
-        self._unsigned_room -= size
-        return True
-
-    def _answer(self, route: Route, judgement: Judgement) -> tuple[Reply, Answer]:
-        status = judgement.status
-        assert status is not None  # Only imports are inconclusive.
-        rule = self.rules.get(route.source.name) if status < 300 else None
-        if rule is None or (
-            rule.first_attempts is not None
-            and deliveries.attempts_so_far(self._log, route.source.name, judgement, rule.first_attempts)
-            >= rule.first_attempts
-        ):
-            return Reply(status, judgement.reply_body), Answer(status, status < 300)
-        status = rule.status or status
-        in_time = route.profile is None or rule.delay < route.profile.transport.timeout
-        return Reply(status, delay=rule.delay), Answer(status, status < 300 and in_time, ruled=True)
-
-
-def _write(connection: sqlite3.Connection, rows: list[Row]) -> None:
-    deliveries.append_all(connection, rows)
-    connection.commit()
+    def _respond(self, batch: list[Pending], responses: list[Response]) -> None:
+        self._unanswered -= len(batch)
+        self._keep_the_writer_busy()
+        for each, response in zip(batch, responses, strict=True):
+            if not each.response.done():
+                each.response.set_result(response)

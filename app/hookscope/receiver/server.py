@@ -1,4 +1,4 @@
-"""The HTTP side of the receiver: reads each request within the limits, and writes the reply."""
+"""The HTTP side of the receiver: reads each request within the limits, and writes the response."""
 
 import asyncio
 from contextlib import suppress
@@ -12,7 +12,7 @@ from hookscope.model.request import Arrival, Request
 from hookscope.receiver.connection import Connection
 from hookscope.receiver.intake import Intake
 from hookscope.receiver.limits import Limits
-from hookscope.receiver.reply import Reply, prepared
+from hookscope.receiver.response import Response, prepared
 from hookscope.receiver.roster import Roster
 from hookscope.vendors.judge import TRY_AGAIN
 
@@ -32,7 +32,7 @@ class CaptureServer(web.Server):
         self._intake, self._roster, self._limits = intake, roster, limits
         self._bytes_in_flight = 0
         self._idle: dict[web.RequestHandler, None] = {}
-        """Connections that are owed no reply, the longest waiting first."""
+        """Connections that are owed no response, the longest waiting first."""
         self._open = 0
 
     def __call__(self) -> Connection:
@@ -60,31 +60,31 @@ class CaptureServer(web.Server):
         request = Request(http.method, target, http.raw_headers, http.content.read_nowait() if whole else b"")
         try:
             if not whole:
-                body, cut = await self._read_body(http, self._roster.route(request).max_body)
+                body, cut = await self._read_body(http, self._roster.routes.of(request).max_body)
                 request = Request(request.method, target, request.headers, body)
                 held = len(body)
             if not cut:
                 connection.request_ended()
             self._idle.pop(connection, None)
-            if self._roster.any_locked and self._roster.route(request).locked:
+            if self._roster.routes.any_locked and self._roster.routes.of(request).locked:
                 await self._roster.retry_locked()
-            reply = await self._intake.submit(Arrival(request, now_ms(), cut))
+            response = await self._intake.submit(Arrival(request, now_ms(), cut))
         except _Refusal as refusal:
-            return prepared(Reply(refusal.status), False)
+            return prepared(Response(refusal.status), False)
         finally:
             self._bytes_in_flight -= held
             if http.transport is not None:
                 self._idle[connection] = None
-        if reply.delay:
-            await asyncio.sleep(reply.delay)
-        return prepared(reply, http.keep_alive and not cut)
+        if response.delay:
+            await asyncio.sleep(response.delay)
+        return prepared(response, http.keep_alive and not cut)
 
     async def _read_body(self, http: web.BaseRequest, most: int) -> tuple[bytes, bool]:
         """The body and whether it was cut. What is returned stays counted as in flight."""
         limits, loop = self._limits, asyncio.get_running_loop()
         if http.headers.get("Expect", "").lower() == "100-continue":
             await http.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-            http.writer.output_size = 0  # aiohttp takes any output for the start of the reply.
+            http.writer.output_size = 0  # aiohttp takes any output for the start of the response.
         body = bytearray()
         if (http.content_length or 0) > most:
             with suppress(TimeoutError, ConnectionError):

@@ -17,6 +17,7 @@ from hookscope.receiver.limits import Limits
 from hookscope.receiver.messages import Listening, Obstacle, Orders, Report, Stopped
 from hookscope.receiver.roster import Roster
 from hookscope.receiver.server import CaptureServer
+from hookscope.receiver.writer import Writer
 from hookscope.secrets.vault import Vault
 from hookscope.store.failures import LogError
 from hookscope.store.log import Log
@@ -50,17 +51,14 @@ class Receiver:
         self._beside = beside
         self._log, self._vault, self._report, self._limits = log, vault, report, limits
         self._roster = Roster(log, vault, vendors)
+        self._writer = Writer(log, self._roster, limits, report)
         self._loop = new_event_loop()
         self._stopping = asyncio.Event()
-        self._orders = Orders()
-        self._intake: Intake | None = None
 
     def obey(self, orders: Orders) -> None:
-        self._orders = orders
         self._vault.memory.update(orders.memory)
         self._roster.invalidate()
-        if self._intake:
-            self._intake.rules = orders.rules
+        self._writer.rules = orders.rules
 
     def stop(self) -> None:
         with suppress(RuntimeError):  # It has stopped already.
@@ -75,10 +73,10 @@ class Receiver:
             raise CannotListen(Stopped(Obstacle.LOG, str(error))) from error
 
     async def _serve(self, host: str, port: int) -> None:
-        self._intake = Intake(self._log, self._roster, self._limits, self._report)
-        self._intake.rules = self._orders.rules
-        await self._roster.load()
-        server = CaptureServer(self._intake, self._roster, self._limits)
+        async with Intake(self._writer, self._roster) as intake:
+            await self._listen(CaptureServer(intake, self._roster, self._limits), host, port)
+
+    async def _listen(self, server: CaptureServer, host: str, port: int) -> None:
         try:
             listener = await asyncio.get_running_loop().create_server(server, host, port, backlog=1024)
         except (OSError, UnicodeError) as error:

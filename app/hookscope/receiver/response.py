@@ -7,26 +7,26 @@ from aiohttp import web
 from msgspec import Struct
 
 
-class Reply(Struct, frozen=True):
+class Response(Struct, frozen=True):
     status: int
     body: bytes = b""
     delay: float = 0
 
 
 class Prepared(web.StreamResponse):
-    """aiohttp would build the same headers anew for every reply, at a tenth of the receiver's time."""
+    """aiohttp would build the same headers anew for every response, at a tenth of the receiver's time."""
 
-    def __init__(self, reply: Reply, keep_alive: bool) -> None:
-        super().__init__(status=reply.status)
+    def __init__(self, response: Response, keep_alive: bool) -> None:
+        super().__init__(status=response.status)
         self._keep_alive = keep_alive
-        reason = HTTPStatus(reply.status).phrase if reply.status in set(HTTPStatus) else ""
+        reason = HTTPStatus(response.status).phrase if response.status in set(HTTPStatus) else ""
         lines = [
-            f"HTTP/1.1 {reply.status} {reason}",
+            f"HTTP/1.1 {response.status} {reason}",
             f"Connection: {'keep-alive' if keep_alive else 'close'}",
         ]
-        lines += ["Content-Type: text/plain"] * bool(reply.body)
-        lines += [f"Content-Length: {len(reply.body)}"] * (reply.status != HTTPStatus.NO_CONTENT)
-        self._wire = "\r\n".join([*lines, "", ""]).encode() + reply.body
+        lines += ["Content-Type: text/plain"] * bool(response.body)
+        lines += [f"Content-Length: {len(response.body)}"] * (response.status != HTTPStatus.NO_CONTENT)
+        self._wire = "\r\n".join([*lines, "", ""]).encode() + response.body
 
     async def prepare(self, request: web.BaseRequest) -> None:
         if transport := request.transport:

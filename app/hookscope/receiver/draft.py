@@ -1,0 +1,75 @@
+"""What a batch adds to the log, and what each sender is told once that is on disk."""
+
+import shutil
+from collections import Counter
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from hookscope.model.delivery import Judgement
+from hookscope.model.request import Arrival
+from hookscope.model.rule import ReplyRule
+from hookscope.model.verdict import AUTHENTIC, Verdict
+from hookscope.receiver.limits import Limits
+from hookscope.receiver.pending import Pending
+from hookscope.receiver.response import Response
+from hookscope.receiver.roster import Route
+from hookscope.store import deliveries, tallies
+from hookscope.store.deliveries import Answer, Row
+from hookscope.store.log import Log
+
+OVER_BUDGET = 429
+
+
+class Draft:
+    def __init__(self, log: Log, limits: Limits, rules: Mapping[str, ReplyRule]) -> None:
+        self.rows: list[Row] = []
+        self.refused = 0
+        self._log, self._limits, self._rules = log, limits, rules
+        self._unsigned_room: int | None = None
+        self._attempts: Counter[tuple[str, str | None, Verdict]] = Counter()
+        """Those of this batch, which the log does not hold yet."""
+
+    def add(self, pending: Pending) -> Response:
+        arrival, route, judgement = pending.arrival, pending.route, pending.judgement
+        if judgement.verdict not in AUTHENTIC:
+            if judgement.verdict is Verdict.TOO_LARGE:
+                arrival = self._prefix_of(arrival, route)
+            if not self._admit_unsigned(arrival):
+                self.refused += 1
+                return Response(OVER_BUDGET)
+        source, status = route.source.name, judgement.status
+        assert status is not None  # Only imports are inconclusive.
+        if (rule := self._rules.get(source)) and self._applies(rule, source, judgement) and status < 300:
+            status = rule.status or status
+            in_time = route.profile is None or rule.delay < route.profile.transport.timeout
+            response = Response(status, delay=rule.delay)
+            answer = Answer(status, status < 300 and in_time, ruled=True)
+        else:
+            response, answer = Response(status, judgement.reply_body), Answer(status, status < 300)
+        self.rows.append(deliveries.new_row(source, arrival, judgement, answer))
+        return response
+
+    def _prefix_of(self, arrival: Arrival, route: Route) -> Arrival:
+        kept = min(self._limits.small_body, route.max_body)
+        return replace(arrival, request=replace(arrival.request, body=arrival.request.body[:kept]), cut=True)
+
+    def _admit_unsigned(self, arrival: Arrival) -> bool:
+        if self._unsigned_room is None:
+            self._unsigned_room = min(
+                self._limits.unsigned_bytes - tallies.unsigned_bytes(self._log),
+                shutil.disk_usage(self._log.path.parent).free - self._limits.spare_disk,
+            )
+        size = len(arrival.request.body)
+        if size >= self._unsigned_room:
+            return False
+        self._unsigned_room -= size
+        return True
+
+    def _applies(self, rule: ReplyRule, source: str, judgement: Judgement) -> bool:
+        if rule.first_attempts is None:
+            return True
+        event = source, judgement.envelope.event_id, judgement.verdict
+        earlier = self._attempts[event] + deliveries.attempts_so_far(self._log, *event, rule.first_attempts)
+        self._attempts[event] += judgement.envelope.event_id is not None
+        return earlier < rule.first_attempts
