@@ -2,13 +2,15 @@
 
 import gzip
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
 from hookscope.model.request import MAX_BODY
+from hookscope.model.rule import ReplyRule
+from hookscope.receiver.messages import Orders
 from hookscope.usecases import keys
-from tests.support.logs import flags, logged, request_of, verdicts
+from tests.support.logs import flags, locked, logged, request_of, verdicts
 from tests.support.traffic import (
     SECRET,
     apifact_body,
@@ -159,6 +161,16 @@ def test_of_simultaneous_copies_exactly_one_is_first(workspace, receiver):
     with ThreadPoolExecutor(16) as pool:
         assert set(pool.map(receiver.deliver, [notta_body()] * 40)) == {204}
     assert flags(workspace) == ["", *["duplicate"] * 39]
+
+
+def test_a_rule_counts_attempts_that_share_a_commit(workspace, receiver):
+    receiver.service.obey(Orders(rules={"notta": ReplyRule(500, first_attempts=3)}))
+    with ThreadPoolExecutor(20) as pool:
+        with locked(workspace):
+            statuses = [pool.submit(receiver.deliver, notta_body()) for _each in range(20)]
+            wait(statuses, 0.3)
+        assert sorted(status.result() for status in statuses) == [204] * 17 + [500] * 3
+    assert flags(workspace) == ["", *["retry"] * 3, *["duplicate"] * 16]
 
 
 def test_a_change_of_secret_reaches_the_very_next_delivery(workspace, notta, receiver):

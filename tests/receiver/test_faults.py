@@ -3,11 +3,12 @@
 import itertools
 import json
 import os
-import sqlite3
+import signal
 import subprocess
 import sys
 import threading
-from contextlib import closing, contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
@@ -15,7 +16,7 @@ import pytest
 from hookscope.receiver.messages import Trouble
 from hookscope.usecases import keys
 from tests.support.commands import HOOKSCOPE
-from tests.support.logs import flags, logged, verdicts
+from tests.support.logs import flags, locked, logged, verdicts
 from tests.support.traffic import SECRET, Client, eventually, notta_body
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="It needs prlimit and setpriv.")
@@ -57,11 +58,35 @@ def assert_whole(workspace, acknowledged):
     assert workspace.log.value("PRAGMA integrity_check") == "ok"
 
 
-def test_killing_the_receiver_loses_nothing_that_was_answered(cli, workspace):
+def test_killing_the_receiver_ends_its_listener_and_loses_nothing(cli, workspace):
     process, client = cli.listen()
+    children = psutil.Process(process.pid).children()
     with under_load(client) as acknowledged:
         process.kill()
+    assert children
+    eventually(lambda: not any(map(_is_alive, children)))
+    assert process.communicate()[1] == ""
     assert cli.listen()[1].deliver(notta_body(acknowledged[0])) == 204
+    assert_whole(workspace, acknowledged)
+
+
+def test_killing_the_listener_ends_the_receiver_with_a_message_and_loses_nothing(cli, workspace):
+    process, client = cli.listen()
+    (listener,) = (each for each in psutil.Process(process.pid).children() if each.net_connections("tcp"))
+    with under_load(client) as acknowledged:
+        listener.kill()
+    assert "stopped unexpectedly" in process.communicate(timeout=20)[1]
+    assert process.returncode == 1
+    assert_whole(workspace, acknowledged)
+
+
+@linux_only
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_to_the_whole_group_is_a_quiet_stop(cli, workspace, number):
+    process, client = cli.listen(start_new_session=True)
+    with under_load(client) as acknowledged:
+        os.killpg(process.pid, number)
+    assert (process.communicate(timeout=20)[1], process.returncode) == ("", 0)
     assert_whole(workspace, acknowledged)
 
 
@@ -82,13 +107,6 @@ def _is_alive(process):
     return False
 
 
-@contextmanager
-def locked(workspace):
-    with closing(sqlite3.connect(workspace.log.path)) as other:
-        other.execute("BEGIN IMMEDIATE")
-        yield
-
-
 def test_a_lock_gets_503_and_a_message_until_it_is_gone(workspace, start_receiver):
     receiver = start_receiver(lock_seconds=0.1)
     with locked(workspace):
@@ -97,6 +115,15 @@ def test_a_lock_gets_503_and_a_message_until_it_is_gone(workspace, start_receive
     assert receiver.deliver(notta_body()) == 204
     assert eventually(lambda: receiver.reports[-1] == Trouble(None))
     assert flags(workspace) == [""]
+
+
+def test_a_lock_that_ends_in_time_costs_no_delivery(workspace, receiver):
+    with ThreadPoolExecutor(100) as pool:
+        with locked(workspace):
+            statuses = [pool.submit(receiver.deliver, notta_body(f"e{number}")) for number in range(100)]
+            assert not wait(statuses, 0.3).done
+        assert {status.result() for status in statuses} == {204}
+    assert len(logged(workspace)) == 100
 
 
 @linux_only

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hookscope.usecases.overview import overview
-from tests.support.logs import logged, verdicts
-from tests.support.traffic import notta_body, read_reply, signature_headers, wire
+from tests.support.logs import locked, logged, verdicts
+from tests.support.traffic import eventually, notta_body, read_reply, signature_headers, wire
 
 
 @pytest.fixture(autouse=True)
@@ -73,6 +73,27 @@ def test_past_the_limit_on_connections_the_longest_idle_gives_way(start_receiver
         assert is_closed(idle[0])
 
 
+def send_and_hang_up(receiver, count):
+    for _each in range(count):
+        with receiver.connect() as connection:
+            connection.sendall(wire("/x", b"gone"))
+            connection.shutdown(socket.SHUT_WR)
+            assert is_closed(connection)
+
+
+def test_a_client_that_hangs_up_at_once_is_logged(workspace, receiver):
+    send_and_hang_up(receiver, 50)
+    eventually(lambda: len(logged(workspace)) == 50)
+
+
+def test_clients_that_hang_up_do_not_pile_up_behind_a_stalled_log(workspace, start_receiver):
+    receiver = start_receiver(connections=5, lock_seconds=60)
+    with locked(workspace):
+        send_and_hang_up(receiver, 200)
+    assert receiver.deliver(notta_body()) == 204
+    assert verdicts(workspace) == ["unverified"] * 6 + ["verified"]  # One was being written, and five waited.
+
+
 def test_past_the_bytes_in_flight_a_large_body_is_refused_and_a_small_one_is_not(start_receiver):
     receiver = start_receiver(bytes_in_flight=200_000)
     assert receiver.post("/x", b"a" * 600_000) == 503
@@ -99,7 +120,8 @@ def test_the_last_of_the_disk_is_kept_for_signed_deliveries(start_receiver):
 @pytest.mark.skipif(sys.platform != "linux", reason="It needs prlimit.")
 def test_a_crowd_of_huge_bodies_under_a_cap_on_memory(cli):
     process, client = cli.listen()
-    psutil.Process(process.pid).rlimit(psutil.RLIMIT_DATA, (600 << 20, 600 << 20))
+    for each in (writer := psutil.Process(process.pid), *writer.children()):
+        each.rlimit(psutil.RLIMIT_DATA, (400 << 20, 400 << 20))
     request = wire("/notta", b"[" * (24 << 20))
 
     def send(_number):
@@ -144,7 +166,7 @@ PIECES += [
         max_size=4,
     )
 )
-def test_broken_http_never_gets_a_500(receiver, caplog, edits):
+def test_broken_http_never_gets_a_500(capfd, receiver, edits):
     request = bytearray(wire("/notta", notta_body(), signature_headers("notta", notta_body(), at=1)))
     for start, length, piece in edits:
         request[start : start + length] = piece
@@ -157,4 +179,4 @@ def test_broken_http_never_gets_a_500(receiver, caplog, edits):
         connection.settimeout(0.05)
         with suppress(TimeoutError):
             assert b" 50" not in connection.recv(12)
-    assert not caplog.records
+    assert not capfd.readouterr().err

@@ -1,5 +1,8 @@
 """Reading a log in a test."""
 
+import sqlite3
+from contextlib import closing, contextmanager
+
 from hookscope.usecases import browsing
 from hookscope.usecases.inspecting import inspect
 
@@ -18,3 +21,11 @@ def flags(workspace, text=""):
 
 def request_of(workspace, delivery_id):
     return inspect(workspace, delivery_id).arrival.request
+
+
+@contextmanager
+def locked(workspace):
+    """Another program holds the write lock."""
+    with closing(sqlite3.connect(workspace.log.path)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        yield

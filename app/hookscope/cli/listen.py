@@ -8,7 +8,7 @@ from hookscope.cli.listen_options import host_option, port_option
 from hookscope.language import _
 from hookscope.model.rule import ReplyRule
 from hookscope.receiver.messages import DEFAULT_PORT, Listening, Orders, Report
-from hookscope.usecases.receiving import receiver_for, spare_the_collector
+from hookscope.usecases.receiving import receiver_for
 from hookscope.usecases.rules import checked_rule, describe_rule
 from hookscope.usecases.sources import source_named
 
@@ -53,7 +53,6 @@ def listen_command(host: str, port: int | None, rules: dict[str, ReplyRule]) -> 
     receiver.obey(Orders(rules=rules))
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_details: receiver.stop())
-    spare_the_collector()
     receiver.run(host, DEFAULT_PORT if port is None else port)
 
 

@@ -27,6 +27,9 @@ AUTHENTIC = frozenset({Verdict.VERIFIED, Verdict.BAD_PAYLOAD, Verdict.UNSUPPORTE
 DIGEST_HELD = AUTHENTIC | {Verdict.STALE}
 """A secret gave the digest, whatever the clock said."""
 
+TRY_AGAIN = 503
+"""The reply when a secret cannot be read or the log cannot be written: vendors then retry."""
+
 
 class Flag(IntFlag):
     """The log stores these numbers."""

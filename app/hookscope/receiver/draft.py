@@ -11,27 +11,30 @@ from hookscope.model.request import Arrival
 from hookscope.model.rule import ReplyRule
 from hookscope.model.verdict import AUTHENTIC, Verdict
 from hookscope.receiver.limits import Limits
-from hookscope.receiver.pending import Pending
-from hookscope.receiver.response import Response
-from hookscope.receiver.roster import Route
+from hookscope.receiver.link import Response
+from hookscope.receiver.roster import Roster, Route
 from hookscope.store import deliveries, tallies
 from hookscope.store.deliveries import Answer, Row
 from hookscope.store.log import Log
+from hookscope.vendors.judge import judge
 
 OVER_BUDGET = 429
 
 
 class Draft:
-    def __init__(self, log: Log, limits: Limits, rules: Mapping[str, ReplyRule]) -> None:
+    def __init__(self, log: Log, roster: Roster, limits: Limits, rules: Mapping[str, ReplyRule]) -> None:
         self.rows: list[Row] = []
         self.refused = 0
-        self._log, self._limits, self._rules = log, limits, rules
+        self._log, self._roster, self._limits, self._rules = log, roster, limits, rules
         self._unsigned_room: int | None = None
         self._attempts: Counter[tuple[str, str | None, Verdict]] = Counter()
         """Those of this batch, which the log does not hold yet."""
 
-    def add(self, pending: Pending) -> Response:
-        arrival, route, judgement = pending.arrival, pending.route, pending.judgement
+    def add(self, arrival: Arrival) -> Response | None:
+        route = self._roster.route(arrival.request)
+        if route.locked and self._roster.ask_keyring_again():
+            return None
+        judgement = judge(arrival, route.source, route.profile, route.keys)
         if judgement.verdict not in AUTHENTIC:
             if judgement.verdict is Verdict.TOO_LARGE:
                 arrival = self._prefix_of(arrival, route)

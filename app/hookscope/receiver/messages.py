@@ -4,6 +4,7 @@ from enum import Enum, auto
 
 from msgspec import Struct
 
+from hookscope.language import _
 from hookscope.model.rule import ReplyRule
 
 DEFAULT_HOST = "127.0.0.1"
@@ -37,6 +38,11 @@ class Stopped(Struct, frozen=True):
     message: str
     other: Listening | None = None
     """Where the other instance listens."""
+
+
+def died(exit_code: int | None) -> Stopped:
+    message = _("The receiver stopped unexpectedly (exit code {code}). All that it answered is in the log.")
+    return Stopped(Obstacle.DIED, message.format(code=exit_code))
 
 
 class Trouble(Struct, frozen=True):

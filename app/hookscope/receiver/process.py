@@ -10,8 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from hookscope.language import _
-from hookscope.receiver.messages import Obstacle, Orders, Report, Stopped
+from hookscope.receiver.messages import Orders, Report, Stopped, died
 
 if TYPE_CHECKING:
     from multiprocessing.connection import _ConnectionBase
@@ -54,6 +53,7 @@ class Parent:
 
 def _child_main(main: Callable[[Parent], None], pipe: "Pipe") -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group; the parent decides.
+    multiprocessing.current_process().daemon = False  # Or it could not start its listener.
     main(Parent(pipe))
 
 
@@ -116,7 +116,4 @@ class ReceiverProcess:
             self._pipe.close()
             self._progress.notify_all()
         if not expected and not explained:
-            message = _(
-                "The receiver stopped unexpectedly (exit code {code}). All that it answered is in the log."
-            )
-            self._report(Stopped(Obstacle.DIED, message.format(code=self._process.exitcode)))
+            self._report(died(self._process.exitcode))

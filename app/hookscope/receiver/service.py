@@ -1,32 +1,25 @@
-"""Runs one receiver: claims the log, binds the port, and serves until it is told to stop."""
+"""Runs one receiver: claims the log, starts the listener, and writes until it is told to stop."""
 
-import asyncio
 import errno
 import os
-import sys
+import socket
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 
 from filelock import FileLock, Timeout
 
 from hookscope.errors import HookscopeError
 from hookscope.language import _
 from hookscope.receiver.address import note_address, noted_address
-from hookscope.receiver.intake import Intake
 from hookscope.receiver.limits import Limits
-from hookscope.receiver.messages import Listening, Obstacle, Orders, Report, Stopped
+from hookscope.receiver.listener.handle import Listener
+from hookscope.receiver.messages import Listening, Obstacle, Orders, Report, Stopped, died
 from hookscope.receiver.roster import Roster
-from hookscope.receiver.server import CaptureServer
 from hookscope.receiver.writer import Writer
 from hookscope.secrets.vault import Vault
 from hookscope.store.failures import LogError
 from hookscope.store.log import Log
 from hookscope.vendors.catalog import Catalog
-
-if sys.platform == "win32":
-    from asyncio import new_event_loop
-else:
-    from uvloop import new_event_loop
 
 
 class CannotListen(HookscopeError):
@@ -52,8 +45,8 @@ class Receiver:
         self._log, self._vault, self._report, self._limits = log, vault, report, limits
         self._roster = Roster(log, vault, vendors)
         self._writer = Writer(log, self._roster, limits, report)
-        self._loop = new_event_loop()
-        self._stopping = asyncio.Event()
+        self._lifeline, self._listeners_lifeline = socket.socketpair()
+        self._stopping = False
 
     def obey(self, orders: Orders) -> None:
         self._vault.memory.update(orders.memory)
@@ -61,34 +54,35 @@ class Receiver:
         self._writer.rules = orders.rules
 
     def stop(self) -> None:
-        with suppress(RuntimeError):  # It has stopped already.
-            self._loop.call_soon_threadsafe(self._stopping.set)
+        self._stopping = True
+        with suppress(OSError):  # It has stopped already.
+            self._lifeline.shutdown(socket.SHUT_WR)
 
     def run(self, host: str, port: int) -> None:
         """Raises `CannotListen`."""
         try:
-            with asyncio.Runner(loop_factory=lambda: self._loop) as runner, self._claim():
-                runner.run(self._serve(host, port))
+            with (
+                self._lifeline,
+                self._listeners_lifeline,
+                self._claim(),
+                closing(Listener(self._listeners_lifeline, host, port, self._limits)) as listener,
+            ):
+                self._writer.prepare()
+                if bound := listener.bound():
+                    if bound.port is None:
+                        raise CannotListen(Stopped(Obstacle.PORT, _bind_failure(bound.errno, host, port)))
+                    self._serve(listener, Listening(host, bound.port))
         except LogError as error:
             raise CannotListen(Stopped(Obstacle.LOG, str(error))) from error
+        if not self._stopping:
+            raise CannotListen(died(listener.exit_code))
 
-    async def _serve(self, host: str, port: int) -> None:
-        async with Intake(self._writer, self._roster) as intake:
-            await self._listen(CaptureServer(intake, self._roster, self._limits), host, port)
-
-    async def _listen(self, server: CaptureServer, host: str, port: int) -> None:
-        try:
-            listener = await asyncio.get_running_loop().create_server(server, host, port, backlog=1024)
-        except (OSError, UnicodeError) as error:
-            raise CannotListen(Stopped(Obstacle.PORT, _bind_failure(error, host, port))) from error
-        listening = Listening(host, listener.sockets[0].getsockname()[1])
+    def _serve(self, listener: Listener, listening: Listening) -> None:
         note_address(self._log.path.parent, listening)
         with self._beside(listening):
             self._report(listening)
-            await self._stopping.wait()
-            listener.close()
-            server.pre_shutdown()
-            await server.shutdown(timeout=1)
+            for batch in listener.batches():
+                listener.respond(self._writer.write(batch))
 
     @contextmanager
     def _claim(self) -> Iterator[None]:
@@ -110,8 +104,7 @@ class Receiver:
         return Stopped(Obstacle.OTHER_INSTANCE, message, noted_address(self._log.path.parent))
 
 
-def _bind_failure(error: Exception, host: str, port: int) -> str:
-    code = getattr(error, "errno", None)
+def _bind_failure(code: int | None, host: str, port: int) -> str:
     if code == errno.EADDRINUSE:
         return _("Port {port} is in use by another program. Close it, or choose another port.").format(
             port=port

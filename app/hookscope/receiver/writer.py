@@ -1,26 +1,24 @@
-"""Puts batches on disk. All of it runs on one thread, away from the event loop."""
+"""Judges batches of arrivals and puts them on disk."""
 
 import logging
 import sqlite3
-import time
 from collections.abc import Callable, Mapping
 
 from hookscope.language import _
 from hookscope.model.clock import now_ms
+from hookscope.model.request import Arrival
 from hookscope.model.rule import ReplyRule
+from hookscope.model.verdict import TRY_AGAIN
 from hookscope.receiver.draft import Draft
 from hookscope.receiver.limits import Limits
+from hookscope.receiver.link import Response, Responses
 from hookscope.receiver.messages import Trouble
-from hookscope.receiver.pending import Pending, judge_all
-from hookscope.receiver.response import Response
 from hookscope.receiver.roster import Roster
-from hookscope.store import deliveries, settings, tallies
-from hookscope.store.failures import LogBusy, LogError
+from hookscope.store import deliveries, tallies
+from hookscope.store.failures import LogError
 from hookscope.store.log import Log
-from hookscope.vendors.judge import TRY_AGAIN
 
-# SQLite waits ever longer between its own tries for a lock, and would miss another writer's short pauses.
-_TUNING = "PRAGMA busy_timeout = 3; PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000"
+_TUNING = "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000"
 
 
 class Writer:
@@ -30,14 +28,16 @@ class Writer:
         self._tuned: sqlite3.Connection | None = None
         self._trouble = Trouble(None)
 
-    def open(self) -> None:
+    def prepare(self) -> None:
         with self._log.explained():
-            self._roster.current()
-            self._connection()
+            self._log.check_in_place()
+            if (connection := self._log.db.conn) is not self._tuned:
+                self._tuned = connection.executescript(_TUNING).connection
+            self._roster.refresh()
 
-    def write(self, batch: list[Pending]) -> list[Response]:
+    def write(self, batch: list[Arrival]) -> Responses:
         try:
-            responses, trouble = self._insist(batch), Trouble(None)
+            responses, trouble = self._write(batch), Trouble(None)
         except Exception as error:
             responses, trouble = [Response(TRY_AGAIN)] * len(batch), self._give_up(error)
         if trouble != self._trouble:
@@ -45,43 +45,23 @@ class Writer:
             self._report(trouble)
         return responses
 
-    def _insist(self, batch: list[Pending]) -> list[Response]:
-        """Time in the queue counts, or each batch behind a lock would wait longer than the last."""
-        patience, queued = self._limits.lock_seconds, (now_ms() - batch[0].arrival.received_at) / 1000
-        deadline = time.monotonic() + min(patience, max(patience - queued, patience / 10))
+    def _write(self, batch: list[Arrival]) -> Responses:
+        """The write lock is taken last, so that other writers have their turn meanwhile."""
         while True:
-            try:
-                with self._log.explained():
-                    if responses := self._try(batch):
-                        return responses
-                self._roster.invalidate()
-            except LogBusy:
-                if time.monotonic() > deadline:
-                    raise
+            self.prepare()
+            draft = Draft(self._log, self._roster, self._limits, self.rules)
+            responses = list(map(draft.add, batch))
+            with self._log.writing(self._patience(batch[0])) as db:
+                if self._roster.is_current():  # Or it is judged again: none is logged by old settings.
+                    deliveries.append_all(db.conn, draft.rows)
+                    if draft.refused:
+                        tallies.count_refusals(self._log, draft.refused)
+                    return responses
 
-    def _try(self, batch: list[Pending]) -> list[Response] | None:
-        """None if a source or secret has changed, so that no delivery is logged by old settings."""
-        self._log.check_in_place()
-        routes = self._roster.current()
-        judge_all(batch, routes)
-        draft = Draft(self._log, self._limits, self.rules)
-        responses = list(map(draft.add, batch))
-        with self._connection() as connection:
-            if draft.refused:
-                connection.execute("BEGIN IMMEDIATE")
-                if settings.revision(self._log) != routes.revision:
-                    return None
-                tallies.count_refusals(self._log, draft.refused)
-            # Usually its own transaction: each further call would wait for the event loop to free the GIL.
-            if draft.rows and not deliveries.append_unless_changed(connection, draft.rows, routes.revision):
-                return None
-        return responses
-
-    def _connection(self) -> sqlite3.Connection:
-        connection = self._log.db.conn
-        if connection is not self._tuned:
-            self._tuned = connection.executescript(_TUNING).connection
-        return connection
+    def _patience(self, oldest: Arrival) -> float:
+        """Time in the queue counts, or each batch behind a lock would wait longer than the last."""
+        most, queued = self._limits.lock_seconds, max(0, now_ms() - oldest.received_at) / 1000
+        return max(most - queued, most / 10)
 
     def _give_up(self, error: Exception) -> Trouble:
         self._log.disconnect()  # A new connection notices restored permissions.

@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from itertools import chain
 from operator import itemgetter
 from typing import Any
@@ -21,8 +20,8 @@ from hookscope.text import visible
 
 _JUDGED = "vendor, verdict, secret_id, event_id, event_type, document_id, order_text, order_value, test"
 _NEW_ROW = f"(NULL{', ?' * (len(COLUMNS) - 1)})"
-ROWS_A_STATEMENT = 64
-BYTES_A_STATEMENT = 4 << 20
+_ROWS_A_STATEMENT = 64
+_BYTES_A_STATEMENT = 4 << 20
 _size_of = itemgetter(COLUMNS.index("size") - 1)  # A new row has no id.
 _COLUMNS = ", ".join(Delivery.__struct_fields__).replace("flag_bits", "flags")
 
@@ -63,29 +62,12 @@ def new_row(source: str, arrival: Arrival, judgement: Judgement, answer: Answer)
 
 def append_all(connection: sqlite3.Connection, rows: Sequence[Row]) -> None:
     """Flag deliveries and add them in order, inside the caller's transaction. Their ids are consecutive."""
-    small = sum(map(_size_of, rows)) <= BYTES_A_STATEMENT
-    step = ROWS_A_STATEMENT if small else 1  # SQLite holds several copies of a statement's values.
+    small = sum(map(_size_of, rows)) <= _BYTES_A_STATEMENT
+    step = _ROWS_A_STATEMENT if small else 1  # SQLite holds several copies of a statement's values.
     for start in range(0, len(rows), step):
-        _append(connection, rows[start : start + step])
-
-
-def append_unless_changed(connection: sqlite3.Connection, rows: Sequence[Row], revision: int) -> bool:
-    """As `append_all`, in one statement, and only if sources and secrets are still at this revision."""
-    before = connection.total_changes
-    _append(connection, rows, revision)
-    return connection.total_changes != before
-
-
-def _append(connection: sqlite3.Connection, rows: Sequence[Row], revision: int | None = None) -> None:
-    connection.execute(_insertion(len(rows)), [*chain.from_iterable(rows), revision])
-
-
-@cache
-def _insertion(count: int) -> str:
-    return (
-        f"INSERT INTO flagging SELECT * FROM (VALUES {', '.join([_NEW_ROW] * count)}) "
-        "WHERE (SELECT settings = coalesce(?, settings) FROM counters)"
-    )
+        some = rows[start : start + step]
+        values = ", ".join([_NEW_ROW] * len(some))
+        connection.execute(f"INSERT INTO flagging VALUES {values}", list(chain.from_iterable(some)))
 
 
 def revise(log: Log, source: str, judgements: Iterable[tuple[int, Judgement]]) -> None:

@@ -110,20 +110,20 @@ class Log:
             return [dict(zip(names, row, strict=True)) for row in cursor]
 
     @contextmanager
-    def writing(self) -> Iterator["Database"]:
+    def writing(self, patience: float = _PATIENCE) -> Iterator["Database"]:
         """A transaction, or part of the one that is open. It takes the write lock before it reads."""
         with self.explained():
             db = self.db
             if db.conn.in_transaction:
                 yield db
                 return
-            self._take_lock(db.conn)
+            self._take_lock(db.conn, patience)
             with db.conn:
                 yield db
 
-    def _take_lock(self, connection: sqlite3.Connection) -> None:
+    def _take_lock(self, connection: sqlite3.Connection, patience: float) -> None:
         """SQLite waits ever longer between its own tries, and would miss a busy receiver's short gaps."""
-        deadline = time.monotonic() + _PATIENCE
+        deadline = time.monotonic() + patience
         connection.execute("PRAGMA busy_timeout = 3")
         try:
             while not connection.in_transaction:

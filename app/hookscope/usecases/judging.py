@@ -6,11 +6,11 @@ from hookscope.model.delivery import Delivery, Judgement
 from hookscope.model.progress import Progress, unwatched
 from hookscope.model.request import Arrival
 from hookscope.model.source import INBOX, Key, Source, addressee
-from hookscope.model.verdict import AUTHENTIC, DIGEST_HELD, Verdict
+from hookscope.model.verdict import AUTHENTIC, DIGEST_HELD, TRY_AGAIN, Verdict
 from hookscope.store import deliveries, flags, search, settings
 from hookscope.store.log import in_chunks
 from hookscope.usecases.workspace import Workspace
-from hookscope.vendors.judge import TRY_AGAIN, judge, judge_envelope, judge_payload
+from hookscope.vendors.judge import judge, judge_envelope, judge_payload
 
 _NO_SECRET_MATCHED = (Verdict.UNVERIFIED, Verdict.MALFORMED, Verdict.BAD_SIGNATURE, Verdict.INCONCLUSIVE)
 

@@ -1,6 +1,5 @@
 """Running the receiver, with the work that goes on beside it."""
 
-import gc
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -23,18 +22,11 @@ def receiver_for(
     return Receiver(workspace.log, workspace.vault, workspace.vendors, report, limits or Limits(), beside)
 
 
-def spare_the_collector() -> None:
-    """For a process that is about to do nothing but receive. Requests leave almost no cycles to collect."""
-    gc.freeze()
-    gc.set_threshold(20_000)
-
-
 def serve_parent(workspace: Workspace, host: str, port: int, parent: Parent) -> None:
     """The whole life of the window's child process."""
     try:
         receiver = receiver_for(workspace, parent.report)
         parent.serve(receiver.obey, receiver.stop)
-        spare_the_collector()
         receiver.run(host, port)
     except CannotListen as error:
         parent.report(error.stopped)

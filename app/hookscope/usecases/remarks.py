@@ -8,12 +8,11 @@ from hookscope.language import N_, _
 from hookscope.model.provenance import Basis, Provenance
 from hookscope.model.request import MAX_BODY, Request
 from hookscope.model.source import INBOX
-from hookscope.model.verdict import ACCEPTED, AUTHENTIC, REPEAT, Flag, Verdict
+from hookscope.model.verdict import ACCEPTED, AUTHENTIC, REPEAT, TRY_AGAIN, Flag, Verdict
 from hookscope.text import byte_size, counted, duration, shortened, visible
 from hookscope.usecases.inspecting import Inspection
 from hookscope.vendors.claim import read_claim
 from hookscope.vendors.envelope import document_fields, is_number, order_fields
-from hookscope.vendors.judge import TRY_AGAIN
 from hookscope.vendors.payload import Payload
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.scheme import first_header

@@ -5,15 +5,12 @@ from collections.abc import Sequence
 from hookscope.model.delivery import Envelope, Judgement
 from hookscope.model.request import Arrival
 from hookscope.model.source import Key, Source
-from hookscope.model.verdict import Verdict
+from hookscope.model.verdict import TRY_AGAIN, Verdict
 from hookscope.vendors.claim import read_claim
 from hookscope.vendors.envelope import read_envelope
 from hookscope.vendors.payload import Payload
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signature import gives_digest, is_tried_for, on_time
-
-TRY_AGAIN = 503
-"""The reply when a secret cannot be read or the log cannot be written: vendors then retry."""
 
 STATUS = {
     Verdict.TOO_LARGE: 413,

@@ -8,15 +8,16 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
 from hookscope.model.clock import now_ms
-from hookscope.model.request import Arrival, Request
-from hookscope.receiver.connection import Connection
-from hookscope.receiver.intake import Intake
+from hookscope.model.request import MAX_BODY, Arrival, Request
+from hookscope.model.verdict import TRY_AGAIN
 from hookscope.receiver.limits import Limits
-from hookscope.receiver.response import Response, prepared
-from hookscope.receiver.roster import Roster
-from hookscope.vendors.judge import TRY_AGAIN
+from hookscope.receiver.link import Response
+from hookscope.receiver.listener.connection import Connection
+from hookscope.receiver.listener.intake import Intake, Owed
+from hookscope.receiver.listener.prepared import prepared
 
 _SECONDS_FOR_A_PREFIX = 0.3
+_SECONDS_FOR_THE_KEYRING = 0.05
 
 
 class _Refusal(Exception):
@@ -27,12 +28,13 @@ class _Refusal(Exception):
 
 
 class CaptureServer(web.Server):
-    def __init__(self, intake: Intake, roster: Roster, limits: Limits) -> None:
+    def __init__(self, intake: Intake, limits: Limits) -> None:
         super().__init__(self._capture)
-        self._intake, self._roster, self._limits = intake, roster, limits
+        self._intake, self._limits = intake, limits
         self._bytes_in_flight = 0
         self._idle: dict[web.RequestHandler, None] = {}
         """Connections that are owed no response, the longest waiting first."""
+        self._owed: dict[web.RequestHandler, Owed] = {}
         self._open = 0
 
     def __call__(self) -> Connection:
@@ -51,51 +53,64 @@ class CaptureServer(web.Server):
         super().connection_lost(handler, exc)
         self._idle.pop(handler, None)
         self._open -= 1
+        self._shed(handler)
+
+    def _shed(self, departed: web.RequestHandler) -> None:
+        """The limit on connections does not hold back clients that send and hang up."""
+        if departed in self._owed and len(self._intake.gathered) > self._limits.connections:
+            self._intake.withdraw(self._owed[departed])
 
     async def _capture(self, http: web.BaseRequest) -> web.StreamResponse:
         connection = cast(Connection, http.protocol)
         connection.request_began()
-        target = http.raw_path.encode("utf-8", "surrogateescape")
-        whole, cut, held = http.content.is_eof(), False, 0
-        request = Request(http.method, target, http.raw_headers, http.content.read_nowait() if whole else b"")
+        content, cut, held = http.content, False, 0
         try:
-            if not whole:
-                body, cut = await self._read_body(http, self._roster.routes.of(request).max_body)
-                request = Request(request.method, target, request.headers, body)
+            if content.is_eof() and content.total_bytes <= self._limits.small_body:
+                body = content.read_nowait()
+            else:
+                body, cut = await self._read_body(http)
                 held = len(body)
             if not cut:
                 connection.request_ended()
             self._idle.pop(connection, None)
-            if self._roster.routes.any_locked and self._roster.routes.of(request).locked:
-                await self._roster.retry_locked()
-            response = await self._intake.submit(Arrival(request, now_ms(), cut))
+            target = http.raw_path.encode("utf-8", "surrogateescape")
+            arrival = Arrival(Request(http.method, target, http.raw_headers, body), now_ms(), cut)
+            while (response := await self._submit(connection, arrival)) is None:
+                await asyncio.sleep(_SECONDS_FOR_THE_KEYRING)
         except _Refusal as refusal:
             return prepared(Response(refusal.status), False)
         finally:
             self._bytes_in_flight -= held
-            if http.transport is not None:
+            self._owed.pop(connection, None)
+            if connection.transport is not None:
                 self._idle[connection] = None
         if response.delay:
             await asyncio.sleep(response.delay)
         return prepared(response, http.keep_alive and not cut)
 
-    async def _read_body(self, http: web.BaseRequest, most: int) -> tuple[bytes, bool]:
+    def _submit(self, connection: Connection, arrival: Arrival) -> Owed:
+        owed = self._owed[connection] = self._intake.submit(arrival)
+        if connection.transport is None:
+            self._shed(connection)
+        return owed
+
+    async def _read_body(self, http: web.BaseRequest) -> tuple[bytes, bool]:
         """The body and whether it was cut. What is returned stays counted as in flight."""
         limits, loop = self._limits, asyncio.get_running_loop()
         if http.headers.get("Expect", "").lower() == "100-continue":
             await http.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
             http.writer.output_size = 0  # aiohttp takes any output for the start of the response.
         body = bytearray()
-        if (http.content_length or 0) > most:
+        if (http.content_length or 0) > MAX_BODY:
             with suppress(TimeoutError, ConnectionError):
                 async with asyncio.timeout(_SECONDS_FOR_A_PREFIX):
-                    while len(body) < min(most, limits.small_body) and not http.content.at_eof():
+                    while len(body) < limits.small_body and not http.content.at_eof():
                         body += await http.content.readany()
             self._bytes_in_flight += len(body)
             return bytes(body), True
         deadline = loop.time() + limits.body_seconds
         try:
-            while len(body) <= most and not http.content.at_eof():
+            while len(body) <= MAX_BODY and not http.content.at_eof():
                 async with asyncio.timeout_at(min(deadline, loop.time() + limits.stall_seconds)):
                     piece = await http.content.readany()
                 body += piece
@@ -109,4 +124,4 @@ class CaptureServer(web.Server):
             if isinstance(error, ConnectionError | HttpProcessingError | web.RequestPayloadError):
                 raise _Refusal(400) from None
             raise
-        return bytes(body), len(body) > most
+        return bytes(body), len(body) > MAX_BODY

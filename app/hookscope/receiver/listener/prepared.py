@@ -4,13 +4,8 @@ from functools import lru_cache
 from http import HTTPStatus
 
 from aiohttp import web
-from msgspec import Struct
 
-
-class Response(Struct, frozen=True):
-    status: int
-    body: bytes = b""
-    delay: float = 0
+from hookscope.receiver.link import Response
 
 
 class Prepared(web.StreamResponse):

@@ -1,0 +1,62 @@
+"""Hands arrivals to the writer in batches. No response is known before its batch is on disk."""
+
+import asyncio
+from collections import deque
+from contextlib import suppress
+
+import msgspec
+
+from hookscope.model.request import Arrival
+from hookscope.receiver.link import LENGTH, Response, Responses, framed
+
+Owed = asyncio.Future[Response | None]
+
+_WORTH_A_COMMIT = 32
+_MOST_ARRIVALS = 256
+_MOST_BYTES = 4 << 20
+
+_decode = msgspec.msgpack.Decoder(Responses).decode
+
+
+class Intake:
+    """While the writer works on one batch the next is sent, so that it never waits for this process."""
+
+    def __init__(self, link: asyncio.StreamWriter) -> None:
+        self._link, self._loop = link, asyncio.get_running_loop()
+        self.gathered: dict[Owed, Arrival] = {}
+        self._sent: deque[list[Owed]] = deque()
+
+    def submit(self, arrival: Arrival) -> Owed:
+        owed: Owed = self._loop.create_future()
+        self.gathered[owed] = arrival
+        if len(self.gathered) == _WORTH_A_COMMIT:
+            self._hand_over()
+        elif len(self.gathered) == 1 and not self._sent:
+            self._loop.call_soon(self._hand_over)  # With all else that this turn of the loop reads.
+        return owed
+
+    def withdraw(self, owed: Owed) -> None:
+        if self.gathered.pop(owed, None):
+            owed.cancel()
+
+    async def relay_responses(self, link: asyncio.StreamReader) -> None:
+        """Until the writer is gone."""
+        with suppress(EOFError, ConnectionError):
+            while True:
+                (size,) = LENGTH.unpack(await link.readexactly(LENGTH.size))
+                responses = _decode(await link.readexactly(size))
+                for owed, response in zip(self._sent.popleft(), responses, strict=True):
+                    if not owed.done():
+                        owed.set_result(response)
+                self._hand_over()
+
+    def _hand_over(self) -> None:
+        while len(self._sent) < 2 and len(self.gathered) >= (_WORTH_A_COMMIT if self._sent else 1):
+            batch, size = [], 0
+            for owed, arrival in self.gathered.items():
+                batch.append(owed)
+                size += len(arrival.request.body)
+                if size > _MOST_BYTES or len(batch) == _MOST_ARRIVALS:
+                    break
+            self._sent.append(batch)
+            self._link.write(framed(list(map(self.gathered.pop, batch))))

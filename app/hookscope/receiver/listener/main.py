@@ -1,0 +1,51 @@
+"""The listener's whole life: it binds the port, and serves until the writer stops it or dies."""
+
+import asyncio
+import gc
+import socket
+import sys
+from contextlib import closing, suppress
+
+from hookscope.receiver.limits import Limits
+from hookscope.receiver.link import Bound, framed
+from hookscope.receiver.listener.intake import Intake
+from hookscope.receiver.listener.server import CaptureServer
+
+if sys.platform == "win32":
+    from asyncio import run
+else:
+    from uvloop import run
+
+
+def listen(link: socket.socket, lifeline: socket.socket, host: str, port: int, limits: Limits) -> None:
+    gc.freeze()
+    gc.set_threshold(20_000)  # Requests leave almost no cycles to collect.
+    run(_serve(link, lifeline, host, port, limits))
+
+
+async def _serve(link: socket.socket, lifeline: socket.socket, host: str, port: int, limits: Limits) -> None:
+    loop = asyncio.get_running_loop()
+    from_writer, to_writer = await asyncio.open_connection(sock=link)
+    with closing(to_writer):
+        intake = Intake(to_writer)
+        server = CaptureServer(intake, limits)
+        try:
+            listening = await loop.create_server(server, host, port, backlog=1024)
+        except (OSError, UnicodeError) as error:
+            to_writer.write(framed(Bound(None, getattr(error, "errno", None))))
+            await from_writer.read()  # The writer hangs up once it knows.
+            return
+        to_writer.write(framed(Bound(listening.sockets[0].getsockname()[1])))
+        relay = asyncio.create_task(intake.relay_responses(from_writer))
+        cut = asyncio.create_task(_until_closed(lifeline))
+        await asyncio.wait([relay, cut], return_when=asyncio.FIRST_COMPLETED)
+        listening.close()
+        if not relay.done():
+            server.pre_shutdown()
+            await server.shutdown(timeout=1)
+
+
+async def _until_closed(lifeline: socket.socket) -> None:
+    lifeline.setblocking(False)
+    with suppress(ConnectionError):
+        await asyncio.get_running_loop().sock_recv(lifeline, 1)
