@@ -2,9 +2,10 @@
 
 from array import array
 
+from hookscope.model.progress import Progress
 from hookscope.store.filters import Filter
-from hookscope.store.log import Log, among
-from hookscope.store.search import Bounds, matching, select_ids
+from hookscope.store.log import Log, among, select_ids
+from hookscope.store.search import Bounds, matching
 
 _FEW_MATCHES = 2000
 
@@ -17,23 +18,23 @@ _OPENS_IT = f"""
         SELECT 1 FROM {_BY_DOCUMENT} WHERE {_OF_THE_DOCUMENT} AND +id < opening.id AND {_COUNTS})"""
 
 
-def newest_first(log: Log, wanted: Filter, bounds: Bounds) -> "array[int]":
+def newest_first(log: Log, wanted: Filter, bounds: Bounds, progress: Progress) -> "array[int]":
     """The documents of which any delivery matches."""
     where = f"id > {bounds.after:d} AND {_OPENS_IT}"
     parameters: list[object] = []
     if bounds.up_to is not None:
         where += f" AND id <= {bounds.up_to:d}"
     if wanted != Filter():
-        narrowed, parameters = _narrowed(log, wanted)
+        narrowed, parameters = _narrowed(log, wanted, progress)
         where += f" AND {narrowed}"
     limit = -1 if bounds.first is None else bounds.first
     sql = f"SELECT id FROM deliveries AS opening WHERE {where} ORDER BY id DESC LIMIT {limit:d}"
     return select_ids(log, sql, parameters)
 
 
-def _narrowed(log: Log, wanted: Filter) -> tuple[str, list[object]]:
+def _narrowed(log: Log, wanted: Filter, progress: Progress) -> tuple[str, list[object]]:
     """From few matches, it is quicker to go to their documents than to try every document."""
-    matches = matching(log, wanted, limit=_FEW_MATCHES)
+    matches = matching(log, wanted, limit=_FEW_MATCHES, progress=progress)
     if len(matches) < _FEW_MATCHES:
         theirs = f"SELECT document_id, source FROM deliveries WHERE id IN {among(matches)}"
         return f"id IN (SELECT id FROM ({theirs}) CROSS JOIN {_BY_DOCUMENT} USING (document_id, source))", []

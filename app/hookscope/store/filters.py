@@ -43,6 +43,17 @@ STATES = {
 }
 """The values of `is:`."""
 
+# LIKE is several times quicker than lower(), but it stops at the first NUL. So does GLOB, which is the
+# quickest way to learn of one: it then misses a mark put after the body.
+_HOLDS_TEXT = r"""
+    CAST(body AS TEXT) LIKE ? ESCAPE '\' OR CAST(headers AS TEXT) LIKE ? ESCAPE '\'
+    OR CAST(target AS TEXT) LIKE ? ESCAPE '\'
+    OR +id IN (SELECT id FROM deliveries WHERE note > '' AND note LIKE ? ESCAPE '\')
+    OR body || '^hookscope' NOT GLOB '*^hookscope' AND instr(lower(body), lower(?))"""
+
+# Only methods other than POST have an index, and SQLite must be told when that one serves.
+_ODD_METHOD = " AND method != 'POST'"
+
 _Sql = tuple[str, list[object]]
 
 
@@ -53,10 +64,13 @@ class FilterError(HookscopeError):
 class Clause(NamedTuple):
     sql: str
     parameters: list[object]
+    swept_column: str | None = None
+    """The one column that it asks about, if that has an index but the clause gives no place in it to look."""
 
     @property
-    def is_equality(self) -> bool:
-        return re.fullmatch(r"\(\w+ = \?\)", self.sql) is not None
+    def is_in_order_of_ids(self) -> bool:
+        """Whether an index lists its matches so."""
+        return re.fullmatch(r"\((\w+ = \?|id BETWEEN \? AND \?)\)", self.sql) is not None
 
 
 class Filter(Struct, frozen=True):
@@ -113,23 +127,21 @@ def parse(text: str, now: int) -> Filter:
         if bare and bare.startswith('"') and bare.count('"') == 1:
             raise FilterError(_("The quote before {text} is never closed.").format(text=bare[1:] or "…"))
         value = bare if quoted is None else re.sub(r'\\(["\\])', r"\1", quoted)
-        if match["key"]:
-            sql, parameters = _field(match["key"].lower(), value, quoted is not None, now)
+        if key := (match["key"] or "").lower():
+            sql, parameters = _field(key, value, quoted is not None, now)
         else:
             sql, parameters = _free_text(value)
         sql = f"NOT coalesce({sql}, 0)" if match["negated"] else f"({sql})"
-        (by_field if match["key"] else by_text).append(Clause(sql, parameters))
+        if match["negated"] and key == "method" and "POST" in parameters:
+            sql += _ODD_METHOD
+        sweeps = match["negated"] or (quoted is None and ",*" in f",{value}")
+        (by_field if key else by_text).append(Clause(sql, parameters, _INDEXED.get(key) if sweeps else None))
     return Filter(tuple(by_field), tuple(by_text))
 
 
 def _free_text(text: str) -> _Sql:
-    # LIKE is several times quicker than lower(), but it stops at the first NUL, as the length of text does.
     pattern = "%" + re.sub(r"[%_\\]", r"\\\g<0>", text) + "%"
-    like = " OR ".join(
-        f"CAST({part} AS TEXT) LIKE ? ESCAPE '\\'" for part in ("body", "headers", "target", "note")
-    )
-    binary = "length(CAST(body AS TEXT)) < length(body) AND instr(lower(body), lower(?))"
-    return f"{like} OR {binary}", [*[pattern] * 4, text]
+    return _HOLDS_TEXT, [*[pattern] * 4, text]
 
 
 def _field(key: str, value: str, literal: bool, now: int) -> _Sql:
@@ -189,8 +201,7 @@ def _status(value: str) -> _Sql:
 
 
 def _method(value: str) -> _Sql:
-    """Only methods other than POST have an index, and SQLite must be told when that one serves."""
-    return "method = ?" + " AND method != 'POST'" * (value != "post"), [value.upper().replace("_", "-")]
+    return "method = ?" + _ODD_METHOD * (value != "post"), [value.upper().replace("_", "-")]
 
 
 def _id(value: str) -> _Sql:
@@ -214,6 +225,7 @@ _TEXT_COLUMNS = {
     "doc": "document_id",
     "event": "event_id",
 }
+_INDEXED = {**_TEXT_COLUMNS, "verdict": "verdict", "status": "status"}
 _TIME_COMPARISONS = {"since": ">=", "until": "<"}
 _CODED: dict[str, Callable[[str], _Sql]] = {
     "is": _state,

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from hookscope.model.progress import Progress, unwatched
-from hookscope.store.log import Log, among, in_chunks
-from hookscope.store.search import newest_id, select_ids
+from hookscope.store.log import Log, among, in_chunks, select_ids
+from hookscope.store.search import newest_id
 
 _KEPT = """id, received_at, source, method, size, answered, ruled,
     vendor, verdict, event_id, document_id, order_value, test"""

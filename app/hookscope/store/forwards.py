@@ -6,8 +6,7 @@ from typing import NamedTuple
 from hookscope.model.reply import Forward, Reply
 from hookscope.model.verdict import Flag, Verdict
 from hookscope.store import replies
-from hookscope.store.log import Log
-from hookscope.store.search import select_ids
+from hookscope.store.log import Log, select_ids
 
 _AT_ONCE = 200
 _SENT_ON = ", ".join(f"'{state}'" for state in (Forward.DUE, Forward.ACCEPTED, Forward.FAILED))

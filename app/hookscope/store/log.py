@@ -4,11 +4,14 @@ import os
 import sqlite3
 import threading
 import time
+from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import msgspec
 
 from hookscope.language import _
 from hookscope.model.progress import Progress, unwatched
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
 Parameters = Sequence[object] | Mapping[str, object]
 
 _CHUNK = 500
+_DECODED_AT_ONCE = 1 << 18
 _PATIENCE = 10
 """Seconds to wait for a lock."""
 _SETTINGS = """
@@ -155,3 +159,15 @@ def in_chunks(ids: Sequence[int], progress: Progress = unwatched) -> Iterator[Se
 def among(ids: Sequence[int]) -> str:
     """The right side of an SQL `IN`."""
     return f"({','.join(str(int(each)) for each in ids)})"
+
+
+def select_ids(log: Log, sql: str, parameters: Parameters = ()) -> "array[int]":
+    """SQLite joins the ids itself: a million rows fetched one by one would hold up the window's thread."""
+    joined: str = log.value(f"SELECT group_concat(id) FROM ({sql})", parameters) or ""
+    ids, start = array("q"), 0
+    while start < len(joined):
+        end = joined.find(",", start + _DECODED_AT_ONCE)
+        end = len(joined) if end < 0 else end
+        ids.extend(msgspec.json.decode(f"[{joined[start:end]}]"))
+        start = end + 1
+    return ids

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import msgspec
 
+from hookscope.model.progress import Progress, unwatched
 from hookscope.model.verdict import Verdict
+from hookscope.store import candidates, parallel
 from hookscope.store.filters import Filter
-from hookscope.store.log import Log, Parameters
+from hookscope.store.log import Log, select_ids
 
-_FEW = 15_000
-_DECODED_AT_ONCE = 1 << 18
+_MOST_LISTED = 300_000
+"""Matches that are sorted from a list of their ids. More are quicker to meet by reading in order."""
 
 
 class Sort(StrEnum):
@@ -50,44 +52,54 @@ def matching(
     limit: int | None = None,
     after: int = 0,
     up_to: int | None = None,
+    progress: Progress = unwatched,
 ) -> "array[int]":
     """`after` and `up_to` bound the ids, so that a live view can ask only for what is new."""
     where, indexed = f"id > {after:d}" if after else "1", None
-    if not after and (few := _few_candidates(log, wanted)) is not None:
-        where = f"id IN (SELECT value FROM json_each('{few.tolist()}'))"
-    elif not after and sort is Sort.ID:  # Under one value, an index is in the order of ids.
-        indexed = next((clause for clause in wanted.by_field if clause.is_equality), None)
+    span = _span(log, after, up_to)
+    if not after and (few := candidates.few_candidates(log, wanted, span, progress)) is not None:
+        where = _one_of(few)
+    elif wanted.by_text and len(span) > parallel.ROWS_A_PART:
+        if sort is Sort.ID:
+            return _by_text(log, wanted, span[::-1] if descending else span, limit, progress)
+        most = candidates.FEW if limit else _MOST_LISTED
+        if len(found := _by_text(log, wanted, span, most, progress)) < most:
+            where, wanted = _one_of(found), Filter()
+    elif not after and sort is Sort.ID:
+        indexed = next((clause for clause in wanted.by_field if clause.is_in_order_of_ids), None)
     if up_to is not None:
         where += f" AND {'' if sort is Sort.ID else '+'}id <= {up_to:d}"
-    order = ", ".join(
-        f"{column} {'DESC' if descending else 'ASC'}" for column in dict.fromkeys([sort, Sort.ID])
+    sql = f"SELECT id FROM deliveries {wanted.joins} WHERE {where} AND {wanted.sql(indexed)}"
+    return select_ids(log, f"{sql} {_ending(sort, descending, limit)}", wanted.parameters)
+
+
+def _ending(sort: Sort, descending: bool, limit: int | None) -> str:
+    order = (f"{column} {'DESC' if descending else 'ASC'}" for column in dict.fromkeys([sort, Sort.ID]))
+    return f"ORDER BY {', '.join(order)} LIMIT {-1 if limit is None else limit:d}"
+
+
+def _one_of(ids: "array[int]") -> str:
+    return f"id IN (SELECT value FROM json_each('{msgspec.json.encode(ids.tolist()).decode()}'))"
+
+
+def _span(log: Log, after: int, up_to: int | None) -> range:
+    oldest = log.value("SELECT min(id) FROM deliveries") or 1
+    return range(max(oldest, after + 1), (newest_id(log) if up_to is None else up_to) + 1)
+
+
+def _by_text(log: Log, wanted: Filter, span: range, limit: int | None, progress: Progress) -> "array[int]":
+    """In the order of `span`, which may run backwards."""
+    tables = f"deliveries {wanted.joins}" if wanted.by_field else "requests"
+    ending = _ending(Sort.ID, span.step < 0, limit)
+    sql = f"SELECT id FROM {tables} WHERE id BETWEEN ? AND ? AND {wanted.sql()} {ending}"
+    slices = (
+        span[start : start + parallel.ROWS_A_PART] for start in range(0, len(span), parallel.ROWS_A_PART)
     )
-    sql = f"SELECT id FROM deliveries {wanted.joins} WHERE {where} AND {wanted.sql(indexed)} ORDER BY {order}"
-    return select_ids(log, f"{sql} LIMIT {-1 if limit is None else limit:d}", wanted.parameters)
-
-
-def _few_candidates(log: Log, wanted: Filter) -> "array[int] | None":
-    """The matches of any one clause that has few. If each has many, reading in order soon finds some."""
-    for clause in wanted.by_field:
-        ids = select_ids(log, f"SELECT id FROM deliveries WHERE {clause.sql} LIMIT {_FEW}", clause.parameters)
-        if len(ids) < _FEW:
-            return ids
-    return None
+    parts = [(sql, [*sorted((each[0], each[-1])), *wanted.parameters]) for each in slices]
+    return parallel.select_in_parts(log, parts, limit, progress)
 
 
 def of_source(log: Log, source: str, verdicts: Sequence[Verdict] = ()) -> "array[int]":
     """With one of these verdicts, or with any."""
     where = f"+source = ? AND verdict IN ({', '.join('?' * len(verdicts))})" if verdicts else "source = ?"
     return select_ids(log, f"SELECT id FROM deliveries WHERE {where} ORDER BY id", [source, *verdicts])
-
-
-def select_ids(log: Log, sql: str, parameters: Parameters = ()) -> "array[int]":
-    """SQLite joins the ids itself: a million rows fetched one by one would hold up the window's thread."""
-    joined: str = log.value(f"SELECT group_concat(id) FROM ({sql})", parameters) or ""
-    ids, start = array("q"), 0
-    while start < len(joined):
-        end = joined.find(",", start + _DECODED_AT_ONCE)
-        end = len(joined) if end < 0 else end
-        ids.extend(msgspec.json.decode(f"[{joined[start:end]}]"))
-        start = end + 1
-    return ids

@@ -64,6 +64,7 @@ def find(
             limit=last if last is not None else first,
             after=after,
             up_to=up_to,
+            progress=progress,
         )
     return ids if last is None else ids[::-1]
 

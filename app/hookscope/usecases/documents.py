@@ -65,7 +65,9 @@ def find_documents(
 ) -> "array[int]":
     """Keys, newest first, of the documents that have a delivery that matches the filter."""
     with workspace.log.cancellable(progress):
-        return documents.newest_first(workspace.log, filters.parse(text, now_ms()), bounds or Bounds())
+        return documents.newest_first(
+            workspace.log, filters.parse(text, now_ms()), bounds or Bounds(), progress
+        )
 
 
 def read_documents(

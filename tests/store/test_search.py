@@ -1,0 +1,84 @@
+"""A long log is searched by other routes than a short one. With the thresholds lowered, all must agree."""
+
+import itertools
+import random
+
+import pytest
+from msgspec.structs import replace
+
+from hookscope.errors import Cancelled
+from hookscope.store import candidates, parallel, search
+from hookscope.store.search import Sort
+from hookscope.usecases import browsing
+from hookscope.usecases.browsing import Query
+from tests.support.logs import logged
+from tests.support.seeding import put, request_with, signed_request
+from tests.support.traffic import notta_body
+
+EXPECTED = {
+    "type:*rejected": lambda row: row.event_type == "dte.rejected",
+    "-type:dte.*": lambda row: row.event_type is None,
+    "-type:*rejected,dte.emitted": lambda row: row.event_type in (None, "dte.accepted"),
+    "doc:*7": lambda row: (row.document_id or "").endswith("7"),
+    "doc:doc-1,*2*": lambda row: row.document_id == "doc-1" or "2" in (row.document_id or ""),
+    "-event:e*": lambda row: row.event_id is None,
+    "-source:notta": lambda row: row.source == "inbox",
+    "-status:2xx": lambda row: row.status == 401,
+    "-verdict:verified -method:post": lambda row: row.method == "PUT",
+    "id:20..90": lambda row: 20 <= row.id <= 90,
+    "DTE.ACCEPTED": lambda row: row.event_type == "dte.accepted",
+    "-dte.accepted source:notta": lambda row: row.event_type in ("dte.emitted", "dte.rejected"),
+    "after-a-nul": lambda row: row.source == "inbox",
+    "ticket": lambda row: row.note != "",
+    "nowhere": lambda row: False,
+}
+
+
+@pytest.fixture
+def rows(workspace, add_source):
+    add_source()
+    chance = random.Random(1)
+    with workspace.log.writing():
+        for number in range(120):
+            if chance.random() < 0.1:
+                stray = replace(request_with(b"\0After-a-NUL"), method=chance.choice(["POST", "PUT"]))
+                put(workspace, stray, "inbox")
+            else:
+                kind = chance.choice(["dte.emitted", "dte.accepted", "dte.rejected"])
+                body = notta_body(f"e{number}", kind, f"doc-{chance.randrange(30)}")
+                put(workspace, signed_request(body, **chance.choice([{}, {}, {"secret": "guess"}])))
+    browsing.delete(workspace, [1, 2, *range(40, 60)])
+    browsing.set_note(workspace, 77, "Ticket 5")
+    return logged(workspace)
+
+
+@pytest.mark.parametrize(("few", "few_values", "listed"), [(1000, 1000, 1000), (1000, 3, 1000), (8, 3, 20)])
+def test_every_route_finds_the_same(workspace, rows, monkeypatch, few, few_values, listed):
+    monkeypatch.setattr(parallel, "ROWS_A_PART", 7)
+    monkeypatch.setattr(candidates, "FEW", few)
+    monkeypatch.setattr(candidates, "FEW_VALUES", few_values + 1)
+    monkeypatch.setattr(search, "_MOST_LISTED", listed)
+    for text, sort, descending in itertools.product(EXPECTED, (Sort.ID, Sort.DOCUMENT), (False, True)):
+        matches = sorted(filter(EXPECTED[text], rows), key=lambda row: getattr(row, sort) or "")
+        ids, query = [row.id for row in matches[:: -1 if descending else 1]], Query(text, sort, descending)
+        assert ids or text == "nowhere"
+        for bounds, expected in [
+            ({}, ids),
+            ({"first": 5}, ids[:5]),
+            ({"last": 5}, ids[-5:]),
+            ({"after": 30, "up_to": 100}, [each for each in ids if 30 < each <= 100]),
+        ]:
+            assert list(browsing.find(workspace, query, **bounds)) == expected, (query, bounds)
+
+
+def test_a_search_in_parts_reports_its_progress_and_can_be_cancelled(workspace, rows, monkeypatch):
+    monkeypatch.setattr(parallel, "ROWS_A_PART", 10)
+    totals = set()
+
+    def cancel(done, total):
+        totals.add(total)
+        raise Cancelled
+
+    with pytest.raises(Cancelled):
+        browsing.find(workspace, Query("nowhere"), cancel)
+    assert totals == {12}
