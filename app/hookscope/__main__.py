@@ -1,7 +1,10 @@
 import sys
 
+from hookscope.collector import collect_seldom
+
 
 def main() -> None:
+    collect_seldom()
     if getattr(sys, "frozen", False):
         import multiprocessing
 

@@ -73,7 +73,7 @@ def measure(folder):
             _seconds_to_start(lambda: _python("-c", _BARE_WINDOW)),
             _seconds_to_start(lambda: probing(data, "start")),
         )
-        for _run in range(7)
+        for _run in range(15)
     ]
     bare, ours = map(median, zip(*starts, strict=True))
     yield Figure("start, until the rows of a million are drawn", ours * 1000, "ms")

@@ -1,9 +1,13 @@
-"""Opens the real window, does one task in it, and prints what it measured, one JSON value a line."""
+"""Opens the window as the real command does, does one task in it, and prints its figures as JSON lines."""
 
 import json
 import sys
 import time
-from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QSocketNotifier, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from hookscope.__main__ import main
 
 
 def say(*value):
@@ -11,14 +15,10 @@ def say(*value):
 
 
 class Driver:
-    def __init__(self, data):
-        from PySide6.QtCore import QEventLoop, QTimer
+    def __init__(self):
+        from hookscope.gui.window import MainWindow
 
-        import hookscope.cli.window  # noqa: F401  The real command pays for this import too.
-        from hookscope.gui.application import open_window
-        from hookscope.usecases.workspace import Folders, Workspace
-
-        self.window = open_window(Workspace(Folders.chosen(Path(data)), lasting=True), "127.0.0.1", 0)
+        (self.window,) = (each for each in QApplication.topLevelWidgets() if isinstance(each, MainWindow))
         self.session, self.pane = self.window.session, self.window.deliveries
         self.loop, self.heartbeat = QEventLoop(), QTimer(interval=2)
         self.longest_stall, self._beat_at = 0, time.perf_counter()
@@ -57,8 +57,6 @@ class Driver:
         say(0)
 
     def watch(self):
-        from PySide6.QtCore import QSocketNotifier
-
         self.settle()
         asked, notifier = [], QSocketNotifier(0, QSocketNotifier.Type.Read)
         notifier.activated.connect(lambda: asked.append(sys.stdin.readline()))
@@ -83,8 +81,6 @@ class Driver:
         self.pane.list.follow(True)
 
     def _sort(self):
-        from PySide6.QtCore import Qt
-
         from hookscope.gui.deliveries.columns import columns
 
         header = self.pane.list.horizontalHeader()
@@ -117,6 +113,12 @@ class Driver:
             "type:dte.*",
             "type:dte.accepted",
             "type:*rejected",
+            "-type:dte.*",
+            "-verdict:verified",
+            "-method:post",
+            "id:1..20000",
+            "until:1d",
+            f"doc:*{row.document_id[-4:]}",
             "status:401",
             "status:5xx",
             "since:2d",
@@ -138,14 +140,14 @@ class Driver:
 
     def _search(self):
         model, times, stalls = self.pane.model, [], []
-        for text in ("nowhere-to-be-found", '"folio\\":1234"', "dte.accepted"):
+        for text in ("nowhere-to-be-found", '"folio\\":1234"', "dte.accepted", "source:notta ñandú"):
             times.append(
                 self.timed(
                     lambda text=text: self.window.show_only(text), lambda: model.complete and self._shown()
                 )
             )
             stalls.append(self.longest_stall)
-        say("free-text search until complete, the slowest of 3", max(times), "ms", 1500)
+        say("free-text search until complete, the slowest of 4", max(times), "ms", 1500)
         say("longest stall during those searches", max(stalls), "ms", 50)
         self.window.show_only("")
 
@@ -199,6 +201,7 @@ class Driver:
 
 
 if __name__ == "__main__":
-    driver = Driver(sys.argv[1])
-    getattr(driver, sys.argv[2])()
-    driver.window.shut_down()
+    _program, data, task = sys.argv
+    sys.argv[1:] = ["--data-dir", data, "gui", "--port", "0"]
+    QApplication.exec = lambda: getattr(Driver(), task)()
+    main()

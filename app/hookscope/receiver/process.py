@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from hookscope.collector import collect_seldom
 from hookscope.receiver.messages import Orders, Report, Stopped, died
 
 if TYPE_CHECKING:
@@ -51,8 +52,13 @@ class Parent:
             threading.Thread(target=keep_taking, name="orders", daemon=True).start()
 
 
-def _child_main(main: Callable[[Parent], None], pipe: "Pipe") -> None:
+def begin_as_child() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group; the parent decides.
+    collect_seldom()
+
+
+def _child_main(main: Callable[[Parent], None], pipe: "Pipe") -> None:
+    begin_as_child()
     multiprocessing.current_process().daemon = False  # Or it could not start its listener.
     main(Parent(pipe))
 

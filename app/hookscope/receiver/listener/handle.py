@@ -1,7 +1,6 @@
 """The writer's view of its listener."""
 
 import multiprocessing
-import signal
 import socket
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,13 +10,14 @@ import msgspec
 from hookscope.model.request import Arrival
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.link import Bound, Responses, framed, read_frame
+from hookscope.receiver.process import begin_as_child
 
 _SECONDS_TO_END = 3
 _decode = msgspec.msgpack.Decoder(list[Arrival]).decode
 
 
 def _main(link: socket.socket, lifeline: socket.socket, host: str, port: int, limits: Limits) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group; the parent decides.
+    begin_as_child()
     from hookscope.receiver.listener.main import listen  # Only this process pays for aiohttp.
 
     listen(link, lifeline, host, port, limits)

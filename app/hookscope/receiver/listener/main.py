@@ -1,7 +1,6 @@
 """The listener's whole life: it binds the port, and serves until the writer stops it or dies."""
 
 import asyncio
-import gc
 import socket
 import sys
 from contextlib import closing, suppress
@@ -18,8 +17,6 @@ else:
 
 
 def listen(link: socket.socket, lifeline: socket.socket, host: str, port: int, limits: Limits) -> None:
-    gc.freeze()
-    gc.set_threshold(20_000)  # Requests leave almost no cycles to collect.
     run(_serve(link, lifeline, host, port, limits))
 
 
