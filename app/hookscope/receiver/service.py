@@ -81,8 +81,8 @@ class Receiver:
         note_address(self._log.path.parent, listening)
         with self._beside(listening):
             self._report(listening)
-            for batch in listener.batches():
-                listener.respond(self._writer.write(batch))
+            for responses in map(self._writer.write, listener.batches()):  # No batch is kept while idle.
+                listener.respond(responses)
 
     @contextmanager
     def _claim(self) -> Iterator[None]:

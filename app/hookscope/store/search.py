@@ -13,6 +13,8 @@ from hookscope.store import candidates, parallel
 from hookscope.store.filters import Filter
 from hookscope.store.log import Log, select_ids
 
+_BYTES_A_PART = 16 << 20
+_MOST_PARTS = 2000
 _MOST_LISTED = 300_000
 """Matches that are sorted from a list of their ids. More are quicker to meet by reading in order."""
 
@@ -59,11 +61,11 @@ def matching(
     span = _span(log, after, up_to)
     if not after and (few := candidates.few_candidates(log, wanted, span, progress)) is not None:
         where = _one_of(few)
-    elif wanted.by_text and len(span) > parallel.ROWS_A_PART:
+    elif wanted.by_text and len(span) > (step := _ids_a_part(log, span)):
         if sort is Sort.ID:
-            return _by_text(log, wanted, span[::-1] if descending else span, limit, progress)
+            return _by_text(log, wanted, span[::-1] if descending else span, step, limit, progress)
         most = candidates.FEW if limit else _MOST_LISTED
-        if len(found := _by_text(log, wanted, span, most, progress)) < most:
+        if len(found := _by_text(log, wanted, span, step, most, progress)) < most:
             where, wanted = _one_of(found), Filter()
     elif not after and sort is Sort.ID:
         indexed = next((clause for clause in wanted.by_field if clause.is_in_order_of_ids), None)
@@ -87,14 +89,20 @@ def _span(log: Log, after: int, up_to: int | None) -> range:
     return range(max(oldest, after + 1), (newest_id(log) if up_to is None else up_to) + 1)
 
 
-def _by_text(log: Log, wanted: Filter, span: range, limit: int | None, progress: Progress) -> "array[int]":
-    """In the order of `span`, which may run backwards."""
+def _ids_a_part(log: Log, span: range) -> int:
+    """Fewer where bodies are large, so that first rows, progress and cancelling are as prompt."""
+    mean_size = log.value("SELECT sum(size) / sum(count) FROM tallies") or 1
+    return max(min(parallel.ROWS_A_PART, _BYTES_A_PART // int(mean_size)), len(span) // _MOST_PARTS, 1)
+
+
+def _by_text(
+    log: Log, wanted: Filter, span: range, step: int, limit: int | None, progress: Progress
+) -> "array[int]":
+    """In the order of `span`. Each part is read forwards even so, or the disk would not read ahead."""
     tables = f"deliveries {wanted.joins}" if wanted.by_field else "requests"
-    ending = _ending(Sort.ID, span.step < 0, limit)
-    sql = f"SELECT id FROM {tables} WHERE id BETWEEN ? AND ? AND {wanted.sql()} {ending}"
-    slices = (
-        span[start : start + parallel.ROWS_A_PART] for start in range(0, len(span), parallel.ROWS_A_PART)
-    )
+    forwards = f"SELECT id FROM {tables} WHERE id BETWEEN ? AND ? AND {wanted.sql()}"
+    sql = f"{forwards} ORDER BY +id {'DESC' if span.step < 0 else 'ASC'}"
+    slices = (span[start : start + step] for start in range(0, len(span), step))
     parts = [(sql, [*sorted((each[0], each[-1])), *wanted.parameters]) for each in slices]
     return parallel.select_in_parts(log, parts, limit, progress)
 
