@@ -12,6 +12,7 @@ import psutil
 
 from tests.benchmark import load, logs
 from tests.benchmark.figures import Figure
+from tests.support.traffic import Client, notta_body
 
 _BARE_WINDOW = """
 from PySide6.QtWidgets import QApplication, QMainWindow
@@ -88,4 +89,7 @@ def measure(folder):
             flood(port)
             yield Figure(f"the same after {which}", window.megabytes(), "MB", at_most=250)
             flood = load.prepare(folder)
+        assert Client(port).deliver(notta_body(filler="a" * (24 << 20))) == 204
+        assert Client(port).deliver(notta_body()) == 204
+        yield Figure("the same after a body of 24 MiB", window.megabytes(), "MB", at_most=250)
         yield Figure("longest stall in those floods", window.ask(), "ms", at_most=50)

@@ -118,7 +118,6 @@ class Driver:
             "-method:post",
             "id:1..20000",
             "until:1d",
-            f"doc:*{row.document_id[-4:]}",
             "status:401",
             "status:5xx",
             "since:2d",
@@ -137,6 +136,8 @@ class Driver:
         }
         slowest = max(times, key=times.get)
         say(f"filter by field, the slowest of {len(texts)} (`{slowest[:40]}`)", times[slowest], "ms", 100)
+        ending = self.timed(lambda: self.window.show_only(f"doc:*{row.document_id[-4:]}"), self._shown)
+        say("filter by the end of a document's id, which reads every id", ending, "ms", 100)
 
     def _search(self):
         model, times, stalls = self.pane.model, [], []

@@ -18,6 +18,8 @@ from hookscope.store import deliveries, tallies
 from hookscope.store.failures import LogError
 from hookscope.store.log import Log
 
+_LARGE_BATCH = 256 << 10
+_MOST_LARGE_BYTES = 4 << 20
 _TUNING = "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000"
 
 
@@ -27,6 +29,7 @@ class Writer:
         self._log, self._roster, self._limits, self._report = log, roster, limits, report
         self._tuned: sqlite3.Connection | None = None
         self._trouble = Trouble(None)
+        self._large_bytes = 0
 
     def prepare(self) -> None:
         with self._log.explained():
@@ -43,7 +46,16 @@ class Writer:
         if trouble != self._trouble:
             self._trouble = trouble
             self._report(trouble)
+        self._shed_memory(sum([len(arrival.request.body) for arrival in batch]))
         return responses
+
+    def _shed_memory(self, written: int) -> None:
+        """A connection's cached statements keep several copies of the last bodies that each was given."""
+        if written > _LARGE_BATCH:
+            self._large_bytes += written
+            if self._large_bytes > _MOST_LARGE_BYTES:
+                self._large_bytes = 0
+                self._log.disconnect()
 
     def _write(self, batch: list[Arrival]) -> Responses:
         """The write lock is taken last, so that other writers have their turn meanwhile."""

@@ -107,6 +107,8 @@ def add(
     except BaseException:
         deliveries.delete(log, [*search.of_source(log, unfinished), *search.of_source(log, group)])
         raise
+    finally:
+        log.disconnect()  # Its cached statements hold copies of the bodies.
     examiner.hold_typed_secret(group)
     return summed_up(workspace, group)
 
