@@ -4,7 +4,7 @@ import base64
 import hashlib
 import hmac
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -123,7 +123,9 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
 
     def digest_of(self, key: bytes, signed: bytes) -> bytes:
         """The digest, written as the header holds it."""
-        raw = hmac.digest(key, signed, self.hash)
+        mac = _keyed(key, self.hash).copy()
+        mac.update(signed)
+        raw = mac.digest()
         if self.digest == "hex":
             return raw.hex().encode()
         if self.digest == "HEX":
@@ -131,6 +133,12 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
         return (
             base64.b64encode(raw) if self.digest == "base64" else base64.urlsafe_b64encode(raw).rstrip(b"=")
         )
+
+
+@lru_cache(32)
+def _keyed(key: bytes, hash_name: Hash) -> hmac.HMAC:
+    """`hmac.digest` is slower, and gives up the GIL each time, which a busy forwarder then keeps."""
+    return hmac.new(key, digestmod=hash_name)
 
 
 def first_header(request: Request, names: HeaderNames) -> bytes | None:
