@@ -240,3 +240,13 @@ def test_a_reply_that_is_too_long_is_called_that(cli, vendor):
     vendor.source()
     vendor.replies["GET"] = reply(200, ["a" * (2 << 20)])
     assert "too long" in cli("state", "catch-up", "notta", "--since", "2026-08-25", status=1).stderr
+
+
+@pytest.mark.parametrize("command", ["pause", "resume", "update --events document.failed"])
+def test_each_change_in_production_says_so(workspace, vendor, cli, command):
+    (folder := workspace.folders.vendors).mkdir(parents=True)
+    (folder / "apifact.toml").write_text('[api]\ntest_key_prefix = "test_"')
+    vendor.source("apifact", key="a-live-key")
+    vendor.replies["PATCH"] = reply(204)
+    action, *options = command.split()
+    assert "This is PRODUCTION." in cli("subs", action, "apifact", 7, *options).stderr

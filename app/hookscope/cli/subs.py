@@ -104,7 +104,7 @@ def update(name: str, identity: str, url: str | None, events: str | None) -> Non
 @_id
 def pause(name: str, identity: str) -> None:
     """Stop the deliveries, and keep the settings and the secret."""
-    subscriptions.update(*_opened(name), identity, paused=True)
+    _set_paused(name, identity, True)
     say(_("Paused subscription {id}.").format(id=identity))
 
 
@@ -113,7 +113,7 @@ def pause(name: str, identity: str) -> None:
 @_id
 def resume(name: str, identity: str) -> None:
     """Start the deliveries again."""
-    subscriptions.update(*_opened(name), identity, paused=False)
+    _set_paused(name, identity, False)
     say(_("Resumed subscription {id}.").format(id=identity))
 
 
@@ -233,6 +233,12 @@ def activity(name: str, last: int, as_json: bool) -> None:
 def _opened(name: str) -> tuple[Workspace, Source]:
     workspace = open_workspace()
     return workspace, sources.source_named(workspace, name)
+
+
+def _set_paused(name: str, identity: str, paused: bool) -> None:
+    workspace, source = _opened(name)
+    _mark(workspace, source, "update")
+    subscriptions.update(workspace, source, identity, paused=paused)
 
 
 def _mark(workspace: Workspace, source: Source, call: str) -> None:
