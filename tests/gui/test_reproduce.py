@@ -186,6 +186,13 @@ def test_a_secret_that_was_typed_in_another_run_is_asked_for_again(desk, workspa
     assert desk.control("Secret").text() == ""
 
 
+def test_opening_a_pane_does_not_wait_for_the_http_client():
+    panes = "hookscope.gui.send.pane, hookscope.gui.subscriptions.pane, hookscope.gui.timeline.pane"
+    subprocess.run(
+        [sys.executable, "-c", f"import sys, {panes}; assert 'httpx' not in sys.modules"], check=True
+    )
+
+
 def test_the_first_screen_needs_no_dialog_parser_or_search():
     code = "import sys, hookscope.gui.reproduce.feature, hookscope.gui.transfer.feature; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout

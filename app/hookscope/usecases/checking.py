@@ -13,8 +13,8 @@ from hookscope.model.reply import Outcome
 from hookscope.model.source import Source
 from hookscope.model.verdict import Verdict
 from hookscope.sender.urls import checked_url
-from hookscope.sender.wire import Sender
 from hookscope.text import duration, visible
+from hookscope.usecases.handling import new_sender
 from hookscope.usecases.keys import live_keys
 from hookscope.usecases.probes import CHALLENGE, Probe, Prober
 from hookscope.usecases.scenarios import scenarios_for
@@ -55,7 +55,7 @@ def check_handler(
     scenarios = scenarios_for(workspace, source).scenarios
     probes = Prober(profile, live_keys(workspace, source), scenarios).probes()
     baseline: Check | None = None
-    with Sender(profile.transport.timeout) as sender:
+    with new_sender(profile.transport.timeout) as sender:
         for done, probe in enumerate(probes):
             progress(done, len(probes))
             if baseline and baseline.result is Grade.FAIL:  # Refusing everything would pass the rest.

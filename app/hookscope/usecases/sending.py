@@ -19,7 +19,7 @@ from hookscope.sender.compose import as_vendor, tampered
 from hookscope.sender.scenarios import Scenario, requests_of
 from hookscope.sender.twists import DELAY_SECONDS, Move, Twist, moves_for
 from hookscope.sender.urls import checked_url
-from hookscope.sender.wire import Sender
+from hookscope.usecases.handling import new_sender
 from hookscope.usecases.keys import live_keys
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.envelope import read_envelope
@@ -67,7 +67,7 @@ def play(
     """One at a time, each signed as it leaves. It ends early if the URL does not answer."""
     checked_url(url)
     profile, key = workspace.vendors.require(source.vendor), live_keys(workspace, source)[0]
-    with Sender(profile.transport.timeout) as sender:
+    with new_sender(profile.transport.timeout) as sender:
         for done, move in enumerate(moves):
             progress(done, len(moves))
             if move.twist is Twist.DELAY:
