@@ -43,11 +43,11 @@ def events(count, chance, start, new_id=time_ordered_id):
         yield notta_body(event, _KINDS[number % 4], document, at, **data).ljust(300)
 
 
-def empty_log(folder):
+def empty_log(folder, **settings):
     shutil.rmtree(folder, ignore_errors=True)
     workspace = Workspace(Folders.chosen(folder))
     keys.add_secret_variable(
-        workspace, sources.add_source(workspace, Source("notta", "notta")), "BENCHMARK_SECRET"
+        workspace, sources.add_source(workspace, Source("notta", "notta", **settings)), "BENCHMARK_SECRET"
     )
     workspace.log.disconnect()
     return folder

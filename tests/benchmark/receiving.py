@@ -8,6 +8,7 @@ from hookscope.usecases.workspace import Folders, Workspace
 from tests.benchmark import load, logs, peers
 from tests.benchmark.figures import Figure
 from tests.benchmark.window import probing
+from tests.support.handler import Handler
 
 ROUNDS = 5
 
@@ -45,6 +46,10 @@ def measure(folder):
         with probing(data := logs.empty_log(folder / "empty"), "watch") as window:
             floods["window"].append(_checked(flood, data, window.read()))
             stalls.append(window.ask())
+        with Handler() as handler:
+            data = logs.empty_log(folder / "empty", forward_url=handler.url)
+            with peers.hookscope(data) as port:
+                floods["forwarding"].append(_checked(flood, data, port))
         flood = load.prepare(folder, logs.random_id)
         with peers.hookscope(data := logs.empty_log(folder / "empty")) as port:
             floods["random"].append(_checked(flood, data, port))
@@ -55,6 +60,7 @@ def measure(folder):
     yield Figure("Hookscope beside mitmproxy", rate["empty"] / rate["mitmproxy"], "×", at_least=10)
     yield Figure("the same with the window open", rate["window"] / rate["mitmproxy"], "×", at_least=8)
     yield Figure("the same with no window and random ids", rate["random"] / rate["mitmproxy"], "×")
+    yield Figure("the same with no window, while it forwards", rate["forwarding"] / rate["mitmproxy"], "×")
     yield Figure("Hookscope beside adnanh/webhook", rate["empty"] / rate["webhook"], "×")
     yield Figure(
         "99th percentile of reply time", median(each.p99_ms for each in floods["empty"]), "ms", at_most=50
