@@ -1,8 +1,11 @@
 """A long log is searched by other routes than a short one. With the thresholds lowered, all must agree."""
 
+import gc
 import itertools
 import random
+import sys
 
+import psutil
 import pytest
 from msgspec.structs import replace
 
@@ -24,6 +27,7 @@ EXPECTED = {
     "-event:e*": lambda row: row.event_id is None,
     "-source:notta": lambda row: row.source == "inbox",
     "-status:2xx": lambda row: row.status == 401,
+    "-status:401": lambda row: row.status == 204,
     "-verdict:verified -method:post": lambda row: row.method == "PUT",
     "id:20..90": lambda row: 20 <= row.id <= 90,
     "DTE.ACCEPTED": lambda row: row.event_type == "dte.accepted",
@@ -52,11 +56,11 @@ def rows(workspace, add_source):
     return logged(workspace)
 
 
-@pytest.mark.parametrize(("few", "few_values", "listed"), [(1000, 1000, 1000), (1000, 3, 1000), (8, 3, 20)])
+@pytest.mark.parametrize(("few", "few_values", "listed"), [(1000, 1000, 1000), (1000, 2, 1000), (8, 4, 20)])
 def test_every_route_finds_the_same(workspace, rows, monkeypatch, few, few_values, listed):
     monkeypatch.setattr(parallel, "ROWS_A_PART", 7)
     monkeypatch.setattr(candidates, "FEW", few)
-    monkeypatch.setattr(candidates, "FEW_VALUES", few_values + 1)
+    monkeypatch.setattr(candidates, "FEW_VALUES", few_values)
     monkeypatch.setattr(search, "_MOST_LISTED", listed)
     for text, sort, descending in itertools.product(EXPECTED, (Sort.ID, Sort.DOCUMENT), (False, True)):
         matches = sorted(filter(EXPECTED[text], rows), key=lambda row: getattr(row, sort) or "")
@@ -82,3 +86,22 @@ def test_a_search_in_parts_reports_its_progress_and_can_be_cancelled(workspace, 
     with pytest.raises(Cancelled):
         browsing.find(workspace, Query("nowhere"), cancel)
     assert totals == {12}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It counts file descriptors.")
+def test_searches_that_end_early_leave_no_connection_open(workspace, rows, monkeypatch):
+    monkeypatch.setattr(parallel, "ROWS_A_PART", 2)
+    gc.disable()
+    try:
+        before = psutil.Process().num_fds()
+        for _again in range(30):
+            browsing.find(workspace, Query("dte"), last=1)
+        assert psutil.Process().num_fds() < before + 10
+    finally:
+        gc.enable()
+
+
+def test_only_values_count_towards_a_filters_limit(workspace, rows):
+    hundred = "id:" + ",".join(map(str, range(100)))
+    assert browsing.find(workspace, Query(hundred, folded=True))
+    assert not browsing.find(workspace, Query('"' + "word, " * 200 + '"'))

@@ -52,13 +52,18 @@ def _as_list_of_values(log: Log, clause: Clause, column: str) -> Clause | None:
 
 
 def _cut_up(log: Log, clause: Clause, column: str, span: range) -> list[Clause]:
-    """Into stretches of a text column's index, cut at the values of evenly spaced rows."""
+    """Into stretches of the column's index, cut at the values of evenly spaced rows."""
     spaced = among(span[:: parallel.ROWS_A_PART])
     values = f"SELECT DISTINCT {column} AS cut FROM deliveries WHERE id IN {spaced} AND +cut NOTNULL"
     cuts = log.rows(f"{values} ORDER BY +cut")
-    edges = ["", *(cut for (cut,) in cuts), b""]  # A blob sorts after every text.
-    stretches = [Clause(f"{column} >= ? AND {column} < ?", list(ends)) for ends in pairwise(edges)]
+    edges = [cut for (cut,) in cuts] or [""]
+    stretches = [
+        Clause(f"{column} IS ?", [None]),
+        Clause(f"{column} < ?", edges[:1]),
+        *(Clause(f"{column} >= ? AND {column} < ?", list(ends)) for ends in pairwise(edges)),
+        Clause(f"{column} >= ?", edges[-1:]),
+    ]
     return [
         Clause(f"{stretch.sql} AND +({clause.sql})", stretch.parameters + clause.parameters)
-        for stretch in (*stretches, Clause(f"{column} IS ?", [None]))
+        for stretch in stretches
     ]

@@ -1,5 +1,6 @@
 """The filter language, compiled to SQL. What the user typed only ever travels as a parameter."""
 
+import os
 import re
 from collections.abc import Callable
 from datetime import datetime
@@ -45,14 +46,16 @@ STATES = {
 
 # LIKE is several times quicker than lower(), but it stops at the first NUL. So does GLOB, which is the
 # quickest way to learn of one: it then misses a mark put after the body.
-_HOLDS_TEXT = r"""
+_MARK = f"^{os.urandom(8).hex()}"
+_HOLDS_TEXT = rf"""
     CAST(body AS TEXT) LIKE ? ESCAPE '\' OR CAST(headers AS TEXT) LIKE ? ESCAPE '\'
     OR CAST(target AS TEXT) LIKE ? ESCAPE '\'
     OR +id IN (SELECT id FROM deliveries WHERE note > '' AND note LIKE ? ESCAPE '\')
-    OR body || '^hookscope' NOT GLOB '*^hookscope' AND instr(lower(body), lower(?))"""
+    OR body || '{_MARK}' NOT GLOB '*{_MARK}' AND instr(lower(body), lower(?))"""
 
 # Only methods other than POST have an index, and SQLite must be told when that one serves.
 _ODD_METHOD = " AND method != 'POST'"
+_BETWEEN_IDS = "id BETWEEN ? AND ?"
 
 _Sql = tuple[str, list[object]]
 
@@ -66,11 +69,8 @@ class Clause(NamedTuple):
     parameters: list[object]
     swept_column: str | None = None
     """The one column that it asks about, if that has an index but the clause gives no place in it to look."""
-
-    @property
-    def is_in_order_of_ids(self) -> bool:
-        """Whether an index lists its matches so."""
-        return re.fullmatch(r"\((\w+ = \?|id BETWEEN \? AND \?)\)", self.sql) is not None
+    in_order_of_ids: bool = False
+    """An index lists its matches so."""
 
 
 class Filter(Struct, frozen=True):
@@ -87,6 +87,9 @@ class Filter(Struct, frozen=True):
     @property
     def parameters(self) -> list[object]:
         return [each for clause in self.by_field + self.by_text for each in clause.parameters]
+
+    def without_repeats(self) -> "Filter":
+        return Filter((Clause(f"NOT {STATES['repeat']}", []), *self.by_field), self.by_text)
 
     @property
     def joins(self) -> str:
@@ -112,31 +115,35 @@ def asks_about_handling(text: str) -> bool:
 
 
 def parse(text: str, now: int) -> Filter:
-    if len(text) > _MAX_LENGTH or text.count(",") + len(text.split()) > _MAX_VALUES:
+    text = text[: _MAX_LENGTH + 1].encode("utf-8", "replace").decode()
+    terms = [match for match in _TERM.finditer(text) if match[0]]
+    values = sum(1 + (each["bare"] or "").count(",") * bool(each["key"]) for each in terms)
+    if len(text) > _MAX_LENGTH or values > _MAX_VALUES:
         raise FilterError(
             _("A filter holds at most {length} characters and {values} values.").format(
                 length=_MAX_LENGTH, values=_MAX_VALUES
             )
         )
-    by_field: list[Clause] = []
-    by_text: list[Clause] = []
-    for match in _TERM.finditer(text.encode("utf-8", "replace").decode()):
-        if not match[0]:
-            continue
-        quoted, bare = match["quoted"], match["bare"]
-        if bare and bare.startswith('"') and bare.count('"') == 1:
-            raise FilterError(_("The quote before {text} is never closed.").format(text=bare[1:] or "…"))
-        value = bare if quoted is None else re.sub(r'\\(["\\])', r"\1", quoted)
-        if key := (match["key"] or "").lower():
-            sql, parameters = _field(key, value, quoted is not None, now)
-        else:
-            sql, parameters = _free_text(value)
-        sql = f"NOT coalesce({sql}, 0)" if match["negated"] else f"({sql})"
-        if match["negated"] and key == "method" and "POST" in parameters:
-            sql += _ODD_METHOD
-        sweeps = match["negated"] or (quoted is None and ",*" in f",{value}")
-        (by_field if key else by_text).append(Clause(sql, parameters, _INDEXED.get(key) if sweeps else None))
-    return Filter(tuple(by_field), tuple(by_text))
+    return Filter(
+        tuple(_clause(each, now) for each in terms if each["key"]),
+        tuple(_clause(each, now) for each in terms if not each["key"]),
+    )
+
+
+def _clause(match: re.Match[str], now: int) -> Clause:
+    key, quoted, bare = (match["key"] or "").lower(), match["quoted"], match["bare"]
+    if bare and bare.startswith('"') and bare.count('"') == 1:
+        raise FilterError(_("The quote before {text} is never closed.").format(text=bare[1:] or "…"))
+    value = bare if quoted is None else re.sub(r'\\(["\\])', r"\1", quoted)
+    sql, parameters = _field(key, value, quoted is not None, now) if key else _free_text(value)
+    if match["negated"]:
+        odd_method = _ODD_METHOD if key == "method" and "POST" in parameters else ""
+        return Clause(f"NOT coalesce({sql}, 0){odd_method}", parameters, _INDEXED.get(key))
+    starts_with_wildcard = quoted is None and ",*" in f",{value}"
+    in_order_of_ids = sql in (f"{_INDEXED.get(key)} = ?", _BETWEEN_IDS)
+    return Clause(
+        f"({sql})", parameters, _INDEXED.get(key) if starts_with_wildcard else None, in_order_of_ids
+    )
 
 
 def _free_text(text: str) -> _Sql:
@@ -207,7 +214,7 @@ def _method(value: str) -> _Sql:
 def _id(value: str) -> _Sql:
     if not (match := re.fullmatch(r"#?([0-9]{1,18})(?:\.\.([0-9]{1,18}))?", value)):
         raise _expected("id", "41, 41..50", value)
-    return "id BETWEEN ? AND ?", [int(match[1]), int(match[2] or match[1])]
+    return _BETWEEN_IDS, [int(match[1]), int(match[2] or match[1])]
 
 
 def _expected(key: str, examples: str, value: str) -> FilterError:

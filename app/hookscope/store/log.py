@@ -4,6 +4,7 @@ import os
 import sqlite3
 import threading
 import time
+import weakref
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
@@ -32,16 +33,15 @@ _SETTINGS = """
     PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"""
 
 
-class _Connection(sqlite3.Connection):
-    def __del__(self) -> None:
-        self.close()
-
-
 class _Own:
     """One thread's connection, closed when the thread ends."""
 
     def __init__(self, path: Path) -> None:
-        self.connection = _Connection(path, timeout=_PATIENCE, isolation_level=None, check_same_thread=False)
+        self.connection = sqlite3.connect(
+            path, timeout=_PATIENCE, isolation_level=None, check_same_thread=False
+        )
+        # A connection refers to itself, so it would stay open until the cycle collector came by.
+        weakref.finalize(self, self.connection.close).atexit = False
         self.connection.executescript(_SETTINGS)
 
     @cached_property
@@ -139,7 +139,8 @@ class Log:
     @contextmanager
     def cancellable(self, progress: Progress) -> Iterator[None]:
         """Queries inside end with `Cancelled` as soon as `progress` raises."""
-        connection = self.connection
+        with self.explained():
+            connection = self.connection
         connection.set_progress_handler(lambda: progress(0, 0), 200_000)
         try:
             yield

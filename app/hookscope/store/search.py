@@ -10,7 +10,7 @@ import msgspec
 from hookscope.model.progress import Progress, unwatched
 from hookscope.model.verdict import Verdict
 from hookscope.store import candidates, parallel
-from hookscope.store.filters import Filter
+from hookscope.store.filters import Clause, Filter
 from hookscope.store.log import Log, select_ids
 
 _BYTES_A_PART = 16 << 20
@@ -57,22 +57,30 @@ def matching(
     progress: Progress = unwatched,
 ) -> "array[int]":
     """`after` and `up_to` bound the ids, so that a live view can ask only for what is new."""
-    where, indexed = f"id > {after:d}" if after else "1", None
-    span = _span(log, after, up_to)
-    if not after and (few := candidates.few_candidates(log, wanted, span, progress)) is not None:
-        where = _one_of(few)
-    elif wanted.by_text and len(span) > (step := _ids_a_part(log, span)):
+    span, ending = _span(log, after, up_to), _ending(sort, descending, limit)
+    plus = "" if sort is Sort.ID else "+"  # Keeps SQLite on the index that gives the order.
+    bounded = "1" if up_to is None else f"{plus}id <= {up_to:d}"
+
+    def select(where: str, wanted: Filter, indexed: Clause | None = None) -> "array[int]":
+        clauses = f"{where} AND {bounded} AND {wanted.sql(indexed)}"
+        return select_ids(
+            log, f"SELECT id FROM deliveries {wanted.joins} WHERE {clauses} {ending}", wanted.parameters
+        )
+
+    few = None if after else candidates.few_candidates(log, wanted, span, progress)
+    if few is not None:
+        return select(_one_of(few), wanted)
+    if wanted.by_text and len(span) > _ids_a_part(log, span):
         if sort is Sort.ID:
-            return _by_text(log, wanted, span[::-1] if descending else span, step, limit, progress)
+            return _by_text(log, wanted, span[::-1] if descending else span, limit, progress)
         most = candidates.FEW if limit else _MOST_LISTED
-        if len(found := _by_text(log, wanted, span, step, most, progress)) < most:
-            where, wanted = _one_of(found), Filter()
-    elif not after and sort is Sort.ID:
-        indexed = next((clause for clause in wanted.by_field if clause.is_in_order_of_ids), None)
-    if up_to is not None:
-        where += f" AND {'' if sort is Sort.ID else '+'}id <= {up_to:d}"
-    sql = f"SELECT id FROM deliveries {wanted.joins} WHERE {where} AND {wanted.sql(indexed)}"
-    return select_ids(log, f"{sql} {_ending(sort, descending, limit)}", wanted.parameters)
+        found = _by_text(log, wanted, span, most, progress)
+        if len(found) < most:
+            return select(_one_of(found), Filter())
+    if after:
+        return select(f"id > {after:d}", wanted)
+    in_order = (clause for clause in wanted.by_field if clause.in_order_of_ids and sort is Sort.ID)
+    return select("1", wanted, next(in_order, None))
 
 
 def _ending(sort: Sort, descending: bool, limit: int | None) -> str:
@@ -95,13 +103,12 @@ def _ids_a_part(log: Log, span: range) -> int:
     return max(min(parallel.ROWS_A_PART, _BYTES_A_PART // int(mean_size)), len(span) // _MOST_PARTS, 1)
 
 
-def _by_text(
-    log: Log, wanted: Filter, span: range, step: int, limit: int | None, progress: Progress
-) -> "array[int]":
+def _by_text(log: Log, wanted: Filter, span: range, limit: int | None, progress: Progress) -> "array[int]":
     """In the order of `span`. Each part is read forwards even so, or the disk would not read ahead."""
     tables = f"deliveries {wanted.joins}" if wanted.by_field else "requests"
     forwards = f"SELECT id FROM {tables} WHERE id BETWEEN ? AND ? AND {wanted.sql()}"
     sql = f"{forwards} ORDER BY +id {'DESC' if span.step < 0 else 'ASC'}"
+    step = _ids_a_part(log, span)
     slices = (span[start : start + step] for start in range(0, len(span), step))
     parts = [(sql, [*sorted((each[0], each[-1])), *wanted.parameters]) for each in slices]
     return parallel.select_in_parts(log, parts, limit, progress)

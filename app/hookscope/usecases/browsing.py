@@ -53,8 +53,9 @@ def find(
     up_to: int | None = None,
 ) -> "array[int]":
     """Ids in the query's order: all, or only the `first` or `last` few. `after` and `up_to` bound the ids."""
-    folded = query.folded and not filters.asks_for_repeats(query.text)
-    wanted = filters.parse(f"-is:repeat {query.text}" if folded else query.text, now_ms())
+    wanted = filters.parse(query.text, now_ms())
+    if query.folded and not filters.asks_for_repeats(query.text):
+        wanted = wanted.without_repeats()
     with workspace.log.cancellable(progress):
         ids = search.matching(
             workspace.log,
