@@ -5,11 +5,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
+from msgspec.structs import replace
 
 from hookscope.model.request import MAX_BODY
 from hookscope.model.rule import ReplyRule
 from hookscope.receiver.messages import Orders
-from hookscope.usecases import keys
+from hookscope.usecases import keys, sources
 from tests.support.logs import flags, locked, logged, request_of, verdicts
 from tests.support.traffic import (
     SECRET,
@@ -128,6 +129,20 @@ def test_a_body_over_the_vendors_limit_keeps_a_prefix(workspace, add_source, rec
 def test_a_huge_body_is_refused_before_it_is_sent(workspace, receiver):
     assert receiver.raw(wire("/notta", b"start", [("Content-Length", 10**12)], length=False)).status == 413
     assert (verdicts(workspace), request_of(workspace, 1).body) == (["too_large"], b"start")
+
+
+def test_a_long_body_is_held_to_the_limit_of_its_sources_vendor_at_once(workspace, add_source, receiver):
+    source, body = add_source("cufy", name="shop"), notta_body().ljust(200_000)
+    assert receiver.raw(wire("/shop", body)[:1000]).status == 413
+    sources.change_source(workspace, replace(source, vendor="notta"))
+    assert receiver.deliver(body, target="/shop") == 204
+    assert (verdicts(workspace), request_of(workspace, 2).body) == (["too_large", "verified"], body)
+
+
+def test_a_length_with_thousands_of_leading_zeros(workspace, receiver):
+    length = [("Content-Length", "0" * 5000 + "100000")]
+    assert receiver.raw(wire("/x", b"a" * 100_000, length, length=False)).status == 204
+    assert verdicts(workspace) == ["unverified"]
 
 
 def test_a_forgery_does_not_flag_the_real_event(workspace, receiver):

@@ -7,8 +7,10 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -17,7 +19,7 @@ from hookscope.receiver.messages import Trouble
 from hookscope.usecases import keys
 from tests.support.commands import HOOKSCOPE
 from tests.support.logs import flags, locked, logged, verdicts
-from tests.support.traffic import SECRET, Client, eventually, notta_body
+from tests.support.traffic import SECRET, Client, eventually, notta_body, read_reply, signature_headers, wire
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="It needs prlimit and setpriv.")
 
@@ -215,3 +217,37 @@ def test_a_locked_keyring_holds_up_only_those_who_need_it(
 def test_a_missing_keyring_gets_503(keyring, start_receiver):
     keyring.remove()
     assert start_receiver().deliver(notta_body()) == 503
+
+
+def test_deliveries_keep_their_order_while_a_secret_cannot_be_read(workspace, notta, keyring, start_receiver):
+    keyring.lock()
+    receiver = start_receiver()
+    with ExitStack() as stack:
+        connections = [stack.enter_context(receiver.connect()) for _each in range(60)]
+        for number, connection in enumerate(connections):
+            body = notta_body(f"e{number}")
+            connection.sendall(wire("/notta", body, signature_headers("notta", body)))
+            time.sleep(0.025)
+            if number == 20:
+                keyring.unlock()
+        assert {read_reply(connection).status for connection in connections} <= {204, 503}
+    assert [row.event_id for row in logged(workspace)] == [f"e{number}" for number in range(60)]
+
+
+@linux_only
+def test_a_message_that_cannot_be_printed_stops_nothing(cli, workspace, tmp_path):
+    with Path("/dev/full").open("w") as full:
+        _process, client = cli.listen(stderr=full)
+    workspace.folders.data.rename(tmp_path / "aside")
+    assert client.deliver(notta_body()) == 503
+    (tmp_path / "aside").rename(workspace.folders.data)
+    assert client.deliver(notta_body()) == 204
+
+
+@linux_only
+@pytest.mark.parametrize("trap", ["echo 'raise SystemExit' > signal.py", "rmdir ../current"])
+def test_the_current_folder_does_not_matter(cli, tmp_path, trap):
+    (folder := tmp_path / "current").mkdir()
+    as_installed = f'{trap}; python=$1; shift; exec "$python" -P "$@"'
+    _process, client = cli.listen(prefix=["sh", "-c", as_installed, "sh"], cwd=folder)
+    assert client.deliver(notta_body()) == 204

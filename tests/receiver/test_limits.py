@@ -73,6 +73,18 @@ def test_past_the_limit_on_connections_the_longest_idle_gives_way(start_receiver
         assert is_closed(idle[0])
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="It needs prlimit.")
+@pytest.mark.parametrize("files", ["256:", "256:256"])
+def test_idle_clients_lock_nobody_out_where_few_files_may_be_open(cli, files):
+    _process, client = cli.listen(prefix=["prlimit", f"--nofile={files}"])
+    with ExitStack() as stack:
+        for _each in range(300):
+            stack.enter_context(connection := client.connect())
+            connection.sendall(wire("/x", b""))
+            assert read_reply(connection).status == 204
+        assert client.deliver(notta_body()) == 204
+
+
 def send_and_hang_up(receiver, count):
     for _each in range(count):
         with receiver.connect() as connection:

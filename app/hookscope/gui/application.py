@@ -1,6 +1,5 @@
 """Starts Qt, opens the window, and ends what it started."""
 
-import gc
 import signal
 import sys
 
@@ -8,6 +7,7 @@ from PySide6.QtCore import QLibraryInfo, QLocale, QTimer, QTranslator
 from PySide6.QtWidgets import QApplication, QWidget
 
 from hookscope import language
+from hookscope.collector import collect_as_usual
 from hookscope.errors import HookscopeError
 from hookscope.gui.assembly import assemble
 from hookscope.gui.icons import application_icon
@@ -57,7 +57,7 @@ def open_window(workspace: Workspace, host: str, port: int | None) -> MainWindow
         signal.signal(number, lambda *_details: application.exit())
     window.show()
     QTimer.singleShot(_RECEIVER_AFTER_MS, session, session.start_receiver)
-    gc.freeze()  # Full collections then skip the libraries, and take too little time to see.
+    collect_as_usual()
     return window
 
 

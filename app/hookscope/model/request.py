@@ -39,6 +39,12 @@ class Request(Struct, frozen=True):
         return b"%s %s HTTP/1.1\r\n%s\r\n" % (self.method.encode(), self.target, header_block(self.headers))
 
     @property
+    def stated_length(self) -> int | None:
+        """Of a request that an HTTP parser has accepted. It may have more leading zeros than `int` takes."""
+        stated = self.header(b"content-length")
+        return None if stated is None else int(stated.strip().lstrip(b"0") or 0)
+
+    @property
     def compressed(self) -> bool:
         return (self.header(b"content-encoding") or b"").lower() in _COMPRESSED
 

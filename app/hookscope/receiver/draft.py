@@ -11,7 +11,7 @@ from hookscope.model.request import Arrival
 from hookscope.model.rule import ReplyRule
 from hookscope.model.verdict import AUTHENTIC, Verdict
 from hookscope.receiver.limits import Limits
-from hookscope.receiver.link import Response
+from hookscope.receiver.link import READ_ON, Response
 from hookscope.receiver.roster import Roster, Route
 from hookscope.store import deliveries, tallies
 from hookscope.store.deliveries import Answer, Row
@@ -30,10 +30,12 @@ class Draft:
         self._attempts: Counter[tuple[str, str | None, Verdict]] = Counter()
         """Those of this batch, which the log does not hold yet."""
 
-    def add(self, arrival: Arrival) -> Response | None:
+    def add(self, arrival: Arrival) -> Response:
         route = self._roster.route(arrival.request)
-        if route.locked and self._roster.ask_keyring_again():
-            return None
+        if arrival.cut and (stated := arrival.request.stated_length) and stated <= route.max_body:
+            return READ_ON
+        if route.locked:
+            self._roster.retry_locked()
         judgement = judge(arrival, route.source, route.profile, route.keys)
         if judgement.verdict not in AUTHENTIC:
             if judgement.verdict is Verdict.TOO_LARGE:
@@ -43,7 +45,8 @@ class Draft:
                 return Response(OVER_BUDGET)
         source, status = route.source.name, judgement.status
         assert status is not None  # Only imports are inconclusive.
-        if (rule := self._rules.get(source)) and self._applies(rule, source, judgement) and status < 300:
+        rule = self._count_attempt(source, judgement) if source in self._rules else None
+        if rule and status < 300:
             status = rule.status or status
             in_time = route.profile is None or rule.delay < route.profile.transport.timeout
             response = Response(status, delay=rule.delay)
@@ -69,10 +72,12 @@ class Draft:
         self._unsigned_room -= size
         return True
 
-    def _applies(self, rule: ReplyRule, source: str, judgement: Judgement) -> bool:
+    def _count_attempt(self, source: str, judgement: Judgement) -> ReplyRule | None:
+        """Returns the source's rule, if that covers this attempt."""
+        rule = self._rules[source]
         if rule.first_attempts is None:
-            return True
+            return rule
         event = source, judgement.envelope.event_id, judgement.verdict
         earlier = self._attempts[event] + deliveries.attempts_so_far(self._log, *event, rule.first_attempts)
         self._attempts[event] += judgement.envelope.event_id is not None
-        return earlier < rule.first_attempts
+        return rule if earlier < rule.first_attempts else None

@@ -1,7 +1,6 @@
 """What passes between the listener and the writer: batches of arrivals one way, their responses the other."""
 
 import struct
-from typing import BinaryIO
 
 import msgspec
 from msgspec import Struct
@@ -23,8 +22,8 @@ class Response(Struct, frozen=True, array_like=True):
     delay: float = 0
 
 
-Responses = list[Response | None]
-"""In the order of the batch. None asks for that arrival again, since the keyring has yet to answer."""
+READ_ON = Response(100)
+"""To the start of a body whose stated length is within its limit. Nothing has been logged."""
 
 
 def framed(message: object) -> bytearray:
@@ -32,16 +31,6 @@ def framed(message: object) -> bytearray:
     _encoder.encode_into(message, frame, LENGTH.size)
     LENGTH.pack_into(frame, 0, len(frame) - LENGTH.size)
     return frame
-
-
-def read_frame(stream: BinaryIO) -> bytes:
-    return _read_exactly(stream, *LENGTH.unpack(_read_exactly(stream, LENGTH.size)))
-
-
-def _read_exactly(stream: BinaryIO, size: int) -> bytes:
-    if len(data := stream.read(size)) < size:
-        raise EOFError
-    return data
 
 
 _encoder = msgspec.msgpack.Encoder()

@@ -4,13 +4,12 @@ The two talk over one pipe. When the parent dies, however it dies, the pipe clos
 """
 
 import multiprocessing
-import signal
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from hookscope.collector import collect_seldom
+from hookscope.receiver.children import spawn
 from hookscope.receiver.messages import Orders, Report, Stopped, died
 
 if TYPE_CHECKING:
@@ -52,14 +51,7 @@ class Parent:
             threading.Thread(target=keep_taking, name="orders", daemon=True).start()
 
 
-def begin_as_child() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group; the parent decides.
-    collect_seldom()
-
-
 def _child_main(main: Callable[[Parent], None], pipe: "Pipe") -> None:
-    begin_as_child()
-    multiprocessing.current_process().daemon = False  # Or it could not start its listener.
     main(Parent(pipe))
 
 
@@ -69,10 +61,8 @@ class ReceiverProcess:
     def __init__(
         self, main: Callable[[Parent], None], orders: Orders, report: Callable[[Report], None]
     ) -> None:
-        context = multiprocessing.get_context("spawn")
-        self._pipe, child_end = context.Pipe()
-        self._process = context.Process(target=_child_main, args=(main, child_end), daemon=True)
-        self._process.start()
+        self._pipe, child_end = multiprocessing.Pipe()
+        self._process = spawn(_child_main, main, child_end)
         child_end.close()
         self.pid = self._process.pid
         self._report = report

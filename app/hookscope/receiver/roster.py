@@ -1,11 +1,10 @@
 """The receiver's copy of the sources and their secrets."""
 
-import threading
 import time
 from typing import NamedTuple
 
 from hookscope.model.request import MAX_BODY, Request
-from hookscope.model.source import INBOX, Key, Secret, Source, addressee
+from hookscope.model.source import INBOX, Key, Source, addressee
 from hookscope.secrets.vault import Vault
 from hookscope.store import settings
 from hookscope.store.log import Log
@@ -13,6 +12,7 @@ from hookscope.vendors.catalog import Catalog
 from hookscope.vendors.profile import Profile
 
 _KEYRING_PATIENCE = 1.0
+_RETRY_PATIENCE = 0.15
 _SECONDS_BETWEEN_RETRIES = 1.0
 _SECONDS_BETWEEN_PROFILE_CHECKS = 0.5
 
@@ -34,8 +34,7 @@ class Roster:
         self._log, self._vault, self._vendors = log, vault, vendors
         self._routes: dict[str | None, Route] = {}
         self._revision: int | None = None
-        self._outdated = False
-        self._retry: threading.Thread | None = None
+        """Of the settings that were loaded. None while they are known to be out of date."""
         self._retried_at = self._profiles_checked_at = 0.0
 
     def route(self, request: Request) -> Route:
@@ -44,12 +43,10 @@ class Roster:
 
     def invalidate(self) -> None:
         """May be called from any thread."""
-        self._outdated = True
+        self._revision = None
 
     def is_current(self) -> bool:
-        if self._revision != settings.revision(self._log):
-            self.invalidate()
-        return not self._outdated
+        return self._revision == settings.revision(self._log)
 
     def refresh(self) -> None:
         """Loads it anew if a change is known of, and may then wait for the keyring."""
@@ -57,35 +54,28 @@ class Roster:
             self._profiles_checked_at = time.monotonic()
             if self._vendors.refresh():
                 self.invalidate()
-        if self._outdated or self._revision is None:
-            self._outdated, self._revision = False, None  # First, or a change made meanwhile would be lost.
-            self._load()
+        if self._revision is None:
+            self._revision = settings.revision(
+                self._log
+            )  # First, or an invalidation meanwhile would be lost.
+            self._vendors.refresh()
+            self._routes = self._load()
 
-    def _load(self) -> None:
-        revision = settings.revision(self._log)
-        self._vendors.refresh()
+    def _load(self) -> dict[str | None, Route]:
         keys = self._vault.keys(reversed(settings.signing_secrets(self._log)), _KEYRING_PATIENCE)
-        self._routes = {}
+        routes: dict[str | None, Route] = {}
         for source in settings.sources(self._log):
             own = [key for key in keys if key.secret.source == source.name]
             locked = any(key.value is None for key in own)
-            self._routes[source.name] = Route(source, self._vendors.get(source.vendor), own, locked)
-        self._revision = revision
+            routes[source.name] = Route(source, self._vendors.get(source.vendor), own, locked)
+        return routes
 
-    def ask_keyring_again(self) -> bool:
-        """Returns whether its answer is still to come. Only deliveries that need a missing secret wait."""
-        if self._retry and self._retry.is_alive():
-            return True
-        if time.monotonic() - self._retried_at < _SECONDS_BETWEEN_RETRIES:
-            return False
-        missing = [key.secret for route in self._routes.values() for key in route.keys if key.value is None]
-        self._retry = threading.Thread(target=self._read, args=[missing], name="locked secrets", daemon=True)
-        self._retry.start()
-        return True
-
-    def _read(self, missing: list[Secret]) -> None:
-        try:
-            if any(key.value is not None for key in self._vault.keys(missing, _KEYRING_PATIENCE)):
+    def retry_locked(self) -> None:
+        """Briefly and seldom, since every source waits. A slower answer serves the next try."""
+        if time.monotonic() - self._retried_at > _SECONDS_BETWEEN_RETRIES:
+            missing = [
+                key.secret for route in self._routes.values() for key in route.keys if key.value is None
+            ]
+            if any(key.value is not None for key in self._vault.keys(missing, _RETRY_PATIENCE)):
                 self.invalidate()
-        finally:
             self._retried_at = time.monotonic()

@@ -3,6 +3,7 @@
 import logging
 import sqlite3
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 
 from hookscope.language import _
 from hookscope.model.clock import now_ms
@@ -11,7 +12,7 @@ from hookscope.model.rule import ReplyRule
 from hookscope.model.verdict import TRY_AGAIN
 from hookscope.receiver.draft import Draft
 from hookscope.receiver.limits import Limits
-from hookscope.receiver.link import Response, Responses
+from hookscope.receiver.link import Response
 from hookscope.receiver.messages import Trouble
 from hookscope.receiver.roster import Roster
 from hookscope.store import deliveries, tallies
@@ -38,14 +39,15 @@ class Writer:
                 self._tuned = connection.executescript(_TUNING).connection
             self._roster.refresh()
 
-    def write(self, batch: list[Arrival]) -> Responses:
+    def write(self, batch: list[Arrival]) -> list[Response]:
         try:
             responses, trouble = self._write(batch), Trouble(None)
         except Exception as error:
             responses, trouble = [Response(TRY_AGAIN)] * len(batch), self._give_up(error)
         if trouble != self._trouble:
             self._trouble = trouble
-            self._report(trouble)
+            with suppress(OSError):  # It may go to a file on the very disk that is full.
+                self._report(trouble)
         self._shed_memory(sum([len(arrival.request.body) for arrival in batch]))
         return responses
 
@@ -57,18 +59,19 @@ class Writer:
                 self._large_bytes = 0
                 self._log.disconnect()
 
-    def _write(self, batch: list[Arrival]) -> Responses:
+    def _write(self, batch: list[Arrival]) -> list[Response]:
         """The write lock is taken last, so that other writers have their turn meanwhile."""
         while True:
             self.prepare()
             draft = Draft(self._log, self._roster, self._limits, self.rules)
             responses = list(map(draft.add, batch))
             with self._log.writing(self._patience(batch[0])) as db:
-                if self._roster.is_current():  # Or it is judged again: none is logged by old settings.
+                if self._roster.is_current():
                     deliveries.append_all(db.conn, draft.rows)
                     if draft.refused:
                         tallies.count_refusals(self._log, draft.refused)
                     return responses
+            self._roster.invalidate()  # The batch is judged again, so that none is logged by old settings.
 
     def _patience(self, oldest: Arrival) -> float:
         """Time in the queue counts, or each batch behind a lock would wait longer than the last."""
@@ -76,6 +79,7 @@ class Writer:
         return max(most - queued, most / 10)
 
     def _give_up(self, error: Exception) -> Trouble:
+        self._roster.invalidate()  # It may have been half loaded.
         self._log.disconnect()  # A new connection notices restored permissions.
         if isinstance(error, LogError):
             return Trouble(str(error))

@@ -7,15 +7,15 @@ from contextlib import suppress
 import msgspec
 
 from hookscope.model.request import Arrival
-from hookscope.receiver.link import LENGTH, Response, Responses, framed
+from hookscope.receiver.link import LENGTH, Response, framed
 
-Owed = asyncio.Future[Response | None]
+Owed = asyncio.Future[Response]
 
 _WORTH_A_COMMIT = 32
 _MOST_ARRIVALS = 256
 _MOST_BYTES = 4 << 20
 
-_decode = msgspec.msgpack.Decoder(Responses).decode
+_decode = msgspec.msgpack.Decoder(list[Response]).decode
 
 
 class Intake:
@@ -51,6 +51,7 @@ class Intake:
                 self._hand_over()
 
     def _hand_over(self) -> None:
+        """An idle writer gets whatever there is. A busy one gets one batch more, if it is worth a commit."""
         while len(self._sent) < 2 and len(self.gathered) >= (_WORTH_A_COMMIT if self._sent else 1):
             batch, size = [], 0
             for owed, arrival in self.gathered.items():

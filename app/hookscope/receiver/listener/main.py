@@ -5,6 +5,8 @@ import socket
 import sys
 from contextlib import closing, suppress
 
+from msgspec.structs import replace
+
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.link import Bound, framed
 from hookscope.receiver.listener.intake import Intake
@@ -13,11 +15,25 @@ from hookscope.receiver.listener.server import CaptureServer
 if sys.platform == "win32":
     from asyncio import run
 else:
+    import resource
+
     from uvloop import run
+
+_OPEN_FILES = 4096
 
 
 def listen(link: socket.socket, lifeline: socket.socket, host: str, port: int, limits: Limits) -> None:
-    run(_serve(link, lifeline, host, port, limits))
+    run(_serve(link, lifeline, host, port, _within_open_files(limits)))
+
+
+def _within_open_files(limits: Limits) -> Limits:
+    """macOS allows 256 unless asked, and idle strangers would then lock the vendor out."""
+    if sys.platform != "win32":
+        hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        most = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
+        limits = replace(limits, connections=min(limits.connections, most * 4 // 5))
+    return limits
 
 
 async def _serve(link: socket.socket, lifeline: socket.socket, host: str, port: int, limits: Limits) -> None:

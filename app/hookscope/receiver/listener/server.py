@@ -1,39 +1,28 @@
 """The HTTP side of the receiver: reads each request within the limits, and writes the response."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import closing
 from typing import cast
 
 from aiohttp import web
-from aiohttp.http import HttpProcessingError
 
 from hookscope.model.clock import now_ms
 from hookscope.model.request import MAX_BODY, Arrival, Request
-from hookscope.model.verdict import TRY_AGAIN
 from hookscope.receiver.limits import Limits
-from hookscope.receiver.link import Response
+from hookscope.receiver.link import READ_ON, Response
 from hookscope.receiver.listener.connection import Connection
 from hookscope.receiver.listener.intake import Intake, Owed
 from hookscope.receiver.listener.prepared import prepared
-
-_SECONDS_FOR_A_PREFIX = 0.3
-_SECONDS_FOR_THE_KEYRING = 0.05
-
-
-class _Refusal(Exception):
-    """The request never arrived whole, so there is nothing to log."""
-
-    def __init__(self, status: int) -> None:
-        self.status = status
+from hookscope.receiver.listener.upload import InFlight, Refusal, Upload
 
 
 class CaptureServer(web.Server):
     def __init__(self, intake: Intake, limits: Limits) -> None:
         super().__init__(self._capture)
         self._intake, self._limits = intake, limits
-        self._bytes_in_flight = 0
+        self._in_flight = InFlight()
         self._idle: dict[web.RequestHandler, None] = {}
-        """Connections that are owed no response, the longest waiting first."""
+        """Connections that we wait for, between requests or within one, the longest first."""
         self._owed: dict[web.RequestHandler, Owed] = {}
         self._open = 0
 
@@ -61,67 +50,46 @@ class CaptureServer(web.Server):
             self._intake.withdraw(self._owed[departed])
 
     async def _capture(self, http: web.BaseRequest) -> web.StreamResponse:
-        connection = cast(Connection, http.protocol)
-        connection.request_began()
-        content, cut, held = http.content, False, 0
-        try:
-            if content.is_eof() and content.total_bytes <= self._limits.small_body:
-                body = content.read_nowait()
-            else:
-                body, cut = await self._read_body(http)
-                held = len(body)
-            if not cut:
-                connection.request_ended()
-            self._idle.pop(connection, None)
-            target = http.raw_path.encode("utf-8", "surrogateescape")
-            arrival = Arrival(Request(http.method, target, http.raw_headers, body), now_ms(), cut)
-            while (response := await self._submit(connection, arrival)) is None:
-                await asyncio.sleep(_SECONDS_FOR_THE_KEYRING)
-        except _Refusal as refusal:
-            return prepared(Response(refusal.status), False)
-        finally:
-            self._bytes_in_flight -= held
-            self._owed.pop(connection, None)
-            if connection.transport is not None:
-                self._idle[connection] = None
+        cast(Connection, http.protocol).request_began()
+        if http.content.is_eof() and http.content.total_bytes <= self._limits.small_body:
+            response, whole = await self._submit(http, http.content.read_nowait()), True
+        else:
+            with closing(Upload(http, self._limits, self._in_flight)) as upload:
+                response, whole = await self._receive(http, upload)
         if response.delay:
             await asyncio.sleep(response.delay)
-        return prepared(response, http.keep_alive and not cut)
+        return prepared(response, whole and http.keep_alive)
 
-    def _submit(self, connection: Connection, arrival: Arrival) -> Owed:
-        owed = self._owed[connection] = self._intake.submit(arrival)
+    async def _receive(self, http: web.BaseRequest, upload: Upload) -> tuple[Response, bool]:
+        """The response, and whether all of the request was read."""
+        await upload.invite()
+        # Only the writer knows the vendor's limit, so it is shown the start of a long body.
+        if (_request(http, b"").stated_length or 0) > self._limits.small_body:
+            response = await self._submit(http, await upload.start(), cut=True)
+            if response != READ_ON:
+                return response, False
+        try:
+            body = await upload.whole()
+        except Refusal as refusal:
+            return Response(refusal.status), False
+        cut = len(body) > MAX_BODY
+        return await self._submit(http, body, cut), not cut
+
+    async def _submit(self, http: web.BaseRequest, body: bytes, cut: bool = False) -> Response:
+        connection = cast(Connection, http.protocol)
+        if not cut:
+            connection.request_ended()
+        self._idle.pop(connection, None)
+        owed = self._owed[connection] = self._intake.submit(Arrival(_request(http, body), now_ms(), cut))
         if connection.transport is None:
             self._shed(connection)
-        return owed
-
-    async def _read_body(self, http: web.BaseRequest) -> tuple[bytes, bool]:
-        """The body and whether it was cut. What is returned stays counted as in flight."""
-        limits, loop = self._limits, asyncio.get_running_loop()
-        if http.headers.get("Expect", "").lower() == "100-continue":
-            await http.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-            http.writer.output_size = 0  # aiohttp takes any output for the start of the response.
-        body = bytearray()
-        if (http.content_length or 0) > MAX_BODY:
-            with suppress(TimeoutError, ConnectionError):
-                async with asyncio.timeout(_SECONDS_FOR_A_PREFIX):
-                    while len(body) < limits.small_body and not http.content.at_eof():
-                        body += await http.content.readany()
-            self._bytes_in_flight += len(body)
-            return bytes(body), True
-        deadline = loop.time() + limits.body_seconds
         try:
-            while len(body) <= MAX_BODY and not http.content.at_eof():
-                async with asyncio.timeout_at(min(deadline, loop.time() + limits.stall_seconds)):
-                    piece = await http.content.readany()
-                body += piece
-                self._bytes_in_flight += len(piece)
-                if self._bytes_in_flight > limits.bytes_in_flight and len(body) > limits.small_body:
-                    raise _Refusal(TRY_AGAIN)
-        except BaseException as error:
-            self._bytes_in_flight -= len(body)
-            if isinstance(error, TimeoutError):
-                raise _Refusal(408) from None
-            if isinstance(error, ConnectionError | HttpProcessingError | web.RequestPayloadError):
-                raise _Refusal(400) from None
-            raise
-        return bytes(body), len(body) > MAX_BODY
+            return await owed
+        finally:
+            del self._owed[connection]
+            if connection.transport is not None:
+                self._idle[connection] = None
+
+
+def _request(http: web.BaseRequest, body: bytes) -> Request:
+    return Request(http.method, http.raw_path.encode("utf-8", "surrogateescape"), http.raw_headers, body)
