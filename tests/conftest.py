@@ -1,5 +1,4 @@
 import os
-import threading
 from pathlib import Path
 
 import pytest
@@ -10,7 +9,7 @@ from hookscope.model.source import Source
 from hookscope.usecases import keys, sandboxing, sources
 from hookscope.usecases.workspace import Folders, Workspace
 from tests.support.commands import Commands
-from tests.support.handler import Handler
+from tests.support.handler import serving_handler
 from tests.support.keyring import KeyringControl
 from tests.support.receiver import RunningReceiver
 from tests.support.traffic import SECRET
@@ -87,10 +86,8 @@ def receiver(start_receiver):
 @pytest.fixture
 def handler():
     """A stand-in for the user's own handler, on a loopback port."""
-    with Handler() as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    with serving_handler() as server:
         yield server
-        server.shutdown()
 
 
 @pytest.fixture

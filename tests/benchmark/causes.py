@@ -1,7 +1,6 @@
 """Explaining, comparing and forwarding, on small inputs and on large ones."""
 
 import json
-import threading
 import time
 
 from hookscope.model.source import Source
@@ -15,7 +14,7 @@ from hookscope.usecases.workspace import Folders, Workspace
 from tests.benchmark import logs
 from tests.benchmark.figures import Figure, median_ms
 from tests.support.files import pretty
-from tests.support.handler import Handler
+from tests.support.handler import serving_handler
 from tests.support.seeding import put, signed_request
 from tests.support.traffic import SECRET, eventually, notta_body
 
@@ -36,10 +35,8 @@ def measure(folder):
         keys.add_secret(workspace, source, f"whsec_{number:032}")
     yield from _explaining(workspace)
     yield from _comparing(workspace)
-    with Handler() as handler:
-        threading.Thread(target=handler.serve_forever, args=[0.01], daemon=True).start()
+    with serving_handler() as handler:
         yield from _sending(workspace, handler)
-        handler.shutdown()
 
 
 def _explaining(workspace):

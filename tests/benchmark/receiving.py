@@ -8,7 +8,7 @@ from hookscope.usecases.workspace import Folders, Workspace
 from tests.benchmark import load, logs, peers
 from tests.benchmark.figures import Figure
 from tests.benchmark.window import probing
-from tests.support.handler import Handler
+from tests.support.handler import serving_handler
 
 ROUNDS = 5
 
@@ -46,10 +46,11 @@ def measure(folder):
         with probing(data := logs.empty_log(folder / "empty"), "watch") as window:
             floods["window"].append(_checked(flood, data, window.read()))
             stalls.append(window.ask())
-        with Handler() as handler:
+        with serving_handler() as handler:
             data = logs.empty_log(folder / "empty", forward_url=handler.url)
             with peers.hookscope(data) as port:
                 floods["forwarding"].append(_checked(flood, data, port))
+            assert len(handler.received) > 100, "It hardly forwarded."
         flood = load.prepare(folder, logs.random_id)
         with peers.hookscope(data := logs.empty_log(folder / "empty")) as port:
             floods["random"].append(_checked(flood, data, port))

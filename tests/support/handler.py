@@ -1,5 +1,7 @@
 """A real HTTP server that records what reaches it, and answers as a test tells it to."""
 
+import threading
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
@@ -22,6 +24,14 @@ class Handler(ThreadingHTTPServer):
         self.received = []
         self.answer = lambda request: 204
         self.url = f"http://127.0.0.1:{self.server_port}"
+
+
+@contextmanager
+def serving_handler():
+    with Handler() as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
 
 
 class _Exchange(BaseHTTPRequestHandler):
