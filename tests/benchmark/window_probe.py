@@ -4,11 +4,6 @@ import json
 import sys
 import time
 
-from PySide6.QtCore import QEventLoop, QSocketNotifier, Qt, QTimer
-from PySide6.QtWidgets import QApplication
-
-from hookscope.__main__ import main
-
 
 def say(*value):
     print(json.dumps(value[0] if len(value) == 1 else value), flush=True)
@@ -202,6 +197,12 @@ class Driver:
 
 
 if __name__ == "__main__":
+    # Not at the top: the receiver's processes import this file too, and would each load Qt.
+    from PySide6.QtCore import QEventLoop, QSocketNotifier, Qt, QTimer
+    from PySide6.QtWidgets import QApplication
+
+    from hookscope.__main__ import main
+
     _program, data, task = sys.argv
     sys.argv[1:] = ["--data-dir", data, "gui", "--port", "0"]
     QApplication.exec = lambda: getattr(Driver(), task)()

@@ -1,7 +1,7 @@
 """A real HTTP server that records what reaches it, and answers as a test tells it to."""
 
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
@@ -44,14 +44,15 @@ class _Exchange(BaseHTTPRequestHandler):
         self.server.received.append(request)
         answer = self.server.answer(request)
         status, reply, headers = (answer, b"", {}) if isinstance(answer, int) else answer
-        try:
-            self.send_response(status)
-            for name, value in {**headers, "Content-Length": len(reply)}.items():
-                self.send_header(name, str(value))
-            self.end_headers()
-            self.wfile.write(reply)
-        except ConnectionError:
-            self.close_connection = True
+        self.send_response(status)
+        for name, value in {**headers, "Content-Length": len(reply)}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(reply)
+
+    def handle(self):
+        with suppress(ConnectionError):  # The sender gave up, or was killed.
+            super().handle()
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = _serve
 
