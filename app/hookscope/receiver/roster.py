@@ -55,9 +55,8 @@ class Roster:
             if self._vendors.refresh():
                 self.invalidate()
         if self._revision is None:
-            self._revision = settings.revision(
-                self._log
-            )  # First, or an invalidation meanwhile would be lost.
+            # Set first, or an invalidation during the load would be lost.
+            self._revision = settings.revision(self._log)
             self._vendors.refresh()
             self._routes = self._load()
 
@@ -73,9 +72,8 @@ class Roster:
     def retry_locked(self) -> None:
         """Briefly and seldom, since every source waits. A slower answer serves the next try."""
         if time.monotonic() - self._retried_at > _SECONDS_BETWEEN_RETRIES:
-            missing = [
-                key.secret for route in self._routes.values() for key in route.keys if key.value is None
-            ]
+            held = (key for route in self._routes.values() for key in route.keys)
+            missing = [key.secret for key in held if key.value is None]
             if any(key.value is not None for key in self._vault.keys(missing, _RETRY_PATIENCE)):
                 self.invalidate()
             self._retried_at = time.monotonic()

@@ -48,7 +48,7 @@ class Writer:
             self._trouble = trouble
             with suppress(OSError):  # It may go to a file on the very disk that is full.
                 self._report(trouble)
-        self._shed_memory(sum([len(arrival.request.body) for arrival in batch]))
+        self._shed_memory(sum(len(arrival.request.body) for arrival in batch))
         return responses
 
     def _shed_memory(self, written: int) -> None:

@@ -140,10 +140,8 @@ def _clause(match: re.Match[str], now: int) -> Clause:
         odd_method = _ODD_METHOD if key == "method" and "POST" in parameters else ""
         return Clause(f"NOT coalesce({sql}, 0){odd_method}", parameters, _INDEXED.get(key))
     starts_with_wildcard = quoted is None and ",*" in f",{value}"
-    in_order_of_ids = sql in (f"{_INDEXED.get(key)} = ?", _BETWEEN_IDS)
-    return Clause(
-        f"({sql})", parameters, _INDEXED.get(key) if starts_with_wildcard else None, in_order_of_ids
-    )
+    swept_column = _INDEXED.get(key) if starts_with_wildcard else None
+    return Clause(f"({sql})", parameters, swept_column, sql in (f"{_INDEXED.get(key)} = ?", _BETWEEN_IDS))
 
 
 def _free_text(text: str) -> _Sql:

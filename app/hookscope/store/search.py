@@ -62,10 +62,8 @@ def matching(
     bounded = "1" if up_to is None else f"{plus}id <= {up_to:d}"
 
     def select(where: str, wanted: Filter, indexed: Clause | None = None) -> "array[int]":
-        clauses = f"{where} AND {bounded} AND {wanted.sql(indexed)}"
-        return select_ids(
-            log, f"SELECT id FROM deliveries {wanted.joins} WHERE {clauses} {ending}", wanted.parameters
-        )
+        sql = f"SELECT id FROM deliveries {wanted.joins} WHERE {where} AND {bounded}"
+        return select_ids(log, f"{sql} AND {wanted.sql(indexed)} {ending}", wanted.parameters)
 
     few = None if after else candidates.few_candidates(log, wanted, span, progress)
     if few is not None:

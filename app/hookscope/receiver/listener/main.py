@@ -50,8 +50,8 @@ async def _serve(link: socket.socket, lifeline: socket.socket, host: str, port: 
             return
         to_writer.write(framed(Bound(listening.sockets[0].getsockname()[1])))
         relay = asyncio.create_task(intake.relay_responses(from_writer))
-        cut = asyncio.create_task(_until_closed(lifeline))
-        await asyncio.wait([relay, cut], return_when=asyncio.FIRST_COMPLETED)
+        stop = asyncio.create_task(_until_closed(lifeline))
+        await asyncio.wait([relay, stop], return_when=asyncio.FIRST_COMPLETED)
         listening.close()
         if not relay.done():
             server.pre_shutdown()
