@@ -76,9 +76,12 @@ def measure(folder):
         )
         for _run in range(15)
     ]
-    bare, ours = map(median, zip(*starts, strict=True))
-    yield Figure("start, until the rows of a million are drawn", ours * 1000, "ms")
-    yield Figure("the same beside a bare PySide6 window", ours / bare, "×", at_most=3)
+    yield Figure(
+        "start, until the rows of a million are drawn", median(ours for _bare, ours in starts) * 1000, "ms"
+    )
+    yield Figure(
+        "the same beside a bare PySide6 window", median(ours / bare for bare, ours in starts), "×", at_most=3
+    )
     with probing(data, "browse") as window:
         yield from (Figure(*figure) for figure in iter(window.read, None))
     flood = load.prepare(folder)

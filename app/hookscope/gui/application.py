@@ -20,7 +20,7 @@ from hookscope.receiver.messages import Obstacle, Stopped
 from hookscope.usecases.preferences import read_preferences
 from hookscope.usecases.workspace import Workspace
 
-_RECEIVER_AFTER_MS = 60  # Its imports would compete with the first frame.
+_RECEIVER_AFTER_MS = 120  # Its imports would compete with the first frame.
 
 
 def run(workspace: Workspace, host: str, port: int | None) -> None:
@@ -32,7 +32,7 @@ def run(workspace: Workspace, host: str, port: int | None) -> None:
 
 
 def open_window(workspace: Workspace, host: str, port: int | None) -> MainWindow:
-    application = QApplication(["hookscope"])
+    application = QApplication(["hookscope", "-style", "fusion"])  # Quicker than `setStyle`.
     application.setApplicationName("Hookscope")
     application.setDesktopFileName("hookscope")
     application.setWindowIcon(application_icon())

@@ -90,8 +90,6 @@ def apply_theme(appearance: str) -> None:
     names = {name: pair[dark] for name, pair in _COLOURS.items()}
     if _current and _current["base"].name() == names["base"]:
         return
-    if not _current:
-        application.setStyle("Fusion")
     _current.update({name: QColor(value) for name, value in names.items()})
     palette = QPalette(_current["raised"], _current["base"])
     for role, name in _PALETTE.items():
