@@ -1,9 +1,12 @@
+import threading
+
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QAbstractSlider, QApplication, QPlainTextEdit
 
 from hookscope.usecases import browsing
 from tests.support.logs import flags, logged
+from tests.support.seeding import put, request_with
 from tests.support.traffic import notta_body
 
 
@@ -171,3 +174,28 @@ def test_keys_act_where_the_keyboard_is(traffic, qtbot):
     traffic.until(lambda: QApplication.clipboard().text().startswith("4\t"))
     press(Qt.Key.Key_Escape)
     assert (traffic.list.current_id(), traffic.list.following) == (None, True)
+
+
+def test_new_deliveries_show_while_the_older_ones_are_still_being_found(
+    workspace, receiver, open_desk, monkeypatch
+):
+    with workspace.log.writing():
+        for _each in range(250):
+            put(workspace, request_with(b""), "inbox")
+    disk_answers, find = threading.Event(), browsing.find
+
+    def slow_disk(*arguments, **bounds):
+        if bounds["up_to"] == 50:
+            assert disk_answers.wait(20)
+        return find(*arguments, **bounds)
+
+    monkeypatch.setattr(browsing, "find", slow_disk)
+    desk = open_desk()
+    model = desk.window.deliveries.model
+    desk.until(lambda: len(model.keys) == 200)
+    receiver.post("/x")
+    desk.until(lambda: list(model.keys) == [*range(51, 252)])
+    assert not model.complete
+    disk_answers.set()
+    desk.until(lambda: model.current)
+    assert list(model.keys) == [*range(1, 252)]

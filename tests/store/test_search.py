@@ -105,3 +105,15 @@ def test_only_values_count_towards_a_filters_limit(workspace, rows):
     hundred = "id:" + ",".join(map(str, range(100)))
     assert browsing.find(workspace, Query(hundred, folded=True))
     assert not browsing.find(workspace, Query('"' + "word, " * 200 + '"'))
+
+
+@pytest.mark.parametrize("deleted", [[], [1, 2], [9, 10], [5], range(1, 11)])
+def test_no_filter_gives_exactly_the_ids_that_exist(workspace, deleted):
+    ids = [put(workspace, request_with(b""), "inbox") for _each in range(10)]
+    browsing.delete(workspace, deleted)
+    ids = [each for each in ids if each not in deleted]
+    assert list(browsing.find(workspace, Query())) == list(browsing.find(workspace, Query(), up_to=10)) == ids
+    assert list(browsing.find(workspace, Query(descending=True), first=3)) == ids[::-1][:3]
+    assert list(browsing.find(workspace, Query(), after=3, up_to=6)) == [
+        each for each in ids if 3 < each <= 6
+    ]

@@ -39,6 +39,8 @@ class LiveModel(PagedModel[T]):
         self.complete = False
         """Until then, `keys` holds only the rows that fill the first screen."""
         self.session, self._lane = session, Lane(session.jobs, self)
+        self._older = Lane(session.jobs, self)
+        """Fetches the rows beyond the first screen. New ones go on arriving meanwhile."""
         self._shown_query = self.query
         self._abandoned = False
         self._seen = session.overview.pulse
@@ -54,14 +56,16 @@ class LiveModel(PagedModel[T]):
     @property
     def current(self) -> bool:
         """Every match that the log holds is in `keys`."""
-        return (
-            self._only_new_rows_are_missing and self._seen.newest_id == self.session.overview.pulse.newest_id
-        )
+        return self.complete and self._unedited and not self._rows_arrived
 
     @property
-    def _only_new_rows_are_missing(self) -> bool:
+    def _unedited(self) -> bool:
         text = self.query.text
-        return self.complete and self._seen.edits_for(text) == self.session.overview.pulse.edits_for(text)
+        return self._seen.edits_for(text) == self.session.overview.pulse.edits_for(text)
+
+    @property
+    def _rows_arrived(self) -> bool:
+        return self._seen.newest_id != self.session.overview.pulse.newest_id
 
     def find(self, query: Query, progress: Progress, bounds: Bounds) -> "array[int]":
         """Runs off the window's thread."""
@@ -91,19 +95,18 @@ class LiveModel(PagedModel[T]):
             self.complete = len(ids) < _FIRST_ROWS
             self._show(ids)
             if query.sort is Sort.ID and not self.complete:
-                older = Bounds(up_to=min(ids) - 1)
-                self._search(older, lambda rest: show_all(rest + ids if query.newest_last else ids + rest))
-            else:
-                self.keep_up()
+                self._search(self._older, Bounds(up_to=min(ids) - 1), add_older)
+            self.keep_up()
 
-        def show_all(ids: "array[int]") -> None:
+        def add_older(ids: "array[int]") -> None:
             self.complete = True
-            self._show(ids)
+            self._show(ids + self.keys if query.newest_last else self.keys + ids)
             self.keep_up()
 
         self._rest.stop()
+        self._older.cancel()
         self._abandoned = False
-        self._search(bounds, show_first)
+        self._search(self._lane, bounds, show_first)
 
     def on_change(self) -> None:
         self.forget_rows()
@@ -114,21 +117,23 @@ class LiveModel(PagedModel[T]):
         pulse, seen = self.session.overview.pulse, self._seen
         if self._abandoned or not self.watched or self.current or self._lane.busy or self._rest.isActive():
             return
-        only_new = self._only_new_rows_are_missing and self.only_grows()
+        only_new = (self.complete or self._older.busy) and self._unedited and self.only_grows()
+        if self._older.busy and not (only_new and self._rows_arrived):
+            return
         bounds = Bounds(after=seen.newest_id if only_new else 0, up_to=pulse.newest_id)
         started = time.monotonic()
 
         def show(ids: "array[int]") -> None:
-            self._seen, self.complete = pulse, True
+            self._seen, self.complete = pulse, self.complete or not only_new
             (self._add if only_new else self._show)(ids)
             # A slow query must leave the receiver room.
             self._rest.start(int((time.monotonic() - started) * 2000))
 
-        self._search(bounds, show)
+        self._search(self._lane, bounds, show)
 
-    def _search(self, bounds: Bounds, then: Callable[["array[int]"], None]) -> None:
-        query, label = self.query, None if self.complete else _("Searching")
-        self._lane.run(
+    def _search(self, lane: Lane, bounds: Bounds, then: Callable[["array[int]"], None]) -> None:
+        query, label = self.query, None if self.complete or bounds.after else _("Searching")
+        lane.run(
             lambda progress: self.find(query, progress, bounds),
             then,
             failed=self.failed.emit,

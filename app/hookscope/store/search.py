@@ -1,7 +1,7 @@
 """Finding the ids of the deliveries that match a filter."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -65,6 +65,8 @@ def matching(
         sql = f"SELECT id FROM deliveries {wanted.joins} WHERE {where} AND {bounded}"
         return select_ids(log, f"{sql} AND {wanted.sql(indexed)} {ending}", wanted.parameters)
 
+    if sort is Sort.ID and wanted == Filter() and _has_no_gaps(log, span):
+        return _every((span[::-1] if descending else span)[:limit])
     few = None if after else candidates.few_candidates(log, wanted, span, progress)
     if few is not None:
         return select(_one_of(few), wanted)
@@ -95,6 +97,24 @@ def _span(log: Log, after: int, up_to: int | None) -> range:
     return range(max(oldest, after + 1), (newest_id(log) if up_to is None else up_to) + 1)
 
 
+def _has_no_gaps(log: Log, span: range) -> bool:
+    """The ids are then known without reading the log, which takes seconds from a cold disk."""
+    oldest, newest = (f"(SELECT {end}(id) FROM deliveries)" for end in ("min", "max"))
+    sql = f"SELECT sum(count) = {newest} - {oldest} + 1 AND {oldest} <= ? AND {newest} >= ? FROM tallies"
+    return bool(log.value(sql, [span.start, span.stop - 1]))
+
+
+def _every(span: range) -> "array[int]":
+    ids = array("q")
+    for part in _parts(span, parallel.ROWS_A_PART):  # One call would keep the GIL from the window.
+        ids.extend(part)
+    return ids
+
+
+def _parts(span: range, size: int) -> Iterator[range]:
+    return (span[start : start + size] for start in range(0, len(span), size))
+
+
 def _ids_a_part(log: Log, span: range) -> int:
     """Fewer where bodies are large, so that first rows, progress and cancelling are as prompt."""
     mean_size = log.value("SELECT sum(size) / sum(count) FROM tallies") or 1
@@ -106,8 +126,7 @@ def _by_text(log: Log, wanted: Filter, span: range, limit: int | None, progress:
     tables = f"deliveries {wanted.joins}" if wanted.by_field else "requests"
     forwards = f"SELECT id FROM {tables} WHERE id BETWEEN ? AND ? AND {wanted.sql()}"
     sql = f"{forwards} ORDER BY +id {'DESC' if span.step < 0 else 'ASC'}"
-    step = _ids_a_part(log, span)
-    slices = (span[start : start + step] for start in range(0, len(span), step))
+    slices = _parts(span, _ids_a_part(log, span))
     parts = [(sql, [*sorted((each[0], each[-1])), *wanted.parameters]) for each in slices]
     return parallel.select_in_parts(log, parts, limit, progress)
 
