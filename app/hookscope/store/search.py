@@ -1,5 +1,6 @@
 """Finding the ids of the deliveries that match a filter."""
 
+import time
 from array import array
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
@@ -106,7 +107,9 @@ def _has_no_gaps(log: Log, span: range) -> bool:
 
 def _every(span: range) -> "array[int]":
     ids = array("q")
-    for part in _parts(span, parallel.ROWS_A_PART):  # One call would keep the GIL from the window.
+    for part in _parts(span, parallel.ROWS_A_PART):
+        if ids:
+            time.sleep(0.004)  # The window needs the GIL to draw its first rows.
         ids.extend(part)
     return ids
 
