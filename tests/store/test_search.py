@@ -56,8 +56,11 @@ def rows(workspace, add_source):
     return logged(workspace)
 
 
-@pytest.mark.parametrize(("few", "few_values", "listed"), [(1000, 1000, 1000), (1000, 2, 1000), (8, 4, 20)])
-def test_every_route_finds_the_same(workspace, rows, monkeypatch, few, few_values, listed):
+@pytest.mark.parametrize(
+    ("few", "few_values", "listed", "threads"), [(1000, 1000, 1000, 2), (1000, 2, 1000, 5), (8, 4, 20, 1)]
+)
+def test_every_route_finds_the_same(workspace, rows, monkeypatch, few, few_values, listed, threads):
+    monkeypatch.setattr(parallel, "THREADS", threads)
     monkeypatch.setattr(parallel, "ROWS_A_PART", 7)
     monkeypatch.setattr(candidates, "FEW", few)
     monkeypatch.setattr(candidates, "FEW_VALUES", few_values)

@@ -11,6 +11,8 @@ from hookscope.store.log import Log, among, select_ids
 FEW = 15_000
 FEW_VALUES = 1000
 
+_Query = tuple[str, list[object]]
+
 
 def few_candidates(log: Log, wanted: Filter, span: range, progress: Progress) -> "array[int] | None":
     """None if each clause has many matches: reading in order then soon finds some."""
@@ -20,15 +22,14 @@ def few_candidates(log: Log, wanted: Filter, span: range, progress: Progress) ->
         elif listed := _as_list_of_values(log, clause, column):
             ids = select_ids(log, *_query(listed))
         else:
-            parts = [_query(part) for part in _cut_up(log, clause, column, span)]
-            ids = parallel.select_in_parts(log, parts, FEW, progress)
+            ids = parallel.select_in_parts(log, _cut_up(log, clause, column, span), FEW, progress)
         if len(ids) < FEW:
             return ids
     return None
 
 
-def _query(clause: Clause) -> tuple[str, list[object]]:
-    return f"SELECT id FROM deliveries WHERE {clause.sql} LIMIT {FEW}", clause.parameters
+def _query(clause: Clause, order: str = "") -> _Query:
+    return f"SELECT id FROM deliveries WHERE {clause.sql} {order} LIMIT {FEW}", clause.parameters
 
 
 def _as_list_of_values(log: Log, clause: Clause, column: str) -> Clause | None:
@@ -51,19 +52,21 @@ def _as_list_of_values(log: Log, clause: Clause, column: str) -> Clause | None:
     return Clause(listed, passing)
 
 
-def _cut_up(log: Log, clause: Clause, column: str, span: range) -> list[Clause]:
-    """Into stretches of the column's index, cut at the values of evenly spaced rows."""
-    spaced = among(span[:: parallel.ROWS_A_PART])
-    values = f"SELECT DISTINCT {column} AS cut FROM deliveries WHERE id IN {spaced} AND +cut NOTNULL"
-    cuts = log.rows(f"{values} ORDER BY +cut")
-    edges = [cut for (cut,) in cuts] or [""]
-    stretches = [
-        Clause(f"{column} IS ?", [None]),
-        Clause(f"{column} < ?", edges[:1]),
-        *(Clause(f"{column} >= ? AND {column} < ?", list(ends)) for ends in pairwise(edges)),
-        Clause(f"{column} >= ?", edges[-1:]),
+def _cut_up(log: Log, clause: Clause, column: str, span: range) -> list[_Query]:
+    """A stretch of the column's index for each thread, cut by the values of evenly spaced rows."""
+    spaced = f"SELECT {column} FROM deliveries WHERE id IN {among(span[:: parallel.ROWS_A_PART])}"
+    sample = [value for (value,) in log.rows(f"{spaced} AND +{column} NOTNULL ORDER BY +{column}")] or [""]
+    cuts = [sample[len(sample) * part // parallel.THREADS] for part in range(1, parallel.THREADS)] or sample[
+        :1
     ]
+
+    def within(stretch: str, *ends: object, order: str = "") -> _Query:
+        return _query(Clause(f"{stretch} AND +({clause.sql})", [*ends, *clause.parameters]), order)
+
     return [
-        Clause(f"{stretch.sql} AND +({clause.sql})", stretch.parameters + clause.parameters)
-        for stretch in stretches
+        # Read from the cut outwards, it need not compare each entry with the cut.
+        within(f"{column} < ?", cuts[0], order=f"ORDER BY {column} DESC"),
+        *(within(f"{column} >= ? AND {column} < ?", *ends) for ends in pairwise(cuts)),
+        within(f"{column} >= ?", cuts[-1]),
+        within(f"{column} IS ?", None),
     ]

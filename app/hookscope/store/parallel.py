@@ -10,7 +10,7 @@ from hookscope.model.progress import Progress
 from hookscope.store.log import Log, Parameters, select_ids
 
 ROWS_A_PART = 25_000
-_MOST_THREADS = 6
+THREADS = min(os.cpu_count() or 1, 6)
 
 
 def select_in_parts(
@@ -29,7 +29,7 @@ def select_in_parts(
         with log.cancellable(watch):
             return select_ids(log, *part)
 
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS), "search") as threads:
+    with ThreadPoolExecutor(THREADS, "search") as threads:
         try:
             for ids in threads.map(select, parts):
                 found += ids
