@@ -56,9 +56,8 @@ def _cut_up(log: Log, clause: Clause, column: str, span: range) -> list[_Query]:
     """A stretch of the column's index for each thread, cut by the values of evenly spaced rows."""
     spaced = f"SELECT {column} FROM deliveries WHERE id IN {among(span[:: parallel.ROWS_A_PART])}"
     sample = [value for (value,) in log.rows(f"{spaced} AND +{column} NOTNULL ORDER BY +{column}")] or [""]
-    cuts = [sample[len(sample) * part // parallel.THREADS] for part in range(1, parallel.THREADS)] or sample[
-        :1
-    ]
+    stretches = max(2, parallel.THREADS)
+    cuts = [sample[len(sample) * place // stretches] for place in range(1, stretches)]
 
     def within(stretch: str, *ends: object, order: str = "") -> _Query:
         return _query(Clause(f"{stretch} AND +({clause.sql})", [*ends, *clause.parameters]), order)

@@ -2,7 +2,7 @@
 
 import time
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -71,11 +71,11 @@ def matching(
     few = None if after else candidates.few_candidates(log, wanted, span, progress)
     if few is not None:
         return select(_one_of(few), wanted)
-    if wanted.by_text and len(span) > _ids_a_part(log, span):
+    if wanted.by_text and len(span) > (size := _ids_a_part(log, span)):
         if sort is Sort.ID:
-            return _by_text(log, wanted, span[::-1] if descending else span, limit, progress)
+            return _by_text(log, wanted, _parts(span[::-1] if descending else span, size), limit, progress)
         most = candidates.FEW if limit else _MOST_LISTED
-        found = _by_text(log, wanted, span, most, progress)
+        found = _by_text(log, wanted, _parts(span, size), most, progress)
         if len(found) < most:
             return select(_one_of(found), Filter())
     if after:
@@ -114,8 +114,8 @@ def _every(span: range) -> "array[int]":
     return ids
 
 
-def _parts(span: range, size: int) -> Iterator[range]:
-    return (span[start : start + size] for start in range(0, len(span), size))
+def _parts(span: range, size: int) -> list[range]:
+    return [span[start : start + size] for start in range(0, len(span), size)]
 
 
 def _ids_a_part(log: Log, span: range) -> int:
@@ -124,14 +124,15 @@ def _ids_a_part(log: Log, span: range) -> int:
     return max(min(parallel.ROWS_A_PART, _BYTES_A_PART // int(mean_size)), len(span) // _MOST_PARTS, 1)
 
 
-def _by_text(log: Log, wanted: Filter, span: range, limit: int | None, progress: Progress) -> "array[int]":
-    """In the order of `span`. Each part is read forwards even so, or the disk would not read ahead."""
+def _by_text(
+    log: Log, wanted: Filter, parts: list[range], limit: int | None, progress: Progress
+) -> "array[int]":
+    """In the order of `parts`. Each is read forwards even so, or the disk would not read ahead."""
     tables = f"deliveries {wanted.joins}" if wanted.by_field else "requests"
     forwards = f"SELECT id FROM {tables} WHERE id BETWEEN ? AND ? AND {wanted.sql()}"
-    sql = f"{forwards} ORDER BY +id {'DESC' if span.step < 0 else 'ASC'}"
-    slices = _parts(span, _ids_a_part(log, span))
-    parts = [(sql, [*sorted((each[0], each[-1])), *wanted.parameters]) for each in slices]
-    return parallel.select_in_parts(log, parts, limit, progress)
+    sql = f"{forwards} ORDER BY +id {'DESC' if parts[0].step < 0 else 'ASC'}"
+    queries = [(sql, [*sorted((part[0], part[-1])), *wanted.parameters]) for part in parts]
+    return parallel.select_in_parts(log, queries, limit, progress)
 
 
 def of_source(log: Log, source: str, verdicts: Sequence[Verdict] = ()) -> "array[int]":

@@ -18,7 +18,7 @@ from hookscope.receiver.address import noted_address
 from hookscope.sender.urls import checked_url
 from hookscope.store import arrivals, deliveries, search
 from hookscope.text import duration
-from hookscope.usecases import keys
+from hookscope.usecases import keys, sending
 from hookscope.usecases.handling import new_sender
 from hookscope.usecases.remarks import name_of
 from hookscope.usecases.scenarios import scenario_named
@@ -83,8 +83,6 @@ def follow(
 
 def send_local(workspace: Workspace, source: Source, url: str, subscription_id: str | None = None) -> Trial:
     """Signed with that subscription's secret if Hookscope knows which it is, or else with the newest."""
-    from hookscope.usecases import sending  # It imports httpx, which is slow.
-
     profile, live = workspace.vendors.require(source.vendor), keys.live_keys(workspace, source)
     key = next(
         (each for each in live if subscription_id and each.secret.subscription_id == subscription_id), None
