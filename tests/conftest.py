@@ -4,9 +4,11 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from hookscope import language
+from hookscope import i18n
 from hookscope.model.source import Source
-from hookscope.usecases import keys, sandboxing, sources
+from hookscope.usecases.sources import manage
+from hookscope.usecases.sources.secrets import add_secret
+from hookscope.usecases.subscriptions.sandbox import sandbox_sources, start_sandbox, stop_sandbox
 from hookscope.usecases.workspace import Folders, Workspace
 from tests.support.commands import Commands
 from tests.support.handler import serving_handler
@@ -36,7 +38,7 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(ROOT / "app"), str(ROOT)]))
     monkeypatch.setenv("LANGUAGE", "en")
     (tmp_path / "keyring").mkdir()
-    language.speak("en")
+    i18n.set_language("en")
 
 
 @pytest.fixture
@@ -56,9 +58,9 @@ def add_source(workspace):
     """Adds a source, named after its vendor unless told, that holds `SECRET`."""
 
     def add(vendor="notta", name=None, secret=SECRET, **settings):
-        source = sources.add_source(workspace, Source(name or vendor, vendor, **settings))
+        source = manage.add_source(workspace, Source(name or vendor, vendor, **settings))
         if secret:
-            keys.add_secret(workspace, source, secret)
+            add_secret(workspace, source, secret)
         return source
 
     return add
@@ -98,9 +100,9 @@ def vendor(handler, workspace, add_source):
 @pytest.fixture
 def sandbox(workspace):
     """Its sources, by vendor."""
-    running = sandboxing.start(workspace, speed=100_000)
-    yield sandboxing.sandbox_sources(workspace)
-    sandboxing.stop(workspace, running)
+    running = start_sandbox(workspace, speed=100_000)
+    yield sandbox_sources(workspace)
+    stop_sandbox(workspace, running)
 
 
 @pytest.fixture
@@ -116,21 +118,21 @@ def cli():
 
 
 @pytest.fixture
-def open_desk(qtbot, workspace):
-    from tests.support.desk import Desk
+def open_ui(qtbot, workspace):
+    from tests.support.window_driver import WindowDriver
 
-    desks = []
+    opened = []
 
     def open_(**options):
-        desks.append(Desk(qtbot, workspace.folders, **options))
-        return desks[-1]
+        opened.append(WindowDriver(qtbot, workspace.folders, **options))
+        return opened[-1]
 
     yield open_
-    for each in desks:
+    for each in opened:
         each.close()
 
 
 @pytest.fixture
-def desk(open_desk):
+def ui(open_ui):
     """The window, on the test's log. Its own receiver starts with `desk.listen()`."""
-    return open_desk()
+    return open_ui()

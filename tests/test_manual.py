@@ -12,10 +12,10 @@ import pytest
 
 from hookscope.cli.main import hookscope
 from hookscope.model.verdict import Flag, Verdict
-from hookscope.store.filters import KEYS, STATES
+from hookscope.store.filters import FILTER_KEYS, FILTER_STATES
+from hookscope.vendors.expected_events import Promises
 from hookscope.vendors.profile import EnvelopeFields, Transport
-from hookscope.vendors.promises import Promises
-from hookscope.vendors.scheme import Scheme
+from hookscope.vendors.signing.scheme import Scheme
 from tests.support.logs import flags, logged, verdicts
 
 ROOT = Path(__file__).parents[1]
@@ -47,7 +47,10 @@ def test_every_command_is_documented_and_no_other():
     ("name", "terms"),
     [
         ("docs/verdicts.md", [*Verdict, *(flag.codes[0] for flag in Flag)]),
-        ("docs/filters.md", [*(f"{key}:" for key in KEYS), *(f"is:{state}" for state in STATES)]),
+        (
+            "docs/filters.md",
+            [*(f"{key}:" for key in FILTER_KEYS), *(f"is:{state}" for state in FILTER_STATES)],
+        ),
         (
             "docs/profiles.md",
             [

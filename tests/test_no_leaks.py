@@ -15,16 +15,16 @@ import httpx
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from hookscope.formats.kinds import SUFFIXES
+from hookscope.formats.names import SUFFIXES
 from hookscope.sandbox.service import Sandbox
-from hookscope.usecases import browsing
-from tests.support.desk import rows_of
+from hookscope.usecases.deliveries.query import set_note
 from tests.support.files import as_curl, pretty, signed
 from tests.support.handlers import vendor_handler
 from tests.support.leaks import Watch
 from tests.support.logs import logged
 from tests.support.traffic import eventually, notta_body
 from tests.support.vendor_apis import reply
+from tests.support.window_driver import rows_of
 
 
 @pytest.fixture
@@ -34,9 +34,9 @@ def exports(tmp_path):
 
 
 @pytest.fixture
-def watch(desk, workspace, exports, keyring, capfd, caplog):
+def watch(ui, workspace, exports, keyring, capfd, caplog):
     folders = [workspace.folders.data, workspace.folders.config, exports]
-    return Watch(desk.window, folders, keyring, capfd, caplog)
+    return Watch(ui.window, folders, keyring, capfd, caplog)
 
 
 @pytest.fixture
@@ -55,9 +55,9 @@ def nowhere():
 
 
 def test_no_feature_leaks_a_secret(
-    watch, cli, desk, workspace, handler, api_urls, nowhere, exports, monkeypatch
+    watch, cli, ui, workspace, handler, api_urls, nowhere, exports, monkeypatch
 ):
-    tour = Tour(watch, cli, desk, workspace, handler, nowhere, exports)
+    tour = Tour(watch, cli, ui, workspace, handler, nowhere, exports)
     monkeypatch.setenv("PLANTED", watch.plant("variable"))
     tour.receive_and_forward()
     for vendor in ("notta", "apifact"):
@@ -70,19 +70,19 @@ def test_no_feature_leaks_a_secret(
     tour.import_and_replay_in_the_window()
     tour.rotate_and_check_in_the_window()
     tour.open_everything()
-    desk.window.close()
+    ui.window.close()
     assert watch.leaks() == set()
     assert len(watch.secrets) >= 12, "The sandbox's secrets were to be among them."
 
 
 @pytest.mark.parametrize("spell", [str, lambda text: base64.b64encode(f"x{text}".encode()).decode()])
-def test_the_watch_sees_a_leak_in_each_place(watch, desk, workspace, receiver, exports, spell):
+def test_the_watch_sees_a_leak_in_each_place(watch, ui, workspace, receiver, exports, spell):
     leak = spell(watch.plant("on-purpose"))
     assert watch.leaks() == set()
     receiver.deliver(notta_body())
-    browsing.set_note(workspace, 1, leak)
+    set_note(workspace, 1, leak)
     (exports / "file").write_text(leak)
-    desk.session.tell(leak)
+    ui.session.tell(leak)
     print(leak, file=sys.stderr)
     with subprocess.Popen(["sh", "-c", "echo; read line", leak], stdin=PIPE, stdout=PIPE) as child:
         child.stdout.readline()
@@ -92,11 +92,11 @@ def test_the_watch_sees_a_leak_in_each_place(watch, desk, workspace, receiver, e
 
 
 class Tour:
-    def __init__(self, watch, cli, desk, workspace, handler, nowhere, exports):
-        self.watch, self.cli, self.desk, self.workspace = watch, cli, desk, workspace
+    def __init__(self, watch, cli, ui, workspace, handler, nowhere, exports):
+        self.watch, self.cli, self.ui, self.workspace = watch, cli, ui, workspace
         self.handler, self.nowhere, self.exports = handler, nowhere, exports
         self.secret = watch.plant("signing", "nt_whsec_")
-        self.client = desk.listen()
+        self.client = ui.listen()
 
     def run(self, *arguments, **options):
         result = self.cli(*arguments, **options)
@@ -194,43 +194,43 @@ class Tour:
         self.run("import", self.exports / "all.hookcase")
 
     def import_and_replay_in_the_window(self):
-        desk, typed, clipboard = self.desk, self.watch.plant("in-the-window"), QApplication.clipboard()
+        ui, typed, clipboard = self.ui, self.watch.plant("in-the-window"), QApplication.clipboard()
         clipboard.setText(as_curl(pretty(notta_body()), signed(notta_body(), secret=typed)).decode())
-        desk.trigger("Import from the clipboard…")
-        desk.sees("cURL, with 1 request.")
-        desk.pick("Check with", "A secret that I type now")
-        desk.type("Secret", typed)
-        desk.press("Import")
-        desk.press("Replay re-signed…")
-        desk.type("Send to", self.handler.url)
+        ui.trigger("Import from the clipboard…")
+        ui.sees("cURL, with 1 request.")
+        ui.pick("Check with", "A secret that I type now")
+        ui.type("Secret", typed)
+        ui.press("Import")
+        ui.press("Replay re-signed…")
+        ui.type("Send to", self.handler.url)
         self.watch.look()
-        desk.press("Replay")
-        desk.until(lambda: desk.column("Handler") == ["401"])
+        ui.press("Replay")
+        ui.until(lambda: ui.column("Handler") == ["401"])
         for entry in ("Copy as cURL", "Copy for a ticket"):
             clipboard.clear()
-            desk.trigger(entry)
-            self.watch.note("clipboard", desk.until(clipboard.text))
+            ui.trigger(entry)
+            self.watch.note("clipboard", ui.until(clipboard.text))
 
     def rotate_and_check_in_the_window(self):
-        desk = self.desk
-        desk.window.sidebar.choose("notta")
-        desk.open_pane("Subscriptions")
-        desk.press("Rotate the secret")
-        desk.press("Rotate")
-        desk.sees("The secret is rotated.")
+        ui = self.ui
+        ui.window.sidebar.choose("notta")
+        ui.open_pane("Subscriptions")
+        ui.press("Rotate the secret")
+        ui.press("Rotate")
+        ui.sees("The secret is rotated.")
         self.watch.look()
-        desk.open_pane("Send")
-        desk.press("Check a handler")
-        desk.type("Send to", self.handler.url)
-        desk.press("Run the check")
-        desk.until(lambda: rows_of(desk.control("Checks")))
+        ui.open_pane("Send")
+        ui.press("Check a handler")
+        ui.type("Send to", self.handler.url)
+        ui.press("Run the check")
+        ui.until(lambda: rows_of(ui.control("Checks")))
         self.watch.look()
 
     def open_everything(self):
-        window, tabs = self.desk.window, self.desk.detail.tabs
+        window, tabs = self.ui.window, self.ui.detail.tabs
         window.show_only("")
         for delivery_id in (1, 2, 3, self.newest("source:notta"), self.newest()):
-            self.desk.select(delivery_id)
+            self.ui.select(delivery_id)
             self._open_each(tabs)
         for source in ("shop", "notta", "apifact", "broken"):
             window.sidebar.choose(source)
@@ -239,5 +239,5 @@ class Tour:
     def _open_each(self, tabs):
         for place in range(tabs.count()):
             tabs.setCurrentIndex(place)
-            self.desk.until(lambda: not self.desk.session.jobs.running)
+            self.ui.until(lambda: not self.ui.session.jobs.running)
             self.watch.look()

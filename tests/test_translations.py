@@ -8,7 +8,7 @@ import polib
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QMenu, QTabBar, QTableView, QTreeView
 
-from hookscope import language
+from hookscope import i18n
 from tests.support.files import pretty
 from tests.support.seeding import put, signed_request
 from tests.support.traffic import notta_body
@@ -39,7 +39,7 @@ ENGLISH = re.compile(r"\b[A-Z][a-z]+\b(?!-)|\b[a-z]{2,} [a-z]{2,}\b")
 NAMES = re.compile(r"\b(Hookscope)\b")
 
 
-@pytest.fixture(params=sorted(set(language.LANGUAGES) - {"en"}))
+@pytest.fixture(params=sorted(set(i18n.LANGUAGES) - {"en"}))
 def catalogue(request):
     return read_catalogue(request.param)
 
@@ -184,21 +184,21 @@ def captions(window):
         yield from (each.text() for each in menu.actions())
 
 
-def test_the_window_speaks_spanish_throughout_and_fits_a_small_screen(open_desk, workspace, add_source):
+def test_the_window_speaks_spanish_throughout_and_fits_a_small_screen(open_ui, workspace, add_source):
     add_source()
     refused = put(workspace, signed_request(notta_body(), arrives_as=pretty(notta_body())))
-    language.speak("es")
-    desk = open_desk()
-    desk.select(refused)
-    desk.sees("Esta firma coincide con el mismo JSON sin espacios.")
+    i18n.set_language("es")
+    ui = open_ui()
+    ui.select(refused)
+    ui.sees("Esta firma coincide con el mismo JSON sin espacios.")
 
     seen = set()
-    for tabs in (desk.detail.tabs, desk.window.panes):
+    for tabs in (ui.detail.tabs, ui.window.panes):
         for place in range(tabs.count()):
             tabs.setCurrentIndex(place)
-            desk.qtbot.wait(50)
-            seen.update(captions(desk.window))
-            least = desk.window.minimumSizeHint().expandedTo(desk.window.minimumSize())
+            ui.qtbot.wait(50)
+            seen.update(captions(ui.window))
+            least = ui.window.minimumSizeHint().expandedTo(ui.window.minimumSize())
             assert least.width() <= 1280, tabs.tabText(place)
             assert least.height() <= 680, tabs.tabText(place)
 

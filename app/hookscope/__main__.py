@@ -1,6 +1,6 @@
 import sys
 
-from hookscope.collector import collect_seldom
+from hookscope.gc_tuning import collect_seldom
 
 
 def main() -> None:

@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime, timedelta
 
-from hookscope.language import _, spoken
+from hookscope.i18n import _, current_language
 
 # Controls, and the characters that hide or reorder the text around them.
 _UNSEEN = "\x7f-\xa0\xad\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udfff"
@@ -36,9 +36,9 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
-def counted(number: int) -> str:
+def format_count(number: int) -> str:
     """Chile reads 1,234 as a fraction and Peru reads 1.234 as one, so Spanish gets a thin space."""
-    return f"{number:,}".replace(",", "," if spoken() == "en" else "\u202f")
+    return f"{number:,}".replace(",", "," if current_language() == "en" else "\u202f")
 
 
 def instant(epoch_ms: int) -> datetime:
@@ -49,12 +49,13 @@ def rfc3339(epoch_ms: int) -> str:
     return instant(epoch_ms).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-def local_time(epoch_ms: int, *, dated: bool = True) -> str:
-    written = instant(epoch_ms).astimezone().replace(tzinfo=None).isoformat(" ", "milliseconds")
+def local_time(epoch_ms: int, *, dated: bool = True, precision: str = "milliseconds") -> str:
+    """The time in this machine's zone. `precision` is "milliseconds" or "seconds"."""
+    written = instant(epoch_ms).astimezone().replace(tzinfo=None).isoformat(" ", precision)
     return written if dated else written[11:]
 
 
-def duration(seconds: float) -> str:
+def format_duration(seconds: float) -> str:
     seconds = abs(seconds)
     if seconds < 1:
         return f"{seconds * 1000:.0f} ms"
@@ -64,10 +65,10 @@ def duration(seconds: float) -> str:
         return f"{seconds / 60:.0f} min"
     if seconds < 2 * 86400:
         return f"{seconds / 3600:.0f} h"
-    return _("{count} days").format(count=counted(round(seconds / 86400)))
+    return _("{count} days").format(count=format_count(round(seconds / 86400)))
 
 
-def byte_size(count: int) -> str:
+def format_size(count: int) -> str:
     for unit, size in (("GiB", 1 << 30), ("MiB", 1 << 20), ("KiB", 1 << 10)):
         if count >= size:
             return f"{round(count / size, 1):g} {unit}"

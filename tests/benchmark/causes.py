@@ -4,12 +4,14 @@ import json
 import time
 
 from hookscope.model.source import Source
-from hookscope.usecases import keys, replaying, sources
-from hookscope.usecases.comparing import compare
-from hookscope.usecases.explaining import explain
-from hookscope.usecases.forwarder import forwarding_beside
-from hookscope.usecases.inspecting import inspect
-from hookscope.usecases.resigning import Signer
+from hookscope.usecases.deliveries.compare import compare
+from hookscope.usecases.deliveries.inspection import inspect
+from hookscope.usecases.diagnosis.causes import explain
+from hookscope.usecases.forwarding.worker import run_forwarder
+from hookscope.usecases.replay.replay import ReplayPlan, replay
+from hookscope.usecases.replay.resign import Signer
+from hookscope.usecases.sources.manage import add_source
+from hookscope.usecases.sources.secrets import add_secret
 from hookscope.usecases.workspace import Folders, Workspace
 from tests.benchmark import logs
 from tests.benchmark.figures import Figure, median_ms
@@ -31,8 +33,8 @@ def invoice(size):
 def measure(folder):
     workspace = Workspace(Folders.chosen(logs.empty_log(folder / "log")), throwaway=True)
     for number in range(_OTHER_SOURCES):
-        source = sources.add_source(workspace, Source(f"other-{number}", "stripe"))
-        keys.add_secret(workspace, source, f"whsec_{number:032}")
+        source = add_source(workspace, Source(f"other-{number}", "stripe"))
+        add_secret(workspace, source, f"whsec_{number:032}")
     yield from _explaining(workspace)
     yield from _comparing(workspace)
     with serving_handler() as handler:
@@ -69,13 +71,13 @@ def _comparing(workspace):
 
 
 def _sending(workspace, handler):
-    source = sources.add_source(workspace, Source("forwarding", "notta", forward_url=handler.url))
-    keys.add_secret(workspace, source, SECRET)
+    source = add_source(workspace, Source("forwarding", "notta", forward_url=handler.url))
+    add_secret(workspace, source, SECRET)
     ids = [put(workspace, signed_request(notta_body(f"e{number}")), source.name) for number in range(_SENT)]
     started = time.perf_counter()
-    with forwarding_beside(workspace):
+    with run_forwarder(workspace):
         eventually(lambda: len(handler.received) == _SENT, 120)
     yield Figure("Forwards to one handler, each recorded", _SENT / (time.perf_counter() - started), "/s")
-    plan = replaying.Plan(ids, handler.url, Signer())
-    took = median_ms(lambda: list(replaying.replay(workspace, plan)), 1)
+    plan = ReplayPlan(ids, handler.url, Signer())
+    took = median_ms(lambda: list(replay(workspace, plan)), 1)
     yield Figure("Re-signed replays to one handler, each recorded", _SENT / took * 1000, "/s")

@@ -12,7 +12,7 @@ from tests.benchmark.logs import events, time_ordered_id
 from tests.support.traffic import SECRET, signature_headers, wire
 
 SECONDS = 6
-_MOST_A_SECOND = 30_000
+_MAX_A_SECOND = 30_000
 
 _SCRIPT = """
 function init(arguments)
@@ -41,7 +41,7 @@ def prepare(folder, new_id=time_ordered_id):
     """Writes the requests, and returns the function that sends them. Every server gets the same kind."""
     (folder / "flood.lua").write_text(_SCRIPT)
     with (folder / "requests").open("wb") as file:
-        for body in events(SECONDS * _MOST_A_SECOND, random.Random(), int(time.time() * 1000), new_id):
+        for body in events(SECONDS * _MAX_A_SECOND, random.Random(), int(time.time() * 1000), new_id):
             body = body.ljust(310)
             # The second signature is for adnanh/webhook, which cannot check one that covers a timestamp.
             plain = ("X-Signature", hmac.digest(SECRET.encode(), body, "sha256").hex())
@@ -52,7 +52,7 @@ def prepare(folder, new_id=time_ordered_id):
                     [("Content-Type", "application/json"), *signature_headers("notta", body), plain],
                 )
             )
-    assert (folder / "requests").stat().st_size == size * SECONDS * _MOST_A_SECOND
+    assert (folder / "requests").stat().st_size == size * SECONDS * _MAX_A_SECOND
 
     def flood(port):
         os.sync()  # Or the server's commits would wait for what the last one left unwritten.
@@ -62,7 +62,7 @@ def prepare(folder, new_id=time_ordered_id):
             subprocess.run(command, capture_output=True, check=True).stderr
         )
         assert not errors, f"{errors} requests failed"
-        assert answered < SECONDS * _MOST_A_SECOND, "It ran out of distinct requests."
+        assert answered < SECONDS * _MAX_A_SECOND, "It ran out of distinct requests."
         return Flood(answered, answered / seconds, p99)
 
     return flood

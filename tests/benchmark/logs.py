@@ -9,11 +9,11 @@ import uuid
 from hookscope.model.request import Arrival, Request
 from hookscope.model.source import Source
 from hookscope.store import deliveries
-from hookscope.store.deliveries import Answer
 from hookscope.text import rfc3339
-from hookscope.usecases import keys, sources
+from hookscope.usecases.sources.manage import add_source, source_named
+from hookscope.usecases.sources.secrets import add_secret_variable, keys_of
 from hookscope.usecases.workspace import Folders, Workspace
-from hookscope.vendors.judge import judge
+from hookscope.vendors.signing.verify import verify
 from tests.support.traffic import SECRET, notta_body, signature_headers
 
 MILLION = 1_000_000
@@ -46,8 +46,8 @@ def events(count, chance, start, new_id=time_ordered_id):
 def empty_log(folder, **settings):
     shutil.rmtree(folder, ignore_errors=True)
     workspace = Workspace(Folders.chosen(folder))
-    keys.add_secret_variable(
-        workspace, sources.add_source(workspace, Source("notta", "notta", **settings)), "BENCHMARK_SECRET"
+    add_secret_variable(
+        workspace, add_source(workspace, Source("notta", "notta", **settings)), "BENCHMARK_SECRET"
     )
     workspace.log.disconnect()
     return folder
@@ -66,8 +66,8 @@ def million_log(folder):
 
 
 def _fill(workspace):
-    source, chance = sources.source_named(workspace, "notta"), random.Random(1)
-    profile, held = workspace.vendors.get("notta"), keys.keys_of(workspace, source)
+    source, chance = source_named(workspace, "notta"), random.Random(1)
+    profile, held = workspace.vendors.get("notta"), keys_of(workspace, source)
     start, previous = int(time.time() - 86400) * 1000, None
     workspace.log.db.execute("PRAGMA cache_size = -400000")
     with workspace.log.writing() as db:
@@ -84,7 +84,10 @@ def _fill(workspace):
             ]
             pairs = tuple((name.encode(), value.encode()) for name, value in headers + signature)
             arrival = Arrival(Request("POST", b"/notta", pairs, body), start + number)
-            judgement = judge(arrival, source, profile, held)
-            answer = Answer(judgement.status, judgement.status < 300)
-            deliveries.append_all(db.conn, [deliveries.new_row("notta", arrival, judgement, answer)])
+            verification = verify(arrival, source, profile, held)
+            response = verification.response
+            deliveries.append_all(
+                db.conn,
+                [deliveries.new_row("notta", arrival, verification, response.status, response.ok, False)],
+            )
     workspace.log.disconnect()

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from statistics import median
 
-from hookscope.usecases.overview import overview
+from hookscope.usecases.deliveries.overview import overview
 from hookscope.usecases.workspace import Folders, Workspace
 from tests.benchmark import load, logs, peers
 from tests.benchmark.figures import Figure
@@ -16,7 +16,7 @@ ROUNDS = 5
 def _verified(data):
     workspace = Workspace(Folders.chosen(data))
     count = overview(workspace).count(
-        lambda tally: tally.verdict == "verified" and not tally.flags.codes.count("duplicate")
+        lambda total: total.verdict == "verified" and not total.flags.codes.count("duplicate")
     )
     workspace.log.disconnect()
     return count

@@ -5,11 +5,13 @@ import threading
 import time
 import tracemalloc
 
-from hookscope.formats.kinds import SUFFIXES, Format
+from hookscope.formats.names import SUFFIXES, Format
 from hookscope.model.source import Source
-from hookscope.usecases import importing, keys, sources
-from hookscope.usecases.exporting import Export
-from hookscope.usecases.import_checks import Check
+from hookscope.usecases.import_export.export import Export
+from hookscope.usecases.import_export.import_file import import_requests, read_file, read_text
+from hookscope.usecases.import_export.import_verify import VerifyWith
+from hookscope.usecases.sources.manage import add_source
+from hookscope.usecases.sources.secrets import add_secret_variable
 from hookscope.usecases.workspace import Folders, Workspace
 from tests.benchmark.figures import Figure, median_ms
 from tests.support.commands import Commands
@@ -23,12 +25,12 @@ _VARIABLE = "HOOKSCOPE_BENCHMARK_SECRET"
 def measure(folder):
     os.environ[_VARIABLE] = SECRET
     workspace = Workspace(Folders(folder / "transfers", folder / "transfers-config"))
-    keys.add_secret_variable(workspace, sources.add_source(workspace, Source("notta", "notta")), _VARIABLE)
+    add_secret_variable(workspace, add_source(workspace, Source("notta", "notta")), _VARIABLE)
     path = folder / "large.har"
     path.write_bytes(har_of(*map(_entry, range(ENTRIES))))
 
     def import_har():
-        return importing.add(workspace, importing.read_file(path), "large", Check("notta"))
+        return import_requests(workspace, read_file(path), "large", VerifyWith("notta"))
 
     yield Figure("Import a HAR of 10,000 entries", median_ms(import_har, 3) / 1000, "s", at_most=3)
     imported, waits = _beside_a_receiver(workspace, import_har)
@@ -37,9 +39,7 @@ def measure(folder):
 
     body = notta_body(filler="x" * 10_000)
     pasted = as_curl(pretty(body), signed(body))
-    typed = median_ms(
-        lambda: importing.add(workspace, importing.read_text(pasted), "one", Check(secret=SECRET))
-    )
+    typed = median_ms(lambda: import_requests(workspace, read_text(pasted), "one", VerifyWith(secret=SECRET)))
     yield Figure("Import a 10 KB cURL command and find its cause", typed, "ms", at_most=100)
 
     for kind in SUFFIXES:

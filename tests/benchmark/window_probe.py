@@ -79,14 +79,14 @@ class Driver:
         from hookscope.gui.deliveries.columns import columns
 
         header = self.pane.list.horizontalHeader()
-        orders = [
+        config = [
             (place, order)
             for place in reversed(range(header.count()))
             if columns()[place][1]
             for order in list(Qt.SortOrder)[::-1]
         ]
         times = {
-            each: self.timed(lambda each=each: header.setSortIndicator(*each), self._shown) for each in orders
+            each: self.timed(lambda each=each: header.setSortIndicator(*each), self._shown) for each in config
         }
         slowest = max(times, key=times.get)
         heading = self.pane.model.columns[slowest[0]].heading

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hookscope.model.differences import first_difference
+from hookscope.content.diff import first_difference
 from tests.support.seeding import put, request_with
 
 

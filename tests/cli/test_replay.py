@@ -8,11 +8,12 @@ import pytest
 from hookscope.errors import Cancelled
 from hookscope.model.request import Arrival, Request
 from hookscope.model.source import Source
-from hookscope.usecases import keys, replaying
-from hookscope.usecases.handling import history
-from hookscope.vendors.catalog import Catalog
-from hookscope.vendors.judge import judge
-from hookscope.vendors.signature import made_up_secret, sign
+from hookscope.usecases.replay import replay
+from hookscope.usecases.replay.responses import send_history
+from hookscope.usecases.sources.secrets import add_secret, keys_of, retire_secret
+from hookscope.vendors.catalog import VendorCatalog
+from hookscope.vendors.signing.hmac_signature import random_secret, sign
+from hookscope.vendors.signing.verify import verify
 from tests.support.files import as_curl, pretty, signed
 from tests.support.handler import Handler
 from tests.support.handlers import vendor_handler
@@ -20,7 +21,7 @@ from tests.support.logs import request_of
 from tests.support.seeding import put, request_with, signed_request
 from tests.support.traffic import SECRET, apifact_body, cufy_body, notta_body
 
-PROFILES = Catalog().profiles
+PROFILES = VendorCatalog().profiles
 LONG_AGO = 1_700_000_000
 
 
@@ -73,9 +74,9 @@ def test_an_import_is_re_signed_with_the_secret_that_explained_it(
     workspace, add_source, handler, cli, vendor
 ):
     scheme = PROFILES[vendor].signature
-    secret = made_up_secret(scheme)
+    secret = random_secret(scheme)
     right = add_source(vendor, "right", secret)
-    add_source(vendor, "newer", made_up_secret(scheme))
+    add_source(vendor, "newer", random_secret(scheme))
     original = sign(scheme, request_with(b'{"id":"e1"}'), secret, LONG_AGO)
     mangled = Request("POST", b"/", original.headers, pretty(original.body))
     put(workspace, mangled, "newer", into="import/ticket", timed=False)
@@ -83,9 +84,7 @@ def test_an_import_is_re_signed_with_the_secret_that_explained_it(
     assert cli.json("replay", 1, "--to", handler.url, "--resign")[0]["signed_with"] == "right #1"
     [got] = handler.received
     arrival = Arrival(request_with(got.body, got.headers), int(time.time() * 1000))
-    assert (
-        judge(arrival, Source("s", vendor), PROFILES[vendor], keys.keys_of(workspace, right)).secret_id == 1
-    )
+    assert verify(arrival, Source("s", vendor), PROFILES[vendor], keys_of(workspace, right)).secret_id == 1
 
 
 def test_the_secret_can_be_a_chosen_sources_or_typed(workspace, add_source, handler, cli, keyring):
@@ -101,12 +100,12 @@ def test_the_secret_can_be_a_chosen_sources_or_typed(workspace, add_source, hand
 
 def test_after_a_rotation_the_live_secret_signs(workspace, add_source, handler, cli):
     source = add_source("cufy", secret=None)
-    old = keys.add_secret(workspace, source, "old", key_id="k1")
+    old = add_secret(workspace, source, "old", key_id="k1")
     put(workspace, signed_request(cufy_body(), "cufy", secret="old"), "cufy")
-    keys.add_secret(workspace, source, "new", key_id="k2")
+    add_secret(workspace, source, "new", key_id="k2")
     handler.answer = vendor_handler("cufy", secrets={"k1": "old", "k2": "new"})
     cli("replay", 1, "--to", handler.url, "--resign")
-    keys.retire_secret(workspace, old)
+    retire_secret(workspace, old)
     cli("replay", 1, "--to", handler.url, "--resign")
     assert [each.header("X-Cufy-Key-Id") for each in handler.received] == ["k1", "k2"]
 
@@ -120,7 +119,7 @@ def test_edited_and_re_signed(workspace, add_source, handler, cli, tmp_path):
     cli("replay", 1, "--to", handler.url, "--resign", *edits)
     [got] = handler.received
     assert (got.body, got.header("X-New"), got.header("Content-Type")) == (notta_body("other"), "a b", None)
-    assert history(workspace, 1).replies[0].manner == "edited"
+    assert send_history(workspace, 1).replies[0].mode == "edited"
     refusal = cli("replay", 1, "--to", handler.url, "--header", "Authorization Bearer t0ken", status=1).stderr
     assert "Name: value" in refusal
     assert "t0ken" not in refusal
@@ -138,7 +137,7 @@ def test_a_selection_keeps_its_order_and_its_gaps(workspace, add_source, handler
 
     add_source()
     clock, times = Clock(), []
-    monkeypatch.setattr(replaying, "time", clock)
+    monkeypatch.setattr(replay, "time", clock)
     handler.answer = lambda request: times.append(round(clock.now, 1)) or 204
     for number, offset in enumerate([0, 2500, 60_000]):
         put(workspace, signed_request(notta_body(f"e{number}")), at=LONG_AGO * 1000 + offset)
@@ -174,7 +173,7 @@ def test_refusals_come_before_anything_is_sent(workspace, add_source, handler, c
     for arguments in ([1], ["--to", handler.url], [1, "--forward", "--resign"]):
         cli("replay", *arguments, status=2)
     assert handler.received == []
-    assert history(workspace, 1).replies == []
+    assert send_history(workspace, 1).replies == []
 
 
 def test_it_stops_when_nothing_listens(workspace, add_source, cli):
@@ -229,6 +228,6 @@ def test_a_handler_that_hangs_can_be_given_up_on(workspace, add_source, handler,
     released = threading.Event()
     handler.answer = lambda request: released.wait(60) and 204
     with pytest.raises(Cancelled):
-        list(replaying.replay(workspace, replaying.Plan([1], handler.url), cancel_once_it_is_there))
+        list(replay.replay(workspace, replay.ReplayPlan([1], handler.url), cancel_once_it_is_there))
     assert "did not answer" in cli("replay", 1, "--to", handler.url, "--timeout", 0.05, status=1).stderr
     released.set()

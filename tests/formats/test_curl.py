@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hookscope.formats import reading
+from hookscope.formats import detect
 from hookscope.formats.capture import BadFile
-from hookscope.formats.kinds import Format
+from hookscope.formats.names import Format
 from tests.support.files import only
 
 needs_tools = pytest.mark.skipif(
@@ -81,7 +81,7 @@ def test_what_a_browser_quoted_for_cmd_is_among_the_readings(body):
     ],
 )
 def test_each_generation_of_cmd_quoting(command):
-    found = reading.read(command.encode())
+    found = detect.read(command.encode())
     [capture] = found.captures
     assert found.format is Format.CURL_CMD
     assert capture.request.headers == ((b"Host", b"a.example"), (b"X-A", b"1"))
@@ -91,7 +91,7 @@ def test_each_generation_of_cmd_quoting(command):
 @pytest.mark.parametrize("body", ['{"a":"x\\"y\\n\\u00f1"}', '{"p":"d\'Or"}', '{\n  "p": "l\'a \'b\'"\n}'])
 def test_a_body_that_webhook_site_left_unescaped_is_read_as_written(body):
     command = f"curl -X 'POST' 'https://webhook.site/x' -H 'content-length: {len(body)}' -d $'{body}'"
-    captures = reading.read(f"{command}\n{command}\n".encode()).captures
+    captures = detect.read(f"{command}\n{command}\n".encode()).captures
     assert [(each.request.body, each.lossy) for each in captures] == [(body.encode(), False)] * 2
 
 
@@ -111,7 +111,7 @@ curl https://a.example/2
 ```
 echo done
 Thanks!"""
-    found = [(each.request.target, each.request.body) for each in reading.read(text.encode()).captures]
+    found = [(each.request.target, each.request.body) for each in detect.read(text.encode()).captures]
     assert found == [(b"/1", b"one"), (b"/2", b"two"), (b"/3", b"")]
 
 
@@ -139,7 +139,7 @@ def test_nothing_is_run_and_what_a_shell_would_change_is_in_doubt(tmp_path):
 )
 def test_a_bad_command_is_refused_with_its_place(options, complaint):
     with pytest.raises(BadFile, match=f"Request 2, at line 3: .*{complaint}"):
-        reading.read(f"curl https://a.example/\n\ncurl https://a.example/ {options}".encode())
+        detect.read(f"curl https://a.example/\n\ncurl https://a.example/ {options}".encode())
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hookscope.formats import parts, reading
+from hookscope.formats import detect, headers_and_body
 from hookscope.formats.capture import BadFile
 from tests.support.files import only, pretty
 from tests.support.traffic import wire
@@ -12,7 +12,7 @@ BODY = b'{"a":1,"b":[2]}'
 
 @given(st.lists(st.binary() | st.sampled_from([b"a\r\n", b"\n", b"GET / HTTP/1.1\r\n\r\n"]), min_size=1))
 def test_requests_as_on_the_wire_are_cut_by_their_length(bodies):
-    captures = reading.read(b"".join(wire("/h", body) for body in bodies)).captures
+    captures = detect.read(b"".join(wire("/h", body) for body in bodies)).captures
     assert [each.request.body for each in captures] == bodies
     assert not any(each.lossy for each in captures)
 
@@ -39,7 +39,7 @@ def test_a_body_that_grew_after_sending_is_kept_whole_and_in_doubt():
 
 def test_a_response_gives_the_status():
     refusal = b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 401 Unauthorized\r\nContent-Length: 3\r\n\r\nno\n"
-    captures = reading.read(wire("/1", BODY) + refusal + wire("/2", BODY)).captures
+    captures = detect.read(wire("/1", BODY) + refusal + wire("/2", BODY)).captures
     assert [(each.status, each.answered) for each in captures] == [(401, False), (None, True)]
 
 
@@ -67,7 +67,7 @@ def test_a_body_straight_after_the_headers_is_refused():
     ],
 )
 def test_headers_pasted_apart(head):
-    [capture] = parts.read(head, b"a\r\n\xc2\xa0").captures
+    [capture] = headers_and_body.read(head, b"a\r\n\xc2\xa0").captures
     assert capture.request.headers == ((b"A", b"1"), (b"X-Sig", b"t=1,v1=ab"))
     assert capture.request.body == b"a\r\n\xc2\xa0"
 

@@ -4,14 +4,14 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QAbstractSlider, QApplication, QPlainTextEdit
 
-from hookscope.usecases import browsing
+from hookscope.usecases.deliveries import query
 from tests.support.logs import flags, logged
 from tests.support.seeding import put, request_with
 from tests.support.traffic import notta_body
 
 
 @pytest.fixture
-def traffic(add_source, receiver, open_desk):
+def traffic(add_source, receiver, open_ui):
     """A late event, its duplicate, and a forgery."""
     add_source()
     for body in (
@@ -21,9 +21,9 @@ def traffic(add_source, receiver, open_desk):
     ):
         receiver.deliver(body)
     receiver.deliver(notta_body("c", "=cmd()"), secret="guess")
-    desk = open_desk()
-    desk.until(lambda: desk.ids() == [1, 2, 3, 4])
-    return desk
+    ui = open_ui()
+    ui.until(lambda: ui.ids() == [1, 2, 3, 4])
+    return ui
 
 
 def test_rows_say_their_state_in_words(traffic, qtmodeltester):
@@ -89,12 +89,12 @@ def test_the_list_follows_until_the_user_scrolls(traffic, receiver):
     assert bar.value() == bar.maximum()
 
 
-def test_a_long_log_opens_at_its_end_and_then_holds_every_row(receiver, open_desk):
+def test_a_long_log_opens_at_its_end_and_then_holds_every_row(receiver, open_ui):
     for _each in range(230):
         receiver.post("/x")
-    desk = open_desk()
-    desk.until(lambda: desk.ids() == list(range(1, 231)))
-    assert desk.list.verticalScrollBar().value() == desk.list.verticalScrollBar().maximum()
+    ui = open_ui()
+    ui.until(lambda: ui.ids() == list(range(1, 231)))
+    assert ui.list.verticalScrollBar().value() == ui.list.verticalScrollBar().maximum()
 
 
 def test_stars_notes_and_copying(traffic, workspace):
@@ -123,15 +123,15 @@ def test_deleting_asks_first_and_mends_the_flags(traffic, workspace):
 
 def test_a_deletion_by_another_process_clears_the_detail(traffic, workspace):
     traffic.select(2)
-    browsing.delete(workspace, [2])
+    query.delete_deliveries(workspace, [2])
     traffic.sees("No delivery selected")
 
 
-def test_the_layout_is_remembered(traffic, open_desk):
+def test_the_layout_is_remembered(traffic, open_ui):
     traffic.list.setColumnWidth(2, 177)
     traffic.press("Fold repeats")
     traffic.window.close()
-    again = open_desk()
+    again = open_ui()
     again.until(lambda: again.ids() == [1, 2, 4])
     assert again.list.columnWidth(2) == 177
 
@@ -177,25 +177,25 @@ def test_keys_act_where_the_keyboard_is(traffic, qtbot):
 
 
 def test_new_deliveries_show_while_the_older_ones_are_still_being_found(
-    workspace, receiver, open_desk, monkeypatch
+    workspace, receiver, open_ui, monkeypatch
 ):
     with workspace.log.writing():
         for _each in range(250):
             put(workspace, request_with(b""), "inbox")
-    disk_answers, find = threading.Event(), browsing.find
+    disk_answers, find = threading.Event(), query.find_deliveries
 
     def slow_disk(*arguments, **bounds):
         if bounds["up_to"] == 50:
             assert disk_answers.wait(20)
         return find(*arguments, **bounds)
 
-    monkeypatch.setattr(browsing, "find", slow_disk)
-    desk = open_desk()
-    model = desk.window.deliveries.model
-    desk.until(lambda: len(model.keys) == 200)
+    monkeypatch.setattr("hookscope.gui.deliveries.model.find_deliveries", slow_disk)
+    ui = open_ui()
+    model = ui.window.deliveries.model
+    ui.until(lambda: len(model.keys) == 200)
     receiver.post("/x")
-    desk.until(lambda: list(model.keys) == [*range(51, 252)])
+    ui.until(lambda: list(model.keys) == [*range(51, 252)])
     assert not model.complete
     disk_answers.set()
-    desk.until(lambda: model.current)
+    ui.until(lambda: model.current)
     assert list(model.keys) == [*range(1, 252)]

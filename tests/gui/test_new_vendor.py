@@ -15,22 +15,22 @@ def acme(client, event, sequence):
     return client.post("/acme", body, [("Acme-Time", now), ("Acme-Proof", f"sha512={digest}")])
 
 
-def test_a_made_up_sha512_vendor_is_added_through_the_window(desk, workspace, cli):
-    client = desk.listen()
+def test_a_made_up_sha512_vendor_is_added_through_the_window(ui, workspace, cli):
+    client = ui.listen()
     acme(client, "second", 2)
-    desk.select(1)
-    desk.press("New vendor from this delivery…")
-    desk.type("Secret", "not it")
-    desk.press("Find the recipe")
-    desk.sees("No common recipe")
-    desk.type("Secret", SECRET)
-    desk.press("Find the recipe")
-    desk.sees("HMAC-SHA512 of {timestamp}|{body}")
-    desk.pick("Event id", "uid  =  second")
-    desk.pick("Document id", "bill.ref  =  B-7")
-    desk.pick("Order", "bill.step  =  2")
-    desk.press("Save the vendor")
-    desk.until(lambda: desk.column("Verdict") == ["Verified"] and desk.column("Event") == ["bill.paid"])
+    ui.select(1)
+    ui.press("New vendor from this delivery…")
+    ui.type("Secret", "not it")
+    ui.press("Find the recipe")
+    ui.sees("No common recipe")
+    ui.type("Secret", SECRET)
+    ui.press("Find the recipe")
+    ui.sees("HMAC-SHA512 of {timestamp}|{body}")
+    ui.pick("Event id", "uid  =  second")
+    ui.pick("Document id", "bill.ref  =  B-7")
+    ui.pick("Order", "bill.step  =  2")
+    ui.press("Save the vendor")
+    ui.until(lambda: ui.column("Verdict") == ["Verified"] and ui.column("Event") == ["bill.paid"])
 
     assert [acme(client, "first", 1), acme(client, "second", 2)] == [204, 204]
     assert (verdicts(workspace), flags(workspace)) == (["verified"] * 3, ["", "out_of_order", "duplicate"])
@@ -46,10 +46,10 @@ def test_the_command_line_learns_too(cli, receiver):
     assert "taken" in cli("vendors", "learn", 1, "notta", input=SECRET, status=1).stderr
 
 
-def test_a_bad_profile_gets_a_banner_until_it_is_mended(desk, workspace):
+def test_a_bad_profile_gets_a_banner_until_it_is_mended(ui, workspace):
     workspace.folders.vendors.mkdir(parents=True)
     path = workspace.folders.vendors / "notta.toml"
     path.write_text("signature.tolerance = -1")
-    desk.sees("notta.toml: signature.tolerance: Expected a whole number >= 0")
+    ui.sees("notta.toml: signature.tolerance: Expected a whole number >= 0")
     path.write_text("signature.tolerance = 100")
-    desk.until(lambda: "notta.toml" not in desk.words())
+    ui.until(lambda: "notta.toml" not in ui.words())

@@ -5,54 +5,54 @@ import psutil
 from tests.support.traffic import Client, notta_body
 
 
-def test_a_port_in_use_offers_a_free_one(open_desk):
+def test_a_port_in_use_offers_a_free_one(open_ui):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        desk = open_desk(port=taken.getsockname()[1])
-        desk.session.start_receiver()
-        desk.sees("is in use by another program")
-        desk.press("Use a free port")
-        desk.sees("Listening on 127.0.0.1:")
-    assert Client(desk.session.port).post("/x") == 204
+        ui = open_ui(port=taken.getsockname()[1])
+        ui.session.start_receiver()
+        ui.sees("is in use by another program")
+        ui.press("Use a free port")
+        ui.sees("Listening on 127.0.0.1:")
+    assert Client(ui.session.port).post("/x") == 204
 
 
-def test_a_second_instance_watches_the_first_and_can_take_over(desk, receiver):
-    desk.session.start_receiver()
-    desk.sees(f"Watching the receiver on 127.0.0.1:{receiver.port}")
+def test_a_second_instance_watches_the_first_and_can_take_over(ui, receiver):
+    ui.session.start_receiver()
+    ui.sees(f"Watching the receiver on 127.0.0.1:{receiver.port}")
     receiver.post("/x")
-    desk.until(lambda: desk.ids() == [1])
+    ui.until(lambda: ui.ids() == [1])
     receiver.stop()
-    desk.press("Try again")
-    desk.sees("Listening on")
+    ui.press("Try again")
+    ui.sees("Listening on")
 
 
-def test_a_receiver_that_dies_can_be_started_again_on_its_port(add_source, desk):
+def test_a_receiver_that_dies_can_be_started_again_on_its_port(add_source, ui):
     add_source()
-    client = desk.listen()
-    psutil.Process(desk.session.supervisor.pid).kill()
-    desk.sees("The receiver stopped unexpectedly")
-    desk.press("Start it again")
-    desk.sees("Listening on")
+    client = ui.listen()
+    psutil.Process(ui.session.supervisor.pid).kill()
+    ui.sees("The receiver stopped unexpectedly")
+    ui.press("Start it again")
+    ui.sees("Listening on")
     assert client.deliver(notta_body()) == 204
 
 
-def test_a_log_that_cannot_be_written_gets_a_banner(desk, workspace):
-    client = desk.listen()
+def test_a_log_that_cannot_be_written_gets_a_banner(ui, workspace):
+    client = ui.listen()
     with workspace.log.writing():
         assert client.post("/x") == 503
-    desk.sees("Another program holds a lock")
+    ui.sees("Another program holds a lock")
     assert client.post("/x") == 204
-    desk.until(lambda: "holds a lock" not in desk.words())
+    ui.until(lambda: "holds a lock" not in ui.words())
 
 
-def test_refused_strangers_are_counted(desk, start_receiver):
+def test_refused_strangers_are_counted(ui, start_receiver):
     start_receiver(unsigned_bytes=0).post("/x")
-    desk.sees("Refused and not stored: 1.")
-    desk.press("Dismiss")
-    desk.until(lambda: "Refused and not" not in desk.words())
+    ui.sees("Refused and not stored: 1.")
+    ui.press("Dismiss")
+    ui.until(lambda: "Refused and not" not in ui.words())
 
 
-def test_closing_the_window_ends_the_receiver(desk):
-    desk.listen()
-    child = psutil.Process(desk.session.supervisor.pid)
-    desk.window.close()
+def test_closing_the_window_ends_the_receiver(ui):
+    ui.listen()
+    child = psutil.Process(ui.session.supervisor.pid)
+    ui.window.close()
     assert not child.is_running()

@@ -2,40 +2,40 @@ from tests.support.logs import logged
 from tests.support.traffic import SECRET, notta_body
 
 
-def test_one_action_makes_a_source_of_an_inbox_delivery(desk, receiver):
+def test_one_action_makes_a_source_of_an_inbox_delivery(ui, receiver):
     receiver.deliver(notta_body(), target="/billing")
-    desk.select(1)
-    desk.sees("This looks like a delivery from Notta")
-    desk.press("Make a source…")
-    desk.type("Secret", SECRET)
-    desk.press("Add source")
-    desk.until(lambda: (desk.column("Source"), desk.column("Verdict")) == (["billing"], ["Verified"]))
+    ui.select(1)
+    ui.sees("This looks like a delivery from Notta")
+    ui.press("Make a source…")
+    ui.type("Secret", SECRET)
+    ui.press("Add source")
+    ui.until(lambda: (ui.column("Source"), ui.column("Verdict")) == (["billing"], ["Verified"]))
 
 
-def test_a_mistake_keeps_the_form_open(desk):
-    desk.trigger("Add a source…")
-    desk.type("Name", "a b")
-    desk.press("Add source")
-    desk.sees("A source's name is part of a URL")
-    assert desk.control("Name").text() == "a b"
+def test_a_mistake_keeps_the_form_open(ui):
+    ui.trigger("Add a source…")
+    ui.type("Name", "a b")
+    ui.press("Add source")
+    ui.sees("A source's name is part of a URL")
+    assert ui.control("Name").text() == "a b"
 
 
-def test_editing_and_removing(add_source, open_desk, receiver, workspace, keyring):
+def test_editing_and_removing(add_source, open_ui, receiver, workspace, keyring):
     add_source()
     receiver.deliver(notta_body())
-    desk = open_desk()
-    desk.window.sidebar.choose("notta")
-    desk.trigger("Edit the source…")
-    desk.type("Environment", "prod")
-    desk.press("Save")
-    desk.until(lambda: desk.column("Verdict") == ["Foreign"] and desk.front() is desk.window)
-    desk.trigger("Remove the source…")
-    desk.press("Remove")
-    desk.until(lambda: not desk.session.overview.sources)
+    ui = open_ui()
+    ui.window.sidebar.choose("notta")
+    ui.trigger("Edit the source…")
+    ui.type("Environment", "prod")
+    ui.press("Save")
+    ui.until(lambda: ui.column("Verdict") == ["Foreign"] and ui.front() is ui.window)
+    ui.trigger("Remove the source…")
+    ui.press("Remove")
+    ui.until(lambda: not ui.session.overview.sources)
     assert (keyring.values(), len(logged(workspace))) == ([], 1)
 
 
-def test_a_changed_profile_is_applied_on_request(add_source, open_desk, receiver, workspace, cli):
+def test_a_changed_profile_is_applied_on_request(add_source, open_ui, receiver, workspace, cli):
     add_source()
     receiver.deliver(notta_body("e1"))
     workspace.folders.vendors.mkdir(parents=True)
@@ -47,43 +47,43 @@ def test_a_changed_profile_is_applied_on_request(add_source, open_desk, receiver
     assert logged(workspace)[0].document_id == "e1"
 
     profile.write_text('envelope.document_id = ["data.sii_env"]')
-    desk = open_desk()
-    desk.window.sidebar.choose("notta")
-    desk.trigger("Judge its deliveries again")
-    desk.until(lambda: desk.column("Document") == ["cert"])
+    ui = open_ui()
+    ui.window.sidebar.choose("notta")
+    ui.trigger("Judge its deliveries again")
+    ui.until(lambda: ui.column("Document") == ["cert"])
 
 
-def test_without_a_keyring_a_secret_lasts_as_long_as_the_window(add_source, open_desk, keyring):
+def test_without_a_keyring_a_secret_lasts_as_long_as_the_window(add_source, open_ui, keyring):
     keyring.remove()
     add_source(secret=None)
-    desk = open_desk()
-    client = desk.listen()
-    desk.window.sidebar.choose("notta")
-    desk.trigger("Add a secret…")
-    desk.type("Secret", SECRET)
-    desk.press("Add secret")
-    desk.sees("secrets are kept in memory only")
+    ui = open_ui()
+    client = ui.listen()
+    ui.window.sidebar.choose("notta")
+    ui.trigger("Add a secret…")
+    ui.type("Secret", SECRET)
+    ui.press("Add secret")
+    ui.sees("secrets are kept in memory only")
     assert client.deliver(notta_body("a")) == 204
-    desk.window.close()
+    ui.window.close()
 
-    desk = open_desk()
-    client = desk.listen()
+    ui = open_ui()
+    client = ui.listen()
     assert client.deliver(notta_body("b")) == 503
-    desk.press("Enter it again…")
-    desk.type("Secret", SECRET)
-    desk.press("Add secret")
-    desk.until(lambda: desk.column("Verdict") == ["Verified", "Verified"])
+    ui.press("Enter it again…")
+    ui.type("Secret", SECRET)
+    ui.press("Add secret")
+    ui.until(lambda: ui.column("Verdict") == ["Verified", "Verified"])
 
 
-def test_a_locked_keyring_does_not_freeze_the_window(add_source, open_desk, keyring, receiver):
+def test_a_locked_keyring_does_not_freeze_the_window(add_source, open_ui, keyring, receiver):
     add_source(secret=None)
-    desk = open_desk()
-    desk.window.sidebar.choose("notta")
+    ui = open_ui()
+    ui.window.sidebar.choose("notta")
     keyring.lock()
-    desk.trigger("Add a secret…")
-    desk.type("Secret", SECRET)
-    desk.press("Add secret")
+    ui.trigger("Add a secret…")
+    ui.type("Secret", SECRET)
+    ui.press("Add secret")
     receiver.deliver(notta_body())
-    desk.until(lambda: desk.column("Verdict") == ["Unverified"])
+    ui.until(lambda: ui.column("Verdict") == ["Unverified"])
     keyring.unlock()
-    desk.until(lambda: desk.column("Verdict") == ["Verified"])
+    ui.until(lambda: ui.column("Verdict") == ["Verified"])

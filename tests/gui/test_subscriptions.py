@@ -7,13 +7,15 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from hookscope.gui.subscriptions.public_url import PublicUrl
-from hookscope.model.reach import Pace
+from hookscope.model.public_url import TunnelTimings
 from hookscope.sandbox.service import Sandbox
-from hookscope.usecases import keys, sources, subscriptions
-from tests.support.desk import rows_of
+from hookscope.usecases.sources.manage import source_named
+from hookscope.usecases.sources.secrets import keys_of
+from hookscope.usecases.subscriptions.manage import fetch_subscriptions
 from tests.support.logs import logged, verdicts
 from tests.support.traffic import notta_body
 from tests.support.vendor_apis import HOOK_URL, NEW_SECRET, NOTTA_SUBSCRIPTION, reply
+from tests.support.window_driver import rows_of
 
 KEYS = {"notta": "ntt_cert_hookscope_sandbox", "apifact": "hookscope_sandbox"}
 
@@ -26,225 +28,225 @@ def api_urls():
     running.stop()
 
 
-def listed(desk):
-    return rows_of(desk.control("Subscriptions"))
+def listed(ui):
+    return rows_of(ui.control("Subscriptions"))
 
 
-def open_subscriptions(desk, source):
-    desk.session.catch_up()
-    desk.window.sidebar.choose(source)
-    desk.open_pane("Subscriptions")
+def open_subscriptions(ui, source):
+    ui.session.catch_up()
+    ui.window.sidebar.choose(source)
+    ui.open_pane("Subscriptions")
 
 
-def go_public(desk):
-    public = desk.window.findChild(PublicUrl)
-    public.pace = Pace(tick=0.02, retry_every=0.05)
-    desk.press("Go public…")
-    desk.press("Go public")
-    desk.sees("Public: http://127.0.0.1:")
-    desk.until(lambda: desk.front() is desk.window)
+def go_public(ui):
+    public = ui.window.findChild(PublicUrl)
+    public.timings = TunnelTimings(tick=0.02, retry_every=0.05)
+    ui.press("Go public…")
+    ui.press("Go public")
+    ui.sees("Public: http://127.0.0.1:")
+    ui.until(lambda: ui.front() is ui.window)
     return public
 
 
-def connect_and_subscribe(desk, vendor, api_urls):
-    open_subscriptions(desk, vendor)
-    desk.press("Enter the API key…")
-    desk.type("API URL", api_urls[vendor])
-    desk.type("API key", KEYS[vendor])
-    desk.press("Save")
-    desk.sees("No subscription yet")
-    public = desk.window.findChild(PublicUrl)
+def connect_and_subscribe(ui, vendor, api_urls):
+    open_subscriptions(ui, vendor)
+    ui.press("Enter the API key…")
+    ui.type("API URL", api_urls[vendor])
+    ui.type("API key", KEYS[vendor])
+    ui.press("Save")
+    ui.sees("No subscription yet")
+    public = ui.window.findChild(PublicUrl)
     if public.url is None:
-        go_public(desk)
-    desk.press("Subscribe…")
-    assert desk.control("URL").text() == f"{public.url}/{vendor}"
-    desk.press("Subscribe")
-    desk.sees("The new secret is live in the receiver.")
+        go_public(ui)
+    ui.press("Subscribe…")
+    assert ui.control("URL").text() == f"{public.url}/{vendor}"
+    ui.press("Subscribe")
+    ui.sees("The new secret is live in the receiver.")
     return public
 
 
-def order(desk, scenario):
+def order(ui, scenario):
     """A user cannot open this menu while another deed is under way, whose report would replace this one's."""
-    desk.until(desk.control("Issue a document").isEnabled)
-    desk.trigger(scenario)
+    ui.until(ui.control("Issue a document").isEnabled)
+    ui.trigger(scenario)
 
 
-def issue(desk, scenario):
-    order(desk, scenario)
-    desk.press("Show its deliveries")
+def issue(ui, scenario):
+    order(ui, scenario)
+    ui.press("Show its deliveries")
 
 
 @pytest.mark.parametrize(("vendor", "test"), [("notta", "Send a test"), ("apifact", "Send a local test")])
 def test_from_an_api_key_to_a_rotated_secret(
-    desk, add_source, api_urls, tunnels, keyring, workspace, vendor, test
+    ui, add_source, api_urls, tunnels, keyring, workspace, vendor, test
 ):
     tunnels.install("ngrok")
     source = add_source(vendor, secret=None)
-    desk.listen()
+    ui.listen()
     assert tunnels.runs() == []
-    public = connect_and_subscribe(desk, vendor, api_urls)
-    desk.until(lambda: listed(desk)[0][:2] == ["Active", f"{public.url}/{vendor}"])
+    public = connect_and_subscribe(ui, vendor, api_urls)
+    ui.until(lambda: listed(ui)[0][:2] == ["Active", f"{public.url}/{vendor}"])
 
-    desk.press(test)
-    desk.sees("It is verified.")
-    desk.press("Rotate the secret")
-    desk.sees("Your own handler will")
-    desk.press("Rotate")
-    desk.sees("The secret is rotated.")
-    newest = keys.keys_of(workspace, source)[0].value
+    ui.press(test)
+    ui.sees("It is verified.")
+    ui.press("Rotate the secret")
+    ui.sees("Your own handler will")
+    ui.press("Rotate")
+    ui.sees("The secret is rotated.")
+    newest = keys_of(workspace, source)[0].value
     assert newest in keyring.values()
-    desk.press("Copy the secret")
-    desk.until(lambda: QApplication.clipboard().text() == newest)
-    desk.press(test)
-    desk.press("Show it")
-    desk.sees("Signed with the secret")
+    ui.press("Copy the secret")
+    ui.until(lambda: QApplication.clipboard().text() == newest)
+    ui.press(test)
+    ui.press("Show it")
+    ui.sees("Signed with the secret")
 
     first, second = logged(workspace)
     assert verdicts(workspace) == ["verified"] * 2
     assert first.secret_id != second.secret_id
     assert ("local test" in second.note) == (vendor == "apifact")
-    desk.open_pane("Secrets")
-    desk.until(lambda: [row[1].split()[0] for row in rows_of(desk.control("Secrets"))] == ["Live", "Retired"])
+    ui.open_pane("Secrets")
+    ui.until(lambda: [row[1].split()[0] for row in rows_of(ui.control("Secrets"))] == ["Live", "Retired"])
 
 
-def test_cufy_rotates_with_both_keys_live(desk, workspace):
-    desk.listen()
-    desk.press("Start the sandbox")
-    desk.sees("No subscription yet")
-    desk.pick("Source", "cufy-sandbox")
-    desk.press("Make a key")
-    desk.press("Send a local test")
-    desk.sees("It is verified.")
-    desk.press("Make a key")
-    desk.sees("The sandbox now signs with key-")
-    issue(desk, "accepted")
-    desk.until(lambda: desk.column("Verdict") == ["Verified"] * 3)
+def test_cufy_rotates_with_both_keys_live(ui, workspace):
+    ui.listen()
+    ui.press("Start the sandbox")
+    ui.sees("No subscription yet")
+    ui.pick("Source", "cufy-sandbox")
+    ui.press("Make a key")
+    ui.press("Send a local test")
+    ui.sees("It is verified.")
+    ui.press("Make a key")
+    ui.sees("The sandbox now signs with key-")
+    issue(ui, "accepted")
+    ui.until(lambda: ui.column("Verdict") == ["Verified"] * 3)
 
-    desk.select(2)
-    desk.open_tab("Vendor's state")
-    desk.press("Fetch the current state")
-    desk.sees("resource_version 1 → 4")
-    desk.open_pane("Secrets")
-    table = desk.control("Secrets")
-    desk.until(lambda: [(row[1], row[5] != "Never") for row in rows_of(table)] == [("Live", True)] * 2)
+    ui.select(2)
+    ui.open_tab("Vendor's state")
+    ui.press("Fetch the current state")
+    ui.sees("resource_version 1 → 4")
+    ui.open_pane("Secrets")
+    table = ui.control("Secrets")
+    ui.until(lambda: [(row[1], row[5] != "Never") for row in rows_of(table)] == [("Live", True)] * 2)
     table.choose(1)
-    desk.press("Retire")
-    desk.sees("You can make it live again")
-    desk.press("Retire")
-    desk.until(lambda: rows_of(table)[1][1].startswith("Retired"))
+    ui.press("Retire")
+    ui.sees("You can make it live again")
+    ui.press("Retire")
+    ui.until(lambda: rows_of(table)[1][1].startswith("Retired"))
 
 
-def test_a_newcomer_needs_no_account_tunnel_or_keyring(desk, keyring, tunnels):
+def test_a_newcomer_needs_no_account_tunnel_or_keyring(ui, keyring, tunnels):
     keyring.remove()
-    desk.listen()
-    desk.press("Start the sandbox")
-    desk.press("Subscribe…")
-    desk.press("dte.status_changed")
-    desk.sees("requiere_accion")
-    desk.press("Subscribe")
-    desk.sees("Subscribed.")
-    desk.press("Subscribe…")
-    desk.sees("already delivers to this URL")
-    desk.press("Cancel")
-    issue(desk, "accepted")
-    desk.until(lambda: desk.column("Verdict") == ["Verified"] * 2)
-    desk.select(1)
-    desk.open_tab("Vendor's state")
-    desk.press("Fetch its history")
-    desk.until(lambda: '"sii_status": "-11"' in desk.control("The vendor's reply").toPlainText())
+    ui.listen()
+    ui.press("Start the sandbox")
+    ui.press("Subscribe…")
+    ui.press("dte.status_changed")
+    ui.sees("requiere_accion")
+    ui.press("Subscribe")
+    ui.sees("Subscribed.")
+    ui.press("Subscribe…")
+    ui.sees("already delivers to this URL")
+    ui.press("Cancel")
+    issue(ui, "accepted")
+    ui.until(lambda: ui.column("Verdict") == ["Verified"] * 2)
+    ui.select(1)
+    ui.open_tab("Vendor's state")
+    ui.press("Fetch its history")
+    ui.until(lambda: '"sii_status": "-11"' in ui.control("The vendor's reply").toPlainText())
 
-    open_subscriptions(desk, "notta-sandbox")
-    desk.press("Delete")
-    desk.sees("erases its whole record")
-    desk.press("Delete")
-    desk.sees("No subscription yet")
-    order(desk, "rejected")
-    desk.sees("has issued document")
-    desk.press("Catch up")
-    desk.sees("Without a delivery: 1.")
-    assert [row[1] for row in rows_of(desk.control("Documents that moved"))] == ["Missed", "Seen"]
-    desk.press("Close")
-    desk.trigger("Stop the sandbox")
-    desk.sees("The sandbox is not running")
+    open_subscriptions(ui, "notta-sandbox")
+    ui.press("Delete")
+    ui.sees("erases its whole record")
+    ui.press("Delete")
+    ui.sees("No subscription yet")
+    order(ui, "rejected")
+    ui.sees("has issued document")
+    ui.press("Catch up")
+    ui.sees("Without a delivery: 1.")
+    assert [row[1] for row in rows_of(ui.control("Documents that moved"))] == ["Missed", "Seen"]
+    ui.press("Close")
+    ui.trigger("Stop the sandbox")
+    ui.sees("The sandbox is not running")
 
 
-def test_apifact_pauses_resumes_and_changes(desk):
-    desk.listen()
-    desk.press("Start the sandbox")
-    desk.sees("No subscription yet")
-    desk.pick("Source", "apifact-sandbox")
-    desk.press("Subscribe…")
-    desk.press("Subscribe")
-    desk.press("Pause")
-    desk.until(lambda: listed(desk)[0][0] == "Paused")
-    desk.press("Resume")
-    desk.press("Edit")
-    desk.press("document.pdf_ready")
-    desk.press("Save")
-    desk.sees("The subscription is saved.")
-    desk.press("Refresh")
-    desk.until(lambda: listed(desk)[0][0] == "Active" and listed(desk)[0][4].endswith("document.ambiguous"))
+def test_apifact_pauses_resumes_and_changes(ui):
+    ui.listen()
+    ui.press("Start the sandbox")
+    ui.sees("No subscription yet")
+    ui.pick("Source", "apifact-sandbox")
+    ui.press("Subscribe…")
+    ui.press("Subscribe")
+    ui.press("Pause")
+    ui.until(lambda: listed(ui)[0][0] == "Paused")
+    ui.press("Resume")
+    ui.press("Edit")
+    ui.press("document.pdf_ready")
+    ui.press("Save")
+    ui.sees("The subscription is saved.")
+    ui.press("Refresh")
+    ui.until(lambda: listed(ui)[0][0] == "Active" and listed(ui)[0][4].endswith("document.ambiguous"))
 
 
 def test_subscriptions_follow_a_new_tunnel_and_are_silenced_on_quitting(
-    desk, add_source, api_urls, tunnels, workspace
+    ui, add_source, api_urls, tunnels, workspace
 ):
     tunnels.install("ngrok")
     both = [add_source(vendor, secret=None) for vendor in KEYS]
-    desk.listen()
+    ui.listen()
     for source in both:
-        public = connect_and_subscribe(desk, source.name, api_urls)
+        public = connect_and_subscribe(ui, source.name, api_urls)
 
     def at_the_vendors():
-        found = (subscriptions.fetch(workspace, sources.source_named(workspace, name)) for name in KEYS)
+        found = (fetch_subscriptions(workspace, source_named(workspace, name)) for name in KEYS)
         return [(each.url, each.state) for own in found for each in own]
 
     tunnels.end()
-    desk.sees("ngrok has stopped.")
-    desk.sees("may no longer lead here")
-    desk.press("Start it again")
-    desk.press("Move…")
-    desk.press("Move them")
-    desk.until(lambda: desk.front() is desk.window)
+    ui.sees("ngrok has stopped.")
+    ui.sees("may no longer lead here")
+    ui.press("Start it again")
+    ui.press("Move…")
+    ui.press("Move them")
+    ui.until(lambda: ui.front() is ui.window)
     assert at_the_vendors() == [(f"{public.url}/{name}", "active") for name in KEYS]
 
-    desk.window.close()
-    desk.press("Pause or delete them")
-    desk.until(lambda: not desk.window.isVisible())
+    ui.window.close()
+    ui.press("Pause or delete them")
+    ui.until(lambda: not ui.window.isVisible())
     assert at_the_vendors() == [(f"{public.url}/apifact", "paused")]
     assert len(tunnels.runs()) == 2
     assert tunnels.alive() == []
 
 
-def test_a_url_that_comes_back_offers_to_resume(desk, add_source, api_urls, tunnels, workspace):
+def test_a_url_that_comes_back_offers_to_resume(ui, add_source, api_urls, tunnels, workspace):
     tunnels.install("ngrok")
     source = add_source("apifact", secret=None)
-    desk.listen()
-    public = connect_and_subscribe(desk, "apifact", api_urls)
-    desk.press("Pause")
-    desk.sees("Paused. Its settings")
-    desk.open_pane("Deliveries")
+    ui.listen()
+    public = connect_and_subscribe(ui, "apifact", api_urls)
+    ui.press("Pause")
+    ui.sees("Paused. Its settings")
+    ui.open_pane("Deliveries")
     public.changed.emit()
-    desk.sees("1 subscription on this public URL is paused.")
-    desk.press("Resume")
-    desk.until(lambda: "is paused" not in desk.words())
-    assert [each.state for each in subscriptions.fetch(workspace, source)] == ["active"]
+    ui.sees("1 subscription on this public URL is paused.")
+    ui.press("Resume")
+    ui.until(lambda: "is paused" not in ui.words())
+    assert [each.state for each in fetch_subscriptions(workspace, source)] == ["active"]
 
 
-def test_without_a_tunnel_program_an_own_url_is_proved(desk, tunnels, handler, workspace):
-    client = desk.listen()
-    desk.press("Go public…")
-    desk.sees("No tunnel program was found. Install cloudflared")
-    desk.type("URL", handler.url)
-    desk.press("Go public")
-    desk.sees("it was not this receiver")
-    desk.type("URL", f"{client.url}/")
-    desk.press("Start anew")
-    desk.sees(f"Public: {client.url}")
+def test_without_a_tunnel_program_an_own_url_is_proved(ui, tunnels, handler, workspace):
+    client = ui.listen()
+    ui.press("Go public…")
+    ui.sees("No tunnel program was found. Install cloudflared")
+    ui.type("URL", handler.url)
+    ui.press("Go public")
+    ui.sees("it was not this receiver")
+    ui.type("URL", f"{client.url}/")
+    ui.press("Start anew")
+    ui.sees(f"Public: {client.url}")
     assert logged(workspace) == []
 
 
-def test_a_disabled_production_subscription_is_registered_again(desk, vendor):
+def test_a_disabled_production_subscription_is_registered_again(ui, vendor):
     disabled = {
         **NOTTA_SUBSCRIPTION,
         "sii_env": "prod",
@@ -256,115 +258,115 @@ def test_a_disabled_production_subscription_is_registered_again(desk, vendor):
         "POST": reply(201, {**NOTTA_SUBSCRIPTION, "id": "new", "sii_env": "prod", "secret": NEW_SECRET}),
         "DELETE": reply(204),
     }
-    open_subscriptions(desk, vendor.source(key="another-kind-of-key").name)
-    desk.sees("for good: <b>timeouts</b>")
-    desk.sees("PRODUCTION")
-    desk.press("Register again…")
-    desk.sees("This is PRODUCTION.")
-    desk.press("Register again")
-    desk.until(lambda: [row[0] for row in listed(desk)] == ["Active"])
+    open_subscriptions(ui, vendor.source(key="another-kind-of-key").name)
+    ui.sees("for good: <b>timeouts</b>")
+    ui.sees("PRODUCTION")
+    ui.press("Register again…")
+    ui.sees("This is PRODUCTION.")
+    ui.press("Register again")
+    ui.until(lambda: [row[0] for row in listed(ui)] == ["Active"])
     assert [each.method for each in vendor.calls()] == ["GET", "POST", "DELETE"]
-    desk.control("API calls").choose(1)
-    shown = desk.control("The call and its reply")
+    ui.control("API calls").choose(1)
+    shown = ui.control("The call and its reply")
     assert '"secret": "••••••••"' in shown.toPlainText()
-    desk.press("Request")
+    ui.press("Request")
     assert "Authorization: Bearer ••••••••" in shown.toPlainText()
 
 
-def subscribe_to_hook_url(desk, vendor):
-    open_subscriptions(desk, vendor.source().name)
-    desk.sees("No subscription yet")
-    desk.press("Subscribe…")
-    desk.type("URL", HOOK_URL)
-    desk.press("Subscribe")
+def subscribe_to_hook_url(ui, vendor):
+    open_subscriptions(ui, vendor.source().name)
+    ui.sees("No subscription yet")
+    ui.press("Subscribe…")
+    ui.type("URL", HOOK_URL)
+    ui.press("Subscribe")
 
 
-def test_a_request_with_no_known_outcome_is_finished_with_the_same_key(desk, vendor):
+def test_a_request_with_no_known_outcome_is_finished_with_the_same_key(ui, vendor):
     vendor.replies["POST"] = reply(504)
-    subscribe_to_hook_url(desk, vendor)
-    desk.sees("fault on its side")
-    desk.press("Cancel")
-    desk.sees("has no known outcome")
+    subscribe_to_hook_url(ui, vendor)
+    ui.sees("fault on its side")
+    ui.press("Cancel")
+    ui.sees("has no known outcome")
     vendor.replies["POST"] = reply(200, {**NOTTA_SUBSCRIPTION, "url": "https://tuapp.com/notta"})
-    desk.press("Subscribe…")
-    desk.press("Subscribe")
-    desk.sees("did not show its secret again")
+    ui.press("Subscribe…")
+    ui.press("Subscribe")
+    ui.sees("did not show its secret again")
     assert len({each.header("Idempotency-Key") for each in vendor.calls("POST")}) == 1
-    desk.press("Rotate the secret…")
-    desk.sees("Rotate the secret?")
+    ui.press("Rotate the secret…")
+    ui.sees("Rotate the secret?")
 
 
-def test_a_secret_that_the_keyring_refuses_stays_in_front_and_verifies(desk, vendor, keyring):
+def test_a_secret_that_the_keyring_refuses_stays_in_front_and_verifies(ui, vendor, keyring):
     def lock_then_answer():
         keyring.refuse()
         return reply(201, {**NOTTA_SUBSCRIPTION, "secret": NEW_SECRET})
 
     vendor.replies["POST"] = lock_then_answer
-    client = desk.listen()
-    subscribe_to_hook_url(desk, vendor)
-    desk.sees("could not be saved")
-    dialog = desk.front()
+    client = ui.listen()
+    subscribe_to_hook_url(ui, vendor)
+    ui.sees("could not be saved")
+    dialog = ui.front()
     dialog.reject()
     dialog.close()
-    desk.window.close()
-    assert desk.front() is dialog
-    assert desk.control("Secret").toPlainText() == NEW_SECRET
+    ui.window.close()
+    assert ui.front() is dialog
+    assert ui.control("Secret").toPlainText() == NEW_SECRET
     assert client.deliver(notta_body(), secret=NEW_SECRET) == 204
 
     keyring.unlock()
-    desk.press("Try the keyring again")
-    desk.until(lambda: desk.front() is desk.window)
+    ui.press("Try the keyring again")
+    ui.until(lambda: ui.front() is ui.window)
     assert NEW_SECRET in keyring.values()
 
 
-def test_a_reply_of_another_shape_stays_until_it_is_copied(desk, vendor):
+def test_a_reply_of_another_shape_stays_until_it_is_copied(ui, vendor):
     vendor.replies["POST"] = reply(201, {"data": {"value": "only-copy"}})
-    subscribe_to_hook_url(desk, vendor)
-    desk.sees("Copy this reply now")
-    desk.press("Copy")
-    desk.press("I have it safe")
-    desk.sees("not as expected")
+    subscribe_to_hook_url(ui, vendor)
+    ui.sees("Copy this reply now")
+    ui.press("Copy")
+    ui.press("I have it safe")
+    ui.sees("not as expected")
     assert "only-copy" in QApplication.clipboard().text()
 
 
 @pytest.mark.parametrize("leave", ["close", "shut_down"])
-def test_leaving_mid_call_keeps_the_secret(desk, vendor, keyring, leave):
+def test_leaving_mid_call_keeps_the_secret(ui, vendor, keyring, leave):
     release = threading.Event()
     vendor.replies["POST"] = lambda: (
         release.wait(20) and reply(201, {**NOTTA_SUBSCRIPTION, "secret": NEW_SECRET})
     )
-    subscribe_to_hook_url(desk, vendor)
-    desk.until(lambda: vendor.calls("POST"))
+    subscribe_to_hook_url(ui, vendor)
+    ui.until(lambda: vendor.calls("POST"))
     if leave == "close":
-        assert not desk.window.close()
+        assert not ui.window.close()
         release.set()
-        desk.until(lambda: not desk.window.isVisible())
+        ui.until(lambda: not ui.window.isVisible())
     else:
         threading.Timer(0.1, release.set).start()
-        desk.window.shut_down()
+        ui.window.shut_down()
     assert NEW_SECRET in keyring.values()
 
 
-def test_even_a_signal_waits_until_an_unsaved_secret_is_copied(desk, vendor, keyring):
+def test_even_a_signal_waits_until_an_unsaved_secret_is_copied(ui, vendor, keyring):
     keyring.remove()
     vendor.replies["POST"] = reply(201, {**NOTTA_SUBSCRIPTION, "secret": NEW_SECRET})
-    desk.trigger("Add a source…")
-    desk.pick("Vendor", "Notta")
-    desk.press("More settings")
-    desk.type("API URL", vendor.url)
-    desk.type("API key", "ntt_cert_in-memory")
-    desk.press("Add source")
-    desk.sees("Certification")
-    desk.press("Subscribe…")
-    desk.type("URL", HOOK_URL)
-    desk.press("Subscribe")
+    ui.trigger("Add a source…")
+    ui.pick("Vendor", "Notta")
+    ui.press("More settings")
+    ui.type("API URL", vendor.url)
+    ui.type("API key", "ntt_cert_in-memory")
+    ui.press("Add source")
+    ui.sees("Certification")
+    ui.press("Subscribe…")
+    ui.type("URL", HOOK_URL)
+    ui.press("Subscribe")
     QApplication.clipboard().clear()
 
     def take_it():
-        desk.sees("Copy this secret now")
-        desk.press("Copy")
-        desk.press("I have it safe")
+        ui.sees("Copy this secret now")
+        ui.press("Copy")
+        ui.press("I have it safe")
 
     QTimer.singleShot(0, take_it)
-    desk.window.shut_down()
+    ui.window.shut_down()
     assert QApplication.clipboard().text() == NEW_SECRET

@@ -7,10 +7,11 @@ from concurrent.futures import ThreadPoolExecutor, wait
 import pytest
 from msgspec.structs import replace
 
-from hookscope.model.request import MAX_BODY
-from hookscope.model.rule import ReplyRule
-from hookscope.receiver.messages import Orders
-from hookscope.usecases import keys, sources
+from hookscope.model.message import MAX_BODY
+from hookscope.model.reply_rule import ReplyRule
+from hookscope.receiver.messages import RuntimeConfig
+from hookscope.usecases.sources.manage import change_source
+from hookscope.usecases.sources.secrets import add_secret, retire_secret, secrets_of
 from tests.support.logs import flags, locked, logged, request_of, verdicts
 from tests.support.traffic import (
     SECRET,
@@ -134,7 +135,7 @@ def test_a_huge_body_is_refused_before_it_is_sent(workspace, receiver):
 def test_a_long_body_is_held_to_the_limit_of_its_sources_vendor_at_once(workspace, add_source, receiver):
     source, body = add_source("cufy", name="shop"), notta_body().ljust(200_000)
     assert receiver.raw(wire("/shop", body)[:1000]).status == 413
-    sources.change_source(workspace, replace(source, vendor="notta"))
+    change_source(workspace, replace(source, vendor="notta"))
     assert receiver.deliver(body, target="/shop") == 204
     assert (verdicts(workspace), request_of(workspace, 2).body) == (["too_large", "verified"], body)
 
@@ -179,7 +180,7 @@ def test_of_simultaneous_copies_exactly_one_is_first(workspace, receiver):
 
 
 def test_a_rule_counts_attempts_that_share_a_commit(workspace, receiver):
-    receiver.service.obey(Orders(rules={"notta": ReplyRule(500, first_attempts=3)}))
+    receiver.service.apply(RuntimeConfig(rules={"notta": ReplyRule(500, first_attempts=3)}))
     with ThreadPoolExecutor(20) as pool:
         with locked(workspace):
             statuses = [pool.submit(receiver.deliver, notta_body()) for _each in range(20)]
@@ -190,7 +191,7 @@ def test_a_rule_counts_attempts_that_share_a_commit(workspace, receiver):
 
 def test_a_change_of_secret_reaches_the_very_next_delivery(workspace, notta, receiver):
     assert receiver.deliver(notta_body("a"), secret="new") == 401
-    keys.add_secret(workspace, notta, "new\n")
+    add_secret(workspace, notta, "new\n")
     assert receiver.deliver(notta_body("b"), secret="new") == 204
-    keys.retire_secret(workspace, keys.secrets_of(workspace, notta)[0])
+    retire_secret(workspace, secrets_of(workspace, notta)[0])
     assert receiver.deliver(notta_body("c"), secret=SECRET, at=int(time.time()) + 1) == 401

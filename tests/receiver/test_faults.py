@@ -15,8 +15,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from hookscope.receiver.messages import Trouble
-from hookscope.usecases import keys
+from hookscope.receiver.messages import StorageStatus
+from hookscope.usecases.sources.secrets import add_secret_variable
 from tests.support.commands import HOOKSCOPE
 from tests.support.logs import flags, locked, logged, verdicts
 from tests.support.traffic import SECRET, Client, eventually, notta_body, read_reply, signature_headers, wire
@@ -110,12 +110,12 @@ def _is_alive(process):
 
 
 def test_a_lock_gets_503_and_a_message_until_it_is_gone(workspace, start_receiver):
-    receiver = start_receiver(lock_seconds=0.1)
+    receiver = start_receiver(lock_timeout=0.1)
     with locked(workspace):
         assert receiver.deliver(notta_body()) == 503
     assert "holds a lock" in eventually(lambda: getattr(receiver.reports[-1], "message", None))
     assert receiver.deliver(notta_body()) == 204
-    assert eventually(lambda: receiver.reports[-1] == Trouble(None))
+    assert eventually(lambda: receiver.reports[-1] == StorageStatus(None))
     assert flags(workspace) == [""]
 
 
@@ -202,7 +202,7 @@ def test_a_locked_keyring_holds_up_only_those_who_need_it(
     workspace, add_source, keyring, start_receiver, monkeypatch
 ):
     monkeypatch.setenv("OTHER", SECRET)
-    keys.add_secret_variable(workspace, add_source(name="other", secret=None), "OTHER")
+    add_secret_variable(workspace, add_source(name="other", secret=None), "OTHER")
     keyring.lock()
     receiver = start_receiver()
     assert (receiver.deliver(notta_body()), receiver.deliver(notta_body(), target="/other")) == (503, 204)

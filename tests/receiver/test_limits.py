@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hookscope.usecases.overview import overview
+from hookscope.usecases.deliveries.overview import overview
 from tests.support.logs import locked, logged, verdicts
 from tests.support.traffic import eventually, notta_body, read_reply, signature_headers, wire
 
@@ -54,7 +54,7 @@ def test_large_bodies_on_one_connection_are_not_taken_for_headers(receiver):
 
 
 def test_stalled_and_idle_clients_hold_nobody_up_and_are_dropped(workspace, start_receiver):
-    receiver = start_receiver(idle_seconds=0.5, stall_seconds=0.5)
+    receiver = start_receiver(idle_timeout=0.5, stall_timeout=0.5)
     with ExitStack() as stack:
         idle = [stack.enter_context(receiver.connect()) for _each in range(300)]
         idle[0].sendall(wire("/notta", notta_body())[:-5])
@@ -99,7 +99,7 @@ def test_a_client_that_hangs_up_at_once_is_logged(workspace, receiver):
 
 
 def test_clients_that_hang_up_do_not_pile_up_behind_a_stalled_log(workspace, start_receiver):
-    receiver = start_receiver(connections=5, lock_seconds=60)
+    receiver = start_receiver(connections=5, lock_timeout=60)
     with locked(workspace):
         send_and_hang_up(receiver, 200)
     assert receiver.deliver(notta_body()) == 204
@@ -120,7 +120,7 @@ def test_past_their_budget_strangers_are_counted_and_signed_deliveries_still_get
     statuses = [receiver.deliver(notta_body().ljust(4000), secret="guess") for _each in range(10)]
     assert statuses == [401] * 3 + [429] * 7 or statuses == [401] * 4 + [429] * 6
     assert receiver.deliver(notta_body().ljust(40_000)) == 204
-    assert overview(workspace).pulse.refused == statuses.count(429)
+    assert overview(workspace).counters.refused == statuses.count(429)
     assert len(logged(workspace)) == statuses.count(401) + 1
 
 

@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from hookscope.errors import HookscopeError
-from hookscope.usecases import sandboxing
+from hookscope.usecases.subscriptions.sandbox import start_sandbox, stop_sandbox
 from tests.support.logs import logged, verdicts
 from tests.support.traffic import eventually, signature_headers
 
@@ -30,8 +30,8 @@ def test_the_command_line_journey(cli, workspace):
 
     identity = subscribe(cli, "notta-sandbox", f"{client.url}/notta-sandbox")["id"]
     cli("subs", "rotate", "notta-sandbox", identity, "--yes")
-    [trial] = cli.json("subs", "test", "notta-sandbox", identity)
-    assert (trial["verdict"], trial["local"], trial["event_id"]) == (
+    [result] = cli.json("subs", "test", "notta-sandbox", identity)
+    assert (result["verdict"], result["local"], result["event_id"]) == (
         "verified",
         False,
         logged(workspace)[0].event_id,
@@ -111,16 +111,16 @@ def test_a_new_sandbox_takes_over_the_sources_and_drops_dead_secrets(
     cli, sandbox, handler, workspace, keyring
 ):
     subscribe(cli, "notta-sandbox", handler.url)
-    second = sandboxing.start(workspace)
+    second = start_sandbox(workspace)
     assert {each["api_url"] for each in cli.json("source", "list")} == set(second.urls.values())
     assert keyring.values() == []
-    sandboxing.stop(workspace, second)
+    stop_sandbox(workspace, second)
 
 
 def test_it_starts_although_the_keyring_is_gone(cli, sandbox, handler, workspace, keyring):
     subscribe(cli, "notta-sandbox", handler.url)
     keyring.remove()
-    sandboxing.stop(workspace, sandboxing.start(workspace))
+    stop_sandbox(workspace, start_sandbox(workspace))
     assert cli.json("secret", "list", "notta-sandbox")[0]["retired_at"]
 
 
@@ -129,7 +129,7 @@ def test_a_port_in_use_is_explained(workspace):
         socket.create_server(("127.0.0.1", 0)) as taken,
         pytest.raises(HookscopeError, match="cannot use port"),
     ):
-        sandboxing.start(workspace, taken.getsockname()[1])
+        start_sandbox(workspace, taken.getsockname()[1])
 
 
 def test_a_real_source_gets_none_of_the_sandboxs_own_calls(cli, vendor):

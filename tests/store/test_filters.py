@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hookscope.store.filters import FilterError, term
-from hookscope.usecases import browsing
+from hookscope.model.filter_text import filter_term
+from hookscope.store.filters import FilterError
+from hookscope.usecases.deliveries.query import check_filter, set_note, set_starred
 from tests.support.logs import logged
 from tests.support.traffic import cufy_body, notta_body
 
@@ -21,8 +22,8 @@ def matches(workspace, add_source, receiver):
     receiver.deliver(notta_body("c", sii_status="TEST"), headers=[("X-Trace", "needle")])
     receiver.deliver(cufy_body(), "cufy")
     receiver.post("/stray?q=1", b'\0{"total":1180.00}', method="PUT")
-    browsing.set_starred(workspace, [5], True)
-    browsing.set_note(workspace, 1, "ticket 77")
+    set_starred(workspace, [5], True)
+    set_note(workspace, 1, "ticket 77")
     return lambda text: [each.id for each in logged(workspace, text)]
 
 
@@ -57,7 +58,7 @@ def test_each_kind_of_term(matches):
         '"ticket 77"': [1],
         "%": [3],
         "'; DROP TABLE deliveries": [],
-        term("doc", ODD): [3],
+        filter_term("doc", ODD): [3],
     }
     assert {text: matches(text) for text in expected} == expected
 
@@ -76,7 +77,7 @@ def test_each_kind_of_term(matches):
 )
 def test_a_mistake_is_explained(text, said):
     with pytest.raises(FilterError, match=said):
-        browsing.check_filter(text)
+        check_filter(text)
 
 
 WORDS = [

@@ -4,21 +4,24 @@ import random
 
 import pytest
 
-from hookscope.model.delivery import Envelope, Judgement
+from hookscope.model.delivery import Envelope, Verification
 from hookscope.model.request import Arrival, Request
+from hookscope.model.response import Response
 from hookscope.model.verdict import Verdict
-from hookscope.store import deliveries, flags, tallies
-from hookscope.store.deliveries import Answer
+from hookscope.store import counts as count_store
+from hookscope.store import deliveries, flags
 from tests.support.logs import logged, request_of
 
 VERDICTS = [Verdict.VERIFIED] * 4 + [Verdict.UNVERIFIED] * 2 + [Verdict.BAD_SIGNATURE, Verdict.STALE]
 
 
-def random_judgement(chance):
+def random_verification(chance):
     order = chance.choice([None, 1, 2, 3, 4, 5, 2.5])
     event, document = chance.choice([None, *"abcdefgh"]), chance.choice([None, "x", "x", "y"])
     envelope = Envelope(event, "type", document, str(order), order, test=chance.random() < 0.1)
-    return Judgement(chance.choice(["notta"] * 5 + ["cufy"]), chance.choice(VERDICTS), 204, envelope)
+    return Verification(
+        chance.choice(["notta"] * 5 + ["cufy"]), chance.choice(VERDICTS), Response(204), envelope
+    )
 
 
 def naive(workspace, tests):
@@ -68,18 +71,18 @@ def test_flags_match_the_model_through_arrivals_deletions_and_new_verdicts(works
         with log.writing() as db:
             rows = []
             for _arrival in range(25):
-                judgement, body = random_judgement(chance), chance.choice([b"a", b"a", b"b"])
-                answer = chance.choice([Answer(204, True)] * 3 + [Answer(503, False)])
+                verification, body = random_verification(chance), chance.choice([b"a", b"a", b"b"])
+                answer = chance.choice([(204, True)] * 3 + [(503, False)])
                 arrival = Arrival(Request("POST", b"/", (), body), 0)
-                rows.append(deliveries.new_row(chance.choice("sssst"), arrival, judgement, answer))
-                tests[len(tests) + 1] = judgement.envelope.test
+                rows.append(deliveries.new_row(chance.choice("sssst"), arrival, verification, *answer, False))
+                tests[len(tests) + 1] = verification.envelope.test
             deliveries.append_all(db.conn, rows)
         check(workspace, tests)
         deliveries.delete(log, [row.id for row in chance.sample(logged(workspace), 5)])
         check(workspace, tests)
-        revised = {row.id: random_judgement(chance) for row in chance.sample(logged(workspace), 5)}
-        deliveries.revise(log, "s", revised.items())
-        tests |= {number: judgement.envelope.test for number, judgement in revised.items()}
+        revised = {row.id: random_verification(chance) for row in chance.sample(logged(workspace), 5)}
+        deliveries.update_verifications(log, "s", revised)
+        tests |= {number: verification.envelope.test for number, verification in revised.items()}
         flags.settle(log)
         check(workspace, tests)
 
@@ -89,7 +92,7 @@ def check(workspace, tests):
     assert [(row.flags.codes, row.repeat_of, row.late_after) for row in rows] == list(naive(workspace, tests))
     counted = [
         (each.source, each.verdict, each.flags)
-        for each in tallies.tallies(workspace.log)
+        for each in count_store.all_counts(workspace.log)
         for _ in range(each.count)
     ]
     assert sorted(counted) == sorted((row.source, row.verdict, row.flags) for row in rows)

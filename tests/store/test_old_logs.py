@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from hookscope.store.log import Log
+from hookscope.store.database import Log
 from tests.support.logs import flags, logged, request_of, verdicts
 from tests.support.traffic import SECRET, notta_body
 

@@ -7,8 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from hookscope.store.failures import LogError
-from hookscope.store.log import Log
+from hookscope.store.database import Log
+from hookscope.store.errors import LogError
 from hookscope.store.schema import MIGRATIONS
 
 

@@ -10,10 +10,9 @@ import pytest
 from msgspec.structs import replace
 
 from hookscope.errors import Cancelled
+from hookscope.model.ordering import Sort
 from hookscope.store import candidates, parallel, search
-from hookscope.store.search import Sort
-from hookscope.usecases import browsing
-from hookscope.usecases.browsing import Query
+from hookscope.usecases.deliveries.query import Query, delete_deliveries, find_deliveries, set_note
 from tests.support.logs import logged
 from tests.support.seeding import put, request_with, signed_request
 from tests.support.traffic import notta_body
@@ -51,8 +50,8 @@ def rows(workspace, add_source):
                 kind = chance.choice(["dte.emitted", "dte.accepted", "dte.rejected"])
                 body = notta_body(f"e{number}", kind, f"doc-{chance.randrange(30)}")
                 put(workspace, signed_request(body, **chance.choice([{}, {}, {"secret": "guess"}])))
-    browsing.delete(workspace, [1, 2, *range(40, 60)])
-    browsing.set_note(workspace, 77, "Ticket 5")
+    delete_deliveries(workspace, [1, 2, *range(40, 60)])
+    set_note(workspace, 77, "Ticket 5")
     return logged(workspace)
 
 
@@ -64,7 +63,7 @@ def test_every_route_finds_the_same(workspace, rows, monkeypatch, few, few_value
     monkeypatch.setattr(parallel, "ROWS_A_PART", 7)
     monkeypatch.setattr(candidates, "FEW", few)
     monkeypatch.setattr(candidates, "FEW_VALUES", few_values)
-    monkeypatch.setattr(search, "_MOST_LISTED", listed)
+    monkeypatch.setattr(search, "_MAX_LISTED", listed)
     for text, sort, descending in itertools.product(EXPECTED, (Sort.ID, Sort.DOCUMENT), (False, True)):
         matches = sorted(filter(EXPECTED[text], rows), key=lambda row: getattr(row, sort) or "")
         ids, query = [row.id for row in matches[:: -1 if descending else 1]], Query(text, sort, descending)
@@ -75,7 +74,7 @@ def test_every_route_finds_the_same(workspace, rows, monkeypatch, few, few_value
             ({"last": 5}, ids[-5:]),
             ({"after": 30, "up_to": 100}, [each for each in ids if 30 < each <= 100]),
         ]:
-            assert list(browsing.find(workspace, query, **bounds)) == expected, (query, bounds)
+            assert list(find_deliveries(workspace, query, **bounds)) == expected, (query, bounds)
 
 
 def test_a_search_in_parts_reports_its_progress_and_can_be_cancelled(workspace, rows, monkeypatch):
@@ -87,7 +86,7 @@ def test_a_search_in_parts_reports_its_progress_and_can_be_cancelled(workspace, 
         raise Cancelled
 
     with pytest.raises(Cancelled):
-        browsing.find(workspace, Query("nowhere"), cancel)
+        find_deliveries(workspace, Query("nowhere"), cancel)
     assert totals == {12}
 
 
@@ -98,7 +97,7 @@ def test_searches_that_end_early_leave_no_connection_open(workspace, rows, monke
     try:
         before = psutil.Process().num_fds()
         for _again in range(30):
-            browsing.find(workspace, Query("dte"), last=1)
+            find_deliveries(workspace, Query("dte"), last=1)
         assert psutil.Process().num_fds() < before + 10
     finally:
         gc.enable()
@@ -106,17 +105,21 @@ def test_searches_that_end_early_leave_no_connection_open(workspace, rows, monke
 
 def test_only_values_count_towards_a_filters_limit(workspace, rows):
     hundred = "id:" + ",".join(map(str, range(100)))
-    assert browsing.find(workspace, Query(hundred, folded=True))
-    assert not browsing.find(workspace, Query('"' + "word, " * 200 + '"'))
+    assert find_deliveries(workspace, Query(hundred, folded=True))
+    assert not find_deliveries(workspace, Query('"' + "word, " * 200 + '"'))
 
 
 @pytest.mark.parametrize("deleted", [[], [1, 2], [9, 10], [5], range(1, 11)])
 def test_no_filter_gives_exactly_the_ids_that_exist(workspace, deleted):
     ids = [put(workspace, request_with(b""), "inbox") for _each in range(10)]
-    browsing.delete(workspace, deleted)
+    delete_deliveries(workspace, deleted)
     ids = [each for each in ids if each not in deleted]
-    assert list(browsing.find(workspace, Query())) == list(browsing.find(workspace, Query(), up_to=10)) == ids
-    assert list(browsing.find(workspace, Query(descending=True), first=3)) == ids[::-1][:3]
-    assert list(browsing.find(workspace, Query(), after=3, up_to=6)) == [
+    assert (
+        list(find_deliveries(workspace, Query()))
+        == list(find_deliveries(workspace, Query(), up_to=10))
+        == ids
+    )
+    assert list(find_deliveries(workspace, Query(descending=True), first=3)) == ids[::-1][:3]
+    assert list(find_deliveries(workspace, Query(), after=3, up_to=6)) == [
         each for each in ids if 3 < each <= 6
     ]

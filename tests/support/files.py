@@ -3,9 +3,9 @@
 import base64
 import json
 
-from hookscope.formats import reading
-from hookscope.usecases import importing
-from hookscope.usecases.import_checks import Check
+from hookscope.formats import detect
+from hookscope.usecases.import_export.import_file import import_requests
+from hookscope.usecases.import_export.import_verify import VerifyWith
 from tests.support.traffic import signature_headers, wire
 
 SIGNED_AT = 1_787_674_294
@@ -71,9 +71,9 @@ WRITERS = [as_curl, as_raw, as_har, as_ngrok, as_webhook_site]
 
 
 def only(data):
-    [capture] = reading.read(data.encode() if isinstance(data, str) else data).captures
+    [capture] = detect.read(data.encode() if isinstance(data, str) else data).captures
     return capture
 
 
 def bring_in(workspace, data, name="ticket", **check):
-    return importing.add(workspace, reading.read(data), name, Check(**check))
+    return import_requests(workspace, detect.read(data), name, VerifyWith(**check))

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QWidget
 
 _TELLING = 16
 """A secret's last characters give it away, with its prefix or without."""
-_MOST_COLUMNS = 12
+_MAX_COLUMNS = 12
 _CAT = shutil.which("cat")
 _PROPERTIES = ("text", "plainText", "toolTip", "windowTitle", "accessibleName")
 
@@ -73,4 +73,4 @@ def _texts_in(window):
             yield from (str(widget.property(name) or "") for name in _PROPERTIES)
         if isinstance(widget, QAbstractItemView) and (model := widget.model()):
             for row in range(model.rowCount(QModelIndex())):
-                yield from (str(model.index(row, column).data()) for column in range(_MOST_COLUMNS))
+                yield from (str(model.index(row, column).data()) for column in range(_MAX_COLUMNS))

@@ -3,12 +3,12 @@
 import sqlite3
 from contextlib import closing, contextmanager
 
-from hookscope.usecases import browsing
-from hookscope.usecases.inspecting import inspect
+from hookscope.usecases.deliveries.inspection import inspect
+from hookscope.usecases.deliveries.query import Query, find_deliveries, stream_deliveries
 
 
 def logged(workspace, text=""):
-    return list(browsing.stream(workspace, browsing.find(workspace, browsing.Query(text))))
+    return list(stream_deliveries(workspace, find_deliveries(workspace, Query(text))))
 
 
 def verdicts(workspace, text=""):

@@ -2,7 +2,7 @@ import threading
 
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.messages import Listening
-from hookscope.usecases.receiving import receiver_for
+from hookscope.usecases.receiver.run import receiver_for
 from tests.support.traffic import Client, eventually
 
 

@@ -3,9 +3,10 @@
 from hookscope.model.clock import now_ms
 from hookscope.model.request import Arrival, Request
 from hookscope.model.source import Source
-from hookscope.store import deliveries, search, settings
-from hookscope.usecases import keys
-from hookscope.vendors.judge import judge
+from hookscope.store import deliveries, search
+from hookscope.store import sources as source_store
+from hookscope.usecases.sources.secrets import keys_of
+from hookscope.vendors.signing.verify import verify
 from tests.support.traffic import signature_headers
 
 
@@ -20,12 +21,15 @@ def signed_request(body, vendor="notta", arrives_as=None, **signing):
 
 def put(workspace, request, source="notta", into=None, at=None, held=None, **known):
     """Judged as `source` would judge it, and filed under `into` if that is given. Returns its id."""
-    named = next((each for each in settings.sources(workspace.log) if each.name == source), None)
+    named = next((each for each in source_store.all_sources(workspace.log) if each.name == source), None)
     named = named or Source(source, source)
     arrival = Arrival(request, at or now_ms(), **known)
-    held = keys.keys_of(workspace, named) if held is None else held
-    judgement = judge(arrival, named, workspace.vendors.get(named.vendor), held)
-    answer = deliveries.Answer(judgement.status, (judgement.status or 400) < 300)
+    held = keys_of(workspace, named) if held is None else held
+    verification = verify(arrival, named, workspace.vendors.get(named.vendor), held)
+    response = verification.response
     with workspace.log.writing() as db:
-        deliveries.append_all(db.conn, [deliveries.new_row(into or source, arrival, judgement, answer)])
+        deliveries.append_all(
+            db.conn,
+            [deliveries.new_row(into or source, arrival, verification, response.status, response.ok, False)],
+        )
         return search.newest_id(workspace.log)

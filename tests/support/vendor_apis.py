@@ -2,7 +2,7 @@
 
 import json
 
-from hookscope.usecases import keys
+from hookscope.usecases.sources.secrets import set_api_key
 
 API_KEY = "ntt_cert_made-up-key"
 NEW_SECRET = "nt_whsec_shown-only-once"
@@ -37,7 +37,7 @@ class Vendor:
 
     def source(self, vendor="notta", key=API_KEY, **settings):
         source = self._add_source(vendor, api_url=self.url, **{"secret": None, **settings})
-        keys.set_api_key(self._workspace, source, key)
+        set_api_key(self._workspace, source, key)
         return source
 
     def calls(self, method=None):

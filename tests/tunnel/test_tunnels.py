@@ -4,9 +4,9 @@ import sys
 import pytest
 
 from hookscope.errors import HookscopeError
-from hookscope.model.reach import Pace, Phase, Reach
+from hookscope.model.public_url import PublicUrlPhase, PublicUrlState, TunnelTimings
 from hookscope.tunnel.agents import Cloudflared, installed
-from hookscope.usecases.going_public import Exposure, prove
+from hookscope.usecases.receiver.public_url import PublicUrlMonitor, probe_public_url
 from tests.support.logs import logged
 from tests.support.traffic import eventually
 
@@ -18,10 +18,13 @@ def expose(workspace, receiver, tunnels):
     """Returns a way to wait for a phase."""
     started = []
 
-    def start(agent, **pace):
+    def start(agent, **timings):
         reports = []
-        first, quick = Reach(Phase.STARTING, agent=agent), Pace(tick=0.02, retry_every=0.05, **pace)
-        started.append(Exposure(workspace, first, receiver.url, reports.append, quick))
+        first, quick = (
+            PublicUrlState(PublicUrlPhase.STARTING, agent=agent),
+            TunnelTimings(tick=0.02, retry_every=0.05, **timings),
+        )
+        started.append(PublicUrlMonitor(workspace, first, receiver.url, reports.append, quick))
         return lambda phase: eventually(lambda: [each for each in reports if each.phase is phase])[0]
 
     yield start
@@ -33,7 +36,7 @@ def expose(workspace, receiver, tunnels):
 def test_ngrok_is_proved_and_its_death_noticed(expose, tunnels, receiver, workspace):
     tunnels.install("ngrok")
     reached = expose("ngrok")
-    assert reached(Phase.READY).temporary
+    assert reached(PublicUrlPhase.READY).temporary
     assert tunnels.runs()[0]["arguments"] == [
         "http",
         f"127.0.0.1:{receiver.port}",
@@ -42,24 +45,24 @@ def test_ngrok_is_proved_and_its_death_noticed(expose, tunnels, receiver, worksp
     ]
     assert logged(workspace) == []
     tunnels.end()
-    assert reached(Phase.DEAD).problem.startswith("ngrok has stopped.")
+    assert reached(PublicUrlPhase.DEAD).problem.startswith("ngrok has stopped.")
 
 
 def test_a_url_that_stops_leading_here_is_noticed(expose, tunnels, receiver):
     tunnels.install("ngrok")
-    reached = expose("ngrok", prove_every=0.05)
-    url = reached(Phase.READY).url
+    reached = expose("ngrok", probe_every=0.05)
+    url = reached(PublicUrlPhase.READY).url
     receiver.stop()
-    assert reached(Phase.UNREACHABLE).url == url
+    assert reached(PublicUrlPhase.UNREACHABLE).url == url
 
 
 def test_cloudflared_is_proved_over_https_and_its_death_noticed(expose, tunnels, workspace):
     tunnels.install("cloudflared")
     reached = expose("cloudflared")
-    assert reached(Phase.READY).url.startswith("https://127.0.0.1:")
+    assert reached(PublicUrlPhase.READY).url.startswith("https://127.0.0.1:")
     assert logged(workspace) == []
     tunnels.end()
-    assert reached(Phase.DEAD).problem.startswith("cloudflared has stopped.")
+    assert reached(PublicUrlPhase.DEAD).problem.startswith("cloudflared has stopped.")
 
 
 def test_cloudflared_is_asked_on_its_metrics_port(tunnels, receiver):
@@ -79,18 +82,18 @@ def test_cloudflared_is_asked_on_its_metrics_port(tunnels, receiver):
 
 
 @pytest.mark.parametrize(
-    ("agent", "behaviour", "pace", "words"),
+    ("agent", "behaviour", "timings", "words"),
     [
         ("cloudflared", "fails", {}, "failed to request quick Tunnel"),
         ("ngrok", "fails", {}, "Your authtoken: … ERR_NGROK_107"),
-        ("ngrok", "hangs", {"start_within": 0.1}, "did not connect in time"),
+        ("ngrok", "hangs", {"start_timeout": 0.1}, "did not connect in time"),
         ("ngrok", None, {}, "Install cloudflared"),
     ],
 )
-def test_a_tunnel_that_does_not_start_says_why(expose, tunnels, agent, behaviour, pace, words):
+def test_a_tunnel_that_does_not_start_says_why(expose, tunnels, agent, behaviour, timings, words):
     if behaviour:
         tunnels.install(agent, behaviour)
-    dead = expose(agent, **pace)(Phase.DEAD)
+    dead = expose(agent, **timings)(PublicUrlPhase.DEAD)
     assert words in dead.problem
     assert dead.url is None
 
@@ -106,10 +109,10 @@ def test_a_tunnel_ends_when_hookscope_is_killed(tunnels, receiver):
 
 def test_only_arrival_proves_a_url(workspace, receiver, handler):
     with pytest.raises(HookscopeError, match="answered 204 there, but it was not this receiver"):
-        prove(workspace, handler.url)
+        probe_public_url(workspace, handler.url)
     handler.answer = lambda request: (404, b"", {"Ngrok-Error-Code": "ERR_NGROK_3200"})
     with pytest.raises(HookscopeError, match="ERR_NGROK_3200"):
-        prove(workspace, handler.url)
+        probe_public_url(workspace, handler.url)
     with pytest.raises(HookscopeError, match="Leave the path out"):
-        prove(workspace, f"{receiver.url}/hooks")
+        probe_public_url(workspace, f"{receiver.url}/hooks")
     assert logged(workspace) == []

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from hookscope.bundled import RESOURCES
 from hookscope.model.request import Request
-from hookscope.vendors.catalog import Catalog
-from hookscope.vendors.signature import made_up_secret, sign
+from hookscope.vendors.catalog import VendorCatalog
+from hookscope.vendors.signing.hmac_signature import random_secret, sign
 from hookscope.vendors.toml_files import read_toml
 from tests.support.logs import logged
 from tests.support.traffic import SECRET, apifact_body, eventually, wire
-from tests.vendors.test_signatures import PROFILES
+from tests.vendors.signing.test_verify import PROFILES
 
 ACME = '[signature]\nheader = ["Acme-Signature"]\n'
 
@@ -84,10 +84,10 @@ def test_any_value_anywhere_gives_a_working_profile_or_a_message(tmp_path, data)
         words | st.integers(-5, 99) | st.lists(words)
     )
     (tmp_path / "mine.toml").write_text(tomli_w.dumps(table), "utf-8")
-    catalog = Catalog(tmp_path)
+    catalog = VendorCatalog(tmp_path)
     if profile := catalog.get("mine"):
         signed = sign(
-            profile.signature, Request("POST", b"/", (), b"{}"), made_up_secret(profile.signature), 1
+            profile.signature, Request("POST", b"/", (), b"{}"), random_secret(profile.signature), 1
         )
         assert catalog.recognise(signed) or profile.transport.marker_header
     else:
@@ -96,8 +96,8 @@ def test_any_value_anywhere_gives_a_working_profile_or_a_message(tmp_path, data)
 
 def test_meta_is_not_taken_for_github():
     meta = Request("POST", b"/", ((b"X-Hub-Signature-256", b"sha256=00"),), b"")
-    assert Catalog().recognise(meta) is None
-    assert Catalog().recognise(meta.with_header(b"X-GitHub-Event", b"push")).name == "github"
+    assert VendorCatalog().recognise(meta) is None
+    assert VendorCatalog().recognise(meta.with_header(b"X-GitHub-Event", b"push")).name == "github"
 
 
 @pytest.mark.parametrize(("secret", "expected"), [(SECRET, (200, b"abc")), ("guess", (401, b""))])

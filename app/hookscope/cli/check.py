@@ -5,9 +5,9 @@ import msgspec
 
 from hookscope.cli.common import confirm_destination, json_option, open_workspace, print_json, say, yes_option
 from hookscope.errors import HookscopeError
-from hookscope.usecases import sources
-from hookscope.usecases.checking import Grade, as_text, check_handler, junit_xml, summary
 from hookscope.usecases.files import save_file
+from hookscope.usecases.handler_check.run import Grade, check_handler, check_summary, check_text, junit_xml
+from hookscope.usecases.sources.manage import source_named
 
 
 @click.command("check")
@@ -21,7 +21,7 @@ from hookscope.usecases.files import save_file
 def check_command(name: str, url: str, as_json: bool, junit: str | None, yes: bool) -> None:
     """Try a handler against the vendor's rules for receivers. Exits with 1 if it fails one."""
     workspace = open_workspace()
-    source = sources.source_named(workspace, name)
+    source = source_named(workspace, name)
     confirm_destination(url, yes)
     checks, in_words = [], not as_json and junit != "-"
     for check in check_handler(workspace, source, url):
@@ -29,12 +29,12 @@ def check_command(name: str, url: str, as_json: bool, junit: str | None, yes: bo
         if as_json:
             print_json([msgspec.to_builtins(check)])
         elif in_words:
-            say(as_text(check))
+            say(check_text(check))
     if junit == "-":
         click.echo(junit_xml(source, checks), nl=False)
     elif junit:
         save_file(Path(junit), [junit_xml(source, checks)])
     if any(check.result is Grade.FAIL for check in checks):
-        raise HookscopeError(summary(checks))
+        raise HookscopeError(check_summary(checks))
     if in_words:
-        say(summary(checks))
+        say(check_summary(checks))

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-from hookscope import language
-from hookscope.cli.main import DATA_DIR
+from hookscope import i18n
+from hookscope.cli.data_dir import given_data_dir
 from hookscope.errors import HookscopeError
-from hookscope.language import _
-from hookscope.sender.urls import checked_url, is_loopback
+from hookscope.http_client.urls import checked_url, is_loopback
+from hookscope.i18n import _
 from hookscope.text import visible
 from hookscope.usecases.preferences import read_preferences
 from hookscope.usecases.workspace import Folders, Workspace
@@ -30,13 +30,13 @@ class TakesFilter(click.Command):
 
 
 def chosen_folders() -> Folders:
-    return Folders.chosen(click.get_current_context().meta.get(DATA_DIR))
+    return Folders.chosen(given_data_dir())
 
 
 def open_workspace() -> Workspace:
     folders = chosen_folders()
     preferences, _problem = read_preferences(folders)
-    language.speak(language.best_of([preferences.language, *language.terminal_languages()]))
+    i18n.set_language(i18n.best_language([preferences.language, *i18n.terminal_languages()]))
     return Workspace(folders)
 
 

@@ -1,11 +1,11 @@
 import click
 
 from hookscope.cli.common import delivery_id, json_option, open_workspace, print_json, print_table, say
-from hookscope.model.differences import Change, Pair
+from hookscope.content.diff import Change, DiffRow
 from hookscope.text import shortened
-from hookscope.usecases.comparing import Comparison, Section, compare, name_of_change
+from hookscope.usecases.deliveries.compare import Comparison, DiffSection, change_label, compare
 
-_WIDEST_CELL = 90
+_MAX_CELL_WIDTH = 90
 
 
 @click.command("compare")
@@ -17,7 +17,7 @@ def compare_command(left: int, right: int, everything: bool, as_json: bool) -> N
     """Compare two deliveries: headers, JSON structure, and the first byte that differs."""
     found = compare(open_workspace(), left, right)
 
-    def listed(section: Section) -> list[Pair]:
+    def listed(section: DiffSection) -> list[DiffRow]:
         return [pair for pair in section.pairs if everything or pair.change is not Change.SAME]
 
     if as_json:
@@ -25,7 +25,7 @@ def compare_command(left: int, right: int, everything: bool, as_json: bool) -> N
             "left": left,
             "right": right,
             "summary": found.summary,
-            "first_difference": found.divergence and found.divergence.offset,
+            "first_difference": found.first_difference and found.first_difference.offset,
             "headers": [pair._asdict() for pair in listed(found.head)],
             "body": [pair._asdict() for pair in listed(found.body)],
             "body_differences": found.body.differing,
@@ -33,26 +33,26 @@ def compare_command(left: int, right: int, everything: bool, as_json: bool) -> N
         print_json([record])
         return
     say(found.summary)
-    _tell_divergence(found)
+    _tell_first_difference(found)
     for heading, section in (("FIELD" if found.as_json else "LINE", found.body), ("HEADER", found.head)):
         if pairs := listed(section):
             say("")
-            rows = ([name_of_change(change), *map(_cell, texts)] for change, *texts in pairs)
+            rows = ([change_label(change), *map(_cell, texts)] for change, *texts in pairs)
             print_table(["", heading, f"#{left}", f"#{right}"], rows)
         if section.left_out:
             say(section.left_out)
 
 
 def _cell(text: str | None) -> str:
-    return shortened(text or "", _WIDEST_CELL)
+    return shortened(text or "", _MAX_CELL_WIDTH)
 
 
-def _tell_divergence(found: Comparison) -> None:
-    if (divergence := found.divergence) is None:
+def _tell_first_difference(found: Comparison) -> None:
+    if (first_difference := found.first_difference) is None:
         return
-    say(divergence.sentence)
+    say(first_difference.sentence)
     width = len(str(max(found.left.id, found.right.id)))
-    for delivery, side in ((found.left, divergence.left), (found.right, divergence.right)):
+    for delivery, side in ((found.left, first_difference.left), (found.right, first_difference.right)):
         lead = f"  #{delivery.id:<{width}}  {side.before}"
         say(f"{lead}{side.at}{side.after}  ({side.byte_name})")
     say(" " * len(lead) + "^")

@@ -5,12 +5,12 @@ import msgspec
 
 from hookscope.cli.common import open_workspace, warn
 from hookscope.cli.listen_options import host_option, port_option
-from hookscope.language import _
-from hookscope.model.rule import ReplyRule
-from hookscope.receiver.messages import DEFAULT_PORT, Listening, Orders, Report
-from hookscope.usecases.receiving import receiver_for
-from hookscope.usecases.rules import checked_rule, describe_rule
-from hookscope.usecases.sources import source_named
+from hookscope.i18n import _
+from hookscope.model.reply_rule import ReplyRule
+from hookscope.receiver.messages import DEFAULT_PORT, Listening, Report, RuntimeConfig
+from hookscope.usecases.receiver.reply_rules import checked_rule, describe_rule
+from hookscope.usecases.receiver.run import receiver_for
+from hookscope.usecases.sources.manage import source_named
 
 
 def _rules(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> dict[str, ReplyRule]:
@@ -50,7 +50,7 @@ def listen_command(host: str, port: int | None, rules: dict[str, ReplyRule]) -> 
             )
         )
     receiver = receiver_for(workspace, _report)
-    receiver.obey(Orders(rules=rules))
+    receiver.apply(RuntimeConfig(rules=rules))
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_details: receiver.stop())
     receiver.run(host, DEFAULT_PORT if port is None else port)

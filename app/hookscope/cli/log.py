@@ -11,10 +11,10 @@ from hookscope.cli.common import (
     print_table,
     warn,
 )
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.model.delivery import Delivery
 from hookscope.text import local_time, shortened
-from hookscope.usecases import browsing
+from hookscope.usecases.deliveries.query import Query, find_deliveries, stream_deliveries
 from hookscope.usecases.workspace import Workspace
 
 _TABLE_ROWS = 200
@@ -27,8 +27,8 @@ _HEADINGS = ["ID", "RECEIVED", "SOURCE", "EVENT", "DOCUMENT", "STATUS", "VERDICT
 @json_option
 def log_command(terms: tuple[str, ...], last: int | None, as_json: bool) -> None:
     """List deliveries, oldest first: the newest 200 as a table, or every match with --json."""
-    workspace, query = open_workspace(), browsing.Query(" ".join(terms))
-    ids = browsing.find(workspace, query, last=last if last or as_json else _TABLE_ROWS + 1)
+    workspace, query = open_workspace(), Query(" ".join(terms))
+    ids = find_deliveries(workspace, query, last=last if last or as_json else _TABLE_ROWS + 1)
     if not (last or as_json) and len(ids) > _TABLE_ROWS:
         del ids[0]
         warn(_("These are the newest {count}. Use --last or --json for more.").format(count=_TABLE_ROWS))
@@ -36,7 +36,7 @@ def log_command(terms: tuple[str, ...], last: int | None, as_json: bool) -> None
 
 
 def print_deliveries(workspace: Workspace, ids: Sequence[int], as_json: bool) -> None:
-    found = browsing.stream(workspace, ids)
+    found = stream_deliveries(workspace, ids)
     if as_json:
         print_json(delivery.summary() for delivery in found)
     elif ids:

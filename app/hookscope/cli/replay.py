@@ -15,15 +15,18 @@ from hookscope.cli.common import (
     yes_option,
 )
 from hookscope.cli.show import reply_line, reply_record
+from hookscope.content.editable_request import parse_header_line
 from hookscope.errors import HookscopeError
-from hookscope.language import _
-from hookscope.model.draft import header_of
-from hookscope.model.request import MAX_BODY, Request, without
-from hookscope.text import byte_size, shortened, visible
-from hookscope.usecases import browsing, forwarding, replaying
-from hookscope.usecases.handling import TIMEOUT, Score, Sent
-from hookscope.usecases.inspecting import inspect
-from hookscope.usecases.resigning import Signer
+from hookscope.i18n import _
+from hookscope.model.message import MAX_BODY, without_headers
+from hookscope.model.request import Request
+from hookscope.text import format_size, shortened, visible
+from hookscope.usecases.deliveries.inspection import inspect
+from hookscope.usecases.deliveries.query import Query, find_deliveries
+from hookscope.usecases.forwarding.queue import destinations, forward_now
+from hookscope.usecases.replay.replay import ReplayPlan, replay
+from hookscope.usecases.replay.resign import Signer
+from hookscope.usecases.replay.responses import TIMEOUT, SendResult, SendSummary
 from hookscope.usecases.workspace import Workspace
 
 _SHOWN_OF_A_REFUSAL = 300
@@ -80,19 +83,19 @@ def replay_command(
     if edits and len(numbers) != 1:
         raise click.UsageError("--body and --header edit one delivery at a time.")
     workspace = open_workspace()
-    ids: Sequence[int] = numbers or browsing.find(workspace, browsing.Query(text or ""))
+    ids: Sequence[int] = numbers or find_deliveries(workspace, Query(text or ""))
     if not ids:
         raise HookscopeError(_("No deliveries match."))
     if url is None:
-        for destination in set(forwarding.destinations(workspace, ids).values()):
+        for destination in set(destinations(workspace, ids).values()):
             confirm_destination(destination, yes)
-        _report(forwarding.forward_now(workspace, ids, timeout=timeout), len(ids), as_json)
+        _report(forward_now(workspace, ids, timeout=timeout), len(ids), as_json)
         return
     confirm_destination(url, yes)
     signer = Signer(source, typed=typed_secret() if secret_stdin else None) if resign else None
     edited = _edited(workspace, ids[0], body, headers) if edits else None
-    plan = replaying.Plan(ids, url, signer, timing, edited, timeout)
-    _report(replaying.replay(workspace, plan), len(ids), as_json)
+    plan = ReplayPlan(ids, url, signer, timing, edited, timeout)
+    _report(replay(workspace, plan), len(ids), as_json)
 
 
 def _edited(workspace: Workspace, number: int, body: BinaryIO | None, lines: Sequence[str]) -> Request:
@@ -100,19 +103,19 @@ def _edited(workspace: Workspace, number: int, body: BinaryIO | None, lines: Seq
     if body:
         request = replace(request, body=body.read(MAX_BODY + 1))
         if len(request.body) > MAX_BODY:
-            raise HookscopeError(_("A body may hold at most {size}.").format(size=byte_size(MAX_BODY)))
+            raise HookscopeError(_("A body may hold at most {size}.").format(size=format_size(MAX_BODY)))
     for line in lines:
-        name, value = header_of(line.encode("utf-8", "surrogateescape"))
-        dropped = replace(request, headers=without(request.headers, [name.lower()]))
+        name, value = parse_header_line(line.encode("utf-8", "surrogateescape"))
+        dropped = replace(request, headers=without_headers(request.headers, [name.lower()]))
         request = request.with_header(name, value) if value else dropped
     return request
 
 
-def _report(results: Iterable[Sent], total: int, as_json: bool) -> None:
-    score = Score(total)
+def _report(results: Iterable[SendResult], total: int, as_json: bool) -> None:
+    score = SendSummary(total)
     for sent in results:
         score.add(sent)
-        outcome = sent.reply.outcome
+        response = sent.reply.response
         if as_json:
             print_json(
                 [{"id": sent.delivery.id, **reply_record(sent.reply), "signed_with": sent.signed_with}]
@@ -120,7 +123,7 @@ def _report(results: Iterable[Sent], total: int, as_json: bool) -> None:
             continue
         signer = f"  ({visible(sent.signed_with)})" if sent.signed_with else ""
         say(f"#{sent.delivery.id}  {reply_line(sent.reply)}{signer}")
-        if outcome.body and not outcome.ok:
-            say("    " + shortened(visible(outcome.body[: 4 * _SHOWN_OF_A_REFUSAL]), _SHOWN_OF_A_REFUSAL))
+        if response.body and not response.ok:
+            say("    " + shortened(visible(response.body[: 4 * _SHOWN_OF_A_REFUSAL]), _SHOWN_OF_A_REFUSAL))
     if not score.ok:
         raise HookscopeError(score.sentence())

@@ -5,8 +5,19 @@ import click
 
 from hookscope.cli.common import open_workspace, say
 from hookscope.errors import HookscopeError
-from hookscope.language import _
-from hookscope.usecases import sandboxing, sources, trials, vendor_api
+from hookscope.i18n import _
+from hookscope.model.source import source_url
+from hookscope.usecases.sources.manage import source_named
+from hookscope.usecases.subscriptions.api_access import api_of
+from hookscope.usecases.subscriptions.sandbox import (
+    DEFAULT_SPEED,
+    issue_document,
+    make_sandbox_key,
+    sandbox_sources,
+    start_sandbox,
+    stop_sandbox,
+)
+from hookscope.usecases.subscriptions.send_test import running_receiver
 
 
 @click.group("sandbox", invoke_without_command=True)
@@ -19,7 +30,7 @@ from hookscope.usecases import sandboxing, sources, trials, vendor_api
 @click.option(
     "--speed",
     type=click.IntRange(1, 100_000),
-    default=round(sandboxing.SPEED),
+    default=round(DEFAULT_SPEED),
     show_default=True,
     help="How many times faster than the vendors' its clock runs.",
 )
@@ -31,17 +42,17 @@ def sandbox_command(context: click.Context, port: int, speed: int) -> None:
     workspace, over = open_workspace(), threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_details: over.set())
-    sandbox = sandboxing.start(workspace, port, speed)
+    sandbox = start_sandbox(workspace, port, speed)
     try:
         for vendor, url in sandbox.urls.items():
-            source = sandboxing.sandbox_sources(workspace)[vendor]
-            key = vendor_api.api_of(workspace, source).sandbox_key
+            source = sandbox_sources(workspace)[vendor]
+            key = api_of(workspace, source).sandbox_key
             click.echo(f"{vendor} sandbox on {url} (source {source.name}, API key {key})")
         say(_("These are stand-ins on this machine, not the vendors. Ctrl+C ends them."))
         while not over.wait(0.5):  # On Windows, a wait without an end lets no signal in.
             pass
     finally:
-        sandboxing.stop(workspace, sandbox)
+        stop_sandbox(workspace, sandbox)
 
 
 @sandbox_command.command()
@@ -50,7 +61,7 @@ def sandbox_command(context: click.Context, port: int, speed: int) -> None:
 def issue(name: str, scenario: str) -> None:
     """Issue a document, and print its id. Its events go to what is subscribed."""
     workspace = open_workspace()
-    say(sandboxing.issue(workspace, sources.source_named(workspace, name), scenario))
+    say(issue_document(workspace, source_named(workspace, name), scenario))
 
 
 @sandbox_command.command()
@@ -59,8 +70,10 @@ def issue(name: str, scenario: str) -> None:
 def key(name: str, url: str | None) -> None:
     """Make a Cufy key and add it to the source, as you would on Cufy's site."""
     workspace = open_workspace()
-    source, receiver = sources.source_named(workspace, name), trials.running_receiver(workspace)
-    if url is None and receiver is None:
-        raise HookscopeError(_("No receiver is running on this log. Start one, or give --url."))
-    secret = sandboxing.make_key(workspace, source, url or f"{receiver}/{source.name}")
+    source, receiver = source_named(workspace, name), running_receiver(workspace)
+    if url is None:
+        if receiver is None:
+            raise HookscopeError(_("No receiver is running on this log. Start one, or give --url."))
+        url = source_url(receiver, source.name)
+    secret = make_sandbox_key(workspace, source, url)
     say(_("Added secret #{id} to {name}.").format(id=secret.id, name=name))

@@ -13,10 +13,22 @@ from hookscope.cli.common import (
     warn,
     yes_option,
 )
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.model.source import Secret
 from hookscope.text import rfc3339
-from hookscope.usecases import keys, sources
+from hookscope.usecases.sources.manage import source_named
+from hookscope.usecases.sources.secrets import (
+    add_secret,
+    add_secret_variable,
+    last_verified_at,
+    remove_secret,
+    retire_secret,
+    reveal_secret,
+    revive_secret,
+    secret_numbered,
+    secrets_of,
+    set_api_key,
+)
 from hookscope.usecases.workspace import Workspace
 
 _source = click.argument("name", metavar="SOURCE")
@@ -36,11 +48,11 @@ def secret_command() -> None:
 def add(name: str, key_id: str | None, variable: str | None, label: str | None) -> None:
     """Add a secret. Without --env it is read from standard input into the keyring."""
     workspace = open_workspace()
-    source = sources.source_named(workspace, name)
+    source = source_named(workspace, name)
     if variable is None:
-        secret = keys.add_secret(workspace, source, typed_secret(), key_id=key_id, label=label)
+        secret = add_secret(workspace, source, typed_secret(), key_id=key_id, label=label)
     else:
-        secret = keys.add_secret_variable(workspace, source, variable, key_id=key_id, label=label)
+        secret = add_secret_variable(workspace, source, variable, key_id=key_id, label=label)
         if not os.getenv(secret.entry):
             warn(_("That variable is not set here. Set it where the receiver runs."))
     say(_("Added secret #{id} to {name}.").format(id=secret.id, name=name))
@@ -51,7 +63,7 @@ def add(name: str, key_id: str | None, variable: str | None, label: str | None) 
 def api_key(name: str) -> None:
     """Read the vendor's API key from standard input into the keyring."""
     workspace = open_workspace()
-    keys.set_api_key(workspace, sources.source_named(workspace, name), typed_secret())
+    set_api_key(workspace, source_named(workspace, name), typed_secret())
     say(_("Stored the API key of {name}.").format(name=name))
 
 
@@ -61,7 +73,7 @@ def api_key(name: str) -> None:
 def list_(name: str, as_json: bool) -> None:
     """List a source's secrets, without their values."""
     workspace = open_workspace()
-    secrets = keys.secrets_of(workspace, sources.source_named(workspace, name))
+    secrets = secrets_of(workspace, source_named(workspace, name))
     records = [_record(workspace, secret) for secret in secrets]
     if as_json:
         print_json(records)
@@ -75,7 +87,7 @@ def list_(name: str, as_json: bool) -> None:
 @_number
 def reveal(name: str, number: int) -> None:
     """Print a secret's value, for your own handler."""
-    click.echo(keys.reveal(*_chosen(name, number)))
+    click.echo(reveal_secret(*_chosen(name, number)))
 
 
 @secret_command.command()
@@ -83,7 +95,7 @@ def reveal(name: str, number: int) -> None:
 @_number
 def retire(name: str, number: int) -> None:
     """From now on, let it verify only what was signed before."""
-    keys.retire_secret(*_chosen(name, number))
+    retire_secret(*_chosen(name, number))
 
 
 @secret_command.command()
@@ -91,7 +103,7 @@ def retire(name: str, number: int) -> None:
 @_number
 def revive(name: str, number: int) -> None:
     """Make a retired secret live again."""
-    keys.revive_secret(*_chosen(name, number))
+    revive_secret(*_chosen(name, number))
 
 
 @secret_command.command()
@@ -104,19 +116,19 @@ def remove(name: str, number: int, yes: bool) -> None:
     confirm(
         _("Delete “{label}” for good? The vendor will not show it again.").format(label=secret.label), yes
     )
-    keys.remove_secret(workspace, secret)
+    remove_secret(workspace, secret)
 
 
 def _chosen(name: str, number: int) -> tuple[Workspace, Secret]:
     workspace = open_workspace()
-    return workspace, keys.secret_numbered(workspace, sources.source_named(workspace, name), number)
+    return workspace, secret_numbered(workspace, source_named(workspace, name), number)
 
 
 def _record(workspace: Workspace, secret: Secret) -> dict[str, object]:
     times = {
         "created_at": secret.created_at,
         "retired_at": secret.retired_at,
-        "last_verified_at": keys.last_verified_at(workspace, secret),
+        "last_verified_at": last_verified_at(workspace, secret),
     }
     known = {"id": secret.id, "label": secret.label, "key_id": secret.key_id, "storage": secret.storage}
     return {**known, **{name: time and rfc3339(time) for name, time in times.items()}}

@@ -14,12 +14,14 @@ from hookscope.cli.common import (
     yes_option,
 )
 from hookscope.errors import HookscopeError
-from hookscope.language import _
-from hookscope.sender.twists import Twist
-from hookscope.text import duration, visible
-from hookscope.usecases import browsing, sending, sources
-from hookscope.usecases.recording import save_as_scenario
-from hookscope.usecases.scenarios import scenario_named, scenarios_for
+from hookscope.i18n import _
+from hookscope.scenarios.twists import Twist
+from hookscope.text import format_duration, visible
+from hookscope.usecases.deliveries.query import Query, find_deliveries
+from hookscope.usecases.scenarios.catalog import scenario_named, scenarios_for
+from hookscope.usecases.scenarios.play import SentDelivery, dropped_event_note, plan_scenario, play_scenario
+from hookscope.usecases.scenarios.record import save_as_scenario
+from hookscope.usecases.sources.manage import source_named
 
 
 def _values(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -54,43 +56,43 @@ def send_command(
     Exits with 1 if a good delivery is refused, or a tampered or stale one is accepted.
     """
     workspace = open_workspace()
-    source, seed = sources.source_named(workspace, name), random.randrange(10_000) if seed is None else seed
+    source, seed = source_named(workspace, name), random.randrange(10_000) if seed is None else seed
     chosen = scenario_named(workspace, source, scenario)
-    moves = sending.plan(chosen, values, set(map(Twist, twists)), seed)
+    plan = plan_scenario(chosen, values, set(map(Twist, twists)), seed)
     confirm_destination(url, yes)
     if twists:
         warn(_("Seed: {seed}").format(seed=seed))
-    if dropped := sending.word_on_dropped(chosen, moves):
+    if dropped := dropped_event_note(chosen, plan):
         warn(dropped)
     unexpected = 0
-    for played in sending.play(workspace, source, moves, url):
-        if played.outcome.error:
-            raise HookscopeError(played.outcome.error)
-        unexpected += not played.as_expected
+    for sent in play_scenario(workspace, source, plan, url):
+        if sent.response.error:
+            raise HookscopeError(sent.response.error)
+        unexpected += not sent.as_expected
         if as_json:
-            print_json([_record(played)])
+            print_json([_record(sent)])
         else:
-            say(_line(played))
+            say(_line(sent))
     if unexpected:
         raise HookscopeError(_("Replies that were not as they should be: {count}.").format(count=unexpected))
 
 
-def _record(played: sending.Played) -> dict[str, object]:
+def _record(sent: SentDelivery) -> dict[str, object]:
     return {
-        "event_id": played.envelope.event_id,
-        "event_type": played.envelope.event_type,
-        "document_id": played.envelope.document_id,
-        "twist": played.move.twist,
-        "status": played.outcome.status,
-        "as_expected": played.as_expected,
+        "event_id": sent.envelope.event_id,
+        "event_type": sent.envelope.event_type,
+        "document_id": sent.envelope.document_id,
+        "twist": sent.planned.twist,
+        "status": sent.response.status,
+        "as_expected": sent.as_expected,
     }
 
 
-def _line(played: sending.Played) -> str:
-    move, outcome = played.move, played.outcome
-    twist = f"({move.twist})" if move.twist else ""
-    what = f"{move.number}. {visible(played.envelope.event_type or '')} {twist}"
-    return f"{what:44} {outcome.status}  {duration(outcome.seconds)}"
+def _line(sent: SentDelivery) -> str:
+    planned, response = sent.planned, sent.response
+    twist = f"({planned.twist})" if planned.twist else ""
+    what = f"{planned.number}. {visible(sent.envelope.event_type or '')} {twist}"
+    return f"{what:44} {response.status}  {format_duration(response.seconds)}"
 
 
 @click.group("scenarios")
@@ -103,7 +105,7 @@ def scenarios_command() -> None:
 def list_(name: str) -> None:
     """List the scenarios for a source's vendor."""
     workspace = open_workspace()
-    offer = scenarios_for(workspace, sources.source_named(workspace, name))
+    offer = scenarios_for(workspace, source_named(workspace, name))
     rows = (
         [each.name, len(each.events), ", ".join(each.values), each.about and _(each.about)]
         for each in offer.scenarios.values()
@@ -119,5 +121,5 @@ def list_(name: str) -> None:
 def save(name: str, terms: tuple[str, ...]) -> None:
     """Save the deliveries that match as a scenario."""
     workspace = open_workspace()
-    path = save_as_scenario(workspace, browsing.find(workspace, browsing.Query(" ".join(terms))), name)
+    path = save_as_scenario(workspace, find_deliveries(workspace, Query(" ".join(terms))), name)
     say(_("Saved {path}.").format(path=path))

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import click
 
 from hookscope.cli.common import delivery_id, json_option, open_workspace, print_json, say
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.model.cause import Explanation
-from hookscope.model.reply import Reply
-from hookscope.model.request import Headers
-from hookscope.text import byte_size, duration, local_time, rfc3339, visible
-from hookscope.usecases.explaining import explain
-from hookscope.usecases.handling import History, history, name_of_manner, status_line
-from hookscope.usecases.inspecting import Inspection, inspect
-from hookscope.usecases.remarks import Remark, name_of, remarks
-from hookscope.usecases.subscribed_twice import on_two_subscriptions
+from hookscope.model.message import Headers
+from hookscope.model.send_attempt import SendAttempt
+from hookscope.text import format_duration, format_size, local_time, rfc3339, visible
+from hookscope.usecases.deliveries.inspection import Inspection, inspect
+from hookscope.usecases.diagnosis.causes import explain
+from hookscope.usecases.diagnosis.double_subscription import double_subscription_remark
+from hookscope.usecases.diagnosis.verdict_text import Remark, remarks, state_label
+from hookscope.usecases.replay.responses import SendHistory, mode_label, send_history, status_line
 
 _SHOWN_BYTES = 64 << 10
 _SHOWN_REPLIES = 10
@@ -36,17 +36,17 @@ def show_command(number: int, as_json: bool, only_body: bool) -> None:
         click.echo(inspection.arrival.request.body, nl=False)
         return
     explanation, said = explain(workspace, inspection), remarks(inspection)
-    said += filter(None, [on_two_subscriptions(workspace, inspection.delivery, explanation)])
+    said += filter(None, [double_subscription_remark(workspace, inspection.delivery, explanation)])
     if as_json:
-        print_json([_record(inspection, said, explanation, history(workspace, number))])
+        print_json([_record(inspection, said, explanation, send_history(workspace, number))])
     else:
-        _tell(inspection, said, explanation, history(workspace, number, _SHOWN_REPLIES))
+        _tell(inspection, said, explanation, send_history(workspace, number, _SHOWN_REPLIES))
 
 
 def findings(said: list[Remark], explanation: Explanation) -> Iterator[str]:
     """A line on the verdict, on each flag and cause, and on what was ruled out."""
     for remark in said:
-        yield f"{name_of(remark.about)}: {remark.text}" if remark.about else remark.text
+        yield f"{state_label(remark.about)}: {remark.text}" if remark.about else remark.text
     for cause in explanation.causes:
         yield visible(_("Cause ({code}): {message}").format(code=cause.code, message=cause.message))
     for sentence in explanation.ruled_out:
@@ -55,22 +55,24 @@ def findings(said: list[Remark], explanation: Explanation) -> Iterator[str]:
         yield visible(_("Not tried: {sentence}").format(sentence=sentence))
 
 
-def reply_record(reply: Reply) -> dict[str, object]:
-    outcome = reply.outcome
+def reply_record(reply: SendAttempt) -> dict[str, object]:
+    response = reply.response
     return {
-        "manner": reply.manner,
+        "manner": reply.mode,
         "sent_at": rfc3339(reply.sent_at),
         "url": reply.url,
-        "status": outcome.status,
-        "error": outcome.error,
-        "seconds": round(outcome.seconds, 4),
-        **_message(outcome.headers, outcome.body),
+        "status": response.status,
+        "error": response.error,
+        "seconds": round(response.seconds, 4),
+        **_message(response.headers, response.body),
     }
 
 
-def reply_line(reply: Reply) -> str:
-    outcome = reply.outcome
-    return visible("  ".join([name_of_manner(reply.manner), status_line(outcome), duration(outcome.seconds)]))
+def reply_line(reply: SendAttempt) -> str:
+    response = reply.response
+    return visible(
+        "  ".join([mode_label(reply.mode), status_line(response), format_duration(response.seconds)])
+    )
 
 
 def _message(headers: Headers, body: bytes) -> dict[str, object]:
@@ -81,7 +83,7 @@ def _message(headers: Headers, body: bytes) -> dict[str, object]:
 
 
 def _record(
-    inspection: Inspection, said: list[Remark], explanation: Explanation, handled: History
+    inspection: Inspection, said: list[Remark], explanation: Explanation, handled: SendHistory
 ) -> dict[str, object]:
     request = inspection.arrival.request
     return {
@@ -96,7 +98,7 @@ def _record(
     }
 
 
-def _tell(inspection: Inspection, said: list[Remark], explanation: Explanation, handled: History) -> None:
+def _tell(inspection: Inspection, said: list[Remark], explanation: Explanation, handled: SendHistory) -> None:
     delivery, request = inspection.delivery, inspection.arrival.request
     heading = [f"#{delivery.id}", local_time(delivery.received_at), visible(delivery.source), delivery.status]
     say("  ".join(str(part) for part in heading if part))
@@ -105,7 +107,7 @@ def _tell(inspection: Inspection, said: list[Remark], explanation: Explanation, 
     if handled.standing:
         say(handled.standing)
     for reply in handled.replies:
-        parts = [local_time(reply.sent_at), reply_line(reply), reply.url, reply.outcome.error]
+        parts = [local_time(reply.sent_at), reply_line(reply), reply.url, reply.response.error]
         say(visible("  ".join(filter(None, parts))))
     if delivery.note:
         say(_("Note: {note}").format(note=delivery.note))
@@ -115,4 +117,4 @@ def _tell(inspection: Inspection, said: list[Remark], explanation: Explanation, 
     body = request.decoded_body() or request.body
     say("\n" + visible(body[:_SHOWN_BYTES], keep_lines=True))
     if len(body) > _SHOWN_BYTES:
-        say(_("… {size} in all. --body writes all of it.").format(size=byte_size(len(body))))
+        say(_("… {size} in all. --body writes all of it.").format(size=format_size(len(body))))

@@ -13,9 +13,15 @@ from hookscope.cli.common import (
     say,
     yes_option,
 )
-from hookscope.language import _
-from hookscope.model.source import Source, Storage
-from hookscope.usecases import judging, keys, sources
+from hookscope.i18n import _
+from hookscope.model.source import Source
+from hookscope.usecases.sources.manage import (
+    all_sources,
+    remove_source,
+    reverify_source,
+    source_named,
+)
+from hookscope.usecases.sources.setup import Credentials, set_up_source
 
 _SETTINGS: list[click.Parameter] = [
     click.Option(["--company-id"], metavar="ID", help="Refuse events for any other company."),
@@ -41,13 +47,8 @@ def source_command() -> None:
 @click.option("--adopt", is_flag=True, help="Take over what the inbox holds for /NAME.")
 def add(name: str, adopt: bool, api_key_env: str | None, **settings: Any) -> None:
     """Add a source, which receives at /NAME."""
-    workspace = open_workspace()
-    variable = api_key_env and keys.checked_variable(api_key_env)
-    source = sources.add_source(workspace, Source(name, **_given(settings)))
-    if variable:
-        keys.set_api_key_variable(workspace, source, variable)
-    if adopt:
-        judging.adopt_from_inbox(workspace, source)
+    source, credentials = Source(name, **_given(settings)), Credentials(api_key_variable=api_key_env)
+    set_up_source(open_workspace(), source, credentials, new=True, adopt=adopt)
     say(_("Added {name}. It receives at /{name}.").format(name=source.name))
 
 
@@ -57,16 +58,8 @@ def add(name: str, adopt: bool, api_key_env: str | None, **settings: Any) -> Non
 def edit(name: str, api_key_env: str | None, **settings: Any) -> None:
     """Change a source. An empty value clears a setting."""
     workspace = open_workspace()
-    variable = api_key_env and keys.checked_variable(api_key_env)
-    source = sources.change_source(
-        workspace, replace(sources.source_named(workspace, name), **_given(settings))
-    )
-    if variable:
-        keys.set_api_key_variable(workspace, source, variable)
-    elif (
-        variable == "" and (key := keys.api_key_of(workspace, source)) and key.storage is Storage.ENVIRONMENT
-    ):
-        keys.remove_secret(workspace, key)
+    source = replace(source_named(workspace, name), **_given(settings))
+    set_up_source(workspace, source, Credentials(api_key_variable=api_key_env), new=False)
     say(_("Changed {name}.").format(name=name))
 
 
@@ -74,7 +67,7 @@ def edit(name: str, api_key_env: str | None, **settings: Any) -> None:
 @click.argument("name")
 def judge(name: str) -> None:
     """Judge a source's deliveries again, as after a change to its vendor's profile."""
-    sources.judge_source_again(open_workspace(), name)
+    reverify_source(open_workspace(), name)
     say(_("Judged the deliveries of {name} again.").format(name=name))
 
 
@@ -82,7 +75,7 @@ def judge(name: str) -> None:
 @json_option
 def list_(as_json: bool) -> None:
     """List the sources."""
-    found = sources.all_sources(open_workspace())
+    found = all_sources(open_workspace())
     if as_json:
         print_json(map(msgspec.to_builtins, found))
     else:
@@ -106,13 +99,13 @@ def list_(as_json: bool) -> None:
 def remove(name: str, with_deliveries: bool, yes: bool) -> None:
     """Remove a source and its secrets."""
     workspace = open_workspace()
-    sources.source_named(workspace, name)
+    source_named(workspace, name)
     if with_deliveries:
         question = _("Remove {name}, its secrets and its deliveries for good?")
     else:
         question = _("Remove {name} and its secrets for good?")
     confirm(question.format(name=name), yes)
-    sources.remove_source(workspace, name, with_deliveries=with_deliveries)
+    remove_source(workspace, name, with_deliveries=with_deliveries)
     say(_("Removed {name}.").format(name=name))
 
 

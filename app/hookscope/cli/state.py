@@ -2,9 +2,10 @@ import click
 import msgspec
 
 from hookscope.cli.common import delivery_id, json_option, open_workspace, print_json, print_table, say, warn
-from hookscope.model import json_text
-from hookscope.usecases import sources, vendor_state
-from hookscope.usecases.inspecting import inspect
+from hookscope.content import json_tokens
+from hookscope.usecases.deliveries.inspection import inspect
+from hookscope.usecases.sources.manage import source_named
+from hookscope.usecases.subscriptions import reconcile
 
 _delivery = click.argument("number", metavar="ID", type=delivery_id)
 
@@ -19,7 +20,7 @@ def state_command() -> None:
 def show(number: int) -> None:
     """Print the current state of a delivery's document, as the vendor's JSON."""
     workspace = open_workspace()
-    _print(vendor_state.current_state(workspace, inspect(workspace, number)))
+    _print(reconcile.current_state(workspace, inspect(workspace, number)))
 
 
 @state_command.command()
@@ -27,7 +28,7 @@ def show(number: int) -> None:
 def history(number: int) -> None:
     """Print every transition of a delivery's document, as the vendor's JSON."""
     workspace = open_workspace()
-    _print(vendor_state.history(workspace, inspect(workspace, number)))
+    _print(reconcile.document_history(workspace, inspect(workspace, number)))
 
 
 @state_command.command("catch-up")
@@ -37,7 +38,7 @@ def history(number: int) -> None:
 def catch_up(name: str, since: str | None, as_json: bool) -> None:
     """List the documents that moved without a delivery."""
     workspace = open_workspace()
-    found = vendor_state.catch_up(workspace, sources.source_named(workspace, name), since)
+    found = reconcile.catch_up(workspace, source_named(workspace, name), since)
     if as_json:
         print_json(map(msgspec.to_builtins, found.missed))
     elif found.missed:
@@ -46,6 +47,6 @@ def catch_up(name: str, since: str | None, as_json: bool) -> None:
     warn(found.summary)
 
 
-def _print(fetched: vendor_state.Fetched) -> None:
-    say(json_text.indented(fetched.body.decode("utf-8-sig", "replace")))
+def _print(fetched: reconcile.VendorState) -> None:
+    say(json_tokens.indented(fetched.body.decode("utf-8-sig", "replace")))
     warn(fetched.summary)

@@ -8,8 +8,8 @@ from hookscope.cli.common import (
     print_json,
     print_table,
 )
-from hookscope.store.search import Bounds
-from hookscope.usecases.documents import Document, find_documents, read_documents
+from hookscope.model.ordering import Bounds
+from hookscope.usecases.timeline.documents import Document, find_documents, read_documents
 
 _TABLE_ROWS = 50
 
@@ -33,7 +33,7 @@ def timeline_command(terms: tuple[str, ...], last: int | None, as_json: bool) ->
 
 def _row(document: Document) -> list[object]:
     problems = ", ".join(finding.brief for finding in document.findings)
-    return [document.source, document.id, document.state_name, len(document.timeline.happenings), problems]
+    return [document.source, document.id, document.state_name, len(document.timeline.events), problems]
 
 
 def _record(document: Document) -> dict[str, object]:
@@ -50,7 +50,7 @@ def _record(document: Document) -> dict[str, object]:
                 "order": each.delivery.order_text,
                 "deliveries": [attempt.delivery.id for attempt in each.attempts],
             }
-            for each in timeline.happenings
+            for each in timeline.events
         ],
         "absent": [
             {"event_type": each.event_type, "certainty": each.certainty} for each in timeline.absences

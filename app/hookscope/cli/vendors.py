@@ -2,9 +2,9 @@ import click
 
 from hookscope.cli.common import delivery_id, open_workspace, print_table, say, typed_secret
 from hookscope.errors import HookscopeError
-from hookscope.language import _
-from hookscope.usecases import learning
-from hookscope.usecases.inspecting import inspect
+from hookscope.i18n import _
+from hookscope.usecases.deliveries.inspection import inspect
+from hookscope.usecases.sources.detect_vendor import detect_profile, save_vendor
 
 
 @click.group("vendors", invoke_without_command=True)
@@ -34,10 +34,10 @@ def vendors_command(context: click.Context) -> None:
 def learn(number: int, name: str, **fields: str | None) -> None:
     """Write the profile that reproduces a delivery's signature. The secret is read from standard input."""
     workspace = open_workspace()
-    lesson = learning.learn(inspect(workspace, number), typed_secret())
-    chosen = lesson.guesses | {role: field for role, field in fields.items() if field is not None}
-    path = learning.save_vendor(workspace, name, lesson.scheme, chosen)
-    say(lesson.recipe)
+    detected = detect_profile(inspect(workspace, number), typed_secret())
+    chosen = detected.guesses | {role: field for role, field in fields.items() if field is not None}
+    path = save_vendor(workspace, name, detected.scheme, chosen)
+    say(detected.recipe)
     for role, field in chosen.items():
         say(f"{role}: {field}")
     say(_("Saved {path}.").format(path=path))

@@ -2,7 +2,7 @@ import click
 
 from hookscope.cli.common import TakesFilter, json_option, open_workspace
 from hookscope.cli.log import print_deliveries
-from hookscope.usecases.waiting import wait_for
+from hookscope.usecases.deliveries.wait import wait_for
 
 
 @click.command("wait", cls=TakesFilter)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from hookscope.cli.common import chosen_folders
 from hookscope.cli.listen_options import host_option, port_option
 from hookscope.errors import HookscopeError
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.usecases.workspace import Workspace
 
 

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from hookscope.formats.capture import BadFile
-from hookscope.language import _
+from hookscope.i18n import _
 
 MAX_WORDS = 5000
 

@@ -11,17 +11,19 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hookscope.content.json_tokens import is_json
 from hookscope.errors import HookscopeError
-from hookscope.formats.kinds import Format
-from hookscope.language import _
+from hookscope.formats.names import Format
+from hookscope.i18n import _
 from hookscope.model.cause import Explanation
-from hookscope.model.delivery import Judgement
-from hookscope.model.json_text import is_json
+from hookscope.model.delivery import Verification
+from hookscope.model.message import MAX_BODY, Headers
 from hookscope.model.provenance import Provenance
-from hookscope.model.reply import Reply, is_success
-from hookscope.model.request import MAX_BODY, Headers, Request
+from hookscope.model.request import Request
+from hookscope.model.response import is_success
+from hookscope.model.send_attempt import SendAttempt
 from hookscope.model.verdict import Flag
-from hookscope.text import byte_size, instant, shortened, visible
+from hookscope.text import format_size, instant, shortened, visible
 
 TOKEN = rb"[A-Za-z0-9!#$%&'*+.^_`|~-]+"
 MAX_HEADERS = 1000
@@ -38,23 +40,23 @@ class BadFile(HookscopeError):
     """What was given cannot be imported."""
 
 
-class Marking(NamedTuple):
+class Annotation(NamedTuple):
     starred: bool = False
     note: str = ""
 
 
-class Testimony(Struct, frozen=True):
+class CaseFileVerdict(Struct, frozen=True):
     """What a case file says was concluded, where it was made."""
 
     id: int
-    judgement: Judgement
+    verification: Verification
     ruled: bool
     flags: Flag
     links: tuple[int | None, int | None, int | None]
     """`first_id`, `repeat_of` and `late_after`, in the file's own ids."""
     provenance: Provenance
     explanation: Explanation
-    replies: list[Reply]
+    replies: list[SendAttempt]
 
 
 class Capture(Struct, frozen=True):
@@ -69,11 +71,11 @@ class Capture(Struct, frozen=True):
     cut: bool = False
     other_bodies: tuple[bytes, ...] = ()
     """Where the file can be read in several ways, the less likely ones. Only a secret can tell."""
-    marking: Marking = Marking()
-    testimony: Testimony | None = None
+    annotation: Annotation = Annotation()
+    case_verdict: CaseFileVerdict | None = None
 
 
-class Reading(Struct, frozen=True):
+class ParsedFile(Struct, frozen=True):
     format: Format
     captures: list[Capture]
     """In arrival order."""
@@ -118,7 +120,7 @@ def checked_request(
     pairs = tuple(pair for pair in headers if not pair[0].startswith(b":"))
     if len(pairs) > MAX_HEADERS or len(target) + sum(len(a) + len(b) for a, b in pairs) > MAX_HEAD:
         problem = _("A request may have {count} headers, and {size} of them with its URL. This has more.")
-        raise BadFile(problem.format(count=MAX_HEADERS, size=byte_size(MAX_HEAD)))
+        raise BadFile(problem.format(count=MAX_HEADERS, size=format_size(MAX_HEAD)))
     if len(method) > 64 or not _IS_TOKEN(method):
         raise BadFile(_("“{text}” is not an HTTP method.").format(text=quoted(method)))
     if not target or _BREAKS_A_LINE(target):

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from hookscope.formats import bash, windows_cmd
 from hookscope.formats.bash import Command
-from hookscope.formats.capture import BadFile, Capture, Reading, captured, located
+from hookscope.formats.capture import BadFile, Capture, ParsedFile, captured, located
 from hookscope.formats.curl_options import Transfer, transfer_of
-from hookscope.formats.kinds import Format
+from hookscope.formats.names import Format
 from hookscope.model.progress import Progress
 
 _PROGRAM = rb"[ \t]*+(?:[$%>][ \t]++)?(?=(?:curl(?:\.exe)?|printf|echo)[ \t]++[^\s|])"
@@ -28,7 +28,7 @@ class _Dialect(NamedTuple):
     for_cmd: bool = False
 
 
-def read(data: bytes, progress: Progress) -> Reading:
+def read(data: bytes, progress: Progress) -> ParsedFile:
     captures: list[Capture] = []
     kind, offset, dialect = Format.CURL, 0, _Dialect([], 0)
     while found := _ON_THE_SAME_LINE.match(data, offset) or COMMAND_LINE.search(data, offset):
@@ -44,16 +44,16 @@ def read(data: bytes, progress: Progress) -> Reading:
             transfers, offset = _readings(data, start, dialect)
             if transfers:
                 captures.append(_capture(transfers, data[start:offset], dialect.for_cmd))
-    return Reading(kind, captures)
+    return ParsedFile(kind, captures)
 
 
 def _dialect_at(data: bytes, start: int) -> _Dialect:
     if data.startswith(b"curl", start) and windows_cmd.LOOKS_LIKE_CMD.match(data, start):
         until = windows_cmd.end_of(data, start)
         by_browser = data.find(b'^"', start, until) >= 0
-        orders = (by_browser, not by_browser)
+        config = (by_browser, not by_browser)
         return _Dialect(
-            [partial(windows_cmd.read_command, data, as_written=each) for each in orders], until, True
+            [partial(windows_cmd.read_command, data, as_written=each) for each in config], until, True
         )
     # A quote left unescaped would run on into the next command, and might even be closed there.
     following = COMMAND_LINE.search(data, start + 1)
@@ -68,9 +68,9 @@ def _dialect_at(data: bytes, start: int) -> _Dialect:
 def _readings(data: bytes, start: int, dialect: _Dialect) -> tuple[list[Transfer], int]:
     """Those that make sense, and where the first of them ends. With none, the command is plain bash."""
     readings, failures = [], []
-    for way in dialect.ways:
+    for api_session in dialect.ways:
         try:
-            readings.append(_reading(way(start)))
+            readings.append(_reading(api_session(start)))
         except BadFile as error:
             failures.append(error)
     if not readings and dialect.for_cmd:

@@ -8,7 +8,7 @@ from urllib.parse import quote_plus
 
 from hookscope.formats.bash import Command, Word
 from hookscope.formats.capture import BadFile, quoted, split_url
-from hookscope.language import _
+from hookscope.i18n import _
 
 _SHORT = {
     b"A": b"user-agent",

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 
 from hookscope.formats.capture import wire_text
-from hookscope.formats.exhibit import Exhibit
-from hookscope.model.request import without
+from hookscope.formats.export_item import ExportItem
+from hookscope.model.message import without_headers
 from hookscope.text import visible
 
 # Linux allows one argument 128 KiB, and Windows a whole command 32 KiB. The shell's printf has no limit.
-_LONGEST_ARGUMENT = 16 << 10
+_MAX_ARGUMENT = 16 << 10
 _OF_THE_HOP = {b"content-length", b"transfer-encoding"}
 _ADDED_BY_CURL = (b"Accept", b"Content-Type", b"User-Agent")
 _PLAIN_TARGET = re.compile(rb"/[!-\"$-~]*")
@@ -24,12 +24,12 @@ _ESCAPES = {bytes([byte]): b"\\%03o" % byte for byte in range(256)} | {
 }
 
 
-def write(exhibits: Iterable[Exhibit]) -> Iterator[bytes]:
-    for place, exhibit in enumerate(exhibits):
-        body, lines = exhibit.arrival.request.body, list(_lines(exhibit))
+def write(items: Iterable[ExportItem]) -> Iterator[bytes]:
+    for place, item in enumerate(items):
+        body, lines = item.arrival.request.body, list(_lines(item))
         if place:
             yield b"\n"
-        if body and len(body) <= _LONGEST_ARGUMENT and _is_plain(body):
+        if body and len(body) <= _MAX_ARGUMENT and _is_plain(body):
             lines.append(b"--data-raw " + _quoted(body))
         elif body:
             yield _printf(body) + b" | "
@@ -37,8 +37,8 @@ def write(exhibits: Iterable[Exhibit]) -> Iterator[bytes]:
         yield b" \\\n  ".join(lines) + b"\n"
 
 
-def _lines(exhibit: Exhibit) -> Iterator[bytes]:
-    request, origin = exhibit.arrival.request, exhibit.origin
+def _lines(item: ExportItem) -> Iterator[bytes]:
+    request, origin = item.arrival.request, item.origin
     target, method = request.target, request.method.encode()
     verb = b"--head" if method == b"HEAD" and not request.body else b"-X " + _quoted(method)
     if _PLAIN_TARGET.fullmatch(target):
@@ -46,7 +46,7 @@ def _lines(exhibit: Exhibit) -> Iterator[bytes]:
         yield b"curl %s%s %s" % (verb, as_it_is, _quoted(origin + target))
     else:
         yield b"curl %s %s --request-target %s" % (verb, _quoted(origin), _quoted(target))
-    for name, value in without(request.headers, _OF_THE_HOP):
+    for name, value in without_headers(request.headers, _OF_THE_HOP):
         if name.lower() != b"host" or not origin.endswith(b"//" + value):
             yield b"-H " + _quoted(b"%s: %s" % (name, value) if value.strip() else name + b";")
     absent = [name for name in _ADDED_BY_CURL if request.header(name.lower()) is None]

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from hookscope.bundled import VERSION
 from hookscope.formats.capture import BadFile, Capture, answered_with, captured, wire_bytes, wire_text
-from hookscope.formats.exhibit import Exhibit, json_array
-from hookscope.language import _
+from hookscope.formats.export_item import ExportItem, json_array
+from hookscope.i18n import _
 from hookscope.text import rfc3339
 
 
@@ -103,15 +103,15 @@ def _bodies(request: _Request) -> tuple[list[bytes], bool]:
     return [b""], request.method in ("GET", "HEAD") and not request.body_status
 
 
-def write(exhibits: Iterable[Exhibit]) -> Iterator[bytes]:
+def write(items: Iterable[ExportItem]) -> Iterator[bytes]:
     creator = json.dumps({"name": "Hookscope", "version": VERSION})
     yield b'{"log": {"version": "1.2", "creator": %s, "entries": ' % creator.encode()
-    yield from json_array(json.dumps(_entry(each)).encode() for each in exhibits)
+    yield from json_array(json.dumps(_entry(each)).encode() for each in items)
     yield b"}}\n"
 
 
-def _entry(exhibit: Exhibit) -> dict[str, object]:
-    delivery, arrival = exhibit.delivery, exhibit.arrival
+def _entry(item: ExportItem) -> dict[str, object]:
+    delivery, arrival = item.delivery, item.arrival
     request = arrival.request
     query = parse_qsl(wire_text(request.target.partition(b"?")[2]), keep_blank_values=True)
     unknown = {"httpVersion": "HTTP/1.1", "cookies": [], "headersSize": -1}
@@ -120,7 +120,7 @@ def _entry(exhibit: Exhibit) -> dict[str, object]:
         "time": 0,
         "request": {
             "method": request.method,
-            "url": wire_text(exhibit.url),
+            "url": wire_text(item.url),
             "headers": [
                 {"name": wire_text(name), "value": wire_text(text)} for name, text in request.headers
             ],

@@ -5,18 +5,18 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from hookscope.formats import har, records, services
-from hookscope.formats.capture import BadFile, Capture, Reading, line_at, located
-from hookscope.formats.kinds import Format
-from hookscope.language import _
+from hookscope.formats import case_file, har, ngrok_webhooksite
+from hookscope.formats.capture import BadFile, Capture, ParsedFile, line_at, located
+from hookscope.formats.names import Format
+from hookscope.i18n import _
 from hookscope.model.progress import Progress
 
 _READERS: dict[Format, Callable[[object], Capture | None]] = {
-    Format.CASE: records.read_case_entry,
-    Format.JSONL: records.read_line,
+    Format.CASE: case_file.read_case_entry,
+    Format.JSONL: case_file.read_line,
     Format.HAR: har.read_entry,
-    Format.NGROK: services.read_ngrok,
-    Format.WEBHOOK_SITE: services.read_webhook_site,
+    Format.NGROK: ngrok_webhooksite.read_ngrok,
+    Format.WEBHOOK_SITE: ngrok_webhooksite.read_webhook_site,
 }
 _LISTS = {"entries": Format.HAR, "requests": Format.NGROK, "deliveries": Format.CASE, "data": None}
 _TELLING_KEYS = (
@@ -29,7 +29,7 @@ _SPACE = re.compile(r"[ \t\r\n]*")
 _parse_at = json.JSONDecoder().raw_decode
 
 
-def read(data: bytes, progress: Progress) -> Reading:
+def read(data: bytes, progress: Progress) -> ParsedFile:
     try:
         walk = _Walk(data.decode(), progress)
         walk.through_all()
@@ -44,7 +44,9 @@ def read(data: bytes, progress: Progress) -> Reading:
         raise BadFile(problem.format(line=error.lineno, column=error.colno)) from None
     except (RecursionError, ValueError):
         raise BadFile(_("The JSON is nested too deeply, or holds a number of thousands of digits.")) from None
-    return Reading(walk.format or Format.JSONL, _in_arrival_order(walk.format, walk.captures), walk.skipped)
+    return ParsedFile(
+        walk.format or Format.JSONL, _in_arrival_order(walk.format, walk.captures), walk.skipped
+    )
 
 
 def _in_arrival_order(kind: Format | None, captures: list[Capture]) -> list[Capture]:
@@ -87,13 +89,13 @@ class _Walk:
                 listed = self._object() is None
             elif key in _LISTS and self._peek() == "[":
                 if key == "deliveries" and "version" in members:
-                    records.check_version(members)
+                    case_file.check_version(members)
                 self._list(_LISTS[key])
                 listed = True
             else:
                 members[key] = self._value()
         if self.format is Format.CASE:
-            records.check_version(members)
+            case_file.check_version(members)
         return None if listed else members
 
     def _list(self, kind: Format | None) -> None:

@@ -10,18 +10,21 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from hookscope.formats.capture import wire_bytes, wire_text
-from hookscope.formats.exhibit import Exhibit
-from hookscope.model.reply import Reply
-from hookscope.model.request import Headers, Request, without
+from hookscope.formats.export_item import ExportItem
+from hookscope.model.message import Headers, without_headers
+from hookscope.model.request import Request
+from hookscope.model.response import Response
+from hookscope.model.send_attempt import SendAttempt
 from hookscope.text import visible
 
 T = TypeVar("T")
+M = TypeVar("M", Request, Response)
 
 MASK = b"REDACTED"
 SHORTEST_SECRET = 8
 """A shorter text turns up by chance, and masking it would ruin deliveries that never held it."""
 
-_MOST_TRACED = 200
+_MAX_TRACED = 200
 _CREDENTIAL = re.compile(
     rb"authori[sz]ation|authenticat|cookie|token|secret|passw|credential|session|jwt|oidc|assertion|bearer"
     rb"|(?:api|access|private|license|app|auth)key|(?<![a-z])auth(?![a-z])"
@@ -34,7 +37,7 @@ _USER_IN_URL = re.compile(rb"(?<=://)[^/?#@\s]++(?=@)")
 _AUTH_SCHEME = re.compile(rb"(?:(?:Basic|Bearer|Digest|Token) )?", re.IGNORECASE)
 
 
-class Masker:
+class ExportMasker:
     """Secrets are always taken out. Other credentials are unless `credentials` is false."""
 
     def __init__(self, secrets: Iterable[str], *, credentials: bool = True) -> None:
@@ -47,32 +50,27 @@ class Masker:
         self.altered: list[int] = []
         """The deliveries whose body held a secret."""
 
-    def __call__(self, exhibit: Exhibit, signature_headers: Collection[bytes] = ()) -> Exhibit:
+    def __call__(self, item: ExportItem, signature_headers: Collection[bytes] = ()) -> ExportItem:
         self._found = []
-        arrival, request = exhibit.arrival, exhibit.arrival.request
+        arrival, request = item.arrival, item.arrival.request
         target = _without_any(self._secrets, self._in_urls(request.target))
         headers = self._headers(request.headers, signature_headers)
-        headers, body = _message_without(self._secrets, headers, request.body)
-        if body != request.body:
-            self.altered.append(exhibit.delivery.id)
-        request = Request(request.method, target, headers, body)
-        arrival = replace(arrival, request=request, lossy=arrival.lossy or body != arrival.request.body)
+        request = _message_without(self._secrets, replace(request, target=target, headers=headers))
+        if altered := request.body != arrival.request.body:
+            self.altered.append(item.delivery.id)
+        arrival = replace(arrival, request=request, lossy=arrival.lossy or altered)
         # A handler may echo a credential in its reply, and a note may quote one.
-        hidden = _longest_first({*self._secrets, *self._found[:_MOST_TRACED]})
-        note = _texts_without(hidden, exhibit.delivery.note)
-        told = replace(
-            exhibit, delivery=replace(exhibit.delivery, target=visible(target), note=note), replies=()
-        )
-        replies = [self._reply(each, hidden) for each in exhibit.replies]
+        hidden = _longest_first({*self._secrets, *self._found[:_MAX_TRACED]})
+        note = _texts_without(hidden, item.delivery.note)
+        told = replace(item, delivery=replace(item.delivery, target=visible(target), note=note), replies=())
+        replies = [self._reply(each, hidden) for each in item.replies]
         return replace(_texts_without(self._secrets, told), arrival=arrival, replies=replies)
 
-    def _reply(self, reply: Reply, hidden: list[bytes]) -> Reply:
-        outcome = reply.outcome
-        headers, body = _message_without(hidden, self._headers(outcome.headers, ()), outcome.body)
+    def _reply(self, reply: SendAttempt, hidden: list[bytes]) -> SendAttempt:
+        response = reply.response
+        response = _message_without(hidden, replace(response, headers=self._headers(response.headers, ())))
         url = wire_text(self._in_urls(wire_bytes(reply.url)))
-        return _texts_without(
-            hidden, replace(reply, url=url, outcome=replace(outcome, headers=headers, body=body))
-        )
+        return _texts_without(hidden, replace(reply, url=url, response=response))
 
     def _headers(self, headers: Headers, spared: Collection[bytes]) -> Headers:
         if not self._credentials:
@@ -127,13 +125,19 @@ def _without_any(hidden: list[bytes], data: bytes) -> bytes:
     return data
 
 
-def _message_without(hidden: list[bytes], headers: Headers, body: bytes) -> tuple[Headers, bytes]:
+def _message_without(hidden: list[bytes], message: M) -> M:
     if not hidden:
-        return headers, body
-    content = Request("", b"", headers, body).decoded_body() or body
+        return message
+    headers, body = message.headers, message.body
+    content = message.decoded_body() or body
     if (cleared := _without_any(hidden, content)) != content:
-        headers, body = headers if content is body else without(headers, {b"content-encoding"}), cleared
-    return tuple((name, _without_any(hidden, value)) for name, value in headers), body
+        headers, body = (
+            headers if content is body else without_headers(headers, {b"content-encoding"}),
+            cleared,
+        )
+    return replace(
+        message, headers=tuple((name, _without_any(hidden, value)) for name, value in headers), body=body
+    )
 
 
 def _texts_without(hidden: list[bytes], value: T) -> T:

@@ -3,24 +3,24 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from hookscope.content.json_tokens import is_json
 from hookscope.formats.capture import (
     MAX_HEADERS,
     TOKEN,
     BadFile,
     Capture,
-    Reading,
+    ParsedFile,
     answered_with,
     captured,
     declared_length,
     located,
     quoted,
 )
-from hookscope.formats.exhibit import Exhibit
-from hookscope.formats.kinds import Format
-from hookscope.language import _
-from hookscope.model.json_text import is_json
+from hookscope.formats.export_item import ExportItem
+from hookscope.formats.names import Format
+from hookscope.i18n import _
+from hookscope.model.message import Headers
 from hookscope.model.progress import Progress
-from hookscope.model.request import Headers
 
 _REQUEST = rb"([A-Z][A-Z_-]{1,30}) (\S++) HTTP/[0-9](?:\.[0-9])?[ \t]*+(?:\r?\n|\Z)"
 _RESPONSE = rb"HTTP/[0-9](?:\.[0-9])? ([0-9]{3})\b"
@@ -37,7 +37,7 @@ _CHUNK = re.compile(rb"([0-9A-Fa-f]{1,8})(?:;[^\n]*+)?(?:\r?\n|\Z)")
 _LINE_END = re.compile(rb"\r?\n")
 
 
-def read(data: bytes, progress: Progress) -> Reading:
+def read(data: bytes, progress: Progress) -> ParsedFile:
     captures: list[Capture] = []
     start = REQUEST_LINE.search(data)
     while start:
@@ -51,7 +51,7 @@ def read(data: bytes, progress: Progress) -> Reading:
         start = _REQUEST_HERE.match(data, end) or REQUEST_LINE.search(data, end)
         statuses = map(int, _RESPONSE_LINE.findall(data[end : start.start() if start else None]))
         captures.append(answered_with(capture, next((each for each in statuses if each >= 200), None)))
-    return Reading(Format.HTTP, captures)
+    return ParsedFile(Format.HTTP, captures)
 
 
 def read_whole(message: bytes) -> Capture:
@@ -143,9 +143,9 @@ def _chunks(data: bytes, offset: int) -> tuple[bytes, int]:
     return b"".join(pieces), 0
 
 
-def write(exhibits: Iterable[Exhibit]) -> Iterator[bytes]:
-    for place, exhibit in enumerate(exhibits):
-        request = exhibit.arrival.request
+def write(items: Iterable[ExportItem]) -> Iterator[bytes]:
+    for place, item in enumerate(items):
+        request = item.arrival.request
         body = request.body
         if _is_chunked(request.headers):  # The log holds the chunks joined.
             body = (b"%x\r\n%s\r\n" % (len(body), body) if body else b"") + b"0\r\n\r\n"

@@ -4,7 +4,7 @@ import re
 
 from hookscope.formats.bash import Command, Word
 from hookscope.formats.capture import BadFile
-from hookscope.language import _
+from hookscope.i18n import _
 
 LOOKS_LIKE_CMD = re.compile(rb"""[^'\n]*?(?:\s\^"|\s\^[ \t]*+\r?\n|[{\[]""\w)""")
 

@@ -6,17 +6,17 @@ import sys
 from PySide6.QtCore import QLibraryInfo, QLocale, QTimer, QTranslator
 from PySide6.QtWidgets import QApplication, QWidget
 
-from hookscope import language
-from hookscope.collector import collect_as_usual
+from hookscope import i18n
 from hookscope.errors import HookscopeError
-from hookscope.gui.assembly import assemble
+from hookscope.gc_tuning import collect_as_usual
+from hookscope.gui.features import build_window
 from hookscope.gui.icons import application_icon
 from hookscope.gui.session import Session
 from hookscope.gui.theme import Tone, apply_theme
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
-from hookscope.receiver.messages import Obstacle, Stopped
+from hookscope.i18n import _
+from hookscope.receiver.messages import Stopped, StopReason
 from hookscope.usecases.preferences import read_preferences
 from hookscope.usecases.workspace import Workspace
 
@@ -47,7 +47,7 @@ def open_window(workspace: Workspace, host: str, port: int | None) -> MainWindow
         raise
     if workspace.throwaway and port is None:
         session.receiver_changed.connect(lambda: _take_any_port(session))
-    window = assemble(session)
+    window = build_window(session)
     if problem:
         window.banners.say(
             "preferences", problem, Tone.WARNING, [(_("Dismiss"), lambda: window.banners.drop("preferences"))]
@@ -62,17 +62,17 @@ def open_window(workspace: Workspace, host: str, port: int | None) -> MainWindow
 
 
 def _speak(preferred: str) -> None:
-    language.speak(language.best_of([preferred, *QLocale.system().uiLanguages()]))
+    i18n.set_language(i18n.best_language([preferred, *QLocale.system().uiLanguages()]))
     own_words = QTranslator(QApplication.instance())  # Qt's file dialogs and context menus.
     if own_words.load(
-        f"qtbase_{language.spoken()}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        f"qtbase_{i18n.current_language()}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
     ):
         QApplication.installTranslator(own_words)
 
 
 def _take_any_port(session: Session) -> None:
     """The demo may run beside the real thing."""
-    if isinstance(session.receiver, Stopped) and session.receiver.obstacle is Obstacle.PORT and session.port:
+    if isinstance(session.receiver, Stopped) and session.receiver.reason is StopReason.PORT and session.port:
         session.start_receiver(0)
 
 

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QCompleter, QLineEdit
 from hookscope.gui.icons import icon
 from hookscope.gui.session import Session
 from hookscope.gui.widgets.controls import tooltip
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.model.source import INBOX
 from hookscope.model.verdict import Verdict
-from hookscope.store.filters import KEYS, STATES
+from hookscope.usecases.deliveries.query import filter_keys, filter_states
 
 _TYPING_PAUSE_MS = 200
 
@@ -24,7 +24,9 @@ class FilterBox(QLineEdit):
         self.setAccessibleName(_("Filter"))
         self.setPlaceholderText(_("Filter: verdict:stale  is:duplicate  type:dte.*  or any text"))
         self.setToolTip(
-            tooltip(_("Terms combine with AND, and a minus excludes:") + "\n" + ":  ".join([*KEYS, ""]))
+            tooltip(
+                _("Terms combine with AND, and a minus excludes:") + "\n" + ":  ".join([*filter_keys(), ""])
+            )
         )
         self.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         self._session, self._terms = session, QStringListModel(self)
@@ -46,11 +48,13 @@ class FilterBox(QLineEdit):
         names = [source.name for source in (*self._session.overview.sources, INBOX)]
         values: dict[str, list[str]] = {
             "source": names,
-            "is": list(STATES),
+            "is": list(filter_states()),
             "verdict": list(Verdict),
             "since": ["10m", "1h", "1d"],
         }
-        self._terms.setStringList([f"{key}:{value}" for key in KEYS for value in values.get(key, [""])])
+        self._terms.setStringList(
+            [f"{key}:{value}" for key in filter_keys() for value in values.get(key, [""])]
+        )
 
 
 class _LastTermCompleter(QCompleter):

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
 
 from hookscope.errors import Cancelled, HookscopeError
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.model.progress import Progress
 
 T = TypeVar("T")
@@ -105,7 +105,7 @@ class Jobs(QObject):
             call()
 
 
-class Lane:
+class LatestJob:
     """For jobs of which only the newest matters, such as the query behind a list."""
 
     def __init__(self, jobs: Jobs, owner: QObject) -> None:

@@ -10,7 +10,7 @@ from hookscope.gui.live_model import LiveModel
 from hookscope.gui.widgets.long_list import LongList
 
 _SELECT = QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
-_MOST_TRACED = 1_000_000
+_MAX_TRACED = 1_000_000
 """Ids that may be compared in tracing each selected row of a list that has been sorted anew."""
 
 
@@ -138,6 +138,6 @@ class LiveList(LongList):
         top = self.rows.row_of(run[0])
         if top is not None and self.rows.keys[top : top + len(run)] == run:
             return [(top, top + len(run) - 1)]
-        if len(run) > 500 or len(run) * len(self.rows.keys) > _MOST_TRACED:
+        if len(run) > 500 or len(run) * len(self.rows.keys) > _MAX_TRACED:
             return []
         return [(row, row) for row in map(self.rows.row_of, run) if row is not None]

@@ -9,13 +9,13 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from hookscope.errors import HookscopeError
-from hookscope.gui.jobs import Lane
+from hookscope.gui.jobs import LatestJob
 from hookscope.gui.session import Session
 from hookscope.gui.widgets.long_list import TOP, Column, PagedModel
-from hookscope.language import _
+from hookscope.i18n import _
+from hookscope.model.ordering import Bounds, Sort
 from hookscope.model.progress import Progress
-from hookscope.store.search import Bounds, Sort
-from hookscope.usecases.browsing import Query
+from hookscope.usecases.deliveries.query import Query
 
 _FIRST_ROWS = 200
 
@@ -38,12 +38,12 @@ class LiveModel(PagedModel[T]):
         self.query = Query()
         self.complete = False
         """Until then, `keys` holds only the rows that fill the first screen."""
-        self.session, self._lane = session, Lane(session.jobs, self)
-        self._older = Lane(session.jobs, self)
+        self.session, self._lane = session, LatestJob(session.jobs, self)
+        self._older = LatestJob(session.jobs, self)
         """Fetches the rows beyond the first screen. New ones go on arriving meanwhile."""
         self._shown_query = self.query
         self._abandoned = False
-        self._seen = session.overview.pulse
+        self._seen = session.overview.counters
         self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self.keep_up)
         session.changed.connect(self.on_change)
@@ -61,11 +61,11 @@ class LiveModel(PagedModel[T]):
     @property
     def _unedited(self) -> bool:
         text = self.query.text
-        return self._seen.edits_for(text) == self.session.overview.pulse.edits_for(text)
+        return self._seen.edits_for(text) == self.session.overview.counters.edits_for(text)
 
     @property
     def _rows_arrived(self) -> bool:
-        return self._seen.newest_id != self.session.overview.pulse.newest_id
+        return self._seen.newest_id != self.session.overview.counters.newest_id
 
     def find(self, query: Query, progress: Progress, bounds: Bounds) -> "array[int]":
         """Runs off the window's thread."""
@@ -87,7 +87,7 @@ class LiveModel(PagedModel[T]):
 
     def ask(self, query: Query) -> None:
         """Shows the first screenful as soon as it is known, and then the rest."""
-        self.query, self.complete, self._seen = query, False, self.session.overview.pulse
+        self.query, self.complete, self._seen = query, False, self.session.overview.counters
         end = Bounds(last=_FIRST_ROWS) if query.newest_last else Bounds(first=_FIRST_ROWS)
         bounds = end._replace(up_to=self._seen.newest_id)
 
@@ -114,24 +114,24 @@ class LiveModel(PagedModel[T]):
         self.keep_up()
 
     def keep_up(self) -> None:
-        pulse, seen = self.session.overview.pulse, self._seen
+        counters, seen = self.session.overview.counters, self._seen
         if self._abandoned or not self.watched or self.current or self._lane.busy or self._rest.isActive():
             return
         only_new = (self.complete or self._older.busy) and self._unedited and self.only_grows()
         if self._older.busy and not (only_new and self._rows_arrived):
             return
-        bounds = Bounds(after=seen.newest_id if only_new else 0, up_to=pulse.newest_id)
+        bounds = Bounds(after=seen.newest_id if only_new else 0, up_to=counters.newest_id)
         started = time.monotonic()
 
         def show(ids: "array[int]") -> None:
-            self._seen, self.complete = pulse, self.complete or not only_new
+            self._seen, self.complete = counters, self.complete or not only_new
             (self._add if only_new else self._show)(ids)
             # A slow query must leave the receiver room.
             self._rest.start(int((time.monotonic() - started) * 2000))
 
         self._search(self._lane, bounds, show)
 
-    def _search(self, lane: Lane, bounds: Bounds, then: Callable[["array[int]"], None]) -> None:
+    def _search(self, lane: LatestJob, bounds: Bounds, then: Callable[["array[int]"], None]) -> None:
         query, label = self.query, None if self.complete or bounds.after else _("Searching")
         lane.run(
             lambda progress: self.find(query, progress, bounds),

@@ -6,10 +6,10 @@ from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import Glyph, action, label, tool
 from hookscope.gui.widgets.layout import row
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
-from hookscope.receiver.messages import Listening, Obstacle, Stopped
-from hookscope.text import counted
-from hookscope.usecases.overview import forget_refusals
+from hookscope.i18n import _
+from hookscope.receiver.messages import Listening, Stopped, StopReason
+from hookscope.text import format_count
+from hookscope.usecases.deliveries.overview import forget_refusals
 
 
 def install(window: MainWindow) -> None:
@@ -30,7 +30,7 @@ def install(window: MainWindow) -> None:
                 tone, text = Tone.BAD, _("Not listening")
             case _:
                 tone, text = Tone.MUTED, _("Starting the receiver…")
-        light.change("dot", Tone.BAD if session.trouble else tone)
+        light.change("dot", Tone.BAD if session.storage_error else tone)
         words.setText(text)
         copy.setEnabled(session.url is not None)
         _explain(window)
@@ -43,20 +43,20 @@ def install(window: MainWindow) -> None:
 
 def _explain(window: MainWindow) -> None:
     session, state = window.session, window.session.receiver
-    if session.trouble:
+    if session.storage_error:
         consequence = _("Until then deliveries get 503, so that vendors send them again.")
-        window.banners.say("log", f"{session.trouble} {consequence}", Tone.BAD)
+        window.banners.say("log", f"{session.storage_error} {consequence}", Tone.BAD)
     else:
         window.banners.drop("log")
     if not isinstance(state, Stopped):
         window.banners.drop("receiver")
         return
     text, tone, offers = state.message, Tone.BAD, [(_("Try again"), partial(session.start_receiver))]
-    if state.obstacle is Obstacle.PORT:
+    if state.reason is StopReason.PORT:
         offers.insert(0, (_("Use a free port"), partial(session.start_receiver, 0)))
-    elif state.obstacle is Obstacle.DIED:
+    elif state.reason is StopReason.DIED:
         offers = [(_("Start it again"), partial(session.start_receiver))]
-    elif state.obstacle is Obstacle.OTHER_INSTANCE:
+    elif state.reason is StopReason.OTHER_INSTANCE:
         text, tone = (
             _("{problem} Meanwhile this window shows what the other one receives.").format(problem=text),
             Tone.WARNING,
@@ -71,7 +71,7 @@ class _RefusalBanner:
 
     def update(self) -> None:
         session = self._window.session
-        count, before = session.overview.pulse.refused, self._shown
+        count, before = session.overview.counters.refused, self._shown
         self._shown = count
         if not count:
             self._window.banners.drop("refused")
@@ -82,5 +82,5 @@ class _RefusalBanner:
             )
             dismiss = partial(session.jobs.run, lambda _progress: forget_refusals(session.workspace))
             self._window.banners.say(
-                "refused", text.format(count=counted(count)), Tone.WARNING, [(_("Dismiss"), dismiss)]
+                "refused", text.format(count=format_count(count)), Tone.WARNING, [(_("Dismiss"), dismiss)]
             )

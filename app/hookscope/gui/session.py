@@ -6,13 +6,13 @@ from PySide6.QtCore import QObject, QSettings, QTimer, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QGuiApplication
 
 from hookscope.errors import HookscopeError
-from hookscope.gui.jobs import Jobs, Lane
-from hookscope.language import _
-from hookscope.receiver.messages import Listening, Report, Stopped, Trouble
+from hookscope.gui.jobs import Jobs, LatestJob
+from hookscope.i18n import _
+from hookscope.receiver.messages import Listening, Report, Stopped, StorageStatus
+from hookscope.usecases.deliveries.overview import Overview, overview
 from hookscope.usecases.files import make_folder, save_file
-from hookscope.usecases.overview import Overview, overview
 from hookscope.usecases.preferences import Preferences
-from hookscope.usecases.supervising import Supervisor
+from hookscope.usecases.receiver.supervisor import Supervisor
 from hookscope.usecases.workspace import Workspace
 
 _POLL_MS = 40
@@ -38,11 +38,11 @@ class Session(QObject):
         self.supervisor = Supervisor(workspace, lambda report: self.jobs.post(lambda: self._hear(report)))
         self.receiver: Listening | Stopped | None = None
         """None while it starts."""
-        self.trouble: str | None = None
+        self.storage_error: str | None = None
         """Why the log cannot be written or read."""
         self.overview = overview(workspace)
         self._unreadable = False
-        self._polls = Lane(self.jobs, self)
+        self._polls = LatestJob(self.jobs, self)
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
@@ -60,7 +60,7 @@ class Session(QObject):
 
     def start_receiver(self, port: int | None = None) -> None:
         self.port = self.port if port is None else port
-        self.receiver = self.trouble = None
+        self.receiver = self.storage_error = None
         self.supervisor.start(self.host, self.port)
         self.receiver_changed.emit()
 
@@ -101,11 +101,11 @@ class Session(QObject):
     def _take(self, latest: Overview) -> None:
         if self._unreadable:
             self._unreadable = False
-            self._hear(Trouble(None))
+            self._hear(StorageStatus(None))
         before, self.overview = self.overview, latest
-        flooded = latest.pulse.newest_id - before.pulse.newest_id > _FLOOD_ROWS
+        flooded = latest.counters.newest_id - before.counters.newest_id > _FLOOD_ROWS
         self._timer.setInterval(_FLOOD_POLL_MS if flooded else _POLL_MS)
-        if latest.pulse.settings != before.pulse.settings:
+        if latest.counters.settings != before.counters.settings:
             self.settings_changed.emit()
         if latest is not before:
             self.changed.emit()
@@ -113,11 +113,11 @@ class Session(QObject):
     def _lose(self, error: HookscopeError) -> None:
         if not self._unreadable:
             self._unreadable = True
-            self._hear(Trouble(str(error)))
+            self._hear(StorageStatus(str(error)))
 
     def _hear(self, report: Report) -> None:
-        if isinstance(report, Trouble):
-            self.trouble = report.message
+        if isinstance(report, StorageStatus):
+            self.storage_error = report.message
         else:
             self.receiver = report
         if isinstance(report, Listening):

@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate,
 from hookscope.gui.session import Session
 from hookscope.gui.theme import Tone, colour
 from hookscope.gui.widgets.layout import styled
-from hookscope.gui.widgets.pieces import Piece, Typesetter
-from hookscope.language import _
+from hookscope.gui.widgets.text_runs import RunPainter, TextRun
+from hookscope.i18n import _
+from hookscope.model.filter_text import filter_term
 from hookscope.model.source import IMPORT_PREFIX, INBOX
 from hookscope.model.verdict import REJECTED, REPEAT, Flag
-from hookscope.store.filters import term
-from hookscope.text import counted, visible
-from hookscope.usecases.overview import Overview
+from hookscope.text import format_count, visible
+from hookscope.usecases.deliveries.overview import Overview
 
 
 class Entry(NamedTuple):
@@ -31,9 +31,9 @@ class Entry(NamedTuple):
 
 def _entries(overview: Overview) -> Iterator[Entry]:
     def group(name: str, glyph: str, tone: Tone = Tone.MUTED) -> Entry:
-        total = overview.count(lambda tally: tally.source == name)
+        total = overview.count(lambda each: each.source == name)
         return Entry(
-            visible(name.removeprefix(IMPORT_PREFIX)), term("source", name), glyph, tone, total, name
+            visible(name.removeprefix(IMPORT_PREFIX)), filter_term("source", name), glyph, tone, total, name
         )
 
     yield Entry(_("All deliveries"), "", "all", total=overview.count())
@@ -43,7 +43,7 @@ def _entries(overview: Overview) -> Iterator[Entry]:
         yield group(source.name, "test" if source.sandbox else "source", Tone.ACCENT)
     listed = {INBOX.name, *overview.imports, *(source.name for source in overview.sources)}
     yield from (
-        group(removed, "source") for removed in sorted({tally.source for tally in overview.tallies} - listed)
+        group(removed, "source") for removed in sorted({total.source for total in overview.totals} - listed)
     )
     yield group(INBOX.name, "inbox")
     if overview.imports:
@@ -51,14 +51,14 @@ def _entries(overview: Overview) -> Iterator[Entry]:
         yield from (group(name, "import") for name in overview.imports)
     yield Entry(_("Problems"))
     for text, state, glyph, tone, total in (
-        (_("Rejected"), "rejected", "bad", Tone.BAD, overview.count(lambda tally: tally.verdict in REJECTED)),
-        (_("Repeats"), "repeat", "repeat", Tone.REPEAT, overview.count(lambda tally: tally.flags & REPEAT)),
+        (_("Rejected"), "rejected", "bad", Tone.BAD, overview.count(lambda each: each.verdict in REJECTED)),
+        (_("Repeats"), "repeat", "repeat", Tone.REPEAT, overview.count(lambda each: each.flags & REPEAT)),
         (
             _("Out of order"),
             "out_of_order",
             "late",
             Tone.WARNING,
-            overview.count(lambda tally: Flag.OUT_OF_ORDER in tally.flags),
+            overview.count(lambda each: Flag.OUT_OF_ORDER in each.flags),
         ),
     ):
         yield Entry(text, f"is:{state}", glyph, tone if total else Tone.MUTED, total)
@@ -109,7 +109,7 @@ class Sidebar(QListWidget):
 class _EntryPainter(QStyledItemDelegate):
     def __init__(self, sidebar: Sidebar) -> None:
         super().__init__(sidebar)
-        self._sidebar, self._typesetter = sidebar, Typesetter(sidebar.font())
+        self._sidebar, self._typesetter = sidebar, RunPainter(sidebar.font())
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
         is_heading = self._sidebar.entries[index.row()].filter is None
@@ -127,14 +127,15 @@ class _EntryPainter(QStyledItemDelegate):
             painter.setBrush(colour("selection"))
             painter.drawRoundedRect(band, 6, 6)
         if entry.filter is None:
-            self._typesetter.paint(painter, [Piece(entry.text, Tone.MUTED)], room.adjusted(0, 12, 0, 0))
+            self._typesetter.paint(painter, [TextRun(entry.text, Tone.MUTED)], room.adjusted(0, 12, 0, 0))
         else:
             alarming = entry.source is None and entry.tone is not Tone.MUTED
-            total = Piece(
-                "" if entry.total is None else counted(entry.total), entry.tone if alarming else Tone.MUTED
+            total = TextRun(
+                "" if entry.total is None else format_count(entry.total),
+                entry.tone if alarming else Tone.MUTED,
             )
             width = self._typesetter.width(total)
             self._typesetter.paint(painter, [total], room.adjusted(room.width() - width, 0, 0, 0))
-            name = [Piece(tone=entry.tone, glyph=entry.glyph), Piece(f" {entry.text}")]
+            name = [TextRun(tone=entry.tone, glyph=entry.glyph), TextRun(f" {entry.text}")]
             self._typesetter.paint(painter, name, room.adjusted(0, 0, -width - 4, 0))
         painter.restore()

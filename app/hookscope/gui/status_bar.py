@@ -8,7 +8,7 @@ from hookscope.gui.session import Session
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import button, label
 from hookscope.gui.widgets.layout import named, panel, row
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.text import visible
 
 _STEPS = 1000

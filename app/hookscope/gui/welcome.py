@@ -6,16 +6,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
 
 from hookscope.gui.icons import application_icon
+from hookscope.gui.import_export.import_dialog import ImportDialog
 from hookscope.gui.sources.actions import add_source
 from hookscope.gui.subscriptions.sandbox_host import SandboxHost
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import Glyph, button, label, paragraph
 from hookscope.gui.widgets.layout import STRETCH, column, panel, row
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.model.progress import Progress
 from hookscope.receiver.messages import Listening
-from hookscope.usecases import browsing
+from hookscope.usecases.deliveries.query import Query, find_deliveries, newest_id
+from hookscope.usecases.demo import play_demo, send_first_sample
 
 
 def install(window: MainWindow) -> None:
@@ -23,13 +25,13 @@ def install(window: MainWindow) -> None:
     if session.workspace.throwaway:
         _play_demo_once_listening(window)
         return
-    if session.overview.sources or session.overview.tallies:
+    if session.overview.sources or session.overview.totals:
         return
     welcome = Welcome(window)
     pages.setCurrentIndex(pages.addWidget(welcome))
 
     def leave_once_used() -> None:
-        if pages.currentWidget() is welcome and (session.overview.sources or session.overview.tallies):
+        if pages.currentWidget() is welcome and (session.overview.sources or session.overview.totals):
             pages.setCurrentIndex(0)
 
     session.changed.connect(leave_once_used)
@@ -90,18 +92,14 @@ class Welcome(QWidget):
         )
 
     def _import(self) -> None:
-        from hookscope.gui.transfer.import_dialog import ImportDialog
-
         ImportDialog(self._window).open()
 
     def _send_sample(self) -> None:
         session = self._session
 
         def send(_progress: Progress) -> int:
-            from hookscope.usecases.samples import send_first_sample
-
             send_first_sample(session.workspace, session.require_url())
-            return browsing.newest_id(session.workspace)
+            return newest_id(session.workspace)
 
         self._sample.setEnabled(False)
         session.jobs.run(send, self._window.reveal, always=self._show_address, label=_("Sending"))
@@ -118,11 +116,9 @@ def _play_demo_once_listening(window: MainWindow) -> None:
     session, sandbox, played = window.session, SandboxHost.of(window), False
 
     def send(progress: Progress) -> int:
-        from hookscope.usecases.samples import play_demo
-
         sandbox.ensure_running()
         play_demo(session.workspace, session.require_url())
-        return browsing.find(session.workspace, browsing.Query("is:out_of_order"), last=1)[0]
+        return find_deliveries(session.workspace, Query("is:out_of_order"), last=1)[0]
 
     def play() -> None:
         nonlocal played

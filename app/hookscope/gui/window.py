@@ -18,8 +18,8 @@ from hookscope.gui.widgets.controls import action
 from hookscope.gui.widgets.dialogs import show_failure
 from hookscope.gui.widgets.layout import STRETCH, column, named, panel, row, split, styled
 from hookscope.gui.widgets.notices import Banners
-from hookscope.language import _
-from hookscope.usecases import browsing
+from hookscope.i18n import _
+from hookscope.usecases.deliveries.query import check_filter
 
 _LAST_FILTERED_PANE = 1  # Deliveries, then Timeline.
 
@@ -142,7 +142,7 @@ class MainWindow(QMainWindow):
     def _apply_filter(self) -> None:
         text = f"{self.sidebar.entry.filter} {self.filter_box.text()}".strip()
         try:
-            browsing.check_filter(text)
+            check_filter(text)
         except HookscopeError as error:
             styled(self.filter_box, tone=Tone.BAD)
             self.deliveries.problem.say(str(error), Tone.WARNING)

@@ -1,1 +1,1 @@
-"""Frozen types that every layer shares."""
+"""The types that every layer shares, their small helpers, and the clock."""

@@ -5,7 +5,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 
-class Code(StrEnum):
+class CauseCode(StrEnum):
     """Scripts rely on these values."""
 
     RESERIALIZED = "reserialized"

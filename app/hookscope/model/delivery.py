@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from hookscope.model.response import Response
 from hookscope.model.verdict import Flag, Verdict
 from hookscope.text import rfc3339
 
@@ -16,15 +17,14 @@ class Envelope(Struct, frozen=True):
     test: bool = False
 
 
-class Judgement(Struct, frozen=True):
+class Verification(Struct, frozen=True):
     vendor: str | None
     verdict: Verdict
-    status: int | None
-    """The reply that the verdict calls for."""
+    response: Response
+    """The response that the verdict calls for."""
     envelope: Envelope
     secret_id: int | None = None
     """The secret that gave the digest."""
-    reply_body: bytes = b""
 
 
 class Delivery(Struct, frozen=True):

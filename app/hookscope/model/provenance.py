@@ -7,7 +7,7 @@ from msgspec import Struct
 from hookscope.model.source import Source
 
 
-class Basis(StrEnum):
+class VerdictBasis(StrEnum):
     """What an import's verdict rests on. The log stores these values."""
 
     NOTHING = "nothing"
@@ -19,7 +19,7 @@ class Basis(StrEnum):
 
 
 class Provenance(Struct, frozen=True, omit_defaults=True):
-    basis: Basis = Basis.NOTHING
+    basis: VerdictBasis = VerdictBasis.NOTHING
     source: Source | None = None
     """The name and expectations of the source that judged it, here or where the case file was made."""
     secret_label: str | None = None
@@ -28,7 +28,7 @@ class Provenance(Struct, frozen=True, omit_defaults=True):
     """The scheme and host that it was sent to."""
 
 
-def expectations(source: Source) -> Source:
+def verification_settings(source: Source) -> Source:
     """Only what bears on verdicts and flags: none of its URLs."""
     fields = (source.company_id, source.environment, source.document_field, source.order_field)
     return Source(source.name, source.vendor, *fields)

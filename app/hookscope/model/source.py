@@ -5,8 +5,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
-_ADDRESS = re.compile(rb"(?:https?://[^/]*)?/(%s)(?:[/?]|\Z)" % NAME.encode())
+NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
+_ADDRESS = re.compile(rb"(?:https?://[^/]*)?/(%s)(?:[/?]|\Z)" % NAME_PATTERN.encode())
 
 IMPORT_PREFIX = "import/"
 """Starts the name of an import's group. No source's name holds a slash."""
@@ -68,7 +68,12 @@ class Key(Struct, frozen=True):
         return f"Key({self.secret.label!r})"
 
 
-def addressee(method: str, target: bytes) -> str | None:
+def source_url(base_url: str, name: str) -> str:
+    """Where the source with this name receives, under the receiver's local or public URL."""
+    return f"{base_url}/{name}"
+
+
+def addressed_source(method: str, target: bytes) -> str | None:
     """The name of the source that a request is for: `POST /NAME`, or anything below it."""
     match = _ADDRESS.match(target) if method == "POST" else None
     return match[1].decode() if match else None

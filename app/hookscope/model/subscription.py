@@ -4,10 +4,10 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from hookscope.model.source import addressee
+from hookscope.model.source import addressed_source
 
 
-class State(StrEnum):
+class SubscriptionState(StrEnum):
     ACTIVE = "active"
     PAUSED = "paused"
     DISABLED = "disabled"
@@ -20,7 +20,7 @@ class Subscription(Struct, frozen=True):
     id: str
     url: str
     events: tuple[str, ...]
-    state: State
+    state: SubscriptionState
     environment: str | None = None
     created_at: str | None = None
     disabled_at: str | None = None
@@ -28,7 +28,7 @@ class Subscription(Struct, frozen=True):
 
     def addresses(self, source_name: str) -> bool:
         """Its path is the one that this source receives at."""
-        return addressee("POST", self.url.encode("utf-8", "replace")) == source_name
+        return addressed_source("POST", self.url.encode("utf-8", "replace")) == source_name
 
     def is_under(self, base_url: str) -> bool:
         return f"{self.url}/".startswith(f"{base_url}/")

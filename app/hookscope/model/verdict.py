@@ -16,10 +16,10 @@ class Verdict(StrEnum):
     INCONCLUSIVE = "inconclusive"
 
 
-ACCEPTED = frozenset({Verdict.VERIFIED, Verdict.UNVERIFIED})
+PASSING = frozenset({Verdict.VERIFIED, Verdict.UNVERIFIED})
 """Only these get flags, or affect the flags of others."""
 
-REJECTED = frozenset(Verdict) - ACCEPTED - {Verdict.INCONCLUSIVE}
+REJECTED = frozenset(Verdict) - PASSING - {Verdict.INCONCLUSIVE}
 
 AUTHENTIC = frozenset({Verdict.VERIFIED, Verdict.BAD_PAYLOAD, Verdict.UNSUPPORTED, Verdict.FOREIGN})
 """Signature and clock held, so no stranger can have sent these."""

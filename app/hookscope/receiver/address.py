@@ -10,13 +10,13 @@ from hookscope.receiver.messages import Listening
 _FILE = "receiver.json"
 
 
-def note_address(folder: Path, listening: Listening) -> None:
+def save_address(folder: Path, listening: Listening) -> None:
     with suppress(OSError):
         (folder / _FILE).touch(0o600)
         (folder / _FILE).write_bytes(msgspec.json.encode(listening))
 
 
-def noted_address(folder: Path) -> Listening | None:
+def saved_address(folder: Path) -> Listening | None:
     try:
         return msgspec.json.decode((folder / _FILE).read_bytes(), type=Listening)
     except (OSError, msgspec.DecodeError):

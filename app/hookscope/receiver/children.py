@@ -7,7 +7,7 @@ from collections.abc import Callable
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
-from hookscope.collector import collect_seldom
+from hookscope.gc_tuning import collect_seldom
 
 
 def spawn(main: Callable[..., None], *arguments: object) -> BaseProcess:

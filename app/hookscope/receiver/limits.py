@@ -13,10 +13,10 @@ class Limits(Struct, frozen=True):
     bytes_in_flight: int = 128 << 20
     small_body: int = 64 << 10
     """A body up to this size is never refused for lack of room. It is also the prefix kept of a huge one."""
-    idle_seconds: float = 20
-    stall_seconds: float = 10
-    body_seconds: float = 60
-    lock_seconds: float = 3
+    idle_timeout: float = 20
+    stall_timeout: float = 10
+    body_timeout: float = 60
+    lock_timeout: float = 3
     """Vendors allow 10 s for the reply."""
     unsigned_bytes: int = 1 << 30
     """The share of the log open to requests that a stranger could have sent."""

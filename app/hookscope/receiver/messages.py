@@ -4,8 +4,8 @@ from enum import Enum, auto
 
 from msgspec import Struct
 
-from hookscope.language import _
-from hookscope.model.rule import ReplyRule
+from hookscope.i18n import _
+from hookscope.model.reply_rule import ReplyRule
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8787
@@ -26,7 +26,7 @@ class Listening(Struct, frozen=True):
         return f"http://{Listening(host, self.port).address}"
 
 
-class Obstacle(Enum):
+class StopReason(Enum):
     PORT = auto()
     OTHER_INSTANCE = auto()
     LOG = auto()
@@ -34,7 +34,7 @@ class Obstacle(Enum):
 
 
 class Stopped(Struct, frozen=True):
-    obstacle: Obstacle
+    reason: StopReason
     message: str
     other: Listening | None = None
     """Where the other instance listens."""
@@ -42,19 +42,19 @@ class Stopped(Struct, frozen=True):
 
 def died(exit_code: int | None) -> Stopped:
     message = _("The receiver stopped unexpectedly (exit code {code}). All that it answered is in the log.")
-    return Stopped(Obstacle.DIED, message.format(code=exit_code))
+    return Stopped(StopReason.DIED, message.format(code=exit_code))
 
 
-class Trouble(Struct, frozen=True):
+class StorageStatus(Struct, frozen=True):
     """The log cannot be written, or, with no message, can be written again."""
 
     message: str | None
 
 
-Report = Listening | Stopped | Trouble
+Report = Listening | Stopped | StorageStatus
 
 
-class Orders(Struct, frozen=True):
+class RuntimeConfig(Struct, frozen=True):
     """All that a receiver knows beyond the log. None of it outlives the run."""
 
     memory: dict[str, str] = {}

@@ -10,14 +10,14 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from hookscope.receiver.children import spawn
-from hookscope.receiver.messages import Orders, Report, Stopped, died
+from hookscope.receiver.messages import Report, RuntimeConfig, Stopped, died
 
 if TYPE_CHECKING:
     from multiprocessing.connection import _ConnectionBase
 
     Pipe = _ConnectionBase[object, object]
 
-_OBEYED = "obeyed"
+_APPLIED = "obeyed"
 
 
 class Parent:
@@ -31,23 +31,23 @@ class Parent:
         with self._sending, suppress(OSError):
             self._pipe.send(report)
 
-    def serve(self, obey: Callable[[Orders], None], stop: Callable[[], None]) -> None:
+    def serve(self, apply: Callable[[RuntimeConfig], None], stop: Callable[[], None]) -> None:
         """Takes the first orders before it returns, and later ones on a thread."""
 
-        def take_orders() -> bool:
+        def take_config() -> bool:
             with suppress(EOFError, OSError):
-                if isinstance(orders := self._pipe.recv(), Orders):
-                    obey(orders)
-                    self.report(_OBEYED)
+                if isinstance(config := self._pipe.recv(), RuntimeConfig):
+                    apply(config)
+                    self.report(_APPLIED)
                     return True
             stop()
             return False
 
         def keep_taking() -> None:
-            while take_orders():
+            while take_config():
                 pass
 
-        if take_orders():
+        if take_config():
             threading.Thread(target=keep_taking, name="orders", daemon=True).start()
 
 
@@ -59,7 +59,7 @@ class ReceiverProcess:
     """The parent's view of the child. `report` is called on a thread of its own."""
 
     def __init__(
-        self, main: Callable[[Parent], None], orders: Orders, report: Callable[[Report], None]
+        self, main: Callable[[Parent], None], config: RuntimeConfig, report: Callable[[Report], None]
     ) -> None:
         self._pipe, child_end = multiprocessing.Pipe()
         self._process = spawn(_child_main, main, child_end)
@@ -68,16 +68,16 @@ class ReceiverProcess:
         self._report = report
         self._stopping = False
         self._progress = threading.Condition()
-        self._sent = self._obeyed = 0
-        self._send(orders)
+        self._sent = self._applied = 0
+        self._send(config)
         self._watcher = threading.Thread(target=self._watch, name="receiver", daemon=True)
         self._watcher.start()
 
-    def tell(self, orders: Orders) -> None:
+    def tell(self, config: RuntimeConfig) -> None:
         """Returns once the orders are in force."""
-        sent = self._send(orders)
+        sent = self._send(config)
         with self._progress:
-            self._progress.wait_for(lambda: self._obeyed >= sent or self._stopping, timeout=10)
+            self._progress.wait_for(lambda: self._applied >= sent or self._stopping, timeout=10)
 
     def stop(self) -> None:
         self._stopping = True
@@ -87,10 +87,10 @@ class ReceiverProcess:
             self._process.kill()
             self._watcher.join()
 
-    def _send(self, orders: Orders | None) -> int:
+    def _send(self, config: RuntimeConfig | None) -> int:
         with self._progress:
             with suppress(OSError):
-                self._pipe.send(orders)
+                self._pipe.send(config)
             self._sent += 1
             return self._sent
 
@@ -99,9 +99,9 @@ class ReceiverProcess:
         with suppress(EOFError, OSError):
             while True:
                 message = self._pipe.recv()
-                if message == _OBEYED:
+                if message == _APPLIED:
                     with self._progress:
-                        self._obeyed += 1
+                        self._applied += 1
                         self._progress.notify_all()
                 else:
                     explained |= isinstance(message, Stopped)

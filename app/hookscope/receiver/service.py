@@ -9,17 +9,17 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from filelock import FileLock, Timeout
 
 from hookscope.errors import HookscopeError
-from hookscope.language import _
-from hookscope.receiver.address import note_address, noted_address
+from hookscope.i18n import _
+from hookscope.receiver.address import save_address, saved_address
 from hookscope.receiver.limits import Limits
-from hookscope.receiver.listener.handle import Listener
-from hookscope.receiver.messages import Listening, Obstacle, Orders, Report, Stopped, died
-from hookscope.receiver.roster import Roster
+from hookscope.receiver.listener.process import ListenerProcess
+from hookscope.receiver.messages import Listening, Report, RuntimeConfig, Stopped, StopReason, died
+from hookscope.receiver.routes import RouteTable
 from hookscope.receiver.writer import Writer
 from hookscope.secrets.vault import Vault
-from hookscope.store.failures import LogError
-from hookscope.store.log import Log
-from hookscope.vendors.catalog import Catalog
+from hookscope.store.database import Log
+from hookscope.store.errors import LogError
+from hookscope.vendors.catalog import VendorCatalog
 
 
 class CannotListen(HookscopeError):
@@ -35,7 +35,7 @@ class Receiver:
         self,
         log: Log,
         vault: Vault,
-        vendors: Catalog,
+        vendors: VendorCatalog,
         report: Callable[[Report], None],
         limits: Limits,
         beside: Callable[[Listening], AbstractContextManager[object]],
@@ -43,15 +43,15 @@ class Receiver:
         """`beside` is entered for as long as this is the log's one receiver."""
         self._beside = beside
         self._log, self._vault, self._report, self._limits = log, vault, report, limits
-        self._roster = Roster(log, vault, vendors)
-        self._writer = Writer(log, self._roster, limits, report)
+        self._routes = RouteTable(log, vault, vendors)
+        self._writer = Writer(log, self._routes, limits, report)
         self._lifeline, self._listeners_lifeline = socket.socketpair()
         self._stopping = False
 
-    def obey(self, orders: Orders) -> None:
-        self._vault.memory.update(orders.memory)
-        self._roster.invalidate()
-        self._writer.rules = orders.rules
+    def apply(self, config: RuntimeConfig) -> None:
+        self._vault.memory.update(config.memory)
+        self._routes.invalidate()
+        self._writer.rules = config.rules
 
     def stop(self) -> None:
         self._stopping = True
@@ -64,28 +64,28 @@ class Receiver:
             with (
                 self._lifeline,
                 self._listeners_lifeline,
-                self._claim(),
-                closing(Listener(self._listeners_lifeline, host, port, self._limits)) as listener,
+                self._lock_log(),
+                closing(ListenerProcess(self._listeners_lifeline, host, port, self._limits)) as listener,
             ):
                 self._writer.prepare()
                 if bound := listener.bound():
                     if bound.port is None:
-                        raise CannotListen(Stopped(Obstacle.PORT, _bind_failure(bound.errno, host, port)))
+                        raise CannotListen(Stopped(StopReason.PORT, _bind_failure(bound.errno, host, port)))
                     self._serve(listener, Listening(host, bound.port))
         except LogError as error:
-            raise CannotListen(Stopped(Obstacle.LOG, str(error))) from error
+            raise CannotListen(Stopped(StopReason.LOG, str(error))) from error
         if not self._stopping:
             raise CannotListen(died(listener.exit_code))
 
-    def _serve(self, listener: Listener, listening: Listening) -> None:
-        note_address(self._log.path.parent, listening)
+    def _serve(self, listener: ListenerProcess, listening: Listening) -> None:
+        save_address(self._log.path.parent, listening)
         with self._beside(listening):
             self._report(listening)
             for responses in map(self._writer.write, listener.batches()):  # No batch is kept while idle.
                 listener.respond(responses)
 
     @contextmanager
-    def _claim(self) -> Iterator[None]:
+    def _lock_log(self) -> Iterator[None]:
         lock = FileLock(self._log.path.with_name("receiver.lock"), mode=0o600)
         with self._log.explained():
             try:
@@ -101,7 +101,7 @@ class Receiver:
         message = _(
             "Another Hookscope is already receiving into this log. Close it, or use another data folder."
         )
-        return Stopped(Obstacle.OTHER_INSTANCE, message, noted_address(self._log.path.parent))
+        return Stopped(StopReason.OTHER_INSTANCE, message, saved_address(self._log.path.parent))
 
 
 def _bind_failure(code: int | None, host: str, port: int) -> str:

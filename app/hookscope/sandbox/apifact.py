@@ -10,8 +10,15 @@ from aiohttp import web
 from msgspec.structs import replace
 
 from hookscope.model.request import Request
-from hookscope.sandbox.courier import Endpoint
-from hookscope.sandbox.stand_in import Json, Refusal, StandIn, admitted, body_of, checked_events
+from hookscope.sandbox.delivery import Endpoint
+from hookscope.sandbox.mock_vendor import (
+    Json,
+    MockApiError,
+    MockVendor,
+    body_of,
+    checked_endpoint_url,
+    checked_events,
+)
 
 _STAGES = ("validated", "submitted", "accepted", "observed", "rejected", "failed", "ambiguous", "pdf_ready")
 _EVENTS = tuple(f"document.{stage}" for stage in _STAGES)
@@ -24,7 +31,7 @@ class _Settings(msgspec.Struct, forbid_unknown_fields=True):
     status: Literal["ACTIVE", "PAUSED"] | None = None
 
 
-class Apifact(StandIn):
+class Apifact(MockVendor):
     def routes(self) -> list[web.RouteDef]:
         return [
             web.post(_SUBSCRIPTIONS, self._create),
@@ -39,7 +46,7 @@ class Apifact(StandIn):
         if request.headers.get("Authorization") != f"Bearer {self.key}_read_only":
             super().authorise(request)
         elif not request.path.startswith("/api/v2/documents/"):
-            raise Refusal(403, "forbidden", "This key lacks webhooks:manage")
+            raise MockApiError(403, "forbidden", "This key lacks webhooks:manage")
 
     def addressed(self, request: Request, endpoint: Endpoint) -> Request:
         event = json.loads(request.body)
@@ -49,7 +56,7 @@ class Apifact(StandIn):
 
     async def _create(self, request: web.Request) -> web.Response:
         wanted = await body_of(request, _Settings)
-        url = admitted(wanted.url or "", ip_addresses=False)
+        url = checked_endpoint_url(wanted.url or "", ip_addresses=False)
         events = checked_events(wanted.events or [], _EVENTS)
         endpoint = self.add(Endpoint(url, events, secrets.token_urlsafe(32)))
         return web.json_response({**_described(endpoint), "secret": endpoint.secret}, status=201)
@@ -60,7 +67,7 @@ class Apifact(StandIn):
     async def _update(self, request: web.Request) -> web.Response:
         endpoint, wanted = self.endpoint(request), await body_of(request, _Settings)
         endpoint.url, endpoint.events = (
-            endpoint.url if wanted.url is None else admitted(wanted.url, ip_addresses=False),
+            endpoint.url if wanted.url is None else checked_endpoint_url(wanted.url, ip_addresses=False),
             endpoint.events if wanted.events is None else checked_events(wanted.events, _EVENTS),
         )
         if wanted.status:

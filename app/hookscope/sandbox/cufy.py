@@ -5,21 +5,21 @@ import secrets
 import msgspec
 from aiohttp import web
 
-from hookscope.sandbox.courier import Endpoint
-from hookscope.sandbox.stand_in import StandIn, admitted, body_of
+from hookscope.sandbox.delivery import Endpoint
+from hookscope.sandbox.mock_vendor import MockVendor, body_of, checked_endpoint_url
 
 
 class _Destination(msgspec.Struct):
     url: str
 
 
-class Cufy(StandIn):
+class Cufy(MockVendor):
     def routes(self) -> list[web.RouteDef]:
         return [web.get("/v1/documents/{id}", self._state), web.post("/sandbox/keys", self._make_key)]
 
     async def _make_key(self, request: web.Request) -> web.Response:
         """New events use the new key, while retries under way keep the old: both are live for a time."""
-        url = admitted((await body_of(request, _Destination)).url, ip_addresses=True)
+        url = checked_endpoint_url((await body_of(request, _Destination)).url, ip_addresses=True)
         self.endpoints.clear()
         endpoint = self.add(Endpoint(url, None, secrets.token_urlsafe(32), f"key-{secrets.token_hex(3)}"))
         return web.json_response({"key_id": endpoint.key_id, "secret": endpoint.secret}, status=201)

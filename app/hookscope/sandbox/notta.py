@@ -10,9 +10,16 @@ import msgspec
 from aiohttp import web
 
 from hookscope.model.clock import now_ms
-from hookscope.sandbox.courier import Endpoint
-from hookscope.sandbox.stand_in import Json, Refusal, StandIn, admitted, body_of, checked_events
-from hookscope.sender.scenarios import requests_of
+from hookscope.sandbox.delivery import Endpoint
+from hookscope.sandbox.mock_vendor import (
+    Json,
+    MockApiError,
+    MockVendor,
+    body_of,
+    checked_endpoint_url,
+    checked_events,
+)
+from hookscope.scenarios.templates import requests_of
 
 _EVENTS = ("dte.emitted", "dte.status_changed", "dte.accepted", "dte.rejected")
 
@@ -22,7 +29,7 @@ class _Registration(msgspec.Struct):
     events: list[str]
 
 
-class Notta(StandIn):
+class Notta(MockVendor):
     @cached_property
     def _by_idempotency_key(self) -> dict[str, str]:
         return {}
@@ -41,11 +48,14 @@ class Notta(StandIn):
 
     async def _create(self, request: web.Request) -> web.Response:
         if not (key := request.headers.get("Idempotency-Key")):
-            raise Refusal(400, "idempotency_key_missing", "Send an Idempotency-Key header")
+            raise MockApiError(400, "idempotency_key_missing", "Send an Idempotency-Key header")
         wanted = await body_of(request, _Registration)
         if earlier := self.endpoints.get(self._by_idempotency_key.get(key, "")):
             return web.json_response(_described(earlier))  # The harder reading: no secret a second time.
-        url, events = admitted(wanted.url, ip_addresses=True), checked_events(wanted.events, _EVENTS)
+        url, events = (
+            checked_endpoint_url(wanted.url, ip_addresses=True),
+            checked_events(wanted.events, _EVENTS),
+        )
         endpoint = self.add(Endpoint(url, events, _new_secret()))
         self._by_idempotency_key[key] = endpoint.id
         return web.json_response({**_described(endpoint), "secret": endpoint.secret}, status=201)
@@ -62,9 +72,9 @@ class Notta(StandIn):
         endpoint = self.endpoint(request)
         if not endpoint.active:
             reason = endpoint.disabled_reason
-            raise Refusal(409, "webhook_endpoint_disabled", "Nothing was queued", disabled_reason=reason)
+            raise MockApiError(409, "webhook_endpoint_disabled", "Nothing was queued", disabled_reason=reason)
         [event] = requests_of(self.scenarios["test"], {}, now_ms())
-        self.courier.start(self.courier.deliver(endpoint, event))
+        self.sender.start(self.sender.deliver(endpoint, event))
         queued = {"delivery_id": str(uuid.uuid4()), "event_id": json.loads(event.body)["id"]}
         return web.json_response({**queued, "status": "pending"}, status=202)
 
@@ -80,7 +90,7 @@ class Notta(StandIn):
         try:
             since = datetime.fromisoformat(request.query.get("polled_since", "2000-01-01T00:00:00Z"))
         except ValueError:
-            raise Refusal(400, "invalid_request", "polled_since is not an ISO 8601 time") from None
+            raise MockApiError(400, "invalid_request", "polled_since is not an ISO 8601 time") from None
         documents = [_document(events) for events in self.documents.values() if events]
         moved = [
             each for each in documents if datetime.fromisoformat(each["observed_at"]) >= since.astimezone()

@@ -9,14 +9,14 @@ import aiohttp
 from aiohttp import web
 
 from hookscope.errors import HookscopeError
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.sandbox.apifact import Apifact
 from hookscope.sandbox.cufy import Cufy
 from hookscope.sandbox.notta import Notta
-from hookscope.vendors.catalog import Catalog
+from hookscope.vendors.catalog import VendorCatalog
 
 _HOST = "127.0.0.1"
-_STAND_INS = {"notta": Notta, "apifact": Apifact, "cufy": Cufy}
+_MOCKS = {"notta": Notta, "apifact": Apifact, "cufy": Cufy}
 
 
 class Sandbox:
@@ -47,13 +47,13 @@ class Sandbox:
             started.set_exception(error)
 
     async def _serve(self, first_port: int, speed: float, started: Future[dict[str, str]]) -> None:
-        urls, vendors = {}, Catalog()
+        urls, vendors = {}, VendorCatalog()
         async with AsyncExitStack() as stack:
             http = await stack.enter_async_context(aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar()))
-            for place, (vendor, kind) in enumerate(_STAND_INS.items()):
-                stand_in, port = kind(vendors.require(vendor), speed, http), first_port and first_port + place
-                stack.push_async_callback(stand_in.courier.stop)
-                runner = web.AppRunner(stand_in.application(), access_log=None, shutdown_timeout=0.2)
+            for place, (vendor, kind) in enumerate(_MOCKS.items()):
+                mock, port = kind(vendors.require(vendor), speed, http), first_port and first_port + place
+                stack.push_async_callback(mock.sender.stop)
+                runner = web.AppRunner(mock.application(), access_log=None, shutdown_timeout=0.2)
                 await runner.setup()
                 stack.push_async_callback(runner.cleanup)
                 try:

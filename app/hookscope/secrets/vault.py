@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
 
 from hookscope.model.source import Key, Secret, Storage
-from hookscope.secrets import system
+from hookscope.secrets import system_keyring
 
 
 class Vault:
@@ -18,17 +18,17 @@ class Vault:
         # An entry is written once and never changed, so a value that was read stays right.
         self._reads: dict[str, Future[str | None]] = {}
 
-    def keys(self, secrets: Iterable[Secret], patience: float = system.PATIENCE) -> list[Key]:
+    def keys(self, secrets: Iterable[Secret], timeout: float = system_keyring.TIMEOUT) -> list[Key]:
         """Waits at most `patience` seconds. A read that takes longer goes on, and serves a later call."""
         secrets = list(secrets)
-        wait([self._reading(each.entry) for each in secrets if each.storage is Storage.KEYRING], patience)
+        wait([self._reading(each.entry) for each in secrets if each.storage is Storage.KEYRING], timeout)
         return [Key(secret, self._value(secret)) for secret in secrets]
 
     def keep(self, value: str, storage: Storage) -> str:
         """Returns the new entry's name. Each secret has its own, since Windows keeps overwritten values."""
         entry = uuid.uuid4().hex
         if storage is Storage.KEYRING:
-            system.write(entry, value)
+            system_keyring.write(entry, value)
         else:
             self.memory[entry] = value
             self.on_held()
@@ -36,7 +36,7 @@ class Vault:
 
     def forget(self, storage: Storage, entry: str) -> None:
         if storage is Storage.KEYRING:
-            system.delete(entry)
+            system_keyring.delete(entry)
         self._reads.pop(entry, None)
         self.memory.pop(entry, None)
 
@@ -47,7 +47,7 @@ class Vault:
     def _reading(self, entry: str) -> Future[str | None]:
         read = self._reads.get(entry)
         if read is None or (read.done() and _result(read) is None):
-            read = self._reads[entry] = system.start_reading(entry)
+            read = self._reads[entry] = system_keyring.start_reading(entry)
         return read
 
     def _value(self, secret: Secret) -> str | None:

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from hookscope.model.progress import Progress
 from hookscope.store import parallel
+from hookscope.store.database import Log, select_ids, sql_in
 from hookscope.store.filters import Clause, Filter
-from hookscope.store.log import Log, among, select_ids
 
 FEW = 15_000
 FEW_VALUES = 1000
@@ -54,7 +54,7 @@ def _as_list_of_values(log: Log, clause: Clause, column: str) -> Clause | None:
 
 def _cut_up(log: Log, clause: Clause, column: str, span: range) -> list[_Query]:
     """A stretch of the column's index for each thread, cut by the values of evenly spaced rows."""
-    spaced = f"SELECT {column} FROM deliveries WHERE id IN {among(span[:: parallel.ROWS_A_PART])}"
+    spaced = f"SELECT {column} FROM deliveries WHERE id IN {sql_in(span[:: parallel.ROWS_A_PART])}"
     sample = [value for (value,) in log.rows(f"{spaced} AND +{column} NOTNULL ORDER BY +{column}")] or [""]
     stretches = max(2, parallel.THREADS)
     cuts = [sample[len(sample) * place // stretches] for place in range(1, stretches)]

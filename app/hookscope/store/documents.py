@@ -2,10 +2,11 @@
 
 from array import array
 
+from hookscope.model.ordering import Bounds
 from hookscope.model.progress import Progress
+from hookscope.store.database import Log, select_ids, sql_in
 from hookscope.store.filters import Filter
-from hookscope.store.log import Log, among, select_ids
-from hookscope.store.search import Bounds, matching
+from hookscope.store.search import matching
 
 _FEW_MATCHES = 2000
 
@@ -36,7 +37,7 @@ def _narrowed(log: Log, wanted: Filter, progress: Progress) -> tuple[str, list[o
     """From few matches, it is quicker to go to their documents than to try every document."""
     matches = matching(log, wanted, limit=_FEW_MATCHES, progress=progress)
     if len(matches) < _FEW_MATCHES:
-        theirs = f"SELECT document_id, source FROM deliveries WHERE id IN {among(matches)}"
+        theirs = f"SELECT document_id, source FROM deliveries WHERE id IN {sql_in(matches)}"
         return f"id IN (SELECT id FROM ({theirs}) CROSS JOIN {_BY_DOCUMENT} USING (document_id, source))", []
     any_matches = f"SELECT 1 FROM {_BY_DOCUMENT} {wanted.joins} WHERE {_OF_THE_DOCUMENT} AND {wanted.sql()}"
     return f"EXISTS ({any_matches})", wanted.parameters

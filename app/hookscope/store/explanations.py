@@ -7,7 +7,7 @@ import msgspec
 from hookscope.model.cause import Explanation
 from hookscope.model.delivery import Delivery
 from hookscope.store import deliveries
-from hookscope.store.log import Log, among
+from hookscope.store.database import Log, sql_in
 
 
 def record(log: Log, delivery_id: int, explanation: Explanation) -> None:
@@ -23,7 +23,7 @@ def record(log: Log, delivery_id: int, explanation: Explanation) -> None:
 
 def forget(log: Log, ids: Sequence[int]) -> None:
     with log.writing() as db:
-        db.execute(f"DELETE FROM explanations WHERE id IN {among(ids)}")
+        db.execute(f"DELETE FROM explanations WHERE id IN {sql_in(ids)}")
 
 
 def of_delivery(log: Log, delivery_id: int) -> Explanation | None:

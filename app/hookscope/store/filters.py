@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from hookscope.errors import HookscopeError
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.model.verdict import REJECTED, REPEAT, Flag, Verdict
 
 _TERM = re.compile(
@@ -22,7 +22,7 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _MAX_LENGTH = 2000
 _MAX_VALUES = 100
 
-_OF_HANDLING = {
+_OF_SENDING = {
     "forwarded": "id IN (SELECT id FROM forwards WHERE state = 'accepted')",
     "forward_failed": "id IN (SELECT id FROM forwards WHERE state = 'failed')",
     "replayed": "id IN (SELECT delivery_id FROM replies WHERE manner != 'forwarded')",
@@ -34,13 +34,13 @@ def _flagged(wanted: Flag) -> str:
     return f"flags IN ({', '.join(str(value) for value in range(2 * max(Flag)) if value & wanted.value)})"
 
 
-STATES = {
+FILTER_STATES = {
     **{flag.codes[0]: _flagged(flag) for flag in Flag},
     "repeat": _flagged(REPEAT),
     "rejected": f"verdict IN ({', '.join(repr(verdict.value) for verdict in sorted(REJECTED))})",
     "starred": "starred",
     "noted": "note > ''",
-    **_OF_HANDLING,
+    **_OF_SENDING,
 }
 """The values of `is:`."""
 
@@ -89,7 +89,7 @@ class Filter(Struct, frozen=True):
         return [each for clause in self.by_field + self.by_text for each in clause.parameters]
 
     def without_repeats(self) -> "Filter":
-        return Filter((Clause(f"NOT {STATES['repeat']}", []), *self.by_field), self.by_text)
+        return Filter((Clause(f"NOT {FILTER_STATES['repeat']}", []), *self.by_field), self.by_text)
 
     @property
     def joins(self) -> str:
@@ -97,19 +97,11 @@ class Filter(Struct, frozen=True):
         return "CROSS JOIN requests USING (id)" if self.by_text else ""
 
 
-def term(key: str, value: str) -> str:
-    """A term that matches exactly this value."""
-    if re.fullmatch(r"\w[\w./-]*", value):
-        return f"{key}:{value}"
-    escaped = re.sub(r'["\\]', r"\\\g<0>", value)
-    return f'{key}:"{escaped}"'
-
-
 def asks_for_repeats(text: str) -> bool:
     return bool(re.search(r"(?<!\S)is:\S*(repeat|duplicate|retry|conflict)", text, re.IGNORECASE))
 
 
-def asks_about_handling(text: str) -> bool:
+def asks_about_sending(text: str) -> bool:
     """Whether a handler's reply can change what the filter matches."""
     return bool(re.search(r"is:\S*(forward|replay)", text, re.IGNORECASE))
 
@@ -150,10 +142,10 @@ def _free_text(text: str) -> _Sql:
 
 
 def _field(key: str, value: str, literal: bool, now: int) -> _Sql:
-    if key not in KEYS:
+    if key not in FILTER_KEYS:
         raise FilterError(
             _("{key}: is not a filter. Use one of {known}, or put the text in quotes.").format(
-                key=key, known=", ".join(KEYS)
+                key=key, known=", ".join(FILTER_KEYS)
             )
         )
     choices = [value] if literal else value.split(",")
@@ -186,9 +178,9 @@ def _moment(key: str, value: str, now: int) -> int:
 
 
 def _state(value: str) -> _Sql:
-    if value not in STATES:
-        raise _expected("is", ", ".join(STATES), value)
-    return STATES[value], []
+    if value not in FILTER_STATES:
+        raise _expected("is", ", ".join(FILTER_STATES), value)
+    return FILTER_STATES[value], []
 
 
 def _verdict(value: str) -> _Sql:
@@ -239,4 +231,4 @@ _CODED: dict[str, Callable[[str], _Sql]] = {
     "method": _method,
     "id": _id,
 }
-KEYS = (*_TEXT_COLUMNS, *_CODED, *_TIME_COMPARISONS)
+FILTER_KEYS = (*_TEXT_COLUMNS, *_CODED, *_TIME_COMPARISONS)

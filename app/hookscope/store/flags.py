@@ -2,15 +2,15 @@
 
 from typing import NamedTuple
 
-from hookscope.model.progress import Progress, unwatched
-from hookscope.store.log import Log, among, in_chunks, select_ids
+from hookscope.model.progress import Progress, no_progress
+from hookscope.store.database import Log, in_chunks, select_ids, sql_in
 from hookscope.store.search import newest_id
 
 _KEPT = """id, received_at, source, method, size, answered, ruled,
     vendor, verdict, event_id, document_id, order_value, test"""
 
 
-class Marks(NamedTuple):
+class FlagColumns(NamedTuple):
     """What flagging works out. The names are the log's columns."""
 
     flags: int = 0
@@ -20,7 +20,7 @@ class Marks(NamedTuple):
     leads: bool = False
 
 
-def settle(log: Log, progress: Progress = unwatched) -> None:
+def settle(log: Log, progress: Progress = no_progress) -> None:
     """Flag again every delivery of the events and documents that edits and deletions have touched."""
     last_entry = log.value("SELECT max(id) FROM unsettled")
     if last_entry is None:
@@ -33,7 +33,7 @@ def settle(log: Log, progress: Progress = unwatched) -> None:
     for chunk in in_chunks(
         select_ids(log, f"SELECT id FROM ({touched}) WHERE id <= {newest} ORDER BY id"), progress
     ):
-        flag_again(log, f"id IN {among(chunk)}")
+        flag_again(log, f"id IN {sql_in(chunk)}")
     with log.writing() as db:
         flag_again(log, f"id > {newest}")  # These arrived meanwhile, and saw a half-mended history.
         db.execute("DELETE FROM unsettled WHERE id <= ?", [last_entry])

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from hookscope.model.reply import Forward, Reply
+from hookscope.model.send_attempt import ForwardState, SendAttempt
 from hookscope.model.verdict import Flag, Verdict
-from hookscope.store import replies
-from hookscope.store.log import Log, select_ids
+from hookscope.store import send_attempts
+from hookscope.store.database import Log, select_ids
 
 _AT_ONCE = 200
-_SENT_ON = ", ".join(f"'{state}'" for state in (Forward.DUE, Forward.ACCEPTED, Forward.FAILED))
+_SENT_ON = ", ".join(f"'{state}'" for state in (ForwardState.DUE, ForwardState.ACCEPTED, ForwardState.FAILED))
 _UNCONSIDERED = "source = ?1 AND id <= ?2 AND id > (SELECT after_id FROM forward_cursors WHERE source = ?1)"
 
 
@@ -26,7 +26,9 @@ def mark(log: Log) -> str:
     return str(log.value("SELECT mark FROM forward_mark"))
 
 
-def consider_new(log: Log, source: str, up_to: int, decide: Callable[[Candidate], Forward | None]) -> bool:
+def consider_new(
+    log: Log, source: str, up_to: int, decide: Callable[[Candidate], ForwardState | None]
+) -> bool:
     """Put the next few of a source's deliveries to `decide`, each once. Returns whether there were any."""
     if not log.value(f"SELECT 1 FROM deliveries WHERE {_UNCONSIDERED} LIMIT 1", [source, up_to]):
         return False
@@ -69,13 +71,13 @@ def due(log: Log, source: str) -> dict[int, str]:
     )
 
 
-def record(log: Log, answered: Mapping[int, Reply]) -> None:
+def record(log: Log, answered: Mapping[int, SendAttempt]) -> None:
     with log.writing() as db:
         for delivery_id, reply in answered.items():
-            replies.record(log, delivery_id, [reply])
+            send_attempts.record(log, delivery_id, [reply])
             db.conn.execute(
                 "INSERT OR REPLACE INTO forwards SELECT id, source, ? FROM deliveries WHERE id = ?",
-                [Forward.ACCEPTED if reply.outcome.ok else Forward.FAILED, delivery_id],
+                [ForwardState.ACCEPTED if reply.response.ok else ForwardState.FAILED, delivery_id],
             )
 
 

@@ -7,8 +7,8 @@ import msgspec
 
 from hookscope.model.provenance import Provenance
 from hookscope.model.source import IMPORT_PREFIX
-from hookscope.store.flags import Marks
-from hookscope.store.log import Log, among
+from hookscope.store.database import Log, sql_in
+from hookscope.store.flags import FlagColumns
 
 _decode = msgspec.json.Decoder(Provenance).decode
 
@@ -21,7 +21,7 @@ def free_group(log: Log, name: str) -> str:
     )
 
 
-def note_provenance(log: Log, delivery_id: int, provenance: Provenance) -> None:
+def save_provenance(log: Log, delivery_id: int, provenance: Provenance) -> None:
     log.connection.execute(
         "INSERT OR REPLACE INTO imported SELECT id, ? FROM deliveries WHERE id = ?",
         (msgspec.json.encode(provenance), delivery_id),
@@ -33,7 +33,7 @@ def provenance_of(log: Log, delivery_id: int) -> Provenance:
     return _decode(stored) if stored else Provenance()
 
 
-def impose_marks(log: Log, delivery_id: int, marks: Marks) -> None:
+def impose_flags(log: Log, delivery_id: int, marks: FlagColumns) -> None:
     """A case file's flags stand, even where the deliveries that caused them are not in it."""
     columns, values = "(flags, first_id, repeat_of, late_after)", "(?2, ?3, ?4, ?5)"
     log.connection.execute(
@@ -43,4 +43,4 @@ def impose_marks(log: Log, delivery_id: int, marks: Marks) -> None:
 
 
 def rename(log: Log, ids: Sequence[int], group: str) -> None:
-    log.connection.execute(f"UPDATE deliveries SET source = ? WHERE id IN {among(ids)}", [group])
+    log.connection.execute(f"UPDATE deliveries SET source = ? WHERE id IN {sql_in(ids)}", [group])

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from hookscope.errors import Cancelled
 from hookscope.model.progress import Progress
-from hookscope.store.log import Log, Parameters, select_ids
+from hookscope.store.database import Log, Parameters, select_ids
 
 ROWS_A_PART = 25_000
 THREADS = min(os.cpu_count() or 1, 6)

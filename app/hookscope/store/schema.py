@@ -4,8 +4,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from hookscope.language import _
-from hookscope.store.failures import LogError
+from hookscope.i18n import _
+from hookscope.store.errors import LogError
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 _APPLICATION_ID = int.from_bytes(b"Hook")

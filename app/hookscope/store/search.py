@@ -3,43 +3,20 @@
 import time
 from array import array
 from collections.abc import Sequence
-from enum import StrEnum
-from typing import NamedTuple
 
 import msgspec
 
-from hookscope.model.progress import Progress, unwatched
+from hookscope.model.ordering import Sort
+from hookscope.model.progress import Progress, no_progress
 from hookscope.model.verdict import Verdict
 from hookscope.store import candidates, parallel
+from hookscope.store.database import Log, select_ids
 from hookscope.store.filters import Clause, Filter
-from hookscope.store.log import Log, select_ids
 
 _BYTES_A_PART = 16 << 20
-_MOST_PARTS = 2000
-_MOST_LISTED = 300_000
+_MAX_PARTS = 2000
+_MAX_LISTED = 300_000
 """Matches that are sorted from a list of their ids. More are quicker to meet by reading in order."""
-
-
-class Sort(StrEnum):
-    """The values are the log's columns."""
-
-    ID = "id"
-    TIME = "received_at"
-    SOURCE = "source"
-    EVENT_TYPE = "event_type"
-    DOCUMENT = "document_id"
-    STATUS = "status"
-    VERDICT = "verdict"
-    FLAGS = "flags"
-
-
-class Bounds(NamedTuple):
-    """A part of the matches: the `first` or `last` few, among ids `after` one and `up_to` another."""
-
-    first: int | None = None
-    last: int | None = None
-    after: int = 0
-    up_to: int | None = None
 
 
 def newest_id(log: Log) -> int:
@@ -55,7 +32,7 @@ def matching(
     limit: int | None = None,
     after: int = 0,
     up_to: int | None = None,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
 ) -> "array[int]":
     """`after` and `up_to` bound the ids, so that a live view can ask only for what is new."""
     span, ending = _span(log, after, up_to), _ending(sort, descending, limit)
@@ -74,7 +51,7 @@ def matching(
     if wanted.by_text and len(span) > (size := _ids_a_part(log, span)):
         if sort is Sort.ID:
             return _by_text(log, wanted, _parts(span[::-1] if descending else span, size), limit, progress)
-        most = candidates.FEW if limit else _MOST_LISTED
+        most = candidates.FEW if limit else _MAX_LISTED
         found = _by_text(log, wanted, _parts(span, size), most, progress)
         if len(found) < most:
             return select(_one_of(found), Filter())
@@ -121,7 +98,7 @@ def _parts(span: range, size: int) -> list[range]:
 def _ids_a_part(log: Log, span: range) -> int:
     """Fewer where bodies are large, so that first rows, progress and cancelling are as prompt."""
     mean_size = log.value("SELECT sum(size) / sum(count) FROM tallies") or 1
-    return max(min(parallel.ROWS_A_PART, _BYTES_A_PART // int(mean_size)), len(span) // _MOST_PARTS, 1)
+    return max(min(parallel.ROWS_A_PART, _BYTES_A_PART // int(mean_size)), len(span) // _MAX_PARTS, 1)
 
 
 def _by_text(

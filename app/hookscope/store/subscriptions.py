@@ -5,9 +5,9 @@ import uuid
 import msgspec
 from msgspec.structs import asdict
 
-from hookscope.model.subscription import ApiCall, Listing, State, Subscription
-from hookscope.store import settings
-from hookscope.store.log import Log
+from hookscope.model.subscription import ApiCall, Listing, Subscription, SubscriptionState
+from hookscope.store import sources as source_store
+from hookscope.store.database import Log
 
 _CALLS_KEPT = 200
 
@@ -36,10 +36,10 @@ def forget_listing(log: Log, source: str) -> None:
 def subscribed_events(log: Log, source_name: str) -> frozenset[str] | None:
     """The events that the vendor sends to this source, by its last listing. None where that is unknown."""
     known = listing(log, source_name)
-    held = {secret.subscription_id for secret in settings.signing_secrets(log, source_name)}
+    held = {secret.subscription_id for secret in source_store.signing_secrets(log, source_name)}
     listed = known.subscriptions if known else ()
     own = [each for each in listed if each.addresses(source_name) or each.id in held]
-    sending = [each for each in own if each.state is State.ACTIVE] or own
+    sending = [each for each in own if each.state is SubscriptionState.ACTIVE] or own
     return frozenset(event for each in sending for event in each.events) or None
 
 

@@ -8,10 +8,11 @@ import threading
 from contextlib import suppress
 
 from hookscope.errors import HookscopeError
-from hookscope.language import _
+from hookscope.http_client.client import new_client
+from hookscope.i18n import _
 from hookscope.model.request import Request
 from hookscope.text import shortened
-from hookscope.tunnel.keeper import KeptProgram
+from hookscope.tunnel.watchdog import WatchedProgram
 
 _TROUBLE = re.compile(r"\b(ERR|error|failed|incorrect|unknown)\b", re.IGNORECASE)
 _NGROK_TOKEN = re.compile(r"\b\w{20,}_\w{15,}\b")
@@ -27,7 +28,7 @@ class Tunnel:
         if executable is None:
             raise HookscopeError(how_to_get_one())
         self._trouble = ""
-        self._program = KeptProgram([executable, *self._arguments(local_url)])
+        self._program = WatchedProgram([executable, *self._arguments(local_url)])
         self._reader = threading.Thread(target=self._read, name="tunnel", daemon=True)
         self._reader.start()
 
@@ -82,11 +83,10 @@ class Cloudflared(Tunnel):
         return ["tunnel", "--no-autoupdate", "--metrics", self._metrics, "--url", local_url]
 
     def _ask(self, what: str) -> bytes | None:
-        from hookscope.sender.wire import Sender  # httpx is slow to import.
 
-        with Sender(2) as sender:
-            outcome = sender.send(Request("GET", b"/", (), b""), f"http://{self._metrics}/{what}")
-        return outcome.body if outcome.ok else None
+        with new_client(2) as sender:
+            response = sender.send(Request("GET", b"/", (), b""), f"http://{self._metrics}/{what}")
+        return response.body if response.ok else None
 
 
 class Ngrok(Tunnel):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hookscope.errors import HookscopeError
-from hookscope.language import _
+from hookscope.i18n import _
 
 
 def save_file(path: Path, pieces: Iterable[bytes]) -> None:

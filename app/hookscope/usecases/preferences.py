@@ -8,7 +8,7 @@ from hookscope.errors import HookscopeError
 from hookscope.receiver.messages import DEFAULT_PORT
 from hookscope.usecases.files import save_own_file
 from hookscope.usecases.workspace import Folders
-from hookscope.vendors.toml_files import checked, read_toml
+from hookscope.vendors.toml_files import convert_table, read_toml
 
 _FILE = "preferences.toml"
 
@@ -24,7 +24,7 @@ def read_preferences(folders: Folders) -> tuple[Preferences, str | None]:
     """A bad file gives the defaults, and what is wrong with it."""
     path = folders.config / _FILE
     try:
-        return checked(read_toml(path), Preferences, path) if path.exists() else Preferences(), None
+        return convert_table(read_toml(path), Preferences, path) if path.exists() else Preferences(), None
     except HookscopeError as error:
         return Preferences(), str(error)
 

@@ -8,8 +8,8 @@ import platformdirs
 from msgspec import Struct
 
 from hookscope.secrets.vault import Vault
-from hookscope.store.log import Log
-from hookscope.vendors.catalog import Catalog
+from hookscope.store.database import Log
+from hookscope.vendors.catalog import VendorCatalog
 
 
 class Folders(Struct, frozen=True):
@@ -45,7 +45,7 @@ class Workspace:
         self.throwaway = throwaway
         """The log ends with the process, so nothing of it may be left in the keyring."""
         self.vault = Vault()
-        self.vendors = Catalog(folders.vendors)
+        self.vendors = VendorCatalog(folders.vendors)
 
     @cached_property
     def log(self) -> Log:

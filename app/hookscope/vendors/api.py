@@ -4,14 +4,14 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from hookscope.vendors.scheme import HeaderName
-from hookscope.vendors.section import Fields, Section
+from hookscope.vendors.signing.scheme import HeaderName
+from hookscope.vendors.toml_table import Fields, TomlTable
 
 Call = Annotated[str, Meta(pattern=r"^((GET|POST|PUT|PATCH|DELETE) /[!-~]*)?\Z")]
 """A method and a path, which may hold {id} and {since}. Empty where the vendor has no such call."""
 
 
-class Calls(Section, frozen=True):
+class Calls(TomlTable, frozen=True):
     create: Call = ""
     list: Call = ""
     update: Call = ""
@@ -23,13 +23,13 @@ class Calls(Section, frozen=True):
     moved: Call = ""
 
 
-class RequestFields(Section, frozen=True):
+class RequestFields(TomlTable, frozen=True):
     url: str = "url"
     events: str = "events"
     status: str = "status"
 
 
-class ReplyFields(Section, frozen=True):
+class ReplyFields(TomlTable, frozen=True):
     id: Fields = ()
     url: Fields = ()
     events: Fields = ()
@@ -51,20 +51,20 @@ class ReplyFields(Section, frozen=True):
     error_message: Fields = ()
 
 
-class UrlRules(Section, frozen=True):
+class UrlRules(TomlTable, frozen=True):
     https_only: bool = True
     public_ip_addresses: bool = False
     internal_suffixes: tuple[str, ...] = ("localhost", "local", "internal", "intranet", "lan", "home.arpa")
 
 
-class NeedsPerson(Section, frozen=True):
+class NeedsPerson(TomlTable, frozen=True):
     """An outcome that somebody has to attend to, and the only event that tells of it."""
 
     outcome: str
     event: str
 
 
-class Api(Section, frozen=True):
+class Api(TomlTable, frozen=True):
     url: str | None = None
     auth_header: HeaderName = "Authorization"
     auth_prefix: Annotated[str, Meta(pattern=r"^[ -~]*\Z")] = ""

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from hookscope.bundled import RESOURCES
 from hookscope.errors import HookscopeError
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.model.request import Request
-from hookscope.model.source import NAME
+from hookscope.model.source import NAME_PATTERN
 from hookscope.vendors.profile import Profile
-from hookscope.vendors.scheme import first_header
-from hookscope.vendors.toml_files import checked, mistake, read_toml, toml_files
+from hookscope.vendors.signing.scheme import first_header
+from hookscope.vendors.toml_files import convert_table, read_toml, toml_error, toml_files
 
 
 class _Shelf(NamedTuple):
@@ -21,7 +21,7 @@ class _Shelf(NamedTuple):
     problems: dict[str, str]
 
 
-class Catalog:
+class VendorCatalog:
     def __init__(self, own_folder: Path | None = None) -> None:
         self._own_folder = own_folder
         self._shelf: _Shelf | None = None
@@ -99,9 +99,11 @@ class Catalog:
 
 
 def _profile(path: Path, table: dict[str, Any]) -> Profile:
-    if not re.fullmatch(NAME, path.stem):
-        raise mistake(path, "", _("The file's name is the vendor's. Use letters, digits, dots and dashes."))
-    return checked({"title": path.stem, **table, "name": path.stem.lower()}, Profile, path)
+    if not re.fullmatch(NAME_PATTERN, path.stem):
+        raise toml_error(
+            path, "", _("The file's name is the vendor's. Use letters, digits, dots and dashes.")
+        )
+    return convert_table({"title": path.stem, **table, "name": path.stem.lower()}, Profile, path)
 
 
 def _overlaid(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from hookscope.model.request import MAX_BODY, Request
+from hookscope.model.message import MAX_BODY
+from hookscope.model.request import Request
 
 HEADER_FIELD = "header:"
 _MAX_FIELD = 256
@@ -26,28 +27,21 @@ def _refuse(constant: str) -> None:
 _decode = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=_refuse).decode
 
 
-class Payload:
-    """A request with its body parsed once. `document` is None unless the body is a JSON object."""
+class JsonFields:
+    """Looks values up by field name. `document` is None unless there is a JSON object to look in."""
 
-    __slots__ = ("document", "request")
+    __slots__ = ("document",)
 
-    def __init__(self, request: Request, most: int = MAX_BODY) -> None:
-        self.request = request
-        self.document: dict[str, object] | None = None
-        body = request.decoded_body(most)
-        if body is None or len(body) > most:
-            return
-        try:
-            parsed = _decode(body.removeprefix(codecs.BOM_UTF8).decode("utf-8", "replace"))
-        except (ValueError, RecursionError):
-            return
-        if isinstance(parsed, dict):
-            self.document = parsed
+    def __init__(self, parsed: object) -> None:
+        self.document: dict[str, object] | None = parsed if isinstance(parsed, dict) else None
+
+    def header(self, name: bytes) -> bytes | None:
+        return None
 
     def value(self, field: str) -> object:
         steps = _way_to(field)
         if isinstance(steps, bytes):
-            header = self.request.header(steps)
+            header = self.header(steps)
             return header and header.decode("utf-8", "replace")
         found: object = self.document
         for step in steps:
@@ -65,6 +59,29 @@ class Payload:
             found = self.value(field)
             if found and isinstance(found, str):
                 return str(found) if len(found) <= _MAX_FIELD and found.isprintable() else _storable(found)
+        return None
+
+
+class Payload(JsonFields):
+    """The fields of a request, with its body parsed once."""
+
+    __slots__ = ("request",)
+
+    def __init__(self, request: Request, limit: int = MAX_BODY) -> None:
+        super().__init__(_parse(request, limit))
+        self.request = request
+
+    def header(self, name: bytes) -> bytes | None:
+        return self.request.header(name)
+
+
+def _parse(request: Request, limit: int) -> object:
+    body = request.decoded_body(limit)
+    if body is None or len(body) > limit:
+        return None
+    try:
+        return _decode(body.removeprefix(codecs.BOM_UTF8).decode("utf-8", "replace"))
+    except (ValueError, RecursionError):
         return None
 
 

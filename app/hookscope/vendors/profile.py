@@ -4,20 +4,20 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from hookscope.model.request import MAX_BODY
+from hookscope.model.message import MAX_BODY
 from hookscope.model.verdict import Verdict
 from hookscope.vendors.api import Api
-from hookscope.vendors.promises import Promises
-from hookscope.vendors.scheme import HeaderName, HeaderNames, HeaderText, Scheme
-from hookscope.vendors.section import Condition, Fields, Section
+from hookscope.vendors.expected_events import Promises
+from hookscope.vendors.signing.scheme import HeaderName, HeaderNames, HeaderText, Scheme
+from hookscope.vendors.toml_table import Condition, Fields, TomlTable
 
 
-class Versions(Section, frozen=True):
+class Versions(TomlTable, frozen=True):
     field: str
     known: tuple[str, ...]
 
 
-class EnvelopeFields(Section, frozen=True):
+class EnvelopeFields(TomlTable, frozen=True):
     required: bool = False
     """A signed body that is not a JSON object with an event id is `bad_payload`."""
     event_id: Fields = ()
@@ -31,12 +31,12 @@ class EnvelopeFields(Section, frozen=True):
     test: Condition | None = None
 
 
-class Handshake(Section, frozen=True):
+class Handshake(TomlTable, frozen=True):
     when: Condition
     echo: str
 
 
-class Transport(Section, frozen=True):
+class Transport(TomlTable, frozen=True):
     """How the vendor delivers, and what it expects back."""
 
     success_status: Annotated[int, Meta(ge=200, le=299)] = 204
@@ -65,7 +65,7 @@ class Transport(Section, frozen=True):
         return min(int(self.backoff_base**attempt), self.backoff_cap)
 
 
-class Profile(Section, frozen=True):
+class Profile(TomlTable, frozen=True):
     name: str
     title: Annotated[str, Meta(min_length=1, max_length=80)]
     signature: Scheme

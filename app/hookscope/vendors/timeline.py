@@ -9,24 +9,24 @@ from msgspec import Struct
 from hookscope.model.delivery import Delivery
 from hookscope.model.request import Request
 from hookscope.model.verdict import Flag, Verdict
+from hookscope.vendors.expected_events import DocumentState, ExpectedEvent, Promises
 from hookscope.vendors.payload import Payload
 from hookscope.vendors.profile import Profile, Transport
-from hookscope.vendors.promises import Expectation, Promises, State
-from hookscope.vendors.scheme import first_header
+from hookscope.vendors.signing.scheme import first_header
 
 
-class Attempt(Struct, frozen=True):
+class VendorAttempt(Struct, frozen=True):
     delivery: Delivery
     number: int
 
 
-class Happening(Struct):
+class TimelineEvent(Struct):
     """One event, with every delivery of it."""
 
-    attempts: list[Attempt]
+    attempts: list[VendorAttempt]
     detail: str | None
-    state: State | None
-    expects: list[Expectation]
+    state: DocumentState | None
+    expects: list[ExpectedEvent]
 
     @property
     def delivery(self) -> Delivery:
@@ -55,7 +55,7 @@ class Absence(Struct, frozen=True):
 
 
 class Timeline(Struct, frozen=True):
-    happenings: list[Happening]
+    events: list[TimelineEvent]
     """In the vendor's order where that is known, and equal values in the order they arrived."""
     ordered: bool
     """Every event has an order value. Otherwise nothing can be said of order."""
@@ -66,11 +66,11 @@ class Timeline(Struct, frozen=True):
     """They name the document but did not verify, so they count for nothing."""
 
     @property
-    def state(self) -> State | None:
-        return next((each.state for each in reversed(self.happenings) if each.state), None)
+    def state(self) -> DocumentState | None:
+        return next((each.state for each in reversed(self.events) if each.state), None)
 
     def count(self, flag: Flag) -> int:
-        return sum(bool(each.delivery.flags & flag) for event in self.happenings for each in event.attempts)
+        return sum(bool(each.delivery.flags & flag) for event in self.events for each in event.attempts)
 
 
 def attempt_number(transport: Transport, request: Request, counted: int) -> int:
@@ -87,54 +87,53 @@ def timeline_of(
 ) -> Timeline:
     """`captured` is in arrival order. `subscribed` is None where the subscription is unknown."""
     promises, transport = (profile.promises, profile.transport) if profile else (Promises(), Transport())
-    events: dict[Verdict, dict[object, Happening]] = {Verdict.VERIFIED: {}, Verdict.UNVERIFIED: {}}
+    by_verdict: dict[Verdict, dict[object, TimelineEvent]] = {Verdict.VERIFIED: {}, Verdict.UNVERIFIED: {}}
     strays = []
     for delivery, request in captured:
-        if delivery.verdict not in events:
+        if delivery.verdict not in by_verdict:
             strays.append(delivery)
             continue
-        alike, identity = events[delivery.verdict], delivery.event_id or delivery.id
+        alike, identity = by_verdict[delivery.verdict], delivery.event_id or delivery.id
         if identity not in alike:
-            alike[identity] = _happening(promises, delivery, Payload(request))
+            alike[identity] = _timeline_event(promises, delivery, Payload(request))
         attempts = alike[identity].attempts
-        attempts.append(Attempt(delivery, attempt_number(transport, request, len(attempts) + 1)))
-    if events[Verdict.VERIFIED]:
-        strays += [each.delivery for event in events[Verdict.UNVERIFIED].values() for each in event.attempts]
-    happenings = sorted(
-        (events[Verdict.VERIFIED] or events[Verdict.UNVERIFIED]).values(), key=lambda each: each.delivery.id
+        attempts.append(VendorAttempt(delivery, attempt_number(transport, request, len(attempts) + 1)))
+    if by_verdict[Verdict.VERIFIED]:
+        strays += [
+            each.delivery for event in by_verdict[Verdict.UNVERIFIED].values() for each in event.attempts
+        ]
+    events = sorted(
+        (by_verdict[Verdict.VERIFIED] or by_verdict[Verdict.UNVERIFIED]).values(),
+        key=lambda each: each.delivery.id,
     )
-    ordered = all(each.delivery.order_value is not None for each in happenings)
+    ordered = all(each.delivery.order_value is not None for each in events)
     if ordered:
-        happenings.sort(key=lambda each: each.delivery.order_value or 0)
-    types = Counter(each.delivery.event_type for each in happenings)
-    absences = list(_absences(promises, happenings, subscribed, now))
-    return Timeline(
-        happenings, ordered, absences, [once for once in promises.once if types[once] > 1], strays
-    )
+        events.sort(key=lambda each: each.delivery.order_value or 0)
+    types = Counter(each.delivery.event_type for each in events)
+    absences = list(_absences(promises, events, subscribed, now))
+    return Timeline(events, ordered, absences, [once for once in promises.once if types[once] > 1], strays)
 
 
-def _happening(promises: Promises, delivery: Delivery, payload: Payload) -> Happening:
+def _timeline_event(promises: Promises, delivery: Delivery, payload: Payload) -> TimelineEvent:
     state = next((each for each in promises.states if each.fits(delivery.event_type, payload)), None)
     expects = [each for each in promises.expects if each.fits(delivery.event_type, payload)]
-    return Happening([], payload.text(promises.detail), state, expects)
+    return TimelineEvent([], payload.text(promises.detail), state, expects)
 
 
 def _absences(
-    promises: Promises, happenings: list[Happening], subscribed: Collection[str] | None, now: int
+    promises: Promises, events: list[TimelineEvent], subscribed: Collection[str] | None, now: int
 ) -> Iterator[Absence]:
-    accounted: set[object] = {each.delivery.event_type for each in happenings}
-    accounted |= {(each.delivery.event_type, each.delivery.order_value) for each in happenings}
-    for place, happening in enumerate(happenings):
-        for expected in happening.expects:
-            wanted = (
-                (expected.event, happening.delivery.order_value) if expected.same_instant else expected.event
-            )
+    accounted: set[object] = {each.delivery.event_type for each in events}
+    accounted |= {(each.delivery.event_type, each.delivery.order_value) for each in events}
+    for place, event in enumerate(events):
+        for expected in event.expects:
+            wanted = (expected.event, event.delivery.order_value) if expected.same_instant else expected.event
             if wanted in accounted or (subscribed is not None and expected.event not in subscribed):
                 continue
             accounted.add(wanted)
             if subscribed is None or promises.usual_delay is None:
                 certainty = Certainty.NOT_SEEN
             else:
-                overdue = now - happening.attempts[0].delivery.received_at > promises.usual_delay * 1000
+                overdue = now - event.attempts[0].delivery.received_at > promises.usual_delay * 1000
                 certainty = Certainty.MISSING if overdue else Certainty.AWAITED
             yield Absence(expected.event, certainty, place, expected.same_instant)

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import msgspec
 
 from hookscope.errors import HookscopeError
-from hookscope.language import N_, _
-from hookscope.text import byte_size, shortened, visible
+from hookscope.i18n import N_, _
+from hookscope.text import format_size, shortened, visible
 
 T = TypeVar("T")
 
@@ -41,7 +41,7 @@ def toml_files(folder: Path) -> list[Path]:
 def read_toml(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > MAX_SIZE:
-            raise HookscopeError(_("{path} is over {limit}.").format(path=path, limit=byte_size(MAX_SIZE)))
+            raise HookscopeError(_("{path} is over {limit}.").format(path=path, limit=format_size(MAX_SIZE)))
         text = path.read_text("utf-8-sig")
         return tomllib.loads(text)
     except UnicodeDecodeError:
@@ -57,16 +57,16 @@ def read_toml(path: Path) -> dict[str, Any]:
         ) from None
 
 
-def checked(table: dict[str, Any], kind: type[T], path: Path) -> T:
+def convert_table(table: dict[str, Any], kind: type[T], path: Path) -> T:
     try:
         return msgspec.convert(table, kind)
     except msgspec.ValidationError as error:
         problem, _mark, place = str(error).partition(" - at `")
         keys = re.sub(r"^(key` in `)?\$\.?|`$", "", place)
-        raise mistake(path, keys, _in_toml_terms(problem, kind, keys)) from None
+        raise toml_error(path, keys, _in_toml_terms(problem, kind, keys)) from None
 
 
-def mistake(path: Path, key: str, problem: str) -> HookscopeError:
+def toml_error(path: Path, key: str, problem: str) -> HookscopeError:
     where = f"{path}: {key}" if key else str(path)
     return HookscopeError(f"{where}: {problem.rstrip('.')}.")
 

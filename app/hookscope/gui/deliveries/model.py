@@ -13,27 +13,26 @@ from hookscope.gui.icons import look_of
 from hookscope.gui.live_model import LiveModel
 from hookscope.gui.session import Session
 from hookscope.gui.theme import wash
+from hookscope.model.ordering import Bounds
 from hookscope.model.progress import Progress
 from hookscope.model.verdict import REJECTED, Flag
-from hookscope.store.search import Bounds
-from hookscope.usecases import browsing
-from hookscope.usecases.browsing import Query, Row
+from hookscope.usecases.deliveries.query import ListRow, Query, find_deliveries, list_rows
 
 
-class DeliveryModel(LiveModel[Row]):
+class DeliveryModel(LiveModel[ListRow]):
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent, session, [column for column, _sort in columns()])
 
     def find(self, query: Query, progress: Progress, bounds: Bounds) -> "array[int]":
-        return browsing.find(self.session.workspace, query, progress, **bounds._asdict())
+        return find_deliveries(self.session.workspace, query, progress, **bounds._asdict())
 
-    def read(self, keys: Sequence[int]) -> list[Row | None]:
+    def read(self, keys: Sequence[int]) -> list[ListRow | None]:
         found = {}
         with suppress(HookscopeError):  # The session's banner says why the log cannot be read.
-            found = {row.delivery.id: row for row in browsing.rows(self.session.workspace, keys)}
+            found = {row.delivery.id: row for row in list_rows(self.session.workspace, keys)}
         return [found.get(key) for key in keys]
 
-    def tint(self, thing: Row) -> QColor | None:
+    def tint(self, thing: ListRow) -> QColor | None:
         delivery = thing.delivery
         state = (
             delivery.verdict

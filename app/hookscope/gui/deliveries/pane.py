@@ -17,8 +17,8 @@ from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import action, button, label, on_context_menu, tool
 from hookscope.gui.widgets.layout import column, panel, row, split
 from hookscope.gui.widgets.notices import EmptyState, Notice
-from hookscope.language import _, ngettext
-from hookscope.text import counted
+from hookscope.i18n import _, ngettext
+from hookscope.text import format_count
 
 
 class DeliveriesPane(QWidget):
@@ -112,8 +112,8 @@ class DeliveriesPane(QWidget):
     def _resort(self, place: int, order: Qt.SortOrder) -> None:
         sorts = [sort for _column, sort in columns()]
         if (sort := sorts[place]) is None:
-            query, orders = self.model.query, (Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder)
-            self.list.horizontalHeader().setSortIndicator(sorts.index(query.sort), orders[query.descending])
+            query, config = self.model.query, (Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder)
+            self.list.horizontalHeader().setSortIndicator(sorts.index(query.sort), config[query.descending])
             return
         self.model.ask(replace(self.model.query, sort=sort, descending=order == Qt.SortOrder.DescendingOrder))
 
@@ -127,11 +127,11 @@ class DeliveriesPane(QWidget):
         if self._wanted is not None:
             self._seek(self._wanted)
         self.list.setColumnHidden(
-            HANDLER_COLUMN, not self._session.overview.pulse.replies
+            HANDLER_COLUMN, not self._session.overview.counters.replies
         )  # Until it has a use.
         shown, filtered = len(self.model.keys), bool(self.model.query.text)
         words = ngettext("{count} delivery", "{count} deliveries", shown)
-        self.count.setText(words.format(count=counted(shown) + "+" * (not self.model.complete)))
+        self.count.setText(words.format(count=format_count(shown) + "+" * (not self.model.complete)))
         if shown or not self.model.complete:
             self._lists.setCurrentWidget(self.list)
             return

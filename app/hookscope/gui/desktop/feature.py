@@ -7,7 +7,7 @@ from hookscope.gui.desktop.notifier import Notifier
 from hookscope.gui.desktop.preferences import PreferencesDialog
 from hookscope.gui.widgets.controls import action
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
+from hookscope.i18n import _
 
 
 def install(window: MainWindow) -> None:

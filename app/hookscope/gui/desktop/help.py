@@ -14,10 +14,10 @@ from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.widgets.layout import column, row
 from hookscope.gui.widgets.table import Cell, Table
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
-from hookscope.store.filters import STATES
+from hookscope.i18n import _
+from hookscope.usecases.deliveries.query import filter_states
 
-Pair = tuple[str, str]
+HelpRow = tuple[str, str]
 
 _STATES_A_LINE = 7
 
@@ -50,8 +50,8 @@ def show_filters(window: MainWindow) -> None:
     examples = [
         ("source:notta", _("Of one source. Commas give a choice: source:notta,cufy")),
         ("verdict:stale", _("With one verdict")),
-        ("is:duplicate", ", ".join(list(STATES)[:_STATES_A_LINE])),
-        ("is:starred", ", ".join(list(STATES)[_STATES_A_LINE:])),
+        ("is:duplicate", ", ".join(list(filter_states())[:_STATES_A_LINE])),
+        ("is:starred", ", ".join(list(filter_states())[_STATES_A_LINE:])),
         ("type:dte.*", _("By event type. A star stands for any text")),
         ("doc:ID  event:ID", _("About one document, or of one event")),
         ("status:4xx", _("By the status that was answered")),
@@ -64,9 +64,11 @@ def show_filters(window: MainWindow) -> None:
     _show_pairs(window, _("Filters"), _("A delivery is listed if it matches every term."), examples)
 
 
-def _show_pairs(window: MainWindow, title: str, words: str, pairs: list[Pair]) -> None:
+def _show_pairs(window: MainWindow, title: str, words: str, pairs: list[HelpRow]) -> None:
     dialog = Dialog(window, title, words)
-    table: Table[Pair] = Table(title, ["", ""], lambda pair: [Cell(pair[0], Tone.ACCENT, mono=True), pair[1]])
+    table: Table[HelpRow] = Table(
+        title, ["", ""], lambda pair: [Cell(pair[0], Tone.ACCENT, mono=True), pair[1]]
+    )
     table.setHeaderHidden(True)
     table.show_all(pairs)
     dialog.body.addWidget(table, 1)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
 from hookscope.gui.icons import application_icon
 from hookscope.gui.window import MainWindow
-from hookscope.language import ngettext
+from hookscope.i18n import ngettext
 from hookscope.model.source import IMPORT_PREFIX
 from hookscope.model.verdict import REJECTED
 
@@ -27,7 +27,7 @@ class Notifier(QObject):
 
     def _rejected(self) -> int:
         return self._session.overview.count(
-            lambda tally: tally.verdict in REJECTED and not tally.source.startswith(IMPORT_PREFIX)
+            lambda total: total.verdict in REJECTED and not total.source.startswith(IMPORT_PREFIX)
         )
 
     def _look(self) -> None:

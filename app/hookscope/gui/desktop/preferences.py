@@ -4,7 +4,7 @@ from hookscope.gui.session import Session
 from hookscope.gui.theme import apply_theme
 from hookscope.gui.widgets.controls import choice, number_box, tick_box
 from hookscope.gui.widgets.dialogs import Dialog
-from hookscope.language import LANGUAGES, _
+from hookscope.i18n import LANGUAGES, _
 from hookscope.usecases.preferences import Preferences, save_preferences
 
 

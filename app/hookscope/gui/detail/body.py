@@ -2,29 +2,30 @@
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from hookscope.content.preview import PREVIEW, BodyPreview, preview_note
 from hookscope.gui.detail.json_tree import JsonTree
-from hookscope.gui.jobs import Lane
+from hookscope.gui.jobs import LatestJob
 from hookscope.gui.session import Session
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.code import CodeView, hex_spans, json_spans
 from hookscope.gui.widgets.controls import action, switches, tool
 from hookscope.gui.widgets.dialogs import choose_file_to_save
 from hookscope.gui.widgets.layout import STRETCH, column, panel, row
-from hookscope.gui.widgets.notices import EmptyState, Notice, Offers
-from hookscope.language import _
-from hookscope.model.request import MAX_BODY, Request
-from hookscope.text import byte_size
-from hookscope.usecases.body import PREVIEW, BodyPreview, preview_note
+from hookscope.gui.widgets.notices import EmptyState, Notice, NoticeActions
+from hookscope.i18n import _
+from hookscope.model.message import MAX_BODY
+from hookscope.model.request import Request
+from hookscope.text import format_size
 
 _TREE, _TEXT, _HEX = range(3)
-_MOST_SHOWN = 1 << 20
+_MAX_SHOWN = 1 << 20
 
 
 class BodyView(QWidget):
     def __init__(self, session: Session, *, own_toolbar: bool = True) -> None:
         """Without its own toolbar, the caller finds a place for `toolbar`."""
         super().__init__()
-        self._session, self._lane = session, Lane(session.jobs, self)
+        self._session, self._lane = session, LatestJob(session.jobs, self)
         self._request: Request | None = None
         self.preview: BodyPreview | None = None
         self._preferred = _TREE
@@ -73,20 +74,20 @@ class BodyView(QWidget):
 
     def _explain(self, preview: BodyPreview, mode: int) -> None:
         notes = []
-        offers: Offers = []
+        offers: NoticeActions = []
         size = len(preview.wire if mode == _HEX else preview.content)
         if preview.undecodable:
             note = _(
                 "This compressed body cannot be decoded: it is damaged, cut short, or inflates past {limit}."
             )
-            notes.append(note.format(limit=byte_size(MAX_BODY)))
+            notes.append(note.format(limit=format_size(MAX_BODY)))
         elif preview.inflated and mode != _HEX:
             note = _("Decompressed from {size}. Hex shows the bytes as sent.")
-            notes.append(note.format(size=byte_size(len(preview.wire))))
+            notes.append(note.format(size=format_size(len(preview.wire))))
         if size > preview.most and (request := self._request):
             notes.append(preview_note(preview.most, size))
             more = [(_("Show more"), lambda: self._prepare(request, preview.most * 4))]
-            offers = [*more * (preview.most < _MOST_SHOWN), (_("Save all…"), self._save)]
+            offers = [*more * (preview.most < _MAX_SHOWN), (_("Save all…"), self._save)]
         if notes:
             self.notice.say(" ".join(notes), Tone.MUTED, offers)
         else:

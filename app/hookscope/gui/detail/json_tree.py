@@ -5,12 +5,12 @@ from collections import deque
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
+from hookscope.content.json_tokens import Node, compact, unquoted
 from hookscope.gui.theme import Tone, mono_font
 from hookscope.gui.widgets.code import tone_of_token
 from hookscope.gui.widgets.layout import styled
 from hookscope.gui.widgets.table import Cell, Toned, fill
-from hookscope.language import _
-from hookscope.model.json_text import Node, compact, unquoted
+from hookscope.i18n import _
 from hookscope.text import visible
 from hookscope.vendors.payload import field_at
 

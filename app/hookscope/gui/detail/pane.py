@@ -8,16 +8,16 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from hookscope.gui.icons import look_of
-from hookscope.gui.jobs import Lane
+from hookscope.gui.jobs import LatestJob
 from hookscope.gui.session import Session
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import Elided, Slot, tool
 from hookscope.gui.widgets.layout import column, empty, named, panel, row
-from hookscope.gui.widgets.notices import EmptyState, Statement
-from hookscope.language import _
-from hookscope.text import byte_size, local_time, shortened, visible
-from hookscope.usecases.inspecting import Inspection, inspect
-from hookscope.usecases.remarks import Remark, name_of, remarks
+from hookscope.gui.widgets.notices import EmptyState, IconLabel
+from hookscope.i18n import _
+from hookscope.text import format_size, local_time, shortened, visible
+from hookscope.usecases.deliveries.inspection import Inspection, inspect
+from hookscope.usecases.diagnosis.verdict_text import Remark, remarks, state_label
 
 Show = Callable[[Inspection], object]
 
@@ -34,10 +34,10 @@ class DetailPane(QStackedWidget):
         self.inspection: Inspection | None = None
         self.ways_forward: list[Callable[[Inspection], list[tuple[str, Slot]]]] = []
         """Each may put links beside the verdict's sentence."""
-        self._session, self._lane = session, Lane(session.jobs, self)
+        self._session, self._lane = session, LatestJob(session.jobs, self)
         self._unused = True
         self._delivery_id: int | None = None
-        self._seen = session.overview.pulse
+        self._seen = session.overview.counters
         self._shows: dict[QWidget, Show] = {}
         self._up_to_date: set[QWidget] = set()
 
@@ -70,12 +70,12 @@ class DetailPane(QStackedWidget):
             self._load()
 
     def _on_change(self) -> None:
-        pulse = self._session.overview.pulse
-        if (pulse.edits, pulse.settings) != (self._seen.edits, self._seen.settings):
+        counters = self._session.overview.counters
+        if (counters.edits, counters.settings) != (self._seen.edits, self._seen.settings):
             self._load()
 
     def _load(self) -> None:
-        self._seen, delivery_id = self._session.overview.pulse, self._delivery_id
+        self._seen, delivery_id = self._session.overview.counters, self._delivery_id
         if delivery_id is None:
             self._clear()
             return
@@ -101,24 +101,26 @@ class DetailPane(QStackedWidget):
         self._title.setText(visible(shortened(delivery.title, 80)))
         when = local_time(delivery.received_at) if inspection.arrival.timed else _("arrival time unknown")
         facts = [f"#{delivery.id}", when, visible(delivery.source)]
-        facts.append(byte_size(len(inspection.arrival.request.body)))
+        facts.append(format_size(len(inspection.arrival.request.body)))
         if delivery.status:
             facts.append(_("answered {status}").format(status=delivery.status))
         self._facts.setText("  ·  ".join(facts))
         empty(self._statements)
         for remark in said:
             offers = (
-                [way for ways in self.ways_forward for way in ways(inspection)] if remark is said[0] else []
+                [api_session for ways in self.ways_forward for api_session in ways(inspection)]
+                if remark is said[0]
+                else []
             )
             if remark.link:
                 offers.append(
                     (_("Go to #{id}").format(id=remark.link), partial(self.linked.emit, remark.link))
                 )
-            word = name_of(remark.about) if remark.about else ""
-            self._statements.addWidget(Statement(*look_of(remark.about), word, remark.text, offers))
+            word = state_label(remark.about) if remark.about else ""
+            self._statements.addWidget(IconLabel(*look_of(remark.about), word, remark.text, offers))
         if delivery.note:
             note = visible(shortened(" ".join(delivery.note.split()), 400))
-            self._statements.addWidget(Statement("note", Tone.ACCENT, _("Note"), note))
+            self._statements.addWidget(IconLabel("note", Tone.ACCENT, _("Note"), note))
         self._up_to_date.clear()
         self._fill_tab()
         self.setCurrentWidget(self._content)

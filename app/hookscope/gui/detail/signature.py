@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QGridLayout, QScrollArea
 from hookscope.gui.theme import Tone, mono_font
 from hookscope.gui.widgets.controls import Glyph, label, paragraph
 from hookscope.gui.widgets.layout import STRETCH, column, empty, panel
-from hookscope.language import _
-from hookscope.usecases.inspecting import Inspection
-from hookscope.usecases.signature_steps import Step, signature_steps
+from hookscope.i18n import _
+from hookscope.usecases.deliveries.inspection import Inspection
+from hookscope.usecases.diagnosis.signature_steps import SignatureStep, signature_steps
 
 _LOOKS = {True: ("good", Tone.GOOD), False: ("bad", Tone.BAD), None: ("info", Tone.MUTED)}
 _LINE = 104
@@ -25,7 +25,7 @@ class SignatureView(QScrollArea):
 
     def show_delivery(self, inspection: Inspection) -> None:
         empty(self._grid)
-        unknown = Step(_("Headers"), None, _("No signature header of a known vendor was found."))
+        unknown = SignatureStep(_("Headers"), None, _("No signature header of a known vendor was found."))
         for place, step in enumerate(signature_steps(inspection) or [unknown]):
             words = column(paragraph(_spelled_out(step.text)), spacing=3)
             if step.evidence:

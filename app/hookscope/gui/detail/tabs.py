@@ -5,6 +5,7 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu
 
+from hookscope.content.preview import PREVIEW, preview_note
 from hookscope.gui.detail.body import BodyView
 from hookscope.gui.detail.signature import SignatureView
 from hookscope.gui.theme import Tone
@@ -12,11 +13,10 @@ from hookscope.gui.widgets.code import CodeView, http_spans
 from hookscope.gui.widgets.controls import action, on_context_menu
 from hookscope.gui.widgets.table import Cell, Table
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.text import visible
-from hookscope.usecases import sources
-from hookscope.usecases.body import PREVIEW, preview_note
-from hookscope.usecases.inspecting import Inspection
+from hookscope.usecases.deliveries.inspection import Inspection
+from hookscope.usecases.sources.manage import change_source
 from hookscope.vendors.envelope import order_value
 from hookscope.vendors.payload import HEADER_FIELD
 
@@ -76,7 +76,7 @@ def _offer_field(window: MainWindow, menu: QMenu, field: str, value: str, *, usa
             order_value(value) is not None,
         ),
     ):
-        work = partial(sources.change_source, session.workspace, changed)
+        work = partial(change_source, session.workspace, changed)
         use = action(
             menu, text.format(source=source.name), partial(session.jobs.run, work, label=_("Flagging again"))
         )

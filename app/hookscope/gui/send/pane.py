@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtWidgets import QStackedWidget
 
 from hookscope.errors import HookscopeError
-from hookscope.gui.send.check import CheckRunner
+from hookscope.gui.send.handler_check import CheckRunner
 from hookscope.gui.send.runner import Runner
 from hookscope.gui.send.scenario import ScenarioRunner
 from hookscope.gui.sources.actions import set_rule
@@ -13,7 +13,7 @@ from hookscope.gui.sources.base_pane import SourcePane
 from hookscope.gui.widgets.controls import button, switches
 from hookscope.gui.widgets.layout import rule
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.model.source import Source
 
 

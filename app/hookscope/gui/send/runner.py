@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from hookscope.errors import HookscopeError
-from hookscope.gui.jobs import Lane
+from hookscope.gui.jobs import LatestJob
 from hookscope.gui.sources.actions import add_secret
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import button, field
@@ -15,10 +15,10 @@ from hookscope.gui.widgets.dialogs import ask_before_sending
 from hookscope.gui.widgets.notices import EmptyState, Notice
 from hookscope.gui.widgets.table import Table
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.model.progress import Progress
 from hookscope.model.source import Source
-from hookscope.usecases.keys import NoSecret
+from hookscope.usecases.sources.secrets import NoSecret
 
 T = TypeVar("T")
 
@@ -33,7 +33,7 @@ class Runner(QWidget, Generic[T]):
         self.results.addWidget(nothing)
         self.results.addWidget(table)
         self.url.returnPressed.connect(self._ask)
-        self._lane, self._run = Lane(self.session.jobs, self), 0
+        self._lane, self._run = LatestJob(self.session.jobs, self), 0
 
     def show_source(self, source: Source, *, another: bool) -> None:
         self.source = source

@@ -6,8 +6,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QLineEdit
 
+from hookscope.gui.navigation import show_timeline
 from hookscope.gui.send.runner import Runner
-from hookscope.gui.sources.navigation import show_timeline
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import (
     button,
@@ -20,18 +20,17 @@ from hookscope.gui.widgets.controls import (
     tick_box,
 )
 from hookscope.gui.widgets.layout import STRETCH, column, empty, row, scrolling
-from hookscope.gui.widgets.notices import EmptyState, Offers
+from hookscope.gui.widgets.notices import EmptyState, NoticeActions
 from hookscope.gui.widgets.table import Cell, Table
 from hookscope.gui.window import MainWindow
-from hookscope.language import N_, _
+from hookscope.i18n import N_, _
 from hookscope.model.progress import Progress
-from hookscope.model.source import Source
-from hookscope.sender.scenarios import Scenario
-from hookscope.sender.twists import Twist
-from hookscope.text import duration, visible
-from hookscope.usecases import sending
-from hookscope.usecases.scenarios import scenarios_for
-from hookscope.usecases.sending import Played
+from hookscope.model.source import Source, source_url
+from hookscope.scenarios.templates import Scenario
+from hookscope.scenarios.twists import Twist
+from hookscope.text import format_duration, visible
+from hookscope.usecases.scenarios.catalog import scenarios_for
+from hookscope.usecases.scenarios.play import SentDelivery, dropped_event_note, plan_scenario, play_scenario
 
 _TWISTS = {
     Twist.SHUFFLE: N_("Shuffle them"),
@@ -50,9 +49,9 @@ _STRUCK = {
 _SEEDS = 10_000
 
 
-class ScenarioRunner(Runner[Played]):
+class ScenarioRunner(Runner[SentDelivery]):
     def __init__(self, window: MainWindow) -> None:
-        table: Table[Played] = Table(_("Sent"), [_("Event"), _("Twist"), _("Reply"), _("Took")], _cells)
+        table: Table[SentDelivery] = Table(_("Sent"), [_("Event"), _("Twist"), _("Reply"), _("Took")], _cells)
         advice = _("Each delivery is signed with the source's secret, as the vendor would sign it.")
         super().__init__(window, _("Play"), table, EmptyState("send", _("Nothing sent yet"), advice))
         self._logged_here = False
@@ -103,26 +102,26 @@ class ScenarioRunner(Runner[Played]):
             self.notice.say("\n".join(found.problems), Tone.WARNING)
 
     def destination(self, source: Source) -> str:
-        return super().destination(source) or f"{self.session.require_url()}/{source.name}"
+        return super().destination(source) or source_url(self.session.require_url(), source.name)
 
-    def work(self, source: Source, url: str) -> Callable[[Progress], Iterable[Played]]:
+    def work(self, source: Source, url: str) -> Callable[[Progress], Iterable[SentDelivery]]:
         scenario, seed = self._scenarios[self.scenario.currentData()], self.seed.value()
         values = {name: box.text() for name, box in self._fields.items() if box.text()}
         twists = [twist for twist, box in self._twists.items() if box.isChecked()]
-        moves = sending.plan(scenario, values, twists, seed)
-        self._dropped = sending.word_on_dropped(scenario, moves)
+        plan = plan_scenario(scenario, values, twists, seed)
+        self._dropped = dropped_event_note(scenario, plan)
         self._logged_here = not self.url.text().strip()
-        return partial(sending.play, self.session.workspace, source, moves, url)
+        return partial(play_scenario, self.session.workspace, source, plan, url)
 
-    def conclude(self, results: list[Played]) -> None:
-        if results and (error := results[-1].outcome.error):
+    def conclude(self, results: list[SentDelivery]) -> None:
+        if results and (error := results[-1].response.error):
             self.notice.say(error, Tone.BAD)
             return
         if unexpected := sum(not each.as_expected for each in results):
             verdict = _("Replies that were not as they should be: {count}.").format(count=unexpected)
         else:
             verdict = _("Every reply was as it should be.")
-        offers: Offers = ()
+        offers: NoticeActions = ()
         if self.source and self._logged_here and results and (document := results[0].envelope.document_id):
             show = partial(show_timeline, self.main_window, self.source.name, document)
             offers = [(_("Show the timeline"), show)]
@@ -148,12 +147,12 @@ class ScenarioRunner(Runner[Played]):
         self._shown = scenario
 
 
-def _cells(played: Played) -> list[Cell | str]:
-    outcome, twist = played.outcome, played.move.twist
-    reply = str(outcome.status or _("No reply"))
+def _cells(sent: SentDelivery) -> list[Cell | str]:
+    response, twist = sent.response, sent.planned.twist
+    reply = str(response.status or _("No reply"))
     return [
-        f"{played.move.number}.  {played.envelope.event_type or ''}",
+        f"{sent.planned.number}.  {sent.envelope.event_type or ''}",
         Cell(_(_STRUCK[twist]) if twist else "", Tone.WARNING),
-        Cell(reply, Tone.GOOD, "good") if played.as_expected else Cell(reply, Tone.BAD, "bad"),
-        Cell(duration(outcome.seconds), Tone.MUTED),
+        Cell(reply, Tone.GOOD, "good") if sent.as_expected else Cell(reply, Tone.BAD, "bad"),
+        Cell(format_duration(response.seconds), Tone.MUTED),
     ]

@@ -1,22 +1,22 @@
-"""The Source menu, and what the window says of secrets that are not safely kept.
-
-Dialogs and use cases are imported on first use, so that the window starts quickly.
-"""
+"""The Source menu, and what the window says of secrets that are not safely kept."""
 
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QWidget
 
+from hookscope.gui.send.reply_rules import RuleDialog
+from hookscope.gui.sources.dialog import SourceDialog
+from hookscope.gui.sources.secret_dialogs import AddSecretDialog
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import Slot, action, on_context_menu, tick_box, tool
 from hookscope.gui.widgets.dialogs import ask
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
-from hookscope.model.source import INBOX, Purpose, Source, Storage, addressee
+from hookscope.i18n import _
+from hookscope.model.source import INBOX, Purpose, Source, Storage, addressed_source, source_url
 from hookscope.model.verdict import Verdict
-from hookscope.usecases.inspecting import Inspection
+from hookscope.usecases.deliveries.inspection import Inspection
+from hookscope.usecases.sources.manage import remove_source, reverify_source
 
 
 def install(window: MainWindow) -> None:
@@ -29,7 +29,7 @@ def install(window: MainWindow) -> None:
             _on_chosen(window, _("Add a secret…"), add_secret, "key"),
             _on_chosen(window, _("Copy its URL"), _copy_url, "copy"),
             _on_chosen(window, _("Reply rule…"), set_rule, "refresh"),
-            _on_chosen(window, _("Judge its deliveries again"), _judge_again, "check"),
+            _on_chosen(window, _("Judge its deliveries again"), _reverify, "check"),
             _on_chosen(window, _("Remove the source…"), _ask_to_remove, "delete"),
         ]
     )
@@ -41,30 +41,15 @@ def install(window: MainWindow) -> None:
     _warn_of_memory(window)
 
 
-def add_secrets_pane(window: MainWindow) -> None:
-    def build() -> QWidget:
-        from hookscope.gui.sources.secrets_pane import SecretsPane
-
-        return SecretsPane(window)
-
-    window.add_pane(_("Secrets"), build)
-
-
 def add_source(window: MainWindow, name: str = "", vendor: str | None = None) -> None:
-    from hookscope.gui.sources.dialog import SourceDialog
-
     SourceDialog(window, Source(name, vendor), new=True).open()
 
 
 def add_secret(window: MainWindow, source: Source) -> None:
-    from hookscope.gui.sources.secret_dialogs import AddSecretDialog
-
     AddSecretDialog(window, window.session, source).open()
 
 
 def set_rule(window: MainWindow, source: Source) -> None:
-    from hookscope.gui.send.rules import RuleDialog
-
     RuleDialog(window, source).open()
 
 
@@ -91,26 +76,20 @@ def _on_chosen(
 
 
 def _edit(window: MainWindow, source: Source) -> None:
-    from hookscope.gui.sources.dialog import SourceDialog
-
     SourceDialog(window, source, new=False).open()
 
 
 def _copy_url(window: MainWindow, source: Source) -> None:
-    window.session.copy(f"{window.session.url or ''}/{source.name}")
+    window.session.copy(source_url(window.session.url or "", source.name))
 
 
-def _judge_again(window: MainWindow, source: Source) -> None:
-    from hookscope.usecases.sources import judge_source_again
-
+def _reverify(window: MainWindow, source: Source) -> None:
     session, done = window.session, _("Judged the deliveries of {name} again.").format(name=source.name)
-    work = partial(judge_source_again, session.workspace, source.name)
+    work = partial(reverify_source, session.workspace, source.name)
     session.jobs.run(work, lambda _none: session.tell(done), label=_("Judging again"))
 
 
 def _ask_to_remove(window: MainWindow, source: Source) -> None:
-    from hookscope.usecases.sources import remove_source
-
     session, box = window.session, tick_box(_("Delete its deliveries too"))
 
     def remove() -> None:
@@ -125,7 +104,7 @@ def _ask_to_remove(window: MainWindow, source: Source) -> None:
 def _ways_forward(window: MainWindow, inspection: Inspection) -> list[tuple[str, Slot]]:
     delivery = inspection.delivery
     if delivery.source == INBOX.name and delivery.vendor:
-        name = addressee(delivery.method, inspection.arrival.request.target) or ""
+        name = addressed_source(delivery.method, inspection.arrival.request.target) or ""
         return [(_("Make a source…"), partial(add_source, window, name, delivery.vendor))]
     source = window.session.overview.source(delivery.source)
     if source and delivery.verdict in (Verdict.UNVERIFIED, Verdict.BAD_SIGNATURE):

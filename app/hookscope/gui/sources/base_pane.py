@@ -8,7 +8,7 @@ from hookscope.gui.widgets.controls import button, choice, offer
 from hookscope.gui.widgets.layout import column, panel, row
 from hookscope.gui.widgets.notices import EmptyState
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.model.source import Source
 
 

@@ -1,17 +1,19 @@
 """The form that adds or changes a source."""
 
+from functools import partial
+
 from msgspec.structs import replace
 
-from hookscope.gui.sources.navigation import show_pane
+from hookscope.gui.navigation import show_pane
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import button, choice, field, paragraph, tick_box
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.widgets.layout import STRETCH, column, row
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
-from hookscope.model.progress import Progress
-from hookscope.model.source import Source
-from hookscope.usecases import judging, keys, sources
+from hookscope.i18n import _
+from hookscope.model.source import Source, source_url
+from hookscope.usecases.sources.manage import free_source_name
+from hookscope.usecases.sources.setup import Credentials, CredentialsNotSaved, set_up_source
 
 
 class SourceDialog(Dialog):
@@ -64,7 +66,6 @@ class SourceDialog(Dialog):
         (self.vendor if new else self.forward).setFocus()
 
     def proceed(self) -> None:
-        workspace, secret, key_id = self._session.workspace, self.secret.text(), self.key_id.text()
         api_key = self.api_key.text() if self.api_key.isVisible() else ""
         typed = replace(
             self._source,
@@ -79,26 +80,12 @@ class SourceDialog(Dialog):
             forward_repeats=self.repeats.isChecked(),
             forward_unverified=self.unverified.isChecked(),
         )
-
-        def save(progress: Progress) -> Source:
-            if secret:
-                keys.checked_secret(workspace, typed, secret)
-            if api_key:
-                keys.trimmed(api_key)
-            if self._saved:
-                source = sources.change_source(workspace, typed, progress)
-            else:
-                source, self._saved = sources.add_source(workspace, typed), True  # Should the keyring refuse.
-                judging.adopt_from_inbox(workspace, source, progress)
-            if secret:
-                keys.add_secret(workspace, source, secret, progress, key_id=key_id)
-            if api_key:
-                keys.set_api_key(workspace, source, api_key)
-            return source
-
+        credentials, new = Credentials(self.secret.text(), self.key_id.text(), api_key), not self._saved
+        save = partial(set_up_source, self._session.workspace, typed, credentials, new=new, adopt=new)
         self.attempt(self._session.jobs, save, self._choose)
 
     def complain(self, error: Exception) -> None:
+        self._saved |= isinstance(error, CredentialsNotSaved)
         self.name.setEnabled(not self._saved)
         super().complain(error)
 
@@ -121,7 +108,7 @@ class SourceDialog(Dialog):
         workspace = self._session.workspace
         profile = workspace.vendors.require(self.vendor.currentData())
         if not self._named_by_user:
-            self.name.setText(sources.free_name(workspace, profile.name))
+            self.name.setText(free_source_name(workspace, profile.name))
         self.document.setPlaceholderText(", ".join(profile.envelope.document_id))
         self.order.setPlaceholderText(", ".join(profile.envelope.order))
         api = None if self._source.sandbox else profile.api
@@ -142,5 +129,5 @@ class SourceDialog(Dialog):
         self.adjustSize()
 
     def _show_address(self) -> None:
-        url = f"{self._session.url or ''}/{self.name.text().strip()}"
+        url = source_url(self._session.url or "", self.name.text().strip())
         self._address.setText(_("It receives at {url}").format(url=url))

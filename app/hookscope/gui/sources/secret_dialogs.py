@@ -8,13 +8,13 @@ from hookscope.gui.session import Session
 from hookscope.gui.widgets.controls import button, choice, field
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.widgets.layout import row
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.model.progress import Progress
 from hookscope.model.source import Secret, Source, Storage
-from hookscope.usecases import keys
+from hookscope.usecases.sources.secrets import add_secret, add_secret_variable, edit_secret, reveal_secret
 
 
-class PlaceRows:
+class StorageRows:
     """The rows of a form that take either a value for the keyring or the name of a variable."""
 
     def __init__(self, dialog: Dialog, name: str, example_variable: str) -> None:
@@ -66,12 +66,12 @@ class AddSecretDialog(_DescribingDialog):
         )
         super().__init__(parent, title, words, _("Add secret"))
         self._session, self._source = session, source
-        self._secret = PlaceRows(self, _("Secret"), "WEBHOOK_SECRET")
+        self._secret = StorageRows(self, _("Secret"), "WEBHOOK_SECRET")
         self.add_description(session, source)
         self._secret.value.setFocus()
 
     def proceed(self) -> None:
-        add = keys.add_secret_variable if self._secret.names_variable else keys.add_secret
+        add = add_secret_variable if self._secret.names_variable else add_secret
         typed, key_id, label = self._secret.text(), self.key_id.text(), self.label.text()
 
         def save(progress: Progress) -> None:
@@ -91,13 +91,13 @@ class EditSecretDialog(_DescribingDialog):
         workspace, label, key_id = self._session.workspace, self.label.text(), self.key_id.text()
         self.attempt(
             self._session.jobs,
-            lambda progress: keys.describe_secret(workspace, self._secret, label, key_id, progress),
+            lambda progress: edit_secret(workspace, self._secret, label, key_id, progress),
         )
 
 
 def with_value(session: Session, secret: Secret, then: Callable[[str], object]) -> None:
     session.jobs.run(
-        lambda _progress: keys.reveal(session.workspace, secret), then, label=_("Reading the keyring")
+        lambda _progress: reveal_secret(session.workspace, secret), then, label=_("Reading the keyring")
     )
 
 

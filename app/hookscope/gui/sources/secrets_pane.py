@@ -7,15 +7,10 @@ from typing import NamedTuple
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget
 
-from hookscope.gui.jobs import Lane
+from hookscope.gui.jobs import LatestJob
 from hookscope.gui.sources.actions import add_secret
 from hookscope.gui.sources.base_pane import SourcePane
-from hookscope.gui.sources.secret_dialogs import (
-    EditSecretDialog,
-    copy_secret,
-    show_value,
-    with_value,
-)
+from hookscope.gui.sources.secret_dialogs import EditSecretDialog, copy_secret, show_value, with_value
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import action, button, on_context_menu, paragraph, tool
 from hookscope.gui.widgets.dialogs import ask
@@ -23,13 +18,19 @@ from hookscope.gui.widgets.layout import column
 from hookscope.gui.widgets.notices import EmptyState
 from hookscope.gui.widgets.table import Cell, Table
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.model.source import Secret, Source, Storage
 from hookscope.text import local_time
-from hookscope.usecases import keys
+from hookscope.usecases.sources.secrets import (
+    last_verified_at,
+    remove_secret,
+    retire_secret,
+    revive_secret,
+    secrets_of,
+)
 
 
-class Held(NamedTuple):
+class SecretRow(NamedTuple):
     secret: Secret
     last_verified_at: int | None
     lost: bool
@@ -38,7 +39,7 @@ class Held(NamedTuple):
 class SecretsPane(SourcePane):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window, "key", _("A source holds the secrets that its deliveries are checked with."))
-        self._lane = Lane(self.session.jobs, self)
+        self._lane = LatestJob(self.session.jobs, self)
         headings = [
             _("Label"),
             _("State"),
@@ -48,7 +49,7 @@ class SecretsPane(SourcePane):
             _("Last verified"),
             _("Subscription"),
         ]
-        self.table: Table[Held] = Table(_("Secrets"), headings, _cells, lambda held: held.secret.id)
+        self.table: Table[SecretRow] = Table(_("Secrets"), headings, _cells, lambda held: held.secret.id)
         self._retire = action(self, _("Retire"), self._on_chosen(self._ask_to_retire), glyph="pause")
         self._revive = action(self, _("Make live"), self._on_chosen(self._make_live), glyph="play")
         self._actions = [
@@ -96,15 +97,15 @@ class SecretsPane(SourcePane):
         if source is None or not self.isVisible():
             return
 
-        def read(_progress: object) -> list[Held]:
+        def read(_progress: object) -> list[SecretRow]:
             return [
-                Held(each, keys.last_verified_at(workspace, each), workspace.vault.has_lost(each))
-                for each in reversed(keys.secrets_of(workspace, source))
+                SecretRow(each, last_verified_at(workspace, each), workspace.vault.has_lost(each))
+                for each in reversed(secrets_of(workspace, source))
             ]
 
         self._lane.run(read, self._show)
 
-    def _show(self, held: list[Held]) -> None:
+    def _show(self, held: list[SecretRow]) -> None:
         if held != self.table.things:
             self.table.show_all(held)
         if self.table.chosen is None:
@@ -134,25 +135,25 @@ class SecretsPane(SourcePane):
 
     def _make_live(self, secret: Secret) -> None:
         self.session.jobs.run(
-            partial(keys.revive_secret, self.session.workspace, secret), label=_("Judging again")
+            partial(revive_secret, self.session.workspace, secret), label=_("Judging again")
         )
 
     def _ask_to_retire(self, secret: Secret) -> None:
         words = _("Deliveries that it signs from now on are refused. You can make it live again.")
         retire = partial(
-            self.session.jobs.run, lambda _progress: keys.retire_secret(self.session.workspace, secret)
+            self.session.jobs.run, lambda _progress: retire_secret(self.session.workspace, secret)
         )
         ask(self, _("Retire “{label}”?").format(label=secret.label), words, _("Retire"), retire, danger=False)
 
     def _ask_to_delete(self, secret: Secret) -> None:
         words = _("The vendor will not show it again. Deliveries that it has verified stay verified.")
         delete = partial(
-            self.session.jobs.run, lambda _progress: keys.remove_secret(self.session.workspace, secret)
+            self.session.jobs.run, lambda _progress: remove_secret(self.session.workspace, secret)
         )
         ask(self, _("Delete “{label}” for good?").format(label=secret.label), words, _("Delete"), delete)
 
 
-def _cells(held: Held) -> list[Cell | str]:
+def _cells(held: SecretRow) -> list[Cell | str]:
     secret = held.secret
     if held.lost:
         state = Cell(_("Enter it again"), Tone.BAD, "warning")
@@ -179,4 +180,4 @@ def _cells(held: Held) -> list[Cell | str]:
 
 
 def _when(epoch_ms: int) -> str:
-    return local_time(epoch_ms)[:-4]
+    return local_time(epoch_ms, precision="seconds")

@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from hookscope.content import json_tokens
 from hookscope.gui.session import Session
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.code import CodeView, Spans, http_spans, json_spans
@@ -11,10 +12,9 @@ from hookscope.gui.widgets.controls import Elided, action, label, switches, tool
 from hookscope.gui.widgets.layout import column, panel, row, split
 from hookscope.gui.widgets.notices import EmptyState
 from hookscope.gui.widgets.table import Cell, Table
-from hookscope.language import _
-from hookscope.model import json_text
+from hookscope.i18n import _
 from hookscope.model.subscription import ApiCall
-from hookscope.text import duration, local_time, visible
+from hookscope.text import format_duration, local_time, visible
 
 
 class ActivityView(QWidget):
@@ -65,7 +65,7 @@ class ActivityView(QWidget):
 
 def _spread(message: str) -> str:
     head, gap, body = message.partition("\n\n")
-    return head + gap + (json_text.indented(body) if json_text.is_json(body.encode()) else body)
+    return head + gap + (json_tokens.indented(body) if json_tokens.is_json(body.encode()) else body)
 
 
 def _spans(line: str) -> Spans:
@@ -79,8 +79,8 @@ def _cells(call: ApiCall) -> list[Cell | str]:
         reply = Cell(str(call.status), *((Tone.GOOD, "good") if call.status < 300 else (Tone.BAD, "bad")))
     path = urlsplit(call.url)._replace(scheme="", netloc="").geturl()
     return [
-        Cell(local_time(call.at, dated=False)[:-4], Tone.MUTED),
+        Cell(local_time(call.at, dated=False, precision="seconds"), Tone.MUTED),
         reply,
-        Cell(duration(call.seconds), Tone.MUTED),
+        Cell(format_duration(call.seconds), Tone.MUTED),
         Cell(f"{call.method} {path}", mono=True),
     ]

@@ -1,16 +1,15 @@
 """After downtime: the documents that moved at the vendor without a delivery."""
 
-from hookscope.gui.jobs import Lane
+from hookscope.gui.jobs import LatestJob
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import button, field
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.widgets.layout import STRETCH, row
 from hookscope.gui.widgets.table import Cell, Table
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.model.source import Source
-from hookscope.usecases import vendor_state
-from hookscope.usecases.vendor_state import CatchUp, Moved
+from hookscope.usecases.subscriptions.reconcile import CatchUp, MovedDocument, catch_up
 
 
 class CatchUpDialog(Dialog):
@@ -21,10 +20,10 @@ class CatchUpDialog(Dialog):
         )
         super().__init__(window, _("Catch up {source}").format(source=source.name), words, _("Look again"))
         self._window, self._session, self._source = window, window.session, source
-        self._lane = Lane(self._session.jobs, self)
+        self._lane = LatestJob(self._session.jobs, self)
         self.since = field(_("Since"), hint="2026-08-25T16:00:00Z", mono=True)
         headings = [_("Document"), _("State"), _("Detail")]
-        self.table: Table[Moved] = Table(_("Documents that moved"), headings, _cells)
+        self.table: Table[MovedDocument] = Table(_("Documents that moved"), headings, _cells)
         self.table.setMinimumHeight(200)
         self._copy = button(_("Copy the missed ids"), self._copy_missed, glyph="copy")
         self._copy.setEnabled(False)
@@ -40,7 +39,7 @@ class CatchUpDialog(Dialog):
         since = self.since.text()
         self.problem.say(_("Asking the vendor…"), Tone.MUTED)
         self._lane.run(
-            lambda progress: vendor_state.catch_up(self._session.workspace, self._source, since, progress),
+            lambda progress: catch_up(self._session.workspace, self._source, since, progress),
             self._show,
             failed=self.complain,
         )
@@ -61,6 +60,6 @@ class CatchUpDialog(Dialog):
             self._window.reveal(chosen.delivery_id)
 
 
-def _cells(moved: Moved) -> list[Cell | str]:
+def _cells(moved: MovedDocument) -> list[Cell | str]:
     state = Cell(_("Missed"), Tone.WARNING, "warning") if moved.missed else Cell(_("Seen"), Tone.GOOD, "good")
     return [Cell(moved.document_id, mono=True), state, moved.reason]

@@ -1,41 +1,36 @@
 """Puts subscriptions, the public URL, the sandbox and the vendor's state into the window."""
 
 from functools import cache
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from hookscope.gui.subscriptions.facilities import Facilities
-from hookscope.gui.subscriptions.guard import SecretGuard
+from hookscope.gui.subscriptions.pane import SubscriptionsPane
 from hookscope.gui.subscriptions.public_url import PublicUrl, show_in_top_bar
+from hookscope.gui.subscriptions.public_url_dialog import PublicUrlDialog
 from hookscope.gui.subscriptions.sandbox_host import SandboxHost
-from hookscope.gui.subscriptions.stranding import Stranding
+from hookscope.gui.subscriptions.secret_guard import SecretGuard
+from hookscope.gui.subscriptions.services import SubscriptionServices
+from hookscope.gui.subscriptions.stale_urls import StaleUrlWatcher
+from hookscope.gui.subscriptions.state_tab import StateTab
 from hookscope.gui.widgets.controls import action, tool
 from hookscope.gui.widgets.layout import column, panel
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
-from hookscope.model.reach import Phase
-
-if TYPE_CHECKING:
-    from hookscope.gui.subscriptions.state_tab import StateTab
+from hookscope.i18n import _
+from hookscope.model.public_url import PublicUrlPhase
 
 
 def install(window: MainWindow) -> None:
     def build_pane() -> QWidget:
-        from hookscope.gui.subscriptions.pane import SubscriptionsPane
-
-        return SubscriptionsPane(window, Facilities(guard, public, sandbox, go_public.trigger))
+        return SubscriptionsPane(window, SubscriptionServices(guard, public, sandbox, go_public.trigger))
 
     def open_public_dialog() -> None:
-        from hookscope.gui.subscriptions.public_dialog import PublicUrlDialog
-
-        PublicUrlDialog(window, public, stranding.before_losing).open()
+        PublicUrlDialog(window, public, stale_urls.before_losing).open()
 
     def name_action() -> None:
-        go_public.setIconText(_("Go public…") if public.reach.phase is Phase.OFF else _("Change…"))
+        go_public.setIconText(_("Go public…") if public.state.phase is PublicUrlPhase.OFF else _("Change…"))
 
     public, guard = PublicUrl(window), SecretGuard(window)
-    stranding = Stranding(window, public, guard)
+    stale_urls = StaleUrlWatcher(window, public, guard)
     sandbox = SandboxHost(window, window.add_pane(_("Subscriptions"), build_pane))
     go_public = action(window, _("Public URL…"), open_public_dialog, "Ctrl+P", "globe")
     public.changed.connect(name_action)
@@ -51,8 +46,6 @@ def install(window: MainWindow) -> None:
 def _add_state_tab(window: MainWindow) -> None:
     @cache
     def tab() -> "StateTab":
-        from hookscope.gui.subscriptions.state_tab import StateTab
-
         holder.addWidget(built := StateTab(window))
         return built
 

@@ -7,43 +7,43 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QStackedWidget, QToolButton
 
-from hookscope.gui.jobs import Lane
+from hookscope.gui.jobs import LatestJob
 from hookscope.gui.sources.base_pane import SourcePane
-from hookscope.gui.subscriptions import listing
+from hookscope.gui.subscriptions import columns
+from hookscope.gui.subscriptions.actions import SubscriptionActions
 from hookscope.gui.subscriptions.activity import ActivityView
 from hookscope.gui.subscriptions.api_dialog import ApiDialog
 from hookscope.gui.subscriptions.catch_up import CatchUpDialog
-from hookscope.gui.subscriptions.deeds import Deeds
-from hookscope.gui.subscriptions.facilities import Facilities
 from hookscope.gui.subscriptions.guidance import Guidance, remark_on
+from hookscope.gui.subscriptions.services import SubscriptionServices
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import Elided, Glyph, action, button, label, on_context_menu, tool
 from hookscope.gui.widgets.layout import STRETCH, column, panel, row, split, styled
 from hookscope.gui.widgets.notices import Notice
 from hookscope.gui.widgets.table import Cell, Table
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.model.source import Source
-from hookscope.model.subscription import State, Subscription
+from hookscope.model.subscription import Subscription, SubscriptionState
 from hookscope.text import local_time, visible
-from hookscope.usecases import sandboxing
-from hookscope.usecases.standing import Standing, standing_of
-from hookscope.usecases.vendor_api import Stakes
+from hookscope.usecases.subscriptions.api_access import ApiEnvironment
+from hookscope.usecases.subscriptions.sandbox import sandbox_scenarios
+from hookscope.usecases.subscriptions.status import SubscriptionStatus, subscription_status
 
 
 class SubscriptionsPane(SourcePane):
-    def __init__(self, window: MainWindow, facilities: Facilities) -> None:
+    def __init__(self, window: MainWindow, services: SubscriptionServices) -> None:
         purpose = _("A source subscribes at its vendor. With no account, try Source ▸ Start the sandbox.")
         super().__init__(window, "globe", purpose)
-        self._facilities, self._lane = facilities, Lane(self.session.jobs, self)
-        self._all_deeds: dict[str, Deeds] = {}
-        self._deeds: Deeds | None = None
-        self._shown: Standing | None = None
+        self._services, self._lane = services, LatestJob(self.session.jobs, self)
+        self._all_actions: dict[str, SubscriptionActions] = {}
+        self._actions: SubscriptionActions | None = None
+        self._shown: SubscriptionStatus | None = None
         self._refresh_wanted = False
         self.table: Table[Subscription] = Table(
-            _("Subscriptions"), listing.headings(), self._cells, lambda each: each.id
+            _("Subscriptions"), columns.headings(), self._cells, lambda each: each.id
         )
-        self._guidance, self._activity = Guidance(window, facilities), ActivityView(self.session)
+        self._guidance, self._activity = Guidance(window, services), ActivityView(self.session)
         self._notices, self._remark, self._facts = column(spacing=0), Notice(), Elided(tone=Tone.MUTED)
         self._fill_toolbar()
         self._make_subscription_actions()
@@ -63,32 +63,34 @@ class SubscriptionsPane(SourcePane):
         self.table.doubleClicked.connect(
             lambda: (self._edit if self._edit.isVisible() else self._again).trigger()
         )
-        facilities.public.changed.connect(self._redraw)
-        facilities.sandbox.changed.connect(self._load)
+        services.public.changed.connect(self._redraw)
+        services.sandbox.changed.connect(self._load)
         # The command line and the offers to move subscriptions write to the log too.
         self._watch = QTimer(self, interval=1000)
         self._watch.timeout.connect(lambda: None if self._lane.busy else self._load())
         self._watch.start()
 
     def show_source(self, source: Source, *, another: bool) -> None:
-        if source.name not in self._all_deeds:
-            deeds = self._all_deeds[source.name] = Deeds(self.main_window, self._facilities, source)
-            deeds.changed.connect(self._on_deed)
-            self._notices.addWidget(deeds.notice)
+        if source.name not in self._all_actions:
+            actions = self._all_actions[source.name] = SubscriptionActions(
+                self.main_window, self._services, source
+            )
+            actions.changed.connect(self._on_deed)
+            self._notices.addWidget(actions.notice)
         if another:
-            if self._deeds:
-                self._deeds.notice.hide()
+            if self._actions:
+                self._actions.notice.hide()
             self._refresh_wanted, self._shown = True, None
             self.table.show_all([])
-        self._deeds = self._all_deeds[source.name]
-        self._deeds.source = source
+        self._actions = self._all_actions[source.name]
+        self._actions.source = source
         self._enable()
         self._load()
 
     def _fill_toolbar(self) -> None:
-        self._subscribe = button(_("Subscribe…"), self._do(Deeds.subscribe), "primary")
-        self._stakes_glyph, self._stakes = Glyph("info"), label(role="strong")
-        self._badge = panel(row(self._stakes_glyph, self._stakes, margins=(6, 0), spacing=4))
+        self._subscribe = button(_("Subscribe…"), self._do(SubscriptionActions.subscribe), "primary")
+        self._environment_glyph, self._environment = Glyph("info"), label(role="strong")
+        self._badge = panel(row(self._environment_glyph, self._environment, margins=(6, 0), spacing=4))
         self._issue, self._scenarios = action(self, _("Issue a document"), glyph="document"), QMenu(self)
         self._issue.setMenu(self._scenarios)
         issue = self._tool(self._issue)
@@ -96,7 +98,7 @@ class SubscriptionsPane(SourcePane):
         self._scenarios.setToolTipsVisible(True)
         self._catch_up = action(self, _("Catch up…"), self._open_catch_up, glyph="late")
         self._connect = action(self, _("API key…"), self._open_api_dialog, glyph="key")
-        self._refresh = action(self, _("Refresh"), self._do(Deeds.refresh), "F5", "refresh")
+        self._refresh = action(self, _("Refresh"), self._do(SubscriptionActions.refresh), "F5", "refresh")
         self.toolbar.addWidget(self._subscribe)
         self.toolbar.addWidget(self._badge)
         self.toolbar.addStretch()
@@ -105,29 +107,35 @@ class SubscriptionsPane(SourcePane):
         )
 
     def _make_subscription_actions(self) -> None:
-        def on_chosen(text: str, deed: Callable[[Deeds, Subscription], object], glyph: str) -> QAction:
+        def on_chosen(
+            text: str, deed: Callable[[SubscriptionActions, Subscription], object], glyph: str
+        ) -> QAction:
             return action(
                 self,
                 text,
-                self._do(lambda deeds: (one := self.table.chosen) and deed(deeds, one)),
+                self._do(lambda actions: (one := self.table.chosen) and deed(actions, one)),
                 glyph=glyph,
             )
 
         self._test = action(
-            self, _("Send a test"), self._do(lambda deeds: deeds.test(self.table.chosen)), "Ctrl+T", "send"
+            self,
+            _("Send a test"),
+            self._do(lambda actions: actions.test(self.table.chosen)),
+            "Ctrl+T",
+            "send",
         )
-        self._edit = on_chosen(_("Edit…"), Deeds.subscribe, "edit")
-        self._again = on_chosen(_("Register again…"), Deeds.subscribe, "repeat")
-        self._pause = on_chosen(_("Pause"), lambda deeds, one: deeds.set_paused(True, one), "pause")
-        self._resume = on_chosen(_("Resume"), lambda deeds, one: deeds.set_paused(False, one), "play")
-        rotate = on_chosen(_("Rotate the secret…"), Deeds.rotate, "key")
-        delete = on_chosen(_("Delete…"), Deeds.delete, "delete")
-        self._copy_secret = on_chosen(_("Copy the secret"), Deeds.copy_secret, "copy")
+        self._edit = on_chosen(_("Edit…"), SubscriptionActions.subscribe, "edit")
+        self._again = on_chosen(_("Register again…"), SubscriptionActions.subscribe, "repeat")
+        self._pause = on_chosen(_("Pause"), lambda actions, one: actions.set_paused(True, one), "pause")
+        self._resume = on_chosen(_("Resume"), lambda actions, one: actions.set_paused(False, one), "play")
+        rotate = on_chosen(_("Rotate the secret…"), SubscriptionActions.rotate, "key")
+        delete = on_chosen(_("Delete…"), SubscriptionActions.delete, "delete")
+        self._copy_secret = on_chosen(_("Copy the secret"), SubscriptionActions.copy_secret, "copy")
         changes = [self._edit, self._again, self._pause, self._resume]
         self._on_one = [self._test, self._copy_secret, rotate, *changes, delete]
         self._copies = [
-            on_chosen(_("Copy its id"), lambda _deeds, one: self.session.copy(one.id), "copy"),
-            on_chosen(_("Copy its URL"), lambda _deeds, one: self.session.copy(one.url), "copy"),
+            on_chosen(_("Copy its id"), lambda _actions, one: self.session.copy(one.id), "copy"),
+            on_chosen(_("Copy its URL"), lambda _actions, one: self.session.copy(one.url), "copy"),
         ]
         self.addAction(self._test)
 
@@ -137,12 +145,12 @@ class SubscriptionsPane(SourcePane):
         of.visibleChanged.connect(lambda: widget.setVisible(of.isVisible()))
         return widget
 
-    def _do(self, deed: Callable[[Deeds], object]) -> Callable[[], object]:
-        return lambda: self._deeds and deed(self._deeds)
+    def _do(self, deed: Callable[[SubscriptionActions], object]) -> Callable[[], object]:
+        return lambda: self._actions and deed(self._actions)
 
     def _open_api_dialog(self) -> None:
-        if self._deeds:
-            ApiDialog(self.main_window, self._deeds.source).open()
+        if self._actions:
+            ApiDialog(self.main_window, self._actions.source).open()
 
     def _open_catch_up(self) -> None:
         if self.source:
@@ -150,98 +158,100 @@ class SubscriptionsPane(SourcePane):
 
     def _cells(self, subscription: Subscription) -> list[Cell | str]:
         assert self._shown is not None
-        return listing.cells(self._shown, subscription)
+        return columns.cells(self._shown, subscription)
 
     def _on_deed(self) -> None:
         self._enable()
         self._load()
 
     def _load(self) -> None:
-        if (deeds := self._deeds) and self.source and self.isVisible():
-            source = deeds.source
+        if (actions := self._actions) and self.source and self.isVisible():
+            source = actions.source
             self._lane.run(
-                lambda _progress: standing_of(self.session.workspace, source),
-                partial(self._show, deeds),
-                failed=deeds.notice.fail,
+                lambda _progress: subscription_status(self.session.workspace, source),
+                partial(self._show, actions),
+                failed=actions.notice.fail,
             )
 
-    def _show(self, deeds: Deeds, standing: Standing) -> None:
+    def _show(self, actions: SubscriptionActions, status: SubscriptionStatus) -> None:
         before = self._shown
-        deeds.learn(standing)
-        if before and before.credentials != standing.credentials:
+        actions.learn(status)
+        if before and before.credentials != status.credentials:
             self._refresh_wanted = True
-        if standing != before:
-            self._shown = standing
-            self._activity.show_calls(standing.calls)
-            self.table.show_all(standing.subscriptions)
-            self.table.setColumnHidden(2, not standing.api.reply.environment)
+        if status != before:
+            self._shown = status
+            self._activity.show_calls(status.calls)
+            self.table.show_all(status.subscriptions)
+            self.table.setColumnHidden(2, not status.api.reply.environment)
             if before is None:
-                self._offer_scenarios(deeds)
+                self._offer_scenarios(actions)
             self._redraw()
-        ids = [each.id for each in standing.subscriptions]
-        if deeds.newest in ids:
-            self.table.choose(ids.index(deeds.newest))
-            deeds.newest = None
+        ids = [each.id for each in status.subscriptions]
+        if actions.newest in ids:
+            self.table.choose(ids.index(actions.newest))
+            actions.newest = None
         elif self.table.chosen is None:
             self.table.choose(0)
-        if self._refresh_wanted and standing.connected and not deeds.busy:
+        if self._refresh_wanted and status.connected and not actions.busy:
             self._refresh_wanted = False
-            deeds.refresh()
+            actions.refresh()
 
-    def _offer_scenarios(self, deeds: Deeds) -> None:
+    def _offer_scenarios(self, actions: SubscriptionActions) -> None:
         self._scenarios.clear()
-        for scenario in sandboxing.scenarios_of(deeds.source) if deeds.source.sandbox else ():
-            entry = action(self._scenarios, scenario.name, partial(deeds.issue, scenario.name))
+        for scenario in sandbox_scenarios(actions.source) if actions.source.sandbox else ():
+            entry = action(self._scenarios, scenario.name, partial(actions.issue, scenario.name))
             entry.setToolTip(_(scenario.about))
             self._scenarios.addAction(entry)
 
     def _redraw(self) -> None:
-        if self._shown and self._deeds:
-            self._guidance.guide(self._shown, self._deeds)
+        if self._shown and self._actions:
+            self._guidance.guide(self._shown, self._actions)
             self._pages.setCurrentIndex(int(self._shown.connected and bool(self._shown.subscriptions)))
             self._activity.setVisible(bool(self._shown.api.calls.state or self._shown.api.calls.list))
         self._enable()
 
     def _enable(self) -> None:
-        standing, deeds, chosen = self._shown, self._deeds, self.table.chosen
-        ready = bool(standing and deeds and standing.connected and not deeds.busy)
-        self._guidance.setEnabled(bool(standing and deeds and not deeds.busy))
+        status, actions, chosen = self._shown, self._actions, self.table.chosen
+        ready = bool(status and actions and status.connected and not actions.busy)
+        self._guidance.setEnabled(bool(status and actions and not actions.busy))
         self._subscribe.setEnabled(ready)
         for each in (self._issue, self._catch_up, self._refresh):
             each.setEnabled(ready)
         for each in self._on_one:
             each.setEnabled(ready and chosen is not None)
-        if standing is None or deeds is None:
+        if status is None or actions is None:
             return
-        calls, state = standing.api.calls, chosen.state if chosen else None
-        self._copy_secret.setEnabled(ready and chosen is not None and chosen.id in standing.held)
+        calls, state = status.api.calls, chosen.state if chosen else None
+        self._copy_secret.setEnabled(ready and chosen is not None and chosen.id in status.held)
         if not calls.list:
-            self._test.setEnabled(not deeds.busy)
+            self._test.setEnabled(not actions.busy)
         self._test.setText(_("Send a test") if calls.test else _("Send a local test"))
         for control, shown in (
             (self._subscribe, calls.create),
             (self._refresh, calls.list),
             (self._catch_up, calls.moved),
-            (self._issue, standing.source.sandbox),
-            (self._connect, (calls.state or calls.list) and not standing.source.sandbox),
+            (self._issue, status.source.sandbox),
+            (self._connect, (calls.state or calls.list) and not status.source.sandbox),
             (self._edit, calls.update),
             (self._again, not calls.update),
-            (self._pause, calls.update and state is not State.PAUSED),
-            (self._resume, calls.update and state is State.PAUSED),
-            (self._badge, standing.connected and deeds.stakes),
+            (self._pause, calls.update and state is not SubscriptionState.PAUSED),
+            (self._resume, calls.update and state is SubscriptionState.PAUSED),
+            (self._badge, status.connected and actions.environment),
         ):
             control.setVisible(bool(shown))
-        word, tone, glyph = listing.STAKES[deeds.stakes or Stakes.UNKNOWN]
-        self._stakes_glyph.change(glyph, tone)
-        styled(self._stakes, tone=tone).setText(_(word))
-        self._describe(standing, deeds, chosen)
+        word, tone, glyph = columns.ENVIRONMENTS[actions.environment or ApiEnvironment.UNKNOWN]
+        self._environment_glyph.change(glyph, tone)
+        styled(self._environment, tone=tone).setText(_(word))
+        self._describe(status, actions, chosen)
 
-    def _describe(self, standing: Standing, deeds: Deeds, chosen: Subscription | None) -> None:
-        if remark := remark_on(standing, deeds, chosen, self._facilities):
+    def _describe(
+        self, status: SubscriptionStatus, actions: SubscriptionActions, chosen: Subscription | None
+    ) -> None:
+        if remark := remark_on(status, actions, chosen, self._services):
             self._remark.say(*remark)
         else:
             self._remark.hide()
         facts = [chosen.id] if chosen else []
-        if standing.listed_at:
-            facts.append(_("listed {time}").format(time=local_time(standing.listed_at)[:-4]))
-        self._facts.setText(visible("  ·  ".join([*facts, standing.origin or ""])))
+        if status.listed_at:
+            facts.append(_("listed {time}").format(time=local_time(status.listed_at, precision="seconds")))
+        self._facts.setText(visible("  ·  ".join([*facts, status.origin or ""])))

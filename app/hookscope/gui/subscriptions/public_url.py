@@ -1,33 +1,29 @@
 """The receiver's public URL, and its place in the top bar."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QObject, Signal
 
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import Elided, Glyph, action, tool, tooltip
 from hookscope.gui.widgets.layout import panel, row
 from hookscope.gui.window import MainWindow
-from hookscope.language import N_, _
-from hookscope.model.reach import Pace, Phase, Reach
+from hookscope.i18n import N_, _
+from hookscope.model.public_url import PublicUrlPhase, PublicUrlState, TunnelTimings
 from hookscope.text import visible
-
-if TYPE_CHECKING:
-    from hookscope.usecases.going_public import Exposure
+from hookscope.usecases.receiver.public_url import PublicUrlMonitor, checked_public_url
 
 _LOOKS = {
-    Phase.OFF: ("globe", Tone.MUTED, N_("Not public")),
-    Phase.STARTING: ("clock", Tone.MUTED, N_("Starting {agent}…")),
-    Phase.PROVING: ("clock", Tone.WARNING, N_("Checking {url}…")),
-    Phase.READY: ("globe", Tone.GOOD, N_("Public: {url}")),
-    Phase.UNREACHABLE: ("warning", Tone.BAD, N_("Unreachable: {url}")),
-    Phase.DEAD: ("bad", Tone.BAD, N_("The tunnel is down")),
+    PublicUrlPhase.OFF: ("globe", Tone.MUTED, N_("Not public")),
+    PublicUrlPhase.STARTING: ("clock", Tone.MUTED, N_("Starting {agent}…")),
+    PublicUrlPhase.PROVING: ("clock", Tone.WARNING, N_("Checking {url}…")),
+    PublicUrlPhase.READY: ("globe", Tone.GOOD, N_("Public: {url}")),
+    PublicUrlPhase.UNREACHABLE: ("warning", Tone.BAD, N_("Unreachable: {url}")),
+    PublicUrlPhase.DEAD: ("bad", Tone.BAD, N_("The tunnel is down")),
 }
 
 
-def look_of(reach: Reach) -> tuple[str, Tone, str]:
-    glyph, tone, words = _LOOKS[reach.phase]
-    return glyph, tone, visible(_(words).format(agent=reach.agent, url=reach.url))
+def look_of(state: PublicUrlState) -> tuple[str, Tone, str]:
+    glyph, tone, words = _LOOKS[state.phase]
+    return glyph, tone, visible(_(words).format(agent=state.agent, url=state.url))
 
 
 class PublicUrl(QObject):
@@ -36,52 +32,50 @@ class PublicUrl(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._session = window.session
-        self._exposure: Exposure | None = None
-        self.pace = Pace()
-        self.reach = Reach(Phase.OFF)
+        self._monitor: PublicUrlMonitor | None = None
+        self.timings = TunnelTimings()
+        self.state = PublicUrlState(PublicUrlPhase.OFF)
         self.temporary_urls: set[str] = set()
         """Every URL of this run that will not outlast it."""
         self._session.receiver_changed.connect(self.check_now)
-        window.on_close.append(lambda: self._exposure.stop() if self._exposure else None)
+        window.on_close.append(lambda: self._monitor.stop() if self._monitor else None)
 
     @property
     def url(self) -> str | None:
         """Only while it is proved to lead here."""
-        return self.reach.url if self.reach.phase is Phase.READY else None
+        return self.state.url if self.state.phase is PublicUrlPhase.READY else None
 
     def start(self, *, agent: str | None = None, url: str | None = None) -> None:
         """Raises `HookscopeError` for what is no URL, and while there is no receiver."""
-        from hookscope.usecases.going_public import Exposure, checked_public_url
-
         session, local_url = self._session, self._session.require_url()
         first = (
-            Reach(Phase.STARTING, agent=agent)
+            PublicUrlState(PublicUrlPhase.STARTING, agent=agent)
             if agent
-            else Reach(Phase.PROVING, checked_public_url(url or ""))
+            else PublicUrlState(PublicUrlPhase.PROVING, checked_public_url(url or ""))
         )
 
-        def report(reach: Reach) -> None:
-            session.jobs.post(lambda: self._hear(reach) if self._exposure is exposure else None)
+        def report(state: PublicUrlState) -> None:
+            session.jobs.post(lambda: self._hear(state) if self._monitor is monitor else None)
 
-        exposure = self._exposure = Exposure(
-            session.workspace, first, local_url, report, self.pace, self._exposure
+        monitor = self._monitor = PublicUrlMonitor(
+            session.workspace, first, local_url, report, self.timings, self._monitor
         )
         self._hear(first)
 
     def check_now(self) -> None:
-        if self._exposure:
-            self._exposure.check_now()
+        if self._monitor:
+            self._monitor.check_now()
 
     def stop(self) -> None:
-        exposure, self._exposure = self._exposure, None
-        if exposure:
-            self._session.jobs.run(lambda _progress: exposure.stop())
-            self._hear(Reach(Phase.OFF))
+        monitor, self._monitor = self._monitor, None
+        if monitor:
+            self._session.jobs.run(lambda _progress: monitor.stop())
+            self._hear(PublicUrlState(PublicUrlPhase.OFF))
 
-    def _hear(self, reach: Reach) -> None:
-        self.reach = reach
-        if reach.url and reach.temporary:
-            self.temporary_urls.add(reach.url)
+    def _hear(self, state: PublicUrlState) -> None:
+        self.state = state
+        if state.url and state.temporary:
+            self.temporary_urls.add(state.url)
         self.changed.emit()
 
 
@@ -95,12 +89,12 @@ def show_in_top_bar(window: MainWindow, public: PublicUrl) -> None:
     window.header.addWidget(state)
 
     def show() -> None:
-        glyph, tone, text = look_of(public.reach)
+        glyph, tone, text = look_of(public.state)
         light.change(glyph, tone)
         words.setText(text)
-        words.setToolTip(tooltip(f"{text}\n{visible(public.reach.problem or '')}".strip()))
+        words.setToolTip(tooltip(f"{text}\n{visible(public.state.problem or '')}".strip()))
         copy.setEnabled(public.url is not None)
-        state.setVisible(public.reach.phase is not Phase.OFF)
+        state.setVisible(public.state.phase is not PublicUrlPhase.OFF)
 
     public.changed.connect(show)
     show()

@@ -11,7 +11,8 @@ from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import Glyph, action, label, tooltip
 from hookscope.gui.widgets.layout import panel, row
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
+from hookscope.i18n import _
+from hookscope.usecases.subscriptions.sandbox import start_sandbox, stop_sandbox
 
 if TYPE_CHECKING:
     from hookscope.sandbox.service import Sandbox
@@ -47,12 +48,10 @@ class SandboxHost(QObject):
 
     def ensure_running(self) -> None:
         """For a job's thread."""
-        from hookscope.usecases import sandboxing
-
         with self._switching:
             if self._closed:
                 raise Cancelled
-            self._sandbox = self._sandbox or sandboxing.start(self._session.workspace)
+            self._sandbox = self._sandbox or start_sandbox(self._session.workspace)
         self._session.jobs.post(self.changed.emit)
 
     def open(self) -> None:
@@ -78,9 +77,7 @@ class SandboxHost(QObject):
         with self._switching:
             sandbox, self._sandbox = self._sandbox, None
             if sandbox:
-                from hookscope.usecases import sandboxing
-
-                sandboxing.stop(self._session.workspace, sandbox)
+                stop_sandbox(self._session.workspace, sandbox)
 
     def _show_state(self) -> None:
         self.open_action.setEnabled(not self.running)

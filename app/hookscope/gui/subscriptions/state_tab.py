@@ -4,23 +4,23 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from hookscope.gui.jobs import Lane
+from hookscope.content import json_tokens
+from hookscope.gui.jobs import LatestJob
 from hookscope.gui.subscriptions.api_dialog import ApiDialog
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.code import CodeView, json_spans
 from hookscope.gui.widgets.controls import button
 from hookscope.gui.widgets.layout import column, empty, panel, row
-from hookscope.gui.widgets.notices import EmptyState, Statement
+from hookscope.gui.widgets.notices import EmptyState, IconLabel
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
-from hookscope.model import json_text
+from hookscope.i18n import _
 from hookscope.model.source import Purpose
 from hookscope.model.verdict import Flag
 from hookscope.text import visible
-from hookscope.usecases import vendor_state
-from hookscope.usecases.inspecting import Inspection
+from hookscope.usecases.deliveries.inspection import Inspection
+from hookscope.usecases.subscriptions.reconcile import VendorState, current_state, document_history
 
-_MOST_SHOWN = 200_000
+_MAX_SHOWN = 200_000
 
 
 class StateTab(QStackedWidget):
@@ -28,18 +28,18 @@ class StateTab(QStackedWidget):
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__()
-        self._window, self._session, self._lane = window, window.session, Lane(window.session.jobs, self)
+        self._window, self._session, self._lane = window, window.session, LatestJob(window.session.jobs, self)
         self._inspection: Inspection | None = None
         self._connect = button(_("Enter the API key…"), self._ask_for_key)
-        self._obstacle = EmptyState("globe", "", "", self._connect)
+        self._reason = EmptyState("globe", "", "", self._connect)
         self._history = button(_("Fetch its history"), partial(self._fetch, history=True), glyph="clock")
         fetch = button(_("Fetch the current state"), partial(self._fetch, history=False), glyph="refresh")
         self._remark, self._reply = column(), CodeView(_("The vendor's reply"))
         bar = row(fetch, self._history, (self._remark, 1), margins=(12, 8, 12, 0))
         self._content: QWidget = panel(column(bar, (self._reply, 1), spacing=0))
-        self.addWidget(self._obstacle)
+        self.addWidget(self._reason)
         self.addWidget(self._content)
-        self._session.settings_changed.connect(self._find_obstacle)
+        self._session.settings_changed.connect(self._find_reason)
 
     def show_delivery(self, inspection: Inspection) -> None:
         if self._inspection is None or self._inspection.delivery.id != inspection.delivery.id:
@@ -47,9 +47,9 @@ class StateTab(QStackedWidget):
             self._reply.show_text("")
             self._say("info", Tone.MUTED, _("A delivery tells of one moment. The vendor knows the present."))
         self._inspection = inspection
-        self._find_obstacle()
+        self._find_reason()
 
-    def _find_obstacle(self) -> None:
+    def _find_reason(self) -> None:
         if self._inspection is None:
             return
         delivery, profile = self._inspection.delivery, self._inspection.profile
@@ -59,15 +59,15 @@ class StateTab(QStackedWidget):
             each.source == delivery.source and each.purpose is Purpose.API for each in overview.secrets
         )
         self._connect.hide()
-        self.setCurrentWidget(self._obstacle)
+        self.setCurrentWidget(self._reason)
         if api is None or not api.calls.state:
-            self._obstacle.say(_("Nothing to ask"), _("Hookscope knows no API for this delivery's vendor."))
+            self._reason.say(_("Nothing to ask"), _("Hookscope knows no API for this delivery's vendor."))
         elif delivery.document_id is None or Flag.TEST in delivery.flags:
-            self._obstacle.say(_("Nothing to ask"), _("This delivery is about no document."))
+            self._reason.say(_("Nothing to ask"), _("This delivery is about no document."))
         elif source is None:
-            self._obstacle.say(_("No source"), _("Only a source has an API key to ask the vendor with."))
+            self._reason.say(_("No source"), _("Only a source has an API key to ask the vendor with."))
         elif not source.sandbox and not keyed:
-            self._obstacle.say(_("No API key yet"), _("With one, Hookscope can fetch this document's state."))
+            self._reason.say(_("No API key yet"), _("With one, Hookscope can fetch this document's state."))
             self._connect.show()
         else:
             self._history.setVisible(bool(api.calls.history))
@@ -81,12 +81,12 @@ class StateTab(QStackedWidget):
         workspace, inspection = self._session.workspace, self._inspection
         assert inspection is not None
 
-        def read(_progress: object) -> tuple[vendor_state.Fetched, str]:
-            fetched = (vendor_state.history if history else vendor_state.current_state)(workspace, inspection)
-            text = json_text.indented(fetched.body[:_MOST_SHOWN].decode("utf-8-sig", "replace"))
-            return fetched, visible(text, keep_lines=True) + "\n…" * (len(fetched.body) > _MOST_SHOWN)
+        def read(_progress: object) -> tuple[VendorState, str]:
+            fetched = (document_history if history else current_state)(workspace, inspection)
+            text = json_tokens.indented(fetched.body[:_MAX_SHOWN].decode("utf-8-sig", "replace"))
+            return fetched, visible(text, keep_lines=True) + "\n…" * (len(fetched.body) > _MAX_SHOWN)
 
-        def show(result: tuple[vendor_state.Fetched, str]) -> None:
+        def show(result: tuple[VendorState, str]) -> None:
             fetched, text = result
             self._say(
                 *(("warning", Tone.WARNING) if fetched.differs else ("info", Tone.ACCENT)), fetched.summary
@@ -100,5 +100,5 @@ class StateTab(QStackedWidget):
     def _say(self, glyph: str, tone: Tone, text: str) -> None:
         empty(self._remark)
         self._remark.addStretch()
-        self._remark.addWidget(Statement(glyph, tone, "", visible(text)))
+        self._remark.addWidget(IconLabel(glyph, tone, "", visible(text)))
         self._remark.addStretch()

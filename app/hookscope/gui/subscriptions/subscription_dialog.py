@@ -5,17 +5,28 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QGridLayout
 
 from hookscope.errors import HookscopeError
-from hookscope.gui.subscriptions.facilities import Facilities
+from hookscope.gui.subscriptions.services import SubscriptionServices
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import field, tick_box
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.widgets.notices import Notice
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.model.subscription import Subscription
-from hookscope.usecases import granting, subscriptions, vendor_api
-from hookscope.usecases.granting import Granted, HandOver
-from hookscope.usecases.standing import Standing
+from hookscope.usecases.subscriptions.api_access import api_of, vendor_title
+from hookscope.usecases.subscriptions.create_rotate import (
+    IssuedSecret,
+    ShowUnsaved,
+    create_subscription,
+    register_again,
+)
+from hookscope.usecases.subscriptions.manage import (
+    events_warning,
+    same_url_warning,
+    sandbox_warning,
+    update_subscription,
+)
+from hookscope.usecases.subscriptions.status import SubscriptionStatus
 
 
 class SubscriptionDialog(Dialog):
@@ -24,14 +35,14 @@ class SubscriptionDialog(Dialog):
     def __init__(
         self,
         window: MainWindow,
-        facilities: Facilities,
-        standing: Standing,
+        services: SubscriptionServices,
+        status: SubscriptionStatus,
         old: Subscription | None,
         caution: str,
-        then: Callable[[Granted], object],
+        then: Callable[[IssuedSecret], object],
     ) -> None:
-        workspace, source = window.session.workspace, standing.source
-        api, vendor = vendor_api.api_of(workspace, source), vendor_api.title_of(workspace, source)
+        workspace, source = window.session.workspace, status.source
+        api, vendor = api_of(workspace, source), vendor_title(workspace, source)
         self._changes = old is not None and bool(api.calls.update)
         if old is None:
             title, verb = _("Subscribe at {vendor}").format(vendor=vendor), _("Subscribe")
@@ -47,9 +58,9 @@ class SubscriptionDialog(Dialog):
                 "your handler. The old one is then deleted, with the vendor's record of its deliveries."
             ).format(vendor=vendor)
         super().__init__(window, title, f"{caution} {words}".strip(), verb)
-        self._session, self._facilities, self._standing = window.session, facilities, standing
+        self._session, self._services, self._status = window.session, services, status
         self._source, self._old, self._then = source, old, then
-        self._others = [each for each in standing.subscriptions if old is None or each.id != old.id]
+        self._others = [each for each in status.subscriptions if old is None or each.id != old.id]
 
         self.url = field(_("URL"), self._suggested_url(), f"https://…/{source.name}", mono=True)
         known = dict.fromkeys([*api.events, *(old.events if old else ())])
@@ -68,33 +79,33 @@ class SubscriptionDialog(Dialog):
         self.setMinimumWidth(620)
         self.url.setFocus()
         self.url.textChanged.connect(self._advise)
-        facilities.public.changed.connect(self._take_public_url)
+        services.public.changed.connect(self._take_public_url)
         self._advise()
 
     def proceed(self) -> None:
         workspace, source, old = self._session.workspace, self._source, self._old
         url, events = self.url.text(), self._chosen()
 
-        def work(hand_over: HandOver) -> Granted:
+        def work(show_unsaved: ShowUnsaved) -> IssuedSecret:
             if old is None:
-                return granting.create(workspace, source, url, events, hand_over)
+                return create_subscription(workspace, source, url, events, show_unsaved)
             if not self._changes:
-                return granting.register_again(workspace, source, old, url, events, hand_over)
-            subscriptions.update(workspace, source, old.id, None if url == old.url else url, events)
-            return Granted(old.id, None)
+                return register_again(workspace, source, old, url, events, show_unsaved)
+            update_subscription(workspace, source, old.id, None if url == old.url else url, events)
+            return IssuedSecret(old.id, None)
 
         self.problem.say(_("Waiting for the vendor…"), Tone.MUTED)
         self.buttons.setEnabled(False)
         self.fit()
-        self._facilities.guard.run(work, self._finish, self._fail)
+        self._services.guard.run(work, self._finish, self._fail)
 
     def reject(self) -> None:
         if self.buttons.isEnabled():
             super().reject()
 
-    def _finish(self, granted: Granted) -> None:
+    def _finish(self, issued: IssuedSecret) -> None:
         self.accept()
-        self._then(granted)
+        self._then(issued)
 
     def _fail(self, error: HookscopeError) -> None:
         self.buttons.setEnabled(True)
@@ -104,13 +115,13 @@ class SubscriptionDialog(Dialog):
         return [event for event, box in self.events.items() if box.isChecked()]
 
     def _destination(self) -> str:
-        return self._facilities.destination(self._source, self._session.url)
+        return self._services.destination(self._source, self._session.url)
 
     def _suggested_url(self) -> str:
-        old, standing = self._old, self._standing
+        old, status = self._old, self._status
         if old is None:
-            return standing.unfinished[0] if standing.unfinished else self._destination()
-        once_ours = old.addresses(self._source.name) and any(map(old.is_under, standing.public_urls))
+            return status.unfinished[0] if status.unfinished else self._destination()
+        once_ours = old.addresses(self._source.name) and any(map(old.is_under, status.public_urls))
         return (once_ours and self._destination()) or old.url
 
     def _take_public_url(self) -> None:
@@ -118,16 +129,16 @@ class SubscriptionDialog(Dialog):
             self.url.setText(self._destination())
 
     def _advise(self) -> None:
-        url, source, standing = self.url.text().strip(), self._source, self._standing
+        url, source, status = self.url.text().strip(), self._source, self._status
         warnings = [
-            None if url in standing.unfinished else subscriptions.twin_warning(url, self._others),
-            subscriptions.events_warning(self._session.workspace, source, self._chosen()),
-            subscriptions.sandbox_warning(source, url),
+            None if url in status.unfinished else same_url_warning(url, self._others),
+            events_warning(self._session.workspace, source, self._chosen()),
+            sandbox_warning(source, url),
         ]
         self.problem.hide()
         if not url and not self._destination():
             advice = _("The vendor needs a public URL to deliver to.")
-            self._advice.say(advice, offers=[(_("Go public…"), self._facilities.go_public)])
+            self._advice.say(advice, offers=[(_("Go public…"), self._services.go_public)])
         elif any(warnings):
             self._advice.say("\n".join(filter(None, warnings)), Tone.WARNING)
         else:

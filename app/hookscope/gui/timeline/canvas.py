@@ -4,9 +4,9 @@ from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from hookscope.gui.timeline.picture import Picture
-from hookscope.language import _
-from hookscope.usecases.documents import Document
+from hookscope.gui.timeline.drawing import TimelineDrawing
+from hookscope.i18n import _
+from hookscope.usecases.timeline.documents import Document
 
 _STEPS = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
 
@@ -18,7 +18,7 @@ class Canvas(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.picture: Picture | None = None
+        self.picture: TimelineDrawing | None = None
         self._lit: int | None = None
         self.setAccessibleName(_("Timeline"))
         self.setMouseTracking(True)
@@ -26,7 +26,7 @@ class Canvas(QWidget):
 
     def show_document(self, document: Document) -> None:
         if self.picture is None or self.picture.document != document:
-            self.picture = Picture(document, self.font())
+            self.picture = TimelineDrawing(document, self.font())
             self.picture.fit(self.width())
             self.setMinimumSize(self.picture.least_width, self.picture.size.height())
             self.setAccessibleDescription(

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hookscope.gui.theme import Tone
-from hookscope.gui.timeline.looks import FINDINGS
-from hookscope.gui.widgets.pieces import Piece, state_piece
-from hookscope.language import _
+from hookscope.gui.timeline.styles import FINDINGS
+from hookscope.gui.widgets.text_runs import TextRun, state_run
+from hookscope.i18n import _
 from hookscope.model.delivery import Delivery
 from hookscope.model.verdict import Flag
-from hookscope.text import duration, local_time, shortened, visible
-from hookscope.usecases.documents import ABSENCE_NAMES, Document
-from hookscope.usecases.rules import next_try
+from hookscope.text import format_duration, local_time, shortened, visible
+from hookscope.usecases.receiver.reply_rules import next_try
+from hookscope.usecases.timeline.documents import ABSENCE_NAMES, Document
 from hookscope.vendors.envelope import is_number
-from hookscope.vendors.timeline import Absence, Certainty, Happening
+from hookscope.vendors.timeline import Absence, Certainty, TimelineEvent
 
 
 class Line(NamedTuple):
-    pieces: list[Piece]
+    pieces: list[TextRun]
     delivery_id: int | None = None
 
 
@@ -31,12 +31,12 @@ class Card(NamedTuple):
 
 def happened(document: Document) -> Iterator[Card]:
     timeline, before = document.timeline, None
-    for place, happening in enumerate(timeline.happenings):
+    for place, timeline_event in enumerate(timeline.events):
         absent = [each for each in timeline.absences if each.beside == place]
         yield from (_absent(each) for each in reversed(absent) if not each.same_instant)
-        delivery = happening.delivery
-        lines = [_title(happening), Line(_when(delivery, before), delivery.id)]
-        yield Card(lines, place + 1, Tone.WARNING if happening.late else None)
+        delivery = timeline_event.delivery
+        lines = [_title(timeline_event), Line(_when(delivery, before), delivery.id)]
+        yield Card(lines, place + 1, Tone.WARNING if timeline_event.late else None)
         yield from (_absent(each) for each in absent if each.same_instant)
         before = delivery
 
@@ -44,63 +44,74 @@ def happened(document: Document) -> Iterator[Card]:
 def arrived(document: Document) -> list[Card]:
     timeline = document.timeline
     cards = {
-        each.delivery.id: _arrival(document, each, place + 1)
-        for place, each in enumerate(timeline.happenings)
+        each.delivery.id: _arrival(document, each, place + 1) for place, each in enumerate(timeline.events)
     }
     for stray in timeline.strays:
-        title = Line([_name(stray, Tone.MUTED), state_piece(stray.verdict)], stray.id)
+        title = Line([_name(stray, Tone.MUTED), state_run(stray.verdict)], stray.id)
         cards[stray.id] = Card([title, Line(_facts(stray), stray.id)], tone=Tone.BAD, dashed=True)
     return [cards[delivery_id] for delivery_id in sorted(cards)]
 
 
-def _name(delivery: Delivery, tone: Tone = Tone.TEXT) -> Piece:
-    return Piece(visible(shortened(delivery.title, 80)), tone)
+def _name(delivery: Delivery, tone: Tone = Tone.TEXT) -> TextRun:
+    return TextRun(visible(shortened(delivery.title, 80)), tone)
 
 
-def _title(happening: Happening, *more: Piece) -> Line:
-    detail = [Piece(visible(happening.detail), Tone.MUTED, chip=True, mono=True)] if happening.detail else []
-    return Line([_name(happening.delivery), *detail, *more], happening.delivery.id)
+def _title(timeline_event: TimelineEvent, *more: TextRun) -> Line:
+    detail = (
+        [TextRun(visible(timeline_event.detail), Tone.MUTED, chip=True, mono=True)]
+        if timeline_event.detail
+        else []
+    )
+    return Line([_name(timeline_event.delivery), *detail, *more], timeline_event.delivery.id)
 
 
-def _when(delivery: Delivery, before: Delivery | None) -> list[Piece]:
+def _when(delivery: Delivery, before: Delivery | None) -> list[TextRun]:
     if delivery.order_value is None or delivery.order_text is None:
-        return [Piece(_("No order value"), Tone.MUTED)]
-    pieces = [Piece(visible(delivery.order_text), Tone.MUTED, mono=True)]
+        return [TextRun(_("No order value"), Tone.MUTED)]
+    pieces = [TextRun(visible(delivery.order_text), Tone.MUTED, mono=True)]
     if is_number(delivery.order_text):
         return pieces
     if 86400e6 < delivery.order_value < 253e15:  # On the same clock as the arrivals beside it.
-        pieces = [Piece(local_time(int(delivery.order_value) // 1000, dated=False), Tone.MUTED, mono=True)]
+        pieces = [TextRun(local_time(int(delivery.order_value) // 1000, dated=False), Tone.MUTED, mono=True)]
     if before and before.order_value is not None:
         gap = (delivery.order_value - before.order_value) / 1e6
-        pieces.append(Piece(f" +{duration(gap)}" if gap else f" {_('the same instant')}", Tone.MUTED))
+        pieces.append(
+            TextRun(f" +{format_duration(gap)}" if gap else f" {_('the same instant')}", Tone.MUTED)
+        )
     return pieces
 
 
-def _facts(delivery: Delivery) -> list[Piece]:
-    facts = Piece(f"{local_time(delivery.received_at, dated=False)}  #{delivery.id}", Tone.MUTED, mono=True)
+def _facts(delivery: Delivery) -> list[TextRun]:
+    facts = TextRun(f"{local_time(delivery.received_at, dated=False)}  #{delivery.id}", Tone.MUTED, mono=True)
     return (
         [facts]
         if delivery.answered
-        else [facts, Piece(str(delivery.status or ""), Tone.BAD, "close", mono=True)]
+        else [facts, TextRun(str(delivery.status or ""), Tone.BAD, "close", mono=True)]
     )
 
 
-def _arrival(document: Document, happening: Happening, number: int) -> Card:
-    lines, before = [_title(happening, *[state_piece(Flag.OUT_OF_ORDER)] * happening.late)], None
-    for attempt in happening.attempts:
+def _arrival(document: Document, timeline_event: TimelineEvent, number: int) -> Card:
+    lines, before = [_title(timeline_event, *[state_run(Flag.OUT_OF_ORDER)] * timeline_event.late)], None
+    for attempt in timeline_event.attempts:
         delivery = attempt.delivery
         pieces = _facts(delivery)
-        if before or attempt.number > 1 or len(happening.attempts) > 1:
-            gap = f", +{duration((delivery.received_at - before.received_at) / 1000)}" if before else ""
-            pieces.append(Piece(" " + _("attempt {number}").format(number=attempt.number) + gap, Tone.MUTED))
-        pieces += map(state_piece, delivery.flags & ~Flag.OUT_OF_ORDER)
+        if before or attempt.number > 1 or len(timeline_event.attempts) > 1:
+            gap = (
+                f", +{format_duration((delivery.received_at - before.received_at) / 1000)}" if before else ""
+            )
+            pieces.append(
+                TextRun(" " + _("attempt {number}").format(number=attempt.number) + gap, Tone.MUTED)
+            )
+        pieces += map(state_run, delivery.flags & ~Flag.OUT_OF_ORDER)
         lines.append(Line(pieces, delivery.id))
         before = delivery
-    last = happening.attempts[-1]
-    if not happening.delivery.answered and (due := next_try(document.profile, last.delivery, last.number)):
-        lines.append(Line([Piece(due, Tone.MUTED, "clock")]))
-    repeated = Tone.REPEAT if len(happening.attempts) > 1 else None
-    return Card(lines, number, Tone.WARNING if happening.late else repeated)
+    last = timeline_event.attempts[-1]
+    if not timeline_event.delivery.answered and (
+        due := next_try(document.profile, last.delivery, last.number)
+    ):
+        lines.append(Line([TextRun(due, Tone.MUTED, "clock")]))
+    repeated = Tone.REPEAT if len(timeline_event.attempts) > 1 else None
+    return Card(lines, number, Tone.WARNING if timeline_event.late else repeated)
 
 
 def _absent(absence: Absence) -> Card:
@@ -111,7 +122,7 @@ def _absent(absence: Absence) -> Card:
         Certainty.NOT_SEEN: _("It may not be subscribed to."),
     }[absence.certainty]
     title = [
-        Piece(absence.event_type, Tone.MUTED),
-        Piece(_(ABSENCE_NAMES[absence.certainty]), tone, glyph, chip=True),
+        TextRun(absence.event_type, Tone.MUTED),
+        TextRun(_(ABSENCE_NAMES[absence.certainty]), tone, glyph, chip=True),
     ]
-    return Card([Line(title), Line([Piece(reason, Tone.MUTED)])], tone=tone, dashed=True)
+    return Card([Line(title), Line([TextRun(reason, Tone.MUTED)])], tone=tone, dashed=True)

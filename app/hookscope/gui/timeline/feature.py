@@ -4,15 +4,14 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from hookscope.gui.sources.navigation import show_timeline
+from hookscope.gui.navigation import show_timeline
+from hookscope.gui.timeline.pane import TimelinePane
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
+from hookscope.i18n import _
 
 
 def install(window: MainWindow) -> None:
     def build() -> QWidget:
-        from hookscope.gui.timeline.pane import TimelinePane
-
         return TimelinePane(window)
 
     def show_document(_ids: Sequence[int]) -> None:

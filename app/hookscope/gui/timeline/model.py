@@ -5,39 +5,39 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, QTimer
 
-from hookscope.gui.deliveries.columns import document_piece, source_piece, time_piece
-from hookscope.gui.jobs import Lane
+from hookscope.gui.deliveries.columns import document_run, source_run, time_run
+from hookscope.gui.jobs import LatestJob
 from hookscope.gui.live_model import LiveModel
 from hookscope.gui.session import Session
-from hookscope.gui.timeline.looks import finding_pieces, outcome_piece
+from hookscope.gui.timeline.styles import finding_runs, outcome_run
 from hookscope.gui.widgets.long_list import Column
-from hookscope.gui.widgets.pieces import Piece
-from hookscope.language import _
+from hookscope.gui.widgets.text_runs import TextRun
+from hookscope.i18n import _
+from hookscope.model.ordering import Bounds
 from hookscope.model.progress import Progress
-from hookscope.store.search import Bounds
-from hookscope.usecases.browsing import Query
-from hookscope.usecases.documents import Document, find_documents, read_documents
+from hookscope.usecases.deliveries.query import Query
+from hookscope.usecases.timeline.documents import Document, find_documents, read_documents
 
-_MOST_KEPT = 1024
-_MOST_AT_ONCE = 96
+_MAX_KEPT = 1024
+_MAX_AT_ONCE = 96
 _CLOCK_MS = 5000
 
 
 class DocumentModel(LiveModel[Document]):
     def __init__(self, parent: QObject, session: Session) -> None:
         columns: list[Column[Document]] = [
-            Column(_("Document"), 20, lambda each: [document_piece(each.id)]),
-            Column(_("Source"), 15, lambda each: [source_piece(each.source)]),
-            Column(_("State"), 20, lambda each: [outcome_piece(each)]),
-            Column(_("Events"), 6, lambda each: [Piece(str(len(each.timeline.happenings)))]),
+            Column(_("Document"), 20, lambda each: [document_run(each.id)]),
+            Column(_("Source"), 15, lambda each: [source_run(each.source)]),
+            Column(_("State"), 20, lambda each: [outcome_run(each)]),
+            Column(_("Events"), 6, lambda each: [TextRun(str(len(each.timeline.events)))]),
             Column(_("Last arrival"), 13, _last_arrival),
-            Column(_("Problems"), 20, finding_pieces),
+            Column(_("Problems"), 20, finding_runs),
         ]
         super().__init__(parent, session, columns)
         self._known: dict[int, Document] = {}
         self._fresh: set[int] = set()
         self._wanted: dict[int, None] = {}
-        self._reads = Lane(session.jobs, self)
+        self._reads = LatestJob(session.jobs, self)
         # An awaited event becomes a missing one with no delivery at all.
         clock = QTimer(self, interval=_CLOCK_MS)
         clock.timeout.connect(self.on_change)
@@ -62,7 +62,7 @@ class DocumentModel(LiveModel[Document]):
     def _read_wanted(self) -> None:
         if self._reads.busy or not self._wanted or not self.watched:
             return
-        keys, self._wanted = list(self._wanted)[-_MOST_AT_ONCE:], {}
+        keys, self._wanted = list(self._wanted)[-_MAX_AT_ONCE:], {}
         self._fresh.update(keys)
         self._reads.run(
             lambda progress: list(read_documents(self.session.workspace, keys, progress)),
@@ -71,13 +71,13 @@ class DocumentModel(LiveModel[Document]):
         )
 
     def _take(self, documents: list[Document]) -> None:
-        if len(self._known) > _MOST_KEPT:
+        if len(self._known) > _MAX_KEPT:
             self._known, self._fresh = {}, {each.key for each in documents}
         self._known |= {each.key: each for each in documents}
         self.forget_rows()
         self.updated.emit()
 
 
-def _last_arrival(document: Document) -> list[Piece]:
-    times = [each.attempts[-1].delivery.received_at for each in document.timeline.happenings]
-    return [time_piece(max(times))] if times else []
+def _last_arrival(document: Document) -> list[TextRun]:
+    times = [each.attempts[-1].delivery.received_at for each in document.timeline.events]
+    return [time_run(max(times))] if times else []

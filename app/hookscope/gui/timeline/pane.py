@@ -6,18 +6,18 @@ from PySide6.QtGui import QGuiApplication, QHideEvent, QImage, QShowEvent
 from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTableView, QWidget
 
 from hookscope.gui.live_list import LiveList
-from hookscope.gui.send.recording import RecordDialog
-from hookscope.gui.sources.navigation import show_deliveries
+from hookscope.gui.navigation import show_deliveries
+from hookscope.gui.send.record_dialog import RecordDialog
 from hookscope.gui.timeline.canvas import Canvas
+from hookscope.gui.timeline.drawing import TimelineDrawing
 from hookscope.gui.timeline.model import DocumentModel
-from hookscope.gui.timeline.picture import Picture
 from hookscope.gui.widgets.controls import action, on_context_menu, tool
 from hookscope.gui.widgets.dialogs import choose_file_to_save
 from hookscope.gui.widgets.layout import STRETCH, column, panel, row, split
 from hookscope.gui.widgets.notices import EmptyState, Notice
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
-from hookscope.usecases.browsing import Query
+from hookscope.i18n import _
+from hookscope.usecases.deliveries.query import Query
 
 
 class TimelinePane(QWidget):
@@ -93,8 +93,8 @@ class TimelinePane(QWidget):
         if document := self.model.thing_at(next((rows.start for rows in self.list.selected_rows()), 0)):
             self.canvas.show_document(document)
 
-    def _for_a_ticket(self) -> Picture | None:
-        return self.canvas.picture and Picture(self.canvas.picture.document, self.font())
+    def _for_a_ticket(self) -> TimelineDrawing | None:
+        return self.canvas.picture and TimelineDrawing(self.canvas.picture.document, self.font())
 
     def _show_deliveries(self) -> None:
         if picture := self.canvas.picture:
@@ -112,6 +112,6 @@ class TimelinePane(QWidget):
 
     def _record(self) -> None:
         if picture := self.canvas.picture:
-            happenings = picture.document.timeline.happenings
-            ids = [each.delivery.id for event in happenings for each in event.attempts]
+            events = picture.document.timeline.events
+            ids = [each.delivery.id for event in events for each in event.attempts]
             RecordDialog(self._window, ids).open()

@@ -7,13 +7,18 @@ from hookscope.gui.widgets.controls import choice, field
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.widgets.notices import Notice
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.model.progress import Progress
-from hookscope.model.source import Source, addressee
+from hookscope.model.source import Source, addressed_source, source_url
 from hookscope.text import shortened, visible
-from hookscope.usecases import learning
-from hookscope.usecases.inspecting import Inspection
-from hookscope.usecases.learning import Lesson
+from hookscope.usecases.deliveries.inspection import Inspection
+from hookscope.usecases.sources.detect_vendor import (
+    ROLES,
+    DetectedProfile,
+    add_source_for_vendor,
+    detect_profile,
+    save_vendor,
+)
 
 
 class SecretStep(Dialog):
@@ -32,32 +37,36 @@ class SecretStep(Dialog):
         window, inspection, secret = self._window, self._inspection, self._secret.text()
         self.attempt(
             window.session.jobs,
-            lambda progress: learning.learn(inspection, secret, progress),
-            lambda lesson: FieldsStep(window, inspection, secret, lesson).open(),
+            lambda progress: detect_profile(inspection, secret, progress),
+            lambda detected: FieldsStep(window, inspection, secret, detected).open(),
         )
 
 
 class FieldsStep(Dialog):
-    def __init__(self, window: MainWindow, inspection: Inspection, secret: str, lesson: Lesson) -> None:
+    def __init__(
+        self, window: MainWindow, inspection: Inspection, secret: str, detected: DetectedProfile
+    ) -> None:
         words = _("Now pick the fields that repeats and order are told by.")
         super().__init__(window, _("This recipe gives the signature"), words, _("Save the vendor"))
-        self._window, self._inspection, self._secret, self._lesson = window, inspection, secret, lesson
+        self._window, self._inspection, self._secret, self._detected = window, inspection, secret, detected
         self._vendor: str | None = None
         found, request = Notice(), inspection.arrival.request
         self.body.insertWidget(0, found)
-        found.say(lesson.recipe, Tone.GOOD)
-        self._name = field(_("Vendor's name"), (addressee(request.method, request.target) or "").capitalize())
+        found.say(detected.recipe, Tone.GOOD)
+        self._name = field(
+            _("Vendor's name"), (addressed_source(request.method, request.target) or "").capitalize()
+        )
         self.add_row(_("Vendor's name"), self._name)
         self._pickers: dict[str, QComboBox] = {}
         for role, name in zip(
-            learning.ROLES, (_("Event id"), _("Event type"), _("Document id"), _("Order")), strict=True
+            ROLES, (_("Event id"), _("Event type"), _("Document id"), _("Order")), strict=True
         ):
-            fields = lesson.fields_for(role).items()
+            fields = detected.fields_for(role).items()
             options = [
                 ("", _("None")),
                 *((each, visible(shortened(f"{each}  =  {value}", 64))) for each, value in fields),
             ]
-            self._pickers[role] = choice(name, options, lesson.guesses.get(role))
+            self._pickers[role] = choice(name, options, detected.guesses.get(role))
             self.add_row(name, self._pickers[role])
 
     def proceed(self) -> None:
@@ -66,10 +75,8 @@ class FieldsStep(Dialog):
 
         def save(progress: Progress) -> Source:
             # Remembered, so that a keyring that refuses can be tried again.
-            self._vendor = (
-                self._vendor or learning.save_vendor(workspace, title, self._lesson.scheme, fields).stem
-            )
-            return learning.receive_as(workspace, self._inspection, self._vendor, self._secret, progress)
+            self._vendor = self._vendor or save_vendor(workspace, title, self._detected.scheme, fields).stem
+            return add_source_for_vendor(workspace, self._inspection, self._vendor, self._secret, progress)
 
         self.attempt(self._window.session.jobs, save, self._announce)
 
@@ -77,4 +84,4 @@ class FieldsStep(Dialog):
         session = self._window.session
         session.catch_up()
         self._window.sidebar.choose(source.name)
-        session.tell(_("It receives at {url}").format(url=f"{session.url or ''}/{source.name}"))
+        session.tell(_("It receives at {url}").format(url=source_url(session.url or "", source.name)))

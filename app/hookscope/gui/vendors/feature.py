@@ -4,13 +4,14 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 
-from hookscope.gui.jobs import Lane
+from hookscope.gui.jobs import LatestJob
 from hookscope.gui.theme import Tone
+from hookscope.gui.vendors.dialog import SecretStep
 from hookscope.gui.widgets.controls import Slot, action
 from hookscope.gui.window import MainWindow
-from hookscope.language import _
+from hookscope.i18n import _
 from hookscope.model.source import INBOX
-from hookscope.usecases.inspecting import Inspection
+from hookscope.usecases.deliveries.inspection import Inspection
 
 _PROFILE_CHECK_MS = 1000
 
@@ -22,8 +23,6 @@ def install(window: MainWindow) -> None:
     shown: dict[str, str] = {}
 
     def learn() -> None:
-        from hookscope.gui.vendors.dialog import SecretStep
-
         if detail.inspection:
             SecretStep(window, detail.inspection).open()
 
@@ -54,6 +53,6 @@ def install(window: MainWindow) -> None:
     window.source_menu.addSeparator()
     window.source_menu.addAction(action(window, _("Open the folder for your own vendors"), open_folder))
 
-    checks, timer = Lane(session.jobs, window), QTimer(window, interval=_PROFILE_CHECK_MS)
+    checks, timer = LatestJob(session.jobs, window), QTimer(window, interval=_PROFILE_CHECK_MS)
     timer.timeout.connect(lambda: checks.run(lambda _progress: vendors.refresh(), show_problems))
     timer.start()

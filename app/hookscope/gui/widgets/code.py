@@ -7,14 +7,14 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QPaintEvent, QTextLayout, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit
 
+from hookscope.content.json_tokens import TOKEN
 from hookscope.gui.theme import Tone, colour, mono_font
-from hookscope.model.json_text import TOKEN
 
 Spans = Iterable[tuple[int, int, Tone]]
 Highlighter = Callable[[str], Spans]
 
 # Qt's time to lay out a line grows with the square of its length.
-_LONGEST_LINE = 2000
+_MAX_LINE = 2000
 _HEADER_NAME = re.compile(r"[\w-]+:(?= )")
 
 
@@ -58,9 +58,9 @@ class CodeView(QPlainTextEdit):
         self._highlighter = highlighter
         self._generation += 1
         lines = (
-            line[start : start + _LONGEST_LINE]
+            line[start : start + _MAX_LINE]
             for line in text.split("\n")
-            for start in range(0, len(line) or 1, _LONGEST_LINE)
+            for start in range(0, len(line) or 1, _MAX_LINE)
         )
         self.setPlainText("\n".join(lines))
 

@@ -12,9 +12,9 @@ from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import Slot, button, label, paragraph
 from hookscope.gui.widgets.layout import column
 from hookscope.gui.widgets.notices import Notice
-from hookscope.language import _
+from hookscope.http_client.urls import checked_url, is_loopback
+from hookscope.i18n import _
 from hookscope.model.progress import Progress
-from hookscope.sender.urls import checked_url, is_loopback
 from hookscope.text import visible
 
 T = TypeVar("T")

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from hookscope.gui.theme import colour
 from hookscope.gui.widgets.controls import tooltip
-from hookscope.gui.widgets.pieces import Piece, Typesetter
+from hookscope.gui.widgets.text_runs import RunPainter, TextRun
 
 T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex
@@ -36,7 +36,7 @@ class Column(NamedTuple, Generic[T]):
     heading: str
     width: int
     """In digits of the window's font."""
-    pieces: Callable[[T], list[Piece]]
+    pieces: Callable[[T], list[TextRun]]
 
 
 class PagedModel(QAbstractTableModel, Generic[T]):
@@ -93,7 +93,7 @@ class LongList(QTableView):
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
         self.setMouseTracking(True)
-        self._model, self._typesetter = model, Typesetter(self.font())
+        self._model, self._typesetter = model, RunPainter(self.font())
         self.setModel(model)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)

@@ -10,17 +10,17 @@ from hookscope.gui.widgets.controls import Glyph, Slot, button, label, paragraph
 from hookscope.gui.widgets.layout import STRETCH, column, empty, row, styled
 from hookscope.text import visible
 
-Offers = Sequence[tuple[str, Slot]]
+NoticeActions = Sequence[tuple[str, Slot]]
 """Buttons, as pairs of text and what to do."""
 
 _GLYPHS = {Tone.GOOD: "good", Tone.BAD: "bad", Tone.WARNING: "warning"}
 _TOP = Qt.AlignmentFlag.AlignTop
 
 
-class Statement(QWidget):
+class IconLabel(QWidget):
     """An icon, a word in its tone, and a sentence."""
 
-    def __init__(self, glyph: str, tone: Tone, word: str, text: str, offers: Offers = ()) -> None:
+    def __init__(self, glyph: str, tone: Tone, word: str, text: str, offers: NoticeActions = ()) -> None:
         super().__init__()
         self.word, self.sentence = label(word, "strong", tone), paragraph(text)
         line = row(spacing=6)
@@ -44,7 +44,7 @@ class Notice(QFrame):
         self.setLayout(row(self._glyph, (self.sentence, 1), self._buttons, margins=(12, 7)))
         self.hide()
 
-    def say(self, text: str, tone: Tone = Tone.ACCENT, offers: Offers = ()) -> None:
+    def say(self, text: str, tone: Tone = Tone.ACCENT, offers: NoticeActions = ()) -> None:
         styled(self, tone=tone)
         self._glyph.change(_GLYPHS.get(tone, "info"), tone)
         self.sentence.setText(visible(text, keep_lines=True))
@@ -66,7 +66,7 @@ class Banners(QWidget):
         self._stack = column(spacing=0)
         self.setLayout(self._stack)
 
-    def say(self, topic: str, text: str, tone: Tone = Tone.ACCENT, offers: Offers = ()) -> None:
+    def say(self, topic: str, text: str, tone: Tone = Tone.ACCENT, offers: NoticeActions = ()) -> None:
         if topic not in self._notices:
             self._notices[topic] = Notice("banner")
             self._stack.addWidget(self._notices[topic])

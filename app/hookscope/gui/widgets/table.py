@@ -21,8 +21,8 @@ from hookscope.text import shortened, visible
 T = TypeVar("T")
 
 TONE_ROLE = Qt.ItemDataRole.UserRole + 1
-_LONGEST_CELL = 2000
-_WIDEST_COLUMN = 380
+_MAX_CELL = 2000
+_MAX_COLUMN_WIDTH = 380
 
 
 class Cell(NamedTuple):
@@ -49,7 +49,7 @@ class Toned(QStyledItemDelegate):
 def fill(item: QTreeWidgetItem, cells: Sequence[Cell | str]) -> QTreeWidgetItem:
     for place, each in enumerate(cells):
         cell = Cell(each) if isinstance(each, str) else each
-        text = visible(shortened(cell.text, _LONGEST_CELL))
+        text = visible(shortened(cell.text, _MAX_CELL))
         item.setText(place, text)
         if len(text) > 30:
             item.setToolTip(place, tooltip(text))
@@ -110,7 +110,7 @@ class Table(QTreeWidget, Generic[T]):
         self.addTopLevelItems([fill(QTreeWidgetItem(), self._cells(thing)) for thing in things])
         for place in range(self.columnCount() - 1):
             wanted = max(self.sizeHintForColumn(place), self.header().sectionSizeHint(place))
-            self.setColumnWidth(place, min(wanted + 16, _WIDEST_COLUMN))
+            self.setColumnWidth(place, min(wanted + 16, _MAX_COLUMN_WIDTH))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy) and (thing := self.chosen) is not None:

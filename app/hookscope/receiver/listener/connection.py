@@ -14,7 +14,7 @@ _HEAD_TOO_LARGE = (
 )
 
 
-class Connection(web.RequestHandler):
+class ClientConnection(web.RequestHandler):
     """aiohttp bounds each header but not their sum, and times only the wait for a second request."""
 
     def __init__(self, server: web.Server, limits: Limits) -> None:
@@ -25,7 +25,7 @@ class Connection(web.RequestHandler):
             access_log=None,  # type: ignore[arg-type]
             logger=_SILENT,
             auto_decompress=False,
-            keepalive_timeout=limits.idle_seconds,
+            keepalive_timeout=limits.idle_timeout,
             max_headers=limits.headers,
             max_field_size=limits.header_size,
             max_line_size=limits.header_size,
@@ -33,7 +33,7 @@ class Connection(web.RequestHandler):
         self._most_head = limits.head_size
         self._head_so_far: int | None = 0
         """None from the end of a request's head until all of that request has been read."""
-        self._first_request = loop.call_later(limits.idle_seconds, self.force_close)
+        self._first_request = loop.call_later(limits.idle_timeout, self.force_close)
 
     def request_began(self) -> None:
         self._head_so_far = None

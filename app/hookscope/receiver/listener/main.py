@@ -7,9 +7,9 @@ from contextlib import closing, suppress
 
 from msgspec.structs import replace
 
+from hookscope.receiver.ipc import Bound, framed
 from hookscope.receiver.limits import Limits
-from hookscope.receiver.link import Bound, framed
-from hookscope.receiver.listener.intake import Intake
+from hookscope.receiver.listener.batcher import Batcher
 from hookscope.receiver.listener.server import CaptureServer
 
 if sys.platform == "win32":
@@ -40,8 +40,8 @@ async def _serve(link: socket.socket, lifeline: socket.socket, host: str, port: 
     loop = asyncio.get_running_loop()
     from_writer, to_writer = await asyncio.open_connection(sock=link)
     with closing(to_writer):
-        intake = Intake(to_writer)
-        server = CaptureServer(intake, limits)
+        batcher = Batcher(to_writer)
+        server = CaptureServer(batcher, limits)
         try:
             listening = await loop.create_server(server, host, port, backlog=1024)
         except (OSError, UnicodeError) as error:
@@ -49,7 +49,7 @@ async def _serve(link: socket.socket, lifeline: socket.socket, host: str, port: 
             await from_writer.read()  # The writer hangs up once it knows.
             return
         to_writer.write(framed(Bound(listening.sockets[0].getsockname()[1])))
-        relay = asyncio.create_task(intake.relay_responses(from_writer))
+        relay = asyncio.create_task(batcher.relay_responses(from_writer))
         stop = asyncio.create_task(_until_closed(lifeline))
         await asyncio.wait([relay, stop], return_when=asyncio.FIRST_COMPLETED)
         listening.close()

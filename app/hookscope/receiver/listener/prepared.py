@@ -5,13 +5,14 @@ from http import HTTPStatus
 
 from aiohttp import web
 
-from hookscope.receiver.link import Response
+from hookscope.model.response import Response
 
 
 class Prepared(web.StreamResponse):
     """aiohttp would build the same headers anew for every response, at a tenth of the receiver's time."""
 
     def __init__(self, response: Response, keep_alive: bool) -> None:
+        assert response.status is not None
         super().__init__(status=response.status)
         self._keep_alive = keep_alive
         reason = HTTPStatus(response.status).phrase if response.status in set(HTTPStatus) else ""

@@ -7,27 +7,29 @@ from typing import cast
 from aiohttp import web
 
 from hookscope.model.clock import now_ms
-from hookscope.model.request import MAX_BODY, Arrival, Request
+from hookscope.model.message import MAX_BODY
+from hookscope.model.request import Arrival, Request
+from hookscope.model.response import Response
+from hookscope.receiver.ipc import READ_ON
 from hookscope.receiver.limits import Limits
-from hookscope.receiver.link import READ_ON, Response
-from hookscope.receiver.listener.connection import Connection
-from hookscope.receiver.listener.intake import Intake, Owed
+from hookscope.receiver.listener.batcher import Batcher, PendingResponse
+from hookscope.receiver.listener.connection import ClientConnection
 from hookscope.receiver.listener.prepared import prepared
-from hookscope.receiver.listener.upload import InFlight, Refusal, Upload
+from hookscope.receiver.listener.upload import InFlight, Upload, UploadError
 
 
 class CaptureServer(web.Server):
-    def __init__(self, intake: Intake, limits: Limits) -> None:
+    def __init__(self, batcher: Batcher, limits: Limits) -> None:
         super().__init__(self._capture)
-        self._intake, self._limits = intake, limits
+        self._batcher, self._limits = batcher, limits
         self._in_flight = InFlight()
         self._idle: dict[web.RequestHandler, None] = {}
         """Connections that we wait for, between requests or within one, the longest first."""
-        self._owed: dict[web.RequestHandler, Owed] = {}
+        self._pending: dict[web.RequestHandler, PendingResponse] = {}
         self._open = 0
 
-    def __call__(self) -> Connection:
-        return Connection(self, self._limits)
+    def __call__(self) -> ClientConnection:
+        return ClientConnection(self, self._limits)
 
     def connection_made(self, handler: web.RequestHandler, transport: asyncio.Transport) -> None:
         super().connection_made(handler, transport)
@@ -46,18 +48,18 @@ class CaptureServer(web.Server):
 
     def _shed(self, departed: web.RequestHandler) -> None:
         """The limit on connections does not hold back clients that send and hang up."""
-        if departed in self._owed and len(self._intake.gathered) > self._limits.connections:
-            self._intake.withdraw(self._owed[departed])
+        if departed in self._pending and len(self._batcher.gathered) > self._limits.connections:
+            self._batcher.withdraw(self._pending[departed])
 
     async def _capture(self, http: web.BaseRequest) -> web.StreamResponse:
-        cast(Connection, http.protocol).request_began()
+        cast(ClientConnection, http.protocol).request_began()
         if http.content.is_eof() and http.content.total_bytes <= self._limits.small_body:
             response, whole = await self._submit(http, http.content.read_nowait()), True
         else:
             with closing(Upload(http, self._limits, self._in_flight)) as upload:
                 response, whole = await self._receive(http, upload)
-        if response.delay:
-            await asyncio.sleep(response.delay)
+        if response.seconds:
+            await asyncio.sleep(response.seconds)
         return prepared(response, whole and http.keep_alive)
 
     async def _receive(self, http: web.BaseRequest, upload: Upload) -> tuple[Response, bool]:
@@ -70,23 +72,25 @@ class CaptureServer(web.Server):
                 return response, False
         try:
             body = await upload.whole()
-        except Refusal as refusal:
+        except UploadError as refusal:
             return Response(refusal.status), False
         cut = len(body) > MAX_BODY
         return await self._submit(http, body, cut), not cut
 
     async def _submit(self, http: web.BaseRequest, body: bytes, cut: bool = False) -> Response:
-        connection = cast(Connection, http.protocol)
+        connection = cast(ClientConnection, http.protocol)
         if not cut:
             connection.request_ended()
         self._idle.pop(connection, None)
-        owed = self._owed[connection] = self._intake.submit(Arrival(_request(http, body), now_ms(), cut))
+        pending = self._pending[connection] = self._batcher.submit(
+            Arrival(_request(http, body), now_ms(), cut)
+        )
         if connection.transport is None:
             self._shed(connection)
         try:
-            return await owed
+            return await pending
         finally:
-            del self._owed[connection]
+            del self._pending[connection]
             if connection.transport is not None:
                 self._idle[connection] = None
 

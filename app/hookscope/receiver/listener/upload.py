@@ -6,14 +6,14 @@ from contextlib import suppress
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from hookscope.model.request import MAX_BODY
+from hookscope.model.message import MAX_BODY
 from hookscope.model.verdict import TRY_AGAIN
 from hookscope.receiver.limits import Limits
 
-_SECONDS_FOR_A_START = 0.3
+_PREFIX_TIMEOUT = 0.3
 
 
-class Refusal(Exception):
+class UploadError(Exception):
     """The request never arrived whole, so there is nothing to log."""
 
     def __init__(self, status: int) -> None:
@@ -40,7 +40,7 @@ class Upload:
     async def start(self) -> bytes:
         """As much as comes at once."""
         with suppress(TimeoutError, ConnectionError):
-            async with asyncio.timeout(_SECONDS_FOR_A_START):
+            async with asyncio.timeout(_PREFIX_TIMEOUT):
                 while self._size < self._limits.small_body and not self._http.content.at_eof():
                     await self._read_piece()
         return bytes(self._body)
@@ -48,17 +48,17 @@ class Upload:
     async def whole(self) -> bytes:
         """It ends early once it is longer than any body may be. Raises `Refusal`."""
         limits, loop = self._limits, asyncio.get_running_loop()
-        deadline = loop.time() + limits.body_seconds
+        deadline = loop.time() + limits.body_timeout
         try:
             while self._fits() and self._size <= MAX_BODY and not self._http.content.at_eof():
-                async with asyncio.timeout_at(min(deadline, loop.time() + limits.stall_seconds)):
+                async with asyncio.timeout_at(min(deadline, loop.time() + limits.stall_timeout)):
                     await self._read_piece()
         except TimeoutError:
-            raise Refusal(408) from None
+            raise UploadError(408) from None
         except (ConnectionError, HttpProcessingError, web.RequestPayloadError):
-            raise Refusal(400) from None
+            raise UploadError(400) from None
         if not self._fits():
-            raise Refusal(TRY_AGAIN)
+            raise UploadError(TRY_AGAIN)
         body, self._body = bytes(self._body), bytearray()
         return body
 

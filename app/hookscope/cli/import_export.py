@@ -1,0 +1,184 @@
+import os
+import sys
+from pathlib import Path
+
+import click
+import msgspec
+
+from hookscope.cli.common import (
+    TakesFilter,
+    confirm,
+    filter_argument,
+    json_option,
+    open_workspace,
+    print_json,
+    say,
+    typed_secret,
+    warn,
+    yes_option,
+)
+from hookscope.cli.show import findings
+from hookscope.errors import HookscopeError
+from hookscope.formats.capture import ParsedFile
+from hookscope.formats.names import SUFFIXES, Format
+from hookscope.i18n import _, ngettext
+from hookscope.model.verdict import Verdict
+from hookscope.text import format_count, shortened, visible
+from hookscope.usecases.deliveries.inspection import Inspection, inspect_each
+from hookscope.usecases.deliveries.query import Query, find_deliveries
+from hookscope.usecases.diagnosis.causes import explain
+from hookscope.usecases.diagnosis.verdict_text import remarks
+from hookscope.usecases.import_export.export import Export
+from hookscope.usecases.import_export.import_file import (
+    file_bytes,
+    import_requests,
+    read_file,
+    read_parts,
+    read_text,
+    stream_bytes,
+)
+from hookscope.usecases.import_export.import_preview import describe_file
+from hookscope.usecases.import_export.import_verify import VerifyWith
+from hookscope.usecases.import_export.imports import (
+    ImportSummary,
+    group_named,
+    remove_import,
+    reverify_import,
+)
+from hookscope.usecases.sources.secrets import checked_variable
+from hookscope.usecases.workspace import Workspace
+
+_MAX_TOLD = 10
+_STANDARD_STREAM = Path("-")
+_file = click.Path(path_type=Path, allow_dash=True, readable=False)
+
+
+@click.command("import")
+@click.argument("file", type=_file, required=False)
+@click.option("--source", metavar="NAME", help="Judge it with this source's secrets.")
+@click.option("--secret-env", "variable", metavar="VAR", help="Judge it with the secret in this variable.")
+@click.option("--ask-secret", is_flag=True, help="Judge it with a secret read from standard input.")
+@click.option("--vendor", help="Whose scheme applies, where the headers do not tell.")
+@click.option(
+    "--headers", type=_file, metavar="FILE", help="The headers are in this file, and FILE is the body."
+)
+@click.option("--name", help="What to call the import. By default, after the file.")
+@click.option("--again", metavar="IMPORT", help="In place of FILE: judge this earlier import again.")
+@click.option("--remove", metavar="IMPORT", help="In place of FILE: delete this earlier import.")
+@yes_option
+@json_option
+def import_command(
+    file: Path | None,
+    source: str | None,
+    variable: str | None,
+    ask_secret: bool,
+    vendor: str | None,
+    headers: Path | None,
+    name: str | None,
+    again: str | None,
+    remove: str | None,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    """Import HAR, cURL, raw HTTP, ngrok or webhook.site JSON, JSON Lines or a case file.
+
+    FILE may be - for standard input. A secret given by --secret-env or --ask-secret is never saved.
+    """
+    if sum(each is not None for each in (file, again, remove)) != 1:
+        raise click.UsageError("Give one of FILE, --again and --remove.")
+    if ask_secret and variable:
+        raise click.UsageError("Give --secret-env or --ask-secret, not both.")
+    if sum([file == _STANDARD_STREAM, headers == _STANDARD_STREAM, ask_secret]) > 1:
+        raise click.UsageError("Standard input can give only one of FILE, --headers and --ask-secret.")
+    workspace = open_workspace()
+    if remove is not None:
+        group = group_named(workspace, remove)
+        confirm(_("Delete {group} with its notes and replies?").format(group=group), yes)
+        remove_import(workspace, group)
+        return
+    verify_with = VerifyWith(source, typed_secret() if ask_secret else _secret_in(variable), vendor)
+    if file is None:
+        _report(workspace, reverify_import(workspace, again or "", verify_with), as_json)
+        return
+    found = _read(file, headers)
+    imported = import_requests(
+        workspace, found, name or ("stdin" if file == _STANDARD_STREAM else file.stem), verify_with
+    )
+    if not as_json:
+        say(describe_file(found))
+    _report(workspace, imported, as_json)
+    if not as_json and verify_with == VerifyWith() and set(imported.verdicts) == {Verdict.UNVERIFIED}:
+        advice = _("To check the signatures: hookscope import --again {group} --source NAME")
+        say(advice.format(group=imported.group))
+
+
+def _secret_in(variable: str | None) -> str | None:
+    if variable is None:
+        return None
+    if not (secret := os.environ.get(checked_variable(variable))):
+        raise HookscopeError(_("The variable that --secret-env names is not set."))
+    return secret
+
+
+def _read(file: Path, headers: Path | None) -> ParsedFile:
+    if headers:
+        return read_parts(_bytes_of(headers), _bytes_of(file))
+    return read_text(_bytes_of(file)) if file == _STANDARD_STREAM else read_file(file)
+
+
+def _bytes_of(file: Path) -> bytes:
+    if file == _STANDARD_STREAM:
+        return stream_bytes(sys.stdin.buffer, _("The input"))
+    return file_bytes(file)
+
+
+def _report(workspace: Workspace, imported: ImportSummary, as_json: bool) -> None:
+    if as_json:
+        print_json(_record(workspace, each) for each in inspect_each(workspace, imported.ids))
+        return
+    say(imported.summary)
+    told = imported.ids if len(imported.ids) == 1 else imported.failed
+    for inspection in inspect_each(workspace, told[:_MAX_TOLD]):
+        _tell(workspace, inspection)
+    if (untold := len(told) - _MAX_TOLD) > 0:
+        text = ngettext(
+            "{count} more failed. See: hookscope log source:{group}",
+            "{count} more failed. See: hookscope log source:{group}",
+            untold,
+        )
+        say("\n" + text.format(count=format_count(untold), group=imported.group))
+
+
+def _record(workspace: Workspace, inspection: Inspection) -> dict[str, object]:
+    causes = explain(workspace, inspection).causes
+    return {**inspection.delivery.summary(), "causes": msgspec.to_builtins(causes)}
+
+
+def _tell(workspace: Workspace, inspection: Inspection) -> None:
+    say(f"\n#{inspection.delivery.id}  {visible(shortened(inspection.delivery.title, 80))}")
+    for line in findings(remarks(inspection), explain(workspace, inspection)):
+        say(f"  {line}")
+
+
+@click.command("export", cls=TakesFilter)
+@filter_argument
+@click.option("--format", "kind", type=click.Choice([each.value for each in SUFFIXES]), required=True)
+@click.option("-o", "--output", type=_file, metavar="FILE", help="Write to this file, not standard output.")
+@click.option("--no-mask", is_flag=True, help="Keep Authorization, cookies and similar credentials.")
+def export_command(terms: tuple[str, ...], kind: str, output: Path | None, no_mask: bool) -> None:
+    """Export the deliveries that match, oldest first. No export holds a secret."""
+    workspace = open_workspace()
+    ids = find_deliveries(workspace, Query(" ".join(terms)))
+    if not ids:
+        warn(_("No deliveries match."))
+    export = Export(workspace, ids, Format(kind), mask=not no_mask)
+    if output and output != _STANDARD_STREAM:
+        export.save(output)
+    elif sys.stdout.isatty():
+        for piece in export.pieces():
+            click.echo(visible(piece.replace(b"\r\n", b"\n"), keep_lines=True), nl=False)
+    else:
+        sys.stdout.buffer.writelines(export.pieces())
+        sys.stdout.buffer.flush()
+    for caveat in export.caveats():
+        warn(caveat)

@@ -1,0 +1,88 @@
+"""JSON as its tokens were sent: `1180.00` stays `1180.00`, and a key that comes twice stays twice."""
+
+import codecs
+import re
+from collections.abc import Iterator
+
+import msgspec
+
+# A string needs no closing quote, so that a body cut short for a preview still has an outline.
+TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[{}\[\],:]|[^ \t\r\n{}\[\],:"\ufeff]+')
+
+_CLOSER = {"{": "}", "[": "]"}
+_MAX_INDENT = 32
+
+
+class Node(msgspec.Struct):
+    key: str | None
+    """As sent, with its quotes. None in an array, and at the top."""
+    token: str
+    """The value as sent, or the bracket that opens it."""
+    children: list["Node"] = []
+
+    @property
+    def nests(self) -> bool:
+        return self.token in _CLOSER
+
+
+def is_json(body: bytes) -> bool:
+    try:
+        msgspec.json.format(body.removeprefix(codecs.BOM_UTF8), indent=-1)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def outline(text: str) -> Node:
+    """The tree of a text that is JSON, or the start of JSON."""
+    open_nodes, key = [Node(None, "[")], None
+    for token in TOKEN.findall(text):
+        if token in "}]":
+            open_nodes.pop()
+        elif token in ",:":
+            continue
+        elif key is None and open_nodes[-1].token == "{":
+            key = token
+        else:
+            node, key = Node(key, token), None
+            open_nodes[-1].children.append(node)
+            if node.nests:
+                open_nodes.append(node)
+    return (open_nodes[0].children or [Node(None, "")])[0]
+
+
+def indented(text: str) -> str:
+    """A text that is JSON, or the start of JSON, with one value on each line."""
+    return "".join(_spaced(TOKEN.findall(text)))
+
+
+def _spaced(tokens: list[str]) -> Iterator[str]:
+    depth, previous = 0, ""
+    for token in tokens:
+        opens, closes = previous in _CLOSER, token in "}]"
+        depth += opens - closes
+        if opens != closes or previous == ",":
+            yield "\n" + "  " * min(depth, _MAX_INDENT)
+        yield ": " if token == ":" else token
+        previous = token
+
+
+def compact(node: Node) -> str:
+    pieces: list[str] = []
+    waiting: list[Node | str] = [node]
+    while waiting:
+        item = waiting.pop()
+        pieces.append(item if isinstance(item, str) else item.token)
+        if isinstance(item, Node) and item.nests:
+            waiting.append(_CLOSER[item.token])
+            for place, child in reversed(list(enumerate(item.children))):
+                waiting += [child, ("," if place else "") + (f"{child.key}:" if child.key else "")]
+    return "".join(pieces)
+
+
+def unquoted(token: str) -> str:
+    """What a string token means. Any other token stays as it is."""
+    try:
+        return msgspec.json.decode(token, type=str)
+    except ValueError:
+        return token

@@ -1,0 +1,48 @@
+"""A delivery with all that an export may tell of it."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec import Struct
+
+from hookscope.model.cause import Explanation
+from hookscope.model.delivery import Delivery
+from hookscope.model.provenance import Provenance
+from hookscope.model.request import Arrival
+from hookscope.model.send_attempt import SendAttempt
+
+_ORIGIN = re.compile(rb"https?://(?:[A-Za-z0-9_][A-Za-z0-9._-]*|\[[0-9A-Fa-f:.]+\])(?::[0-9]{1,5})?")
+
+
+class ExportItem(Struct, frozen=True):
+    delivery: Delivery
+    arrival: Arrival
+    provenance: Provenance
+    explanation: Explanation = Explanation()
+    replies: Sequence[SendAttempt] = ()
+    findings: Sequence[tuple[str, str]] = ()
+    """A word and a sentence on the verdict, and on each flag and cause."""
+
+    @property
+    def origin(self) -> bytes:
+        """Anyone can write a Host header, so only what is plainly a host is used."""
+        request = self.arrival.request
+        scheme = b"https://" if request.header(b"x-forwarded-proto") == b"https" else b"http://"
+        stated = ((self.provenance.origin or "").encode(), scheme + (request.header(b"host") or b""))
+        return next(filter(_ORIGIN.fullmatch, stated), b"http://localhost")
+
+    @property
+    def url(self) -> bytes:
+        target = self.arrival.request.target
+        if target.lower().startswith((b"http://", b"https://")):
+            return target
+        return self.origin + (target if target.startswith(b"/") else b"/")
+
+
+def json_array(items: Iterable[bytes]) -> Iterator[bytes]:
+    """One item on each line."""
+    yield b"["
+    for place, item in enumerate(items):
+        yield b",\n" if place else b"\n"
+        yield item
+    yield b"\n]"

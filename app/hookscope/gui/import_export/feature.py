@@ -1,0 +1,160 @@
+"""The menus."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, Qt, QTimer
+from PySide6.QtGui import QGuiApplication, QKeySequence
+
+from hookscope.formats.names import Format
+from hookscope.gui.import_export.drop_paste import DropPasteFilter
+from hookscope.gui.import_export.export_dialog import ExportDialog, copy_as
+from hookscope.gui.import_export.import_dialog import ImportDialog
+from hookscope.gui.import_export.paste_box import files_in
+from hookscope.gui.import_export.verify_form import ReverifyDialog
+from hookscope.gui.widgets.controls import Slot, action, tool
+from hookscope.gui.widgets.dialogs import ask, choose_file_to_open
+from hookscope.gui.window import MainWindow
+from hookscope.i18n import _
+from hookscope.model.progress import Progress
+from hookscope.model.provenance import VerdictBasis
+from hookscope.model.source import IMPORT_PREFIX
+from hookscope.model.verdict import AUTHENTIC
+from hookscope.usecases.deliveries.inspection import Inspection
+from hookscope.usecases.import_export.imports import remove_import
+
+_MAX_COPIED = 1000
+
+
+def install(window: MainWindow) -> None:
+    pane = window.deliveries
+    open_any = action(window, _("Import…"), lambda: _import_dialog(window), "Ctrl+Shift+O", "import")
+    export = action(
+        window, _("Export…"), lambda: _export(window, pane.list.selected_ids()), "Ctrl+E", "export"
+    )
+    entries = [
+        open_any,
+        action(
+            window,
+            _("Import a file…"),
+            lambda: choose_file_to_open(window, lambda path: _import_files(window, [path])),
+            QKeySequence.StandardKey.Open,
+            "document",
+        ),
+        action(
+            window,
+            _("Import from the clipboard…"),
+            lambda: _take(window, QGuiApplication.clipboard().mimeData()),
+            QKeySequence.StandardKey.Paste,
+        ),
+        action(
+            window, _("Import headers and body…"), lambda: _import_dialog(window).take_parts(), "Ctrl+Shift+V"
+        ),
+        export,
+    ]
+    window.file_menu.addActions(entries)
+    window.file_menu.insertSeparator(export)
+    window.file_menu.addSeparator()
+    window.sidebar_foot.addWidget(tool(open_any))
+
+    pane.menu.addSeparator()
+    for text, kind, shortcut in (
+        (_("Copy as cURL"), Format.CURL, "Ctrl+Shift+C"),
+        (_("Copy for a ticket"), Format.TICKET, "Ctrl+Shift+E"),
+    ):
+        pane.add_action(
+            text, partial(_copy, window, kind), shortcut, "copy", lambda count: 0 < count <= _MAX_COPIED
+        )
+    pane.menu.addAction(export)
+    pane.menu.addSeparator()
+    pane.detail.add_tool(export, worded=False)
+    pane.detail.ways_forward.append(partial(_ways_forward, window))
+    _install_for_groups(window)
+    DropPasteFilter(window, partial(_take, window), export.shortcut())
+
+
+def _install_for_groups(window: MainWindow) -> None:
+    def chosen() -> str:
+        return window.sidebar.entry.source or ""
+
+    entries = [
+        action(window, _("Check the import again…"), lambda: _check_again(window, chosen()), glyph="key"),
+        action(window, _("Export the import…"), lambda: _export(window, ()), glyph="export"),
+        action(window, _("Remove the import…"), lambda: _ask_to_remove(window, chosen()), glyph="delete"),
+    ]
+
+    def fit_choice() -> None:
+        on_import, policy = chosen().startswith(IMPORT_PREFIX), Qt.ContextMenuPolicy
+        for each in entries:
+            each.setVisible(on_import)
+        window.sidebar.setContextMenuPolicy(
+            policy.ActionsContextMenu if on_import else policy.CustomContextMenu
+        )
+
+    window.file_menu.addActions(entries)
+    window.file_menu.addSeparator()
+    window.sidebar.addActions(entries)
+    window.sidebar.chosen.connect(fit_choice)
+    fit_choice()
+
+
+def _take(window: MainWindow, data: QMimeData | None) -> None:
+    if data and (files := files_in(data)):
+        _import_files(window, files)
+    elif data and (text := data.text()):
+        _import_dialog(window).take_text(text)
+    else:
+        _import_dialog(window)
+
+
+def _import_dialog(window: MainWindow) -> "ImportDialog":
+    dialog = ImportDialog(window)
+    dialog.open()
+    return dialog
+
+
+def _import_files(window: MainWindow, paths: list[Path]) -> None:
+    """Each in its turn, until one is cancelled."""
+    dialog = _import_dialog(window)
+    dialog.take_file(paths[0])
+    if paths[1:]:
+        dialog.accepted.connect(
+            lambda: QTimer.singleShot(0, window, partial(_import_files, window, paths[1:]))
+        )
+
+
+def _export(window: MainWindow, selected: Sequence[int]) -> None:
+    ExportDialog(window, selected).open()
+
+
+def _copy(window: MainWindow, kind: Format, ids: Sequence[int]) -> None:
+    copy_as(window, kind, ids)
+
+
+def _check_again(window: MainWindow, group: str, focus: int | None = None) -> None:
+    ReverifyDialog(window, group, focus).open()
+
+
+def _ways_forward(window: MainWindow, inspection: Inspection) -> list[tuple[str, Slot]]:
+    delivery = inspection.delivery
+    if inspection.basis is None or (
+        delivery.verdict in AUTHENTIC and inspection.basis is not VerdictBasis.FILE
+    ):
+        return []
+    return [(_("Check with a secret…"), partial(_check_again, window, delivery.source, delivery.id))]
+
+
+def _ask_to_remove(window: MainWindow, group: str) -> None:
+    session = window.session
+
+    def remove(progress: Progress) -> None:
+        remove_import(session.workspace, group, progress)
+
+    ask(
+        window,
+        _("Remove {group}?").format(group=group),
+        _("Its deliveries are deleted, with their notes and replies. The file that they came from stays."),
+        _("Remove"),
+        lambda: session.jobs.run(remove, label=_("Deleting")),
+    )

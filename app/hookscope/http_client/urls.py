@@ -1,0 +1,38 @@
+"""Checks on the URLs that users type."""
+
+import ipaddress
+from urllib.parse import SplitResult, urlsplit
+
+from hookscope.errors import HookscopeError
+from hookscope.i18n import _
+
+
+def checked_url(url: str) -> SplitResult:
+    try:
+        parts = urlsplit(url.strip())
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or not url.strip().isprintable() or " " in url.strip():
+        raise HookscopeError(_("Give a whole URL, such as http://127.0.0.1:3000/webhooks."))
+    if parts.username is not None:
+        raise HookscopeError(_("A URL must not hold a user name or password."))
+    return parts
+
+
+def is_loopback(url: str) -> bool:
+    host = checked_url(url).hostname or ""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host in ("localhost", "localhost.")
+    address = getattr(address, "ipv4_mapped", None) or address
+    return address.is_loopback or address.is_unspecified  # Development servers print 0.0.0.0 as their own.
+
+
+def checked_api_url(url: str) -> str:
+    """API keys travel only over https, or to this machine."""
+    parts = checked_url(url)
+    if parts.scheme != "https" and not is_loopback(url):
+        raise HookscopeError(_("An API URL must start with https://, or the key would travel in the clear."))
+    return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}"

@@ -1,0 +1,26 @@
+"""How a list of deliveries is sorted, and which part of it is wanted."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Sort(StrEnum):
+    """The values are the log's columns."""
+
+    ID = "id"
+    TIME = "received_at"
+    SOURCE = "source"
+    EVENT_TYPE = "event_type"
+    DOCUMENT = "document_id"
+    STATUS = "status"
+    VERDICT = "verdict"
+    FLAGS = "flags"
+
+
+class Bounds(NamedTuple):
+    """A part of the matches: the `first` or `last` few, among ids `after` one and `up_to` another."""
+
+    first: int | None = None
+    last: int | None = None
+    after: int = 0
+    up_to: int | None = None

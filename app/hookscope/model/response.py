@@ -1,0 +1,26 @@
+"""An HTTP response: one that the receiver gives, or one that a handler or a vendor's API gave."""
+
+from msgspec import Struct
+
+from hookscope.model.message import Headers, Message
+
+MAX_RESPONSE = 1 << 20
+"""The most bytes of a response's body that are read."""
+
+
+class Response(Struct, Message, frozen=True, omit_defaults=True):
+    status: int | None
+    """None if there is no response. `error` then says why none came."""
+    headers: Headers = ()
+    body: bytes = b""
+    seconds: float = 0
+    """The time from the request to this response. The receiver holds its own back for that long."""
+    error: str | None = None
+
+    @property
+    def ok(self) -> bool:
+        return is_success(self.status)
+
+
+def is_success(status: int | None) -> bool:
+    return status is not None and 200 <= status < 300

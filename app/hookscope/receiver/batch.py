@@ -1,0 +1,81 @@
+"""What a batch adds to the log, and what each sender is told once that is on disk."""
+
+import shutil
+from collections import Counter
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from hookscope.model.delivery import Verification
+from hookscope.model.reply_rule import ReplyRule
+from hookscope.model.request import Arrival
+from hookscope.model.response import Response
+from hookscope.model.verdict import AUTHENTIC, Verdict
+from hookscope.receiver.ipc import READ_ON
+from hookscope.receiver.limits import Limits
+from hookscope.receiver.routes import Route, RouteTable
+from hookscope.store import counts as count_store
+from hookscope.store import deliveries
+from hookscope.store.database import Log
+from hookscope.store.deliveries import NewRow
+from hookscope.vendors.signing.verify import verify
+
+OVER_BUDGET = 429
+
+
+class Batch:
+    def __init__(self, log: Log, routes: RouteTable, limits: Limits, rules: Mapping[str, ReplyRule]) -> None:
+        self.rows: list[NewRow] = []
+        self.refused = 0
+        self._log, self._routes, self._limits, self._rules = log, routes, limits, rules
+        self._unsigned_room: int | None = None
+        self._attempts: Counter[tuple[str, str | None, Verdict]] = Counter()
+        """Those of this batch, which the log does not hold yet."""
+
+    def add(self, arrival: Arrival) -> Response:
+        route = self._routes.route(arrival.request)
+        if arrival.cut and (stated := arrival.request.stated_length) and stated <= route.max_body:
+            return READ_ON
+        if route.locked:
+            self._routes.retry_locked()
+        verification = verify(arrival, route.source, route.profile, route.keys)
+        if verification.verdict not in AUTHENTIC:
+            if verification.verdict is Verdict.TOO_LARGE:
+                arrival = self._prefix_of(arrival, route)
+            if not self._admit_unsigned(arrival):
+                self.refused += 1
+                return Response(OVER_BUDGET)
+        source, response, answered = route.source.name, verification.response, verification.response.ok
+        rule = self._count_attempt(source, verification) if source in self._rules else None
+        if ruled := rule is not None and response.ok:
+            assert rule is not None
+            response = Response(rule.status or response.status, seconds=rule.delay)
+            answered = response.ok and (route.profile is None or rule.delay < route.profile.transport.timeout)
+        self.rows.append(deliveries.new_row(source, arrival, verification, response.status, answered, ruled))
+        return response
+
+    def _prefix_of(self, arrival: Arrival, route: Route) -> Arrival:
+        kept = min(self._limits.small_body, route.max_body)
+        return replace(arrival, request=replace(arrival.request, body=arrival.request.body[:kept]), cut=True)
+
+    def _admit_unsigned(self, arrival: Arrival) -> bool:
+        if self._unsigned_room is None:
+            self._unsigned_room = min(
+                self._limits.unsigned_bytes - count_store.unsigned_bytes(self._log),
+                shutil.disk_usage(self._log.path.parent).free - self._limits.spare_disk,
+            )
+        size = len(arrival.request.body)
+        if size >= self._unsigned_room:
+            return False
+        self._unsigned_room -= size
+        return True
+
+    def _count_attempt(self, source: str, verification: Verification) -> ReplyRule | None:
+        """Returns the source's rule, if that covers this attempt."""
+        rule = self._rules[source]
+        if rule.first_attempts is None:
+            return rule
+        event = source, verification.envelope.event_id, verification.verdict
+        earlier = self._attempts[event] + deliveries.attempts_so_far(self._log, *event, rule.first_attempts)
+        self._attempts[event] += verification.envelope.event_id is not None
+        return rule if earlier < rule.first_attempts else None

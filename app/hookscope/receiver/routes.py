@@ -1,0 +1,80 @@
+"""The receiver's copy of the sources and their secrets."""
+
+import time
+from typing import NamedTuple
+
+from hookscope.model.message import MAX_BODY
+from hookscope.model.request import Request
+from hookscope.model.source import INBOX, Key, Source, addressed_source
+from hookscope.secrets.vault import Vault
+from hookscope.store import sources as source_store
+from hookscope.store.database import Log
+from hookscope.vendors.catalog import VendorCatalog
+from hookscope.vendors.profile import Profile
+
+_KEYRING_TIMEOUT = 1.0
+_RETRY_TIMEOUT = 0.15
+_SECONDS_BETWEEN_RETRIES = 1.0
+_SECONDS_BETWEEN_PROFILE_CHECKS = 0.5
+
+
+class Route(NamedTuple):
+    source: Source
+    profile: Profile | None
+    keys: list[Key]
+    locked: bool = False
+    """One of its secrets could not be read."""
+
+    @property
+    def max_body(self) -> int:
+        return self.profile.transport.max_body if self.profile else MAX_BODY
+
+
+class RouteTable:
+    def __init__(self, log: Log, vault: Vault, vendors: VendorCatalog) -> None:
+        self._log, self._vault, self._vendors = log, vault, vendors
+        self._routes: dict[str | None, Route] = {}
+        self._revision: int | None = None
+        """Of the settings that were loaded. None while they are known to be out of date."""
+        self._retried_at = self._profiles_checked_at = 0.0
+
+    def route(self, request: Request) -> Route:
+        named = self._routes.get(addressed_source(request.method, request.target))
+        return named or Route(INBOX, self._vendors.recognise(request), [])
+
+    def invalidate(self) -> None:
+        """May be called from any thread."""
+        self._revision = None
+
+    def is_current(self) -> bool:
+        return self._revision == source_store.revision(self._log)
+
+    def refresh(self) -> None:
+        """Loads it anew if a change is known of, and may then wait for the keyring."""
+        if time.monotonic() - self._profiles_checked_at > _SECONDS_BETWEEN_PROFILE_CHECKS:
+            self._profiles_checked_at = time.monotonic()
+            if self._vendors.refresh():
+                self.invalidate()
+        if self._revision is None:
+            # Set first, or an invalidation during the load would be lost.
+            self._revision = source_store.revision(self._log)
+            self._vendors.refresh()
+            self._routes = self._load()
+
+    def _load(self) -> dict[str | None, Route]:
+        keys = self._vault.keys(reversed(source_store.signing_secrets(self._log)), _KEYRING_TIMEOUT)
+        routes: dict[str | None, Route] = {}
+        for source in source_store.all_sources(self._log):
+            own = [key for key in keys if key.secret.source == source.name]
+            locked = any(key.value is None for key in own)
+            routes[source.name] = Route(source, self._vendors.get(source.vendor), own, locked)
+        return routes
+
+    def retry_locked(self) -> None:
+        """Briefly and seldom, since every source waits. A slower answer serves the next try."""
+        if time.monotonic() - self._retried_at > _SECONDS_BETWEEN_RETRIES:
+            held = (key for route in self._routes.values() for key in route.keys)
+            missing = [key.secret for key in held if key.value is None]
+            if any(key.value is not None for key in self._vault.keys(missing, _RETRY_TIMEOUT)):
+                self.invalidate()
+            self._retried_at = time.monotonic()

@@ -1,0 +1,93 @@
+"""Delivers a stand-in's events by the vendor's rules for retrying and disabling, on a faster clock."""
+
+import asyncio
+import uuid
+from collections.abc import Coroutine
+from dataclasses import dataclass, field
+from typing import Any
+
+import aiohttp
+
+from hookscope.http_client.urls import is_loopback
+from hookscope.model.clock import now_ms
+from hookscope.model.request import Request
+from hookscope.scenarios.compose import sign_as_vendor, tampered
+from hookscope.scenarios.twists import Twist
+from hookscope.text import rfc3339
+from hookscope.vendors.profile import Profile
+
+# For the vendors that do not publish their schedule.
+_ASSUMED_ATTEMPTS = 8
+_ASSUMED_BACKOFF_BASE = 4
+
+
+@dataclass
+class Endpoint:
+    url: str
+    events: list[str] | None
+    """None for all."""
+    secret: str = field(repr=False)
+    key_id: str | None = None
+    id: str = field(default_factory=lambda: str(uuid.uuid4()))
+    created_at: str = field(default_factory=lambda: rfc3339(now_ms()))
+    active: bool = True
+    disabled_at: str | None = None
+    disabled_reason: str | None = None
+    exhausted_in_a_row: int = 0
+
+    def wants(self, event_type: str | None) -> bool:
+        return self.active and (self.events is None or event_type in self.events)
+
+
+class EventSender:
+    def __init__(self, profile: Profile, speed: float, http: aiohttp.ClientSession) -> None:
+        self._profile, self._speed, self._http = profile, speed, http
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def start(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)  # The loop holds its tasks only weakly.
+        task.add_done_callback(self._tasks.discard)
+
+    async def stop(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def deliver(self, endpoint: Endpoint, request: Request) -> None:
+        transport = self._profile.transport
+        attempts = transport.attempts or _ASSUMED_ATTEMPTS
+        for attempt in range(1, attempts + 1):
+            if not endpoint.active:
+                return
+            if await self.attempt(endpoint, request, attempt):
+                endpoint.exhausted_in_a_row = 0
+                return
+            if attempt < attempts:
+                wait = transport.wait_after(attempt) or min(_ASSUMED_BACKOFF_BASE**attempt, 3600)
+                await asyncio.sleep(wait / self._speed)
+        endpoint.exhausted_in_a_row += 1
+        if endpoint.active and endpoint.exhausted_in_a_row == transport.disables_after:
+            endpoint.active, endpoint.disabled_at = False, rfc3339(now_ms())
+            endpoint.disabled_reason = f"{transport.disables_after} deliveries in a row ran out of attempts"
+
+    async def attempt(
+        self, endpoint: Endpoint, request: Request, number: int = 1, twist: Twist | None = None
+    ) -> bool:
+        """Made-up invoices never leave this machine: an attempt at any other host just fails."""
+        if not is_loopback(endpoint.url):
+            return False
+        profile = self._profile
+        seconds = now_ms() // 1000 - (3 * profile.signature.tolerance if twist is Twist.STALE else 0)
+        request = sign_as_vendor(profile, request, endpoint.secret, seconds, endpoint.key_id, number)
+        try:
+            async with self._http.post(
+                endpoint.url,
+                data=(tampered(request) if twist is Twist.TAMPER else request).body,
+                headers=[(name.decode(), value.decode()) for name, value in request.headers],
+                allow_redirects=False,
+                timeout=aiohttp.ClientTimeout(profile.transport.timeout),
+            ) as response:
+                return 200 <= response.status < 300
+        except (aiohttp.ClientError, TimeoutError):
+            return False

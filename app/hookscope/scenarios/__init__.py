@@ -1,0 +1,1 @@
+"""Made-up sequences of events: their templates, their twists, and signing them as a vendor would."""

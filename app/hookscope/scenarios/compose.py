@@ -1,0 +1,49 @@
+"""Dressing a request as the vendor would send it."""
+
+import json
+import uuid
+
+from msgspec.structs import replace
+
+from hookscope.model.request import Request
+from hookscope.vendors.payload import HEADER_FIELD, steps_of
+from hookscope.vendors.profile import Profile
+from hookscope.vendors.signing.hmac_signature import sign
+
+
+def sign_as_vendor(
+    profile: Profile, request: Request, secret: str, seconds: int, key_id: str | None = None, attempt: int = 1
+) -> Request:
+    """With the vendor's own headers, and signed at the given Unix time."""
+    values = {"{timestamp}": str(seconds), "{attempt}": str(attempt), "{uuid}": str(uuid.uuid4())}
+    for name, text in profile.transport.headers.items():
+        for placeholder, value in values.items():
+            text = text.replace(placeholder, value)
+        request = request.with_header(name.encode(), text.encode())
+    return sign(profile.signature, request, secret, seconds, key_id)
+
+
+def with_member(request: Request, member: str) -> Request:
+    """With one more member at the start of its JSON object. Any other body just grows by that text."""
+    head, brace, rest = request.body.partition(b"{")
+    comma = b"," if brace and not rest.lstrip().startswith(b"}") else b""
+    return replace(request, body=head + brace + member.encode() + comma + rest)
+
+
+def tampered(request: Request) -> Request:
+    """It stays a valid event, so that only the signature can tell."""
+    return with_member(request, '"tampered":true')
+
+
+def with_field(request: Request, field: str, value: str) -> Request:
+    """With a text put into a header, or into the JSON body."""
+    if field.startswith(HEADER_FIELD):
+        return request.with_header(field.removeprefix(HEADER_FIELD).encode(), value.encode())
+    document = table = json.loads(request.body)
+    *path, last = steps_of(field)
+    for step in path:
+        if not isinstance(table.get(step), dict):
+            table[step] = {}
+        table = table[step]
+    table[last] = value
+    return replace(request, body=json.dumps(document, separators=(",", ":")).encode())

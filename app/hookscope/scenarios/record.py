@@ -1,0 +1,107 @@
+"""Turning captured deliveries into a scenario, with new ids and times each time that it is played."""
+
+import re
+from collections.abc import Sequence
+
+from hookscope.content.json_tokens import TOKEN, is_json, unquoted
+from hookscope.errors import HookscopeError
+from hookscope.i18n import _
+from hookscope.model.delivery import Delivery
+from hookscope.model.request import Request
+from hookscope.model.source import Source
+from hookscope.scenarios.templates import ScenarioEvent
+from hookscope.vendors.envelope import document_fields, is_number, order_fields
+from hookscope.vendors.payload import HEADER_FIELD, steps_of
+from hookscope.vendors.profile import Profile
+
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+def recorded_events(
+    profile: Profile, source: Source, captured: Sequence[tuple[Delivery, Request]]
+) -> list[ScenarioEvent]:
+    """In the order given, so that repeats and late events are played as they came."""
+    instants = [each.order_value for each, _request in captured if _is_dated(each)]
+    documents = {each.document_id for each, _request in captured}
+    places: dict[tuple[str, bytes], int] = {}
+    events = []
+    for place, (delivery, request) in enumerate(captured, start=1):
+        if (
+            delivery.event_id
+            and (first := places.setdefault((delivery.event_id, request.body), place)) != place
+        ):
+            events.append(ScenarioEvent(repeats=first))
+            continue
+        swaps = {}
+        if delivery.event_id:
+            swaps[delivery.event_id] = _renewed(
+                delivery.event_id, "{{event}}", "{{document_number}}{{number}}"
+            )
+        if delivery.document_id and len(documents) == 1:
+            swaps[delivery.document_id] = _renewed(
+                delivery.document_id, "{{document}}", "{{document_number}}"
+            )
+        at = 0.0
+        if _is_dated(delivery):
+            swaps[delivery.order_text or ""] = "{{time}}"
+            at = ((delivery.order_value or 0) - min(filter(None, instants), default=0)) / 1e6
+        fields = (
+            *profile.envelope.event_id,
+            *document_fields(profile, source),
+            *order_fields(profile, source),
+        )
+        body = _template(delivery, request, swaps, {steps_of(field)[-1] for field in fields})
+        events.append(ScenarioEvent(at, {}, body, _telling_headers(profile, request, fields, swaps)))
+    return events
+
+
+def _is_dated(delivery: Delivery) -> bool:
+    return delivery.order_value is not None and not is_number(delivery.order_text or "")
+
+
+def _renewed(value: str, as_text: str, as_number: str) -> str:
+    if value.isdecimal():
+        return as_number
+    return _UUID.sub(as_text, value, count=1) if _UUID.search(value) and value.isprintable() else as_text
+
+
+def _template(delivery: Delivery, request: Request, swaps: dict[str, str], keys: set[str]) -> str:
+    body = request.decoded_body() or request.body
+    try:
+        text = body.decode()
+    except UnicodeDecodeError:
+        problem = _("The body of #{id} is not UTF-8 text, which a scenario needs. Replay it instead.")
+        raise HookscopeError(problem.format(id=delivery.id)) from None
+    if not is_json(body):
+        return text
+    recent = ["", ""]
+
+    def swapped(match: re.Match[str]) -> str:
+        token, value = match[0], unquoted(match[0])
+        # A short value, such as 1, may stand elsewhere in the body by chance.
+        meant = len(value) >= 8 or (recent[1] == ":" and unquoted(recent[0]) in keys)
+        recent[:] = recent[1], token
+        if value in swaps and meant:
+            return f'"{swaps[value]}"' if token.startswith('"') else swaps[value]
+        return token.replace("{{", "{\\u007b")
+
+    return TOKEN.sub(swapped, text)
+
+
+def _telling_headers(
+    profile: Profile, request: Request, fields: Sequence[str], swaps: dict[str, str]
+) -> dict[str, str]:
+    """Only those that the profile reads: any other may hold a credential."""
+    named = (
+        *fields,
+        *profile.envelope.event_type,
+        *profile.envelope.company_id,
+        *profile.envelope.environment,
+    )
+    names = [field.removeprefix(HEADER_FIELD) for field in named if field.startswith(HEADER_FIELD)]
+    found = {
+        name: request.header(name.lower().encode())
+        for name in ("Content-Type", *profile.transport.marker_header, *names)
+    }
+    texts = {name: value.decode("ascii", "ignore") for name, value in found.items() if value}
+    return {name: swaps.get(text, text) for name, text in texts.items()}

@@ -1,0 +1,91 @@
+"""The system keyring. A locked one blocks for as long as it likes, so each call has a thread of its own."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, TypeVar
+
+from hookscope.errors import HookscopeError
+from hookscope.i18n import _
+
+if TYPE_CHECKING:
+    from keyring.backend import KeyringBackend
+
+SERVICE = "hookscope"
+TIMEOUT = 45.0
+"""Seconds: time enough to answer the keyring's own unlock prompt."""
+
+T = TypeVar("T")
+_choosing = threading.Lock()
+_backend: "KeyringBackend | None" = None
+
+
+class KeyringError(HookscopeError):
+    pass
+
+
+class NoKeyring(KeyringError):
+    pass
+
+
+def start_reading(entry: str) -> Future[str | None]:
+    return _start(lambda backend: backend.get_password(SERVICE, entry))
+
+
+def write(entry: str, value: str) -> None:
+    def write_and_read(backend: "KeyringBackend") -> str | None:
+        backend.set_password(SERVICE, entry, value)
+        return backend.get_password(SERVICE, entry)
+
+    if _finish(_start(write_and_read)) != value:  # Some backends accept anything and keep nothing.
+        raise _no_keyring()
+
+
+def delete(entry: str) -> None:
+    def delete_if_there(backend: "KeyringBackend") -> None:
+        if backend.get_password(SERVICE, entry) is not None:
+            backend.delete_password(SERVICE, entry)
+
+    _finish(_start(delete_if_there))
+
+
+def _no_keyring() -> NoKeyring:
+    return NoKeyring(
+        _("This system has no keyring to keep a secret in. Name an environment variable instead.")
+    )
+
+
+def _chosen_backend() -> "KeyringBackend":
+    import keyring.core  # Slow to import, and most commands never need it.
+
+    global _backend
+    with _choosing:
+        if _backend is None:
+            keyring.core.init_backend(limit=keyring.core.recommended)  # Never a plain-text fallback.
+            _backend = keyring.get_keyring()
+        return _backend
+
+
+def _start(call: Callable[["KeyringBackend"], T]) -> Future[T]:
+    future: Future[T] = Future()
+
+    def run() -> None:
+        from keyring.errors import NoKeyringError
+
+        try:
+            future.set_result(call(_chosen_backend()))
+        except NoKeyringError:
+            future.set_exception(_no_keyring())
+        except Exception as error:  # Each backend has errors of its own, and their text may quote the value.
+            refusal = _("The keyring refused ({reason}). Unlock it and try again.")
+            future.set_exception(KeyringError(refusal.format(reason=type(error).__name__)))
+
+    threading.Thread(target=run, name="keyring", daemon=True).start()
+    return future
+
+
+def _finish(future: Future[T]) -> T:
+    try:
+        return future.result(TIMEOUT)
+    except TimeoutError:
+        raise KeyringError(_("The keyring does not answer. Unlock it and try again.")) from None

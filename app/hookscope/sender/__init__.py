@@ -1,1 +1,0 @@
-"""Sending requests exactly as they are, and making deliveries as a vendor would."""

@@ -1,0 +1,51 @@
+"""SQLite's errors, as sentences that say what to do."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from hookscope.errors import Cancelled, HookscopeError
+from hookscope.i18n import N_, _
+
+_DAMAGED = N_(
+    "The log {path} is damaged, and has been left as it is. Restore a backup, or move it aside to start anew."
+)
+_NO_ACCESS = N_("The log {path} cannot be written. Check the permissions of the file and its folder.")
+_SENTENCES = {
+    sqlite3.SQLITE_BUSY: N_("Another program holds a lock on the log {path}. Close that program."),
+    sqlite3.SQLITE_FULL: N_("The disk that holds the log {path} is full. Free some space."),
+    sqlite3.SQLITE_IOERR: N_("The log {path} cannot be written. Its disk may be full or failing."),
+    sqlite3.SQLITE_READONLY: _NO_ACCESS,
+    sqlite3.SQLITE_CANTOPEN: _NO_ACCESS,
+    sqlite3.SQLITE_PERM: _NO_ACCESS,
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+}
+
+
+class LogError(HookscopeError):
+    """The log cannot be read or written."""
+
+
+class LogBusy(LogError):
+    """Another connection is writing."""
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn failures of the environment into `LogError`. A mistake in our SQL keeps its traceback."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_INTERRUPT:
+            raise Cancelled from None
+        if code not in _SENTENCES:
+            raise
+        kind = LogBusy if code == sqlite3.SQLITE_BUSY else LogError
+        raise kind(_(_SENTENCES[code]).format(path=path)) from error
+    except OSError as error:
+        raise LogError(
+            _("The log {path} cannot be opened: {reason}.").format(path=path, reason=error.strerror)
+        ) from error

@@ -1,0 +1,55 @@
+"""Sources, and what is known of their secrets."""
+
+import msgspec
+from msgspec.structs import asdict, replace
+
+from hookscope.model.source import Purpose, Secret, Source
+from hookscope.store.database import Log
+
+
+def revision(log: Log) -> int:
+    """Grows with every change to a source or secret."""
+    return int(log.value("SELECT settings FROM counters"))
+
+
+def all_sources(log: Log) -> list[Source]:
+    return msgspec.convert(log.records("SELECT * FROM sources ORDER BY name"), list[Source], strict=False)
+
+
+def save_source(log: Log, source: Source) -> None:
+    with log.writing() as db:
+        db.table("sources").upsert(asdict(source), pk="name")
+
+
+def delete_source(log: Log, name: str) -> None:
+    with log.writing() as db:
+        db.execute("DELETE FROM secrets WHERE source = ?", [name])
+        db.execute("DELETE FROM sources WHERE name = ?", [name])
+
+
+def all_secrets(log: Log, source: str | None = None) -> list[Secret]:
+    """Signing secrets and API keys, of one source or of all, oldest first."""
+    records = log.records("SELECT * FROM secrets WHERE source = coalesce(?, source) ORDER BY id", [source])
+    return msgspec.convert(records, list[Secret])
+
+
+def signing_secrets(log: Log, source: str | None = None) -> list[Secret]:
+    return [secret for secret in all_secrets(log, source) if secret.purpose is Purpose.SIGNING]
+
+
+def add_secret(log: Log, secret: Secret) -> Secret:
+    """Returns it with its id."""
+    with log.writing() as db:
+        added = db.table("secrets").insert({**msgspec.to_builtins(secret), "id": None})
+    assert added.last_rowid is not None
+    return replace(secret, id=added.last_rowid)
+
+
+def update_secret(log: Log, secret: Secret) -> None:
+    with log.writing() as db:
+        db.table("secrets").update(secret.id, msgspec.to_builtins(secret))
+
+
+def delete_secret(log: Log, secret_id: int) -> None:
+    with log.writing() as db:
+        db.execute("DELETE FROM secrets WHERE id = ?", [secret_id])

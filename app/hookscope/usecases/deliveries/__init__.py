@@ -1,0 +1,1 @@
+"""Finding, reading, comparing, marking and verifying again the deliveries in the log."""

@@ -1,0 +1,82 @@
+"""One delivery, with all that is needed to tell its story."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hookscope.errors import HookscopeError
+from hookscope.i18n import _
+from hookscope.model.delivery import Delivery
+from hookscope.model.progress import Progress, no_progress
+from hookscope.model.provenance import Provenance, VerdictBasis
+from hookscope.model.request import Arrival
+from hookscope.model.source import IMPORT_PREFIX, Purpose, Secret, Source
+from hookscope.store import deliveries, imports
+from hookscope.store import sources as source_store
+from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.profile import Profile
+
+
+class Inspection(Struct, frozen=True):
+    delivery: Delivery
+    arrival: Arrival
+    source: Source
+    """For the inbox, an import or a removed source, a stand-in with that name and the delivery's vendor."""
+    profile: Profile | None
+    secrets: list[Secret]
+    """The signing secrets of its source or, for an import, of the source that judged it here."""
+    matched: Secret | None
+    """The secret that gave the digest, if it is still on record."""
+    related: dict[int, Delivery]
+    """The deliveries that caused its flags, by id."""
+    provenance: Provenance | None = None
+    """For an import."""
+
+    @property
+    def basis(self) -> VerdictBasis | None:
+        return self.provenance.basis if self.provenance else None
+
+    @property
+    def secret_label(self) -> str | None:
+        """Of the secret that gave the digest, here or where its case file was made."""
+        if self.matched:
+            return self.matched.label
+        return self.provenance.secret_label if self.provenance else None
+
+
+def inspect(workspace: Workspace, delivery_id: int) -> Inspection:
+    found = next(inspect_each(workspace, [delivery_id]), None)
+    if found is None:
+        raise HookscopeError(_("There is no delivery #{id} in the log.").format(id=delivery_id))
+    return found
+
+
+def inspect_each(
+    workspace: Workspace, ids: Sequence[int], progress: Progress = no_progress
+) -> Iterator[Inspection]:
+    """Those that still exist, one at a time."""
+    log = workspace.log
+    sources = {source.name: source for source in source_store.all_sources(log)}
+    secrets = {
+        secret.id: secret for secret in source_store.all_secrets(log) if secret.purpose is Purpose.SIGNING
+    }
+    for delivery, arrival in deliveries.with_arrivals(log, ids, progress):
+        source = sources.get(delivery.source) or Source(delivery.source, delivery.vendor)
+        holder, provenance = delivery.source, None
+        if delivery.source.startswith(IMPORT_PREFIX):
+            provenance = imports.provenance_of(log, delivery.id)
+            if judge := provenance.source:
+                source = replace(judge, name=delivery.source, vendor=delivery.vendor)
+                holder = judge.name if provenance.basis is VerdictBasis.SOURCE else holder
+        links = [link for link in (delivery.first_id, delivery.repeat_of, delivery.late_after) if link]
+        yield Inspection(
+            delivery,
+            arrival,
+            source,
+            workspace.vendors.get(delivery.vendor),
+            [secret for secret in secrets.values() if secret.source == holder],
+            secrets.get(delivery.secret_id or 0),
+            {each.id: each for each in deliveries.read(log, links)} if links else {},
+            provenance,
+        )

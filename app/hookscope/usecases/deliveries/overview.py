@@ -1,0 +1,45 @@
+"""The log at a glance: its sources and counts, and whether they have changed."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from hookscope.model.source import IMPORT_PREFIX, Secret, Source
+from hookscope.store import counts as count_store
+from hookscope.store import sources as source_store
+from hookscope.store.counts import ChangeCounters, Count
+from hookscope.usecases.workspace import Workspace
+
+
+class Overview(Struct, frozen=True):
+    counters: ChangeCounters
+    sources: list[Source]
+    secrets: list[Secret]
+    totals: list[Count]
+
+    def count(self, wanted: Callable[[Count], object] = lambda total: True) -> int:
+        return sum(total.count for total in self.totals if wanted(total))
+
+    def source(self, name: str | None) -> Source | None:
+        return next((source for source in self.sources if source.name == name), None)
+
+    @property
+    def imports(self) -> list[str]:
+        return sorted({total.source for total in self.totals if total.source.startswith(IMPORT_PREFIX)})
+
+
+def overview(workspace: Workspace, previous: Overview | None = None) -> Overview:
+    """`previous` itself, if nothing has changed since. Cheap enough to call many times a second."""
+    log = workspace.log
+    counters = count_store.change_counters(log)
+    if previous and previous.counters == counters:
+        return previous
+    if previous and previous.counters.settings == counters.settings:
+        return Overview(counters, previous.sources, previous.secrets, count_store.all_counts(log))
+    return Overview(
+        counters, source_store.all_sources(log), source_store.all_secrets(log), count_store.all_counts(log)
+    )
+
+
+def forget_refusals(workspace: Workspace) -> None:
+    count_store.forget_refusals(workspace.log)

@@ -1,0 +1,109 @@
+"""Finding deliveries in the log, and marking or deleting them."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from hookscope.model.clock import now_ms
+from hookscope.model.delivery import Delivery
+from hookscope.model.ordering import Sort
+from hookscope.model.progress import Progress, no_progress
+from hookscope.model.send_attempt import SendStatus
+from hookscope.store import deliveries, filters, search, send_attempts
+from hookscope.usecases.workspace import Workspace
+
+
+class Query(Struct, frozen=True):
+    text: str = ""
+    """In the filter language."""
+    sort: Sort = Sort.ID
+    descending: bool = False
+    folded: bool = False
+    """Leave out repeats: each is counted on its first delivery."""
+
+    @property
+    def by_arrival(self) -> bool:
+        return self.sort in (Sort.ID, Sort.TIME)
+
+    @property
+    def newest_last(self) -> bool:
+        return self.by_arrival and not self.descending
+
+
+class ListRow(Struct, frozen=True):
+    delivery: Delivery
+    repeats: int
+    send_status: SendStatus | None
+
+
+def check_filter(text: str) -> None:
+    """Raises `FilterError`, with what is wrong."""
+    filters.parse(text, now_ms())
+
+
+def find_deliveries(
+    workspace: Workspace,
+    query: Query,
+    progress: Progress = no_progress,
+    *,
+    first: int | None = None,
+    last: int | None = None,
+    after: int = 0,
+    up_to: int | None = None,
+) -> "array[int]":
+    """Ids in the query's order: all, or only the `first` or `last` few. `after` and `up_to` bound the ids."""
+    wanted = filters.parse(query.text, now_ms())
+    if query.folded and not filters.asks_for_repeats(query.text):
+        wanted = wanted.without_repeats()
+    with workspace.log.cancellable(progress):
+        ids = search.matching(
+            workspace.log,
+            wanted,
+            query.sort,
+            descending=query.descending != (last is not None),
+            limit=last if last is not None else first,
+            after=after,
+            up_to=up_to,
+            progress=progress,
+        )
+    return ids if last is None else ids[::-1]
+
+
+def newest_id(workspace: Workspace) -> int:
+    return search.newest_id(workspace.log)
+
+
+def list_rows(workspace: Workspace, ids: Sequence[int]) -> list[ListRow]:
+    repeats = deliveries.repeat_counts(workspace.log, ids)
+    send_statuses = send_attempts.statuses(workspace.log, ids)
+    found = deliveries.read(workspace.log, ids)
+    return [ListRow(each, repeats.get(each.id, 0), send_statuses.get(each.id)) for each in found]
+
+
+def stream_deliveries(
+    workspace: Workspace, ids: Sequence[int], progress: Progress = no_progress
+) -> Iterator[Delivery]:
+    return deliveries.stream(workspace.log, ids, progress)
+
+
+def set_starred(workspace: Workspace, ids: Sequence[int], starred: bool) -> None:
+    deliveries.annotate(workspace.log, ids, starred=starred)
+
+
+def set_note(workspace: Workspace, delivery_id: int, note: str) -> None:
+    deliveries.annotate(workspace.log, [delivery_id], note=note.strip().encode("utf-8", "replace").decode())
+
+
+def delete_deliveries(workspace: Workspace, ids: Sequence[int], progress: Progress = no_progress) -> None:
+    deliveries.delete(workspace.log, ids, progress)
+
+
+def filter_keys() -> tuple[str, ...]:
+    """The words that may stand before the colon in a filter's term."""
+    return filters.FILTER_KEYS
+
+
+def filter_states() -> list[str]:
+    """The values that `is:` takes."""
+    return list(filters.FILTER_STATES)

@@ -1,0 +1,114 @@
+"""Judging logged deliveries again, each at its own arrival time. The status that was answered stays."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeVar
+
+from hookscope.model.delivery import Delivery, Verification
+from hookscope.model.progress import Progress, fixed_progress, no_progress
+from hookscope.model.request import Arrival
+from hookscope.model.source import INBOX, Key, Source, addressed_source
+from hookscope.model.verdict import AUTHENTIC, DIGEST_HELD, TRY_AGAIN, Verdict
+from hookscope.store import deliveries, flags, search
+from hookscope.store import sources as source_store
+from hookscope.store.database import Log, in_chunks
+from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.signing.verify import verify, verify_payload, with_known_verdict
+
+T = TypeVar("T")
+
+_NO_SECRET_MATCHED = (Verdict.UNVERIFIED, Verdict.MALFORMED, Verdict.BAD_SIGNATURE, Verdict.INCONCLUSIVE)
+
+
+def reverify_failed(workspace: Workspace, source: Source, progress: Progress = no_progress) -> None:
+    """After a secret was added, or made live again."""
+    ids = search.of_source(workspace.log, source.name, _NO_SECRET_MATCHED)
+    reverify(workspace, source, ids, progress)
+
+
+def reverify_all(workspace: Workspace, source: Source, progress: Progress = no_progress) -> None:
+    """After the source's vendor, fields or expectations changed."""
+    reverify(workspace, source, search.of_source(workspace.log, source.name), progress)
+
+
+def reverify_at_start(workspace: Workspace, progress: Progress = no_progress) -> None:
+    """Finish what a crash interrupted, and judge what arrived while its secret could not be read."""
+    flags.settle(workspace.log, progress)
+    for source in source_store.all_sources(workspace.log):
+        secrets = source_store.signing_secrets(workspace.log, source.name)
+        if any(key.value for key in workspace.vault.keys(secrets)):
+            waiting = search.of_source(workspace.log, source.name, [Verdict.UNVERIFIED])
+            reverify(workspace, source, waiting, progress)
+
+
+def adopt_from_inbox(workspace: Workspace, source: Source, progress: Progress = no_progress) -> int:
+    """Move to a new source what was sent to its address before it existed. Returns how many moved."""
+    log = workspace.log
+    addressed = [
+        delivery.id
+        for delivery in deliveries.stream(log, search.of_source(log, INBOX.name), progress)
+        if addressed_source(delivery.method, delivery.target.encode()) == source.name
+    ]
+    reverify(workspace, source, addressed, progress)
+    return len(addressed)
+
+
+def reverify(
+    workspace: Workspace, source: Source, ids: Sequence[int], progress: Progress = no_progress
+) -> None:
+    """The deliveries end up in `source`, wherever they were."""
+    if not ids:
+        return
+    log = workspace.log
+    keys = workspace.vault.keys(reversed(source_store.signing_secrets(log, source.name)))
+    reverify_each(
+        log,
+        ids,
+        lambda delivery, arrival, _progress: _verification(workspace, source, keys, delivery, arrival),
+        partial(deliveries.update_verifications, log, source.name),
+        progress,
+    )
+
+
+def reverify_each(
+    log: Log,
+    ids: Sequence[int],
+    verify_one: Callable[[Delivery, Arrival, Progress], T | None],
+    save: Callable[[dict[int, T]], None],
+    progress: Progress,
+) -> None:
+    """Verifies deliveries in chunks, saves each chunk's results by id, and then mends the flags.
+
+    A delivery for which `verify_one` returns None is left as it is.
+    """
+    done = 0
+    try:
+        for chunk in in_chunks(ids, progress):
+            # Verified before the write lock is taken, so that the receiver waits as little as can be.
+            report = fixed_progress(progress, done, len(ids))
+            results = {
+                delivery.id: result
+                for delivery, arrival in deliveries.with_arrivals(log, chunk)
+                if (result := verify_one(delivery, arrival, report)) is not None
+            }
+            save(results)
+            done += len(chunk)
+    finally:
+        flags.settle(log)
+
+
+def _verification(
+    workspace: Workspace, source: Source, keys: list[Key], delivery: Delivery, arrival: Arrival
+) -> Verification | None:
+    """A signature that held once is not checked again: its secret may since have been removed."""
+    held = delivery.verdict in DIGEST_HELD
+    profile = workspace.vendors.get(delivery.vendor if held else source.vendor)
+    if profile is None:
+        return None
+    if delivery.verdict in AUTHENTIC:
+        return verify_payload(arrival, source, profile, delivery.secret_id)
+    if not held:
+        verification = verify(arrival, source, profile, keys)
+        if keys and verification.response.status != TRY_AGAIN:
+            return verification
+    return with_known_verdict(arrival, source, profile, delivery.verdict, delivery.status, delivery.secret_id)

@@ -1,0 +1,84 @@
+"""Why a delivery was refused. The search runs on demand, and never changes a verdict."""
+
+from hookscope.i18n import N_, _
+from hookscope.model.cause import Cause, CauseCode, Explanation
+from hookscope.model.progress import Progress, no_progress
+from hookscope.model.provenance import VerdictBasis
+from hookscope.model.source import Key
+from hookscope.model.verdict import Verdict
+from hookscope.store import explanations
+from hookscope.store import sources as source_store
+from hookscope.usecases.deliveries.inspection import Inspection
+from hookscope.usecases.sources.typed_secrets import typed_secret_for
+from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.profile import Profile
+from hookscope.vendors.signing.causes.search import clock_causes, find_causes
+
+EXPLAINABLE = frozenset({Verdict.MALFORMED, Verdict.BAD_SIGNATURE, Verdict.INCONCLUSIVE, Verdict.STALE})
+
+_KEYRING_TIMEOUT = 5.0
+_TITLES: dict[str, str] = {
+    CauseCode.RESERIALIZED: N_("Rewritten JSON"),
+    CauseCode.TRAILING_NEWLINE: N_("Final newline"),
+    CauseCode.LINE_ENDINGS: N_("Line endings"),
+    CauseCode.CHARSET: N_("Charset"),
+    CauseCode.COMPRESSION: N_("Compression"),
+    CauseCode.OTHER_SECRET: N_("Another secret"),
+    CauseCode.RETIRED_SECRET: N_("Retired secret"),
+    CauseCode.SECRET_QUOTED: N_("Quoted secret"),
+    CauseCode.KEY_ENCODING: N_("Key encoding"),
+    CauseCode.DIGEST_ENCODING: N_("Digest encoding"),
+    CauseCode.HEADER_FORMAT: N_("Header format"),
+    CauseCode.OTHER_SCHEME: N_("Another scheme"),
+    CauseCode.UNKNOWN_KEY_ID: N_("Unknown key id"),
+    CauseCode.CLOCK_SKEW: N_("Clock"),
+    CauseCode.TIMESTAMP_UNIT: N_("Milliseconds"),
+}
+
+
+def cause_title(cause: Cause) -> str:
+    return _(_TITLES[cause.code]) if cause.code in _TITLES else _("Cause")
+
+
+def explain(
+    workspace: Workspace, inspection: Inspection, progress: Progress = no_progress, *, thorough: bool = True
+) -> Explanation:
+    """The causes that are stored for it, or else those that the secrets of all sources prove."""
+    delivery, profile = inspection.delivery, inspection.profile
+    if delivery.verdict not in EXPLAINABLE:
+        return Explanation()
+    stored = explanations.of_delivery(workspace.log, delivery.id)
+    if (stored and stored.causes) or profile is None:
+        return stored or Explanation()
+    if delivery.verdict is Verdict.STALE:
+        return Explanation(clock_causes(inspection.arrival, profile))
+    found = _search(workspace, inspection, profile, progress, thorough)
+    return found if found.causes or found.ruled_out else stored or found
+
+
+def proven_secret_id(workspace: Workspace, inspection: Inspection) -> int | None:
+    """The source's secret that reproduces its digest, whatever its verdict and whatever is stored for it."""
+    return _search(workspace, inspection, inspection.profile).secret_id if inspection.profile else None
+
+
+def _search(
+    workspace: Workspace,
+    inspection: Inspection,
+    profile: Profile,
+    progress: Progress = no_progress,
+    thorough: bool = True,
+) -> Explanation:
+    held = workspace.vault.keys(reversed(source_store.signing_secrets(workspace.log)), _KEYRING_TIMEOUT)
+    own = _checked_with(workspace, inspection, held)
+    others, profiles = [key for key in held if key not in own], workspace.vendors.profiles.values()
+    return find_causes(inspection.arrival, profile, own, others, profiles, progress, thorough=thorough)
+
+
+def _checked_with(workspace: Workspace, inspection: Inspection, held: list[Key]) -> list[Key]:
+    if typed := typed_secret_for(workspace, inspection):
+        return [typed]
+    if inspection.basis in (None, VerdictBasis.SOURCE):
+        return [key for key in held if key.secret in inspection.secrets]
+    # Which secret it was is not known, so none of its vendor's is proved to be another.
+    vendors = {source.name: source.vendor for source in source_store.all_sources(workspace.log)}
+    return [key for key in held if vendors.get(key.secret.source) == inspection.delivery.vendor]

@@ -1,0 +1,233 @@
+"""One plain sentence for a delivery's verdict, and one for each of its flags."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from hookscope.i18n import N_, _
+from hookscope.model.message import MAX_BODY
+from hookscope.model.provenance import Provenance, VerdictBasis
+from hookscope.model.request import Request
+from hookscope.model.source import INBOX
+from hookscope.model.verdict import AUTHENTIC, PASSING, REPEAT, TRY_AGAIN, Flag, Verdict
+from hookscope.text import format_count, format_duration, format_size, shortened, visible
+from hookscope.usecases.deliveries.inspection import Inspection
+from hookscope.vendors.envelope import document_fields, is_number, order_fields
+from hookscope.vendors.payload import Payload
+from hookscope.vendors.profile import Profile
+from hookscope.vendors.signing.hmac_signature import age
+from hookscope.vendors.signing.parse_header import parse_signature
+from hookscope.vendors.signing.scheme import first_header
+
+_VERDICT_NAMES = {
+    Verdict.TOO_LARGE: N_("Too large"),
+    Verdict.UNVERIFIED: N_("Unverified"),
+    Verdict.MALFORMED: N_("Malformed"),
+    Verdict.BAD_SIGNATURE: N_("Bad signature"),
+    Verdict.STALE: N_("Stale"),
+    Verdict.BAD_PAYLOAD: N_("Bad payload"),
+    Verdict.UNSUPPORTED: N_("Unsupported"),
+    Verdict.FOREIGN: N_("Foreign"),
+    Verdict.VERIFIED: N_("Verified"),
+    Verdict.INCONCLUSIVE: N_("Inconclusive"),
+}
+_FLAG_NAMES = {
+    Flag.DUPLICATE: N_("Duplicate"),
+    Flag.RETRY: N_("Retry"),
+    Flag.CONFLICT: N_("Conflict"),
+    Flag.OUT_OF_ORDER: N_("Out of order"),
+    Flag.TEST: N_("Test"),
+}
+
+
+class Remark(Struct, frozen=True):
+    about: Verdict | Flag | None
+    """None for a remark that is on neither."""
+    text: str
+    link: int | None = None
+    """The delivery that caused it."""
+
+
+def state_label(state: Verdict | Flag) -> str:
+    return _(_VERDICT_NAMES[state] if isinstance(state, Verdict) else _FLAG_NAMES[state])
+
+
+def remarks(inspection: Inspection) -> list[Remark]:
+    """The verdict's comes first."""
+    verdict = Remark(inspection.delivery.verdict, _on_verdict(inspection))
+    return [verdict, *_on_flags(inspection), *(Remark(None, text) for text in _asides(inspection))]
+
+
+def _on_verdict(inspection: Inspection) -> str:
+    delivery, profile = inspection.delivery, inspection.profile
+    if delivery.verdict is Verdict.TOO_LARGE:
+        limit = format_size(profile.transport.max_body if profile else MAX_BODY)
+        if not inspection.arrival.cut:
+            return _("The body is over the limit of {limit}.").format(limit=limit)
+        return _("The body is over the limit of {limit}, so only its start was kept.").format(limit=limit)
+    if delivery.verdict is Verdict.UNVERIFIED:
+        return _on_unverified(inspection)
+    if profile is None:
+        text = _("Judged by the profile of {vendor}, which is not installed here.")
+        return text.format(vendor=visible(delivery.vendor or ""))
+    match delivery.verdict:
+        case Verdict.MALFORMED:
+            return _on_malformed(inspection, profile)
+        case Verdict.BAD_SIGNATURE:
+            return _("No secret gives this signature: the body changed, or another secret signed it.")
+        case Verdict.INCONCLUSIVE:
+            return _on_inconclusive(inspection.arrival.request)
+        case Verdict.STALE:
+            return _on_stale(inspection, profile)
+        case Verdict.BAD_PAYLOAD:
+            text = _("The signature holds, but the body is not a JSON object with an event id in {field}.")
+            return text.format(field=", ".join(profile.envelope.event_id))
+        case Verdict.UNSUPPORTED | Verdict.FOREIGN:
+            return _on_unexpected(inspection, profile)
+    if label := inspection.secret_label:
+        return _("Signed with the secret “{label}”, and unaltered.").format(
+            label=shortened(visible(label), 100)
+        )
+    if inspection.basis is VerdictBasis.TYPED:
+        return _("Signed with the secret that was typed, and unaltered.")
+    return _("Correctly signed, and unaltered.")
+
+
+def _on_inconclusive(request: Request) -> str:
+    declared, size = (request.header(b"content-length") or b"")[:18], len(request.body)
+    if not declared.isdigit() or int(declared) == size:
+        return _("The signature does not match, but the file may have lost the bytes that were signed.")
+    text = _("The signature does not match, but {sent} bytes were sent and the file holds {held}.")
+    return text.format(sent=format_count(int(declared)), held=format_count(size))
+
+
+def _on_unverified(inspection: Inspection) -> str:
+    delivery = inspection.delivery
+    if delivery.source == INBOX.name:
+        if inspection.profile:
+            text = _("This looks like a delivery from {vendor}. Make a source of it to check its signature.")
+            return text.format(vendor=inspection.profile.title)
+        return _("No source receives this request, so it went to the inbox unchecked.")
+    if inspection.provenance:
+        return _on_unverified_import(inspection, inspection.provenance)
+    if delivery.status == TRY_AGAIN and not delivery.ruled:
+        return _(
+            "The secret could not be read (a locked keyring or an unset variable), so the reply was 503."
+        )
+    return _("The source had no secret to check it with. Add one, and it will be judged again.")
+
+
+def _on_unverified_import(inspection: Inspection, provenance: Provenance) -> str:
+    if inspection.delivery.vendor is None:
+        return _("It has no signature header of a known vendor, so nothing was checked.")
+    if provenance.basis is VerdictBasis.FILE:
+        return _("No secret was at hand where the case file was made, so its signature was not checked.")
+    if provenance.basis is VerdictBasis.SOURCE and provenance.source:
+        text = _("{source} had no secret that could be read, so the signature was not checked.")
+        return text.format(source=provenance.source.name)
+    return _("It was imported without a secret, so its signature was not checked.")
+
+
+def _on_malformed(inspection: Inspection, profile: Profile) -> str:
+    scheme = profile.signature
+    for names in filter(None, (scheme.header, scheme.timestamp_header, scheme.id_header)):
+        if first_header(inspection.arrival.request, names) is None:
+            return _("The {header} header is missing.").format(header=names[0])
+    form = f"{scheme.header[0]}: {scheme.format}"
+    if scheme.timestamp_header:
+        form += f", {scheme.timestamp_header[0]}: {{timestamp}}"
+    text = _("The signature is not written as {vendor} writes it ({form}).")
+    return text.format(vendor=profile.title, form=form)
+
+
+def _on_stale(inspection: Inspection, profile: Profile) -> str:
+    signature = parse_signature(profile.signature, inspection.arrival.request)
+    if signature is None or signature.timestamp is None:
+        return _("The signature is right, but its timestamp is outside the tolerance.")
+    seconds = age(profile.signature, signature.timestamp, inspection.delivery.received_at)
+    if seconds > 0:
+        text = _("The signature is right, but is dated {gap} before it arrived. {vendor} allows {limit}.")
+    else:
+        text = _("The signature is right, but is dated {gap} after it arrived. {vendor} allows {limit}.")
+    return text.format(
+        gap=format_duration(seconds), vendor=profile.title, limit=format_duration(profile.signature.tolerance)
+    )
+
+
+def _on_unexpected(inspection: Inspection, profile: Profile) -> str:
+    fields, source, payload = profile.envelope, inspection.source, Payload(inspection.arrival.request)
+    unmet: list[tuple[tuple[str, ...], str]]
+    if inspection.delivery.verdict is Verdict.UNSUPPORTED and fields.version:
+        unmet = [((fields.version.field,), ", ".join(f'"{each}"' for each in fields.version.known))]
+    else:
+        stated = ((fields.company_id, source.company_id), (fields.environment, source.environment))
+        unmet = [(places, own) for places, own in stated if places and own and payload.text(places) != own]
+    for places, expected in unmet:
+        if found := payload.text(places):
+            text = _("The signature holds, but {field} is {found}, where {expected} is expected.")
+        else:
+            text = _("The signature holds, but {field} is missing, where {expected} is expected.")
+        return text.format(
+            field=places[0], found=shortened(visible(found or ""), 60), expected=visible(expected)
+        )
+    return _("The signature holds, but the event is for another company or environment.")
+
+
+def _on_flags(inspection: Inspection) -> Iterator[Remark]:
+    delivery, flags = inspection.delivery, inspection.delivery.flags
+    if original := inspection.related.get(delivery.repeat_of or 0):
+        gap = format_duration((delivery.received_at - original.received_at) / 1000)
+        if not inspection.arrival.timed:
+            text = _("The same event as #{id}, which comes before it in the file.")
+        elif Flag.DUPLICATE in flags:
+            text = _("The same event as #{id}, which was accepted {gap} earlier.")
+        else:
+            text = _("Another try at #{id}, which came {gap} earlier and was not accepted.")
+        yield Remark(flags & REPEAT, text.format(id=original.id, gap=gap), original.id)
+    elif flags & REPEAT:
+        yield Remark(
+            flags & REPEAT, _("The same event as an earlier delivery, which is not in the case file.")
+        )
+    if Flag.CONFLICT in flags and delivery.first_id is None:
+        yield Remark(Flag.CONFLICT, _("Its body differs from that of the event's first delivery."))
+    elif Flag.CONFLICT in flags:
+        text = _("It has the event id of #{id}, but another body.").format(id=delivery.first_id)
+        yield Remark(Flag.CONFLICT, text, delivery.first_id)
+    if ahead := inspection.related.get(delivery.late_after or 0):
+        if is_number(delivery.order_text or "0") or is_number(ahead.order_text or "0"):
+            text = _("Its place in the order is {own}, but it arrived after #{id}, whose place is {other}.")
+        else:
+            text = _("Happened {gap} before #{id}, but arrived after it.")
+        gap = format_duration(((ahead.order_value or 0) - (delivery.order_value or 0)) / 1e6)
+        text = text.format(id=ahead.id, gap=gap, own=delivery.order_text, other=ahead.order_text)
+        yield Remark(Flag.OUT_OF_ORDER, visible(text), ahead.id)
+    elif Flag.OUT_OF_ORDER in flags:
+        yield Remark(Flag.OUT_OF_ORDER, _("It arrived after a later event, which is not in the case file."))
+    if Flag.TEST in flags:
+        yield Remark(
+            Flag.TEST, _("The vendor's own test delivery. It is about no document, and is no alert.")
+        )
+
+
+def _asides(inspection: Inspection) -> Iterator[str]:
+    delivery, profile, source = inspection.delivery, inspection.profile, inspection.source
+    if inspection.basis is VerdictBasis.FILE:
+        yield _("This verdict is the case file's. It was not checked here.")
+    if not inspection.arrival.timed and delivery.verdict in AUTHENTIC and profile and profile.signature.timed:
+        yield _("The file gave no arrival time, so the clock was not checked.")
+    if delivery.ruled:
+        yield _("A reply rule chose the answer, {status}.").format(status=delivery.status)
+    if profile is None or delivery.verdict not in PASSING or Flag.TEST in delivery.flags:
+        return
+    if delivery.source == INBOX.name or inspection.provenance:
+        return
+    if delivery.document_id is None:
+        text = _("Order cannot be checked: no document id was found{where}. Right-click one in the body.")
+        yield text.format(where=_listed(document_fields(profile, source)))
+    elif delivery.order_value is None:
+        text = _("Order cannot be checked: no time or number was found{where}. Right-click one in the body.")
+        yield text.format(where=_listed(order_fields(profile, source)))
+
+
+def _listed(fields: tuple[str, ...]) -> str:
+    return f" ({visible(', '.join(fields))})" if fields else ""

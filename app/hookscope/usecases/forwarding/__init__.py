@@ -1,0 +1,1 @@
+"""Passing deliveries on to the user's own handler as they arrive."""

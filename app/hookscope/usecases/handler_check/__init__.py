@@ -1,0 +1,1 @@
+"""Testing the user's handler against the vendor's rules for receivers."""

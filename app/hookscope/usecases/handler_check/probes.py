@@ -1,0 +1,227 @@
+"""A vendor's rules for receivers, each as deliveries to send and the reply that they must get."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hookscope.content.json_tokens import indented
+from hookscope.i18n import _
+from hookscope.model.clock import now_ms
+from hookscope.model.message import MAX_BODY, without_headers
+from hookscope.model.request import Request
+from hookscope.model.source import Key
+from hookscope.model.verdict import Verdict
+from hookscope.scenarios.compose import tampered, with_field, with_member
+from hookscope.scenarios.templates import Scenario, requests_of
+from hookscope.scenarios.twists import PlannedDelivery
+from hookscope.text import format_duration, format_size
+from hookscope.usecases.scenarios.play import signed_request
+from hookscope.vendors.profile import Profile
+from hookscope.vendors.signing.hmac_signature import random_secret
+
+CHALLENGE = "hookscope-challenge"
+_PAST_TOLERANCE = 30
+
+
+class Probe(Struct, frozen=True):
+    code: str
+    title: str
+    fix: str
+    deserves: Verdict
+    """Anything but `VERIFIED` must be refused."""
+    requests: Callable[[], list[Request]] | None
+    """Signs them now. The last one's reply is judged. None if it cannot be tried, as `fix` then explains."""
+    required: bool = True
+
+
+class ProbeBuilder:
+    """Each probe is about a new event, so that a handler's memory of another cannot hide a fault."""
+
+    def __init__(self, profile: Profile, keys: list[Key], scenarios: dict[str, Scenario]) -> None:
+        self._profile, self._keys, self._scenarios = profile, keys, scenarios
+
+    def probes(self) -> list[Probe]:
+        """The first is a plain good delivery."""
+        return [*self._to_accept(), *self._to_refuse(), *self._of_this_vendor()]
+
+    def _to_accept(self) -> Iterator[Probe]:
+        accept = partial(Probe, deserves=Verdict.VERIFIED)
+        yield accept(
+            "good",
+            _("A good delivery gets 2xx within {limit}").format(
+                limit=format_duration(self._profile.transport.timeout)
+            ),
+            _("Give the handler this source's secret, company and environment, and verify the raw bytes."),
+            requests=lambda: [self._signed(self._event())],
+        )
+        yield accept(
+            "spacing",
+            _("A body with odd spacing still verifies"),
+            _("Verify the raw bytes. JSON that is parsed and written again is no longer what was signed."),
+            requests=lambda: [self._signed(_oddly_spaced(self._event()))],
+        )
+        yield accept(
+            "non_ascii",
+            _("A body with text outside ASCII still verifies"),
+            _("Verify the bytes as they came, and put up with fields that you do not know."),
+            requests=lambda: [self._signed(with_member(self._event(), '"note":"Ñandú €"'))],
+        )
+        yield accept(
+            "repeat",
+            _("A repeat gets 2xx"),
+            _("Answer 2xx to an event id that you have seen, and do no more. An error brings it back."),
+            requests=self._twice,
+        )
+        yield accept(
+            "late",
+            _("A late event gets 2xx"),
+            _("Answer 2xx to an event that is older than what you know, and leave the document as it is."),
+            requests=self._last_then_first,
+        )
+
+    def _to_refuse(self) -> Iterator[Probe]:
+        scheme = self._profile.signature
+        stranger = replace(self._keys[0], value=random_secret(scheme))
+        yield Probe(
+            "wrong_signature",
+            _("A wrong signature is refused"),
+            _("Compute the HMAC with your secret, compare it in constant time, and refuse when it differs."),
+            Verdict.BAD_SIGNATURE,
+            lambda: [self._signed(self._event(), stranger)],
+        )
+        yield Probe(
+            "altered_body",
+            _("An altered body is refused"),
+            _("The HMAC must cover the whole body, exactly as it came."),
+            Verdict.BAD_SIGNATURE,
+            lambda: [tampered(self._signed(self._event()))],
+        )
+        yield Probe(
+            "missing_header",
+            _("A delivery with no signature is refused"),
+            _("Refuse when {header} is absent. Do not skip the check.").format(header=scheme.header[0]),
+            Verdict.MALFORMED,
+            self._unsigned,
+        )
+        offset, limit = scheme.tolerance + _PAST_TOLERANCE, format_duration(scheme.tolerance)
+        if scheme.timed:
+            yield Probe(
+                "old_timestamp",
+                _("An old timestamp is refused"),
+                _("Refuse a timestamp more than {limit} old, or a captured delivery works for ever.").format(
+                    limit=limit
+                ),
+                Verdict.STALE,
+                lambda: [self._signed(self._event(), offset=-offset)],
+            )
+        if scheme.timed and not scheme.future_allowed:
+            yield Probe(
+                "future_timestamp",
+                _("A timestamp in the future is refused"),
+                _("Compare the absolute difference with {limit}.").format(limit=limit),
+                Verdict.STALE,
+                lambda: [self._signed(self._event(), offset=offset)],
+            )
+
+    def _of_this_vendor(self) -> Iterator[Probe]:
+        fields, transport = self._profile.envelope, self._profile.transport
+        if fields.version:
+            fix = _("Refuse a {field} that you do not know. Do not guess at its meaning.").format(
+                field=fields.version.field
+            )
+            changed = partial(self._with, fields.version.field, "99.0")
+            yield Probe(
+                "unknown_version", _("An unknown version is refused"), fix, Verdict.UNSUPPORTED, changed
+            )
+        for code, title, places in (
+            ("other_company", _("Another company's event is refused"), fields.company_id),
+            ("other_environment", _("Another environment's event is refused"), fields.environment),
+        ):
+            if places and Verdict.FOREIGN in transport.advised_statuses:
+                fix = _("After the signature, check that {field} is yours.").format(field=places[0])
+                yield Probe(
+                    code, title, fix, Verdict.FOREIGN, partial(self._with, places[0], "somebody-else")
+                )
+        if self._profile.signature.key_id_header:
+            yield from self._on_rotation()
+        if "test" in self._scenarios and fields.test:
+            yield Probe(
+                "test_delivery",
+                _("The vendor's test delivery gets 2xx"),
+                _("It names no real document. Accept it, and raise no alert."),
+                Verdict.VERIFIED,
+                lambda: [self._signed(self._events("test")[0])],
+            )
+        if shake := transport.handshake:
+            blank = with_field(
+                Request("POST", b"/", ((b"Content-Type", b"application/json"),), b"{}"), shake.echo, CHALLENGE
+            )
+            yield Probe(
+                "handshake",
+                _("The vendor's check of the URL is answered"),
+                _("Verify it, then answer 200 with its {field}.").format(field=shake.echo),
+                Verdict.VERIFIED,
+                lambda: [self._signed(with_field(blank, shake.when.field, str(shake.when.equals)))],
+            )
+        if transport.max_body < MAX_BODY:
+            padding = f'"padding":"{"x" * transport.max_body}"'
+            yield Probe(
+                "too_large",
+                _("A body over {limit} is refused").format(limit=format_size(transport.max_body)),
+                _("The vendor's own receiver stops reading there."),
+                Verdict.TOO_LARGE,
+                lambda: [self._signed(with_member(self._event(), padding))],
+                required=False,
+            )
+
+    def _on_rotation(self) -> Iterator[Probe]:
+        if len(self._keys) < 2:
+            advice = _(
+                "Add a second live secret to the source, with its key id, and give it to the handler too."
+            )
+            yield Probe("rotation", _("Both keys work during a rotation"), advice, Verdict.VERIFIED, None)
+        for key in self._keys[1:]:
+            yield Probe(
+                "rotation",
+                _("The older key “{label}” works too").format(label=key.secret.label),
+                _("Keep both secrets, and choose by {header}.").format(
+                    header=self._profile.signature.key_id_header[0]
+                ),
+                Verdict.VERIFIED,
+                partial(lambda older: [self._signed(self._event(), older)], key),
+            )
+
+    def _events(self, scenario: str = "accepted") -> list[Request]:
+        return requests_of(self._scenarios[scenario], {}, now_ms())
+
+    def _event(self) -> Request:
+        return self._events()[0]
+
+    def _twice(self) -> list[Request]:
+        event = self._event()
+        return [self._signed(event), self._signed(event, attempt=2)]
+
+    def _last_then_first(self) -> list[Request]:
+        events = self._events()
+        return [self._signed(events[-1]), self._signed(events[0])]
+
+    def _unsigned(self) -> list[Request]:
+        request = self._signed(self._event())
+        return [
+            replace(request, headers=without_headers(request.headers, self._profile.signature.header_keys))
+        ]
+
+    def _with(self, field: str, value: str) -> list[Request]:
+        return [self._signed(with_field(self._event(), field, value))]
+
+    def _signed(self, request: Request, key: Key | None = None, offset: int = 0, attempt: int = 1) -> Request:
+        return signed_request(
+            self._profile, key or self._keys[0], PlannedDelivery(request, 1, attempt=attempt), offset
+        )
+
+
+def _oddly_spaced(request: Request) -> Request:
+    text = indented(request.body.decode()).replace("\n", " \r\n\t")
+    return replace(request, body=f" {text}\n".encode())

@@ -1,0 +1,1 @@
+"""Importing requests into the log, and exporting deliveries from it."""

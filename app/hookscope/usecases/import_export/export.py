@@ -1,0 +1,131 @@
+"""Writing deliveries out. One is held at a time, however many there are."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from hookscope.errors import HookscopeError
+from hookscope.formats import case_file, csv_table, curl_writer, har, markdown, raw_http
+from hookscope.formats.export_item import ExportItem
+from hookscope.formats.masking import MASK, ExportMasker
+from hookscope.formats.names import Format
+from hookscope.i18n import _, ngettext
+from hookscope.model.progress import Progress, no_progress
+from hookscope.model.provenance import Provenance, verification_settings
+from hookscope.store import send_attempts
+from hookscope.store import sources as source_store
+from hookscope.text import format_count, format_size
+from hookscope.usecases.deliveries.inspection import Inspection, inspect_each
+from hookscope.usecases.diagnosis.causes import cause_title, explain
+from hookscope.usecases.diagnosis.verdict_text import remarks, state_label
+from hookscope.usecases.files import save_file
+from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.profile import Profile
+
+MAX_COPIED = 8 << 20
+MAX_FRUITLESS = 50
+"""After so many thorough searches that proved nothing, the rest are quick."""
+
+_WRITERS: dict[Format, Callable[[Iterable[ExportItem]], Iterator[bytes]]] = {
+    Format.CASE: case_file.write_case,
+    Format.HAR: har.write,
+    Format.CURL: curl_writer.write,
+    Format.HTTP: raw_http.write,
+    Format.JSONL: case_file.write_lines,
+    Format.CSV: csv_table.write,
+    Format.TICKET: markdown.write,
+}
+
+
+class Export:
+    def __init__(self, workspace: Workspace, ids: Sequence[int], kind: Format, *, mask: bool = True) -> None:
+        """Without `mask`, credentials such as cookies stay in. Secrets never do."""
+        self._workspace, self._ids, self._kind = workspace, ids, kind
+        held = workspace.vault.keys(source_store.all_secrets(workspace.log))
+        secrets = [*(key.value for key in held if key.value), *workspace.vault.memory.values()]
+        self._masker = ExportMasker(secrets, credentials=mask)
+        self._cut = self._fruitless = 0
+        self.count = 0
+
+    def pieces(self, progress: Progress = no_progress) -> Iterator[bytes]:
+        return _WRITERS[self._kind](self._items(progress))
+
+    def save(self, path: Path, progress: Progress = no_progress) -> None:
+        log = self._workspace.log.path.resolve()
+        if path.resolve().parent == log.parent and path.resolve().name.startswith(log.name):
+            raise HookscopeError(_("{path} is Hookscope's own log. Choose another file.").format(path=path))
+        save_file(path, self.pieces(progress))
+
+    def text(self, progress: Progress = no_progress) -> str:
+        """For the clipboard, in a format that is always text."""
+        text = bytearray()
+        for piece in self.pieces(progress):
+            text += piece
+            if len(text) > MAX_COPIED:
+                problem = _("This is over {limit}, too much for the clipboard. Export it to a file.")
+                raise HookscopeError(problem.format(limit=format_size(MAX_COPIED)))
+        return text.decode()
+
+    @property
+    def changed_a_body(self) -> bool:
+        return bool(self._masker.altered) and self._kind is not Format.CSV
+
+    def caveats(self) -> list[str]:
+        """Once it is written: how it differs from what arrived."""
+        said = []
+        if masked := self._masker.masked:
+            text = ngettext("{count} credential is masked.", "{count} credentials are masked.", masked)
+            said.append(text.format(count=format_count(masked)))
+        if self._kind is Format.CSV:
+            return said
+        if altered := self._masker.altered:
+            text = _("A secret in the body of {ids} is replaced by {mask}, so the signature no longer fits.")
+            listed = ", ".join(f"#{each}" for each in altered[:5]) + "…" * (len(altered) > 5)
+            said.append(text.format(ids=listed, mask=MASK.decode()))
+        if self._cut:
+            text = ngettext(
+                "{count} body was too large, and only its start was kept.",
+                "{count} bodies were too large, and only their starts were kept.",
+                self._cut,
+            )
+            said.append(text.format(count=format_count(self._cut)))
+        return said
+
+    def _items(self, progress: Progress) -> Iterator[ExportItem]:
+        def report(_done: int = 0, _total: int = 0) -> None:
+            progress(self.count, len(self._ids))
+
+        spared = {name: _signature_headers(each) for name, each in self._workspace.vendors.profiles.items()}
+        for inspection in inspect_each(self._workspace, self._ids):
+            report()
+            item = ExportItem(inspection.delivery, inspection.arrival, _provenance(inspection))
+            if self._kind in (Format.CASE, Format.TICKET):
+                item = self._with_findings(item, inspection, report)
+            self.count += 1
+            self._cut += inspection.arrival.cut
+            yield self._masker(item, spared.get(inspection.delivery.vendor or "", ()))
+
+    def _with_findings(self, item: ExportItem, inspection: Inspection, progress: Progress) -> ExportItem:
+        thorough = self._fruitless < MAX_FRUITLESS
+        explanation = explain(self._workspace, inspection, progress, thorough=thorough)
+        self._fruitless += bool(explanation.ruled_out)
+        findings = []
+        if self._kind is Format.TICKET:
+            findings = [
+                (state_label(each.about) if each.about else "", each.text) for each in remarks(inspection)
+            ]
+            findings[1:1] = [(cause_title(cause), cause.message) for cause in explanation.causes]
+        answers = send_attempts.of_delivery(self._workspace.log, inspection.delivery.id)
+        return replace(item, explanation=explanation, replies=answers, findings=findings)
+
+
+def _provenance(inspection: Inspection) -> Provenance:
+    provenance = inspection.provenance or Provenance(source=verification_settings(inspection.source))
+    return replace(provenance, secret_label=inspection.secret_label)
+
+
+def _signature_headers(profile: Profile) -> set[bytes]:
+    """They prove nothing without the secret, and whoever opens the export needs them."""
+    names = (name for spellings in profile.signature.all_headers for name in spellings)
+    return {name.lower().encode() for name in names} - {b"authorization"}

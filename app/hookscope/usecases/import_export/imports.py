@@ -1,0 +1,116 @@
+"""Imports that are in the log: how they came out, judging them again, and removing them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+from msgspec import Struct
+
+from hookscope.errors import HookscopeError
+from hookscope.i18n import _, ngettext
+from hookscope.model.cause import Explanation
+from hookscope.model.delivery import Delivery, Verification
+from hookscope.model.progress import Progress, no_progress
+from hookscope.model.request import Arrival
+from hookscope.model.source import IMPORT_PREFIX
+from hookscope.model.verdict import PASSING, Verdict
+from hookscope.store import counts as count_store
+from hookscope.store import deliveries, explanations, flags, imports, search
+from hookscope.store.database import sql_in
+from hookscope.text import format_count
+from hookscope.usecases.deliveries.overview import overview
+from hookscope.usecases.deliveries.reverify import reverify_each
+from hookscope.usecases.diagnosis.verdict_text import state_label
+from hookscope.usecases.import_export.import_verify import ImportVerifier, VerifyWith
+from hookscope.usecases.sources.typed_secrets import forget_typed_secrets
+from hookscope.usecases.workspace import Workspace
+
+
+class ImportSummary(Struct, frozen=True):
+    group: str
+    ids: Sequence[int]
+    failed: Sequence[int]
+    verdicts: dict[Verdict, int]
+
+    @property
+    def summary(self) -> str:
+        counts = ", ".join(
+            f"{state_label(verdict)} {format_count(count)}" for verdict, count in self.verdicts.items()
+        )
+        text = ngettext(
+            "{count} delivery in {group}: {verdicts}.",
+            "{count} deliveries in {group}: {verdicts}.",
+            len(self.ids),
+        )
+        return text.format(count=format_count(len(self.ids)), group=self.group, verdicts=counts)
+
+
+def import_summary(workspace: Workspace, group: str) -> ImportSummary:
+    log = workspace.log
+    verdicts: Counter[Verdict] = Counter()
+    for total in count_store.all_counts(log):
+        if total.source == group:
+            verdicts[total.verdict] += total.count
+    failed = search.of_source(log, group, sorted(set(Verdict) - PASSING))
+    return ImportSummary(group, search.of_source(log, group), failed, dict(verdicts.most_common()))
+
+
+def group_named(workspace: Workspace, name: str) -> str:
+    """With its prefix or without."""
+    group, known = IMPORT_PREFIX + name.removeprefix(IMPORT_PREFIX), overview(workspace).imports
+    if group in known:
+        return group
+    if known:
+        message = _("There is no import named {name}. The imports are: {known}.")
+    else:
+        message = _("There is no import named {name}.")
+    raise HookscopeError(message.format(name=name, known=", ".join(known)))
+
+
+def remove_import(workspace: Workspace, name: str, progress: Progress = no_progress) -> None:
+    group = group_named(workspace, name)
+    deliveries.delete(workspace.log, search.of_source(workspace.log, group), progress)
+    forget_typed_secrets(workspace, group)
+
+
+def reverify_import(
+    workspace: Workspace,
+    name: str,
+    verify_with: VerifyWith,
+    progress: Progress = no_progress,
+    *,
+    focus: int | None = None,
+) -> ImportSummary:
+    """Checks every signature anew. With a typed secret, the causes of `focus` are searched for first."""
+    log, group, verifier = workspace.log, group_named(workspace, name), ImportVerifier(workspace, verify_with)
+    if not verifier.has_secret:
+        raise HookscopeError(
+            _("There is no secret to check with. Type one, or choose a source that has one.")
+        )
+    ids = sorted(search.of_source(log, group), key=lambda each: each != focus)
+
+    def save(results: dict[int, tuple[Verification, Explanation]]) -> None:
+        changed = list(results)
+        verifier.hold_typed_secret(group)
+        with log.writing():
+            deliveries.update_verifications(log, group, {each: results[each][0] for each in changed})
+            explanations.forget(log, changed)
+            for delivery_id, (_verification, explanation) in results.items():
+                origin = imports.provenance_of(log, delivery_id).origin
+                imports.save_provenance(log, delivery_id, verifier.provenance(origin))
+                explanations.record(log, delivery_id, explanation)
+            flags.flag_again(log, f"id IN {sql_in(changed)}")  # A case file's flags go with its verdicts.
+
+    reverify_each(log, ids, partial(_verify_imported, workspace, verifier), save, progress)
+    return import_summary(workspace, group)
+
+
+def _verify_imported(
+    workspace: Workspace, verifier: ImportVerifier, delivery: Delivery, arrival: Arrival, progress: Progress
+) -> tuple[Verification, Explanation] | None:
+    verification, recognised = verifier.verify(arrival), workspace.vendors.recognise(arrival.request)
+    settled = delivery.verdict not in (Verdict.UNVERIFIED, Verdict.MALFORMED)
+    # A file may mix vendors. Checking one of them must not undo what is known of the others.
+    if settled and recognised and delivery.vendor == recognised.name != verification.vendor:
+        return None
+    return verification, verifier.causes_to_keep(arrival, verification, progress)

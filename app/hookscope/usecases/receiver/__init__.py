@@ -1,0 +1,1 @@
+"""Running the receiver, its reply rules, and its public URL."""

@@ -1,0 +1,53 @@
+"""The window's hold on its receiver, which runs in a child process."""
+
+from collections.abc import Callable
+from functools import partial
+
+from hookscope import i18n
+from hookscope.model.reply_rule import ReplyRule
+from hookscope.receiver.messages import Report, RuntimeConfig
+from hookscope.receiver.process import Parent, ReceiverProcess
+from hookscope.usecases.receiver.run import serve_parent
+from hookscope.usecases.workspace import Folders, Workspace
+
+
+def _child(folders: Folders, host: str, port: int, language: str, parent: "Parent") -> None:
+    i18n.set_language(language)
+    serve_parent(Workspace(folders), host, port, parent)
+
+
+class Supervisor:
+    """`report` is called on a thread of its own."""
+
+    def __init__(self, workspace: Workspace, report: Callable[[Report], None]) -> None:
+        self._workspace, self._report = workspace, report
+        self._process: ReceiverProcess | None = None
+        self.rules: dict[str, ReplyRule] = {}
+        workspace.vault.on_held = self._tell
+
+    @property
+    def pid(self) -> int | None:
+        return self._process.pid if self._process else None
+
+    def start(self, host: str, port: int) -> None:
+        self.stop()
+        main = partial(_child, self._workspace.folders, host, port, i18n.current_language())
+        self._process = ReceiverProcess(main, self._config(), self._report)
+
+    def stop(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.stop()
+
+    def set_rule(self, source: str, rule: ReplyRule | None) -> None:
+        """Returns once the receiver follows it."""
+        others = {name: each for name, each in self.rules.items() if name != source}
+        self.rules = {**others, source: rule} if rule else others
+        self._tell()
+
+    def _config(self) -> RuntimeConfig:
+        return RuntimeConfig(dict(self._workspace.vault.memory), self.rules)
+
+    def _tell(self) -> None:
+        if self._process:
+            self._process.tell(self._config())

@@ -1,0 +1,1 @@
+"""Sending logged deliveries again, and what the handler answered."""

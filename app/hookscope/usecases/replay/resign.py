@@ -1,0 +1,113 @@
+"""Signing a logged delivery again, and choosing the secret to do it with."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hookscope.errors import HookscopeError
+from hookscope.i18n import _
+from hookscope.model.clock import now_ms
+from hookscope.model.request import Request
+from hookscope.model.source import Key, Secret
+from hookscope.scenarios.compose import sign_as_vendor
+from hookscope.store import sources as source_store
+from hookscope.usecases.deliveries.inspection import Inspection
+from hookscope.usecases.diagnosis.causes import proven_secret_id
+from hookscope.usecases.sources.manage import all_sources, source_named
+from hookscope.usecases.sources.secrets import live_keys, reveal_secret, secret_numbered
+from hookscope.usecases.sources.typed_secrets import typed_key, typed_secret_for
+from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.profile import Profile
+from hookscope.vendors.signing.hmac_signature import usable_key
+from hookscope.vendors.signing.scheme import first_header
+
+
+class Signer(Struct, frozen=True):
+    """Whose secret to sign with. With nothing given, each delivery gets the likeliest."""
+
+    source: str | None = None
+    secret_id: int | None = None
+    typed: str | None = None
+    """It is never saved."""
+
+    def __repr__(self) -> str:
+        return f"Signer({self.source!r}, {self.secret_id!r})"
+
+
+def likely_secrets(workspace: Workspace, inspection: Inspection) -> list[Secret]:
+    """Those that a handler of this delivery may hold, the likeliest first."""
+    delivery, log = inspection.delivery, workspace.log
+    vendors = {source.name: source.vendor for source in source_store.all_sources(log)}
+    held = source_store.signing_secrets(log)
+    proven = inspection.matched
+    if proven is None and delivery.source not in vendors and held:
+        explained = proven_secret_id(workspace, inspection)
+        proven = next((secret for secret in held if secret.id == explained), None)
+    home = next((secret.source for secret in (proven, *inspection.secrets) if secret), None)
+    scheme = inspection.profile.signature if inspection.profile else None
+    named = first_header(inspection.arrival.request, scheme.key_id_header) if scheme else None
+
+    def unlikeliness(secret: Secret) -> tuple[int, ...]:
+        other_key_id = (secret.key_id or "").encode() != named
+        return secret.source != home, bool(secret.retired_at), secret != proven, other_key_id, -secret.id
+
+    fitting = [
+        secret
+        for secret in held
+        if secret == proven or (not secret.retired_at and delivery.vendor in (None, vendors[secret.source]))
+    ]
+    return sorted(fitting, key=unlikeliness)
+
+
+def signing_key(workspace: Workspace, inspection: Inspection, signer: Signer) -> tuple[Profile, Key]:
+    """The key has its value, and fits the profile's scheme."""
+    delivery, profile = inspection.delivery, inspection.profile
+    if signer.source:
+        profile = workspace.vendors.require(source_named(workspace, signer.source).vendor)
+    if profile is None:
+        problem = _("No vendor was recognised in #{id}. Choose a source to sign it as.")
+        raise HookscopeError(problem.format(id=delivery.id))
+    key = None
+    if signer.typed is not None:
+        key = typed_key(signer.typed)
+    elif signer.source is None:
+        key = _typed_at_import(workspace, inspection)
+    if key is None:
+        secret = _held_secret(workspace, inspection, signer)
+        key = Key(secret, reveal_secret(workspace, secret))
+    usable_key(profile.signature, key.value or "")
+    return profile, key
+
+
+def _typed_at_import(workspace: Workspace, inspection: Inspection) -> Key | None:
+    """If it is still held, and no source's secret fits better."""
+    typed = typed_secret_for(workspace, inspection)
+    return typed if typed and proven_secret_id(workspace, inspection) is None else None
+
+
+def _held_secret(workspace: Workspace, inspection: Inspection, signer: Signer) -> Secret:
+    source = source_named(workspace, signer.source) if signer.source else None
+    if source and signer.secret_id:
+        return secret_numbered(workspace, source, signer.secret_id)
+    # A source's own delivery is never signed with another source's secret unasked.
+    own = (each for each in all_sources(workspace) if each.name == inspection.delivery.source)
+    source = source or next(own, None)
+    likely = [
+        each for each in likely_secrets(workspace, inspection) if source is None or each.source == source.name
+    ]
+    for secret in likely:
+        if secret.source == likely[0].source and workspace.vault.keys([secret])[0].value:
+            return secret
+    if likely:
+        return likely[0]
+    if source:
+        return live_keys(workspace, source)[0].secret
+    problem = _("No source holds a secret to sign #{id} with. Add one, or give one for this replay.")
+    raise HookscopeError(problem.format(id=inspection.delivery.id))
+
+
+def resigned(profile: Profile, request: Request, key: Key) -> Request:
+    """Only the signature changes, and the headers that repeat its timestamp."""
+    assert key.value is not None
+    dated = {name: text for name, text in profile.transport.headers.items() if "{timestamp}" in text}
+    profile = replace(profile, transport=replace(profile.transport, headers=dated))
+    return sign_as_vendor(profile, request, key.value, now_ms() // 1000, key.secret.key_id)

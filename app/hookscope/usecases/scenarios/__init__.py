@@ -1,0 +1,1 @@
+"""Listing, playing and recording scenarios."""

@@ -1,0 +1,61 @@
+"""The scenarios on offer for a source: the built-in ones, and the user's own."""
+
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hookscope.bundled import RESOURCES
+from hookscope.errors import HookscopeError
+from hookscope.i18n import _
+from hookscope.model.source import Source
+from hookscope.scenarios.generic import generic_scenarios
+from hookscope.scenarios.templates import Scenario, read_scenarios
+from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.toml_files import toml_error, toml_files
+
+
+class ScenarioCatalog(Struct, frozen=True):
+    scenarios: dict[str, Scenario]
+    problems: list[str]
+    """Why each of the user's files that is not in use was refused."""
+
+
+def scenarios_for(workspace: Workspace, source: Source) -> ScenarioCatalog:
+    """Their default company and environment are the source's own."""
+    profile = workspace.vendors.require(source.vendor)
+    built_in = RESOURCES / "scenarios" / f"{profile.name}.toml"
+    found, problems = read_scenarios(built_in) if built_in.exists() else generic_scenarios(profile), []
+    for path in toml_files(workspace.folders.scenarios):
+        try:
+            own = read_scenarios(path)
+            for vendor in {scenario.vendor for scenario in own}:
+                _require_vendor(workspace, path, vendor)
+            found += [scenario for scenario in own if scenario.vendor.lower() == profile.name]
+        except HookscopeError as error:
+            problems.append(str(error))
+    return ScenarioCatalog({scenario.name: _fitted(scenario, source) for scenario in found}, problems)
+
+
+def scenario_named(workspace: Workspace, source: Source, name: str) -> Scenario:
+    offer = scenarios_for(workspace, source)
+    if name in offer.scenarios:
+        return offer.scenarios[name]
+    unknown = _("There is no scenario named {name}. For {source} there are: {known}.")
+    known = ", ".join(offer.scenarios)
+    raise HookscopeError(
+        " ".join([unknown.format(name=name, source=source.name, known=known), *offer.problems])
+    )
+
+
+def _require_vendor(workspace: Workspace, path: Path, vendor: str) -> None:
+    """Or a file with a slip in that name would never be seen at all."""
+    try:
+        workspace.vendors.require(vendor.lower())
+    except HookscopeError as error:
+        raise toml_error(path, "vendor", str(error)) from None
+
+
+def _fitted(scenario: Scenario, source: Source) -> Scenario:
+    own = {"company_id": source.company_id, "environment": source.environment}
+    return replace(scenario, values={name: own.get(name) or value for name, value in scenario.values.items()})

@@ -1,0 +1,1 @@
+"""Sources, their secrets, and adding a vendor from a captured delivery."""

@@ -1,0 +1,144 @@
+"""A new vendor from one captured delivery and its secret."""
+
+import re
+from collections import deque
+from pathlib import Path
+
+import msgspec
+import tomli_w
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hookscope.errors import HookscopeError
+from hookscope.i18n import _
+from hookscope.model.progress import Progress, no_progress
+from hookscope.model.request import Request
+from hookscope.model.source import NAME_PATTERN, Source, addressed_source
+from hookscope.text import visible
+from hookscope.usecases.deliveries.inspection import Inspection
+from hookscope.usecases.deliveries.reverify import adopt_from_inbox
+from hookscope.usecases.files import save_own_file
+from hookscope.usecases.sources.manage import add_source, all_sources, change_source, free_source_name
+from hookscope.usecases.sources.secrets import add_secret, last_verified_at, secrets_of, trimmed_secret
+from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.envelope import order_value
+from hookscope.vendors.payload import HEADER_FIELD, Payload, field_at
+from hookscope.vendors.profile import EnvelopeFields
+from hookscope.vendors.signing.detect import detect_scheme
+from hookscope.vendors.signing.scheme import Scheme
+
+_MAX_FIELDS = 200
+_LIKELY = {  # For each role, patterns of a field's name, the likeliest first.
+    "event_id": [r"^event_?id$", r"^header:.*(event|delivery|webhook|message)[-_]?id$", r"^(uu)?id$"],
+    "event_type": [r"^(event_?)?type$", r"^(event|topic|kind)$", r"^header:.*(event|topic|event-type)$"],
+    "document_id": [r"(document|resource|object|invoice|order)[._]?id$", r"^(?!header:).*\.id$"],
+    "order": [
+        r"(occurred|observed|updated)_?at$",
+        r"sequence|seq$|resource_?version",
+        r"^(?!header:).*(created|time|at$)",
+    ],
+}
+ROLES = tuple(_LIKELY)
+
+
+class DetectedProfile(Struct, frozen=True):
+    scheme: Scheme
+    fields: dict[str, str]
+    """Every field that holds a text or number, with its value."""
+    guesses: dict[str, str]
+    """A field for each role that seems to have one."""
+
+    def fields_for(self, role: str) -> dict[str, str]:
+        return {
+            name: value
+            for name, value in self.fields.items()
+            if role != "order" or order_value(value) is not None
+        }
+
+    @property
+    def recipe(self) -> str:
+        scheme = self.scheme
+        return _(
+            "HMAC-{hash} of {signed}, with the secret as {key}, written in {digest} in {header}: {form}"
+        ).format(
+            hash=scheme.hash.upper(),
+            signed=visible(scheme.signed),
+            key=scheme.key,
+            digest=scheme.digest,
+            header=scheme.header[0],
+            form=scheme.format,
+        )
+
+
+def detect_profile(inspection: Inspection, secret: str, progress: Progress = no_progress) -> DetectedProfile:
+    request = inspection.arrival.request
+    scheme = detect_scheme(request, trimmed_secret(secret), progress)
+    if scheme is None:
+        raise HookscopeError(
+            _(
+                "No common recipe gives a signature in this request. Check the secret. If the vendor signs "
+                "its own way, write the profile by hand."
+            )
+        )
+    detected = DetectedProfile(scheme, _fields_of(request, scheme), {})
+    for role, patterns in _LIKELY.items():
+        free = [name for name in detected.fields_for(role) if name not in detected.guesses.values()]
+        if likely := [
+            name for pattern in patterns for name in free if re.search(pattern, name, re.IGNORECASE)
+        ]:
+            detected.guesses[role] = likely[0]
+    return detected
+
+
+def save_vendor(workspace: Workspace, title: str, scheme: Scheme, fields: dict[str, str]) -> Path:
+    """The file's name, which is the vendor's, comes from the title."""
+    name = re.sub(r"[^a-z0-9._]+", "-", title.lower()).strip("-._")
+    if not re.fullmatch(NAME_PATTERN, name) or not title.isprintable():
+        raise HookscopeError(_("Give the vendor a name of up to 64 letters and digits."))
+    path = workspace.folders.vendors / f"{name}.toml"
+    workspace.vendors.refresh()
+    if workspace.vendors.get(name) or path.exists():
+        raise HookscopeError(_("The name {name} is taken. Choose another.").format(name=name))
+    envelope = msgspec.convert({role: [field] for role, field in fields.items() if field}, EnvelopeFields)
+    table = msgspec.to_builtins({"title": title.strip(), "signature": scheme, "envelope": envelope})
+    save_own_file(path, tomli_w.dumps(table))
+    workspace.vendors.refresh()
+    return path
+
+
+def add_source_for_vendor(
+    workspace: Workspace, inspection: Inspection, vendor: str, secret: str, progress: Progress = no_progress
+) -> Source:
+    """Give the new vendor and its secret to a source at the delivery's address, and judge what came."""
+    delivery = inspection.delivery
+    name = addressed_source(delivery.method, inspection.arrival.request.target) or vendor
+    own = next((each for each in all_sources(workspace) if each.name == name), None)
+    if own and not _in_use(workspace, own) and (own.name == delivery.source or own.vendor == vendor):
+        source = change_source(workspace, replace(own, vendor=vendor), progress)
+    else:
+        source = add_source(workspace, Source(free_source_name(workspace, name), vendor))
+    adopt_from_inbox(workspace, source, progress)
+    add_secret(workspace, source, secret, progress)
+    return source
+
+
+def _in_use(workspace: Workspace, source: Source) -> bool:
+    """A source that verifies deliveries by its present vendor must go on doing so."""
+    return any(last_verified_at(workspace, secret) for secret in secrets_of(workspace, source))
+
+
+def _fields_of(request: Request, scheme: Scheme) -> dict[str, str]:
+    fields: dict[str, str] = {}
+    waiting: deque[tuple[tuple[str, ...], object]] = deque([((), Payload(request).document)])
+    while waiting and len(fields) < _MAX_FIELDS:
+        steps, value = waiting.popleft()
+        if isinstance(value, dict):
+            waiting += (((*steps, key), each) for key, each in value.items() if key and key.isprintable())
+        elif isinstance(value, list) and value:
+            waiting.append(((*steps, "0"), value[0]))
+        elif isinstance(value, str) and value:
+            fields[field_at(steps)] = value[:256]
+    for name, header in request.headers:
+        if name.lower() not in (*scheme.header_keys, b"authorization", b"cookie", b"host", b"content-length"):
+            fields[HEADER_FIELD + visible(name)] = visible(header[:256])
+    return fields

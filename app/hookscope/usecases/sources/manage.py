@@ -1,0 +1,113 @@
+"""Adding, changing and removing sources."""
+
+import re
+
+from msgspec.structs import replace
+
+from hookscope.errors import HookscopeError
+from hookscope.http_client.urls import checked_api_url, checked_url, is_loopback
+from hookscope.i18n import _
+from hookscope.model.progress import Progress, no_progress
+from hookscope.model.source import INBOX, NAME_PATTERN, Purpose, Source
+from hookscope.store import deliveries, search
+from hookscope.store import sources as source_store
+from hookscope.store import subscriptions as subscription_store
+from hookscope.usecases.deliveries.reverify import reverify_all
+from hookscope.usecases.workspace import Workspace
+
+_BEARING_ON_VERDICTS = ("vendor", "company_id", "environment", "document_field", "order_field")
+
+
+def all_sources(workspace: Workspace) -> list[Source]:
+    return source_store.all_sources(workspace.log)
+
+
+def source_named(workspace: Workspace, name: str) -> Source:
+    sources = all_sources(workspace)
+    for source in sources:
+        if source.name == name:
+            return source
+    known = ", ".join(source.name for source in sources)
+    if known:
+        message = _("There is no source named {name}. The sources are: {known}.")
+    else:
+        message = _("There is no source named {name}. Add it first.")
+    raise HookscopeError(message.format(name=name, known=known))
+
+
+def free_source_name(workspace: Workspace, wanted: str) -> str:
+    """`wanted`, with a number after it if it is taken."""
+    taken = _taken_names(workspace)
+    names = (wanted if number == 1 else f"{wanted}-{number}" for number in range(1, len(taken) + 2))
+    return next(name for name in names if name.lower() not in taken)
+
+
+def add_source(workspace: Workspace, source: Source) -> Source:
+    if not re.fullmatch(NAME_PATTERN, source.name):
+        raise HookscopeError(
+            _("A source's name is part of a URL. Use up to 64 letters, digits, dots, dashes and underscores.")
+        )
+    source = _checked(workspace, source)
+    with workspace.log.writing():
+        if source.name.lower() in _taken_names(workspace):
+            raise HookscopeError(_("The name {name} is taken. Choose another.").format(name=source.name))
+        source_store.save_source(workspace.log, source)
+    return source
+
+
+def change_source(workspace: Workspace, source: Source, progress: Progress = no_progress) -> Source:
+    before, source = source_named(workspace, source.name), _checked(workspace, source)
+    if before.vendor != source.vendor:
+        if source.sandbox:
+            raise HookscopeError(_("A sandbox source keeps its vendor. Add another source."))
+        # One vendor's API key must never be sent to another, so neither the key nor the host stays.
+        if source.api_url == before.api_url:
+            source = replace(source, api_url=None)
+        for secret in source_store.all_secrets(workspace.log, source.name):
+            if secret.purpose is Purpose.API:
+                workspace.vault.forget(secret.storage, secret.entry)
+                source_store.delete_secret(workspace.log, secret.id)
+    source_store.save_source(workspace.log, source)
+    if (before.vendor, before.api_url) != (source.vendor, source.api_url):
+        subscription_store.forget_listing(workspace.log, source.name)
+    if any(getattr(before, field) != getattr(source, field) for field in _BEARING_ON_VERDICTS):
+        reverify_all(workspace, source, progress)
+    return source
+
+
+def reverify_source(workspace: Workspace, name: str, progress: Progress = no_progress) -> None:
+    """By its vendor's profile as it is now. Raises if the user's file for it is not in use."""
+    source = source_named(workspace, name)
+    workspace.vendors.refresh()
+    if problem := workspace.vendors.problems.get(workspace.vendors.require(source.vendor).name):
+        raise HookscopeError(problem)
+    reverify_all(workspace, source, progress)
+
+
+def remove_source(
+    workspace: Workspace, name: str, progress: Progress = no_progress, *, with_deliveries: bool = False
+) -> None:
+    source = source_named(workspace, name)
+    # The keyring goes first: it cannot be listed, so an entry that the log forgot could never be found.
+    for secret in source_store.all_secrets(workspace.log, source.name):
+        workspace.vault.forget(secret.storage, secret.entry)
+    source_store.delete_source(workspace.log, source.name)
+    if with_deliveries:
+        deliveries.delete(workspace.log, search.of_source(workspace.log, source.name), progress)
+
+
+def _taken_names(workspace: Workspace) -> set[str]:
+    return {source.name.lower() for source in (INBOX, *all_sources(workspace))}
+
+
+def _checked(workspace: Workspace, source: Source) -> Source:
+    profile = workspace.vendors.require(source.vendor)
+    typed = ("company_id", "environment", "document_field", "order_field", "api_url", "forward_url")
+    source = replace(source, **{field: (getattr(source, field) or "").strip() or None for field in typed})
+    if source.forward_url:
+        checked_url(source.forward_url)
+    if source.sandbox and source.api_url and not is_loopback(source.api_url):
+        raise HookscopeError(
+            _("A sandbox source's API is on this machine. Add another source for the vendor.")
+        )
+    return replace(source, vendor=profile.name, api_url=source.api_url and checked_api_url(source.api_url))

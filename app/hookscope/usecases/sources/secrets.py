@@ -1,0 +1,241 @@
+"""A source's signing secrets and its API key."""
+
+import re
+
+from msgspec.structs import replace
+
+from hookscope.errors import HookscopeError
+from hookscope.i18n import _
+from hookscope.model.clock import now_ms
+from hookscope.model.progress import Progress, no_progress
+from hookscope.model.source import Key, Purpose, Secret, Source, Storage
+from hookscope.secrets.system_keyring import NoKeyring
+from hookscope.store import deliveries
+from hookscope.store import sources as source_store
+from hookscope.store import subscriptions as subscription_store
+from hookscope.usecases.deliveries.reverify import reverify_failed
+from hookscope.usecases.sources.manage import source_named
+from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.signing.hmac_signature import usable_key
+
+MAX_LENGTH = 1024
+
+
+class NoSecret(HookscopeError):
+    pass
+
+
+def secrets_of(workspace: Workspace, source: Source) -> list[Secret]:
+    """Its signing secrets, oldest first."""
+    return source_store.signing_secrets(workspace.log, source.name)
+
+
+def keys_of(workspace: Workspace, source: Source) -> list[Key]:
+    """Its signing secrets with their values, newest first."""
+    return workspace.vault.keys(reversed(secrets_of(workspace, source)))
+
+
+def secret_numbered(workspace: Workspace, source: Source, number: int) -> Secret:
+    for secret in secrets_of(workspace, source):
+        if secret.id == number:
+            return secret
+    raise HookscopeError(_("{source} has no secret #{number}.").format(source=source.name, number=number))
+
+
+def last_verified_at(workspace: Workspace, secret: Secret) -> int | None:
+    return deliveries.last_verified_at(workspace.log, secret.id, secret.source)
+
+
+def live_keys(workspace: Workspace, source: Source) -> list[Key]:
+    """The keys to sign with, newest first: at least one, and each with its value."""
+    live = [key for key in keys_of(workspace, source) if key.secret.retired_at is None]
+    if not live:
+        raise NoSecret(_("{source} has no live secret to sign with. Add one.").format(source=source.name))
+    if readable := [key for key in live if key.value is not None]:
+        return readable
+    raise _unreadable(live[0].secret)
+
+
+def reveal_secret(workspace: Workspace, secret: Secret) -> str:
+    [key] = workspace.vault.keys([secret])
+    if key.value is None:
+        raise _unreadable(secret)
+    return key.value
+
+
+def reveal_for_subscription(workspace: Workspace, source: Source, subscription_id: str) -> str:
+    for secret in reversed(secrets_of(workspace, source)):
+        if secret.subscription_id == subscription_id and secret.retired_at is None:
+            return reveal_secret(workspace, secret)
+    raise NoSecret(_("Hookscope does not hold its secret. Add it in Secrets if you have it, or rotate it."))
+
+
+def add_secret(
+    workspace: Workspace,
+    source: Source,
+    value: str,
+    progress: Progress = no_progress,
+    *,
+    key_id: str | None = None,
+    label: str | None = None,
+    subscription_id: str | None = None,
+) -> Secret:
+    """When this returns, the receiver uses the secret and earlier deliveries have been judged with it."""
+    value, key_id = checked_secret(workspace, source, value), _checked_key_id(key_id)
+    storage, entry = _keep(workspace, value)
+    secret = Secret(0, source.name, label or "", storage, entry, now_ms(), Purpose.SIGNING, key_id)
+    return _record(workspace, source, replace(secret, subscription_id=subscription_id), progress)
+
+
+def check_keyring_writable(workspace: Workspace) -> None:
+    """Raises `KeyringError` unless `add_secret` would work now. For before a vendor shows a secret."""
+    workspace.vault.forget(*_keep(workspace, "probe"))
+
+
+def hold_secret(workspace: Workspace, source: Source, value: str, subscription_id: str | None) -> Secret:
+    """In memory, for a secret that the keyring has refused: deliveries must verify meanwhile."""
+    entry = workspace.vault.keep(checked_secret(workspace, source, value), Storage.MEMORY)
+    secret = Secret(0, source.name, "", Storage.MEMORY, entry, now_ms(), subscription_id=subscription_id)
+    return _record(workspace, source, secret, no_progress)
+
+
+def move_to_keyring(workspace: Workspace, source: Source, value: str, subscription_id: str | None) -> None:
+    """A record that holds the value in memory keeps its place, so its deliveries still name it."""
+    entry, memory = (
+        workspace.vault.keep(value := trimmed_secret(value), Storage.KEYRING),
+        workspace.vault.memory,
+    )
+    for held in secrets_of(workspace, source):
+        if held.storage is Storage.MEMORY and memory.get(held.entry) == value:
+            source_store.update_secret(workspace.log, replace(held, storage=Storage.KEYRING, entry=entry))
+            return
+    secret = Secret(0, source.name, "", Storage.KEYRING, entry, now_ms(), subscription_id=subscription_id)
+    _record(workspace, source, secret, no_progress)
+
+
+def add_secret_variable(
+    workspace: Workspace,
+    source: Source,
+    variable: str,
+    progress: Progress = no_progress,
+    *,
+    key_id: str | None = None,
+    label: str | None = None,
+) -> Secret:
+    entry, key_id = checked_variable(variable), _checked_key_id(key_id)
+    secret = Secret(0, source.name, label or "", Storage.ENVIRONMENT, entry, now_ms(), key_id=key_id)
+    return _record(workspace, source, secret, progress)
+
+
+def retire_secret(workspace: Workspace, secret: Secret, at: int | None = None) -> None:
+    source_store.update_secret(workspace.log, replace(secret, retired_at=secret.retired_at or at or now_ms()))
+
+
+def revive_secret(workspace: Workspace, secret: Secret, progress: Progress = no_progress) -> None:
+    source_store.update_secret(workspace.log, replace(secret, retired_at=None))
+    reverify_failed(workspace, source_named(workspace, secret.source), progress)
+
+
+def edit_secret(
+    workspace: Workspace, secret: Secret, label: str, key_id: str | None, progress: Progress = no_progress
+) -> None:
+    key_id = _checked_key_id(key_id)
+    source_store.update_secret(
+        workspace.log, replace(secret, label=label.strip() or secret.label, key_id=key_id)
+    )
+    if key_id != secret.key_id:
+        reverify_failed(workspace, source_named(workspace, secret.source), progress)
+
+
+def remove_secret(workspace: Workspace, secret: Secret) -> None:
+    workspace.vault.forget(secret.storage, secret.entry)
+    source_store.delete_secret(workspace.log, secret.id)
+
+
+def api_key_of(workspace: Workspace, source: Source) -> Secret | None:
+    own = source_store.all_secrets(workspace.log, source.name)
+    return next((secret for secret in reversed(own) if secret.purpose is Purpose.API), None)
+
+
+def set_api_key(workspace: Workspace, source: Source, value: str) -> None:
+    _replace_api_key(workspace, source, *_keep(workspace, trimmed_secret(value)))
+
+
+def set_api_key_variable(workspace: Workspace, source: Source, variable: str) -> None:
+    _replace_api_key(workspace, source, Storage.ENVIRONMENT, checked_variable(variable))
+
+
+def trimmed_secret(value: str) -> str:
+    """A pasted secret or API key, without what came along around it."""
+    value = value.strip().strip("\ufeff\u200b").strip()
+    if not value:
+        raise HookscopeError(_("The secret is empty."))
+    if len(value) > MAX_LENGTH or not value.isprintable():
+        problem = _("A secret is one line of at most {most} visible characters. Copy it again.")
+        raise HookscopeError(problem.format(most=MAX_LENGTH))
+    return value
+
+
+def checked_secret(workspace: Workspace, source: Source, value: str) -> str:
+    usable_key(workspace.vendors.require(source.vendor).signature, value := trimmed_secret(value))
+    return value
+
+
+def checked_variable(name: str) -> str:
+    name = name.strip().removeprefix("$")
+    # The message does not quote it: what was typed here by mistake is most likely the secret itself.
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,127}", name) or re.search(r"whsec_|^ntt_", name):
+        raise HookscopeError(
+            _("Give the name of an environment variable, such as NOTTA_SECRET, not its value.")
+        )
+    return name
+
+
+def _replace_api_key(workspace: Workspace, source: Source, storage: Storage, entry: str) -> None:
+    old = api_key_of(workspace, source)
+    source_store.add_secret(
+        workspace.log, Secret(0, source.name, "API key", storage, entry, now_ms(), Purpose.API)
+    )
+    subscription_store.forget_listing(workspace.log, source.name)  # Another key may be another account's.
+    if old:
+        remove_secret(workspace, old)
+
+
+def _keep(workspace: Workspace, value: str) -> tuple[Storage, str]:
+    if not workspace.throwaway:
+        try:
+            return Storage.KEYRING, workspace.vault.keep(value, Storage.KEYRING)
+        except NoKeyring:
+            if not workspace.lasting:
+                raise
+    return Storage.MEMORY, workspace.vault.keep(value, Storage.MEMORY)
+
+
+def _record(workspace: Workspace, source: Source, secret: Secret, progress: Progress) -> Secret:
+    with workspace.log.writing():
+        if workspace.lasting:  # Only the window can tell a lost secret from one that a window holds.
+            for lost in filter(workspace.vault.has_lost, secrets_of(workspace, source)):
+                source_store.delete_secret(workspace.log, lost.id)
+        secret = source_store.add_secret(workspace.log, secret)
+        if not secret.label.strip():
+            variable = secret.entry if secret.storage is Storage.ENVIRONMENT else None
+            secret = replace(secret, label=secret.key_id or variable or f"{source.name} #{secret.id}")
+            source_store.update_secret(workspace.log, secret)
+    reverify_failed(workspace, source, progress)
+    return secret
+
+
+def _checked_key_id(key_id: str | None) -> str | None:
+    key_id = (key_id or "").strip()
+    if not key_id.isprintable():
+        raise HookscopeError(_("A key id is one line of visible characters."))
+    return key_id or None
+
+
+def _unreadable(secret: Secret) -> HookscopeError:
+    message = {
+        Storage.ENVIRONMENT: _("The environment variable {variable} is not set."),
+        Storage.KEYRING: _("“{label}” of {source} cannot be read. Unlock the keyring and try again."),
+        Storage.MEMORY: _("“{label}” of {source} was held only in a window's memory. Enter it again."),
+    }[secret.storage]
+    return HookscopeError(message.format(variable=secret.entry, label=secret.label, source=secret.source))

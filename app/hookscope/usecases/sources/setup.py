@@ -1,0 +1,79 @@
+"""Adding or editing a source together with its secret and API key, as both front ends offer it."""
+
+from msgspec import Struct
+
+from hookscope.errors import HookscopeError
+from hookscope.model.progress import Progress, no_progress
+from hookscope.model.source import Source, Storage
+from hookscope.usecases.deliveries.reverify import adopt_from_inbox
+from hookscope.usecases.sources.manage import add_source, change_source
+from hookscope.usecases.sources.secrets import (
+    add_secret,
+    api_key_of,
+    checked_secret,
+    checked_variable,
+    remove_secret,
+    set_api_key,
+    set_api_key_variable,
+    trimmed_secret,
+)
+from hookscope.usecases.workspace import Workspace
+
+
+class Credentials(Struct, frozen=True):
+    """What is given along with a source. Whatever is left out stays as it is."""
+
+    secret: str = ""
+    key_id: str | None = None
+    api_key: str = ""
+    api_key_variable: str | None = None
+    """An empty name stops the API key being read from a variable."""
+
+    def __repr__(self) -> str:
+        return "Credentials()"
+
+
+class CredentialsNotSaved(HookscopeError):
+    """The source itself was saved, but its secret or API key was not."""
+
+
+def set_up_source(
+    workspace: Workspace,
+    source: Source,
+    credentials: Credentials,
+    progress: Progress = no_progress,
+    *,
+    new: bool,
+    adopt: bool = False,
+) -> Source:
+    """Checks everything, saves the source, and then stores its credentials.
+
+    With `adopt`, the source takes over what the inbox holds for its path.
+    """
+    if credentials.secret:
+        checked_secret(workspace, source, credentials.secret)
+    if credentials.api_key:
+        trimmed_secret(credentials.api_key)
+    if credentials.api_key_variable:
+        checked_variable(credentials.api_key_variable)
+    source = add_source(workspace, source) if new else change_source(workspace, source, progress)
+    try:
+        if adopt:
+            adopt_from_inbox(workspace, source, progress)
+        _save_credentials(workspace, source, credentials, progress)
+    except HookscopeError as error:
+        raise CredentialsNotSaved(str(error)) from error
+    return source
+
+
+def _save_credentials(workspace: Workspace, source: Source, given: Credentials, progress: Progress) -> None:
+    if given.secret:
+        add_secret(workspace, source, given.secret, progress, key_id=given.key_id)
+    if given.api_key:
+        set_api_key(workspace, source, given.api_key)
+    elif given.api_key_variable:
+        set_api_key_variable(workspace, source, given.api_key_variable)
+    elif given.api_key_variable == "":
+        key = api_key_of(workspace, source)
+        if key and key.storage is Storage.ENVIRONMENT:
+            remove_secret(workspace, key)

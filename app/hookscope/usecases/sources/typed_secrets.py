@@ -1,0 +1,31 @@
+"""Secrets that were typed for an import. They stay in this process's memory, and nowhere else."""
+
+from hookscope.i18n import _
+from hookscope.model.provenance import VerdictBasis
+from hookscope.model.source import Key, Secret, Storage
+from hookscope.usecases.deliveries.inspection import Inspection
+from hookscope.usecases.sources.secrets import trimmed_secret
+from hookscope.usecases.workspace import Workspace
+
+
+def typed_key(value: str) -> Key:
+    return Key(
+        Secret(0, _("this import"), _("the typed secret"), Storage.MEMORY, "", 0), trimmed_secret(value)
+    )
+
+
+def hold_typed_secret(workspace: Workspace, group: str, vendor: str | None, value: str) -> None:
+    """One for each vendor, since a file may mix them."""
+    workspace.vault.memory[f"{group} {vendor}"] = trimmed_secret(value)
+
+
+def typed_secret_for(workspace: Workspace, inspection: Inspection) -> Key | None:
+    """The one that this delivery was checked with, unless that was in another run."""
+    value = workspace.vault.memory.get(f"{inspection.delivery.source} {inspection.delivery.vendor}")
+    return typed_key(value) if value and inspection.basis is VerdictBasis.TYPED else None
+
+
+def forget_typed_secrets(workspace: Workspace, group: str) -> None:
+    for entry in list(workspace.vault.memory):
+        if entry.startswith(f"{group} "):
+            workspace.vault.forget(Storage.MEMORY, entry)

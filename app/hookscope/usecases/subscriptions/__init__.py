@@ -1,0 +1,1 @@
+"""Calls to a vendor's API: subscriptions, secret rotation, test deliveries and the sandbox."""

@@ -1,0 +1,156 @@
+"""What the vendor says of a document now, set against what its deliveries said."""
+
+import json
+
+from msgspec import Struct
+
+from hookscope.errors import HookscopeError
+from hookscope.i18n import _
+from hookscope.model.progress import Progress, no_progress
+from hookscope.model.source import Source
+from hookscope.model.verdict import Flag
+from hookscope.store import deliveries
+from hookscope.store import events as event_store
+from hookscope.usecases.deliveries.inspection import Inspection
+from hookscope.usecases.subscriptions.api_access import open_api
+from hookscope.usecases.workspace import Workspace
+from hookscope.vendor_api import parsing
+from hookscope.vendors.api import Api
+from hookscope.vendors.envelope import is_number, order_value
+from hookscope.vendors.payload import JsonFields, Payload, field_at, steps_of
+
+
+class FieldComparison(Struct, frozen=True):
+    field: str
+    delivered: str
+    current: str
+
+    @property
+    def differs(self) -> bool:
+        return self.delivered != self.current
+
+
+class VendorState(Struct, frozen=True):
+    body: bytes
+    """JSON, as it came."""
+    summary: str
+    differs: bool = False
+
+
+class MovedDocument(Struct, frozen=True):
+    document_id: str
+    missed: bool
+    reason: str
+    delivery_id: int | None
+    """Its furthest delivery in the log."""
+
+
+class CatchUp(Struct, frozen=True):
+    since: str
+    documents: list[MovedDocument]
+    incomplete: bool
+
+    @property
+    def missed(self) -> list[MovedDocument]:
+        return [each for each in self.documents if each.missed]
+
+    @property
+    def summary(self) -> str:
+        counts = _("Moved since {since}: {moved}. Without a delivery: {missed}.").format(
+            since=self.since, moved=len(self.documents), missed=len(self.missed)
+        )
+        more = _("The vendor's list goes on, and its page does not say how to read the rest.")
+        return f"{counts} {more}" if self.incomplete else counts
+
+
+def current_state(workspace: Workspace, inspection: Inspection) -> VendorState:
+    api_session = open_api(workspace, inspection.source, "state")
+    body = api_session.client.state(_document_of(inspection))
+    compared = _compare(api_session.api, Payload(inspection.arrival.request), parsing.parse_json(body))
+    if changes := _changes(compared):
+        summary = _("The document has moved on since this delivery: {changes}.").format(changes=changes)
+    elif compared:
+        agreed = ", ".join(each.field for each in compared)
+        summary = _("{vendor} agrees with this delivery on {fields}.").format(
+            vendor=api_session.vendor, fields=agreed
+        )
+    else:
+        summary = _("The reply and the delivery have no field of state in common, so nothing was compared.")
+    return VendorState(body, summary, bool(changes))
+
+
+def document_history(workspace: Workspace, inspection: Inspection) -> VendorState:
+    api_session = open_api(workspace, inspection.source, "history")
+    body = api_session.client.history(_document_of(inspection))
+    return VendorState(
+        body, _("The document's history, as {vendor} gives it.").format(vendor=api_session.vendor)
+    )
+
+
+def last_observed(workspace: Workspace, source: Source) -> str | None:
+    """The instant of the latest event that the log holds, as the vendor wrote it."""
+    furthest = event_store.furthest(workspace.log, source.name)
+    return next((each.order_text for each in deliveries.read(workspace.log, [furthest or 0])), None)
+
+
+def catch_up(
+    workspace: Workspace, source: Source, since: str | None = None, progress: Progress = no_progress
+) -> CatchUp:
+    api_session = open_api(workspace, source, "moved")
+    since = (since or "").strip() or last_observed(workspace, source)
+    if since is None:
+        raise HookscopeError(
+            _("The log holds no event to start from. Give a time, such as 2026-08-25T16:00:00Z.")
+        )
+    start = None if is_number(since) else order_value(since)
+    if start is None:
+        raise HookscopeError(_("Give the time in a form such as 2026-08-25T16:00:00Z."))
+    items, incomplete = api_session.client.moved(since)
+    documents = []
+    for done, item in enumerate(items):
+        progress(done, len(items))
+        documents.append(_moved(workspace, source, api_session.api, item, start))
+    return CatchUp(since, documents, incomplete)
+
+
+def _moved(workspace: Workspace, source: Source, api: Api, item: object, start: float) -> MovedDocument:
+    document_id = JsonFields(item).text(api.reply.document_id)
+    if document_id is None:
+        raise HookscopeError(
+            _("The listed documents have no id where the profile expects one. Read the API activity.")
+        )
+    furthest = event_store.furthest(workspace.log, source.name, document_id)
+    for delivery, arrival in deliveries.with_arrivals(workspace.log, [furthest or 0]):
+        compared = _compare(api, Payload(arrival.request), item)
+        if changes := _changes(compared):
+            return MovedDocument(document_id, True, changes, delivery.id)
+        if compared or (delivery.order_value or 0) > start:
+            return MovedDocument(document_id, False, _("Its deliveries came"), delivery.id)
+        return MovedDocument(document_id, True, _("No delivery since then"), delivery.id)
+    return MovedDocument(document_id, True, _("No delivery at all"), None)
+
+
+def _document_of(inspection: Inspection) -> str:
+    delivery = inspection.delivery
+    if delivery.document_id is None or Flag.TEST in delivery.flags:
+        raise HookscopeError(_("This delivery is about no document."))
+    return delivery.document_id
+
+
+def _compare(api: Api, delivered: Payload, reply: object) -> list[FieldComparison]:
+    """Only fields that both really have."""
+    current, found = JsonFields(reply), []
+    for field in api.compared:
+        name = field_at(steps_of(field)[-1:])
+        then, now = delivered.value(field), parsing.first(current, (field, name))
+        if then is not None and now is not None:
+            found.append(FieldComparison(name, _written(then), _written(now)))
+    return found
+
+
+def _changes(compared: list[FieldComparison]) -> str:
+    return ", ".join(f"{each.field} {each.delivered} → {each.current}" for each in compared if each.differs)
+
+
+def _written(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)

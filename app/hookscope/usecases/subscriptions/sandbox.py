@@ -1,0 +1,110 @@
+"""Starting the sandbox with a source for each vendor, and making things happen in it."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec.structs import replace
+
+from hookscope.bundled import RESOURCES
+from hookscope.errors import HookscopeError
+from hookscope.i18n import _
+from hookscope.model.source import Secret, Source
+from hookscope.scenarios.templates import Scenario, read_scenarios
+from hookscope.scenarios.twists import Twist
+from hookscope.secrets.system_keyring import KeyringError
+from hookscope.store import subscriptions as subscription_store
+from hookscope.usecases.sources.manage import add_source, all_sources, change_source, free_source_name
+from hookscope.usecases.sources.secrets import (
+    add_secret,
+    check_keyring_writable,
+    remove_secret,
+    retire_secret,
+    secrets_of,
+)
+from hookscope.usecases.subscriptions.api_access import ApiEnvironment, open_api
+from hookscope.usecases.workspace import Workspace
+
+if TYPE_CHECKING:
+    from hookscope.sandbox.service import Sandbox
+
+DEFAULT_SPEED = 30.0
+
+Script = Sequence[tuple[int, Twist | None]]
+
+
+def start_sandbox(workspace: Workspace, first_port: int = 0, speed: float = DEFAULT_SPEED) -> "Sandbox":
+    """Its sources are added, or pointed at it if an earlier sandbox left them."""
+    from hookscope.sandbox.service import Sandbox  # aiohttp is slow to import.
+
+    sandbox = Sandbox(first_port, speed)
+    try:
+        for vendor, url in sandbox.urls.items():
+            _point(workspace, vendor, url)
+    except BaseException:
+        sandbox.stop()
+        raise
+    return sandbox
+
+
+def stop_sandbox(workspace: Workspace, sandbox: "Sandbox") -> None:
+    """Its sources forget its ports, which another program may take next."""
+    sandbox.stop()
+    with suppress(HookscopeError):
+        for source in sandbox_sources(workspace).values():
+            if source.api_url in sandbox.urls.values():
+                change_source(workspace, replace(source, api_url=None))
+
+
+def sandbox_sources(workspace: Workspace) -> dict[str | None, Source]:
+    """By vendor."""
+    return {source.vendor: source for source in all_sources(workspace) if source.sandbox}
+
+
+def sandbox_scenarios(source: Source) -> list[Scenario]:
+    """What can happen to a document in the sandbox."""
+    found = read_scenarios(RESOURCES / "scenarios" / f"{source.vendor}.toml")
+    return [scenario for scenario in found if scenario.name != "test"]
+
+
+def issue_document(workspace: Workspace, source: Source, scenario: str, script: Script | None = None) -> str:
+    """Returns the new document's id. Its events follow, to whatever is subscribed."""
+    return _ask(workspace, source, "documents", {"scenario": scenario, "script": script})["id"]
+
+
+def make_sandbox_key(workspace: Workspace, source: Source, url: str) -> Secret:
+    """For a vendor whose URL and keys are set on its own site. The old key stays live."""
+    if not workspace.vendors.require(source.vendor).signature.key_id_header:
+        raise HookscopeError(_("{source} gets its secrets by subscribing.").format(source=source.name))
+    check_keyring_writable(workspace)
+    made = _ask(workspace, source, "keys", {"url": url})
+    return add_secret(workspace, source, made["secret"], key_id=made["key_id"])
+
+
+def _ask(workspace: Workspace, source: Source, what: str, body: Mapping[str, object]) -> dict[str, str]:
+    api_session = open_api(workspace, source, "state")
+    if api_session.environment is not ApiEnvironment.SANDBOX:
+        raise HookscopeError(_("{source} is not a sandbox source.").format(source=source.name))
+    try:
+        return msgspec.json.decode(
+            api_session.connection.call(f"POST /sandbox/{what}", body).body, type=dict[str, str]
+        )
+    except msgspec.DecodeError:
+        raise HookscopeError(_("The sandbox is not running. Start it, and try again.")) from None
+
+
+def _point(workspace: Workspace, vendor: str, url: str) -> None:
+    source = sandbox_sources(workspace).get(vendor)
+    if source is None:
+        name = free_source_name(workspace, vendor if workspace.throwaway else f"{vendor}-sandbox")
+        add_source(workspace, Source(name, vendor, api_url=url, sandbox=True))
+        return
+    change_source(workspace, replace(source, api_url=url))
+    # The earlier sandbox took its subscriptions with it, so its secrets will sign nothing again.
+    subscription_store.forget_listing(workspace.log, source.name)
+    for secret in secrets_of(workspace, source):
+        try:
+            remove_secret(workspace, secret)
+        except KeyringError:  # The sandbox must start with no keyring too. A later start tries again.
+            retire_secret(workspace, secret)

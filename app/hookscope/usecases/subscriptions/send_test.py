@@ -1,0 +1,170 @@
+"""Test deliveries: the vendor's own where it has them, and otherwise one signed here."""
+
+import socket
+import time
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hookscope.http_client.client import new_client
+from hookscope.http_client.urls import checked_url
+from hookscope.i18n import _
+from hookscope.model.clock import now_ms
+from hookscope.model.delivery import Delivery
+from hookscope.model.progress import Progress, no_progress
+from hookscope.model.source import Source
+from hookscope.model.verdict import Verdict
+from hookscope.receiver.address import saved_address
+from hookscope.store import deliveries, search
+from hookscope.store import events as event_store
+from hookscope.text import format_duration
+from hookscope.usecases.diagnosis.verdict_text import state_label
+from hookscope.usecases.scenarios.catalog import scenario_named
+from hookscope.usecases.scenarios.play import plan_scenario, signed_request
+from hookscope.usecases.sources.secrets import live_keys
+from hookscope.usecases.subscriptions.api_access import open_api, unsupported_reason, vendor_title
+from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.envelope import read_envelope
+from hookscope.vendors.payload import Payload
+
+TIMEOUT = 90
+"""Seconds. Notta sends events that are no verdict in a sweep each minute."""
+LOCAL_HEADER = b"Hookscope-Local-Test"
+
+_LOOK_EVERY = 0.05
+
+
+class QueuedTest(Struct, frozen=True):
+    event_id: str
+    asked_at: int
+    after: int
+    """The log's newest delivery before the test."""
+
+
+class DeliveryTestResult(Struct, frozen=True):
+    passed: bool
+    summary: str
+    event_id: str | None
+    local: bool
+    delivery_id: int | None = None
+    verdict: Verdict | None = None
+    seconds: float | None = None
+
+
+def is_local_test(workspace: Workspace, source: Source, subscription_id: str | None) -> bool:
+    """Whether Hookscope must sign the test itself: the vendor has no test call, or none is subscribed."""
+    return subscription_id is None or unsupported_reason(workspace, source, "test") is not None
+
+
+def send_test(
+    workspace: Workspace,
+    source: Source,
+    subscription_id: str | None,
+    progress: Progress = no_progress,
+    *,
+    local_to: str | None = None,
+    timeout: float = TIMEOUT,
+) -> DeliveryTestResult:
+    """Sends a test delivery, and waits for it to reach the log. With a `timeout` of 0 it is only asked for.
+
+    With `local_to`, Hookscope signs the test and sends it to that URL. Otherwise the vendor sends it.
+    """
+    if local_to:
+        return send_local_test(workspace, source, local_to, subscription_id)
+    assert subscription_id is not None
+    queued = request_vendor_test(workspace, source, subscription_id)
+    if timeout:
+        return wait_for_test(workspace, source, queued, progress, timeout)
+    summary = _("The test {event} is queued.").format(event=queued.event_id)
+    return DeliveryTestResult(True, summary, queued.event_id, local=False)
+
+
+def request_vendor_test(workspace: Workspace, source: Source, subscription_id: str) -> QueuedTest:
+    client = open_api(workspace, source, "test").client
+    after, asked_at = search.newest_id(workspace.log), now_ms()
+    return QueuedTest(client.test(subscription_id), asked_at, after)
+
+
+def wait_for_test(
+    workspace: Workspace,
+    source: Source,
+    queued: QueuedTest,
+    progress: Progress = no_progress,
+    timeout: float = TIMEOUT,
+) -> DeliveryTestResult:
+    vendor, started = vendor_title(workspace, source), time.monotonic()
+    while (arrived := _arrival(workspace, queued.event_id, queued.after)) is None:
+        waited = time.monotonic() - started
+        if waited >= timeout:
+            silence = _(
+                "{vendor} queued the test {event}, but nothing came in {time}. Check that the tunnel is up, "
+                "that the subscription's URL is the current one and ends in /{source}, and that the "
+                "subscription is still active."
+            ).format(vendor=vendor, event=queued.event_id, time=format_duration(timeout), source=source.name)
+            return DeliveryTestResult(False, silence, queued.event_id, local=False)
+        progress(int(waited), int(timeout))
+        time.sleep(_LOOK_EVERY)
+    seconds = (arrived.received_at - queued.asked_at) / 1000
+    came = _("The test from {vendor} arrived after {time}.").format(
+        vendor=vendor, time=format_duration(seconds)
+    )
+    return _judged(source, arrived, came, seconds, local=False)
+
+
+def send_local_test(
+    workspace: Workspace, source: Source, url: str, subscription_id: str | None = None
+) -> DeliveryTestResult:
+    """Signed with that subscription's secret if Hookscope knows which it is, or else with the newest."""
+    profile, live = workspace.vendors.require(source.vendor), live_keys(workspace, source)
+    key = next(
+        (each for each in live if subscription_id and each.secret.subscription_id == subscription_id), None
+    )
+    planned = plan_scenario(scenario_named(workspace, source, "accepted"))[0]
+    planned = replace(planned, request=planned.request.with_header(LOCAL_HEADER, b"true"))
+    event_id = read_envelope(profile, source, Payload(planned.request)).event_id
+    after = search.newest_id(workspace.log)
+    with new_client(profile.transport.timeout) as sender:
+        outcome = sender.send(signed_request(profile, key or live[0], planned), url)
+    label = _("A local test, signed by Hookscope and not sent by {vendor}.").format(vendor=profile.title)
+    if event_id and (arrived := _arrival(workspace, event_id, after)):
+        deliveries.annotate(workspace.log, [arrived.id], note=label)
+        came = _("It arrived by way of {host} after {time}.")
+        came = came.format(host=checked_url(url).netloc, time=format_duration(outcome.seconds))
+        return _judged(source, arrived, f"{label} {came}", outcome.seconds, local=True)
+    elsewhere = _("{url} answered {status}, but the delivery is not in this log. Check where that URL leads.")
+    problem = outcome.error or elsewhere.format(url=url, status=outcome.status)
+    return DeliveryTestResult(False, f"{label} {problem}", event_id, local=True)
+
+
+def running_receiver(workspace: Workspace) -> str | None:
+    """The URL of the receiver that writes to this log, whichever process it is."""
+    if listening := saved_address(workspace.folders.data):
+        parts = urlsplit(listening.url)
+        with suppress(OSError), socket.create_connection((parts.hostname, listening.port), timeout=2):
+            return listening.url
+    return None
+
+
+def _arrival(workspace: Workspace, event_id: str, after: int) -> Delivery | None:
+    found = deliveries.read(workspace.log, event_store.of_event(workspace.log, event_id, after))
+    return min(found, key=lambda each: each.verdict is not Verdict.VERIFIED, default=None)
+
+
+def _judged(
+    source: Source, arrived: Delivery, came: str, seconds: float, *, local: bool
+) -> DeliveryTestResult:
+    passed = arrived.verdict is Verdict.VERIFIED and arrived.source == source.name
+    if passed:
+        outcome = _("It is verified.")
+    elif arrived.source != source.name:
+        outcome = _("It went to {other}, because the URL does not end in /{source}.")
+    elif arrived.verdict in (Verdict.UNVERIFIED, Verdict.BAD_SIGNATURE):
+        outcome = _("No secret of {source} verifies it. Add the subscription's secret, or rotate it.")
+    else:
+        outcome = _("Its verdict is “{verdict}”.")
+    outcome = outcome.format(other=arrived.source, source=source.name, verdict=state_label(arrived.verdict))
+    return DeliveryTestResult(
+        passed, f"{came} {outcome}", arrived.event_id, local, arrived.id, arrived.verdict, seconds
+    )

@@ -1,0 +1,1 @@
+"""Documents, and the events that each one went through."""

@@ -1,0 +1,98 @@
+"""Making one call to a vendor's API, and keeping a masked record of it."""
+
+import json
+import time
+from collections.abc import Callable, Iterable, Mapping
+from http.client import responses
+from urllib.parse import quote
+
+from hookscope.errors import HookscopeError
+from hookscope.http_client.client import new_client
+from hookscope.http_client.urls import checked_api_url
+from hookscope.i18n import _
+from hookscope.model.clock import now_ms
+from hookscope.model.request import Request
+from hookscope.model.response import Response
+from hookscope.model.subscription import ApiCall
+from hookscope.text import shortened
+from hookscope.vendor_api import parsing
+from hookscope.vendor_api.errors import ApiError, api_error, retry_after
+from hookscope.vendor_api.masking import ApiMasker
+from hookscope.vendors.api import Api
+
+_MAX_WAIT = 3
+_MAX_RECORDED = 32_000
+_HEADERS = {"Accept": "application/json", "Accept-Encoding": "identity", "User-Agent": "Hookscope"}
+
+
+class ApiConnection:
+    def __init__(
+        self,
+        api: Api,
+        vendor: str,
+        origin: str,
+        key: str,
+        record: Callable[[ApiCall], object],
+        secrets: Iterable[str] = (),
+    ) -> None:
+        """`secrets` are masked, as the key is, wherever a reply repeats them."""
+        if not (key.isascii() and key.isprintable()):
+            raise HookscopeError(_("The API key holds a character that no header can carry. Copy it again."))
+        self.api, self.vendor, self._origin = api, vendor, checked_api_url(origin)
+        self._key, self._record, self._masker = key, record, ApiMasker([key, *secrets])
+
+    def call(
+        self,
+        call: str,
+        body: Mapping[str, object] | None = None,
+        *,
+        idempotency_key: str | None = None,
+        brings_secret: bool = False,
+        **places: str,
+    ) -> Response:
+        """Returns a 2xx reply, or raises `ApiError`. Only what is safe to repeat waits out a short 429."""
+        method, path = call.split(" ")
+        for name, value in places.items():
+            if not value.strip(". "):  # It would name the collection, or what lies above it.
+                raise HookscopeError(_("“{id}” is not an id.").format(id=value))
+            path = path.replace(f"{{{name}}}", quote(value, safe="", errors="replace"))
+        headers = {**_HEADERS, self.api.auth_header: self.api.auth_prefix + self._key}
+        if body is not None:
+            headers["Content-Type"] = "application/json"
+        if idempotency_key and self.api.idempotency_header:
+            headers[self.api.idempotency_header] = idempotency_key
+        pairs = tuple((name.encode(), value.encode()) for name, value in headers.items())
+        request = Request(method, b"/", pairs, b"" if body is None else json.dumps(body).encode())
+
+        response = self._send(request, path, brings_secret)
+        wait = retry_after(response.headers) if response.status == 429 else None
+        if wait is not None and wait <= _MAX_WAIT and (method == "GET" or idempotency_key):
+            time.sleep(wait)
+            response = self._send(request, path, brings_secret)
+        if response.status is None:
+            raise ApiError(self._masker.text(response.error or ""))
+        if not response.ok:
+            raise api_error(
+                self.api, self.vendor, response.status, response.headers, response.body, self._masker
+            )
+        return response
+
+    def _send(self, request: Request, path: str, brings_secret: bool) -> Response:
+
+        started, url, masker = now_ms(), self._origin + path, self._masker
+        with new_client(self.api.timeout) as sender:
+            response = sender.send(request, url)
+        head = [f"{request.method} {url}", *masker.request_headers(request.headers)]
+        sent = _message(head, masker.body(request.body))
+        if response.status is None:
+            reply = masker.text(response.error or "")
+        else:
+            only = parsing.harmless_keys(self.api) if brings_secret and response.status < 400 else None
+            head = [f"{response.status} {responses.get(response.status, '')}"]
+            reply = _message(head + masker.reply_headers(response.headers), masker.body(response.body, only))
+        self._record(ApiCall(started, request.method, url, sent, response.seconds, response.status, reply))
+        return response
+
+
+def _message(head: list[str], body: str) -> str:
+    return shortened("\n".join([*head, "", body]).strip(), _MAX_RECORDED)

@@ -1,0 +1,45 @@
+"""What a vendor promises of the events of one document."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from hookscope.vendors.payload import Payload
+from hookscope.vendors.toml_table import Condition, Fields, TomlTable
+
+DocumentOutcome = Literal["open", "accepted", "rejected", "needs_person"]
+
+
+class EventMatcher(TomlTable, frozen=True):
+    """Picks out events: those of one of the types, if any is given, whose fields all hold these values."""
+
+    types: tuple[str, ...] = ()
+    where: dict[str, str | bool] = {}
+
+    def fits(self, event_type: str | None, payload: Payload) -> bool:
+        return (not self.types or event_type in self.types) and all(
+            Condition(field, value).holds(payload) for field, value in self.where.items()
+        )
+
+
+class DocumentState(EventMatcher, frozen=True, kw_only=True):
+    name: str
+    outcome: DocumentOutcome = "open"
+    advice: str = ""
+
+
+class ExpectedEvent(EventMatcher, frozen=True, kw_only=True):
+    event: str
+    """The type of event that must also come, once one that fits has."""
+    same_instant: bool = False
+
+
+class Promises(TomlTable, frozen=True):
+    states: tuple[DocumentState, ...] = ()
+    """The first that fits an event is the state that it leaves its document in."""
+    expects: tuple[ExpectedEvent, ...] = ()
+    once: tuple[str, ...] = ()
+    usual_delay: Annotated[int, Meta(ge=0)] | None = None
+    """Seconds within which an event that is due arrives. Without it, none is ever called missing."""
+    detail: Fields = ()
+    """Shown beside an event's type."""

@@ -1,0 +1,1 @@
+"""Signature schemes: signing, verifying, detecting a scheme, and explaining a failure."""

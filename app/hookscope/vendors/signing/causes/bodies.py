@@ -1,0 +1,139 @@
+"""What a body may have been when it was signed."""
+
+import codecs
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from hookscope.i18n import _
+from hookscope.model.cause import Cause, CauseCode
+from hookscope.model.request import Request
+from hookscope.vendors.signing.causes.json_variants import json_variants
+
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+class BodyGuess(NamedTuple):
+    body: bytes
+    causes: tuple[Cause, ...]
+    """What is proved if this body gives the digest."""
+
+
+def body_guesses(request: Request, shuffled: bool) -> Iterator[BodyGuess]:
+    """The simplest first, and none twice, so that each change gets its plainest name."""
+    seen = {hash(request.body)}
+    for guess in _all_guesses(request, shuffled):
+        if hash(guess.body) not in seen:
+            seen.add(hash(guess.body))
+            yield guess
+
+
+def _all_guesses(request: Request, shuffled: bool) -> Iterator[BodyGuess]:
+    start = BodyGuess(request.body, ())
+    if request.compressed and (decoded := request.decoded_body()) is not None:
+        message = _(
+            "This signature fits the body once it is decompressed. It was compressed after it was signed; "
+            "decompress it before the check, or sign the bytes as sent."
+        )
+        yield (start := BodyGuess(decoded, (Cause(CauseCode.COMPRESSION, message),)))
+    yield from _endings(start)
+    for simple in (_line_breaks, _charsets):
+        for guess in simple(start):
+            yield guess
+            yield from _endings(guess)
+    yield from _respellings(start, shuffled)
+
+
+def _then(guess: BodyGuess, body: bytes, code: CauseCode, message: str) -> BodyGuess:
+    return BodyGuess(body, (*guess.causes, Cause(code, message)))
+
+
+def _endings(guess: BodyGuess) -> Iterator[BodyGuess]:
+    body, code = guess.body, CauseCode.TRAILING_NEWLINE
+    if body.endswith((b"\n", b"\r")):
+        added = _(
+            "This signature fits the body without its final newline. An editor or echo added one after "
+            "it was signed; send the exact bytes."
+        )
+        yield _then(guess, body.removesuffix(b"\n").removesuffix(b"\r"), code, added)
+        yield _then(guess, body.rstrip(b"\r\n"), code, added)
+    lost = _(
+        "This signature fits the body with a newline at its end. Something trimmed it after it was "
+        "signed; keep the exact bytes."
+    )
+    yield _then(guess, body + b"\n", code, lost)
+    yield _then(guess, body + b"\r\n", code, lost)
+
+
+def _line_breaks(guess: BodyGuess) -> Iterator[BodyGuess]:
+    if b"\n" in guess.body:
+        message = _(
+            "This signature fits the body with {ending} line endings. An editor, Git or the clipboard "
+            "converted them after it was signed; handle the body as bytes, not text."
+        )
+        unix = guess.body.replace(b"\r\n", b"\n")
+        yield _then(guess, unix, CauseCode.LINE_ENDINGS, message.format(ending="LF"))
+        yield _then(
+            guess, unix.replace(b"\n", b"\r\n"), CauseCode.LINE_ENDINGS, message.format(ending="CRLF")
+        )
+
+
+def _text_of(body: bytes) -> tuple[str, bool]:
+    """The text, and whether it was in UTF-8."""
+    for charset in ("utf-16" if body.startswith(_UTF16_MARKS) else "utf-8-sig", "cp1252"):
+        with suppress(UnicodeError):
+            return body.decode(charset), charset == "utf-8-sig"
+    return body.decode("latin-1"), False
+
+
+def _recoded(guess: BodyGuess, body: bytes, charset: str) -> BodyGuess:
+    message = _(
+        "This signature fits the same text in {charset}. Something decoded the body and encoded it "
+        "another way; verify the raw bytes."
+    )
+    return _then(guess, body, CauseCode.CHARSET, message.format(charset=charset))
+
+
+def _charsets(guess: BodyGuess) -> Iterator[BodyGuess]:
+    body = guess.body
+    if body.startswith(codecs.BOM_UTF8):
+        message = _(
+            "This signature fits the body without its byte order mark. An editor added one after it was "
+            "signed; save the body as UTF-8 without a BOM."
+        )
+        yield _then(guess, body.removeprefix(codecs.BOM_UTF8), CauseCode.CHARSET, message)
+    else:
+        message = _(
+            "This signature fits the body with a byte order mark at its start. Reading it as text dropped "
+            "the mark; verify the raw bytes."
+        )
+        yield _then(guess, codecs.BOM_UTF8 + body, CauseCode.CHARSET, message)
+    if body.isascii():
+        return
+    text, _in_utf8 = _text_of(body)
+    yield _recoded(guess, text.encode(), "UTF-8")
+    for charset in ("Latin-1", "Windows-1252"):
+        with suppress(UnicodeError):
+            narrow = text.encode(charset)
+            # UTF-8 that was read in a one-byte charset, and written out again, is undone the same way.
+            yield _recoded(guess, narrow, "UTF-8" if _text_of(narrow)[1] else charset)
+    yield _recoded(guess, body.decode("latin-1").encode(), "UTF-8")
+    yield _recoded(guess, unicodedata.normalize("NFC", text).encode(), "Unicode NFC")
+    yield _recoded(guess, unicodedata.normalize("NFD", text).encode(), "Unicode NFD")
+
+
+def _respellings(guess: BodyGuess, shuffled: bool) -> Iterator[BodyGuess]:
+    text, in_utf8 = _text_of(guess.body)
+    if not in_utf8:
+        guess = _recoded(guess, guess.body, "UTF-8")
+    message = _(
+        "This signature fits the same JSON {spelling}. Something parsed and rewrote the body before the "
+        "check; verify the raw bytes."
+    )
+    for body, phrases in json_variants(text, shuffled):
+        forms = [(body, phrases), (body + b"\n", [*phrases, _("with a final newline")])]
+        if b"\n" in body:
+            forms.append((body.replace(b"\n", b"\r\n"), [*phrases, _("with CRLF line endings")]))
+        for form, words in forms:
+            yield _then(guess, form, CauseCode.RESERIALIZED, message.format(spelling=", ".join(words)))

@@ -1,0 +1,94 @@
+"""The causes that show in the headers: the clock, the key id, and how the digest is written."""
+
+from collections.abc import Iterator, Sequence
+
+from hookscope.i18n import _
+from hookscope.model.cause import Cause, CauseCode
+from hookscope.model.request import Arrival
+from hookscope.model.source import Key
+from hookscope.text import format_duration, shortened, visible
+from hookscope.vendors.signing.causes.schemes import SignatureCandidates
+from hookscope.vendors.signing.hmac_signature import age, on_time
+from hookscope.vendors.signing.parse_header import ParsedSignature
+
+# As seconds these lie past the year 5000. As milliseconds they run from 1973 to 5138.
+_MILLISECONDS = range(10**11, 10**14)
+
+
+def _in_milliseconds(candidates: SignatureCandidates) -> bool:
+    """Where the vendor counts seconds."""
+    return (
+        candidates.profile.signature.ms_per_tick == 1000
+        and int(candidates.signature.timestamp or 0) in _MILLISECONDS
+    )
+
+
+def timestamp_causes(candidates: SignatureCandidates, arrival: Arrival) -> Iterator[Cause]:
+    """Only for a timestamp that the digest is known to cover."""
+    profile, timestamp = candidates.profile, candidates.signature.timestamp
+    if timestamp is None:
+        return
+    scheme = profile.signature
+    if _in_milliseconds(candidates):
+        message = _("The timestamp is in milliseconds, and {vendor} counts seconds. Divide it by 1,000.")
+        yield Cause(CauseCode.TIMESTAMP_UNIT, message.format(vendor=profile.title))
+        timestamp = timestamp[:-3]
+    if arrival.timed and not on_time(scheme, ParsedSignature([], timestamp), arrival.received_at):
+        seconds = age(scheme, timestamp, arrival.received_at)
+        if seconds > 0:
+            message = _(
+                "It was signed {gap} before it arrived. Either it was held up or replayed, or the clocks "
+                "differ by that much; set both by NTP, and sign each attempt anew."
+            )
+        else:
+            message = _(
+                "It is dated {gap} after it arrived. The signer's clock is ahead, or the receiver's is "
+                "behind; set both by NTP, and check that neither takes local time for UTC."
+            )
+        gap = (
+            format_duration(seconds)
+            if abs(seconds) < 600
+            else f"{format_duration(seconds)} ({abs(seconds):.0f} s)"
+        )
+        yield Cause(CauseCode.CLOCK_SKEW, message.format(gap=gap))
+
+
+def key_id_causes(candidates: SignatureCandidates, own: Sequence[Key]) -> Iterator[Cause]:
+    header, key_id = candidates.profile.signature.key_id_header, candidates.signature.key_id
+    held = {key.secret.key_id for key in own}
+    if not (header and held and candidates.digests) or held & {None, key_id}:
+        return
+    if key_id:
+        message = _("No secret is held for the key id “{key_id}”, only for {held}. Add that key's secret.")
+    else:
+        message = _("The {header} header is missing, and secrets are held only for {held}. Send the key id.")
+    known = shortened(", ".join(sorted(f"“{each}”" for each in held)), 200)
+    said = message.format(key_id=shortened(key_id or "", 80), held=known, header=header[0])
+    yield Cause(CauseCode.UNKNOWN_KEY_ID, visible(said))
+
+
+def digest_causes(candidates: SignatureCandidates, raw: bytes, expected: bytes) -> Iterator[Cause]:
+    """`raw` is the digest that was reproduced, and `expected` is how the vendor would write it."""
+    profile, written = candidates.profile, candidates.digests[raw]
+    if expected in candidates.signature.digests:
+        return
+    if written != expected:
+        message = _("The digest is right, but is written in {found}. {vendor} writes it in {wanted}.")
+        said = message.format(
+            found=_encoding(raw, written), vendor=profile.title, wanted=_encoding(raw, expected)
+        )
+        yield Cause(CauseCode.DIGEST_ENCODING, said)
+    elif not _in_milliseconds(candidates):
+        message = _("The digest is right, but the header around it is not. Write it as {header}: {form}")
+        said = message.format(header=profile.signature.header[0], form=profile.signature.format)
+        yield Cause(CauseCode.HEADER_FORMAT, said)
+
+
+def _encoding(raw: bytes, written: bytes) -> str:
+    if written.lower() == raw.hex().encode():
+        return _("lower-case hex") if written == written.lower() else _("upper-case hex")
+    if len(written) > 2 * len(raw):
+        return _("hex, and then in base64")
+    if b"-" in written or b"_" in written:
+        return "base64url"
+    return _("base64 without padding") if len(written) % 4 else "base64"

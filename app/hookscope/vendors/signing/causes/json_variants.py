@@ -1,0 +1,138 @@
+"""The ways in which common libraries write one JSON value."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from itertools import accumulate, permutations, product
+
+import msgspec
+
+from hookscope.content import json_tokens
+from hookscope.content.json_tokens import Node
+from hookscope.i18n import _
+
+MAX_RESPELLED = 1 << 20
+"""Of a larger body, only the spacing is varied."""
+
+_MAX_INDENTS = 4 << 20
+_MAX_INDENT = 64
+_MAX_SHUFFLED = 1 << 20
+_COST_OF_A_SHUFFLE = 1 << 10
+_LINE_BREAK = re.compile(rb"\n *")
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_STRING_OR_FRACTION = re.compile(rf"{_STRING}|(-?[0-9]++[.eE][0-9eE+-]++)")
+_ALL_BUT_STRUCTURE = re.compile(rf'{_STRING}|[^"\[\]{{}},]+')
+_STEPS = {"[": 1, "{": 1, ",": 0, "]": -1, "}": -1}
+_ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4}|\\.)+")
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
+_FOR_HTML = {ord(sign): f"\\u{ord(sign):04x}" for sign in "<>&\u2028\u2029"}
+
+JsonStyle = tuple[bytes, list[str]]
+"""The bytes, and the phrases that describe them."""
+
+
+def json_variants(text: str, shuffled: bool) -> Iterator[JsonStyle]:
+    """The likeliest first. `shuffled` adds the key orders that are neither as sent nor sorted."""
+    try:
+        compact = msgspec.json.format(text, indent=-1)
+    except (ValueError, RecursionError):
+        return
+    if len(compact) > MAX_RESPELLED:
+        yield from _layouts(compact.encode(), indents=False)
+        return
+    depths = list(accumulate(map(_STEPS.__getitem__, _ALL_BUT_STRUCTURE.sub("", compact))))
+    # Indenting adds the depth to each line, so a deeply nested body would grow a thousandfold.
+    indents = max(depths, default=0) <= _MAX_INDENT and sum(depths) <= _MAX_INDENTS
+    seen = set()
+    for ordered, order in _usual_config(compact):
+        for numbered, numbers in _numbers(ordered):
+            for escaped, escapes in _escapes(numbered):
+                if hash(escaped) not in seen:
+                    seen.add(hash(escaped))
+                    for body, layout in _layouts(escaped.encode("utf-8", "backslashreplace"), indents):
+                        yield body, layout + order + escapes + numbers
+    for ordered in _shuffles(json_tokens.outline(compact), len(compact)) if indents and shuffled else []:
+        for body, layout in _layouts(ordered.encode("utf-8", "backslashreplace"), indents=False):
+            yield body, [*layout, _("with its keys in another order")]
+
+
+def _layouts(compact: bytes, indents: bool) -> Iterator[JsonStyle]:
+    yield compact, [_("without spaces")]
+    yield msgspec.json.format(compact, indent=0), [_("with a space after each comma and colon")]
+    if not indents:
+        return
+    for width in (2, 4, 1, 3):
+        yield msgspec.json.format(compact, indent=width), [_("indented by {count}").format(count=width)]
+    tabbed, margin = msgspec.json.format(compact, indent=1), b"\n"
+    yield _LINE_BREAK.sub(b"", tabbed), [_("with a space after each colon")]
+    yield _LINE_BREAK.sub(b" ", tabbed), [_("with spaces inside its brackets")]
+    while margin + b" " in tabbed:
+        tabbed, margin = tabbed.replace(margin + b" ", margin + b"\t"), margin + b"\t"
+    yield tabbed, [_("indented with tabs")]
+
+
+def _objects(top: Node) -> Iterator[Node]:
+    waiting = [top]
+    while waiting:
+        node = waiting.pop()
+        waiting += node.children
+        if node.token == "{":
+            yield node
+
+
+def _usual_config(compact: str) -> Iterator[tuple[str, list[str]]]:
+    yield compact, []
+    for node in _objects(top := json_tokens.outline(compact)):
+        node.children.sort(key=lambda child: json_tokens.unquoted(child.key or ""))
+    yield json_tokens.compact(top), [_("with its keys sorted")]
+
+
+def _shuffles(top: Node, size: int) -> list[str]:
+    """Every order of all keys, or else of the outermost, where those orders are few. Sorting loses them."""
+    most, count = _MAX_SHUFFLED // (size + _COST_OF_A_SHUFFLE), 1
+    for node in _objects(top):
+        count = min(most + 1, count * math.factorial(min(len(node.children), 10)))
+    if count <= most:
+        return _config(top, deep=True)
+    if top.token == "{" and math.factorial(min(len(top.children), 10)) <= most:
+        return _config(top, deep=False)
+    return []
+
+
+def _config(node: Node, deep: bool) -> list[str]:
+    if not node.children:
+        return [json_tokens.compact(node)]
+    members = []
+    for child in node.children:
+        texts = _config(child, deep) if deep else [json_tokens.compact(child)]
+        members.append([f"{child.key}:{text}" if child.key else text for text in texts])
+    if node.token == "[":
+        return [f"[{','.join(items)}]" for items in product(*members)]
+    return [f"{{{','.join(items)}}}" for order in permutations(members) for items in product(*order)]
+
+
+def _numbers(compact: str) -> Iterator[tuple[str, list[str]]]:
+    yield compact, []
+    for point in ("", ".0"):  # JavaScript writes 5.00 as 5, and Python as 5.0.
+
+        def shortest(match: re.Match[str], point: str = point) -> str:
+            if not match[1] or not math.isfinite(number := float(match[1])):
+                return match[0]
+            return re.sub(r"\.0$", point, repr(number))
+
+        yield _STRING_OR_FRACTION.sub(shortest, compact), [_("with its numbers in their shortest form")]
+
+
+def _escapes(compact: str) -> Iterator[tuple[str, list[str]]]:
+    yield compact, []
+    plain = _ESCAPES.sub(lambda run: json.dumps(json.loads(f'"{run[0]}"'), ensure_ascii=False)[1:-1], compact)
+    yield plain, [_("without needless escapes")]
+    in_ascii = _BEYOND_ASCII.sub(lambda run: json.dumps(run[0])[1:-1], plain)
+    capitals = _BEYOND_ASCII.sub(lambda run: json.dumps(run[0])[1:-1].upper().replace("U", "u"), plain)
+    accents, slashes = _("with characters beyond ASCII escaped"), _("with slashes escaped")
+    yield in_ascii, [accents]
+    yield capitals, [accents]
+    yield plain.replace("/", "\\/"), [slashes]
+    yield in_ascii.replace("/", "\\/"), [accents, slashes]
+    yield plain.translate(_FOR_HTML), [_("with <, > and & escaped")]

@@ -1,0 +1,114 @@
+"""From a request to its verdict: a pure function of the bytes, the secrets and the arrival time."""
+
+from collections.abc import Sequence
+
+from hookscope.model.delivery import Envelope, Verification
+from hookscope.model.request import Arrival
+from hookscope.model.response import Response
+from hookscope.model.source import Key, Source
+from hookscope.model.verdict import TRY_AGAIN, Verdict
+from hookscope.vendors.envelope import read_envelope
+from hookscope.vendors.payload import Payload
+from hookscope.vendors.profile import Profile
+from hookscope.vendors.signing.hmac_signature import digest_matches, is_tried_for, on_time
+from hookscope.vendors.signing.parse_header import parse_signature
+
+STATUS = {
+    Verdict.TOO_LARGE: 413,
+    Verdict.MALFORMED: 401,
+    Verdict.BAD_SIGNATURE: 401,
+    Verdict.STALE: 401,
+    Verdict.BAD_PAYLOAD: 400,
+    Verdict.UNSUPPORTED: 422,
+    Verdict.FOREIGN: 403,
+    Verdict.INCONCLUSIVE: None,
+}
+
+# Anyone can send an unsigned body, and parsed JSON takes up to 30 times its size in memory.
+_MAX_PARSED_UNSIGNED = 256 << 10
+
+_Failure = tuple[Verdict, int | None, int | None]
+
+
+def verify(arrival: Arrival, source: Source, profile: Profile | None, keys: Sequence[Key]) -> Verification:
+    if profile is None:
+        verdict = Verdict.TOO_LARGE if arrival.cut else Verdict.UNVERIFIED
+        return Verification(
+            None, verdict, Response(STATUS.get(verdict, TRY_AGAIN if keys else 204)), Envelope()
+        )
+    outcome = _check_signature(arrival, profile, keys)
+    if isinstance(outcome, Key):
+        return verify_payload(arrival, source, profile, outcome.secret.id)
+    return with_known_verdict(arrival, source, profile, *outcome)
+
+
+def with_known_verdict(
+    arrival: Arrival,
+    source: Source,
+    profile: Profile,
+    verdict: Verdict,
+    status: int | None,
+    secret_id: int | None,
+) -> Verification:
+    """Read what a request says of itself, when the signature check has already settled its verdict."""
+    envelope = read_envelope(profile, source, Payload(arrival.request, _MAX_PARSED_UNSIGNED))
+    return Verification(profile.name, verdict, Response(status), envelope, secret_id)
+
+
+def _check_signature(arrival: Arrival, profile: Profile, keys: Sequence[Key]) -> Key | _Failure:
+    """The key that signed it in time, or else the verdict, the reply and the secret that gave the digest."""
+    scheme, request = profile.signature, arrival.request
+    if arrival.cut or len(request.body) > profile.transport.max_body:
+        return _failure(Verdict.TOO_LARGE)
+    if not keys:
+        return Verdict.UNVERIFIED, profile.transport.success_status, None
+    signature = parse_signature(scheme, request)
+    unreadable = False
+    for key in keys:
+        if signature is None or not is_tried_for(scheme, key.secret, signature, arrival.received_at):
+            continue
+        if key.value is None:
+            unreadable = True
+        elif digest_matches(scheme, signature, request.body, key.value):
+            if arrival.timed and not on_time(scheme, signature, arrival.received_at):
+                return _failure(Verdict.STALE, key.secret.id)
+            return key
+    if unreadable or all(key.value is None for key in keys):
+        return Verdict.UNVERIFIED, TRY_AGAIN, None
+    if signature is None:
+        return _failure(Verdict.MALFORMED)
+    return _failure(Verdict.INCONCLUSIVE if arrival.lossy else Verdict.BAD_SIGNATURE)
+
+
+def _failure(verdict: Verdict, secret_id: int | None = None) -> _Failure:
+    return verdict, STATUS[verdict], secret_id
+
+
+def verify_payload(arrival: Arrival, source: Source, profile: Profile, secret_id: int | None) -> Verification:
+    """Judge a request whose signature and clock are known to hold."""
+    payload = Payload(arrival.request)
+    envelope = read_envelope(profile, source, payload)
+    verdict = _payload_verdict(profile, source, payload, envelope)
+    handshake = profile.transport.handshake
+    if handshake and verdict is Verdict.VERIFIED and handshake.when.holds(payload):
+        challenge = (payload.text([handshake.echo]) or "").encode()
+        return Verification(profile.name, verdict, Response(200, body=challenge), envelope, secret_id)
+    status = STATUS.get(verdict, profile.transport.success_status)
+    return Verification(profile.name, verdict, Response(status), envelope, secret_id)
+
+
+def _payload_verdict(profile: Profile, source: Source, payload: Payload, envelope: Envelope) -> Verdict:
+    fields = profile.envelope
+    if fields.required and (payload.document is None or envelope.event_id is None):
+        return Verdict.BAD_PAYLOAD
+    if fields.version:
+        version = payload.value(fields.version.field)
+        if type(version) is not str or version not in fields.version.known:
+            return Verdict.UNSUPPORTED
+    for expected, places in (
+        (source.company_id, fields.company_id),
+        (source.environment, fields.environment),
+    ):
+        if expected and places and payload.text(places) != expected:
+            return Verdict.FOREIGN
+    return Verdict.VERIFIED

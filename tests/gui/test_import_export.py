@@ -1,0 +1,147 @@
+import json
+
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from tests.support.files import as_curl, as_har, bring_in, pretty, signed
+from tests.support.logs import logged, request_of
+from tests.support.traffic import SECRET, notta_body
+
+BODY = notta_body()
+
+
+def paste(ui, data):
+    QApplication.clipboard().setText(data.decode())
+    ui.trigger("Import from the clipboard…")
+
+
+def drop(ui, *paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+    how = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    for kind in (QDragEnterEvent, QDropEvent):
+        QApplication.sendEvent(ui.window, kind(QPointF(400, 300), *how))
+
+
+def test_a_request_pasted_into_the_filter_box_is_imported(ui):
+    QApplication.clipboard().setText(as_curl(BODY, signed(BODY)).decode())
+    ui.qtbot.keyClick(ui.window.filter_box, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    ui.sees("cURL, with 1 request.")
+
+
+def test_a_filter_pasted_into_the_filter_box_stays_a_filter(ui):
+    QApplication.clipboard().setText("doc:1 is:duplicate")
+    ui.qtbot.keyClick(ui.window.filter_box, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    assert (ui.front(), ui.window.filter_box.text()) == (ui.window, "doc:1 is:duplicate")
+
+
+def test_a_pasted_request_is_checked_with_a_typed_secret(ui, keyring):
+    paste(ui, as_curl(BODY, signed(BODY)))
+    ui.sees("cURL, with 1 request.")
+    ui.press("Import")
+    ui.sees("Type the secret")
+    ui.type("Secret", SECRET)
+    ui.press("Import")
+    ui.sees("Signed with the secret that was typed")
+    assert ui.window.sidebar.entry.source == "import/pasted"
+    assert not keyring.values()
+
+
+def test_bad_text_says_where_it_is_bad_and_can_be_mended_in_place(ui, workspace):
+    paste(ui, b"curl https://a.example/ -d '<b>x")
+    ui.sees("Request 1, at line 1: A quote is never closed")
+    assert not ui.front().main.isEnabled()
+    ui.qtbot.keyClick(ui.control("Request"), Qt.Key.Key_End)
+    ui.qtbot.keyClicks(ui.control("Request"), "'")
+    ui.press("Import")
+    ui.until(ui.ids)
+    assert request_of(workspace, 1).body == b"<b>x"
+
+
+def test_a_body_pasted_apart_keeps_its_line_ends_and_spaces(add_source, open_ui, workspace):
+    add_source()
+    ui, body = (
+        open_ui(),
+        pretty(notta_body(name="a b")).replace(b"\n", b"\r\n").replace(b"a b", "a\u00a0b".encode()),
+    )
+    ui.trigger("Import headers and body…")
+    ui.type("Headers", "\n".join(f"{name}: {value}" for name, value in signed(body)))
+    ui.type("Body", body.decode())
+    ui.press("Import")
+    ui.until(lambda: ui.column("Verdict") == ["Verified"])
+    assert request_of(workspace, 1).body == body
+
+
+def test_a_body_pasted_alone_leads_to_the_form_for_its_headers(ui):
+    paste(ui, BODY)
+    ui.press("Use it as the body")
+    ui.sees("Paste the headers too")
+    assert ui.control("Body").text == BODY.decode()
+
+
+def test_a_long_paste_is_shown_in_part_and_imported_whole(ui, workspace):
+    body = b"x" * 3_000_000
+    paste(ui, as_curl(body, []))
+    ui.qtbot.keyClicks(ui.control("Request"), "y")
+    assert len(ui.control("Request").toPlainText()) < 5000
+    ui.press("Import")
+    ui.until(ui.ids)
+    assert request_of(workspace, 1).body == body
+
+
+def test_each_dropped_file_becomes_a_group(ui, tmp_path):
+    paths = [tmp_path / "one.har", tmp_path / "two.har"]
+    for path in paths:
+        path.write_bytes(as_har(BODY, []))
+    drop(ui, *paths)
+    for path in paths:
+        ui.sees(path.name)
+        ui.press("Import")
+    ui.until(lambda: ui.session.overview.imports == ["import/one", "import/two"])
+
+
+def test_an_import_is_checked_again_and_removed(add_source, open_ui, workspace):
+    add_source()
+    bring_in(workspace, as_har(BODY, signed(BODY)))
+    ui = open_ui()
+    ui.select(1)
+    ui.press("Check with a secret…")
+    ui.until(lambda: ui.control("Check with").currentData() == "notta")
+    ui.press("Check")
+    ui.until(lambda: ui.column("Verdict") == ["Verified"])
+    ui.window.sidebar.choose("import/ticket")
+    ui.trigger("Remove the import…")
+    ui.press("Remove")
+    ui.until(lambda: not logged(workspace))
+
+
+def test_a_selection_or_all_that_match_are_exported(open_ui, workspace, tmp_path):
+    bring_in(workspace, as_curl(BODY, signed(BODY)) * 3)
+    ui = open_ui()
+    ui.select(2)
+    for scope, ids in (("The 1 that is selected", [2]), ("All 3 that match the filter", [1, 2, 3])):
+        path = tmp_path / f"{len(ids)}.hookcase"
+        ui.trigger("Export…")
+        ui.until(lambda: ui.control("Deliveries").count() == 2)
+        ui.pick("Deliveries", scope)
+        ui.press("Export…")
+        chooser = ui.until(lambda: isinstance(ui.front(), QFileDialog) and ui.front())
+        chooser.fileSelected.emit(str(path))
+        chooser.reject()
+        ui.until(lambda: ui.front() is ui.window)
+        assert [each["id"] for each in json.loads(path.read_text())["deliveries"]] == ids
+
+
+def test_copying_for_a_shell_and_for_a_ticket(open_ui, workspace):
+    bring_in(workspace, as_curl(pretty(BODY), [*signed(BODY), ("Cookie", "private")]), secret=SECRET)
+    ui, clipboard = open_ui(), QApplication.clipboard()
+    ui.select(1)
+    for entry, expected in (
+        ("Copy as cURL", "curl -X POST 'https://shop"),
+        ("Copy for a ticket", "**Rewritten"),
+    ):
+        clipboard.clear()
+        ui.trigger(entry)
+        copied = ui.until(clipboard.text)
+        assert expected in copied and "Cookie: REDACTED" in copied

@@ -1,0 +1,210 @@
+import threading
+
+import pytest
+from msgspec.structs import replace
+
+from hookscope.model.send_attempt import ForwardState
+from hookscope.store import counts as count_store
+from hookscope.usecases.deliveries.query import delete_deliveries
+from hookscope.usecases.replay.responses import send_history
+from hookscope.usecases.sources.manage import change_source
+from hookscope.usecases.sources.secrets import add_secret
+from tests.support.handler import Handler
+from tests.support.logs import logged
+from tests.support.seeding import put, signed_request
+from tests.support.traffic import SECRET, Client, eventually, notta_body, signature_headers
+
+ODD_JSON = b'{ "b":1.0,  "a":"\\u00f1\\/", "id":"e1" }'
+
+
+@pytest.fixture
+def forwarding(add_source, handler):
+    return lambda **settings: add_source(forward_url=f"{handler.url}/hooks", **settings)
+
+
+def states(workspace):
+    return [send_history(workspace, each.id).forward for each in logged(workspace)]
+
+
+def settle(workspace, *expected):
+    eventually(lambda: states(workspace) == list(expected))
+
+
+def bodies(handler):
+    return [each.body for each in handler.received]
+
+
+def test_a_forward_is_untouched_and_its_reply_is_kept(workspace, forwarding, receiver, handler):
+    forwarding()
+    handler.answer = lambda request: (202, b"queued", {"X-Job": "7"})
+    headers = [*signature_headers("notta", ODD_JSON), ("X-A", "1"), ("x-a", "2"), ("X_Ruc", "1")]
+    assert receiver.post("/notta?a=1&a=2&b=%2F+x&c", ODD_JSON, headers) == 204
+    settle(workspace, ForwardState.ACCEPTED)
+    [got] = handler.received
+    assert (got.body, got.target) == (ODD_JSON, "/hooks?a=1&a=2&b=%2F+x&c")
+    assert [pair for pair in got.headers if pair[0] not in ("Host", "Content-Length")][:-1] == headers
+    [reply] = send_history(workspace, 1).replies
+    assert (reply.response.status, reply.response.body) == (202, b"queued")
+    assert (b"X-Job", b"7") in reply.response.headers
+    assert count_store.change_counters(workspace.log).edits == 0, (
+        "A reply must not make every view search again."
+    )
+
+
+def test_a_slow_handler_gets_them_in_order_and_holds_up_nobody(
+    workspace, forwarding, add_source, receiver, handler
+):
+    forwarding()
+    add_source(name="other", forward_url=f"{handler.url}/other")
+    released = threading.Event()
+    handler.answer = lambda request: 204 if request.target == "/other" or released.wait(20) else 500
+    sent = [notta_body(f"e{number}") for number in range(3)]
+    assert [receiver.deliver(body) for body in sent] == [204] * 3
+    receiver.deliver(notta_body("elsewhere"), target="/other")
+    settle(workspace, ForwardState.DUE, ForwardState.DUE, ForwardState.DUE, ForwardState.ACCEPTED)
+    released.set()
+    settle(workspace, *[ForwardState.ACCEPTED] * 4)
+    assert [each.body for each in handler.received if each.target == "/hooks"] == sent
+
+
+def test_forgeries_repeats_and_imports_stay_behind(workspace, forwarding, receiver, handler):
+    forwarding()
+    receiver.deliver(notta_body(), secret="forged")
+    receiver.deliver(notta_body())
+    receiver.deliver(notta_body())
+    put(workspace, signed_request(notta_body("imported")), into="import/case")
+    receiver.deliver(notta_body("last"))
+    settle(workspace, None, ForwardState.ACCEPTED, ForwardState.HELD_REPEAT, None, ForwardState.ACCEPTED)
+    assert bodies(handler) == [notta_body(), notta_body("last")]
+
+
+def test_repeats_and_unverified_deliveries_go_on_request(workspace, forwarding, receiver, handler):
+    source = forwarding(secret=None, forward_repeats=True)
+    receiver.deliver(notta_body("unasked"))
+    eventually(lambda: workspace.log.value("SELECT after_id FROM forward_cursors"))
+    change_source(workspace, replace(source, forward_unverified=True))
+    receiver.deliver(notta_body())
+    receiver.deliver(notta_body())
+    settle(workspace, None, ForwardState.ACCEPTED, ForwardState.ACCEPTED)
+    assert bodies(handler) == [notta_body()] * 2
+
+
+def test_a_retry_is_the_first_chance_of_an_event_that_was_never_forwarded(
+    workspace, forwarding, receiver, handler
+):
+    source = forwarding(secret="the wrong one")
+    assert receiver.deliver(notta_body()) == 401
+    eventually(lambda: workspace.log.value("SELECT after_id FROM forward_cursors"))
+    add_secret(workspace, source, SECRET)
+    assert receiver.deliver(notta_body()) == 204
+    settle(workspace, None, ForwardState.ACCEPTED)
+    assert logged(workspace)[1].flags.codes == ["retry"]
+
+
+def test_a_retry_of_an_event_that_was_forwarded_is_held(workspace, forwarding, start_receiver, handler):
+    forwarding()
+    put(workspace, signed_request(notta_body()))
+    with workspace.log.writing() as db:
+        db.execute("UPDATE deliveries SET answered = 0")
+    start_receiver().deliver(notta_body())
+    settle(workspace, ForwardState.ACCEPTED, ForwardState.HELD_REPEAT)
+    assert logged(workspace)[1].flags.codes == ["retry"]
+
+
+def test_history_is_not_sent_when_forwarding_is_switched_on(workspace, add_source, receiver, handler):
+    source = add_source()
+    for turn in ("first", "second"):
+        receiver.deliver(notta_body(f"before the {turn}"))
+        change_source(workspace, replace(source, forward_url=handler.url))
+        receiver.deliver(notta_body(turn))
+        eventually(lambda: states(workspace)[-1] is ForwardState.ACCEPTED)
+        change_source(workspace, source)
+    assert bodies(handler) == [notta_body("first"), notta_body("second")]
+
+
+def test_what_is_due_survives_a_crash(workspace, forwarding, cli, handler):
+    forwarding()
+    released = threading.Event()
+    handler.answer = lambda request: 204 if released.wait(20) else 500
+    process, client = cli.listen()
+    sent = [notta_body(f"e{number}") for number in range(3)]
+    for body in sent:
+        client.deliver(body)
+    eventually(lambda: handler.received)
+    process.kill()
+    process.wait()
+    released.set()
+    cli.listen()
+    settle(workspace, *[ForwardState.ACCEPTED] * 3)
+    assert bodies(handler) == [sent[0], *sent]
+
+
+def test_a_reply_is_recorded_while_the_next_forward_hangs(workspace, forwarding, start_receiver, handler):
+    forwarding()
+    released = threading.Event()
+    handler.answer = lambda request: 204 if b"quick" in request.body or released.wait(20) else 500
+    for event in ("quick", "slow"):
+        put(workspace, signed_request(notta_body(event)))
+    start_receiver()
+    settle(workspace, ForwardState.ACCEPTED, ForwardState.DUE)
+    released.set()
+
+
+def test_a_clean_restart_sends_nothing_twice(workspace, forwarding, start_receiver, handler):
+    forwarding()
+    for number in range(2):
+        receiver = start_receiver()
+        receiver.deliver(notta_body(f"e{number}"))
+        eventually(lambda number=number: len(handler.received) > number)
+        receiver.stop()
+    assert bodies(handler) == [notta_body("e0"), notta_body("e1")]
+
+
+@pytest.mark.parametrize("way", ["directly", "by name", "by a tunnel"])
+def test_it_does_not_loop(workspace, add_source, receiver, handler, way):
+    def relay(request):
+        headers = [pair for pair in request.headers if pair[0] not in ("Host", "Content-Length")]
+        return Client(receiver.port).post(request.target, request.body, headers)
+
+    handler.answer = relay
+    origin = {"directly": receiver.url, "by name": f"http://localhost:{receiver.port}"}.get(way, handler.url)
+    add_source(forward_url=f"{origin}/notta", forward_repeats=True)
+    receiver.deliver(notta_body())
+    settle(workspace, ForwardState.FAILED, ForwardState.HELD_LOOP)
+    assert "came back as #2" in send_history(workspace, 1).replies[0].response.error
+
+
+def test_failed_forwards_are_found_and_sent_again(workspace, add_source, receiver, handler, cli):
+    with Handler() as gone:
+        source = add_source(forward_url=gone.url)
+    receiver.deliver(notta_body("e1"))
+    settle(workspace, ForwardState.FAILED)
+    assert "nothing is listening" in send_history(workspace, 1).replies[0].response.error
+    change_source(workspace, replace(source, forward_url=handler.url))
+    handler.answer = lambda request: 500 if b"e2" in request.body else 200
+    receiver.deliver(notta_body("e2"))
+    receiver.deliver(notta_body("e3"))
+    settle(workspace, ForwardState.FAILED, ForwardState.FAILED, ForwardState.ACCEPTED)
+    assert [each.id for each in logged(workspace, "is:forward_failed")] == [1, 2]
+    handler.answer = lambda request: 200
+    cli("replay", "--filter", "is:forward_failed", "--forward")
+    assert bodies(handler)[2:] == [notta_body("e1"), notta_body("e2")]
+    assert [each.id for each in logged(workspace, "is:forwarded -is:replayed")] == [1, 2, 3]
+    assert [reply["status"] for reply in cli.json("show", 2)[0]["replies"]] == [500, 200]
+
+
+def test_deleting_a_delivery_in_flight_stops_nothing(workspace, forwarding, receiver, handler):
+    forwarding()
+    handler.answer = lambda request: delete_deliveries(workspace, [1]) or 204
+    receiver.deliver(notta_body("e1"))
+    receiver.deliver(notta_body("e2"))
+    settle(workspace, ForwardState.ACCEPTED)
+    delete_deliveries(workspace, [2])
+    assert workspace.log.value("SELECT (SELECT count(*) FROM replies) + (SELECT count(*) FROM forwards)") == 0
+
+
+def test_an_import_cannot_be_forwarded_on_request(workspace, forwarding, handler, cli):
+    forwarding()
+    put(workspace, signed_request(notta_body()), into="import/case")
+    assert "no forwarding URL" in cli("replay", 1, "--forward", status=1).stderr
+    assert handler.received == []

@@ -1,0 +1,130 @@
+import pytest
+
+from hookscope.model.reply_rule import ReplyRule
+from hookscope.receiver.messages import RuntimeConfig
+from hookscope.store import documents
+from hookscope.usecases.timeline.documents import find_documents, read_documents
+from hookscope.vendors.timeline import timeline_of
+from tests.support.logs import logged, request_of
+from tests.support.traffic import apifact_body, cufy_body, notta_body
+
+OPEN = {"terminal": False, "categoria": "en_proceso"}
+DONE = {"terminal": True, "categoria": "aceptado", "at": "2026-08-25T16:12:14Z"}
+EMITTED = notta_body("e", "dte.emitted", **OPEN)
+BETWEEN = notta_body("b", "dte.status_changed", at="2026-08-25T16:11:40Z", **OPEN)
+CHANGED, ACCEPTED = notta_body("c", "dte.status_changed", **DONE), notta_body("a", "dte.accepted", **DONE)
+
+
+@pytest.fixture
+def after(workspace, add_source, receiver):
+    def deliver(*bodies, vendor="notta"):
+        add_source(vendor)
+        for body in bodies:
+            receiver.deliver(body, vendor)
+        return list(read_documents(workspace, find_documents(workspace, "")))
+
+    return deliver
+
+
+def codes(document):
+    return [finding.code for finding in document.findings]
+
+
+@pytest.mark.parametrize(
+    ("bodies", "state", "problems"),
+    [
+        ([EMITTED, BETWEEN, CHANGED, ACCEPTED], "Accepted", []),
+        ([EMITTED, ACCEPTED, CHANGED], "Accepted", []),
+        ([EMITTED, BETWEEN], "In progress", []),
+        ([CHANGED, ACCEPTED, BETWEEN, EMITTED, ACCEPTED], "Accepted", ["out_of_order", "repeat"]),
+        ([EMITTED, BETWEEN, ACCEPTED], "Accepted", ["not_seen"]),
+        ([EMITTED, notta_body("e2", **OPEN)], "In progress", ["too_often"]),
+        (
+            [EMITTED, notta_body("s", "dte.status_changed", terminal=False, categoria="requiere_accion")],
+            "Needs a person",
+            [],
+        ),
+    ],
+)
+def test_notta_state_and_problems(after, bodies, state, problems):
+    [document] = after(*bodies)
+    assert (document.state_name, codes(document)) == (state, problems)
+
+
+def test_a_test_delivery_is_no_document(after):
+    assert after(notta_body(sii_status="TEST")) == []
+
+
+def test_ambiguous_is_not_failed(after):
+    bodies = [apifact_body(kind, f"document.{kind}", kind) for kind in ("ambiguous", "failed")]
+    assert {each.id: each.outcome for each in after(*bodies, vendor="apifact")} == {
+        "ambiguous": "needs_person",
+        "failed": "rejected",
+    }
+
+
+def test_a_gap_in_versions_is_no_fault(after):
+    assert codes(after(cufy_body("a", 1), cufy_body("b", 7), vendor="cufy")[0]) == []
+
+
+def test_without_order_values_nothing_is_called_in_order(after):
+    assert codes(after(cufy_body("a", None), vendor="cufy")[0]) == ["unordered"]
+
+
+def test_a_forgery_changes_no_state_and_opens_no_document(workspace, after, receiver):
+    after(EMITTED)
+    receiver.deliver(ACCEPTED, secret="guess")
+    receiver.deliver(notta_body(document="other"), secret="guess")
+    [document] = read_documents(workspace, find_documents(workspace, ""))
+    assert (document.state_name, codes(document)) == ("In progress", ["stray"])
+
+
+@pytest.mark.parametrize(
+    ("subscribed", "seconds_later", "expected"),
+    [
+        (None, 9999, ["not_seen"]),
+        ({"dte.emitted", "dte.accepted"}, 100, ["awaited"]),
+        ({"dte.emitted", "dte.accepted"}, 200, ["missing"]),
+        ({"dte.accepted"}, 9999, []),
+    ],
+)
+def test_missing_needs_a_subscription_and_the_usual_delay(
+    workspace, after, subscribed, seconds_later, expected
+):
+    after(CHANGED, ACCEPTED)
+    captured = [(each, request_of(workspace, each.id)) for each in logged(workspace)]
+    now = captured[0][0].received_at + seconds_later * 1000
+    absences = timeline_of(workspace.vendors.get("notta"), captured, subscribed, now).absences
+    assert [each.certainty for each in absences] == expected
+
+
+def test_retries_stack_on_their_event_with_the_vendors_numbers(workspace, add_source, receiver):
+    add_source("apifact")
+    receiver.service.apply(RuntimeConfig(rules={"apifact": ReplyRule(503, first_attempts=2)}))
+    statuses = [
+        receiver.deliver(apifact_body(), "apifact", headers=[("Apifact-Delivery-Attempt", n)])
+        for n in (2, 3, 4)
+    ]
+    [document] = read_documents(workspace, [1])
+    [event] = document.timeline.events
+    assert (statuses, [each.number for each in event.attempts], event.delivery.id) == (
+        [503, 503, 204],
+        [2, 3, 4],
+        3,
+    )
+
+
+@pytest.mark.parametrize("few", [1, 2000])
+def test_a_document_is_listed_if_any_delivery_matches(workspace, after, monkeypatch, few):
+    monkeypatch.setattr(documents, "_FEW_MATCHES", few)
+    after(EMITTED, notta_body("x", document="other"), ACCEPTED)
+    assert list(find_documents(workspace, "")) == [2, 1]
+    assert list(find_documents(workspace, "type:dte.accepted aceptado")) == [1]
+
+
+def test_the_command(cli, after):
+    after(ACCEPTED, EMITTED)
+    [record] = cli.json("timeline")
+    assert [each["deliveries"] for each in record["events"]] == [[2], [1]]
+    assert record["absent"] == [{"event_type": "dte.status_changed", "certainty": "not_seen"}]
+    assert "1 out of order" in cli("timeline").stdout
