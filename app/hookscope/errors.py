@@ -1,3 +1,6 @@
+"""The exceptions that every layer shares."""
+
+
 class HookscopeError(Exception):
     """A failure of the input or the environment. Its text is a whole sentence, fit to show to the user."""
 

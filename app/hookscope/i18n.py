@@ -1,4 +1,4 @@
-"""The one door that every sentence shown to a user passes through. The catalogues are gettext's."""
+"""Translates the sentences that users see, with gettext catalogues."""
 
 import gettext
 import io
@@ -10,28 +10,28 @@ from hookscope.bundled import RESOURCES
 LANGUAGES = {"en": "English", "es": "Español"}
 
 _translations = gettext.NullTranslations()
-_spoken = "en"
+_language = "en"
 
 
 def set_language(code: str) -> None:
-    """`code` is one of `LANGUAGES`."""
-    global _spoken, _translations
+    """Switches all messages to a language. `code` is one of `LANGUAGES`."""
+    global _language, _translations
     if code == "en":
         _translations = gettext.NullTranslations()
-    elif code != _spoken:
+    elif code != _language:
         import polib
 
         catalogue = polib.pofile(str(RESOURCES / "translations" / f"{code}.po"))
         _translations = gettext.GNUTranslations(io.BytesIO(catalogue.to_binary()))
-    _spoken = code
+    _language = code
 
 
 def current_language() -> str:
-    return _spoken
+    return _language
 
 
 def best_language(wanted: Iterable[str]) -> str:
-    """The first that Hookscope speaks, among names such as "system", "es_CL.UTF-8" and "es-419"."""
+    """Returns the first supported language among names such as "es_CL.UTF-8" or "es-419", else "en"."""
     return next((name[:2] for name in wanted if name[:2] in LANGUAGES and not name[2:3].isalpha()), "en")
 
 

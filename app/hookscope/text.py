@@ -32,12 +32,16 @@ def spreadsheet_text(text: str) -> str:
     return f"'{text}" if re.match(r'[\s"]*[=+@＝＋＠－-]|[\t\r]', text) else text
 
 
-def shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
+def shortened(text: str, limit: int) -> str:
+    """Cuts a text to `limit` characters, ending it with an ellipsis if it was longer."""
+    return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 def format_count(number: int) -> str:
-    """Chile reads 1,234 as a fraction and Peru reads 1.234 as one, so Spanish gets a thin space."""
+    """Writes a number with the thousands separator of the current language.
+
+    Chile reads 1,234 as a fraction and Peru reads 1.234 as one, so Spanish gets a thin space.
+    """
     return f"{number:,}".replace(",", "," if current_language() == "en" else "\u202f")
 
 

@@ -27,12 +27,12 @@ def test_it_agrees_with_the_standard_library(value):
 
 
 @given(VALUES, st.integers(1, 60), st.binary(max_size=3))
-def test_any_body_can_be_previewed_however_it_is_cut(value, most, junk):
+def test_any_body_can_be_previewed_however_it_is_cut(value, limit, junk):
     for body in (json.dumps(value, ensure_ascii=False).encode(), json.dumps(value).encode()[:-1] + junk):
-        preview = BodyPreview(Request("POST", b"/", (), body), most)
+        preview = BodyPreview(Request("POST", b"/", (), body), limit)
         assert (preview.tree is not None) == preview.is_json
         assert preview.text.encode() is not None
-        assert len(preview.hex.splitlines()) == -(-min(most, len(body)) // 16)
+        assert len(preview.hex.splitlines()) == -(-min(limit, len(body)) // 16)
 
 
 def test_deep_nesting_is_shown_as_text():

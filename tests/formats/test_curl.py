@@ -59,7 +59,7 @@ AWKWARD = st.text(st.sampled_from("a ñ€'\"\\$`%^&|!{}[]:,-n\n"), min_size=1)
 
 
 @given(AWKWARD | st.text(min_size=1))
-def test_what_a_browser_quoted_for_bash_is_among_the_readings(body):
+def test_what_a_browser_quoted_for_bash_is_among_the_candidate_bodies(body):
     capture = only(f"curl 'https://a.example/' \\\n  --data-raw {for_bash_by_a_browser(body)}")
     assert body.encode() in (capture.request.body, *capture.other_bodies)
 

@@ -16,10 +16,10 @@ from hookscope.text import visible
 MAX_EDITED = 1 << 20
 
 # Editors rewrite or hide these, and take far too long to lay out a long line.
-_SUSPECT = re.compile(r"[^\t\n -~]")
+_MAY_NEED_ESCAPE = re.compile(r"[^\t\n -~]")
 _LONG_LINE = re.compile(r"(?m)^.{2001,}")
 _PIECE = re.compile(r"(?:⟦[0-9a-f]+⟧|.){1,1000}")
-_JOINT = "⟦⟧\n"
+_LINE_CONTINUATION = "⟦⟧\n"
 _ESCAPE = re.compile(r"⟦((?:[0-9a-fA-F]{2})+)⟧".encode())
 _HEADER = re.compile(rb"(:?[!#$%&'*+.^_`|~0-9A-Za-z-]+):([^\r\n\0]*)")
 
@@ -32,13 +32,17 @@ def _escaped(match: re.Match[str]) -> str:
 
 
 def as_text(data: bytes) -> str:
-    """What an editor could not hold is written in hex, as ⟦0d⟧. An empty ⟦⟧ joins a line to the next."""
-    text = _SUSPECT.sub(_escaped, data.decode("utf-8", "surrogateescape"))
-    return _LONG_LINE.sub(lambda line: _JOINT.join(_PIECE.findall(line[0])), text)
+    """Converts bytes to text that an editor keeps intact.
+
+    What an editor could not hold is written in hex, as ⟦0d⟧. An empty ⟦⟧ joins a line to the next.
+    """
+    text = _MAY_NEED_ESCAPE.sub(_escaped, data.decode("utf-8", "surrogateescape"))
+    return _LONG_LINE.sub(lambda line: _LINE_CONTINUATION.join(_PIECE.findall(line[0])), text)
 
 
 def as_bytes(text: str) -> bytes:
-    joined = text.replace(_JOINT, "").encode("utf-8", "replace")
+    """Converts an editor's text back to bytes, undoing `as_text`."""
+    joined = text.replace(_LINE_CONTINUATION, "").encode("utf-8", "replace")
     return _ESCAPE.sub(lambda match: bytes.fromhex(match[1].decode()), joined)
 
 
@@ -60,6 +64,8 @@ def parse_header_line(line: bytes) -> tuple[bytes, bytes]:
 
 
 class EditableRequest:
+    """Holds a request's headers and body as text, and rebuilds the request from the edited text."""
+
     def __init__(self, request: Request) -> None:
         self._request = request
         decoded = request.decoded_body(MAX_EDITED)
@@ -74,7 +80,7 @@ class EditableRequest:
     def edited(self, headers: str, body: str | None) -> Request:
         request = self._request
         if headers != self.headers:
-            request = replace(request, headers=_headers_of(headers))
+            request = replace(request, headers=_parse_headers(headers))
         if body is None or body == self.body:
             return request
         content = as_bytes(body).replace(b"\n", self._ending)
@@ -84,5 +90,5 @@ class EditableRequest:
         return replace(request, body=content)
 
 
-def _headers_of(text: str) -> Headers:
+def _parse_headers(text: str) -> Headers:
     return tuple(parse_header_line(line) for line in as_bytes(text).split(b"\n") if line.strip())

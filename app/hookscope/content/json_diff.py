@@ -16,12 +16,15 @@ Part = tuple[Steps, bytes | None, bytes | None]
 
 
 def differing_parts(left: bytes, right: bytes) -> Iterator[Part]:
-    """Without their spacing. A part is large only if it cannot be split further."""
+    """Yields the parts that differ, without their spacing. A part is large only if it cannot be split."""
     return _parts((), Raw(msgspec.json.format(left, indent=-1)), Raw(msgspec.json.format(right, indent=-1)))
 
 
 def _parts(steps: Steps, left: Raw | None, right: Raw | None) -> Iterator[Part]:
-    """A `Raw` is a view of the whole text, so going deeper copies nothing."""
+    """Splits two values until their differing parts are small.
+
+    A `Raw` is a view of the whole text, so going deeper copies nothing.
+    """
     members = None
     if left and right and max(len(left), len(right)) > SMALL and len(steps) < _MAX_DEPTH:
         members = _members(left, right)
@@ -34,7 +37,10 @@ def _parts(steps: Steps, left: Raw | None, right: Raw | None) -> Iterator[Part]:
 
 
 def _members(left: Raw, right: Raw) -> Iterator[tuple[str | int, Raw | None, Raw | None]] | None:
-    """None unless both are arrays, or both are objects. Of a key that comes twice, the last counts."""
+    """Pairs the members of two values by key or index.
+
+    None unless both are arrays, or both are objects. Of a key that comes twice, the last counts.
+    """
     try:
         if memoryview(left)[0] == ord("["):
             items = (msgspec.json.decode(each, type=list[Raw]) for each in (left, right))

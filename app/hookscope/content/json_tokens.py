@@ -14,6 +14,8 @@ _MAX_INDENT = 32
 
 
 class Node(msgspec.Struct):
+    """One value in a JSON tree."""
+
     key: str | None
     """As sent, with its quotes. None in an array, and at the top."""
     token: str
@@ -68,15 +70,16 @@ def _spaced(tokens: list[str]) -> Iterator[str]:
 
 
 def compact(node: Node) -> str:
+    """Writes a tree as JSON without any spacing."""
     pieces: list[str] = []
-    waiting: list[Node | str] = [node]
-    while waiting:
-        item = waiting.pop()
+    stack: list[Node | str] = [node]
+    while stack:
+        item = stack.pop()
         pieces.append(item if isinstance(item, str) else item.token)
         if isinstance(item, Node) and item.nests:
-            waiting.append(_CLOSER[item.token])
+            stack.append(_CLOSER[item.token])
             for place, child in reversed(list(enumerate(item.children))):
-                waiting += [child, ("," if place else "") + (f"{child.key}:" if child.key else "")]
+                stack += [child, ("," if place else "") + (f"{child.key}:" if child.key else "")]
     return "".join(pieces)
 
 

@@ -15,31 +15,35 @@ _PRINTABLE = bytes(byte if 32 <= byte < 127 else ord(".") for byte in range(256)
 
 
 class BodyPreview:
-    def __init__(self, message: Message, most: int = PREVIEW) -> None:
+    """Shows the first `limit` bytes of a body as text, as a JSON tree or as hex."""
+
+    def __init__(self, message: Message, limit: int = PREVIEW) -> None:
         decoded = message.decoded_body()
-        self.wire, self.most = message.body, most
+        self.wire, self.most = message.body, limit
         self.content = message.body if decoded is None else decoded
         self.inflated = message.compressed and decoded is not None
         self.undecodable = decoded is None
-        self.partial = len(self.content) > most
+        self.partial = len(self.content) > limit
         self.is_json = json_tokens.is_json(self.content)
-        self.binary = not self.is_json and bool(_BINARY.search(self.content, 0, most))
+        self.binary = not self.is_json and bool(_BINARY.search(self.content, 0, limit))
 
     @cached_property
-    def _start(self) -> str:
+    def _preview_text(self) -> str:
         return self.content[: self.most].decode("utf-8", "surrogateescape")
 
     @cached_property
     def tree(self) -> json_tokens.Node | None:
-        return json_tokens.outline(self._start) if self.is_json else None
+        return json_tokens.outline(self._preview_text) if self.is_json else None
 
     @cached_property
     def text(self) -> str:
-        return visible(json_tokens.indented(self._start) if self.is_json else self._start, keep_lines=True)
+        return visible(
+            json_tokens.indented(self._preview_text) if self.is_json else self._preview_text, keep_lines=True
+        )
 
     @cached_property
     def hex(self) -> str:
-        """Of the bytes as sent, which are the ones that were signed."""
+        """A hex dump of the bytes as sent, which are the ones that were signed."""
         return hex_dump(self.wire[: self.most])
 
 

@@ -38,12 +38,16 @@ _LETTERS = dict(zip(b"abeEfnrtv", b"\a\b\x1b\x1b\f\n\r\t\v", strict=True))
 
 
 class Word(NamedTuple):
+    """One word of a shell command, with its quoting undone."""
+
     text: bytes
     expands: bool = False
     """It holds a variable or a command, which is left as it was written."""
 
 
 class Command(NamedTuple):
+    """A shell command's words, its standard input, and the offset at which it ends."""
+
     words: list[Word]
     stdin: Word | None
     end: int
@@ -56,43 +60,47 @@ def read_command(data: bytes, offset: int, limit: int, *, as_written: bool = Fal
     body there without escaping its quotes, backslashes and percent signs.
     """
     words: list[Word] = []
-    stdin, here = None, None
+    stdin, heredoc = None, None
     for _count in range(MAX_WORDS):
-        offset = _after(_GAP, data, offset, limit)
+        offset = _skip(_GAP, data, offset, limit)
         if end := _END.match(data, offset, limit):
-            return _with_document(words, here, data, end.end()) if here else Command(words, stdin, end.end())
+            return (
+                _with_heredoc(words, heredoc, data, end.end())
+                if heredoc
+                else Command(words, stdin, end.end())
+            )
         if data.startswith(b"|", offset):
             if not words or words[0].text not in (b"printf", b"echo"):
                 return Command(words, stdin, offset + 1)
-            stdin, words, offset = _output_of(words), [], _after(_PIPE, data, offset, limit)
+            stdin, words, offset = _output_of(words), [], _skip(_PIPE, data, offset, limit)
         elif data.startswith(b"<<<", offset):
-            word, offset = _word(data, _after(_GAP, data, offset + 3, limit), limit, as_written)
+            word, offset = _read_word(data, _skip(_GAP, data, offset + 3, limit), limit, as_written)
             stdin = Word(word.text + b"\n", word.expands)
         elif opening := _HERE_DOCUMENT.match(data, offset, limit):
-            here, offset = opening, opening.end()
+            heredoc, offset = opening, opening.end()
         elif redirection := _REDIRECTION.match(data, offset, limit):
-            offset = _word(data, _after(_GAP, data, redirection.end(), limit), limit, as_written)[1]
+            offset = _read_word(data, _skip(_GAP, data, redirection.end(), limit), limit, as_written)[1]
         else:
-            word, offset = _word(data, offset, limit, as_written)
+            word, offset = _read_word(data, offset, limit, as_written)
             words.append(word)
     raise BadFile(_("The command has more than {count} words.").format(count=MAX_WORDS))
 
 
-def _after(pattern: re.Pattern[bytes], data: bytes, offset: int, limit: int) -> int:
+def _skip(pattern: re.Pattern[bytes], data: bytes, offset: int, limit: int) -> int:
     match = pattern.match(data, offset, limit)
     return match.end() if match else offset
 
 
-def _word(data: bytes, start: int, limit: int, as_written: bool) -> tuple[Word, int]:
+def _read_word(data: bytes, start: int, limit: int, as_written: bool) -> tuple[Word, int]:
     text, expands, offset = bytearray(), False, start
     while piece := (_AS_WRITTEN if as_written else _AS_BASH).match(data, offset, limit):
         kind, offset = piece.lastgroup, piece.end()
         inside = piece[kind] if kind else b""
         if kind == "dollar" and not as_written:
-            inside = _IN_DOLLAR_QUOTES.sub(_meaning, inside)
+            inside = _IN_DOLLAR_QUOTES.sub(_unescape, inside)
         elif kind == "printf":
             inside = inside[1:-1].replace(b"'\"'\"'", b"'")
-            inside = (_CONTROL_ESCAPE if as_written else _IN_PRINTF).sub(_meaning, inside)
+            inside = (_CONTROL_ESCAPE if as_written else _IN_PRINTF).sub(_unescape, inside)
             inside = inside if as_written else inside.rstrip(b"\n")
         elif kind == "double":
             expands = expands or any(match[2] for match in _IN_DOUBLE_QUOTES.finditer(inside))
@@ -104,7 +112,7 @@ def _word(data: bytes, start: int, limit: int, as_written: bool) -> tuple[Word, 
     return Word(bytes(text), expands), offset
 
 
-def _with_document(words: list[Word], opening: re.Match[bytes], data: bytes, offset: int) -> Command:
+def _with_heredoc(words: list[Word], opening: re.Match[bytes], data: bytes, offset: int) -> Command:
     closing = re.compile(rb"^\t*%s\r?$" % opening[2], re.MULTILINE).search(data, offset)
     if closing is None:
         raise BadFile(_("No line ends the text that starts at <<{word}.").format(word=opening[2].decode()))
@@ -118,13 +126,13 @@ def _output_of(words: list[Word]) -> Word | None:
         case [b"printf", b"%s", text] | [b"echo", b"-n", text]:
             return Word(text, expands)
         case [b"printf", text]:
-            return Word(_IN_PRINTF.sub(_meaning, text), expands)
+            return Word(_IN_PRINTF.sub(_unescape, text), expands)
         case [b"echo", text]:
             return Word(text + b"\n", expands)
     return None
 
 
-def _meaning(escape: re.Match[bytes]) -> bytes:
+def _unescape(escape: re.Match[bytes]) -> bytes:
     kind = escape.lastgroup or ""
     code = escape[kind]
     if kind in ("octal", "hex"):

@@ -1,4 +1,4 @@
-"""A request as a file tells of it, and whether the bytes that were signed can have survived."""
+"""A request read from a file, and the checks that every format's reader shares."""
 
 import json
 import re
@@ -29,7 +29,7 @@ TOKEN = rb"[A-Za-z0-9!#$%&'*+.^_`|~-]+"
 MAX_HEADERS = 1000
 MAX_HEAD = 2 << 20
 
-_KEPT_OF_HUGE = 64 << 10
+_KEPT_IF_TOO_LARGE = 64 << 10
 _IS_TOKEN = re.compile(TOKEN).fullmatch
 _BREAKS_A_LINE = re.compile(rb"[\0\r\n]").search
 _URL = re.compile(rb"(https?://)(?:[^/?#]*@)?([^/?#]*)([^#]*)", re.IGNORECASE)
@@ -41,12 +41,14 @@ class BadFile(HookscopeError):
 
 
 class Annotation(NamedTuple):
+    """The star and note that a user put on a delivery."""
+
     starred: bool = False
     note: str = ""
 
 
 class CaseFileVerdict(Struct, frozen=True):
-    """What a case file says was concluded, where it was made."""
+    """The verdict, flags, causes and replies that a case file records for a delivery."""
 
     id: int
     verification: Verification
@@ -60,6 +62,8 @@ class CaseFileVerdict(Struct, frozen=True):
 
 
 class Capture(Struct, frozen=True):
+    """One request read from a file, with what the file says of its arrival."""
+
     request: Request
     origin: str | None = None
     """The scheme and host that it was sent to."""
@@ -76,6 +80,8 @@ class Capture(Struct, frozen=True):
 
 
 class ParsedFile(Struct, frozen=True):
+    """The requests read from one file, and its format."""
+
     format: Format
     captures: list[Capture]
     """In arrival order."""
@@ -92,7 +98,9 @@ def captured(
     exact: bool,
     size: int | None = None,
 ) -> Capture:
-    """`bodies` are the ways to read the body, likeliest first. `exact` says that the format keeps bytes.
+    """Builds a capture with the likeliest body, and works out whether its signed bytes may have changed.
+
+    `bodies` are the ways to read the body, likeliest first. `exact` says that the format keeps bytes.
 
     `size` is the body's length on the wire, for a request without Content-Length.
     """
@@ -100,22 +108,25 @@ def captured(
     request = checked_request(method, target, headers, b"")
     declared = declared_length(request.headers)
     size = size if declared is None else declared
-    readings = list(dict.fromkeys(bodies))
-    fitting = [body for body in readings if len(body) == size]
+    candidates = list(dict.fromkeys(bodies))
+    fitting = [body for body in candidates if len(body) == size]
     lossy = not (exact if size is None else fitting)
-    if len(readings := fitting or readings) > 1:
-        readings.sort(key=lambda body: not is_json(body))
-    if len(readings[0]) > MAX_BODY:
-        return Capture(replace(request, body=readings[0][:_KEPT_OF_HUGE]), origin, cut=True)
-    request = replace(request, body=readings[0])
+    if len(candidates := fitting or candidates) > 1:
+        candidates.sort(key=lambda body: not is_json(body))
+    if len(candidates[0]) > MAX_BODY:
+        return Capture(replace(request, body=candidates[0][:_KEPT_IF_TOO_LARGE]), origin, cut=True)
+    request = replace(request, body=candidates[0])
     inflated = request.compressed and not request.body.startswith((b"\x1f\x8b", b"\x78"))
-    return Capture(request, origin, lossy=lossy or inflated, other_bodies=tuple(readings[1:]))
+    return Capture(request, origin, lossy=lossy or inflated, other_bodies=tuple(candidates[1:]))
 
 
 def checked_request(
     method: bytes, target: bytes, headers: Iterable[tuple[bytes, bytes]], body: bytes
 ) -> Request:
-    """Only what HTTP can carry gets into the log, so that no later export or replay can be split."""
+    """Builds a request, or raises `BadFile` if HTTP could not carry it.
+
+    Only what HTTP can carry gets into the log, so that no later export or replay can be split.
+    """
     # HTTP/2 writes its request line as headers whose names start with a colon.
     pairs = tuple(pair for pair in headers if not pair[0].startswith(b":"))
     if len(pairs) > MAX_HEADERS or len(target) + sum(len(a) + len(b) for a, b in pairs) > MAX_HEAD:
@@ -148,7 +159,7 @@ def declared_length(headers: Headers) -> int | None:
 
 
 def answered_with(capture: Capture, status: int | None, time: str | None = None) -> Capture:
-    """With the reply and the arrival time that the file gives. Status 0 says that no reply came."""
+    """Returns the capture with the file's response status and arrival time. Status 0 means no response."""
     return replace(
         capture,
         received_at=moment(time) if time else None,
@@ -158,7 +169,10 @@ def answered_with(capture: Capture, status: int | None, time: str | None = None)
 
 
 def moment(text: str) -> int:
-    """A time without a zone is in UTC, as webhook.site writes it."""
+    """Parses an ISO 8601 time to Unix milliseconds.
+
+    One without a zone is in UTC, as webhook.site writes it.
+    """
     try:
         parsed = datetime.fromisoformat(text := text.strip().upper())
     except ValueError:
@@ -171,7 +185,10 @@ def moment(text: str) -> int:
 
 
 def in_utf8(saved: bytes) -> bytes:
-    """Without a byte order mark. Bytes that are not UTF-8 stay as they are, since a body may hold any."""
+    """Converts a saved file to UTF-8 without a byte order mark.
+
+    Invalid bytes stay, since a body may hold any.
+    """
     charset = json.detect_encoding(saved)
     try:
         return saved if charset == "utf-8" else wire_bytes(saved.decode(charset, "surrogateescape"))
@@ -180,7 +197,10 @@ def in_utf8(saved: bytes) -> bytes:
 
 
 def wire_bytes(text: str) -> bytes:
-    """Hookscope and mitmproxy write a byte that is not UTF-8 as a lone surrogate."""
+    """Encodes a file's text as the bytes that were sent.
+
+    Hookscope and mitmproxy write a byte that is not UTF-8 as a lone surrogate.
+    """
     try:
         return text.encode("utf-8", "surrogateescape")
     except UnicodeEncodeError:
@@ -192,6 +212,7 @@ def wire_text(data: bytes) -> str:
 
 
 def quoted(text: str | bytes) -> str:
+    """Returns a short, printable excerpt for an error message."""
     return shortened(visible(text[:200]), 40)
 
 
@@ -201,7 +222,7 @@ def line_at(text: str | bytes, offset: int) -> int:
 
 @contextmanager
 def located(text: str | bytes, offset: int, number: int) -> Iterator[None]:
-    """Adds to a complaint which request it is about, and the line where that starts."""
+    """Adds the request's number and starting line to any error raised while it is read."""
     try:
         yield
     except (BadFile, msgspec.ValidationError) as error:

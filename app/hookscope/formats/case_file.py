@@ -40,7 +40,7 @@ from hookscope.vendors.envelope import order_value
 CASE_FORMAT, CASE_VERSION = "hookscope-case", 1
 
 _FLAG_BITS = {flag.codes[0]: flag.value for flag in Flag}
-_EXPECTED = ("company_id", "environment", "document_field", "order_field")
+_SOURCE_SETTINGS = ("company_id", "environment", "document_field", "order_field")
 
 # SQLite cannot hold a lone surrogate.
 _Text = Annotated[str, Meta(pattern="\\A[^\ud800-\udfff]*+\\Z")]
@@ -132,7 +132,7 @@ def read_case_entry(item: object) -> Capture:
     envelope = Envelope(
         entry.event_id, entry.event_type, entry.document_id, entry.order, order, Flag.TEST in flags
     )
-    source = Source(by.source or "", entry.vendor, *(getattr(by, field) for field in _EXPECTED))
+    source = Source(by.source or "", entry.vendor, *(getattr(by, field) for field in _SOURCE_SETTINGS))
     causes = tuple(Cause(each.code, each.message) for each in entry.causes)
     case_verdict = CaseFileVerdict(
         entry.id,
@@ -153,7 +153,7 @@ def _capture(line: _Line, case_verdict: CaseFileVerdict | None) -> Capture:
     method, target = wire_bytes(line.method), wire_bytes(line.target)
     answered = line.status is None or is_success(line.status) if line.answered is None else line.answered
     return Capture(
-        checked_request(method, target, _read_pairs(line.headers), line.body_base64),
+        checked_request(method, target, _read_headers(line.headers), line.body_base64),
         line.origin,
         moment(line.received_at) if line.received_at and line.timed else None,
         line.status,
@@ -166,12 +166,12 @@ def _capture(line: _Line, case_verdict: CaseFileVerdict | None) -> Capture:
 
 
 def _read_reply(reply: _Reply) -> SendAttempt:
-    headers = checked_request(b"GET", b"/", _read_pairs(reply.headers), b"").headers
+    headers = checked_request(b"GET", b"/", _read_headers(reply.headers), b"").headers
     response = Response(reply.status, headers, reply.body_base64, reply.seconds, reply.error)
     return SendAttempt(reply.manner, moment(reply.sent_at), reply.url, response)
 
 
-def _read_pairs(pairs: list[tuple[str, str]]) -> Headers:
+def _read_headers(pairs: list[tuple[str, str]]) -> Headers:
     return tuple((wire_bytes(name), wire_bytes(value)) for name, value in pairs)
 
 
@@ -208,7 +208,9 @@ def _line(item: ExportItem) -> dict[str, object]:
 def _case_entry(item: ExportItem) -> dict[str, object]:
     delivery, explanation, source = item.delivery, item.explanation, item.provenance.source
     expected = (
-        {"source": source.name, **{field: getattr(source, field) for field in _EXPECTED}} if source else {}
+        {"source": source.name, **{field: getattr(source, field) for field in _SOURCE_SETTINGS}}
+        if source
+        else {}
     )
     return {
         **_line(item),

@@ -18,12 +18,14 @@ _ON_THE_SAME_LINE = re.compile(rb"&?" + _PROGRAM)
 _PROSE = re.compile(rb"curl(?: [a-z]++[,:.]?){2,}(?:\s|\Z)|curl [a-z]++:\s")
 _BY_MITMPROXY = re.compile(rb"""(?>[^\n]*?"\$\(printf ')[^\n]*?\\x[01]""")
 
-_Way = Callable[[int], Command]
+_Parser = Callable[[int], Command]
 
 
 class _Dialect(NamedTuple):
-    ways: list[_Way]
-    """To read the command at an offset, likeliest first."""
+    """The shell syntaxes that a command may be written in."""
+
+    parsers: list[_Parser]
+    """Each parses the command at an offset. They are listed likeliest first."""
     until: int
     for_cmd: bool = False
 
@@ -41,7 +43,7 @@ def read(data: bytes, progress: Progress) -> ParsedFile:
             dialect = _dialect_at(data, start)
             kind = Format.CURL_CMD if dialect.for_cmd else kind
         with located(data, start, len(captures) + 1):
-            transfers, offset = _readings(data, start, dialect)
+            transfers, offset = _parse_transfers(data, start, dialect)
             if transfers:
                 captures.append(_capture(transfers, data[start:offset], dialect.for_cmd))
     return ParsedFile(kind, captures)
@@ -51,9 +53,11 @@ def _dialect_at(data: bytes, start: int) -> _Dialect:
     if data.startswith(b"curl", start) and windows_cmd.LOOKS_LIKE_CMD.match(data, start):
         until = windows_cmd.end_of(data, start)
         by_browser = data.find(b'^"', start, until) >= 0
-        config = (by_browser, not by_browser)
+        as_written_order = (by_browser, not by_browser)
         return _Dialect(
-            [partial(windows_cmd.read_command, data, as_written=each) for each in config], until, True
+            [partial(windows_cmd.read_command, data, as_written=each) for each in as_written_order],
+            until,
+            True,
         )
     # A quote left unescaped would run on into the next command, and might even be closed there.
     following = COMMAND_LINE.search(data, start + 1)
@@ -65,21 +69,24 @@ def _dialect_at(data: bytes, start: int) -> _Dialect:
     return _Dialect([as_written, as_bash] if _BY_MITMPROXY.match(data, start, until) else [], until)
 
 
-def _readings(data: bytes, start: int, dialect: _Dialect) -> tuple[list[Transfer], int]:
-    """Those that make sense, and where the first of them ends. With none, the command is plain bash."""
-    readings, failures = [], []
-    for api_session in dialect.ways:
+def _parse_transfers(data: bytes, start: int, dialect: _Dialect) -> tuple[list[Transfer], int]:
+    """Parses a command with each of the dialect's parsers, or as plain bash if none succeeds.
+
+    Returns the transfers, and the offset at which the first ends.
+    """
+    parsed, failures = [], []
+    for parse in dialect.parsers:
         try:
-            readings.append(_reading(api_session(start)))
+            parsed.append(_transfer_and_end(parse(start)))
         except BadFile as error:
             failures.append(error)
-    if not readings and dialect.for_cmd:
+    if not parsed and dialect.for_cmd:
         raise failures[0]
-    readings = readings or [_reading(bash.read_command(data, start, len(data)))]
-    return [transfer for transfer, _end in readings if transfer], readings[0][1]
+    parsed = parsed or [_transfer_and_end(bash.read_command(data, start, len(data)))]
+    return [transfer for transfer, _end in parsed if transfer], parsed[0][1]
 
 
-def _reading(command: Command) -> tuple[Transfer | None, int]:
+def _transfer_and_end(command: Command) -> tuple[Transfer | None, int]:
     is_curl = command.words and command.words[0].text in (b"curl", b"curl.exe")
     return transfer_of(command) if is_curl else None, command.end
 
@@ -92,5 +99,5 @@ def _capture(transfers: list[Transfer], text: bytes, for_cmd: bool) -> Capture:
     elif 0 < in_body < line_ends == text.count(b"\n"):
         # The command's own lines end in CRLF, so those of its body are likelier Windows's than the sender's.
         plain = text.replace(b"\r\n", b"\n")
-        bodies = [each.body for each in _readings(plain, 0, _dialect_at(plain, 0))[0]] + bodies
+        bodies = [each.body for each in _parse_transfers(plain, 0, _dialect_at(plain, 0))[0]] + bodies
     return captured(first.method, first.url, first.headers, bodies, exact=first.exact and not for_cmd)

@@ -41,6 +41,8 @@ _ONLY_EXPANSION = re.compile(rb"\$\{?\w+\}?|\$\(.*\)|`.*`", re.DOTALL).fullmatch
 
 
 class Transfer(NamedTuple):
+    """The request that one curl command sends."""
+
     method: bytes
     url: bytes
     headers: list[tuple[bytes, bytes]]
@@ -76,7 +78,10 @@ def transfer_of(command: Command) -> Transfer:
 
 
 def _options(words: list[Word]) -> Iterator[tuple[bytes, Word]]:
-    """By their long names. A word on its own is a `url`, or after an unknown option, a `maybe-url`."""
+    """Yields each option by its long name, with its value.
+
+    A word on its own is a `url`, or after an unknown option, a `maybe-url`.
+    """
     rest, after_flag = iter(words), False
     for word in rest:
         text, name, value = word.text, b"", Word(b"")

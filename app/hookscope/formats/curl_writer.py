@@ -10,7 +10,7 @@ from hookscope.text import visible
 
 # Linux allows one argument 128 KiB, and Windows a whole command 32 KiB. The shell's printf has no limit.
 _MAX_ARGUMENT = 16 << 10
-_OF_THE_HOP = {b"content-length", b"transfer-encoding"}
+_FRAMING_HEADERS = {b"content-length", b"transfer-encoding"}
 _ADDED_BY_CURL = (b"Accept", b"Content-Type", b"User-Agent")
 _PLAIN_TARGET = re.compile(rb"/[!-\"$-~]*")
 _NEEDS_NO_QUOTES = re.compile(rb"[A-Za-z]+")
@@ -46,7 +46,7 @@ def _lines(item: ExportItem) -> Iterator[bytes]:
         yield b"curl %s%s %s" % (verb, as_it_is, _quoted(origin + target))
     else:
         yield b"curl %s %s --request-target %s" % (verb, _quoted(origin), _quoted(target))
-    for name, value in without_headers(request.headers, _OF_THE_HOP):
+    for name, value in without_headers(request.headers, _FRAMING_HEADERS):
         if name.lower() != b"host" or not origin.endswith(b"//" + value):
             yield b"-H " + _quoted(b"%s: %s" % (name, value) if value.strip() else name + b";")
     absent = [name for name in _ADDED_BY_CURL if request.header(name.lower()) is None]
@@ -55,7 +55,7 @@ def _lines(item: ExportItem) -> Iterator[bytes]:
 
 
 def _is_plain(data: bytes) -> bool:
-    """It reads the same on a screen as in the shell, and survives being pasted into one."""
+    """Returns whether the bytes look on a screen as the shell reads them, and survive being pasted."""
     text = wire_text(data)
     return "\t" not in text and visible(text, keep_lines=True) == text
 

@@ -30,13 +30,13 @@ def read(data: bytes, progress: Progress = no_progress) -> ParsedFile:
     for pattern, message in _KNOWN_MISTAKES:
         if pattern.match(data):
             raise BadFile(_(message))
-    reading = _recognised(data, progress)
-    if not reading.captures:
+    parsed = _read_by_format(data, progress)
+    if not parsed.captures:
         raise BadFile(_("It holds no HTTP request."))
-    return reading
+    return parsed
 
 
-def _recognised(data: bytes, progress: Progress) -> ParsedFile:
+def _read_by_format(data: bytes, progress: Progress) -> ParsedFile:
     if _JSON_START.match(data):
         return json_files.read(data, progress)
     if fence := _FENCED_JSON.match(data):  # Its lines are kept, so that a complaint names the right one.

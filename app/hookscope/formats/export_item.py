@@ -15,6 +15,8 @@ _ORIGIN = re.compile(rb"https?://(?:[A-Za-z0-9_][A-Za-z0-9._-]*|\[[0-9A-Fa-f:.]+
 
 
 class ExportItem(Struct, frozen=True):
+    """One delivery to export, with its request, causes and replies."""
+
     delivery: Delivery
     arrival: Arrival
     provenance: Provenance
@@ -25,7 +27,10 @@ class ExportItem(Struct, frozen=True):
 
     @property
     def origin(self) -> bytes:
-        """Anyone can write a Host header, so only what is plainly a host is used."""
+        """The scheme and host that it was sent to.
+
+        Anyone can write a Host header, so only a plain host is used.
+        """
         request = self.arrival.request
         scheme = b"https://" if request.header(b"x-forwarded-proto") == b"https" else b"http://"
         stated = ((self.provenance.origin or "").encode(), scheme + (request.header(b"host") or b""))
@@ -40,7 +45,7 @@ class ExportItem(Struct, frozen=True):
 
 
 def json_array(items: Iterable[bytes]) -> Iterator[bytes]:
-    """One item on each line."""
+    """Yields a JSON array of already encoded items, one on each line."""
     yield b"["
     for place, item in enumerate(items):
         yield b",\n" if place else b"\n"

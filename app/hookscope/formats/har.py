@@ -17,7 +17,7 @@ from hookscope.i18n import _
 from hookscope.text import rfc3339
 
 
-class _Pair(Struct):
+class _NameValue(Struct):
     name: str
     value: str | None = None
 
@@ -25,13 +25,13 @@ class _Pair(Struct):
 class _Content(Struct):
     text: str | None = None
     encoding: str | None = None
-    params: list[_Pair] | None = None
+    params: list[_NameValue] | None = None
 
 
 class _Request(Struct, rename="camel"):
     method: str
     url: str
-    headers: list[_Pair] = []
+    headers: list[_NameValue] = []
     post_data: _Content | None = None
     body_size: int | None = None
     content: _Content | None = field(name="_content", default=None)
@@ -43,7 +43,7 @@ class _Response(Struct):
     status: int | None = None
 
 
-class _Own(Struct):
+class _HookscopeFields(Struct):
     """What HAR has no field for, and a verdict depends on."""
 
     timed: bool = True
@@ -56,11 +56,11 @@ class _Entry(Struct, rename="camel"):
     request: _Request
     started_date_time: str | None = None
     response: _Response | None = None
-    own: _Own | None = field(name="_hookscope", default=None)
+    hookscope: _HookscopeFields | None = field(name="_hookscope", default=None)
 
 
 def read_entry(item: object) -> Capture | None:
-    """None for what is no HTTP request."""
+    """Reads one HAR entry, or returns None if it is not an HTTP request."""
     entry = msgspec.convert(item, _Entry, strict=False)
     request = entry.request
     if not request.url[:6].lower().startswith(("http:", "https:", "/")):
@@ -70,17 +70,21 @@ def read_entry(item: object) -> Capture | None:
         wire_bytes(request.method),
         wire_bytes(request.url),
         [(wire_bytes(pair.name), wire_bytes(pair.value or "")) for pair in request.headers],
-        bodies[:1] if entry.own else bodies,
+        bodies[:1] if entry.hookscope else bodies,
         exact=exact,
         size=request.body_size if (request.body_size or 0) > 0 else None,
     )
     capture = answered_with(
         capture, entry.response.status if entry.response else None, entry.started_date_time
     )
-    if own := entry.own:
-        time = capture.received_at if own.timed else None
+    if hookscope := entry.hookscope:
+        time = capture.received_at if hookscope.timed else None
         return replace(
-            capture, received_at=time, lossy=own.lossy, cut=own.cut or capture.cut, answered=own.answered
+            capture,
+            received_at=time,
+            lossy=hookscope.lossy,
+            cut=hookscope.cut or capture.cut,
+            answered=hookscope.answered,
         )
     return capture
 
@@ -141,7 +145,9 @@ def _entry(item: ExportItem) -> dict[str, object]:
         "cache": {},
         "timings": {"send": 0, "wait": 0, "receive": 0},
         "comment": delivery.note,
-        "_hookscope": msgspec.to_builtins(_Own(arrival.timed, arrival.lossy, arrival.cut, delivery.answered)),
+        "_hookscope": msgspec.to_builtins(
+            _HookscopeFields(arrival.timed, arrival.lossy, arrival.cut, delivery.answered)
+        ),
     }
 
 

@@ -18,7 +18,10 @@ _BREAK_AFTER_NAME = re.compile(rb"^(:?%s:)\n(?!%s:(?: |$))" % (TOKEN, TOKEN), re
 
 
 def read(head: bytes, body: bytes) -> ParsedFile:
-    """`head` is header lines, with a request line or without, or the JSON object that a handler logged."""
+    """Reads one request from its headers and its body.
+
+    `head` is header lines, with a request line or without, or the JSON object that a handler logged.
+    """
     head, method, url = in_utf8(head).strip(), b"POST", b"/"
     if start := REQUEST_LINE.match(head):
         head, method, url = head[start.end() :], start[1], start[2]

@@ -19,7 +19,7 @@ _READERS: dict[Format, Callable[[object], Capture | None]] = {
     Format.WEBHOOK_SITE: ngrok_webhooksite.read_webhook_site,
 }
 _LISTS = {"entries": Format.HAR, "requests": Format.NGROK, "deliveries": Format.CASE, "data": None}
-_TELLING_KEYS = (
+_IDENTIFYING_KEYS = (
     (Format.JSONL, {"body_base64"}),
     (Format.HAR, {"request", "startedDateTime"}),
     (Format.NGROK, {"request", "start"}),
@@ -31,8 +31,8 @@ _parse_at = json.JSONDecoder().raw_decode
 
 def read(data: bytes, progress: Progress) -> ParsedFile:
     try:
-        walk = _Walk(data.decode(), progress)
-        walk.through_all()
+        reader = _JsonReader(data.decode(), progress)
+        reader.read_all()
     except UnicodeDecodeError as error:
         problem = _("Line {line} is not UTF-8, which JSON must be. Save the file as UTF-8.")
         raise BadFile(problem.format(line=line_at(data, error.start))) from None
@@ -45,7 +45,7 @@ def read(data: bytes, progress: Progress) -> ParsedFile:
     except (RecursionError, ValueError):
         raise BadFile(_("The JSON is nested too deeply, or holds a number of thousands of digits.")) from None
     return ParsedFile(
-        walk.format or Format.JSONL, _in_arrival_order(walk.format, walk.captures), walk.skipped
+        reader.format or Format.JSONL, _in_arrival_order(reader.format, reader.captures), reader.skipped
     )
 
 
@@ -58,54 +58,61 @@ def _in_arrival_order(kind: Format | None, captures: list[Capture]) -> list[Capt
     return sorted(captures[::-1] if newest_first else captures, key=lambda each: each.received_at or 0)
 
 
-class _Walk:
+class _JsonReader:
+    """Steps through a JSON text and collects its requests, one entry at a time."""
+
     def __init__(self, text: str, progress: Progress) -> None:
         self._text, self._progress, self._offset = text, progress, 0
         self.format: Format | None = None
         self.captures: list[Capture] = []
         self.skipped = 0
 
-    def through_all(self) -> None:
-        """The text may hold many values, as JSON Lines does, or pages of a list saved one after another."""
+    def read_all(self) -> None:
+        """Reads every top-level value.
+
+        The text may hold many values, as JSON Lines does, or pages of a list saved one after another.
+        """
         while mark := self._peek():
             start = self._offset
             if mark == "[":
-                self._list(None)
+                self._read_list(None)
             elif mark != "{" or self.format is Format.JSONL:
-                self._take(self._value(), self.format, start)
-            elif (bare := self._object()) is not None:
-                self._take(bare, None, start)
+                self._add_entry(self._read_value(), self.format, start)
+            elif (bare := self._read_object()) is not None:
+                self._add_entry(bare, None, start)
 
-    def _object(self) -> dict[str, Any] | None:
-        """Takes the list of requests that it holds. If it holds none, it is returned."""
+    def _read_object(self) -> dict[str, Any] | None:
+        """Reads an object and collects the requests that it lists. If it lists none, it is returned."""
         members: dict[str, Any] = {}
         listed = False
         for _member in self._items("}"):
             if self._peek() != '"':
                 raise json.JSONDecodeError("name", self._text, self._offset)
-            key = self._value()
-            self._pass(":")
+            key = self._read_value()
+            self._expect(":")
             if key == "log" and self._peek() == "{":
-                listed = self._object() is None
+                listed = self._read_object() is None
             elif key in _LISTS and self._peek() == "[":
                 if key == "deliveries" and "version" in members:
                     case_file.check_version(members)
-                self._list(_LISTS[key])
+                self._read_list(_LISTS[key])
                 listed = True
             else:
-                members[key] = self._value()
+                members[key] = self._read_value()
         if self.format is Format.CASE:
             case_file.check_version(members)
         return None if listed else members
 
-    def _list(self, kind: Format | None) -> None:
+    def _read_list(self, kind: Format | None) -> None:
         for _item in self._items("]"):
             start = self._offset
-            self._take(self._value(), kind, start)
+            self._add_entry(self._read_value(), kind, start)
 
-    def _take(self, item: object, kind: Format | None, start: int) -> None:
+    def _add_entry(self, item: object, kind: Format | None, start: int) -> None:
         keys = item.keys() if isinstance(item, dict) else set()
-        kind = kind or self.format or next((each for each, telling in _TELLING_KEYS if telling <= keys), None)
+        kind = (
+            kind or self.format or next((each for each, needed in _IDENTIFYING_KEYS if needed <= keys), None)
+        )
         if kind is None and {"verdict", "received_at"} <= keys:
             raise BadFile(_("This is a list from “hookscope log”, without bodies. Use “hookscope export”."))
         if kind is None:
@@ -130,7 +137,7 @@ class _Walk:
         first = True
         while self._peek() != closer:
             if not first:
-                self._pass(",")
+                self._expect(",")
             first = False
             yield
         self._offset += 1
@@ -140,13 +147,13 @@ class _Walk:
         self._offset = space.end() if space else self._offset
         return self._text[self._offset : self._offset + 1]
 
-    def _pass(self, mark: str) -> None:
+    def _expect(self, mark: str) -> None:
         if self._peek() != mark:
             raise json.JSONDecodeError(mark, self._text, self._offset)
         self._offset += 1
         self._peek()
 
-    def _value(self) -> Any:
+    def _read_value(self) -> Any:
         self._progress(self._offset, len(self._text))
         value, self._offset = _parse_at(self._text, self._offset)
         return value

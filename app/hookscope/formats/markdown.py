@@ -13,7 +13,7 @@ _SHOWN_HEAD = 8 << 10
 _SHOWN_REPLY = 200
 _SHOWN_REPLIES = 5
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&@#$]|:(?=//)|(?<=www)\.", re.IGNORECASE)
-_MANNERS = {
+_SEND_MODES = {
     SendMode.FORWARDED: N_("Forwarded to {url}"),
     SendMode.REPLAYED: N_("Replayed to {url}"),
     SendMode.RESIGNED: N_("Re-signed and replayed to {url}"),
@@ -58,11 +58,11 @@ def _blocks(item: ExportItem) -> Iterator[str]:
 
 
 def _reply(reply: SendAttempt) -> str:
-    response, sent = reply.response, _(_MANNERS[reply.mode]).format(url=_code(reply.url))
+    response, sent = reply.response, _(_SEND_MODES[reply.mode]).format(url=_code(reply.url))
     if response.status is None:
         return f"{sent}: {_prose(response.error or '')}"
-    said = f" {_code(visible(response.body[:_SHOWN_REPLY]))}" if response.body.strip() else ""
-    return f"{sent}: {response.status} ({format_duration(response.seconds)}){said}"
+    excerpt = f" {_code(visible(response.body[:_SHOWN_REPLY]))}" if response.body.strip() else ""
+    return f"{sent}: {response.status} ({format_duration(response.seconds)}){excerpt}"
 
 
 def _prose(text: str) -> str:
@@ -75,5 +75,5 @@ def _code(text: str) -> str:
     return f"{fence}{gap}{text}{gap}{fence}"
 
 
-def _fence(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+def _fence(text: str, minimum: int) -> str:
+    return "`" * max([minimum, *(len(run) + 1 for run in re.findall("`+", text))])

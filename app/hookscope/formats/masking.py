@@ -38,11 +38,11 @@ _AUTH_SCHEME = re.compile(rb"(?:(?:Basic|Bearer|Digest|Token) )?", re.IGNORECASE
 
 
 class ExportMasker:
-    """Secrets are always taken out. Other credentials are unless `credentials` is false."""
+    """Masks the items of an export: secrets always, and other credentials unless `credentials` is false."""
 
     def __init__(self, secrets: Iterable[str], *, credentials: bool = True) -> None:
-        spellings = {wire_bytes(each) for secret in secrets for each in _spellings(secret)}
-        self._secrets = _longest_first(spellings)
+        forms = {wire_bytes(each) for secret in secrets for each in _secret_forms(secret)}
+        self._secrets = _longest_first(forms)
         self._credentials = credentials
         self._found: list[bytes] = []
         self.masked = 0
@@ -53,24 +53,26 @@ class ExportMasker:
     def __call__(self, item: ExportItem, signature_headers: Collection[bytes] = ()) -> ExportItem:
         self._found = []
         arrival, request = item.arrival, item.arrival.request
-        target = _without_any(self._secrets, self._in_urls(request.target))
+        target = _mask_bytes(self._secrets, self._in_urls(request.target))
         headers = self._headers(request.headers, signature_headers)
-        request = _message_without(self._secrets, replace(request, target=target, headers=headers))
+        request = _mask_message(self._secrets, replace(request, target=target, headers=headers))
         if altered := request.body != arrival.request.body:
             self.altered.append(item.delivery.id)
         arrival = replace(arrival, request=request, lossy=arrival.lossy or altered)
         # A handler may echo a credential in its reply, and a note may quote one.
         hidden = _longest_first({*self._secrets, *self._found[:_MAX_TRACED]})
-        note = _texts_without(hidden, item.delivery.note)
-        told = replace(item, delivery=replace(item.delivery, target=visible(target), note=note), replies=())
+        note = _mask_texts(hidden, item.delivery.note)
+        described = replace(
+            item, delivery=replace(item.delivery, target=visible(target), note=note), replies=()
+        )
         replies = [self._reply(each, hidden) for each in item.replies]
-        return replace(_texts_without(self._secrets, told), arrival=arrival, replies=replies)
+        return replace(_mask_texts(self._secrets, described), arrival=arrival, replies=replies)
 
     def _reply(self, reply: SendAttempt, hidden: list[bytes]) -> SendAttempt:
         response = reply.response
-        response = _message_without(hidden, replace(response, headers=self._headers(response.headers, ())))
+        response = _mask_message(hidden, replace(response, headers=self._headers(response.headers, ())))
         url = wire_text(self._in_urls(wire_bytes(reply.url)))
-        return _texts_without(hidden, replace(reply, url=url, response=response))
+        return _mask_texts(hidden, replace(reply, url=url, response=response))
 
     def _headers(self, headers: Headers, spared: Collection[bytes]) -> Headers:
         if not self._credentials:
@@ -106,7 +108,7 @@ class ExportMasker:
         return MASK
 
 
-def _spellings(secret: str) -> set[str]:
+def _secret_forms(secret: str) -> set[str]:
     return {
         secret,
         secret.rpartition("whsec_")[2],
@@ -119,36 +121,36 @@ def _longest_first(texts: Iterable[bytes]) -> list[bytes]:
     return sorted((each for each in texts if len(each) >= SHORTEST_SECRET), key=len, reverse=True)
 
 
-def _without_any(hidden: list[bytes], data: bytes) -> bytes:
+def _mask_bytes(hidden: list[bytes], data: bytes) -> bytes:
     for each in hidden:
         data = data.replace(each, MASK)
     return data
 
 
-def _message_without(hidden: list[bytes], message: M) -> M:
+def _mask_message(hidden: list[bytes], message: M) -> M:
     if not hidden:
         return message
     headers, body = message.headers, message.body
     content = message.decoded_body() or body
-    if (cleared := _without_any(hidden, content)) != content:
+    if (cleared := _mask_bytes(hidden, content)) != content:
         headers, body = (
             headers if content is body else without_headers(headers, {b"content-encoding"}),
             cleared,
         )
     return replace(
-        message, headers=tuple((name, _without_any(hidden, value)) for name, value in headers), body=body
+        message, headers=tuple((name, _mask_bytes(hidden, value)) for name, value in headers), body=body
     )
 
 
-def _texts_without(hidden: list[bytes], value: T) -> T:
-    """Goes through every text in a structure, so that a field added later cannot be forgotten."""
+def _mask_texts(hidden: list[bytes], value: T) -> T:
+    """Masks every text in a structure, so that a field added later cannot be forgotten."""
     if not hidden:
         return value
     cleared: Any = value
     if isinstance(value, str) and not isinstance(value, Enum):
-        cleared = wire_text(_without_any(hidden, wire_bytes(value)))
+        cleared = wire_text(_mask_bytes(hidden, wire_bytes(value)))
     elif isinstance(value, list | tuple):
-        cleared = type(value)(_texts_without(hidden, each) for each in value)
+        cleared = type(value)(_mask_texts(hidden, each) for each in value)
     elif isinstance(value, Struct) and not isinstance(value, Request):
-        cleared = type(value)(*(_texts_without(hidden, each) for each in astuple(value)))
+        cleared = type(value)(*(_mask_texts(hidden, each) for each in astuple(value)))
     return cast(T, cleared)

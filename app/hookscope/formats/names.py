@@ -34,7 +34,7 @@ SUFFIXES = {
     Format.CSV: ".csv",
     Format.TICKET: ".md",
 }
-"""Of the formats that can be exported."""
+"""The file suffix of each format that can be exported."""
 
 _LABELS = {
     Format.CASE: N_("Case file"),

@@ -44,7 +44,7 @@ def read_ngrok(item: object) -> Capture:
 
 
 def read_webhook_site(item: object) -> Capture | None:
-    """None for the emails and DNS queries that the service also catches."""
+    """Reads one webhook.site entry, or returns None for the emails and DNS queries that it also catches."""
     entry = msgspec.convert(item, _SiteItem)
     if entry.type != "web":
         return None

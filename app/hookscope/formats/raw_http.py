@@ -55,7 +55,7 @@ def read(data: bytes, progress: Progress) -> ParsedFile:
 
 
 def read_whole(message: bytes) -> Capture:
-    """One request, whose bytes are as they came, though its end may be missing."""
+    """Reads one request whose bytes are as they came, though its end may be missing."""
     start = REQUEST_LINE.match(message)
     if start is None:
         raise BadFile(_("It does not start with a request line, such as POST /hook HTTP/1.1."))
@@ -65,7 +65,7 @@ def read_whole(message: bytes) -> Capture:
 
 
 def read_headers(data: bytes, offset: int = 0) -> tuple[Headers, int]:
-    """Up to the first empty line. Also returns where the body starts."""
+    """Reads headers up to the first empty line, and returns them with the offset of the body."""
     pairs: list[tuple[bytes, bytes]] = []
     for count, line in enumerate(_LINE.finditer(data, offset)):
         text, offset = line[1].strip(b" \t\r"), line.end()
@@ -86,15 +86,15 @@ def read_headers(data: bytes, offset: int = 0) -> tuple[Headers, int]:
 def pasted_bodies(text: bytes, length: int | None) -> list[bytes]:
     """What the body may have been, before an editor changed its line ends or added lines after it."""
     plain = text.replace(b"\r\n", b"\n")
-    spellings = [text, plain, plain.replace(b"\n", b"\r\n")]
+    variants = [text, plain, plain.replace(b"\n", b"\r\n")]
     if length is not None:
-        fitting = [each for each in spellings if len(each) >= length and not each[length:].strip()]
+        fitting = [each for each in variants if len(each) >= length and not each[length:].strip()]
         between_lines = [each for each in fitting if each[length - 1 : length + 1] != b"\r\n"]
         if fitting:
             return [each[:length] for each in between_lines or fitting]
     if text.count(b"\n") == text.count(b"\r\n"):
-        spellings.insert(0, plain)
-    trimmed = [each.rstrip(b"\r\n") for each in spellings]
+        variants.insert(0, plain)
+    trimmed = [each.rstrip(b"\r\n") for each in variants]
     return trimmed if length is not None else [*trimmed, text, plain.rstrip(b"\n") + b"\n"]
 
 
@@ -108,14 +108,17 @@ def _bodies(data: bytes, offset: int, headers: Headers) -> tuple[list[bytes], in
     text = data[offset:end]
     if _is_chunked(headers) and (start := _chunks(text, 0)[0]):
         return [start], end
-    for spelling in (text, text.replace(b"\r\n", b"\n")):
-        if length is not None and _is_followed_by_prose(spelling, length):
-            return [spelling[:length]], end
+    for variant in (text, text.replace(b"\r\n", b"\n")):
+        if length is not None and _is_followed_by_prose(variant, length):
+            return [variant[:length]], end
     return pasted_bodies(text, length), end
 
 
 def _is_followed_by_prose(text: bytes, length: int) -> bool:
-    """A body that has only grown, as pretty-printed JSON has, must be kept whole to find the cause."""
+    """Returns whether what follows the declared length is other text, and no part of the body.
+
+    A body that has only grown, as pretty-printed JSON has, must be kept whole to find the cause.
+    """
     body, rest = text[:length], text[length:]
     if not rest or is_json(text):
         return False

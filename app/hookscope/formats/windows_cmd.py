@@ -23,7 +23,10 @@ def end_of(data: bytes, offset: int) -> int:
 
 
 def read_command(data: bytes, offset: int, *, as_written: bool) -> Command:
-    """`as_written` reads what a browser meant: it doubles every backslash, and cmd does not undo that."""
+    """Splits the command at `offset` into words.
+
+    `as_written` reads what a browser meant: it doubles every backslash, and cmd does not undo that.
+    """
     line = data[offset : end_of(data, offset)]
     carets = _EVERY_CARET if as_written else _CARET_OUTSIDE_QUOTES
     words = _words(

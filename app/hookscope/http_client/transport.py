@@ -17,12 +17,12 @@ from hookscope.model.response import MAX_RESPONSE, Response
 _WATCH_SECONDS = 0.1
 
 # These describe the connection that the request first came by.
-_OF_THE_HOP = {b"host", b"content-length", b"transfer-encoding", b"connection", b"expect", b"upgrade"}
-_OF_THE_HOP |= {b"keep-alive", b"trailer", b":authority", b":method", b":path", b":scheme"}
+_HOP_BY_HOP = {b"host", b"content-length", b"transfer-encoding", b"connection", b"expect", b"upgrade"}
+_HOP_BY_HOP |= {b"keep-alive", b"trailer", b":authority", b":method", b":path", b":scheme"}
 
 
 class HttpClient:
-    """Keeps connections open between requests. It follows no redirect. Use it from one thread."""
+    """Sends requests over connections that it keeps open. It follows no redirect. Use it from one thread."""
 
     def __init__(self, timeout: float = 10) -> None:
         self._timeout = timeout
@@ -39,13 +39,15 @@ class HttpClient:
         self._runner.close()
 
     def _client(self, *, proxied: bool) -> httpx.AsyncClient:
-        """Made when first needed, since that takes 40 ms."""
+        """Returns the httpx client, which is made when first needed, since that takes 40 ms."""
         if proxied not in self._clients:
             self._clients[proxied] = httpx.AsyncClient(trust_env=proxied, timeout=None)
         return self._clients[proxied]
 
     def send(self, request: Request, url: str, meanwhile: Callable[[], object] = lambda: None) -> Response:
-        """`url` is the whole URL. The request's own query is added where it has none.
+        """Sends a request and returns the response, whose `error` says why if none came.
+
+        `url` is the whole URL. The request's own query is added where it has none.
 
         `meanwhile` is called now and then until the reply comes. It may raise, to give up.
         """
@@ -77,22 +79,22 @@ class HttpClient:
             outgoing = httpx.Request(
                 request.method,
                 address,
-                headers=without_headers(request.headers, _OF_THE_HOP),
+                headers=without_headers(request.headers, _HOP_BY_HOP),
                 content=request.body,
                 extensions={"target": target} if target != address.raw_path else {},
             )
             async with asyncio.timeout(self._timeout):
                 response = await client.send(outgoing, stream=True)
-                body = await _start_of(response)
+                body = await _read_limited_body(response)
         except (OSError, httpx.TransportError, httpx.InvalidURL, UnicodeError) as error:
             return Response(
-                None, seconds=time.perf_counter() - started, error=self._reason(error, parts.netloc)
+                None, seconds=time.perf_counter() - started, error=self._error_message(error, parts.netloc)
             )
         return Response(
             response.status_code, tuple(response.headers.raw), body, time.perf_counter() - started
         )
 
-    def _reason(self, error: Exception, host: str) -> str:
+    def _error_message(self, error: Exception, host: str) -> str:
         if isinstance(error, TimeoutError):
             return _("{host} did not answer within {seconds:g} s.").format(host=host, seconds=self._timeout)
         if isinstance(error, httpx.ConnectError):
@@ -103,7 +105,7 @@ class HttpClient:
         return _("{host} closed the connection without a whole reply.").format(host=host)
 
 
-async def _start_of(response: httpx.Response) -> bytes:
+async def _read_limited_body(response: httpx.Response) -> bytes:
     body = bytearray()
     try:
         async for piece in response.aiter_raw():

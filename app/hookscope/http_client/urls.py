@@ -8,6 +8,7 @@ from hookscope.i18n import _
 
 
 def checked_url(url: str) -> SplitResult:
+    """Parses an http or https URL, and raises an error if it is incomplete or holds credentials."""
     try:
         parts = urlsplit(url.strip())
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -31,7 +32,7 @@ def is_loopback(url: str) -> bool:
 
 
 def checked_api_url(url: str) -> str:
-    """API keys travel only over https, or to this machine."""
+    """Returns an API's base URL, which must be https or on this machine, since keys are sent to it."""
     parts = checked_url(url)
     if parts.scheme != "https" and not is_loopback(url):
         raise HookscopeError(_("An API URL must start with https://, or the key would travel in the clear."))

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 
 class CauseCode(StrEnum):
-    """Scripts rely on these values."""
+    """The kinds of cause. Scripts rely on these values."""
 
     RESERIALIZED = "reserialized"
     TRAILING_NEWLINE = "trailing_newline"
@@ -26,13 +26,17 @@ class CauseCode(StrEnum):
 
 
 class Cause(Struct, frozen=True):
+    """One proven reason why a signature was refused."""
+
     code: str
-    """A `Code`, unless it came in a case file from a later version."""
+    """A `CauseCode`, unless it came in a case file from a later version."""
     message: str
     """What was proved, and its fix. It holds no secret and no digest."""
 
 
 class Explanation(Struct, frozen=True):
+    """The result of a search for causes: what was proved, ruled out and left untried."""
+
     causes: tuple[Cause, ...] = ()
     ruled_out: tuple[str, ...] = ()
     """Where the digest was not reproduced, a sentence for each kind of cause that was tried."""

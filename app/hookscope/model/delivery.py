@@ -1,4 +1,4 @@
-"""A delivery as the log holds it, and the parts that judging works out."""
+"""A delivery as the log holds it, and the result of verifying it."""
 
 from msgspec import Struct
 
@@ -8,6 +8,8 @@ from hookscope.text import rfc3339
 
 
 class Envelope(Struct, frozen=True):
+    """The values that identify a delivery's event and place it in order."""
+
     event_id: str | None = None
     event_type: str | None = None
     document_id: str | None = None
@@ -18,6 +20,8 @@ class Envelope(Struct, frozen=True):
 
 
 class Verification(Struct, frozen=True):
+    """The result of verifying one request."""
+
     vendor: str | None
     verdict: Verdict
     response: Response
@@ -38,7 +42,7 @@ class Delivery(Struct, frozen=True):
     target: str
     size: int
     status: int | None
-    """What was answered. Judging again never changes it."""
+    """The status that was answered. Verifying again never changes it."""
     answered: bool
     """The sender got a 2xx in time."""
     ruled: bool
@@ -69,7 +73,7 @@ class Delivery(Struct, frozen=True):
         return self.event_type or f"{self.method} {self.target}"
 
     def summary(self) -> dict[str, object]:
-        """As `log --json` prints it. Scripts rely on these keys."""
+        """Returns the delivery as `log --json` prints it. Scripts rely on these keys."""
         return {
             "id": self.id,
             "received_at": rfc3339(self.received_at),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Sort(StrEnum):
-    """The values are the log's columns."""
+    """What a list can be sorted by. The values are the log's columns."""
 
     ID = "id"
     TIME = "received_at"

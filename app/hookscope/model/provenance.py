@@ -19,16 +19,18 @@ class VerdictBasis(StrEnum):
 
 
 class Provenance(Struct, frozen=True, omit_defaults=True):
+    """Where an imported delivery came from, and what it was verified with."""
+
     basis: VerdictBasis = VerdictBasis.NOTHING
     source: Source | None = None
-    """The name and expectations of the source that judged it, here or where the case file was made."""
+    """The name and expectations of the source that verified it, here or where the case file was made."""
     secret_label: str | None = None
-    """Of the secret that gave the digest, where the case file was made."""
+    """The label of the secret that gave the digest, where the case file was made."""
     origin: str | None = None
     """The scheme and host that it was sent to."""
 
 
 def verification_settings(source: Source) -> Source:
-    """Only what bears on verdicts and flags: none of its URLs."""
+    """Returns a copy of the source with only the settings that affect verdicts and flags, and no URLs."""
     fields = (source.company_id, source.environment, source.document_field, source.order_field)
     return Source(source.name, source.vendor, *fields)

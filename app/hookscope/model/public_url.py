@@ -18,6 +18,8 @@ class PublicUrlPhase(Enum):
 
 
 class PublicUrlState(Struct, frozen=True):
+    """The public URL, its tunnel agent, and whether it is known to work."""
+
     phase: PublicUrlPhase
     url: str | None = None
     agent: str | None = None
@@ -29,7 +31,7 @@ class PublicUrlState(Struct, frozen=True):
 
 
 class TunnelTimings(Struct, frozen=True):
-    """In seconds."""
+    """The timeouts and intervals for watching a tunnel, in seconds."""
 
     tick: float = 0.25
     start_timeout: float = 45

@@ -1,3 +1,5 @@
+"""A rule that makes the receiver fail or answer late on purpose."""
+
 from msgspec import Struct
 
 

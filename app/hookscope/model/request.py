@@ -25,7 +25,10 @@ class Request(Struct, Message, frozen=True):
 
     @property
     def stated_length(self) -> int | None:
-        """Of a request that an HTTP parser has accepted. It may have more leading zeros than `int` takes."""
+        """The value of Content-Length, or None without that header.
+
+        An HTTP parser must have accepted it. It may have more leading zeros than `int` takes.
+        """
         stated = self.header(b"content-length")
         return None if stated is None else int(stated.strip().lstrip(b"0") or 0)
 

@@ -17,6 +17,8 @@ class SendMode(StrEnum):
 
 
 class SendAttempt(Struct, frozen=True):
+    """One forward or replay of a delivery, with the handler's response."""
+
     mode: SendMode
     sent_at: int
     url: str
@@ -38,5 +40,5 @@ class SendStatus(Struct, frozen=True):
 
     forward: ForwardState | None
     mode: SendMode | None
-    """Of its latest reply, if it has one."""
+    """How it was last sent, if it ever was."""
     status: int | None

@@ -6,13 +6,15 @@ from enum import StrEnum
 from msgspec import Struct
 
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
-_ADDRESS = re.compile(rb"(?:https?://[^/]*)?/(%s)(?:[/?]|\Z)" % NAME_PATTERN.encode())
+_SOURCE_PATH = re.compile(rb"(?:https?://[^/]*)?/(%s)(?:[/?]|\Z)" % NAME_PATTERN.encode())
 
 IMPORT_PREFIX = "import/"
 """Starts the name of an import's group. No source's name holds a slash."""
 
 
 class Source(Struct, frozen=True):
+    """A named endpoint of the receiver, with its vendor and settings."""
+
     name: str
     vendor: str | None
     company_id: str | None = None
@@ -32,12 +34,16 @@ INBOX = Source("inbox", vendor=None)
 
 
 class Storage(StrEnum):
+    """Where a secret's value is kept."""
+
     KEYRING = "keyring"
     ENVIRONMENT = "environment"
     MEMORY = "memory"
 
 
 class Purpose(StrEnum):
+    """Whether a secret signs deliveries or is an API key."""
+
     SIGNING = "signing"
     API = "api"
 
@@ -75,5 +81,5 @@ def source_url(base_url: str, name: str) -> str:
 
 def addressed_source(method: str, target: bytes) -> str | None:
     """The name of the source that a request is for: `POST /NAME`, or anything below it."""
-    match = _ADDRESS.match(target) if method == "POST" else None
+    match = _SOURCE_PATH.match(target) if method == "POST" else None
     return match[1].decode() if match else None

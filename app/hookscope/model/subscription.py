@@ -15,7 +15,7 @@ class SubscriptionState(StrEnum):
 
 
 class Subscription(Struct, frozen=True):
-    """As `subs list --json` prints it."""
+    """A webhook subscription at a vendor, as `subs list --json` prints it."""
 
     id: str
     url: str
@@ -27,7 +27,7 @@ class Subscription(Struct, frozen=True):
     disabled_reason: str | None = None
 
     def addresses(self, source_name: str) -> bool:
-        """Its path is the one that this source receives at."""
+        """Returns whether its URL's path is the one that this source receives at."""
         return addressed_source("POST", self.url.encode("utf-8", "replace")) == source_name
 
     def is_under(self, base_url: str) -> bool:
@@ -35,6 +35,8 @@ class Subscription(Struct, frozen=True):
 
 
 class Listing(Struct, frozen=True):
+    """A vendor's subscriptions, and the time at which they were listed."""
+
     listed_at: int
     subscriptions: tuple[Subscription, ...]
 

@@ -4,6 +4,8 @@ from enum import IntFlag, StrEnum
 
 
 class Verdict(StrEnum):
+    """The outcome of verifying a delivery."""
+
     TOO_LARGE = "too_large"
     UNVERIFIED = "unverified"
     MALFORMED = "malformed"
@@ -32,7 +34,7 @@ TRY_AGAIN = 503
 
 
 class Flag(IntFlag):
-    """The log stores these numbers."""
+    """Marks a delivery as a repeat, a conflict, late or a test. The log stores these numbers."""
 
     DUPLICATE = 1
     RETRY = 2

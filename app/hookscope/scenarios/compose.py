@@ -1,4 +1,4 @@
-"""Dressing a request as the vendor would send it."""
+"""Builds a request as the vendor would send it: its fields, headers and signature."""
 
 import json
 import uuid
@@ -14,7 +14,7 @@ from hookscope.vendors.signing.hmac_signature import sign
 def sign_as_vendor(
     profile: Profile, request: Request, secret: str, seconds: int, key_id: str | None = None, attempt: int = 1
 ) -> Request:
-    """With the vendor's own headers, and signed at the given Unix time."""
+    """Returns the request with the vendor's own headers, signed at the given Unix time."""
     values = {"{timestamp}": str(seconds), "{attempt}": str(attempt), "{uuid}": str(uuid.uuid4())}
     for name, text in profile.transport.headers.items():
         for placeholder, value in values.items():
@@ -24,19 +24,19 @@ def sign_as_vendor(
 
 
 def with_member(request: Request, member: str) -> Request:
-    """With one more member at the start of its JSON object. Any other body just grows by that text."""
+    """Adds a member at the start of the request's JSON object. Any other body just grows by that text."""
     head, brace, rest = request.body.partition(b"{")
     comma = b"," if brace and not rest.lstrip().startswith(b"}") else b""
     return replace(request, body=head + brace + member.encode() + comma + rest)
 
 
 def tampered(request: Request) -> Request:
-    """It stays a valid event, so that only the signature can tell."""
+    """Changes the body but keeps it a valid event, so that only the signature can tell."""
     return with_member(request, '"tampered":true')
 
 
 def with_field(request: Request, field: str, value: str) -> Request:
-    """With a text put into a header, or into the JSON body."""
+    """Returns the request with a value set in a header or in the JSON body."""
     if field.startswith(HEADER_FIELD):
         return request.with_header(field.removeprefix(HEADER_FIELD).encode(), value.encode())
     document = table = json.loads(request.body)

@@ -20,7 +20,9 @@ _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 def recorded_events(
     profile: Profile, source: Source, captured: Sequence[tuple[Delivery, Request]]
 ) -> list[ScenarioEvent]:
-    """In the order given, so that repeats and late events are played as they came."""
+    """Converts deliveries to scenario events in the order given, so repeats and late events play as they
+    came.
+    """
     instants = [each.order_value for each, _request in captured if _is_dated(each)]
     documents = {each.document_id for each, _request in captured}
     places: dict[tuple[str, bytes], int] = {}
@@ -32,26 +34,26 @@ def recorded_events(
         ):
             events.append(ScenarioEvent(repeats=first))
             continue
-        swaps = {}
+        placeholders = {}
         if delivery.event_id:
-            swaps[delivery.event_id] = _renewed(
+            placeholders[delivery.event_id] = _id_template(
                 delivery.event_id, "{{event}}", "{{document_number}}{{number}}"
             )
         if delivery.document_id and len(documents) == 1:
-            swaps[delivery.document_id] = _renewed(
+            placeholders[delivery.document_id] = _id_template(
                 delivery.document_id, "{{document}}", "{{document_number}}"
             )
         at = 0.0
         if _is_dated(delivery):
-            swaps[delivery.order_text or ""] = "{{time}}"
+            placeholders[delivery.order_text or ""] = "{{time}}"
             at = ((delivery.order_value or 0) - min(filter(None, instants), default=0)) / 1e6
         fields = (
             *profile.envelope.event_id,
             *document_fields(profile, source),
             *order_fields(profile, source),
         )
-        body = _template(delivery, request, swaps, {steps_of(field)[-1] for field in fields})
-        events.append(ScenarioEvent(at, {}, body, _telling_headers(profile, request, fields, swaps)))
+        body = _body_template(delivery, request, placeholders, {steps_of(field)[-1] for field in fields})
+        events.append(ScenarioEvent(at, {}, body, _profile_headers(profile, request, fields, placeholders)))
     return events
 
 
@@ -59,13 +61,13 @@ def _is_dated(delivery: Delivery) -> bool:
     return delivery.order_value is not None and not is_number(delivery.order_text or "")
 
 
-def _renewed(value: str, as_text: str, as_number: str) -> str:
+def _id_template(value: str, as_text: str, as_number: str) -> str:
     if value.isdecimal():
         return as_number
     return _UUID.sub(as_text, value, count=1) if _UUID.search(value) and value.isprintable() else as_text
 
 
-def _template(delivery: Delivery, request: Request, swaps: dict[str, str], keys: set[str]) -> str:
+def _body_template(delivery: Delivery, request: Request, placeholders: dict[str, str], keys: set[str]) -> str:
     body = request.decoded_body() or request.body
     try:
         text = body.decode()
@@ -81,17 +83,17 @@ def _template(delivery: Delivery, request: Request, swaps: dict[str, str], keys:
         # A short value, such as 1, may stand elsewhere in the body by chance.
         meant = len(value) >= 8 or (recent[1] == ":" and unquoted(recent[0]) in keys)
         recent[:] = recent[1], token
-        if value in swaps and meant:
-            return f'"{swaps[value]}"' if token.startswith('"') else swaps[value]
+        if value in placeholders and meant:
+            return f'"{placeholders[value]}"' if token.startswith('"') else placeholders[value]
         return token.replace("{{", "{\\u007b")
 
     return TOKEN.sub(swapped, text)
 
 
-def _telling_headers(
-    profile: Profile, request: Request, fields: Sequence[str], swaps: dict[str, str]
+def _profile_headers(
+    profile: Profile, request: Request, fields: Sequence[str], placeholders: dict[str, str]
 ) -> dict[str, str]:
-    """Only those that the profile reads: any other may hold a credential."""
+    """Returns only the headers that the profile reads, since any other may hold a credential."""
     named = (
         *fields,
         *profile.envelope.event_type,
@@ -104,4 +106,4 @@ def _telling_headers(
         for name in ("Content-Type", *profile.transport.marker_header, *names)
     }
     texts = {name: value.decode("ascii", "ignore") for name, value in found.items() if value}
-    return {name: swaps.get(text, text) for name, text in texts.items()}
+    return {name: placeholders.get(text, text) for name, text in texts.items()}

@@ -26,6 +26,8 @@ Values = dict[Annotated[str, Meta(pattern=r"^\w+\Z")], str]
 
 
 class ScenarioEvent(TomlTable, frozen=True):
+    """The template of one event in a scenario."""
+
     at: Annotated[float, Meta(ge=0, le=1e9)] = 0
     """Seconds after the start at which it happens."""
     set: Values = {}
@@ -36,11 +38,15 @@ class ScenarioEvent(TomlTable, frozen=True):
 
 
 class ScenarioDefinition(TomlTable, frozen=True):
+    """One scenario as its file writes it, before the file's defaults are applied."""
+
     events: Annotated[list[ScenarioEvent], Meta(min_length=1, max_length=MAX_EVENTS)]
     about: str = ""
 
 
 class ScenarioFile(TomlTable, frozen=True):
+    """A file of one vendor's scenarios, with the body, headers and values that they share."""
+
     vendor: str
     scenarios: dict[str, ScenarioDefinition]
     body: str | None = None
@@ -49,6 +55,8 @@ class ScenarioFile(TomlTable, frozen=True):
 
 
 class Scenario(Struct, frozen=True):
+    """A named sequence of events, ready to be filled in and sent."""
+
     name: str
     vendor: str
     about: str
@@ -88,7 +96,10 @@ def scenarios_of(file: ScenarioFile, path: Path) -> list[Scenario]:
 
 
 def requests_of(scenario: Scenario, values: Mapping[str, str], ending_at: int) -> list[Request]:
-    """Unsigned, in the order listed, about a new document. The last happened at `ending_at`."""
+    """Builds a scenario's unsigned requests, in order, about a new document.
+
+    The last event happened at `ending_at`.
+    """
     if unknown := sorted(values.keys() - scenario.values.keys() - {"document"}):
         raise HookscopeError(
             _("This scenario has no value named {name}. It has: {known}.").format(
@@ -112,6 +123,9 @@ def requests_of(scenario: Scenario, values: Mapping[str, str], ending_at: int) -
 
 
 def _filled(template: str, values: Mapping[str, str]) -> bytes:
-    """Values are escaped as inside a JSON string, so a quote or line break in one breaks nothing."""
+    """Fills in a template's placeholders.
+
+    Values are escaped as inside a JSON string, so a quote or line break in one breaks nothing.
+    """
     text = PLACEHOLDER.sub(lambda match: json.dumps(values[match[1]], ensure_ascii=False)[1:-1], template)
     return text.encode("utf-8", "replace")

@@ -1,4 +1,4 @@
-"""What vendors only do by accident, done on purpose and repeatably."""
+"""Adds faults to a scenario, repeatably: shuffled, repeated, lost, late, altered or stale deliveries."""
 
 import random
 from collections.abc import Collection, Iterable
@@ -13,6 +13,8 @@ DELAY_SECONDS = 2.0
 
 
 class Twist(StrEnum):
+    """A fault to add to a scenario's deliveries."""
+
     SHUFFLE = "shuffle"
     DUPLICATE = "duplicate"
     DROP = "drop"
@@ -34,28 +36,29 @@ class PlannedDelivery(Struct, frozen=True):
 def plan_deliveries(
     requests: Iterable[Request], twists: Collection[Twist] = (), seed: int = 0
 ) -> list[PlannedDelivery]:
-    """Each twist strikes one event, and where it can, one that no other twist has struck."""
-    chance = random.Random(seed)
+    """Returns the deliveries to make, in order, with the twists applied.
+
+    Each twist strikes one event, and where it can, one that no other twist has struck.
+    """
+    rng = random.Random(seed)
     plan = [PlannedDelivery(request, number) for number, request in enumerate(requests, start=1)]
 
     def untouched(end: int | None = None) -> list[int]:
         return [place for place, planned in enumerate(plan[:end]) if planned.twist is None]
 
     if Twist.DROP in twists:
-        plan.pop(chance.randrange(len(plan)))
+        plan.pop(rng.randrange(len(plan)))
     if Twist.SHUFFLE in twists and len(plan) > 1:
         first = plan[0]
         while plan[0] is first:  # Later events may share one instant, and swapping those shows nothing.
-            chance.shuffle(plan)
+            rng.shuffle(plan)
     if Twist.DELAY in twists and plan:
-        plan.append(replace(plan.pop(chance.choice(untouched(-1) or [0])), twist=Twist.DELAY))
+        plan.append(replace(plan.pop(rng.choice(untouched(-1) or [0])), twist=Twist.DELAY))
     for twist in (Twist.TAMPER, Twist.STALE):
         if twist in twists and untouched():
-            place = chance.choice(untouched())
+            place = rng.choice(untouched())
             plan[place] = replace(plan[place], twist=twist)
     if Twist.DUPLICATE in twists and plan:
-        place = chance.choice(untouched() or [0])
-        plan.insert(
-            chance.randint(place + 1, len(plan)), replace(plan[place], twist=Twist.DUPLICATE, attempt=2)
-        )
+        place = rng.choice(untouched() or [0])
+        plan.insert(rng.randint(place + 1, len(plan)), replace(plan[place], twist=Twist.DUPLICATE, attempt=2))
     return plan

@@ -27,11 +27,14 @@ class SecretReply(Struct, frozen=True):
     """The profile names every field of the reply, so no secret can be hiding in another."""
 
     def __repr__(self) -> str:
-        return f"Grant({self.subscription})"
+        return f"SecretReply({self.subscription})"
 
 
 class ApiClient:
-    """The caller checks that the vendor has the call."""
+    """Manages subscriptions and reads documents through a vendor's API.
+
+    The caller checks that the vendor has the call.
+    """
 
     def __init__(self, connection: ApiConnection) -> None:
         self._call, self._api, self._vendor = connection.call, connection.api, connection.vendor
@@ -48,10 +51,12 @@ class ApiClient:
     def create(self, url: str, events: Sequence[str], idempotency_key: str | None) -> SecretReply:
         body = {self._api.request.url: url, self._api.request.events: list(events)}
         response = self._call(self._calls.create, body, idempotency_key=idempotency_key, brings_secret=True)
-        return self._grant(response.body, repeated=idempotency_key is not None and response.status == 200)
+        return self._secret_reply(
+            response.body, repeated=idempotency_key is not None and response.status == 200
+        )
 
     def rotate(self, subscription_id: str) -> SecretReply:
-        return self._grant(self._call(self._calls.rotate, brings_secret=True, id=subscription_id).body)
+        return self._secret_reply(self._call(self._calls.rotate, brings_secret=True, id=subscription_id).body)
 
     def update(
         self, subscription_id: str, url: str | None, events: Sequence[str] | None, paused: bool | None
@@ -65,7 +70,7 @@ class ApiClient:
         self._call(self._calls.delete, id=subscription_id)
 
     def test(self, subscription_id: str) -> str:
-        """Returns the id of the event that the vendor has queued."""
+        """Asks for a test delivery, and returns the id of the event that the vendor has queued."""
         response = self._call(self._calls.test, id=subscription_id)
         event_id = JsonFields(parsing.parse_json(response.body)).text(self._api.reply.test_event_id)
         if event_id is None:
@@ -73,27 +78,27 @@ class ApiClient:
         return event_id
 
     def state(self, document_id: str) -> bytes:
-        return self._json(self._calls.state, id=document_id)
+        return self._call_for_json(self._calls.state, id=document_id)
 
     def history(self, document_id: str) -> bytes:
-        return self._json(self._calls.history, id=document_id)
+        return self._call_for_json(self._calls.history, id=document_id)
 
     def moved(self, since: str) -> tuple[list[object], bool]:
-        """The documents, and whether the vendor hints that there are more."""
-        body = self._json(self._calls.moved, since=since)
+        """Returns the documents that changed since a time, and whether the vendor hints at more."""
+        body = self._call_for_json(self._calls.moved, since=since)
         reply = parsing.parse_json(body)
         items = parsing.items_of(reply)
         if items is None:
             raise self._unexpected(200, body)
         return items, any(map(JsonFields(reply).value, self._api.reply.more))
 
-    def _json(self, call: str, **places: str) -> bytes:
-        response = self._call(call, None, idempotency_key=None, brings_secret=False, **places)
+    def _call_for_json(self, call: str, **path_values: str) -> bytes:
+        response = self._call(call, None, idempotency_key=None, brings_secret=False, **path_values)
         if not is_json(response.body):
             raise self._unexpected(response.status, response.body)
         return response.body
 
-    def _grant(self, body: bytes, *, repeated: bool = False) -> SecretReply:
+    def _secret_reply(self, body: bytes, *, repeated: bool = False) -> SecretReply:
         reply = parsing.parse_json(body)
         secret = parsing.whole_text(JsonFields(reply), self._api.reply.secret)
         text = body.decode("utf-8", "backslashreplace")

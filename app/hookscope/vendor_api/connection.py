@@ -26,6 +26,8 @@ _HEADERS = {"Accept": "application/json", "Accept-Encoding": "identity", "User-A
 
 
 class ApiConnection:
+    """Makes authenticated calls to one vendor's API, and records each with its credentials masked."""
+
     def __init__(
         self,
         api: Api,
@@ -48,11 +50,14 @@ class ApiConnection:
         *,
         idempotency_key: str | None = None,
         brings_secret: bool = False,
-        **places: str,
+        **path_values: str,
     ) -> Response:
-        """Returns a 2xx reply, or raises `ApiError`. Only what is safe to repeat waits out a short 429."""
+        """Makes a call and returns its 2xx response, or raises `ApiError`.
+
+        A call that is safe to repeat waits out a short 429.
+        """
         method, path = call.split(" ")
-        for name, value in places.items():
+        for name, value in path_values.items():
             if not value.strip(". "):  # It would name the collection, or what lies above it.
                 raise HookscopeError(_("“{id}” is not an id.").format(id=value))
             path = path.replace(f"{{{name}}}", quote(value, safe="", errors="replace"))
@@ -80,8 +85,8 @@ class ApiConnection:
     def _send(self, request: Request, path: str, brings_secret: bool) -> Response:
 
         started, url, masker = now_ms(), self._origin + path, self._masker
-        with new_client(self.api.timeout) as sender:
-            response = sender.send(request, url)
+        with new_client(self.api.timeout) as client:
+            response = client.send(request, url)
         head = [f"{request.method} {url}", *masker.request_headers(request.headers)]
         sent = _message(head, masker.body(request.body))
         if response.status is None:

@@ -36,13 +36,15 @@ _BY_STATUS = {
 
 
 class ApiError(HookscopeError):
+    """A call to a vendor's API failed."""
+
     def __init__(self, message: str, status: int | None = None, code: str | None = None) -> None:
         super().__init__(message)
         self.status, self.code = status, code
 
     @property
     def in_doubt(self) -> bool:
-        """The call may have taken effect all the same."""
+        """Whether the call may have taken effect despite the error."""
         return self.status is None or self.status >= 500 or self.status == 408
 
 
@@ -74,15 +76,15 @@ def api_error(
             vendor=vendor, status=status, permission=api.permission, wait=format_duration(wait or 1)
         )
     ]
-    said = [code, parsing.whole_text(payload, api.reply.disabled_reason + api.reply.error_message)]
-    if any(said):
-        quoted = shortened(": ".join(filter(None, said)), 300)
+    details = [code, parsing.whole_text(payload, api.reply.disabled_reason + api.reply.error_message)]
+    if any(details):
+        quoted = shortened(": ".join(filter(None, details)), 300)
         words.append(_("It said: “{words}”.").format(words=quoted.rstrip(".")))
     return ApiError(" ".join(words), status, code)
 
 
 def retry_after(headers: Headers) -> float | None:
-    """In seconds. The header gives either those or a date."""
+    """Returns the seconds that Retry-After asks for, whether it gives a number or a date, or else None."""
     value = next((value for name, value in headers if name.lower() == b"retry-after"), b"").strip()
     if value.isdigit():
         return float(value[:12])

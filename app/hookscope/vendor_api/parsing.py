@@ -9,7 +9,7 @@ from hookscope.vendors.toml_table import Fields
 
 
 def parse_json(body: bytes) -> object:
-    """None for what is not JSON. Numbers stay the tokens that were sent."""
+    """Parses JSON, or returns None if it is invalid. Numbers stay the tokens that were sent."""
     try:
         return json.loads(body, parse_int=Number, parse_float=Number)
     except (ValueError, RecursionError):
@@ -21,12 +21,13 @@ def first(payload: JsonFields, fields: Fields) -> object:
 
 
 def whole_text(payload: JsonFields, fields: Fields) -> str | None:
-    """`JsonFields.text` shortens long values, which would spoil a URL or a secret."""
+    """Returns a field's text in full. `JsonFields.text` shortens it, which would spoil a URL or a secret."""
     found = first(payload, fields)
     return found.encode("utf-8", "replace").decode() if isinstance(found, str) and found else None
 
 
 def items_of(value: object, fields: Fields = ()) -> list[object] | None:
+    """Returns the list in a response: the value itself, the named field, or its only list-valued key."""
     if isinstance(value, dict):
         named = first(JsonFields(value), fields)
         lists = [each for each in value.values() if isinstance(each, list)]

@@ -14,6 +14,7 @@ _NUMERIC = re.compile(r"[0-9]+|0x[0-9a-f]*")
 
 
 def check_destination(rules: UrlRules, vendor: str, url: str) -> None:
+    """Raises an error that says why, if the vendor would refuse to deliver to this URL."""
     parts = checked_url(url)
     host = (parts.hostname or "").rstrip(".")
     if not _is_public(rules, host):

@@ -12,6 +12,8 @@ Call = Annotated[str, Meta(pattern=r"^((GET|POST|PUT|PATCH|DELETE) /[!-~]*)?\Z")
 
 
 class Calls(TomlTable, frozen=True):
+    """The endpoints of the vendor's API, by what they do."""
+
     create: Call = ""
     list: Call = ""
     update: Call = ""
@@ -24,12 +26,16 @@ class Calls(TomlTable, frozen=True):
 
 
 class RequestFields(TomlTable, frozen=True):
+    """The names of the JSON keys in a request that creates or updates a subscription."""
+
     url: str = "url"
     events: str = "events"
     status: str = "status"
 
 
 class ReplyFields(TomlTable, frozen=True):
+    """Where each value is found in the API's JSON responses."""
+
     id: Fields = ()
     url: Fields = ()
     events: Fields = ()
@@ -52,6 +58,8 @@ class ReplyFields(TomlTable, frozen=True):
 
 
 class UrlRules(TomlTable, frozen=True):
+    """The vendor's rules for the URLs that it delivers to."""
+
     https_only: bool = True
     public_ip_addresses: bool = False
     internal_suffixes: tuple[str, ...] = ("localhost", "local", "internal", "intranet", "lan", "home.arpa")
@@ -65,6 +73,8 @@ class NeedsPerson(TomlTable, frozen=True):
 
 
 class Api(TomlTable, frozen=True):
+    """The `[api]` table of a profile: how to authenticate, what to call, and how to read the responses."""
+
     url: str | None = None
     auth_header: HeaderName = "Authorization"
     auth_prefix: Annotated[str, Meta(pattern=r"^[ -~]*\Z")] = ""

@@ -15,16 +15,18 @@ from hookscope.vendors.signing.scheme import first_header
 from hookscope.vendors.toml_files import convert_table, read_toml, toml_error, toml_files
 
 
-class _Shelf(NamedTuple):
+class _Snapshot(NamedTuple):
     stamp: object
     profiles: dict[str, Profile]
     problems: dict[str, str]
 
 
 class VendorCatalog:
+    """Loads the vendor profiles on first use, and looks them up by name or by a request's headers."""
+
     def __init__(self, own_folder: Path | None = None) -> None:
         self._own_folder = own_folder
-        self._shelf: _Shelf | None = None
+        self._snapshot: _Snapshot | None = None
 
     @property
     def profiles(self) -> dict[str, Profile]:
@@ -37,9 +39,9 @@ class VendorCatalog:
 
     def refresh(self) -> bool:
         """Notice edits to the user's folder. Returns whether there were any."""
-        if self._shelf and self._shelf.stamp == self._stamp():
+        if self._snapshot and self._snapshot.stamp == self._stamp():
             return False
-        self._shelf = self._load()
+        self._snapshot = self._load()
         return True
 
     def by_title(self) -> list[tuple[str, Profile]]:
@@ -57,7 +59,10 @@ class VendorCatalog:
         )
 
     def recognise(self, request: Request) -> Profile | None:
-        """Of vendors that share a signature header, one whose marker is present wins."""
+        """Returns the vendor whose signature header the request carries, or None.
+
+        Of vendors that share a signature header, one whose marker is present wins.
+        """
         present = {name.lower() for name, _value in request.headers}
         unmarked = None
         for profile in self.profiles.values():
@@ -68,10 +73,10 @@ class VendorCatalog:
                     return profile
         return unmarked
 
-    def _loaded(self) -> _Shelf:
-        if self._shelf is None:
-            self._shelf = self._load()
-        return self._shelf
+    def _loaded(self) -> _Snapshot:
+        if self._snapshot is None:
+            self._snapshot = self._load()
+        return self._snapshot
 
     def _own_files(self) -> list[Path]:
         return toml_files(self._own_folder) if self._own_folder else []
@@ -84,21 +89,21 @@ class VendorCatalog:
                 stamps.append((path, status.st_mtime_ns, status.st_size))
         return stamps
 
-    def _load(self) -> _Shelf:
-        shelf, built_in = _Shelf(self._stamp(), {}, {}), {}
+    def _load(self) -> _Snapshot:
+        snapshot, built_in = _Snapshot(self._stamp(), {}, {}), {}
         for path in toml_files(RESOURCES / "vendors"):
             built_in[path.stem] = read_toml(path)
-            shelf.profiles[path.stem] = _profile(path, built_in[path.stem])
+            snapshot.profiles[path.stem] = _to_profile(path, built_in[path.stem])
         for path in self._own_files():
             name = path.stem.lower()
             try:
-                shelf.profiles[name] = _profile(path, _overlaid(built_in.get(name, {}), read_toml(path)))
+                snapshot.profiles[name] = _to_profile(path, _merged(built_in.get(name, {}), read_toml(path)))
             except HookscopeError as error:
-                shelf.problems[name] = str(error)
-        return shelf
+                snapshot.problems[name] = str(error)
+        return snapshot
 
 
-def _profile(path: Path, table: dict[str, Any]) -> Profile:
+def _to_profile(path: Path, table: dict[str, Any]) -> Profile:
     if not re.fullmatch(NAME_PATTERN, path.stem):
         raise toml_error(
             path, "", _("The file's name is the vendor's. Use letters, digits, dots and dashes.")
@@ -106,10 +111,13 @@ def _profile(path: Path, table: dict[str, Any]) -> Profile:
     return convert_table({"title": path.stem, **table, "name": path.stem.lower()}, Profile, path)
 
 
-def _overlaid(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
-    """Tables merge key by key. Anything else is replaced whole."""
+def _merged(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """Returns the built-in table with the user's laid over it.
+
+    Tables merge key by key. Anything else is replaced whole.
+    """
     merged = dict(base)
     for key, value in own.items():
         both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = _overlaid(base[key], value) if both_tables else value
+        merged[key] = _merged(base[key], value) if both_tables else value
     return merged

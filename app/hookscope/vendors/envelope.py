@@ -1,4 +1,4 @@
-"""Reading a delivery's identity and place in order."""
+"""Reads a delivery's envelope: its event id, type, document and place in order."""
 
 import math
 import re
@@ -43,7 +43,7 @@ def is_number(order_text: str) -> bool:
 
 
 def order_value(text: str) -> int | float | None:
-    """A number as itself, an instant in microseconds, and None for any other text."""
+    """Converts an order field to a sortable number: a time becomes microseconds, and other text None."""
     if match := _NUMBER.fullmatch(text):
         if match.lastindex is None and abs(whole := int(text)) < 1 << 63:
             return whole

@@ -23,18 +23,24 @@ class EventMatcher(TomlTable, frozen=True):
 
 
 class DocumentState(EventMatcher, frozen=True, kw_only=True):
+    """The state that a matching event leaves its document in."""
+
     name: str
     outcome: DocumentOutcome = "open"
     advice: str = ""
 
 
 class ExpectedEvent(EventMatcher, frozen=True, kw_only=True):
+    """An event that must arrive once a matching event has."""
+
     event: str
     """The type of event that must also come, once one that fits has."""
     same_instant: bool = False
 
 
 class Promises(TomlTable, frozen=True):
+    """The `[promises]` table of a profile: a document's states, and the events to expect."""
+
     states: tuple[DocumentState, ...] = ()
     """The first that fits an event is the state that it leaves its document in."""
     expects: tuple[ExpectedEvent, ...] = ()

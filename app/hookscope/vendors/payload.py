@@ -20,11 +20,11 @@ class Number(str):
     __slots__ = ()
 
 
-def _refuse(constant: str) -> None:
+def _refuse_constant(constant: str) -> None:
     raise ValueError(f"{constant} is not JSON")
 
 
-_decode = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=_refuse).decode
+_decode = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=_refuse_constant).decode
 
 
 class JsonFields:
@@ -39,7 +39,7 @@ class JsonFields:
         return None
 
     def value(self, field: str) -> object:
-        steps = _way_to(field)
+        steps = _parse_field(field)
         if isinstance(steps, bytes):
             header = self.header(steps)
             return header and header.decode("utf-8", "replace")
@@ -86,7 +86,10 @@ def _parse(request: Request, limit: int) -> object:
 
 
 def _storable(text: str) -> str:
-    """SQLite refuses lone surrogates, and an index should not hold megabytes. Texts stay distinct."""
+    """Returns the text in a form that SQLite can store and index.
+
+    SQLite refuses lone surrogates, and an index should not hold megabytes. Texts stay distinct.
+    """
     encoded = text.encode("utf-8", "backslashreplace")
     text = encoded.decode()
     if len(text) <= _MAX_FIELD:
@@ -95,7 +98,7 @@ def _storable(text: str) -> str:
 
 
 @lru_cache(maxsize=512)
-def _way_to(field: str) -> bytes | tuple[str, ...]:
+def _parse_field(field: str) -> bytes | tuple[str, ...]:
     """A header's name, or the steps into the body."""
     return (
         field.removeprefix(HEADER_FIELD).lower().encode()
@@ -105,6 +108,7 @@ def _way_to(field: str) -> bytes | tuple[str, ...]:
 
 
 def steps_of(field: str) -> tuple[str, ...]:
+    """Splits a dotted field name into its keys, undoing backslash escapes."""
     return tuple(re.sub(r"\\(.)", r"\1", step) for step in re.findall(r"(?:\\.|[^.])+", field))
 
 

@@ -13,11 +13,15 @@ from hookscope.vendors.toml_table import Condition, Fields, TomlTable
 
 
 class Versions(TomlTable, frozen=True):
+    """The field that holds a payload's version, and the versions that are supported."""
+
     field: str
     known: tuple[str, ...]
 
 
 class EnvelopeFields(TomlTable, frozen=True):
+    """Where a delivery holds its event id, type, document and other envelope values."""
+
     required: bool = False
     """A signed body that is not a JSON object with an event id is `bad_payload`."""
     event_id: Fields = ()
@@ -32,6 +36,8 @@ class EnvelopeFields(TomlTable, frozen=True):
 
 
 class Handshake(TomlTable, frozen=True):
+    """A challenge by which the vendor checks an endpoint, and the field to echo back."""
+
     when: Condition
     echo: str
 
@@ -66,6 +72,8 @@ class Transport(TomlTable, frozen=True):
 
 
 class Profile(TomlTable, frozen=True):
+    """One vendor's profile, as read from its TOML file."""
+
     name: str
     title: Annotated[str, Meta(min_length=1, max_length=80)]
     signature: Scheme

@@ -16,6 +16,8 @@ from hookscope.vendors.signing.scheme import first_header
 
 
 class VendorAttempt(Struct, frozen=True):
+    """One delivery of an event, with its attempt number."""
+
     delivery: Delivery
     number: int
 
@@ -30,7 +32,7 @@ class TimelineEvent(Struct):
 
     @property
     def delivery(self) -> Delivery:
-        """The one that counts as its arrival: the first that was answered 2xx, or else the first."""
+        """The delivery that counts as the event's arrival: the first answered 2xx, or else the first."""
         return next((each for each in self.attempts if each.delivery.answered), self.attempts[0]).delivery
 
     @property
@@ -39,6 +41,8 @@ class TimelineEvent(Struct):
 
 
 class Certainty(StrEnum):
+    """How sure it is that an absent event is missing."""
+
     MISSING = "missing"
     """The subscription includes it, and the vendor's usual delay has passed."""
     AWAITED = "awaited"
@@ -47,14 +51,18 @@ class Certainty(StrEnum):
 
 
 class Absence(Struct, frozen=True):
+    """An event that the vendor promises, and that has not arrived."""
+
     event_type: str
     certainty: Certainty
     beside: int
-    """The place, among the happenings, of the one that calls for it."""
+    """The index in `Timeline.events` of the event that calls for it."""
     same_instant: bool
 
 
 class Timeline(Struct, frozen=True):
+    """One document's events in order, with those that are absent or came too often."""
+
     events: list[TimelineEvent]
     """In the vendor's order where that is known, and equal values in the order they arrived."""
     ordered: bool
@@ -74,7 +82,7 @@ class Timeline(Struct, frozen=True):
 
 
 def attempt_number(transport: Transport, request: Request, counted: int) -> int:
-    """The vendor's own count where it sends one: tries that never arrived are in it too."""
+    """Returns the attempt number in the vendor's header, which counts lost tries too, or else `counted`."""
     stated = first_header(request, transport.attempt_header) or b""
     return int(stated) if stated.isdigit() and len(stated) < 6 else counted
 
@@ -85,7 +93,10 @@ def timeline_of(
     subscribed: Collection[str] | None,
     now: int,
 ) -> Timeline:
-    """`captured` is in arrival order. `subscribed` is None where the subscription is unknown."""
+    """Builds the timeline of one document's deliveries.
+
+    `captured` is in arrival order. `subscribed` is None where the subscription is unknown.
+    """
     promises, transport = (profile.promises, profile.transport) if profile else (Promises(), Transport())
     by_verdict: dict[Verdict, dict[object, TimelineEvent]] = {Verdict.VERIFIED: {}, Verdict.UNVERIFIED: {}}
     strays = []
@@ -93,10 +104,10 @@ def timeline_of(
         if delivery.verdict not in by_verdict:
             strays.append(delivery)
             continue
-        alike, identity = by_verdict[delivery.verdict], delivery.event_id or delivery.id
-        if identity not in alike:
-            alike[identity] = _timeline_event(promises, delivery, Payload(request))
-        attempts = alike[identity].attempts
+        by_identity, identity = by_verdict[delivery.verdict], delivery.event_id or delivery.id
+        if identity not in by_identity:
+            by_identity[identity] = _timeline_event(promises, delivery, Payload(request))
+        attempts = by_identity[identity].attempts
         attempts.append(VendorAttempt(delivery, attempt_number(transport, request, len(attempts) + 1)))
     if by_verdict[Verdict.VERIFIED]:
         strays += [
@@ -123,14 +134,14 @@ def _timeline_event(promises: Promises, delivery: Delivery, payload: Payload) ->
 def _absences(
     promises: Promises, events: list[TimelineEvent], subscribed: Collection[str] | None, now: int
 ) -> Iterator[Absence]:
-    accounted: set[object] = {each.delivery.event_type for each in events}
-    accounted |= {(each.delivery.event_type, each.delivery.order_value) for each in events}
+    seen: set[object] = {each.delivery.event_type for each in events}
+    seen |= {(each.delivery.event_type, each.delivery.order_value) for each in events}
     for place, event in enumerate(events):
         for expected in event.expects:
             wanted = (expected.event, event.delivery.order_value) if expected.same_instant else expected.event
-            if wanted in accounted or (subscribed is not None and expected.event not in subscribed):
+            if wanted in seen or (subscribed is not None and expected.event not in subscribed):
                 continue
-            accounted.add(wanted)
+            seen.add(wanted)
             if subscribed is None or promises.usual_delay is None:
                 certainty = Certainty.NOT_SEEN
             else:

@@ -15,6 +15,8 @@ class TomlTable(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
 
 
 class Condition(TomlTable, frozen=True):
+    """A test that one field of a delivery holds a given value."""
+
     field: str
     equals: str | bool
 

@@ -35,8 +35,8 @@ def key(value=SECRET, number=1, source="own", **details):
     return Key(Secret(number, source, f"label {number}", Storage.MEMORY, "entry", 0, **details), value)
 
 
-def signed(vendor, body=COMPACT, secret=SECRET, at=NOW, **recipe):
-    scheme = replace(PROFILES[vendor].signature, **recipe)
+def signed(vendor, body=COMPACT, secret=SECRET, at=NOW, **scheme_changes):
+    scheme = replace(PROFILES[vendor].signature, **scheme_changes)
     return sign(scheme, Request("POST", b"/s", (), body), secret, at, "k1")
 
 
@@ -167,7 +167,7 @@ def test_a_right_digest_in_a_header_of_the_wrong_form():
 
 
 @timed_vendors
-def test_another_recipe_in_the_right_headers(vendor):
+def test_another_scheme_in_the_right_headers(vendor):
     assert codes(vendor, signed(vendor, signed="{body}")) == ["other_scheme"]
     other = "{timestamp}:{body}" if vendor != "paddle" else "{timestamp}.{body}"
     assert codes(vendor, signed(vendor, signed=other)) == ["other_scheme"]

@@ -10,7 +10,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from hookscope.model.request import Request
 from hookscope.vendors.signing.hmac_signature import random_secret, sign
-from tests.vendors.signing.test_verify import PROFILES, judged, key
+from tests.vendors.signing.test_verify import PROFILES, key, verify_delivery
 
 BODY = '{"id": "evt_1",  "name": "Ñandú"}'
 
@@ -23,7 +23,9 @@ def ours(vendor):
 
 
 def verdict(vendor, secret, headers):
-    return judged(vendor, BODY.encode(), headers.items(), [key(secret)], int(time.time() * 1000)).verdict
+    return verify_delivery(
+        vendor, BODY.encode(), headers.items(), [key(secret)], int(time.time() * 1000)
+    ).verdict
 
 
 def test_stripe():

@@ -23,14 +23,14 @@ def key(value=SECRET, number=1, **details):
     return Key(Secret(number, "s", "label", Storage.MEMORY, "entry", 0, **details), value)
 
 
-def judged(vendor, body, headers, keys=None, now_ms=NOW * 1000, **source):
+def verify_delivery(vendor, body, headers, keys=None, now_ms=NOW * 1000, **source):
     pairs = tuple((name.encode(), value.encode("latin-1")) for name, value in headers)
     arrival = Arrival(Request("POST", b"/s", pairs, body), now_ms)
     return verify(arrival, Source("s", vendor, **source), PROFILES[vendor], [key()] if keys is None else keys)
 
 
 def outcome(vendor, body, keys=None, at=NOW, key_id="k1", **options):
-    verification = judged(
+    verification = verify_delivery(
         vendor, body, signature_headers(vendor, body, at=at, key_id=key_id), keys, **options
     )
     return verification.verdict, verification.response.status
@@ -39,7 +39,7 @@ def outcome(vendor, body, keys=None, at=NOW, key_id="k1", **options):
 @pytest.mark.parametrize("vector", VECTORS, ids=lambda vector: vector["id"])
 def test_vector(vector):
     body, keys = base64.b64decode(vector["body_base64"]), [key(vector["secret"])]
-    verification = judged(vector["vendor"], body, vector["headers"], keys, vector["now"] * 1000)
+    verification = verify_delivery(vector["vendor"], body, vector["headers"], keys, vector["now"] * 1000)
     assert (verification.verdict in AUTHENTIC) == vector["valid"], vector["note"]
 
 
@@ -103,8 +103,8 @@ def test_what_is_signed_verifies_and_one_more_byte_does_not(vendor, body):
     secret = random_secret(profile.signature)
     request = sign(profile.signature, Request("POST", b"/", (), body), secret, NOW)
     headers = [(name.decode(), value.decode()) for name, value in request.headers]
-    assert judged(vendor, body, headers, [key(secret)]).verdict in AUTHENTIC
-    assert judged(vendor, body + b" ", headers, [key(secret)]).verdict is Verdict.BAD_SIGNATURE
+    assert verify_delivery(vendor, body, headers, [key(secret)]).verdict in AUTHENTIC
+    assert verify_delivery(vendor, body + b" ", headers, [key(secret)]).verdict is Verdict.BAD_SIGNATURE
 
 
 @pytest.mark.parametrize("vendor", PROFILES)
@@ -115,4 +115,4 @@ def test_no_broken_header_passes_or_raises(vendor, text, stamp):
         (scheme.header[0], text),
         *((name, stamp) for name in scheme.timestamp_header + scheme.id_header),
     ]
-    assert judged(vendor, b"{}", headers).verdict in (Verdict.MALFORMED, Verdict.BAD_SIGNATURE)
+    assert verify_delivery(vendor, b"{}", headers).verdict in (Verdict.MALFORMED, Verdict.BAD_SIGNATURE)

@@ -1,4 +1,4 @@
-"""Working out an unknown vendor's scheme from one request and its secret, by trying the common recipes."""
+"""Detects an unknown vendor's signature scheme from one request and its secret, by trying common ones."""
 
 import hashlib
 import re
@@ -15,14 +15,14 @@ from hookscope.vendors.signing.hmac_signature import digest_matches
 from hookscope.vendors.signing.parse_header import parse_signature
 from hookscope.vendors.signing.scheme import DigestEncoding, Hash, KeyEncoding, Scheme
 
-_JOINTS = (".", ":", "", "\n", "|", ",", ";", " ", "\0", "-", "_")
-_STAMP = re.compile(r"(?<![0-9A-Za-z])[12][0-9]{9}(?:[0-9]{3})?(?![0-9A-Za-z])")
+_SEPARATORS = (".", ":", "", "\n", "|", ",", ";", " ", "\0", "-", "_")
+_TIMESTAMP = re.compile(r"(?<![0-9A-Za-z])[12][0-9]{9}(?:[0-9]{3})?(?![0-9A-Za-z])")
 _ID_HEADER = re.compile(r"(\b|_)(id|delivery|nonce)$", re.IGNORECASE)
 _MAX_OF_EACH = 4
 _MAX_HASHED = 2 << 30
 
 
-class _Found(NamedTuple):
+class _HeaderMatch(NamedTuple):
     header: str
     value: str
     """The header's whole value."""
@@ -30,11 +30,11 @@ class _Found(NamedTuple):
 
 
 def detect_scheme(request: Request, secret: str, progress: Progress = no_progress) -> Scheme | None:
-    """A scheme by which the engine itself verifies this request, or None."""
+    """Returns a scheme under which this request verifies with the secret, or None."""
     headers = [(name.decode(), value.decode()) for name, value in request.headers if (name + value).isascii()]
     headers.sort(key=lambda pair: not re.search("sig|hmac|hash|digest", pair[0], re.IGNORECASE))
     tries = _MAX_HASHED // (len(request.body) + 20_000)
-    for table in islice(_recipes(headers, secret), tries):
+    for table in islice(_candidate_schemes(headers, secret), tries):
         progress(0, 0)
         try:
             scheme = msgspec.convert(table, Scheme)
@@ -47,35 +47,37 @@ def detect_scheme(request: Request, secret: str, progress: Progress = no_progres
     return None
 
 
-def _recipes(headers: list[tuple[str, str]], secret: str) -> Iterator[dict[str, object]]:
-    stamps = [_Found(name, value, text) for name, value in headers for text in _STAMP.findall(value)]
+def _candidate_schemes(headers: list[tuple[str, str]], secret: str) -> Iterator[dict[str, object]]:
+    timestamps = [
+        _HeaderMatch(name, value, text) for name, value in headers for text in _TIMESTAMP.findall(value)
+    ]
     ids = [name for name, _value in headers if _ID_HEADER.search(name)][:_MAX_OF_EACH]
     for found, hash_name, encoding in islice(_digests(headers), 8 * _MAX_OF_EACH):
-        usable = [each for each in stamps if each.header == found.header or each.text == each.value]
-        for stamp in [*usable[:_MAX_OF_EACH], None]:
-            for layout, key in product(_layouts(found, stamp, ids), _keys(secret)):
+        usable = [each for each in timestamps if each.header == found.header or each.text == each.value]
+        for timestamp in [*usable[:_MAX_OF_EACH], None]:
+            for layout, key in product(_signed_templates(found, timestamp, ids), _key_encodings(secret)):
                 table = {"header": [found.header], "hash": hash_name, "digest": encoding}
-                yield {**table, **_header_form(found, stamp), **layout, **key}
+                yield {**table, **_header_format(found, timestamp), **layout, **key}
 
 
-def _digests(headers: list[tuple[str, str]]) -> Iterator[tuple[_Found, str, str]]:
+def _digests(headers: list[tuple[str, str]]) -> Iterator[tuple[_HeaderMatch, str, str]]:
     model = Scheme(("",))
     for (name, value), hash_name, encoding in product(headers, get_args(Hash), get_args(DigestEncoding)):
         if len(value) >= hashlib.new(hash_name).digest_size:
             pattern = replace(model, hash=hash_name, digest=encoding).digest_pattern
             for text in re.findall(rf"(?<![A-Za-z0-9]){pattern}(?![A-Za-z0-9])", value)[:_MAX_OF_EACH]:
-                yield _Found(name, value, text), hash_name, encoding
+                yield _HeaderMatch(name, value, text), hash_name, encoding
 
 
-def _header_form(digest: _Found, stamp: _Found | None) -> dict[str, object]:
+def _header_format(digest: _HeaderMatch, timestamp: _HeaderMatch | None) -> dict[str, object]:
     form: dict[str, object] = {}
     written = digest.value.replace(digest.text, "{digest}", 1)
-    if stamp:
-        form["timestamp_unit"] = "ms" if len(stamp.text) == 13 else "s"
-        if stamp.header == digest.header:
-            written = written.replace(stamp.text, "{timestamp}", 1)
+    if timestamp:
+        form["timestamp_unit"] = "ms" if len(timestamp.text) == 13 else "s"
+        if timestamp.header == digest.header:
+            written = written.replace(timestamp.text, "{timestamp}", 1)
         else:
-            form["timestamp_header"] = [stamp.header]
+            form["timestamp_header"] = [timestamp.header]
     for separator in " ;,":  # Labelled items may come in any order, and a rotation adds digests.
         items = [item for item in written.split(separator) if "{" in item]
         if separator in written and all(re.fullmatch(r"[^{ ]+\{\w+\}", item) for item in items):
@@ -83,23 +85,25 @@ def _header_form(digest: _Found, stamp: _Found | None) -> dict[str, object]:
     return {**form, "format": written}
 
 
-def _layouts(digest: _Found, stamp: _Found | None, ids: list[str]) -> Iterator[dict[str, object]]:
-    if stamp is None:
+def _signed_templates(
+    digest: _HeaderMatch, timestamp: _HeaderMatch | None, ids: list[str]
+) -> Iterator[dict[str, object]]:
+    if timestamp is None:
         yield {"signed": "{body}"}
-    parts = ["{timestamp}"] if stamp else []
+    parts = ["{timestamp}"] if timestamp else []
     versions = dict.fromkeys([*re.findall(r"\bv[0-9]\b", digest.value)[:1], "v0", "v1"])
-    for joint in _JOINTS:
-        if stamp:
-            yield {"signed": joint.join(["{timestamp}", "{body}"])}
-            yield {"signed": joint.join(["{body}", "{timestamp}"])}
+    for separator in _SEPARATORS:
+        if timestamp:
+            yield {"signed": separator.join(["{timestamp}", "{body}"])}
+            yield {"signed": separator.join(["{body}", "{timestamp}"])}
         for version in versions:
-            yield {"signed": joint.join([version, *parts, "{body}"])}
+            yield {"signed": separator.join([version, *parts, "{body}"])}
         for header in ids:
             for order in dict.fromkeys([("{id}", *parts), (*parts, "{id}")]):
-                yield {"signed": joint.join([*order, "{body}"]), "id_header": [header]}
+                yield {"signed": separator.join([*order, "{body}"]), "id_header": [header]}
 
 
-def _keys(secret: str) -> list[dict[str, object]]:
+def _key_encodings(secret: str) -> list[dict[str, object]]:
     prefixes = dict.fromkeys(["", *re.findall(r"^[A-Za-z]+(?:_[a-z]+)*_", secret)])
     return [
         {"key": encoding, "key_prefix": prefix} for prefix in prefixes for encoding in get_args(KeyEncoding)

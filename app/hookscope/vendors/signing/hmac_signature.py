@@ -1,4 +1,4 @@
-"""Signing and checking, for every vendor. Nothing here reads a clock."""
+"""Signs requests and checks their HMAC signatures, for every vendor. Nothing here reads a clock."""
 
 import base64
 import hmac
@@ -19,15 +19,15 @@ def sign(scheme: Scheme, request: Request, secret: str, seconds: int, key_id: st
     timestamp = b"%d" % (seconds * 1000 // scheme.ms_per_tick)
     message_id = first_header(request, scheme.id_header) or b"msg_" + secrets.token_hex(12).encode()
     digest = scheme.digest_of(key, scheme.signed_bytes(request.body, timestamp, message_id))
-    request = _put(request, scheme.id_header, message_id)
-    request = _put(request, scheme.timestamp_header, timestamp)
+    request = _with_header(request, scheme.id_header, message_id)
+    request = _with_header(request, scheme.timestamp_header, timestamp)
     if key_id:
-        request = _put(request, scheme.key_id_header, key_id.encode())
+        request = _with_header(request, scheme.key_id_header, key_id.encode())
     header = scheme.format.encode().replace(b"{timestamp}", timestamp).replace(b"{digest}", digest)
-    return _put(request, scheme.header, header)
+    return _with_header(request, scheme.header, header)
 
 
-def _put(request: Request, names: HeaderNames, value: bytes) -> Request:
+def _with_header(request: Request, names: HeaderNames, value: bytes) -> Request:
     spellings = [name for name in names if request.header(name.lower().encode()) is not None] or names
     return request.with_header(spellings[0].encode(), value) if spellings else request
 
@@ -57,11 +57,13 @@ def digest_matches(scheme: Scheme, signature: ParsedSignature, body: bytes, secr
 
 
 def is_tried_for(scheme: Scheme, secret: Secret, signature: ParsedSignature, received_at: int) -> bool:
+    """Returns whether a secret applies to this signature: its key id fits, and it was not yet retired."""
     fits_key_id = not scheme.key_id_header or secret.key_id in (None, signature.key_id)
     return fits_key_id and was_live(secret, signature, received_at)
 
 
 def was_live(secret: Secret, signature: ParsedSignature, received_at: int) -> bool:
+    """Returns whether the request arrived, or was signed, before the secret was retired."""
     if secret.retired_at is None or received_at < secret.retired_at:
         return True
     # A timestamp names a whole second, and all of that second must lie before the retirement.
@@ -78,6 +80,7 @@ def age(scheme: Scheme, timestamp: bytes, received_at: int) -> float:
 
 
 def on_time(scheme: Scheme, signature: ParsedSignature, received_at: int) -> bool:
+    """Returns whether the signature's timestamp, if any, is within the scheme's tolerance."""
     if signature.timestamp is None:
         return True
     seconds = age(scheme, signature.timestamp, received_at)

@@ -1,4 +1,4 @@
-"""Reading what a request's signature headers claim, by the grammar of the vendor's own verifier."""
+"""Parses a request's signature headers, by the grammar of the vendor's own verifier."""
 
 import re
 
@@ -14,6 +14,8 @@ _LEADING_HEX_PAIRS = re.compile(rb"(?:[0-9a-fA-F]{2})+")
 
 
 class ParsedSignature(Struct, frozen=True):
+    """The values in a request's signature headers."""
+
     digests: list[bytes]
     """Any one of them may match."""
     timestamp: bytes | None = None
@@ -23,11 +25,11 @@ class ParsedSignature(Struct, frozen=True):
 
 
 def parse_signature(scheme: Scheme, request: Request) -> ParsedSignature | None:
-    """None if a header is missing or breaks the grammar."""
+    """Parses the signature headers, or returns None if one is missing or breaks the grammar."""
     header = first_header(request, scheme.header)
     if header is None or not header.isascii():
         return None
-    timestamp, digests = _exact(scheme, header)
+    timestamp, digests = _parse_exact(scheme, header)
     # Every grammar reads a header in the vendor's own form alike, and that is the quickest to read.
     if not digests or (timestamp and timestamp.startswith(b"0")):
         timestamp, digests = _GRAMMARS[scheme.grammar](scheme, header)
@@ -43,13 +45,13 @@ def parse_signature(scheme: Scheme, request: Request) -> ParsedSignature | None:
     return ParsedSignature(digests, timestamp, message_id, key_name, scheme.ms_per_tick)
 
 
-def _exact(scheme: Scheme, header: bytes) -> _Parsed:
+def _parse_exact(scheme: Scheme, header: bytes) -> _Parsed:
     match = scheme.exact_pattern.fullmatch(header)
     return (match.groupdict().get("timestamp"), [match["digest"]]) if match else (None, [])
 
 
-def _list(scheme: Scheme, header: bytes) -> _Parsed:
-    """Items in any order, untrimmed. Unknown ones are skipped, and there may be several digests."""
+def _parse_list(scheme: Scheme, header: bytes) -> _Parsed:
+    """Parses untrimmed items in any order. Unknown ones are skipped, and there may be several digests."""
     items = header.split(scheme.separator.encode())
     found = {
         name: [item.removeprefix(label) for item in items if item.startswith(label)]
@@ -60,7 +62,7 @@ def _list(scheme: Scheme, header: bytes) -> _Parsed:
     return b"%d" % int(timestamp) if well_formed else None, found["digest"]
 
 
-def _lenient(scheme: Scheme, header: bytes) -> _Parsed:
+def _parse_lenient(scheme: Scheme, header: bytes) -> _Parsed:
     """What JavaScript makes of `key=value` items put into a Map, so that the last of a key wins.
 
     `parseInt` and `Buffer.from(text, "hex")` both stop at the first character that they cannot use.
@@ -74,4 +76,4 @@ def _lenient(scheme: Scheme, header: bytes) -> _Parsed:
     return b"%d" % int(number[1] + number[2]) if number else None, [digest[0].lower()] if digest else []
 
 
-_GRAMMARS = {"exact": _exact, "list": _list, "lenient": _lenient}
+_GRAMMARS = {"exact": _parse_exact, "list": _parse_list, "lenient": _parse_lenient}

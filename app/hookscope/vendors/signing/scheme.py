@@ -1,4 +1,4 @@
-"""A vendor's recipe for signing, as its profile states it."""
+"""A vendor's signature scheme, as its profile states it."""
 
 import base64
 import hashlib
@@ -25,6 +25,8 @@ PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
 class Scheme(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, dict=True):
+    """The `[signature]` table of a profile: which bytes are signed, and how the headers carry the result."""
+
     header: Annotated[HeaderNames, Meta(min_length=1)]
     format: HeaderText = "{digest}"
     signed: str = "{body}"
@@ -112,7 +114,7 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
         return self._signed_template % {b"body": body, b"timestamp": timestamp, b"id": message_id}
 
     def key_bytes(self, secret: str) -> bytes | None:
-        """None for a secret that is not in the encoding that the vendor issues."""
+        """Returns the HMAC key for a secret, or None if the secret is not in the vendor's encoding."""
         text = secret.removeprefix(self.key_prefix)
         try:
             if self.key == "base64":
@@ -123,7 +125,7 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
 
     def digest_of(self, key: bytes, signed: bytes) -> bytes:
         """The digest, written as the header holds it."""
-        mac = _keyed(key, self.hash).copy()
+        mac = _keyed_hmac(key, self.hash).copy()
         mac.update(signed)
         raw = mac.digest()
         if self.digest == "hex":
@@ -136,8 +138,11 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
 
 
 @lru_cache(32)
-def _keyed(key: bytes, hash_name: Hash) -> hmac.HMAC:
-    """`hmac.digest` is slower, and gives up the GIL each time, which a busy forwarder then keeps."""
+def _keyed_hmac(key: bytes, hash_name: Hash) -> hmac.HMAC:
+    """Returns a cached HMAC object for this key, for the caller to copy.
+
+    `hmac.digest` is slower, and gives up the GIL each time, which a busy forwarder then keeps.
+    """
     return hmac.new(key, digestmod=hash_name)
 
 

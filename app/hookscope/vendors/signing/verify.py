@@ -31,6 +31,7 @@ _Failure = tuple[Verdict, int | None, int | None]
 
 
 def verify(arrival: Arrival, source: Source, profile: Profile | None, keys: Sequence[Key]) -> Verification:
+    """Checks a request's size, signature, timestamp and payload, and returns its verdict and response."""
     if profile is None:
         verdict = Verdict.TOO_LARGE if arrival.cut else Verdict.UNVERIFIED
         return Verification(
@@ -50,13 +51,13 @@ def with_known_verdict(
     status: int | None,
     secret_id: int | None,
 ) -> Verification:
-    """Read what a request says of itself, when the signature check has already settled its verdict."""
+    """Builds the verification of a request whose verdict the signature check has already settled."""
     envelope = read_envelope(profile, source, Payload(arrival.request, _MAX_PARSED_UNSIGNED))
     return Verification(profile.name, verdict, Response(status), envelope, secret_id)
 
 
 def _check_signature(arrival: Arrival, profile: Profile, keys: Sequence[Key]) -> Key | _Failure:
-    """The key that signed it in time, or else the verdict, the reply and the secret that gave the digest."""
+    """Returns the key that signed the request in time, or else the verdict, status and secret id."""
     scheme, request = profile.signature, arrival.request
     if arrival.cut or len(request.body) > profile.transport.max_body:
         return _failure(Verdict.TOO_LARGE)
@@ -85,7 +86,7 @@ def _failure(verdict: Verdict, secret_id: int | None = None) -> _Failure:
 
 
 def verify_payload(arrival: Arrival, source: Source, profile: Profile, secret_id: int | None) -> Verification:
-    """Judge a request whose signature and clock are known to hold."""
+    """Verifies the payload of a request whose signature and timestamp are known to be valid."""
     payload = Payload(arrival.request)
     envelope = read_envelope(profile, source, payload)
     verdict = _payload_verdict(profile, source, payload, envelope)

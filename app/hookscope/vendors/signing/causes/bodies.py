@@ -15,13 +15,15 @@ _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class BodyGuess(NamedTuple):
+    """A body that may be the one that was signed."""
+
     body: bytes
     causes: tuple[Cause, ...]
     """What is proved if this body gives the digest."""
 
 
 def body_guesses(request: Request, shuffled: bool) -> Iterator[BodyGuess]:
-    """The simplest first, and none twice, so that each change gets its plainest name."""
+    """Yields each body that may have been signed once, simplest first, so each gets its plainest cause."""
     seen = {hash(request.body)}
     for guess in _all_guesses(request, shuffled):
         if hash(guess.body) not in seen:
@@ -37,49 +39,49 @@ def _all_guesses(request: Request, shuffled: bool) -> Iterator[BodyGuess]:
             "decompress it before the check, or sign the bytes as sent."
         )
         yield (start := BodyGuess(decoded, (Cause(CauseCode.COMPRESSION, message),)))
-    yield from _endings(start)
-    for simple in (_line_breaks, _charsets):
+    yield from _trailing_newlines(start)
+    for simple in (_line_endings, _charsets):
         for guess in simple(start):
             yield guess
-            yield from _endings(guess)
-    yield from _respellings(start, shuffled)
+            yield from _trailing_newlines(guess)
+    yield from _reserializations(start, shuffled)
 
 
-def _then(guess: BodyGuess, body: bytes, code: CauseCode, message: str) -> BodyGuess:
+def _with_change(guess: BodyGuess, body: bytes, code: CauseCode, message: str) -> BodyGuess:
     return BodyGuess(body, (*guess.causes, Cause(code, message)))
 
 
-def _endings(guess: BodyGuess) -> Iterator[BodyGuess]:
+def _trailing_newlines(guess: BodyGuess) -> Iterator[BodyGuess]:
     body, code = guess.body, CauseCode.TRAILING_NEWLINE
     if body.endswith((b"\n", b"\r")):
         added = _(
             "This signature fits the body without its final newline. An editor or echo added one after "
             "it was signed; send the exact bytes."
         )
-        yield _then(guess, body.removesuffix(b"\n").removesuffix(b"\r"), code, added)
-        yield _then(guess, body.rstrip(b"\r\n"), code, added)
+        yield _with_change(guess, body.removesuffix(b"\n").removesuffix(b"\r"), code, added)
+        yield _with_change(guess, body.rstrip(b"\r\n"), code, added)
     lost = _(
         "This signature fits the body with a newline at its end. Something trimmed it after it was "
         "signed; keep the exact bytes."
     )
-    yield _then(guess, body + b"\n", code, lost)
-    yield _then(guess, body + b"\r\n", code, lost)
+    yield _with_change(guess, body + b"\n", code, lost)
+    yield _with_change(guess, body + b"\r\n", code, lost)
 
 
-def _line_breaks(guess: BodyGuess) -> Iterator[BodyGuess]:
+def _line_endings(guess: BodyGuess) -> Iterator[BodyGuess]:
     if b"\n" in guess.body:
         message = _(
             "This signature fits the body with {ending} line endings. An editor, Git or the clipboard "
             "converted them after it was signed; handle the body as bytes, not text."
         )
         unix = guess.body.replace(b"\r\n", b"\n")
-        yield _then(guess, unix, CauseCode.LINE_ENDINGS, message.format(ending="LF"))
-        yield _then(
+        yield _with_change(guess, unix, CauseCode.LINE_ENDINGS, message.format(ending="LF"))
+        yield _with_change(
             guess, unix.replace(b"\n", b"\r\n"), CauseCode.LINE_ENDINGS, message.format(ending="CRLF")
         )
 
 
-def _text_of(body: bytes) -> tuple[str, bool]:
+def _decode(body: bytes) -> tuple[str, bool]:
     """The text, and whether it was in UTF-8."""
     for charset in ("utf-16" if body.startswith(_UTF16_MARKS) else "utf-8-sig", "cp1252"):
         with suppress(UnicodeError):
@@ -87,12 +89,12 @@ def _text_of(body: bytes) -> tuple[str, bool]:
     return body.decode("latin-1"), False
 
 
-def _recoded(guess: BodyGuess, body: bytes, charset: str) -> BodyGuess:
+def _with_charset(guess: BodyGuess, body: bytes, charset: str) -> BodyGuess:
     message = _(
         "This signature fits the same text in {charset}. Something decoded the body and encoded it "
         "another way; verify the raw bytes."
     )
-    return _then(guess, body, CauseCode.CHARSET, message.format(charset=charset))
+    return _with_change(guess, body, CauseCode.CHARSET, message.format(charset=charset))
 
 
 def _charsets(guess: BodyGuess) -> Iterator[BodyGuess]:
@@ -102,31 +104,31 @@ def _charsets(guess: BodyGuess) -> Iterator[BodyGuess]:
             "This signature fits the body without its byte order mark. An editor added one after it was "
             "signed; save the body as UTF-8 without a BOM."
         )
-        yield _then(guess, body.removeprefix(codecs.BOM_UTF8), CauseCode.CHARSET, message)
+        yield _with_change(guess, body.removeprefix(codecs.BOM_UTF8), CauseCode.CHARSET, message)
     else:
         message = _(
             "This signature fits the body with a byte order mark at its start. Reading it as text dropped "
             "the mark; verify the raw bytes."
         )
-        yield _then(guess, codecs.BOM_UTF8 + body, CauseCode.CHARSET, message)
+        yield _with_change(guess, codecs.BOM_UTF8 + body, CauseCode.CHARSET, message)
     if body.isascii():
         return
-    text, _in_utf8 = _text_of(body)
-    yield _recoded(guess, text.encode(), "UTF-8")
+    text, _in_utf8 = _decode(body)
+    yield _with_charset(guess, text.encode(), "UTF-8")
     for charset in ("Latin-1", "Windows-1252"):
         with suppress(UnicodeError):
             narrow = text.encode(charset)
             # UTF-8 that was read in a one-byte charset, and written out again, is undone the same way.
-            yield _recoded(guess, narrow, "UTF-8" if _text_of(narrow)[1] else charset)
-    yield _recoded(guess, body.decode("latin-1").encode(), "UTF-8")
-    yield _recoded(guess, unicodedata.normalize("NFC", text).encode(), "Unicode NFC")
-    yield _recoded(guess, unicodedata.normalize("NFD", text).encode(), "Unicode NFD")
+            yield _with_charset(guess, narrow, "UTF-8" if _decode(narrow)[1] else charset)
+    yield _with_charset(guess, body.decode("latin-1").encode(), "UTF-8")
+    yield _with_charset(guess, unicodedata.normalize("NFC", text).encode(), "Unicode NFC")
+    yield _with_charset(guess, unicodedata.normalize("NFD", text).encode(), "Unicode NFD")
 
 
-def _respellings(guess: BodyGuess, shuffled: bool) -> Iterator[BodyGuess]:
-    text, in_utf8 = _text_of(guess.body)
+def _reserializations(guess: BodyGuess, shuffled: bool) -> Iterator[BodyGuess]:
+    text, in_utf8 = _decode(guess.body)
     if not in_utf8:
-        guess = _recoded(guess, guess.body, "UTF-8")
+        guess = _with_charset(guess, guess.body, "UTF-8")
     message = _(
         "This signature fits the same JSON {spelling}. Something parsed and rewrote the body before the "
         "check; verify the raw bytes."
@@ -136,4 +138,4 @@ def _respellings(guess: BodyGuess, shuffled: bool) -> Iterator[BodyGuess]:
         if b"\n" in body:
             forms.append((body.replace(b"\n", b"\r\n"), [*phrases, _("with CRLF line endings")]))
         for form, words in forms:
-            yield _then(guess, form, CauseCode.RESERIALIZED, message.format(spelling=", ".join(words)))
+            yield _with_change(guess, form, CauseCode.RESERIALIZED, message.format(spelling=", ".join(words)))

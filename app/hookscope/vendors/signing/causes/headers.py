@@ -16,7 +16,7 @@ _MILLISECONDS = range(10**11, 10**14)
 
 
 def _in_milliseconds(candidates: SignatureCandidates) -> bool:
-    """Where the vendor counts seconds."""
+    """Returns whether the timestamp is in milliseconds although the vendor counts seconds."""
     return (
         candidates.profile.signature.ms_per_tick == 1000
         and int(candidates.signature.timestamp or 0) in _MILLISECONDS
@@ -24,7 +24,7 @@ def _in_milliseconds(candidates: SignatureCandidates) -> bool:
 
 
 def timestamp_causes(candidates: SignatureCandidates, arrival: Arrival) -> Iterator[Cause]:
-    """Only for a timestamp that the digest is known to cover."""
+    """Yields a wrong unit or clock skew. Call it only for a timestamp that the digest covers."""
     profile, timestamp = candidates.profile, candidates.signature.timestamp
     if timestamp is None:
         return
@@ -54,6 +54,7 @@ def timestamp_causes(candidates: SignatureCandidates, arrival: Arrival) -> Itera
 
 
 def key_id_causes(candidates: SignatureCandidates, own: Sequence[Key]) -> Iterator[Cause]:
+    """Yields a cause if no secret is held for the key id that the request names."""
     header, key_id = candidates.profile.signature.key_id_header, candidates.signature.key_id
     held = {key.secret.key_id for key in own}
     if not (header and held and candidates.digests) or held & {None, key_id}:
@@ -63,28 +64,31 @@ def key_id_causes(candidates: SignatureCandidates, own: Sequence[Key]) -> Iterat
     else:
         message = _("The {header} header is missing, and secrets are held only for {held}. Send the key id.")
     known = shortened(", ".join(sorted(f"“{each}”" for each in held)), 200)
-    said = message.format(key_id=shortened(key_id or "", 80), held=known, header=header[0])
-    yield Cause(CauseCode.UNKNOWN_KEY_ID, visible(said))
+    text = message.format(key_id=shortened(key_id or "", 80), held=known, header=header[0])
+    yield Cause(CauseCode.UNKNOWN_KEY_ID, visible(text))
 
 
 def digest_causes(candidates: SignatureCandidates, raw: bytes, expected: bytes) -> Iterator[Cause]:
-    """`raw` is the digest that was reproduced, and `expected` is how the vendor would write it."""
+    """Yields a cause if the digest is right, but its encoding or the header around it is not.
+
+    `raw` is the digest that was reproduced, and `expected` is how the vendor would write it.
+    """
     profile, written = candidates.profile, candidates.digests[raw]
     if expected in candidates.signature.digests:
         return
     if written != expected:
         message = _("The digest is right, but is written in {found}. {vendor} writes it in {wanted}.")
-        said = message.format(
-            found=_encoding(raw, written), vendor=profile.title, wanted=_encoding(raw, expected)
+        text = message.format(
+            found=_encoding_name(raw, written), vendor=profile.title, wanted=_encoding_name(raw, expected)
         )
-        yield Cause(CauseCode.DIGEST_ENCODING, said)
+        yield Cause(CauseCode.DIGEST_ENCODING, text)
     elif not _in_milliseconds(candidates):
         message = _("The digest is right, but the header around it is not. Write it as {header}: {form}")
-        said = message.format(header=profile.signature.header[0], form=profile.signature.format)
-        yield Cause(CauseCode.HEADER_FORMAT, said)
+        text = message.format(header=profile.signature.header[0], form=profile.signature.format)
+        yield Cause(CauseCode.HEADER_FORMAT, text)
 
 
-def _encoding(raw: bytes, written: bytes) -> str:
+def _encoding_name(raw: bytes, written: bytes) -> str:
     if written.lower() == raw.hex().encode():
         return _("lower-case hex") if written == written.lower() else _("upper-case hex")
     if len(written) > 2 * len(raw):

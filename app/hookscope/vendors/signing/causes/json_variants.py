@@ -12,7 +12,7 @@ from hookscope.content import json_tokens
 from hookscope.content.json_tokens import Node
 from hookscope.i18n import _
 
-MAX_RESPELLED = 1 << 20
+MAX_RESERIALIZED = 1 << 20
 """Of a larger body, only the spacing is varied."""
 
 _MAX_INDENTS = 4 << 20
@@ -33,26 +33,31 @@ JsonStyle = tuple[bytes, list[str]]
 
 
 def json_variants(text: str, shuffled: bool) -> Iterator[JsonStyle]:
-    """The likeliest first. `shuffled` adds the key orders that are neither as sent nor sorted."""
+    """Yields other serializations of the JSON, likeliest first.
+
+    `shuffled` adds key orders that are neither as sent nor sorted.
+    """
     try:
         compact = msgspec.json.format(text, indent=-1)
     except (ValueError, RecursionError):
         return
-    if len(compact) > MAX_RESPELLED:
+    if len(compact) > MAX_RESERIALIZED:
         yield from _layouts(compact.encode(), indents=False)
         return
     depths = list(accumulate(map(_STEPS.__getitem__, _ALL_BUT_STRUCTURE.sub("", compact))))
     # Indenting adds the depth to each line, so a deeply nested body would grow a thousandfold.
     indents = max(depths, default=0) <= _MAX_INDENT and sum(depths) <= _MAX_INDENTS
     seen = set()
-    for ordered, order in _usual_config(compact):
-        for numbered, numbers in _numbers(ordered):
-            for escaped, escapes in _escapes(numbered):
+    for ordered, order in _usual_key_orders(compact):
+        for numbered, numbers in _number_variants(ordered):
+            for escaped, escapes in _escape_variants(numbered):
                 if hash(escaped) not in seen:
                     seen.add(hash(escaped))
                     for body, layout in _layouts(escaped.encode("utf-8", "backslashreplace"), indents):
                         yield body, layout + order + escapes + numbers
-    for ordered in _shuffles(json_tokens.outline(compact), len(compact)) if indents and shuffled else []:
+    for ordered in (
+        _rare_key_orders(json_tokens.outline(compact), len(compact)) if indents and shuffled else []
+    ):
         for body, layout in _layouts(ordered.encode("utf-8", "backslashreplace"), indents=False):
             yield body, [*layout, _("with its keys in another order")]
 
@@ -73,46 +78,46 @@ def _layouts(compact: bytes, indents: bool) -> Iterator[JsonStyle]:
 
 
 def _objects(top: Node) -> Iterator[Node]:
-    waiting = [top]
-    while waiting:
-        node = waiting.pop()
-        waiting += node.children
+    stack = [top]
+    while stack:
+        node = stack.pop()
+        stack += node.children
         if node.token == "{":
             yield node
 
 
-def _usual_config(compact: str) -> Iterator[tuple[str, list[str]]]:
+def _usual_key_orders(compact: str) -> Iterator[tuple[str, list[str]]]:
     yield compact, []
     for node in _objects(top := json_tokens.outline(compact)):
         node.children.sort(key=lambda child: json_tokens.unquoted(child.key or ""))
     yield json_tokens.compact(top), [_("with its keys sorted")]
 
 
-def _shuffles(top: Node, size: int) -> list[str]:
-    """Every order of all keys, or else of the outermost, where those orders are few. Sorting loses them."""
-    most, count = _MAX_SHUFFLED // (size + _COST_OF_A_SHUFFLE), 1
+def _rare_key_orders(top: Node, size: int) -> list[str]:
+    """Returns the JSON in every order of all its keys, or else of the outermost, if those orders are few."""
+    limit, count = _MAX_SHUFFLED // (size + _COST_OF_A_SHUFFLE), 1
     for node in _objects(top):
-        count = min(most + 1, count * math.factorial(min(len(node.children), 10)))
-    if count <= most:
-        return _config(top, deep=True)
-    if top.token == "{" and math.factorial(min(len(top.children), 10)) <= most:
-        return _config(top, deep=False)
+        count = min(limit + 1, count * math.factorial(min(len(node.children), 10)))
+    if count <= limit:
+        return _key_orders(top, deep=True)
+    if top.token == "{" and math.factorial(min(len(top.children), 10)) <= limit:
+        return _key_orders(top, deep=False)
     return []
 
 
-def _config(node: Node, deep: bool) -> list[str]:
+def _key_orders(node: Node, deep: bool) -> list[str]:
     if not node.children:
         return [json_tokens.compact(node)]
     members = []
     for child in node.children:
-        texts = _config(child, deep) if deep else [json_tokens.compact(child)]
+        texts = _key_orders(child, deep) if deep else [json_tokens.compact(child)]
         members.append([f"{child.key}:{text}" if child.key else text for text in texts])
     if node.token == "[":
         return [f"[{','.join(items)}]" for items in product(*members)]
     return [f"{{{','.join(items)}}}" for order in permutations(members) for items in product(*order)]
 
 
-def _numbers(compact: str) -> Iterator[tuple[str, list[str]]]:
+def _number_variants(compact: str) -> Iterator[tuple[str, list[str]]]:
     yield compact, []
     for point in ("", ".0"):  # JavaScript writes 5.00 as 5, and Python as 5.0.
 
@@ -124,7 +129,7 @@ def _numbers(compact: str) -> Iterator[tuple[str, list[str]]]:
         yield _STRING_OR_FRACTION.sub(shortest, compact), [_("with its numbers in their shortest form")]
 
 
-def _escapes(compact: str) -> Iterator[tuple[str, list[str]]]:
+def _escape_variants(compact: str) -> Iterator[tuple[str, list[str]]]:
     yield compact, []
     plain = _ESCAPES.sub(lambda run: json.dumps(json.loads(f'"{run[0]}"'), ensure_ascii=False)[1:-1], compact)
     yield plain, [_("without needless escapes")]

@@ -1,4 +1,4 @@
-"""How a request may have been signed: its headers read generously, under each vendor's recipe."""
+"""Guesses how a request was signed, by parsing its headers leniently under each vendor's scheme."""
 
 import hashlib
 import re
@@ -32,12 +32,14 @@ class SignatureCandidates(NamedTuple):
 
 
 class SchemeGuess(NamedTuple):
+    """A scheme and timestamp that the request may have been signed with."""
+
     candidates: SignatureCandidates
     scheme: Scheme
     """Gives the bytes to sign, and the key."""
     timestamp: bytes | None
     causes: tuple[Cause, ...] = ()
-    """What is proved if this recipe gives the digest."""
+    """What is proved if this scheme gives the digest."""
 
     def signed_bytes(self, body: bytes) -> bytes:
         return self.scheme.signed_bytes(body, self.timestamp, self.candidates.signature.message_id)
@@ -79,19 +81,19 @@ def own_scheme(candidates: SignatureCandidates) -> SchemeGuess:
 
 
 def in_other_headers(own: Profile, request: Request, profiles: Iterable[Profile]) -> Iterator[SchemeGuess]:
-    """The recipes of other vendors whose signature headers the request carries."""
+    """Yields the schemes of other vendors whose signature headers the request carries."""
     message = _(
         "This is signed as {other} signs, in the {header} header, and not as {vendor} does. "
         "Send it to a source for {other}."
     )
     for profile in profiles:
         if profile.name != own.name and (candidates := signature_candidates(profile, request)).digests:
-            said = message.format(other=profile.title, header=profile.signature.header[0], vendor=own.title)
-            yield own_scheme(candidates)._replace(causes=(Cause(CauseCode.OTHER_SCHEME, said),))
+            text = message.format(other=profile.title, header=profile.signature.header[0], vendor=own.title)
+            yield own_scheme(candidates)._replace(causes=(Cause(CauseCode.OTHER_SCHEME, text),))
 
 
 def in_own_headers(candidates: SignatureCandidates, profiles: Sequence[Profile]) -> Iterator[SchemeGuess]:
-    """Other recipes, whose digest may have been put into this vendor's headers."""
+    """Yields other schemes whose digest may have been put into this vendor's headers."""
     own, timestamp = candidates.profile, candidates.signature.timestamp
     titles: dict[str, list[str]] = {"{body}": []}
     for profile in profiles:
@@ -103,21 +105,21 @@ def in_own_headers(candidates: SignatureCandidates, profiles: Sequence[Profile])
             message = _("This signature covers the body alone. Sign what {vendor} signs: {recipe}")
         else:
             message = _("This signature follows the recipe of {others}. Sign what {vendor} signs: {recipe}")
-        recipe = own.signature.signed.replace("\0", "\\0")
-        said = message.format(others=", ".join(names), vendor=own.title, recipe=recipe)
+        template = own.signature.signed.replace("\0", "\\0")
+        text = message.format(others=", ".join(names), vendor=own.title, recipe=template)
         scheme = schemes.get(signed) or Scheme(own.signature.header)
-        yield SchemeGuess(candidates, scheme, timestamp, (Cause(CauseCode.OTHER_SCHEME, said),))
+        yield SchemeGuess(candidates, scheme, timestamp, (Cause(CauseCode.OTHER_SCHEME, text),))
     if timestamp and len(timestamp) > 10:
-        said = _(
+        text = _(
             "The header gives the timestamp in milliseconds, but it was signed in seconds. "
             "Sign the timestamp exactly as it is sent."
         )
-        yield SchemeGuess(candidates, own.signature, timestamp[:-3], (Cause(CauseCode.TIMESTAMP_UNIT, said),))
+        yield SchemeGuess(candidates, own.signature, timestamp[:-3], (Cause(CauseCode.TIMESTAMP_UNIT, text),))
     elif timestamp:
-        said = _(
+        text = _(
             "The header gives the timestamp in seconds, but it was signed in milliseconds. "
             "Sign the timestamp exactly as it is sent."
         )
         yield SchemeGuess(
-            candidates, own.signature, timestamp + b"000", (Cause(CauseCode.TIMESTAMP_UNIT, said),)
+            candidates, own.signature, timestamp + b"000", (Cause(CauseCode.TIMESTAMP_UNIT, text),)
         )

@@ -1,4 +1,4 @@
-"""Tries bodies, keys and recipes until one of them gives the digest that the request carries."""
+"""Tries bodies, keys and schemes until one of them gives the digest that the request carries."""
 
 import hmac
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,7 +14,7 @@ from hookscope.text import format_size, local_time, visible
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.causes import headers, schemes
 from hookscope.vendors.signing.causes.bodies import BodyGuess, body_guesses
-from hookscope.vendors.signing.causes.json_variants import MAX_RESPELLED
+from hookscope.vendors.signing.causes.json_variants import MAX_RESERIALIZED
 from hookscope.vendors.signing.causes.schemes import HASH_OF_SIZE, SchemeGuess
 from hookscope.vendors.signing.causes.secrets import KeyGuess, as_issued, mishandled
 from hookscope.vendors.signing.hmac_signature import is_tried_for, was_live
@@ -27,21 +27,23 @@ _COST_OF_A_TRIAL = 2 << 10
 
 class _Match(NamedTuple):
     body: BodyGuess
-    recipe: SchemeGuess
+    scheme_guess: SchemeGuess
     key: KeyGuess
     digest: bytes
 
 
 class _Budget:
+    """Runs trials of one kind until they have hashed a given number of bytes."""
+
     def __init__(self, size: int, progress: Progress) -> None:
         self._left, self._progress = size, progress
         self.exceeded = False
 
-    def attempt(self, body: BodyGuess, recipe: SchemeGuess, keys: Iterable[KeyGuess]) -> _Match | None:
+    def attempt(self, body: BodyGuess, scheme_guess: SchemeGuess, keys: Iterable[KeyGuess]) -> _Match | None:
         if self.exceeded:
             return None
         self._progress(0, 0)
-        digests, signed = recipe.candidates.digests, recipe.signed_bytes(body.body)
+        digests, signed = scheme_guess.candidates.digests, scheme_guess.signed_bytes(body.body)
         hashes = {HASH_OF_SIZE[len(digest)] for digest in digests}
         for key in keys:
             self._left -= (len(signed) + _COST_OF_A_TRIAL) * len(hashes)
@@ -50,7 +52,7 @@ class _Budget:
                 break
             for name in hashes:
                 if (digest := hmac.digest(key.material, signed, name)) in digests:
-                    return _Match(body, recipe, key, digest)
+                    return _Match(body, scheme_guess, key, digest)
         return None
 
 
@@ -64,25 +66,27 @@ def find_causes(
     *,
     thorough: bool = True,
 ) -> Explanation:
-    """Why the request was refused by the secrets in `own`.
+    """Finds why the request was refused by the secrets in `own`.
 
-    `others` are the secrets of other sources, and `profiles` the vendors whose recipes are tried.
+    `others` are the secrets of other sources, and `profiles` the vendors whose schemes are tried.
     Unless it is `thorough`, it leaves out pairs of mistakes and rare key orders: nine tenths of the work.
     """
     search = _Search(arrival, profile, own, others, list(profiles), progress, thorough)
-    read = tuple(headers.key_id_causes(search.candidates, own))
+    header_causes = tuple(headers.key_id_causes(search.candidates, own))
     if match := next(filter(None, search.trials()), None):
         first_of_each: dict[str, Cause] = {}
-        for cause in (*search.proved_by(match), *read):
+        for cause in (*search.proved_by(match), *header_causes):
             first_of_each.setdefault(cause.code, cause)
         return Explanation(tuple(first_of_each.values()), secret_id=match.key.key.secret.id or None)
     if not search.candidates.digests:
-        read += tuple(each.causes[0] for each in search.foreign if each.candidates.signature.digests)[:1]
-    return Explanation(read, tuple(search.ruled_out()), tuple(search.untried()))
+        header_causes += tuple(
+            each.causes[0] for each in search.foreign if each.candidates.signature.digests
+        )[:1]
+    return Explanation(header_causes, tuple(search.ruled_out()), tuple(search.untried()))
 
 
 def clock_causes(arrival: Arrival, profile: Profile) -> tuple[Cause, ...]:
-    """For a request whose digest is known to be right. It needs no secret."""
+    """Returns the timestamp's faults, for a request whose digest is known to be right. It needs no secret."""
     return tuple(headers.timestamp_causes(schemes.signature_candidates(profile, arrival.request), arrival))
 
 
@@ -94,6 +98,8 @@ def _distinct(guesses: Iterable[KeyGuess], known: Iterable[KeyGuess] = ()) -> li
 
 
 class _Search:
+    """The search for one request's causes, which remembers what it tried."""
+
     def __init__(
         self,
         arrival: Arrival,
@@ -108,15 +114,18 @@ class _Search:
         self._arrival, self._profile, self._own, self._profiles = arrival, profile, own, profiles
         self.candidates = schemes.signature_candidates(profile, arrival.request)
         self.foreign = list(schemes.in_other_headers(profile, arrival.request, profiles))
-        self._recipe = schemes.own_scheme(self.candidates)
+        self._own_scheme = schemes.own_scheme(self.candidates)
         # Of two secrets with one value, the one that was expected is the one to name.
         self._keys = [*sorted(own, key=lambda key: not self._expected(key)), *others]
-        self._secrets, self._bodies, self._forms, self._recipes = (
+        self._secret_budget, self._body_budget, self._key_form_budget, self._scheme_budget = (
             _Budget(_FOR_ONE_MISTAKE, progress) for _kind in range(4)
         )
         for_two = _FOR_TWO_MISTAKES if thorough else 0
-        self._with_bodies, self._with_recipes = _Budget(for_two, progress), _Budget(for_two, progress)
-        self._respelled = False
+        self._key_and_body_budget, self._key_and_scheme_budget = (
+            _Budget(for_two, progress),
+            _Budget(for_two, progress),
+        )
+        self._tried_json_variants = False
 
     def _expected(self, key: Key) -> bool:
         scheme, signature = self._profile.signature, self.candidates.signature
@@ -126,85 +135,85 @@ class _Search:
         scheme, as_sent = self._profile.signature, BodyGuess(self._arrival.request.body, ())
         prefixes = {profile.signature.key_prefix for profile in self._profiles} - {""}
         issued = _distinct(as_issued(scheme, self._keys))
-        forms = _distinct(mishandled(scheme, self._keys, sorted(prefixes)), issued)
-        other_recipes = [*self.foreign, *schemes.in_own_headers(self.candidates, self._profiles)]
-        other_recipes = [recipe for recipe in other_recipes if recipe.possible]
+        key_forms = _distinct(mishandled(scheme, self._keys, sorted(prefixes)), issued)
+        other_schemes = [*self.foreign, *schemes.in_own_headers(self.candidates, self._profiles)]
+        other_schemes = [scheme_guess for scheme_guess in other_schemes if scheme_guess.possible]
 
-        if self._recipe.possible:
-            yield self._secrets.attempt(as_sent, self._recipe, issued)
-        for recipe in other_recipes:
-            keys = _distinct(chain(issued, as_issued(recipe.scheme, self._keys)))
-            yield self._recipes.attempt(as_sent, recipe, keys)
-        if self._recipe.possible and (issued or forms):
-            yield self._forms.attempt(as_sent, self._recipe, forms)
+        if self._own_scheme.possible:
+            yield self._secret_budget.attempt(as_sent, self._own_scheme, issued)
+        for scheme_guess in other_schemes:
+            keys = _distinct(chain(issued, as_issued(scheme_guess.scheme, self._keys)))
+            yield self._scheme_budget.attempt(as_sent, scheme_guess, keys)
+        if self._own_scheme.possible and (issued or key_forms):
+            yield self._key_form_budget.attempt(as_sent, self._own_scheme, key_forms)
             usual = [guess for guess in issued if guess.key in self._own] or issued
-            unusual = _distinct(issued + [guess for guess in forms if guess.key in self._own], usual)
+            unusual = _distinct(issued + [guess for guess in key_forms if guess.key in self._own], usual)
             for body in body_guesses(self._arrival.request, self._thorough):
-                yield self._bodies.attempt(body, self._recipe, usual)
-                if self._bodies.exceeded:
+                yield self._body_budget.attempt(body, self._own_scheme, usual)
+                if self._body_budget.exceeded:
                     break
-                self._respelled |= body.causes[-1].code == CauseCode.RESERIALIZED
-                yield self._with_bodies.attempt(body, self._recipe, unusual)
-        for recipe in other_recipes:
-            yield self._with_recipes.attempt(as_sent, recipe, forms)
+                self._tried_json_variants |= body.causes[-1].code == CauseCode.RESERIALIZED
+                yield self._key_and_body_budget.attempt(body, self._own_scheme, unusual)
+        for scheme_guess in other_schemes:
+            yield self._key_and_scheme_budget.attempt(as_sent, scheme_guess, key_forms)
 
     def proved_by(self, match: _Match) -> Iterator[Cause]:
-        candidates, key = match.recipe.candidates, match.key.key
+        candidates, key = match.scheme_guess.candidates, match.key.key
         scheme, hash_name = candidates.profile.signature, HASH_OF_SIZE[len(match.digest)]
-        causes = [*match.body.causes, *match.recipe.causes, *match.key.causes]
+        causes = [*match.body.causes, *match.scheme_guess.causes, *match.key.causes]
         if hash_name == scheme.hash:
-            expected = scheme.digest_of(match.key.material, match.recipe.signed_bytes(match.body.body))
+            expected = scheme.digest_of(match.key.material, match.scheme_guess.signed_bytes(match.body.body))
             causes += headers.digest_causes(candidates, match.digest, expected)
         else:
             message = _("This signature is an HMAC with {found}. {vendor} uses {wanted}.")
-            said = message.format(
+            text = message.format(
                 found=hash_name.upper(), vendor=candidates.profile.title, wanted=scheme.hash.upper()
             )
-            causes.append(Cause(CauseCode.OTHER_SCHEME, said))
+            causes.append(Cause(CauseCode.OTHER_SCHEME, text))
         causes += headers.timestamp_causes(candidates, self._arrival)
         if not was_live(key.secret, candidates.signature, self._arrival.received_at):
             message = _(
                 "It was signed with “{label}” of {source}, which was retired at {time}. "
                 "Give the signer the new secret, or make this one live again."
             )
-            yield _naming(key, CauseCode.RETIRED_SECRET, message)
+            yield _secret_cause(key, CauseCode.RETIRED_SECRET, message)
         elif key in self._own and not self._expected(key):
             message = _(
                 "It was signed with “{label}” of {source}, which is held under another key id than the "
                 "request names. Correct the key id on one side."
             )
-            yield _naming(key, CauseCode.OTHER_SECRET, message)
+            yield _secret_cause(key, CauseCode.OTHER_SECRET, message)
         elif key not in self._own or not causes:
             message = _(
                 "It was signed with “{label}” of {source}, which is not the secret that it was checked "
                 "with. Point the subscription at that source, or check it with that secret."
             )
-            yield _naming(key, CauseCode.OTHER_SECRET, message)
+            yield _secret_cause(key, CauseCode.OTHER_SECRET, message)
         yield from causes
 
     def ruled_out(self) -> Iterator[str]:
         count = sum(key.value is not None for key in self._keys)
-        if not (count and self._recipe.possible):
+        if not (count and self._own_scheme.possible):
             return
-        if not self._secrets.exceeded:
+        if not self._secret_budget.exceeded:
             yield ngettext(
                 "The one secret that is held does not fit, however the digest is written.",
                 "None of the {count} secrets held fits, retired or not, however the digest is written.",
                 count,
             ).format(count=count)
-        if not self._bodies.exceeded:
+        if not self._body_budget.exceeded:
             yield _("No final newline, line ending, charset or byte order mark makes the body fit.")
-            if self._respelled and len(self._arrival.request.body) <= MAX_RESPELLED:
+            if self._tried_json_variants and len(self._arrival.request.body) <= MAX_RESERIALIZED:
                 yield _(
                     "No common spelling of the JSON fits: spacing, indent, sorted keys, escapes, numbers."
                 )
-        if not self._forms.exceeded:
+        if not self._key_form_budget.exceeded:
             yield _("No secret fits with or without quotes or a prefix, or decoded from base64 or hex.")
-        if not self._recipes.exceeded:
+        if not self._scheme_budget.exceeded:
             yield _("No other vendor's recipe fits, nor does a digest of the body alone.")
 
     def untried(self) -> Iterator[str]:
-        if not self._recipe.possible:
+        if not self._own_scheme.possible:
             yield _("The headers hold no whole signature to test.")
             return
         if not self._keys:
@@ -216,12 +225,12 @@ class _Search:
         if not self._thorough:
             yield _("This is one of many, so rare key orders and pairs of mistakes were not tried.")
         size = len(self._arrival.request.body)
-        budgets = (self._secrets, self._bodies, self._forms, self._recipes)
-        if size > MAX_RESPELLED or any(budget.exceeded for budget in budgets):
+        budgets = (self._secret_budget, self._body_budget, self._key_form_budget, self._scheme_budget)
+        if size > MAX_RESERIALIZED or any(budget.exceeded for budget in budgets):
             yield _("At {size}, the body is too large to try everything on.").format(size=format_size(size))
 
 
-def _naming(key: Key, code: CauseCode, message: str) -> Cause:
+def _secret_cause(key: Key, code: CauseCode, message: str) -> Cause:
     secret = key.secret
     time = local_time(secret.retired_at or 0, precision="seconds")
     return Cause(code, visible(message.format(label=secret.label, source=secret.source, time=time)))

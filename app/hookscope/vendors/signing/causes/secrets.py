@@ -17,6 +17,8 @@ _MAX_PREFIX_PARTS = 3
 
 
 class KeyGuess(NamedTuple):
+    """An HMAC key that the signer may have derived from a secret."""
+
     material: bytes
     key: Key
     causes: tuple[Cause, ...] = ()
@@ -24,25 +26,29 @@ class KeyGuess(NamedTuple):
 
 
 def as_issued(scheme: Scheme, keys: Iterable[Key]) -> Iterator[KeyGuess]:
+    """Yields the HMAC key that the scheme derives from each secret."""
     for key in keys:
         if key.value and (material := scheme.key_bytes(key.value)):
             yield KeyGuess(material, key)
 
 
 def mishandled(scheme: Scheme, keys: Iterable[Key], prefixes: Iterable[str]) -> Iterator[KeyGuess]:
-    """`prefixes` are those that some vendor puts before its secrets."""
+    """Yields the keys that result from quoting, decoding or prefixing each secret wrongly.
+
+    `prefixes` are those that some vendor puts before its secrets.
+    """
     for key in keys:
         value = key.value or ""
         for code, forms in (
-            (CauseCode.SECRET_QUOTED, _quotings(scheme, value)),
-            (CauseCode.KEY_ENCODING, _encodings(value, prefixes)),
+            (CauseCode.SECRET_QUOTED, _quote_variants(scheme, value)),
+            (CauseCode.KEY_ENCODING, _encoding_variants(value, prefixes)),
         ):
             for material, message in forms:
                 if value and material:
                     yield KeyGuess(material, key, (Cause(code, message),))
 
 
-def _quotings(scheme: Scheme, value: str) -> Iterator[tuple[bytes | None, str]]:
+def _quote_variants(scheme: Scheme, value: str) -> Iterator[tuple[bytes | None, str]]:
     bare = value.strip(_QUOTES)
     if bare != value:
         message = _(
@@ -58,7 +64,7 @@ def _quotings(scheme: Scheme, value: str) -> Iterator[tuple[bytes | None, str]]:
         yield _utf8(f"{quote}{bare}{quote}"), message
 
 
-def _encodings(value: str, prefixes: Iterable[str]) -> Iterator[tuple[bytes | None, str]]:
+def _encoding_variants(value: str, prefixes: Iterable[str]) -> Iterator[tuple[bytes | None, str]]:
     fix = _("This signature fits the secret {form}. Signer and verifier must make the same key of it.")
     yield _utf8(value), fix.format(form=_("taken as plain text, not decoded"))
     tails = [value]
@@ -77,7 +83,7 @@ def _encodings(value: str, prefixes: Iterable[str]) -> Iterator[tuple[bytes | No
 
 
 def from_base64(text: bytes) -> bytes | None:
-    """In either alphabet, padded or not."""
+    """Decodes standard or URL-safe base64, padded or not. Returns None for anything else."""
     bare = text.rstrip(b"=")
     try:
         return base64.b64decode(bare + b"=" * (-len(bare) % 4), b"-_", validate=True)
