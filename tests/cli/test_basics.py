@@ -47,7 +47,7 @@ def test_from_an_empty_folder_to_a_verified_delivery(cli):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "status", "said"),
+    ("arguments", "status", "message"),
     [
         (["show", "9"], 1, "no delivery #9"),
         (["show", "nine"], 2, "Usage"),
@@ -61,8 +61,8 @@ def test_from_an_empty_folder_to_a_verified_delivery(cli):
         (["nonsense"], 2, "No such command"),
     ],
 )
-def test_mistakes(cli, arguments, status, said):
-    assert said in cli(*arguments, status=status).stderr
+def test_mistakes(cli, arguments, status, message):
+    assert message in cli(*arguments, status=status).stderr
 
 
 def test_without_a_keyring_nothing_is_stored(cli, add_source, keyring):
@@ -89,12 +89,12 @@ def test_escape_codes_never_reach_the_terminal(cli, add_source, receiver):
 
 def test_a_port_in_use_and_a_second_instance_are_explained(cli, tmp_path):
     _first, client = cli.listen()
-    for arguments, said in (
+    for arguments, message in (
         (["--port", 0], "Another Hookscope"),
         (["--port", client.port, "--data-dir", tmp_path / "b"], "in use"),
     ):
         second = cli.start("listen", *arguments)
-        assert said in second.communicate(timeout=30)[1]
+        assert message in second.communicate(timeout=30)[1]
         assert second.returncode == 1
 
 

@@ -61,8 +61,8 @@ def test_the_same_json_in_another_spelling(compared):
 def test_invisible_characters_are_shown(compared, cli):
     found = compared("ñ\na b\r\nc".encode(), "ñ\na\u2003b\nnew\nc".encode())
     assert [pair["change"] for pair in found["body"]] == ["changed", "only_right"]
-    said = cli("compare", 1, 2).stdout.splitlines()
-    assert said[1:5] == [
+    output = cli("compare", 1, 2).stdout.splitlines()
+    assert output[1:5] == [
         "The first difference is at byte offset 4 (line 2, column 2).",
         "  #1  ñ↵a·b←↵c  (0x20, space)",
         "  #2  ñ↵a\\u2003b↵new↵c  (0xe2)",

@@ -13,9 +13,9 @@ REWRITTEN = as_curl(pretty(BODY), signed(BODY))
 def test_an_import_says_why_a_delivery_failed(cli, add_source, tmp_path):
     add_source()
     (tmp_path / "ticket 42.txt").write_bytes(REWRITTEN)
-    said = cli("import", tmp_path / "ticket 42.txt", "--source", "notta").stdout
-    assert "1 delivery in import/ticket-42: Bad signature 1." in said
-    assert "(reserialized): This signature fits the same JSON" in said
+    output = cli("import", tmp_path / "ticket 42.txt", "--source", "notta").stdout
+    assert "1 delivery in import/ticket-42: Bad signature 1." in output
+    assert "(reserialized): This signature fits the same JSON" in output
 
 
 def test_an_import_is_checked_later_with_a_secret_that_is_not_kept_and_then_removed(cli, workspace):

@@ -182,8 +182,8 @@ def test_it_stops_when_nothing_listens(workspace, add_source, cli):
         put(workspace, signed_request(notta_body(f"e{number}")))
     with Handler() as gone:
         url = gone.url
-    said = cli("replay", 1, 2, 3, "--to", url, status=1).stderr
-    assert said.endswith("nothing is listening there. 2 more were not sent.\n")
+    output = cli("replay", 1, 2, 3, "--to", url, status=1).stderr
+    assert output.endswith("nothing is listening there. 2 more were not sent.\n")
 
 
 def test_a_sources_delivery_is_not_signed_with_anothers_secret_unasked(workspace, add_source, handler, cli):

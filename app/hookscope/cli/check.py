@@ -1,3 +1,5 @@
+"""The `check` command, which tests a handler against its vendor's rules."""
+
 from pathlib import Path
 
 import click
@@ -23,12 +25,12 @@ def check_command(name: str, url: str, as_json: bool, junit: str | None, yes: bo
     workspace = open_workspace()
     source = source_named(workspace, name)
     confirm_destination(url, yes)
-    checks, in_words = [], not as_json and junit != "-"
+    checks, as_text = [], not as_json and junit != "-"
     for check in check_handler(workspace, source, url):
         checks.append(check)
         if as_json:
             print_json([msgspec.to_builtins(check)])
-        elif in_words:
+        elif as_text:
             say(check_text(check))
     if junit == "-":
         click.echo(junit_xml(source, checks), nl=False)
@@ -36,5 +38,5 @@ def check_command(name: str, url: str, as_json: bool, junit: str | None, yes: bo
         save_file(Path(junit), [junit_xml(source, checks)])
     if any(check.result is Grade.FAIL for check in checks):
         raise HookscopeError(check_summary(checks))
-    if in_words:
+    if as_text:
         say(check_summary(checks))

@@ -41,7 +41,7 @@ def open_workspace() -> Workspace:
 
 
 def confirm(question: str, yes: bool) -> None:
-    """Returns only if the user agrees."""
+    """Asks the user a question, and raises unless they agree or gave --yes."""
     if yes:
         return
     if not sys.stdin.isatty():
@@ -55,21 +55,24 @@ def confirm_destination(url: str, yes: bool) -> None:
 
 
 def typed_secret() -> str:
+    """Reads a secret from a hidden prompt, or from piped standard input."""
     if sys.stdin.isatty():
         return str(click.prompt(_("Secret"), hide_input=True, err=True))
     return sys.stdin.buffer.read(64 << 10).decode("utf-8", "surrogateescape")
 
 
 def say(text: str) -> None:
+    """Prints text to standard output, with control characters escaped."""
     click.echo(visible(text, keep_lines=True))
 
 
 def warn(text: str) -> None:
+    """Prints one line to standard error, with control characters escaped."""
     click.echo(visible(text), err=True)
 
 
 def print_json(records: Iterable[object]) -> None:
-    """In ASCII, so that no captured character can act on a terminal."""
+    """Prints one JSON object a line, in ASCII so that no captured character can act on a terminal."""
     sys.stdout.writelines(f"{json.dumps(record)}\n" for record in records)
     sys.stdout.flush()
 

@@ -1,3 +1,5 @@
+"""The `compare` command, which prints the differences between two deliveries."""
+
 import click
 
 from hookscope.cli.common import delivery_id, json_option, open_workspace, print_json, print_table, say
@@ -15,7 +17,7 @@ _MAX_CELL_WIDTH = 90
 @json_option
 def compare_command(left: int, right: int, everything: bool, as_json: bool) -> None:
     """Compare two deliveries: headers, JSON structure, and the first byte that differs."""
-    found = compare(open_workspace(), left, right)
+    comparison = compare(open_workspace(), left, right)
 
     def listed(section: DiffSection) -> list[DiffRow]:
         return [pair for pair in section.pairs if everything or pair.change is not Change.SAME]
@@ -24,17 +26,20 @@ def compare_command(left: int, right: int, everything: bool, as_json: bool) -> N
         record = {
             "left": left,
             "right": right,
-            "summary": found.summary,
-            "first_difference": found.first_difference and found.first_difference.offset,
-            "headers": [pair._asdict() for pair in listed(found.head)],
-            "body": [pair._asdict() for pair in listed(found.body)],
-            "body_differences": found.body.differing,
+            "summary": comparison.summary,
+            "first_difference": comparison.first_difference and comparison.first_difference.offset,
+            "headers": [pair._asdict() for pair in listed(comparison.head)],
+            "body": [pair._asdict() for pair in listed(comparison.body)],
+            "body_differences": comparison.body.differing,
         }
         print_json([record])
         return
-    say(found.summary)
-    _tell_first_difference(found)
-    for heading, section in (("FIELD" if found.as_json else "LINE", found.body), ("HEADER", found.head)):
+    say(comparison.summary)
+    _print_first_difference(comparison)
+    for heading, section in (
+        ("FIELD" if comparison.as_json else "LINE", comparison.body),
+        ("HEADER", comparison.head),
+    ):
         if pairs := listed(section):
             say("")
             rows = ([change_label(change), *map(_cell, texts)] for change, *texts in pairs)
@@ -47,12 +52,15 @@ def _cell(text: str | None) -> str:
     return shortened(text or "", _MAX_CELL_WIDTH)
 
 
-def _tell_first_difference(found: Comparison) -> None:
-    if (first_difference := found.first_difference) is None:
+def _print_first_difference(comparison: Comparison) -> None:
+    if (first_difference := comparison.first_difference) is None:
         return
     say(first_difference.sentence)
-    width = len(str(max(found.left.id, found.right.id)))
-    for delivery, side in ((found.left, first_difference.left), (found.right, first_difference.right)):
+    width = len(str(max(comparison.left.id, comparison.right.id)))
+    for delivery, side in (
+        (comparison.left, first_difference.left),
+        (comparison.right, first_difference.right),
+    ):
         lead = f"  #{delivery.id:<{width}}  {side.before}"
         say(f"{lead}{side.at}{side.after}  ({side.byte_name})")
     say(" " * len(lead) + "^")

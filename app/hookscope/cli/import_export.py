@@ -1,3 +1,5 @@
+"""The `import` and `export` commands."""
+
 import os
 import sys
 from pathlib import Path
@@ -48,7 +50,7 @@ from hookscope.usecases.import_export.imports import (
 from hookscope.usecases.sources.secrets import checked_variable
 from hookscope.usecases.workspace import Workspace
 
-_MAX_TOLD = 10
+_MAX_DETAILED = 10
 _STANDARD_STREAM = Path("-")
 _file = click.Path(path_type=Path, allow_dash=True, readable=False)
 
@@ -100,12 +102,12 @@ def import_command(
     if file is None:
         _report(workspace, reverify_import(workspace, again or "", verify_with), as_json)
         return
-    found = _read(file, headers)
+    parsed = _read(file, headers)
     imported = import_requests(
-        workspace, found, name or ("stdin" if file == _STANDARD_STREAM else file.stem), verify_with
+        workspace, parsed, name or ("stdin" if file == _STANDARD_STREAM else file.stem), verify_with
     )
     if not as_json:
-        say(describe_file(found))
+        say(describe_file(parsed))
     _report(workspace, imported, as_json)
     if not as_json and verify_with == VerifyWith() and set(imported.verdicts) == {Verdict.UNVERIFIED}:
         advice = _("To check the signatures: hookscope import --again {group} --source NAME")
@@ -134,27 +136,27 @@ def _bytes_of(file: Path) -> bytes:
 
 def _report(workspace: Workspace, imported: ImportSummary, as_json: bool) -> None:
     if as_json:
-        print_json(_record(workspace, each) for each in inspect_each(workspace, imported.ids))
+        print_json(_json_record(workspace, each) for each in inspect_each(workspace, imported.ids))
         return
     say(imported.summary)
-    told = imported.ids if len(imported.ids) == 1 else imported.failed
-    for inspection in inspect_each(workspace, told[:_MAX_TOLD]):
-        _tell(workspace, inspection)
-    if (untold := len(told) - _MAX_TOLD) > 0:
+    detailed = imported.ids if len(imported.ids) == 1 else imported.failed
+    for inspection in inspect_each(workspace, detailed[:_MAX_DETAILED]):
+        _print_findings(workspace, inspection)
+    if (omitted := len(detailed) - _MAX_DETAILED) > 0:
         text = ngettext(
             "{count} more failed. See: hookscope log source:{group}",
             "{count} more failed. See: hookscope log source:{group}",
-            untold,
+            omitted,
         )
-        say("\n" + text.format(count=format_count(untold), group=imported.group))
+        say("\n" + text.format(count=format_count(omitted), group=imported.group))
 
 
-def _record(workspace: Workspace, inspection: Inspection) -> dict[str, object]:
+def _json_record(workspace: Workspace, inspection: Inspection) -> dict[str, object]:
     causes = explain(workspace, inspection).causes
     return {**inspection.delivery.summary(), "causes": msgspec.to_builtins(causes)}
 
 
-def _tell(workspace: Workspace, inspection: Inspection) -> None:
+def _print_findings(workspace: Workspace, inspection: Inspection) -> None:
     say(f"\n#{inspection.delivery.id}  {visible(shortened(inspection.delivery.title, 80))}")
     for line in findings(remarks(inspection), explain(workspace, inspection)):
         say(f"  {line}")

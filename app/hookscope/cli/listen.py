@@ -1,3 +1,5 @@
+"""The `listen` command, which runs the receiver without a window."""
+
 import signal
 
 import click
@@ -13,7 +15,9 @@ from hookscope.usecases.receiver.run import receiver_for
 from hookscope.usecases.sources.manage import source_named
 
 
-def _rules(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> dict[str, ReplyRule]:
+def _parse_rules(
+    _context: click.Context, _option: click.Parameter, texts: tuple[str, ...]
+) -> dict[str, ReplyRule]:
     rules = {}
     for text in texts:
         name, _colon, settings = text.partition(":")
@@ -35,7 +39,7 @@ def _rules(_context: click.Context, _option: click.Parameter, texts: tuple[str, 
     "rules",
     multiple=True,
     metavar="SOURCE:SETTINGS",
-    callback=_rules,
+    callback=_parse_rules,
     help="Provoke retries, as in notta:status=503,first=2 or cufy:delay=12.",
 )
 def listen_command(host: str, port: int | None, rules: dict[str, ReplyRule]) -> None:

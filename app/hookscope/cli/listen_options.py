@@ -1,3 +1,5 @@
+"""The --host and --port options of the commands that start a receiver."""
+
 import click
 
 from hookscope.receiver.messages import DEFAULT_HOST, DEFAULT_PORT

@@ -1,3 +1,5 @@
+"""The `log` command, which lists deliveries."""
+
 from collections.abc import Sequence
 
 import click

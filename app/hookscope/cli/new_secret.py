@@ -15,28 +15,31 @@ _INTERRUPTIONS = [each for each in signal.Signals if each.name in ("SIGINT", "SI
 
 
 def run_for_new_secret(
-    workspace: Workspace, work: Callable[..., IssuedSecret], done: str, print_secret: bool, as_json: bool
+    workspace: Workspace, api_call: Callable[..., IssuedSecret], done: str, print_secret: bool, as_json: bool
 ) -> None:
-    """Standard output is the last place for a secret that could not be stored."""
+    """Runs an API call that issues a secret, and reports the result.
+
+    A secret that could not be stored is printed to standard output, as a last resort.
+    """
     if not print_secret:
         _check_keyring(workspace)
-    handed: list[UnsavedSecret] = []
+    unsaved: list[UnsavedSecret] = []
     # An interruption between the vendor's reply and the keyring would cost the secret.
     handlers = {each: signal.signal(each, _ask_to_wait) for each in _INTERRUPTIONS}
     record: dict[str, object] = {}
     try:
-        issued = work(handed.append, store=not print_secret)
+        issued = api_call(unsaved.append, store=not print_secret)
         record = {"id": issued.subscription_id, "secret_id": issued.secret and issued.secret.id}
     finally:
-        record |= {"secret" if each.is_secret else "reply": each.text for each in handed}
+        record |= {"secret" if each.is_secret else "reply": each.text for each in unsaved}
         if as_json and record:
             print_json([record])
         else:
-            for each in handed:
+            for each in unsaved:
                 say(each.text)
         for number, handler in handlers.items():
             signal.signal(number, handler)
-    if failures := [each.reason for each in handed if not (print_secret and each.is_secret)]:
+    if failures := [each.reason for each in unsaved if not (print_secret and each.is_secret)]:
         printed = _("It is printed on standard output: copy it now.")
         raise HookscopeError(" ".join([*failures, printed, *issued.notes]))
     if issued.withheld:
@@ -59,7 +62,7 @@ def advise(*warnings: str | None) -> None:
 
 
 def _check_keyring(workspace: Workspace) -> None:
-    """While Ctrl+C still works: a locked keyring may keep the user waiting."""
+    """Checks the keyring while Ctrl+C still works, since a locked one may keep the user waiting."""
     try:
         check_keyring_writable(workspace)
     except KeyringError as error:

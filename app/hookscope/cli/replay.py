@@ -1,3 +1,5 @@
+"""The `replay` command, which sends logged deliveries to a handler."""
+
 from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
@@ -29,7 +31,7 @@ from hookscope.usecases.replay.resign import Signer
 from hookscope.usecases.replay.responses import TIMEOUT, SendResult, SendSummary
 from hookscope.usecases.workspace import Workspace
 
-_SHOWN_OF_A_REFUSAL = 300
+_MAX_ERROR_BODY = 300
 
 
 @click.command("replay")
@@ -93,12 +95,14 @@ def replay_command(
         return
     confirm_destination(url, yes)
     signer = Signer(source, typed=typed_secret() if secret_stdin else None) if resign else None
-    edited = _edited(workspace, ids[0], body, headers) if edits else None
+    edited = _edited_request(workspace, ids[0], body, headers) if edits else None
     plan = ReplayPlan(ids, url, signer, timing, edited, timeout)
     _report(replay(workspace, plan), len(ids), as_json)
 
 
-def _edited(workspace: Workspace, number: int, body: BinaryIO | None, lines: Sequence[str]) -> Request:
+def _edited_request(
+    workspace: Workspace, number: int, body: BinaryIO | None, lines: Sequence[str]
+) -> Request:
     request = inspect(workspace, number).arrival.request
     if body:
         request = replace(request, body=body.read(MAX_BODY + 1))
@@ -112,9 +116,9 @@ def _edited(workspace: Workspace, number: int, body: BinaryIO | None, lines: Seq
 
 
 def _report(results: Iterable[SendResult], total: int, as_json: bool) -> None:
-    score = SendSummary(total)
+    summary = SendSummary(total)
     for sent in results:
-        score.add(sent)
+        summary.add(sent)
         response = sent.reply.response
         if as_json:
             print_json(
@@ -124,6 +128,6 @@ def _report(results: Iterable[SendResult], total: int, as_json: bool) -> None:
         signer = f"  ({visible(sent.signed_with)})" if sent.signed_with else ""
         say(f"#{sent.delivery.id}  {reply_line(sent.reply)}{signer}")
         if response.body and not response.ok:
-            say("    " + shortened(visible(response.body[: 4 * _SHOWN_OF_A_REFUSAL]), _SHOWN_OF_A_REFUSAL))
-    if not score.ok:
-        raise HookscopeError(score.sentence())
+            say("    " + shortened(visible(response.body[: 4 * _MAX_ERROR_BODY]), _MAX_ERROR_BODY))
+    if not summary.ok:
+        raise HookscopeError(summary.sentence())

@@ -1,3 +1,5 @@
+"""The `sandbox` commands, which run local stand-ins for the vendors and trigger their events."""
+
 import signal
 import threading
 
@@ -39,9 +41,9 @@ def sandbox_command(context: click.Context, port: int, speed: int) -> None:
     """Run local stand-ins for the vendors, with a source for each."""
     if context.invoked_subcommand:
         return
-    workspace, over = open_workspace(), threading.Event()
+    workspace, stopping = open_workspace(), threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_details: over.set())
+        signal.signal(number, lambda *_details: stopping.set())
     sandbox = start_sandbox(workspace, port, speed)
     try:
         for vendor, url in sandbox.urls.items():
@@ -49,7 +51,7 @@ def sandbox_command(context: click.Context, port: int, speed: int) -> None:
             key = api_of(workspace, source).sandbox_key
             click.echo(f"{vendor} sandbox on {url} (source {source.name}, API key {key})")
         say(_("These are stand-ins on this machine, not the vendors. Ctrl+C ends them."))
-        while not over.wait(0.5):  # On Windows, a wait without an end lets no signal in.
+        while not stopping.wait(0.5):  # On Windows, a wait without an end lets no signal in.
             pass
     finally:
         stop_sandbox(workspace, sandbox)

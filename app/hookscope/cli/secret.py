@@ -1,3 +1,5 @@
+"""The `secret` commands, which manage a source's signing secrets and API key."""
+
 import os
 
 import click
@@ -74,7 +76,7 @@ def list_(name: str, as_json: bool) -> None:
     """List a source's secrets, without their values."""
     workspace = open_workspace()
     secrets = secrets_of(workspace, source_named(workspace, name))
-    records = [_record(workspace, secret) for secret in secrets]
+    records = [_json_record(workspace, secret) for secret in secrets]
     if as_json:
         print_json(records)
     else:
@@ -87,7 +89,7 @@ def list_(name: str, as_json: bool) -> None:
 @_number
 def reveal(name: str, number: int) -> None:
     """Print a secret's value, for your own handler."""
-    click.echo(reveal_secret(*_chosen(name, number)))
+    click.echo(reveal_secret(*_open_secret(name, number)))
 
 
 @secret_command.command()
@@ -95,7 +97,7 @@ def reveal(name: str, number: int) -> None:
 @_number
 def retire(name: str, number: int) -> None:
     """From now on, let it verify only what was signed before."""
-    retire_secret(*_chosen(name, number))
+    retire_secret(*_open_secret(name, number))
 
 
 @secret_command.command()
@@ -103,7 +105,7 @@ def retire(name: str, number: int) -> None:
 @_number
 def revive(name: str, number: int) -> None:
     """Make a retired secret live again."""
-    revive_secret(*_chosen(name, number))
+    revive_secret(*_open_secret(name, number))
 
 
 @secret_command.command()
@@ -112,19 +114,19 @@ def revive(name: str, number: int) -> None:
 @yes_option
 def remove(name: str, number: int, yes: bool) -> None:
     """Delete a secret from the keyring."""
-    workspace, secret = _chosen(name, number)
+    workspace, secret = _open_secret(name, number)
     confirm(
         _("Delete “{label}” for good? The vendor will not show it again.").format(label=secret.label), yes
     )
     remove_secret(workspace, secret)
 
 
-def _chosen(name: str, number: int) -> tuple[Workspace, Secret]:
+def _open_secret(name: str, number: int) -> tuple[Workspace, Secret]:
     workspace = open_workspace()
     return workspace, secret_numbered(workspace, source_named(workspace, name), number)
 
 
-def _record(workspace: Workspace, secret: Secret) -> dict[str, object]:
+def _json_record(workspace: Workspace, secret: Secret) -> dict[str, object]:
     times = {
         "created_at": secret.created_at,
         "retired_at": secret.retired_at,

@@ -1,3 +1,5 @@
+"""The `send` and `scenarios` commands, which play, list and save scenarios."""
+
 import random
 
 import click
@@ -24,7 +26,9 @@ from hookscope.usecases.scenarios.record import save_as_scenario
 from hookscope.usecases.sources.manage import source_named
 
 
-def _values(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+def _parse_values(
+    _context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]
+) -> dict[str, str]:
     if not all("=" in pair for pair in pairs):
         raise click.BadParameter("Write it as NAME=VALUE.")
     return dict(pair.partition("=")[::2] for pair in pairs)
@@ -35,7 +39,7 @@ def _values(_context: click.Context, _option: click.Parameter, pairs: tuple[str,
 @click.argument("scenario")
 @click.option("--to", "url", required=True, metavar="URL", help="The whole URL to send to.")
 @click.option(
-    "--set", "values", multiple=True, metavar="NAME=VALUE", callback=_values, help="Change a value."
+    "--set", "values", multiple=True, metavar="NAME=VALUE", callback=_parse_values, help="Change a value."
 )
 @click.option("--twist", "twists", multiple=True, type=click.Choice([each.value for each in Twist]))
 @click.option("--seed", type=int, help="The same seed gives the same twists.")
@@ -70,14 +74,14 @@ def send_command(
             raise HookscopeError(sent.response.error)
         unexpected += not sent.as_expected
         if as_json:
-            print_json([_record(sent)])
+            print_json([_json_record(sent)])
         else:
             say(_line(sent))
     if unexpected:
         raise HookscopeError(_("Replies that were not as they should be: {count}.").format(count=unexpected))
 
 
-def _record(sent: SentDelivery) -> dict[str, object]:
+def _json_record(sent: SentDelivery) -> dict[str, object]:
     return {
         "event_id": sent.envelope.event_id,
         "event_type": sent.envelope.event_type,
@@ -105,14 +109,14 @@ def scenarios_command() -> None:
 def list_(name: str) -> None:
     """List the scenarios for a source's vendor."""
     workspace = open_workspace()
-    offer = scenarios_for(workspace, source_named(workspace, name))
+    catalog = scenarios_for(workspace, source_named(workspace, name))
     rows = (
         [each.name, len(each.events), ", ".join(each.values), each.about and _(each.about)]
-        for each in offer.scenarios.values()
+        for each in catalog.scenarios.values()
     )
     print_table(["NAME", "EVENTS", "VALUES", "ABOUT"], rows)
-    if offer.problems:
-        raise HookscopeError(" ".join(offer.problems))
+    if catalog.problems:
+        raise HookscopeError(" ".join(catalog.problems))
 
 
 @scenarios_command.command(cls=TakesFilter)

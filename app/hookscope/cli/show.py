@@ -1,3 +1,5 @@
+"""The `show` command, which prints one delivery and explains its verdict."""
+
 import base64
 import sys
 from collections.abc import Iterator
@@ -35,17 +37,17 @@ def show_command(number: int, as_json: bool, only_body: bool) -> None:
             raise click.UsageError("--body writes raw bytes. Redirect it to a file or pipe.")
         click.echo(inspection.arrival.request.body, nl=False)
         return
-    explanation, said = explain(workspace, inspection), remarks(inspection)
-    said += filter(None, [double_subscription_remark(workspace, inspection.delivery, explanation)])
+    explanation, all_remarks = explain(workspace, inspection), remarks(inspection)
+    all_remarks += filter(None, [double_subscription_remark(workspace, inspection.delivery, explanation)])
     if as_json:
-        print_json([_record(inspection, said, explanation, send_history(workspace, number))])
+        print_json([_json_record(inspection, all_remarks, explanation, send_history(workspace, number))])
     else:
-        _tell(inspection, said, explanation, send_history(workspace, number, _SHOWN_REPLIES))
+        _print_delivery(inspection, all_remarks, explanation, send_history(workspace, number, _SHOWN_REPLIES))
 
 
-def findings(said: list[Remark], explanation: Explanation) -> Iterator[str]:
-    """A line on the verdict, on each flag and cause, and on what was ruled out."""
-    for remark in said:
+def findings(all_remarks: list[Remark], explanation: Explanation) -> Iterator[str]:
+    """Yields a line for the verdict, for each flag and cause, and for what was ruled out or not tried."""
+    for remark in all_remarks:
         yield f"{state_label(remark.about)}: {remark.text}" if remark.about else remark.text
     for cause in explanation.causes:
         yield visible(_("Cause ({code}): {message}").format(code=cause.code, message=cause.message))
@@ -55,59 +57,61 @@ def findings(said: list[Remark], explanation: Explanation) -> Iterator[str]:
         yield visible(_("Not tried: {sentence}").format(sentence=sentence))
 
 
-def reply_record(reply: SendAttempt) -> dict[str, object]:
-    response = reply.response
+def reply_record(attempt: SendAttempt) -> dict[str, object]:
+    response = attempt.response
     return {
-        "manner": reply.mode,
-        "sent_at": rfc3339(reply.sent_at),
-        "url": reply.url,
+        "manner": attempt.mode,
+        "sent_at": rfc3339(attempt.sent_at),
+        "url": attempt.url,
         "status": response.status,
         "error": response.error,
         "seconds": round(response.seconds, 4),
-        **_message(response.headers, response.body),
+        **_headers_and_body(response.headers, response.body),
     }
 
 
-def reply_line(reply: SendAttempt) -> str:
-    response = reply.response
+def reply_line(attempt: SendAttempt) -> str:
+    response = attempt.response
     return visible(
-        "  ".join([mode_label(reply.mode), status_line(response), format_duration(response.seconds)])
+        "  ".join([mode_label(attempt.mode), status_line(response), format_duration(response.seconds)])
     )
 
 
-def _message(headers: Headers, body: bytes) -> dict[str, object]:
+def _headers_and_body(headers: Headers, body: bytes) -> dict[str, object]:
     return {
         "headers": [[part.decode("utf-8", "surrogateescape") for part in pair] for pair in headers],
         "body_base64": base64.b64encode(body).decode(),
     }
 
 
-def _record(
-    inspection: Inspection, said: list[Remark], explanation: Explanation, handled: SendHistory
+def _json_record(
+    inspection: Inspection, all_remarks: list[Remark], explanation: Explanation, history: SendHistory
 ) -> dict[str, object]:
     request = inspection.arrival.request
     return {
         **inspection.delivery.summary(),
-        **_message(request.headers, request.body),
-        "remarks": [remark.text for remark in said],
+        **_headers_and_body(request.headers, request.body),
+        "remarks": [remark.text for remark in all_remarks],
         "causes": [{"code": cause.code, "message": cause.message} for cause in explanation.causes],
         "ruled_out": explanation.ruled_out,
         "untried": explanation.untried,
-        "forward": handled.forward,
-        "replies": list(map(reply_record, handled.replies)),
+        "forward": history.forward,
+        "replies": list(map(reply_record, history.replies)),
     }
 
 
-def _tell(inspection: Inspection, said: list[Remark], explanation: Explanation, handled: SendHistory) -> None:
+def _print_delivery(
+    inspection: Inspection, all_remarks: list[Remark], explanation: Explanation, history: SendHistory
+) -> None:
     delivery, request = inspection.delivery, inspection.arrival.request
     heading = [f"#{delivery.id}", local_time(delivery.received_at), visible(delivery.source), delivery.status]
     say("  ".join(str(part) for part in heading if part))
-    for line in findings(said, explanation):
+    for line in findings(all_remarks, explanation):
         say(line)
-    if handled.standing:
-        say(handled.standing)
-    for reply in handled.replies:
-        parts = [local_time(reply.sent_at), reply_line(reply), reply.url, reply.response.error]
+    if history.standing:
+        say(history.standing)
+    for attempt in history.replies:
+        parts = [local_time(attempt.sent_at), reply_line(attempt), attempt.url, attempt.response.error]
         say(visible("  ".join(filter(None, parts))))
     if delivery.note:
         say(_("Note: {note}").format(note=delivery.note))

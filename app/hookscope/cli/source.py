@@ -1,3 +1,5 @@
+"""The `source` commands, which add, change, list and remove sources."""
+
 from typing import Any
 
 import click
@@ -63,9 +65,9 @@ def edit(name: str, api_key_env: str | None, **settings: Any) -> None:
     say(_("Changed {name}.").format(name=name))
 
 
-@source_command.command()
+@source_command.command("judge")
 @click.argument("name")
-def judge(name: str) -> None:
+def reverify(name: str) -> None:
     """Judge a source's deliveries again, as after a change to its vendor's profile."""
     reverify_source(open_workspace(), name)
     say(_("Judged the deliveries of {name} again.").format(name=name))

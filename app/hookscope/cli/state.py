@@ -1,3 +1,5 @@
+"""The `state` commands, which ask the vendor's API about documents."""
+
 import click
 import msgspec
 

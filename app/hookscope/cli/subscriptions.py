@@ -1,3 +1,5 @@
+"""The `subs` commands, which manage subscriptions through the vendor's API."""
+
 from functools import partial
 
 import click
@@ -55,7 +57,7 @@ from hookscope.usecases.subscriptions.send_test import (
 from hookscope.usecases.workspace import Workspace
 
 _source = click.argument("name", metavar="SOURCE")
-_id = click.argument("identity", metavar="SUBSCRIPTION_ID")
+_id = click.argument("subscription_id", metavar="SUBSCRIPTION_ID")
 _print_secret = click.option(
     "--print-secret", is_flag=True, help="Print the new secret, and do not store it. Needs no keyring."
 )
@@ -71,12 +73,12 @@ def subs_command() -> None:
 @json_option
 def list_(name: str, as_json: bool) -> None:
     """List the subscriptions that the source's API key can see."""
-    workspace, source = _opened(name)
+    workspace, source = _open_source(name)
     found = fetch_subscriptions(workspace, source)
     if as_json:
         print_json(map(msgspec.to_builtins, found))
         return
-    _mark(workspace, source, "list")
+    _warn_if_production(workspace, source, "list")
     rows = (
         [each.id, each.state, each.environment, each.url, ",".join(each.events), each.disabled_reason]
         for each in found
@@ -93,18 +95,18 @@ def list_(name: str, as_json: bool) -> None:
 @json_option
 def create(name: str, url: str, events: str | None, print_secret: bool, yes: bool, as_json: bool) -> None:
     """Subscribe, and store the secret."""
-    workspace, source = _opened(name)
+    workspace, source = _open_source(name)
     api_session = open_api(workspace, source, "create")
     url = checked_destination(api_session, url)
     chosen = checked_events(api_session, api_session.api.events if events is None else events.split(","))
-    _mark(workspace, source, "create")
+    _warn_if_production(workspace, source, "create")
     others = [] if url in unfinished_urls(workspace, source) else fetched_or_cached(workspace, source)
-    if twin := same_url_warning(url, others):
-        confirm(_("{warning} Subscribe again?").format(warning=twin), yes)
-        warn(twin)
+    if duplicate_warning := same_url_warning(url, others):
+        confirm(_("{warning} Subscribe again?").format(warning=duplicate_warning), yes)
+        warn(duplicate_warning)
     advise(events_warning(workspace, source, chosen), sandbox_warning(source, url))
-    work = partial(create_subscription, workspace, source, url, chosen)
-    run_for_new_secret(workspace, work, _("Created subscription {id}."), print_secret, as_json)
+    api_call = partial(create_subscription, workspace, source, url, chosen)
+    run_for_new_secret(workspace, api_call, _("Created subscription {id}."), print_secret, as_json)
 
 
 @subs_command.command()
@@ -112,34 +114,34 @@ def create(name: str, url: str, events: str | None, print_secret: bool, yes: boo
 @_id
 @click.option("--url", metavar="URL")
 @click.option("--events", metavar="A,B")
-def update(name: str, identity: str, url: str | None, events: str | None) -> None:
+def update(name: str, subscription_id: str, url: str | None, events: str | None) -> None:
     """Change the URL or the events."""
-    workspace, source = _opened(name)
-    _mark(workspace, source, "update")
+    workspace, source = _open_source(name)
+    _warn_if_production(workspace, source, "update")
     if url is None and events is None:
         raise click.UsageError("Give --url, --events or both.")
     chosen = None if events is None else [event.strip() for event in events.split(",")]
-    update_subscription(workspace, source, identity, url, chosen)
+    update_subscription(workspace, source, subscription_id, url, chosen)
     advise(events_warning(workspace, source, chosen) if chosen else None)
-    say(_("Changed subscription {id}.").format(id=identity))
+    say(_("Changed subscription {id}.").format(id=subscription_id))
 
 
 @subs_command.command()
 @_source
 @_id
-def pause(name: str, identity: str) -> None:
+def pause(name: str, subscription_id: str) -> None:
     """Stop the deliveries, and keep the settings and the secret."""
-    _set_paused(name, identity, True)
-    say(_("Paused subscription {id}.").format(id=identity))
+    _set_paused(name, subscription_id, True)
+    say(_("Paused subscription {id}.").format(id=subscription_id))
 
 
 @subs_command.command()
 @_source
 @_id
-def resume(name: str, identity: str) -> None:
+def resume(name: str, subscription_id: str) -> None:
     """Start the deliveries again."""
-    _set_paused(name, identity, False)
-    say(_("Resumed subscription {id}.").format(id=identity))
+    _set_paused(name, subscription_id, False)
+    say(_("Resumed subscription {id}.").format(id=subscription_id))
 
 
 @subs_command.command()
@@ -148,13 +150,13 @@ def resume(name: str, identity: str) -> None:
 @_print_secret
 @yes_option
 @json_option
-def rotate(name: str, identity: str, print_secret: bool, yes: bool, as_json: bool) -> None:
+def rotate(name: str, subscription_id: str, print_secret: bool, yes: bool, as_json: bool) -> None:
     """Get a new secret, and retire the old one."""
-    workspace, source = _opened(name)
-    question = _("Rotate the secret of {id}?").format(id=identity)
-    _ask(workspace, source, "rotate", rotation_consequences(workspace, source), question, yes)
-    work = partial(rotate_secret, workspace, source, identity)
-    run_for_new_secret(workspace, work, _("Rotated the secret of {id}."), print_secret, as_json)
+    workspace, source = _open_source(name)
+    question = _("Rotate the secret of {id}?").format(id=subscription_id)
+    _confirm_change(workspace, source, "rotate", rotation_consequences(workspace, source), question, yes)
+    api_call = partial(rotate_secret, workspace, source, subscription_id)
+    run_for_new_secret(workspace, api_call, _("Rotated the secret of {id}."), print_secret, as_json)
 
 
 @subs_command.command("register-again")
@@ -167,7 +169,7 @@ def rotate(name: str, identity: str, print_secret: bool, yes: bool, as_json: boo
 @json_option
 def replace_(
     name: str,
-    identity: str,
+    subscription_id: str,
     url: str | None,
     events: str | None,
     print_secret: bool,
@@ -175,18 +177,18 @@ def replace_(
     as_json: bool,
 ) -> None:
     """Replace a subscription that is disabled, or that cannot be changed."""
-    workspace, source = _opened(name)
-    old = find_subscription(workspace, source, identity)
-    question = _("Replace subscription {id} with a new one?").format(id=identity)
-    _ask(workspace, source, "create", deletion_consequences(workspace, source), question, yes)
+    workspace, source = _open_source(name)
+    old = find_subscription(workspace, source, subscription_id)
+    question = _("Replace subscription {id} with a new one?").format(id=subscription_id)
+    _confirm_change(workspace, source, "create", deletion_consequences(workspace, source), question, yes)
     chosen = old.events if events is None else events.split(",")
-    work = partial(register_again, workspace, source, old, url or old.url, chosen)
-    run_for_new_secret(workspace, work, _("Created subscription {id}."), print_secret, as_json)
+    api_call = partial(register_again, workspace, source, old, url or old.url, chosen)
+    run_for_new_secret(workspace, api_call, _("Created subscription {id}."), print_secret, as_json)
 
 
 @subs_command.command()
 @_source
-@click.argument("identity", metavar="SUBSCRIPTION_ID", required=False)
+@click.argument("subscription_id", metavar="SUBSCRIPTION_ID", required=False)
 @click.option("--to", "url", metavar="URL", help="Send a local test here, such as through your tunnel.")
 @click.option(
     "--timeout",
@@ -197,9 +199,11 @@ def replace_(
 )
 @yes_option
 @json_option
-def test(name: str, identity: str | None, url: str | None, timeout: int, yes: bool, as_json: bool) -> None:
+def test(
+    name: str, subscription_id: str | None, url: str | None, timeout: int, yes: bool, as_json: bool
+) -> None:
     """Follow a test delivery to its arrival. Where the vendor has none, one is signed here."""
-    workspace, source = _opened(name)
+    workspace, source = _open_source(name)
     receiver = running_receiver(workspace)
     if url is None and unsupported_reason(workspace, source, "test"):
         if receiver is None:
@@ -209,9 +213,9 @@ def test(name: str, identity: str | None, url: str | None, timeout: int, yes: bo
         url = source_url(receiver, source.name)
     if url:
         confirm_destination(url, yes)
-    elif identity is None:
+    elif subscription_id is None:
         raise click.UsageError("Missing argument 'SUBSCRIPTION_ID'.")
-    result = send_test(workspace, source, identity, local_to=url, timeout=timeout if receiver else 0)
+    result = send_test(workspace, source, subscription_id, local_to=url, timeout=timeout if receiver else 0)
     if not (receiver or result.local):
         warn(_("No receiver is running on this log, so the test is not followed."))
     if as_json:
@@ -226,13 +230,13 @@ def test(name: str, identity: str | None, url: str | None, timeout: int, yes: bo
 @_source
 @_id
 @yes_option
-def delete(name: str, identity: str, yes: bool) -> None:
+def delete(name: str, subscription_id: str, yes: bool) -> None:
     """Delete a subscription for good, and retire its secret."""
-    workspace, source = _opened(name)
-    question = _("Delete subscription {id}?").format(id=identity)
-    _ask(workspace, source, "delete", deletion_consequences(workspace, source), question, yes)
-    delete_subscription(workspace, source, identity)
-    say(_("Deleted subscription {id}.").format(id=identity))
+    workspace, source = _open_source(name)
+    question = _("Delete subscription {id}?").format(id=subscription_id)
+    _confirm_change(workspace, source, "delete", deletion_consequences(workspace, source), question, yes)
+    delete_subscription(workspace, source, subscription_id)
+    say(_("Deleted subscription {id}.").format(id=subscription_id))
 
 
 @subs_command.command()
@@ -241,7 +245,7 @@ def delete(name: str, identity: str, yes: bool) -> None:
 @json_option
 def activity(name: str, last: int, as_json: bool) -> None:
     """Show the latest API calls and their replies, with credentials masked."""
-    calls = api_activity(*_opened(name))[:last][::-1]
+    calls = api_activity(*_open_source(name))[:last][::-1]
     if as_json:
         print_json(map(msgspec.to_builtins, calls))
     else:
@@ -249,24 +253,24 @@ def activity(name: str, last: int, as_json: bool) -> None:
             say(f"── {local_time(call.at)} ──\n{call.request}\n\n{call.reply}\n")
 
 
-def _opened(name: str) -> tuple[Workspace, Source]:
+def _open_source(name: str) -> tuple[Workspace, Source]:
     workspace = open_workspace()
     return workspace, source_named(workspace, name)
 
 
-def _set_paused(name: str, identity: str, paused: bool) -> None:
-    workspace, source = _opened(name)
-    _mark(workspace, source, "update")
-    update_subscription(workspace, source, identity, paused=paused)
+def _set_paused(name: str, subscription_id: str, paused: bool) -> None:
+    workspace, source = _open_source(name)
+    _warn_if_production(workspace, source, "update")
+    update_subscription(workspace, source, subscription_id, paused=paused)
 
 
-def _mark(workspace: Workspace, source: Source, call: str) -> None:
+def _warn_if_production(workspace: Workspace, source: Source, call: str) -> None:
     environment = open_api(workspace, source, call).environment
     if environment is ApiEnvironment.PRODUCTION:
         warn(production_warning(environment))
 
 
-def _ask(
+def _confirm_change(
     workspace: Workspace, source: Source, call: str, consequences: str, question: str, yes: bool
 ) -> None:
     caution = production_warning(open_api(workspace, source, call).environment)

@@ -1,3 +1,5 @@
+"""The `timeline` command, which lists documents with their state and problems."""
+
 import click
 
 from hookscope.cli.common import (
@@ -26,7 +28,7 @@ def timeline_command(terms: tuple[str, ...], last: int | None, as_json: bool) ->
     )
     found = read_documents(workspace, keys[::-1])
     if as_json:
-        print_json(map(_record, found))
+        print_json(map(_json_record, found))
     else:
         print_table(["SOURCE", "DOCUMENT", "STATE", "EVENTS", "PROBLEMS"], map(_row, found))
 
@@ -36,7 +38,7 @@ def _row(document: Document) -> list[object]:
     return [document.source, document.id, document.state_name, len(document.timeline.events), problems]
 
 
-def _record(document: Document) -> dict[str, object]:
+def _json_record(document: Document) -> dict[str, object]:
     timeline = document.timeline
     return {
         "source": document.source,

@@ -1,3 +1,5 @@
+"""The `vendors` commands, which list vendor profiles and detect a new one from a delivery."""
+
 import click
 
 from hookscope.cli.common import delivery_id, open_workspace, print_table, say, typed_secret

@@ -1,3 +1,5 @@
+"""The `wait` command, which blocks until matching deliveries are in the log."""
+
 import click
 
 from hookscope.cli.common import TakesFilter, json_option, open_workspace

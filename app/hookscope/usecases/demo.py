@@ -52,8 +52,8 @@ def _subscribe(workspace: Workspace, source: Source, receiver_url: str) -> str |
     api, url = api_of(workspace, source), source_url(receiver_url, source.name)
     if not api.calls.create:
         return make_sandbox_key(workspace, source, url).subscription_id
-    return create_subscription(workspace, source, url, api.events, _give_up).subscription_id
+    return create_subscription(workspace, source, url, api.events, _raise_unsaved).subscription_id
 
 
-def _give_up(given: UnsavedSecret) -> None:
-    raise HookscopeError(given.reason)
+def _raise_unsaved(unsaved: UnsavedSecret) -> None:
+    raise HookscopeError(unsaved.reason)

@@ -10,26 +10,26 @@ from hookscope.i18n import _
 
 
 def save_file(path: Path, pieces: Iterable[bytes]) -> None:
-    """What was there before stays, unless every piece is written. Only the user can read the new file."""
+    """Writes a file atomically, so that a failure leaves the old one. Only the user can read it."""
     try:
         if path.exists() and not path.is_file():  # A pipe or device cannot be replaced.
             with path.open("wb") as stream:
                 stream.writelines(pieces)
             return
         target = path.resolve()
-        handle, draft = tempfile.mkstemp(dir=target.parent, prefix=".hookscope-")
+        handle, temporary = tempfile.mkstemp(dir=target.parent, prefix=".hookscope-")
         try:
             with os.fdopen(handle, "wb") as stream:
                 stream.writelines(pieces)
-            Path(draft).replace(target)
+            Path(temporary).replace(target)
         finally:
-            Path(draft).unlink(missing_ok=True)
+            Path(temporary).unlink(missing_ok=True)
     except OSError as error:
         raise _unwritable(path, error) from None
 
 
 def save_own_file(path: Path, text: str) -> None:
-    """Into the configuration folder, which may not exist yet."""
+    """Saves one of Hookscope's configuration files, and creates its folder if needed."""
     make_folder(path.parent)
     save_file(path, [text.encode()])
 

@@ -21,7 +21,7 @@ class Preferences(msgspec.Struct, frozen=True):
 
 
 def read_preferences(folders: Folders) -> tuple[Preferences, str | None]:
-    """A bad file gives the defaults, and what is wrong with it."""
+    """Returns the preferences and None, or for a bad file the defaults and what is wrong with it."""
     path = folders.config / _FILE
     try:
         return convert_table(read_toml(path), Preferences, path) if path.exists() else Preferences(), None

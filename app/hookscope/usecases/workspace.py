@@ -36,7 +36,7 @@ class Folders(Struct, frozen=True):
 
 
 class Workspace:
-    """May be shared between threads."""
+    """Holds the log, the vault of secrets and the vendors' profiles. Threads may share it."""
 
     def __init__(self, folders: Folders, *, lasting: bool = False, throwaway: bool = False) -> None:
         self.folders = folders

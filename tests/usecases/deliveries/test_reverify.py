@@ -11,7 +11,7 @@ from tests.support.logs import flags, logged, verdicts
 from tests.support.traffic import SECRET, cufy_body, notta_body
 
 
-def test_a_new_secret_judges_old_rows_at_their_own_time_and_the_reply_stays(
+def test_a_new_secret_verifies_old_rows_at_their_own_time_and_the_reply_stays(
     workspace, add_source, receiver, monkeypatch
 ):
     source = add_source(secret=None)

@@ -160,14 +160,16 @@ def test_a_clean_restart_sends_nothing_twice(workspace, forwarding, start_receiv
     assert bodies(handler) == [notta_body("e0"), notta_body("e1")]
 
 
-@pytest.mark.parametrize("way", ["directly", "by name", "by a tunnel"])
-def test_it_does_not_loop(workspace, add_source, receiver, handler, way):
+@pytest.mark.parametrize("route", ["directly", "by name", "by a tunnel"])
+def test_it_does_not_loop(workspace, add_source, receiver, handler, route):
     def relay(request):
         headers = [pair for pair in request.headers if pair[0] not in ("Host", "Content-Length")]
         return Client(receiver.port).post(request.target, request.body, headers)
 
     handler.answer = relay
-    origin = {"directly": receiver.url, "by name": f"http://localhost:{receiver.port}"}.get(way, handler.url)
+    origin = {"directly": receiver.url, "by name": f"http://localhost:{receiver.port}"}.get(
+        route, handler.url
+    )
     add_source(forward_url=f"{origin}/notta", forward_repeats=True)
     receiver.deliver(notta_body())
     settle(workspace, ForwardState.FAILED, ForwardState.HELD_LOOP)

@@ -213,7 +213,7 @@ def test_a_case_file_of_version_1_still_opens(workspace):
     assert flags(workspace)[:3] == ["", "out_of_order", "duplicate"]
     summary, _remarks, causes, _ruled_out, [reply] = story(workspace, 5)
     assert (summary["note"], summary["starred"]) == ("Their proxy reformats JSON. Ñ", True)
-    assert (causes[0].code, reply.outcome.status, reply.outcome.body) == ("reserialized", 204, b"\xff")
+    assert (causes[0].code, reply.response.status, reply.response.body) == ("reserialized", 204, b"\xff")
     assert request_of(workspace, 2).body == notta_body("e1")
 
 

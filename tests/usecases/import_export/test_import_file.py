@@ -33,7 +33,7 @@ def causes(workspace, delivery_id):
     return [each.code for each in explain(workspace, inspect(workspace, delivery_id)).causes]
 
 
-def said(workspace, delivery_id):
+def remark_text(workspace, delivery_id):
     return " ".join(each.text for each in remarks(inspect(workspace, delivery_id)))
 
 
@@ -43,12 +43,12 @@ def events(count):
 
 
 @pytest.mark.parametrize("write", files.WRITERS)
-def test_a_delivery_of_long_ago_is_judged_at_its_capture_time(workspace, add_source, write):
+def test_a_delivery_of_long_ago_is_verified_at_its_capture_time(workspace, add_source, write):
     add_source()
     bring_in(workspace, write(BODY, signed(BODY)), source="notta")
     [delivery] = logged(workspace)
     assert (delivery.source, delivery.verdict, delivery.event_id) == ("import/ticket", "verified", "evt_1")
-    assert ("clock was not checked" in said(workspace, 1)) == (write in (as_curl, as_raw))
+    assert ("clock was not checked" in remark_text(workspace, 1)) == (write in (as_curl, as_raw))
 
 
 def test_a_capture_time_outside_the_tolerance_is_stale(workspace):
@@ -62,7 +62,7 @@ def test_a_digest_that_differs_is_inconclusive_only_where_bytes_may_be_lost(work
     bring_in(workspace, as_raw(BODY, signed(BODY)).replace(BODY, pretty(BODY)), source="notta")
     assert verdicts(workspace) == ["bad_signature", "inconclusive"]
     assert causes(workspace, 1) == causes(workspace, 2) == ["reserialized"]
-    assert f"{len(BODY)} bytes were sent" in said(workspace, 2)
+    assert f"{len(BODY)} bytes were sent" in remark_text(workspace, 2)
 
 
 def test_of_the_ways_to_read_a_file_the_signed_one_is_kept(workspace):
@@ -116,7 +116,7 @@ def test_a_sources_expectations_apply(workspace, add_source):
     add_source(environment="prod")
     bring_in(workspace, as_har(BODY, signed(BODY)), source="notta")
     assert verdicts(workspace) == ["foreign"]
-    assert "is cert, where prod is expected" in said(workspace, 1)
+    assert "is cert, where prod is expected" in remark_text(workspace, 1)
 
 
 def test_checking_again_replaces_verdicts_and_causes_but_spares_other_vendors(workspace, add_source):

@@ -120,7 +120,7 @@ def test_a_captured_sequence_plays_again_with_its_repeats_and_disorder(cli, work
 
 
 @pytest.mark.parametrize(
-    ("text", "said"),
+    ("text", "message"),
     [
         (
             'vendor = "notta"\n[scenarios.x]\nevents = [{ body = "{{who}}" }]',
@@ -132,10 +132,10 @@ def test_a_captured_sequence_plays_again_with_its_repeats_and_disorder(cli, work
         ('vendor = "nota"\n[scenarios.x]\nevents = [{ body = "" }]', "vendor: There is no vendor named nota"),
     ],
 )
-def test_a_bad_file_is_named_and_the_others_still_work(workspace, add_source, text, said):
+def test_a_bad_file_is_named_and_the_others_still_work(workspace, add_source, text, message):
     workspace.folders.scenarios.mkdir(parents=True)
     (workspace.folders.scenarios / "bad.toml").write_text(text)
     offer = scenarios_for(workspace, add_source())
     assert "accepted" in offer.scenarios
     assert "bad.toml" in offer.problems[0]
-    assert said in offer.problems[0]
+    assert message in offer.problems[0]

@@ -72,7 +72,7 @@ def test_a_rotation_that_times_out_is_not_repeated(cli, vendor, workspace):
     assert [each.retired_at for each in secrets_of(workspace, source)] == [None]
 
 
-def test_a_delivery_that_races_the_rotation_is_judged_again(cli, vendor, receiver, workspace):
+def test_a_delivery_that_races_the_rotation_is_verified_again(cli, vendor, receiver, workspace):
     vendor.source(secret=SECRET)
     statuses = []
 

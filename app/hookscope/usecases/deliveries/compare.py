@@ -19,11 +19,11 @@ from hookscope.usecases.workspace import Workspace
 _MAX_ROWS = 500
 _MAX_COMPARED = 100_000
 _MAX_PIECES = 1_000_000
-"""Lines or JSON values. Each takes about a hundred bytes of memory, however short it is."""
+"""The limit on a body's lines or JSON values. Each takes about 100 bytes of memory, however short."""
 _CONTEXT = 32
 _BLANKS = str.maketrans(" \n\r\t", "·↵←→")  # At a small size the control pictures all look alike.
 _BYTE_NAMES = {0x09: N_("tab"), 0x0A: N_("line feed"), 0x0D: N_("carriage return"), 0x20: N_("space")}
-_NAMES = {
+_CHANGE_LABELS = {
     Change.SAME: N_("Same"),
     Change.CHANGED: N_("Changed"),
     Change.RESPELLED: N_("Respelled"),
@@ -34,8 +34,10 @@ _NAMES = {
 
 
 class DiffSection(Struct, frozen=True):
+    """The differences between two requests' heads, or between their bodies."""
+
     pairs: list[DiffRow] = []
-    """The first few hundred that differ, among the first few hundred that do not."""
+    """The rows to show: at most `_MAX_ROWS` that differ, and as many that are the same."""
     counts: dict[Change, int] = {}
     whole: bool = True
     """False if there was more than could be compared."""
@@ -46,6 +48,7 @@ class DiffSection(Struct, frozen=True):
 
     @property
     def left_out(self) -> str | None:
+        """A sentence that says how many differences are not listed, or None if all are."""
         if self.differing <= _MAX_ROWS:
             return None
         text = _("These are the first {shown} of {count} differences.")
@@ -92,20 +95,21 @@ class Comparison(Struct, frozen=True):
     as_json: bool
     """The body's pairs are fields, not lines."""
     first_difference: FirstDifference | None
-    """Of the bodies as they were sent."""
+    """The first byte at which the two raw bodies differ."""
 
 
 def change_label(change: Change) -> str:
-    return _(_NAMES[change])
+    return _(_CHANGE_LABELS[change])
 
 
 def compare(
     workspace: Workspace, left_id: int, right_id: int, progress: Progress = no_progress
 ) -> Comparison:
+    """Compares the heads and bodies of two logged deliveries."""
     left, right = inspect(workspace, left_id), inspect(workspace, right_id)
     one, other = left.arrival.request, right.arrival.request
     head = _section(diff.diff_heads(one, other, _("Request line")), progress)
-    summary, body, as_json = _bodies(one, other, progress)
+    summary, body, as_json = _compare_bodies(one, other, progress)
     if left.arrival.cut or right.arrival.cut:
         summary += " " + _("Of a delivery that was too large, only the start was kept.")
     return Comparison(
@@ -113,7 +117,8 @@ def compare(
     )
 
 
-def _bodies(left: Request, right: Request, progress: Progress) -> tuple[str, DiffSection, bool]:
+def _compare_bodies(left: Request, right: Request, progress: Progress) -> tuple[str, DiffSection, bool]:
+    """Returns a summary, the differences, and whether the bodies were compared as JSON."""
     one, other = sides = [each.decoded_body() or each.body for each in (left, right)]
     as_json, body = all(map(json_tokens.is_json, sides)), None
     if max(each.count(b"," if as_json else b"\n") for each in sides) <= _MAX_PIECES:
@@ -146,17 +151,17 @@ def _summary(body: DiffSection, as_json: bool) -> str:
 
 
 def _section(
-    pairs: Iterator[DiffRow], progress: Progress, signs: Mapping[int, int] | None = None
+    pairs: Iterator[DiffRow], progress: Progress, symbols: Mapping[int, int] | None = None
 ) -> DiffSection:
     kept: list[DiffRow] = []
     counts: Counter[Change] = Counter()
-    room = {True: _MAX_ROWS, False: _MAX_ROWS}
+    rows_left = {True: _MAX_ROWS, False: _MAX_ROWS}
     for pair in islice(pairs, _MAX_COMPARED):
         progress(0, 0)
         counts[pair.change] += 1
-        if room[same := pair.change is Change.SAME]:
-            room[same] -= 1
-            kept.append(diff.for_display(pair, signs or {}))
+        if rows_left[same := pair.change is Change.SAME]:
+            rows_left[same] -= 1
+            kept.append(diff.for_display(pair, symbols or {}))
     return DiffSection(kept, dict(counts), whole=next(pairs, None) is None)
 
 
@@ -171,7 +176,7 @@ def _first_difference(left: bytes, right: bytes) -> FirstDifference | None:
 
 
 def _start_of_character(body: bytes, offset: int) -> int:
-    """Back to the first byte of a UTF-8 sequence, if the offset lies inside one."""
+    """Returns the offset at which the UTF-8 character that covers `offset` starts."""
     for start in range(max(0, offset - 3), offset):
         character = body[start : start + 4].decode("utf-8", "surrogateescape")[0]
         if start + len(character.encode("utf-8", "surrogateescape")) > offset:
@@ -183,14 +188,14 @@ def _excerpt(body: bytes, start: int, offset: int) -> Excerpt:
     before = body[max(0, start - 4 * _CONTEXT) : start].decode("utf-8", "surrogateescape")
     rest = body[start : start + 5 * _CONTEXT].decode("utf-8", "surrogateescape")
     return Excerpt(
-        "…" * (len(before) > _CONTEXT) + _unmasked(before[-_CONTEXT:]),
-        _unmasked(rest[:1]),
-        _unmasked(rest[1 : _CONTEXT + 1]) + "…" * (len(rest) > _CONTEXT + 1),
+        "…" * (len(before) > _CONTEXT) + _show_whitespace(before[-_CONTEXT:]),
+        _show_whitespace(rest[:1]),
+        _show_whitespace(rest[1 : _CONTEXT + 1]) + "…" * (len(rest) > _CONTEXT + 1),
         body[offset] if offset < len(body) else None,
     )
 
 
-def _unmasked(text: str) -> str:
-    """Spaces too are shown, and the other blanks that look like one."""
+def _show_whitespace(text: str) -> str:
+    """Replaces spaces, other blanks and unprintable characters with visible symbols."""
     shown = visible(text.translate(_BLANKS))
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in shown)

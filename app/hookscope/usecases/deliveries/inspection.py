@@ -1,4 +1,4 @@
-"""One delivery, with all that is needed to tell its story."""
+"""Loading a delivery together with everything that is needed to show and explain it."""
 
 from collections.abc import Iterator, Sequence
 
@@ -19,19 +19,21 @@ from hookscope.vendors.profile import Profile
 
 
 class Inspection(Struct, frozen=True):
+    """A delivery with its request, source, vendor profile, secrets and related deliveries."""
+
     delivery: Delivery
     arrival: Arrival
     source: Source
     """For the inbox, an import or a removed source, a stand-in with that name and the delivery's vendor."""
     profile: Profile | None
     secrets: list[Secret]
-    """The signing secrets of its source or, for an import, of the source that judged it here."""
+    """The signing secrets of its source or, for an import, of the source that verified it here."""
     matched: Secret | None
     """The secret that gave the digest, if it is still on record."""
     related: dict[int, Delivery]
     """The deliveries that caused its flags, by id."""
     provenance: Provenance | None = None
-    """For an import."""
+    """Where an import came from and how it was verified. None for a received delivery."""
 
     @property
     def basis(self) -> VerdictBasis | None:
@@ -39,13 +41,14 @@ class Inspection(Struct, frozen=True):
 
     @property
     def secret_label(self) -> str | None:
-        """Of the secret that gave the digest, here or where its case file was made."""
+        """The label of the secret that matched, here or where its case file was made."""
         if self.matched:
             return self.matched.label
         return self.provenance.secret_label if self.provenance else None
 
 
 def inspect(workspace: Workspace, delivery_id: int) -> Inspection:
+    """Loads one delivery in full, and raises if it is not in the log."""
     found = next(inspect_each(workspace, [delivery_id]), None)
     if found is None:
         raise HookscopeError(_("There is no delivery #{id} in the log.").format(id=delivery_id))
@@ -55,7 +58,7 @@ def inspect(workspace: Workspace, delivery_id: int) -> Inspection:
 def inspect_each(
     workspace: Workspace, ids: Sequence[int], progress: Progress = no_progress
 ) -> Iterator[Inspection]:
-    """Those that still exist, one at a time."""
+    """Loads deliveries one at a time, and skips those that no longer exist."""
     log = workspace.log
     sources = {source.name: source for source in source_store.all_sources(log)}
     secrets = {
@@ -63,19 +66,21 @@ def inspect_each(
     }
     for delivery, arrival in deliveries.with_arrivals(log, ids, progress):
         source = sources.get(delivery.source) or Source(delivery.source, delivery.vendor)
-        holder, provenance = delivery.source, None
+        secrets_source, provenance = delivery.source, None
         if delivery.source.startswith(IMPORT_PREFIX):
             provenance = imports.provenance_of(log, delivery.id)
-            if judge := provenance.source:
-                source = replace(judge, name=delivery.source, vendor=delivery.vendor)
-                holder = judge.name if provenance.basis is VerdictBasis.SOURCE else holder
+            if verified_by := provenance.source:
+                source = replace(verified_by, name=delivery.source, vendor=delivery.vendor)
+                secrets_source = (
+                    verified_by.name if provenance.basis is VerdictBasis.SOURCE else secrets_source
+                )
         links = [link for link in (delivery.first_id, delivery.repeat_of, delivery.late_after) if link]
         yield Inspection(
             delivery,
             arrival,
             source,
             workspace.vendors.get(delivery.vendor),
-            [secret for secret in secrets.values() if secret.source == holder],
+            [secret for secret in secrets.values() if secret.source == secrets_source],
             secrets.get(delivery.secret_id or 0),
             {each.id: each for each in deliveries.read(log, links)} if links else {},
             provenance,

@@ -29,7 +29,10 @@ class Overview(Struct, frozen=True):
 
 
 def overview(workspace: Workspace, previous: Overview | None = None) -> Overview:
-    """`previous` itself, if nothing has changed since. Cheap enough to call many times a second."""
+    """Reads the log's sources, secrets and counts, or returns `previous` if nothing has changed.
+
+    It is cheap enough to call many times a second.
+    """
     log = workspace.log
     counters = count_store.change_counters(log)
     if previous and previous.counters == counters:

@@ -15,8 +15,10 @@ from hookscope.usecases.workspace import Workspace
 
 
 class Query(Struct, frozen=True):
+    """Which deliveries to list, and in what order."""
+
     text: str = ""
-    """In the filter language."""
+    """The filter, in the filter language."""
     sort: Sort = Sort.ID
     descending: bool = False
     folded: bool = False
@@ -32,13 +34,15 @@ class Query(Struct, frozen=True):
 
 
 class ListRow(Struct, frozen=True):
+    """A delivery as the list shows it, with its number of repeats and its send status."""
+
     delivery: Delivery
     repeats: int
     send_status: SendStatus | None
 
 
 def check_filter(text: str) -> None:
-    """Raises `FilterError`, with what is wrong."""
+    """Raises `FilterError` if the text is not a valid filter."""
     filters.parse(text, now_ms())
 
 
@@ -52,7 +56,10 @@ def find_deliveries(
     after: int = 0,
     up_to: int | None = None,
 ) -> "array[int]":
-    """Ids in the query's order: all, or only the `first` or `last` few. `after` and `up_to` bound the ids."""
+    """Returns the ids of the matching deliveries, in the query's order.
+
+    `first` or `last` limits the result to that many. `after` and `up_to` bound the ids.
+    """
     wanted = filters.parse(query.text, now_ms())
     if query.folded and not filters.asks_for_repeats(query.text):
         wanted = wanted.without_repeats()

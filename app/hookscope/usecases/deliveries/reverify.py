@@ -1,4 +1,4 @@
-"""Judging logged deliveries again, each at its own arrival time. The status that was answered stays."""
+"""Verifying logged deliveries again, each as of its arrival time. The status that was sent stays."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -21,24 +21,24 @@ _NO_SECRET_MATCHED = (Verdict.UNVERIFIED, Verdict.MALFORMED, Verdict.BAD_SIGNATU
 
 
 def reverify_failed(workspace: Workspace, source: Source, progress: Progress = no_progress) -> None:
-    """After a secret was added, or made live again."""
+    """Verifies again the deliveries that no secret matched, after one is added or revived."""
     ids = search.of_source(workspace.log, source.name, _NO_SECRET_MATCHED)
     reverify(workspace, source, ids, progress)
 
 
 def reverify_all(workspace: Workspace, source: Source, progress: Progress = no_progress) -> None:
-    """After the source's vendor, fields or expectations changed."""
+    """Verifies all of a source's deliveries again, after its vendor or settings change."""
     reverify(workspace, source, search.of_source(workspace.log, source.name), progress)
 
 
 def reverify_at_start(workspace: Workspace, progress: Progress = no_progress) -> None:
-    """Finish what a crash interrupted, and judge what arrived while its secret could not be read."""
+    """Finishes flag updates that a crash interrupted, and verifies what arrived with no readable secret."""
     flags.settle(workspace.log, progress)
     for source in source_store.all_sources(workspace.log):
         secrets = source_store.signing_secrets(workspace.log, source.name)
         if any(key.value for key in workspace.vault.keys(secrets)):
-            waiting = search.of_source(workspace.log, source.name, [Verdict.UNVERIFIED])
-            reverify(workspace, source, waiting, progress)
+            unverified = search.of_source(workspace.log, source.name, [Verdict.UNVERIFIED])
+            reverify(workspace, source, unverified, progress)
 
 
 def adopt_from_inbox(workspace: Workspace, source: Source, progress: Progress = no_progress) -> int:
@@ -56,7 +56,7 @@ def adopt_from_inbox(workspace: Workspace, source: Source, progress: Progress = 
 def reverify(
     workspace: Workspace, source: Source, ids: Sequence[int], progress: Progress = no_progress
 ) -> None:
-    """The deliveries end up in `source`, wherever they were."""
+    """Verifies deliveries with a source's settings and secrets, and moves them into that source."""
     if not ids:
         return
     log = workspace.log
@@ -100,14 +100,17 @@ def reverify_each(
 def _verification(
     workspace: Workspace, source: Source, keys: list[Key], delivery: Delivery, arrival: Arrival
 ) -> Verification | None:
-    """A signature that held once is not checked again: its secret may since have been removed."""
-    held = delivery.verdict in DIGEST_HELD
-    profile = workspace.vendors.get(delivery.vendor if held else source.vendor)
+    """Verifies one delivery again, or returns None if its vendor has no profile.
+
+    A signature that matched once is not checked again: its secret may since have been removed.
+    """
+    digest_matched = delivery.verdict in DIGEST_HELD
+    profile = workspace.vendors.get(delivery.vendor if digest_matched else source.vendor)
     if profile is None:
         return None
     if delivery.verdict in AUTHENTIC:
         return verify_payload(arrival, source, profile, delivery.secret_id)
-    if not held:
+    if not digest_matched:
         verification = verify(arrival, source, profile, keys)
         if keys and verification.response.status != TRY_AGAIN:
             return verification

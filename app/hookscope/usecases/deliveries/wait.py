@@ -15,7 +15,10 @@ _POLL_SECONDS = 0.025
 def wait_for(
     workspace: Workspace, text: str, count: int, timeout: float, *, only_new: bool = False
 ) -> "array[int]":
-    """The first `count` matches. Those that are in the log already count, unless `only_new`."""
+    """Waits for `count` matching deliveries and returns their ids, or raises on timeout.
+
+    Deliveries that are already in the log count too, unless `only_new` is set.
+    """
     deadline, query = time.monotonic() + timeout, Query(text)
     start = newest_id(workspace) if only_new else 0
     ids, seen = array("q"), None

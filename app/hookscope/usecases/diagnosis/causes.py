@@ -43,7 +43,7 @@ def cause_title(cause: Cause) -> str:
 def explain(
     workspace: Workspace, inspection: Inspection, progress: Progress = no_progress, *, thorough: bool = True
 ) -> Explanation:
-    """The causes that are stored for it, or else those that the secrets of all sources prove."""
+    """Returns the stored causes of a delivery's failure, or searches for them with all sources' secrets."""
     delivery, profile = inspection.delivery, inspection.profile
     if delivery.verdict not in EXPLAINABLE:
         return Explanation()
@@ -57,7 +57,7 @@ def explain(
 
 
 def proven_secret_id(workspace: Workspace, inspection: Inspection) -> int | None:
-    """The source's secret that reproduces its digest, whatever its verdict and whatever is stored for it."""
+    """Returns the id of the stored secret that reproduces the digest, whatever the verdict."""
     return _search(workspace, inspection, inspection.profile).secret_id if inspection.profile else None
 
 
@@ -68,17 +68,18 @@ def _search(
     progress: Progress = no_progress,
     thorough: bool = True,
 ) -> Explanation:
-    held = workspace.vault.keys(reversed(source_store.signing_secrets(workspace.log)), _KEYRING_TIMEOUT)
-    own = _checked_with(workspace, inspection, held)
-    others, profiles = [key for key in held if key not in own], workspace.vendors.profiles.values()
+    all_keys = workspace.vault.keys(reversed(source_store.signing_secrets(workspace.log)), _KEYRING_TIMEOUT)
+    own = _own_keys(workspace, inspection, all_keys)
+    others, profiles = [key for key in all_keys if key not in own], workspace.vendors.profiles.values()
     return find_causes(inspection.arrival, profile, own, others, profiles, progress, thorough=thorough)
 
 
-def _checked_with(workspace: Workspace, inspection: Inspection, held: list[Key]) -> list[Key]:
+def _own_keys(workspace: Workspace, inspection: Inspection, all_keys: list[Key]) -> list[Key]:
+    """Returns the keys that the delivery was, or may have been, verified with."""
     if typed := typed_secret_for(workspace, inspection):
         return [typed]
     if inspection.basis in (None, VerdictBasis.SOURCE):
-        return [key for key in held if key.secret in inspection.secrets]
+        return [key for key in all_keys if key.secret in inspection.secrets]
     # Which secret it was is not known, so none of its vendor's is proved to be another.
     vendors = {source.name: source.vendor for source in source_store.all_sources(workspace.log)}
-    return [key for key in held if vendors.get(key.secret.source) == inspection.delivery.vendor]
+    return [key for key in all_keys if vendors.get(key.secret.source) == inspection.delivery.vendor]

@@ -11,13 +11,16 @@ from hookscope.text import visible
 from hookscope.usecases.diagnosis.verdict_text import Remark
 from hookscope.usecases.workspace import Workspace
 
-_AT_ONE_TIME_MS = 10_000
+_SIMULTANEOUS_MS = 10_000
 
 
 def double_subscription_remark(
     workspace: Workspace, delivery: Delivery, explanation: Explanation
 ) -> Remark | None:
-    """A retry after a rotation also has two secrets, and is not taken for this."""
+    """Returns a remark if two subscriptions seem to have sent this event.
+
+    A retry after a rotation also involves two secrets, but gets no remark.
+    """
     secret_id = delivery.secret_id or explanation.secret_id
     unexplained = delivery.verdict is Verdict.BAD_SIGNATURE and not explanation.causes
     if delivery.event_id is None or not (secret_id or unexplained):
@@ -26,7 +29,7 @@ def double_subscription_remark(
     secrets = {secret.id: secret for secret in source_store.signing_secrets(workspace.log)} if twins else {}
     for twin in twins:
         first, second = sorted((delivery, twin), key=lambda each: each.received_at)
-        together = second.received_at - first.received_at < _AT_ONE_TIME_MS
+        together = second.received_at - first.received_at < _SIMULTANEOUS_MS
         imported = any(each.source.startswith(IMPORT_PREFIX) for each in (delivery, twin))
         theirs, ours = secrets.get(twin.secret_id or 0), secrets.get(secret_id or 0)
         if theirs is None or (imported and twin.source != delivery.source):
@@ -38,8 +41,8 @@ def double_subscription_remark(
                 "This event came under “{ours}” here and under “{theirs}” as #{id}, so two subscriptions "
                 "send it. Delete one at the vendor, or expect each event twice."
             )
-            said = text.format(ours=ours.label, theirs=theirs.label, id=twin.id)
-            return Remark(None, visible(said), twin.id)
+            message = text.format(ours=ours.label, theirs=theirs.label, id=twin.id)
+            return Remark(None, visible(message), twin.id)
         if secret_id is None and together:
             text = _(
                 "The same event came at the same time as #{id}, which was verified. If that goes on, look "

@@ -28,7 +28,7 @@ class SignatureStep(Struct, frozen=True):
 
 
 def signature_steps(inspection: Inspection) -> list[SignatureStep]:
-    """Empty where no vendor is known."""
+    """Returns the steps of a delivery's signature check, or none if its vendor is unknown."""
     return list(_steps(inspection, inspection.profile)) if inspection.profile else []
 
 
@@ -65,12 +65,12 @@ def _steps(inspection: Inspection, profile: Profile) -> Iterator[SignatureStep]:
 
 def _secret_step(inspection: Inspection, scheme: Scheme, signature: ParsedSignature) -> SignatureStep:
     delivery, title = inspection.delivery, _("Secret")
-    recipe = f"HMAC-{scheme.hash.upper()}"
-    held = delivery.verdict in DIGEST_HELD
+    algorithm = f"HMAC-{scheme.hash.upper()}"
+    digest_matched = delivery.verdict in DIGEST_HELD
     if delivery.verdict is Verdict.TOO_LARGE:
         return SignatureStep(title, None, _("The body is too large, so the digest was not checked."))
     if inspection.basis is VerdictBasis.FILE and delivery.verdict is not Verdict.UNVERIFIED:
-        if held:
+        if digest_matched:
             return SignatureStep(
                 title, None, _("The case file says that a secret gave this digest. None was tried here.")
             )
@@ -78,16 +78,18 @@ def _secret_step(inspection: Inspection, scheme: Scheme, signature: ParsedSignat
             title, None, _("The case file says that no secret gave this digest. None was tried here.")
         )
     if inspection.basis is VerdictBasis.TYPED:
-        if held:
+        if digest_matched:
             text = _("{recipe} with the typed secret gives this digest.")
         else:
             text = _("{recipe} with the typed secret gives another digest.")
-        return SignatureStep(title, held, text.format(recipe=recipe))
-    if held:
+        return SignatureStep(title, digest_matched, text.format(recipe=algorithm))
+    if digest_matched:
         if inspection.matched is None:
             return SignatureStep(title, True, _("A secret that is not held here gave this digest."))
         text = _("{recipe} with “{label}” gives this digest.")
-        return SignatureStep(title, True, text.format(recipe=recipe, label=visible(inspection.matched.label)))
+        return SignatureStep(
+            title, True, text.format(recipe=algorithm, label=visible(inspection.matched.label))
+        )
     if delivery.verdict is Verdict.UNVERIFIED:
         return SignatureStep(title, None, _("No secret was at hand, so the digest was not checked."))
     tried = [
@@ -97,7 +99,7 @@ def _secret_step(inspection: Inspection, scheme: Scheme, signature: ParsedSignat
     ]
     if tried:
         text = _("{recipe} gives another digest with each secret tried: {labels}.")
-        return SignatureStep(title, False, text.format(recipe=recipe, labels=visible(", ".join(tried))))
+        return SignatureStep(title, False, text.format(recipe=algorithm, labels=visible(", ".join(tried))))
     if inspection.secrets:
         return SignatureStep(
             title, False, _("Each secret of the source is retired, or is for another key id.")

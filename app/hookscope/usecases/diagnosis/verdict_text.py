@@ -41,6 +41,8 @@ _FLAG_NAMES = {
 
 
 class Remark(Struct, frozen=True):
+    """A sentence about a delivery's verdict, one of its flags, or something else worth knowing."""
+
     about: Verdict | Flag | None
     """None for a remark that is on neither."""
     text: str
@@ -53,12 +55,12 @@ def state_label(state: Verdict | Flag) -> str:
 
 
 def remarks(inspection: Inspection) -> list[Remark]:
-    """The verdict's comes first."""
-    verdict = Remark(inspection.delivery.verdict, _on_verdict(inspection))
-    return [verdict, *_on_flags(inspection), *(Remark(None, text) for text in _asides(inspection))]
+    """Returns the sentences that describe a delivery, with the one about its verdict first."""
+    verdict = Remark(inspection.delivery.verdict, _verdict_text(inspection))
+    return [verdict, *_flag_remarks(inspection), *(Remark(None, text) for text in _other_remarks(inspection))]
 
 
-def _on_verdict(inspection: Inspection) -> str:
+def _verdict_text(inspection: Inspection) -> str:
     delivery, profile = inspection.delivery, inspection.profile
     if delivery.verdict is Verdict.TOO_LARGE:
         limit = format_size(profile.transport.max_body if profile else MAX_BODY)
@@ -66,24 +68,24 @@ def _on_verdict(inspection: Inspection) -> str:
             return _("The body is over the limit of {limit}.").format(limit=limit)
         return _("The body is over the limit of {limit}, so only its start was kept.").format(limit=limit)
     if delivery.verdict is Verdict.UNVERIFIED:
-        return _on_unverified(inspection)
+        return _unverified_text(inspection)
     if profile is None:
         text = _("Judged by the profile of {vendor}, which is not installed here.")
         return text.format(vendor=visible(delivery.vendor or ""))
     match delivery.verdict:
         case Verdict.MALFORMED:
-            return _on_malformed(inspection, profile)
+            return _malformed_text(inspection, profile)
         case Verdict.BAD_SIGNATURE:
             return _("No secret gives this signature: the body changed, or another secret signed it.")
         case Verdict.INCONCLUSIVE:
-            return _on_inconclusive(inspection.arrival.request)
+            return _inconclusive_text(inspection.arrival.request)
         case Verdict.STALE:
-            return _on_stale(inspection, profile)
+            return _stale_text(inspection, profile)
         case Verdict.BAD_PAYLOAD:
             text = _("The signature holds, but the body is not a JSON object with an event id in {field}.")
             return text.format(field=", ".join(profile.envelope.event_id))
         case Verdict.UNSUPPORTED | Verdict.FOREIGN:
-            return _on_unexpected(inspection, profile)
+            return _unexpected_field_text(inspection, profile)
     if label := inspection.secret_label:
         return _("Signed with the secret “{label}”, and unaltered.").format(
             label=shortened(visible(label), 100)
@@ -93,7 +95,7 @@ def _on_verdict(inspection: Inspection) -> str:
     return _("Correctly signed, and unaltered.")
 
 
-def _on_inconclusive(request: Request) -> str:
+def _inconclusive_text(request: Request) -> str:
     declared, size = (request.header(b"content-length") or b"")[:18], len(request.body)
     if not declared.isdigit() or int(declared) == size:
         return _("The signature does not match, but the file may have lost the bytes that were signed.")
@@ -101,7 +103,7 @@ def _on_inconclusive(request: Request) -> str:
     return text.format(sent=format_count(int(declared)), held=format_count(size))
 
 
-def _on_unverified(inspection: Inspection) -> str:
+def _unverified_text(inspection: Inspection) -> str:
     delivery = inspection.delivery
     if delivery.source == INBOX.name:
         if inspection.profile:
@@ -109,7 +111,7 @@ def _on_unverified(inspection: Inspection) -> str:
             return text.format(vendor=inspection.profile.title)
         return _("No source receives this request, so it went to the inbox unchecked.")
     if inspection.provenance:
-        return _on_unverified_import(inspection, inspection.provenance)
+        return _unverified_import_text(inspection, inspection.provenance)
     if delivery.status == TRY_AGAIN and not delivery.ruled:
         return _(
             "The secret could not be read (a locked keyring or an unset variable), so the reply was 503."
@@ -117,7 +119,7 @@ def _on_unverified(inspection: Inspection) -> str:
     return _("The source had no secret to check it with. Add one, and it will be judged again.")
 
 
-def _on_unverified_import(inspection: Inspection, provenance: Provenance) -> str:
+def _unverified_import_text(inspection: Inspection, provenance: Provenance) -> str:
     if inspection.delivery.vendor is None:
         return _("It has no signature header of a known vendor, so nothing was checked.")
     if provenance.basis is VerdictBasis.FILE:
@@ -128,7 +130,7 @@ def _on_unverified_import(inspection: Inspection, provenance: Provenance) -> str
     return _("It was imported without a secret, so its signature was not checked.")
 
 
-def _on_malformed(inspection: Inspection, profile: Profile) -> str:
+def _malformed_text(inspection: Inspection, profile: Profile) -> str:
     scheme = profile.signature
     for names in filter(None, (scheme.header, scheme.timestamp_header, scheme.id_header)):
         if first_header(inspection.arrival.request, names) is None:
@@ -140,7 +142,7 @@ def _on_malformed(inspection: Inspection, profile: Profile) -> str:
     return text.format(vendor=profile.title, form=form)
 
 
-def _on_stale(inspection: Inspection, profile: Profile) -> str:
+def _stale_text(inspection: Inspection, profile: Profile) -> str:
     signature = parse_signature(profile.signature, inspection.arrival.request)
     if signature is None or signature.timestamp is None:
         return _("The signature is right, but its timestamp is outside the tolerance.")
@@ -154,26 +156,26 @@ def _on_stale(inspection: Inspection, profile: Profile) -> str:
     )
 
 
-def _on_unexpected(inspection: Inspection, profile: Profile) -> str:
+def _unexpected_field_text(inspection: Inspection, profile: Profile) -> str:
     fields, source, payload = profile.envelope, inspection.source, Payload(inspection.arrival.request)
     unmet: list[tuple[tuple[str, ...], str]]
     if inspection.delivery.verdict is Verdict.UNSUPPORTED and fields.version:
         unmet = [((fields.version.field,), ", ".join(f'"{each}"' for each in fields.version.known))]
     else:
         stated = ((fields.company_id, source.company_id), (fields.environment, source.environment))
-        unmet = [(places, own) for places, own in stated if places and own and payload.text(places) != own]
-    for places, expected in unmet:
-        if found := payload.text(places):
+        unmet = [(paths, own) for paths, own in stated if paths and own and payload.text(paths) != own]
+    for paths, expected in unmet:
+        if found := payload.text(paths):
             text = _("The signature holds, but {field} is {found}, where {expected} is expected.")
         else:
             text = _("The signature holds, but {field} is missing, where {expected} is expected.")
         return text.format(
-            field=places[0], found=shortened(visible(found or ""), 60), expected=visible(expected)
+            field=paths[0], found=shortened(visible(found or ""), 60), expected=visible(expected)
         )
     return _("The signature holds, but the event is for another company or environment.")
 
 
-def _on_flags(inspection: Inspection) -> Iterator[Remark]:
+def _flag_remarks(inspection: Inspection) -> Iterator[Remark]:
     delivery, flags = inspection.delivery, inspection.delivery.flags
     if original := inspection.related.get(delivery.repeat_of or 0):
         gap = format_duration((delivery.received_at - original.received_at) / 1000)
@@ -209,7 +211,7 @@ def _on_flags(inspection: Inspection) -> Iterator[Remark]:
         )
 
 
-def _asides(inspection: Inspection) -> Iterator[str]:
+def _other_remarks(inspection: Inspection) -> Iterator[str]:
     delivery, profile, source = inspection.delivery, inspection.profile, inspection.source
     if inspection.basis is VerdictBasis.FILE:
         yield _("This verdict is the case file's. It was not checked here.")
@@ -223,11 +225,11 @@ def _asides(inspection: Inspection) -> Iterator[str]:
         return
     if delivery.document_id is None:
         text = _("Order cannot be checked: no document id was found{where}. Right-click one in the body.")
-        yield text.format(where=_listed(document_fields(profile, source)))
+        yield text.format(where=_in_parentheses(document_fields(profile, source)))
     elif delivery.order_value is None:
         text = _("Order cannot be checked: no time or number was found{where}. Right-click one in the body.")
-        yield text.format(where=_listed(order_fields(profile, source)))
+        yield text.format(where=_in_parentheses(order_fields(profile, source)))
 
 
-def _listed(fields: tuple[str, ...]) -> str:
+def _in_parentheses(fields: tuple[str, ...]) -> str:
     return f" ({visible(', '.join(fields))})" if fields else ""

@@ -30,14 +30,15 @@ def queue_new(log: Log, source: Source, up_to: int) -> bool:
 
     `up_to` is the newest id that is known to have come under these settings of the source.
     """
-    return forwards.consider_new(log, source.name, up_to, partial(_decide, log, source))
+    return forwards.consider_new(log, source.name, up_to, partial(_forward_state, log, source))
 
 
-def _decide(log: Log, source: Source, candidate: forwards.Candidate) -> ForwardState | None:
+def _forward_state(log: Log, source: Source, candidate: forwards.Candidate) -> ForwardState | None:
+    """Decides whether a new delivery is due or held back. None means that it is not forwarded."""
     if candidate.marked:
         return ForwardState.HELD_LOOP
-    on_request = candidate.verdict is Verdict.UNVERIFIED and source.forward_unverified
-    if candidate.verdict is not Verdict.VERIFIED and not on_request:
+    opted_in = candidate.verdict is Verdict.UNVERIFIED and source.forward_unverified
+    if candidate.verdict is not Verdict.VERIFIED and not opted_in:
         return None
     repeat = Flag.DUPLICATE in candidate.flags or (
         Flag.RETRY in candidate.flags and forwards.event_was_forwarded(log, source.name, candidate)
@@ -46,7 +47,10 @@ def _decide(log: Log, source: Source, candidate: forwards.Candidate) -> ForwardS
 
 
 def send_forward(log: Log, send: Send, delivery_id: int, request: Request, url: str) -> SendAttempt:
-    """No URL tells whether it leads back here, by a tunnel or another name, so the forward is marked."""
+    """Forwards one delivery, and reports an error if it comes back to Hookscope.
+
+    A URL may lead back here through a tunnel or another name, so a header marks each forward.
+    """
     mark, newest, sent_at = f"{delivery_id}.{forwards.mark(log)}".encode(), search.newest_id(log), now_ms()
     response = send(replace(request, headers=(*request.headers, (MARK_HEADER, mark))), url)
     if echo := forwards.first_with_header(log, b" " + mark, newest):
@@ -56,7 +60,7 @@ def send_forward(log: Log, send: Send, delivery_id: int, request: Request, url: 
 
 
 def destinations(workspace: Workspace, ids: Sequence[int]) -> dict[str, str]:
-    """The forwarding URL of each of their sources. Raises for a delivery that cannot be forwarded."""
+    """Returns the forwarding URL of each source of these deliveries, or raises if one cannot be sent."""
     urls = {source.name: source.forward_url for source in source_store.all_sources(workspace.log)}
     needed = {}
     for delivery in whole_deliveries(workspace, ids):
@@ -70,14 +74,17 @@ def destinations(workspace: Workspace, ids: Sequence[int]) -> dict[str, str]:
 def forward_now(
     workspace: Workspace, ids: Sequence[int], progress: Progress = no_progress, timeout: float = TIMEOUT
 ) -> Iterator[SendResult]:
-    """On request, whatever their verdicts and flags. A handler that does not answer is sent no more."""
+    """Forwards deliveries on request, whatever their verdicts and flags.
+
+    A handler that does not answer is sent no more.
+    """
     log, urls = workspace.log, destinations(workspace, ids)
-    silent = set()
+    unresponsive = set()
     logged = deliveries.with_arrivals(log, ids)
     for (delivery, arrival), send, _report in send_each(logged, len(ids), timeout, progress):
-        if (url := urls[delivery.source]) not in silent:
-            reply = send_forward(log, send, delivery.id, arrival.request, url)
-            forwards.record(log, {delivery.id: reply})
-            if reply.response.status is None:
-                silent.add(url)
-            yield SendResult(delivery, reply)
+        if (url := urls[delivery.source]) not in unresponsive:
+            attempt = send_forward(log, send, delivery.id, arrival.request, url)
+            forwards.record(log, {delivery.id: attempt})
+            if attempt.response.status is None:
+                unresponsive.add(url)
+            yield SendResult(delivery, attempt)

@@ -26,28 +26,33 @@ _PAST_TOLERANCE = 30
 
 
 class Probe(Struct, frozen=True):
+    """One rule for receivers, with the requests that test it and the advice to give if it fails."""
+
     code: str
     title: str
     fix: str
-    deserves: Verdict
+    expected_verdict: Verdict
     """Anything but `VERIFIED` must be refused."""
     requests: Callable[[], list[Request]] | None
-    """Signs them now. The last one's reply is judged. None if it cannot be tried, as `fix` then explains."""
+    """Builds and signs the requests. The last response is graded. If None, `fix` says why it is skipped."""
     required: bool = True
 
 
 class ProbeBuilder:
-    """Each probe is about a new event, so that a handler's memory of another cannot hide a fault."""
+    """Builds the probes that apply to a vendor.
+
+    Each probe is about a new event, so that a handler's memory of another cannot hide a fault.
+    """
 
     def __init__(self, profile: Profile, keys: list[Key], scenarios: dict[str, Scenario]) -> None:
         self._profile, self._keys, self._scenarios = profile, keys, scenarios
 
     def probes(self) -> list[Probe]:
-        """The first is a plain good delivery."""
-        return [*self._to_accept(), *self._to_refuse(), *self._of_this_vendor()]
+        """Returns all the probes, starting with a plain valid delivery."""
+        return [*self._acceptance_probes(), *self._refusal_probes(), *self._vendor_probes()]
 
-    def _to_accept(self) -> Iterator[Probe]:
-        accept = partial(Probe, deserves=Verdict.VERIFIED)
+    def _acceptance_probes(self) -> Iterator[Probe]:
+        accept = partial(Probe, expected_verdict=Verdict.VERIFIED)
         yield accept(
             "good",
             _("A good delivery gets 2xx within {limit}").format(
@@ -81,15 +86,15 @@ class ProbeBuilder:
             requests=self._last_then_first,
         )
 
-    def _to_refuse(self) -> Iterator[Probe]:
+    def _refusal_probes(self) -> Iterator[Probe]:
         scheme = self._profile.signature
-        stranger = replace(self._keys[0], value=random_secret(scheme))
+        wrong_key = replace(self._keys[0], value=random_secret(scheme))
         yield Probe(
             "wrong_signature",
             _("A wrong signature is refused"),
             _("Compute the HMAC with your secret, compare it in constant time, and refuse when it differs."),
             Verdict.BAD_SIGNATURE,
-            lambda: [self._signed(self._event(), stranger)],
+            lambda: [self._signed(self._event(), wrong_key)],
         )
         yield Probe(
             "altered_body",
@@ -125,27 +130,31 @@ class ProbeBuilder:
                 lambda: [self._signed(self._event(), offset=offset)],
             )
 
-    def _of_this_vendor(self) -> Iterator[Probe]:
+    def _vendor_probes(self) -> Iterator[Probe]:
         fields, transport = self._profile.envelope, self._profile.transport
         if fields.version:
             fix = _("Refuse a {field} that you do not know. Do not guess at its meaning.").format(
                 field=fields.version.field
             )
-            changed = partial(self._with, fields.version.field, "99.0")
+            changed = partial(self._event_with_field, fields.version.field, "99.0")
             yield Probe(
                 "unknown_version", _("An unknown version is refused"), fix, Verdict.UNSUPPORTED, changed
             )
-        for code, title, places in (
+        for code, title, paths in (
             ("other_company", _("Another company's event is refused"), fields.company_id),
             ("other_environment", _("Another environment's event is refused"), fields.environment),
         ):
-            if places and Verdict.FOREIGN in transport.advised_statuses:
-                fix = _("After the signature, check that {field} is yours.").format(field=places[0])
+            if paths and Verdict.FOREIGN in transport.advised_statuses:
+                fix = _("After the signature, check that {field} is yours.").format(field=paths[0])
                 yield Probe(
-                    code, title, fix, Verdict.FOREIGN, partial(self._with, places[0], "somebody-else")
+                    code,
+                    title,
+                    fix,
+                    Verdict.FOREIGN,
+                    partial(self._event_with_field, paths[0], "somebody-else"),
                 )
         if self._profile.signature.key_id_header:
-            yield from self._on_rotation()
+            yield from self._rotation_probes()
         if "test" in self._scenarios and fields.test:
             yield Probe(
                 "test_delivery",
@@ -154,16 +163,18 @@ class ProbeBuilder:
                 Verdict.VERIFIED,
                 lambda: [self._signed(self._events("test")[0])],
             )
-        if shake := transport.handshake:
+        if handshake := transport.handshake:
             blank = with_field(
-                Request("POST", b"/", ((b"Content-Type", b"application/json"),), b"{}"), shake.echo, CHALLENGE
+                Request("POST", b"/", ((b"Content-Type", b"application/json"),), b"{}"),
+                handshake.echo,
+                CHALLENGE,
             )
             yield Probe(
                 "handshake",
                 _("The vendor's check of the URL is answered"),
-                _("Verify it, then answer 200 with its {field}.").format(field=shake.echo),
+                _("Verify it, then answer 200 with its {field}.").format(field=handshake.echo),
                 Verdict.VERIFIED,
-                lambda: [self._signed(with_field(blank, shake.when.field, str(shake.when.equals)))],
+                lambda: [self._signed(with_field(blank, handshake.when.field, str(handshake.when.equals)))],
             )
         if transport.max_body < MAX_BODY:
             padding = f'"padding":"{"x" * transport.max_body}"'
@@ -176,7 +187,7 @@ class ProbeBuilder:
                 required=False,
             )
 
-    def _on_rotation(self) -> Iterator[Probe]:
+    def _rotation_probes(self) -> Iterator[Probe]:
         if len(self._keys) < 2:
             advice = _(
                 "Add a second live secret to the source, with its key id, and give it to the handler too."
@@ -213,7 +224,7 @@ class ProbeBuilder:
             replace(request, headers=without_headers(request.headers, self._profile.signature.header_keys))
         ]
 
-    def _with(self, field: str, value: str) -> list[Request]:
+    def _event_with_field(self, field: str, value: str) -> list[Request]:
         return [self._signed(with_field(self._event(), field, value))]
 
     def _signed(self, request: Request, key: Key | None = None, offset: int = 0, attempt: int = 1) -> Request:

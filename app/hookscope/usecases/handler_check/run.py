@@ -49,6 +49,7 @@ class CheckResult(Struct, frozen=True):
 def check_handler(
     workspace: Workspace, source: Source, url: str, progress: Progress = no_progress
 ) -> Iterator[CheckResult]:
+    """Sends each probe to the handler at `url`, and yields its graded result."""
     checked_url(url)
     profile = workspace.vendors.require(source.vendor)
     scenarios = scenarios_for(workspace, source).scenarios
@@ -68,9 +69,11 @@ def check_handler(
 
 
 def _graded(profile: Profile, probe: Probe, response: Response) -> CheckResult:
-    grade, fix = (_of_acceptance if probe.deserves is Verdict.VERIFIED else _of_refusal)(probe, response)
-    advised = profile.transport.advised_statuses.get(probe.deserves)
-    repeats_advice = probe.deserves is Verdict.VERIFIED and probe.code != "good"
+    grade, fix = (_grade_acceptance if probe.expected_verdict is Verdict.VERIFIED else _grade_refusal)(
+        probe, response
+    )
+    advised = profile.transport.advised_statuses.get(probe.expected_verdict)
+    repeats_advice = probe.expected_verdict is Verdict.VERIFIED and probe.code != "good"
     if grade is Grade.PASS and advised not in (None, response.status) and not repeats_advice:
         grade = Grade.ADVICE
         fix = _("{vendor} recommends {status} here.").format(vendor=profile.title, status=advised)
@@ -82,7 +85,7 @@ def _graded(profile: Profile, probe: Probe, response: Response) -> CheckResult:
     return CheckResult(probe.code, probe.title, grade, seen, fix, response.status, round(response.seconds, 4))
 
 
-def _of_acceptance(probe: Probe, response: Response) -> tuple[Grade, str]:
+def _grade_acceptance(probe: Probe, response: Response) -> tuple[Grade, str]:
     if response.status is None:
         return Grade.FAIL, _(
             "Check that the handler is up. Answer once the event is stored, and process it later."
@@ -94,7 +97,7 @@ def _of_acceptance(probe: Probe, response: Response) -> tuple[Grade, str]:
     return Grade.PASS, ""
 
 
-def _of_refusal(probe: Probe, response: Response) -> tuple[Grade, str]:
+def _grade_refusal(probe: Probe, response: Response) -> tuple[Grade, str]:
     if response.ok:
         return Grade.FAIL, probe.fix
     if response.status is None or response.status >= 500:
@@ -129,10 +132,12 @@ def junit_xml(source: Source, checks: Sequence[CheckResult]) -> bytes:
             name=visible(check.title),
             time=str(check.seconds),
         )
-        said = visible(f"{check.seen} {check.fix}".strip())
+        message = visible(f"{check.seen} {check.fix}".strip())
         if check.result is Grade.ADVICE:
-            ElementTree.SubElement(case, "system-out").text = said
+            ElementTree.SubElement(case, "system-out").text = message
         elif check.result is not Grade.PASS:
-            ElementTree.SubElement(case, "failure" if check.result is Grade.FAIL else "skipped", message=said)
+            ElementTree.SubElement(
+                case, "failure" if check.result is Grade.FAIL else "skipped", message=message
+            )
     ElementTree.indent(suites)
     return bytes(ElementTree.tostring(suites, "utf-8", xml_declaration=True)) + b"\n"

@@ -39,11 +39,13 @@ _WRITERS: dict[Format, Callable[[Iterable[ExportItem]], Iterator[bytes]]] = {
 
 
 class Export:
+    """Writes deliveries in one format, with secrets masked."""
+
     def __init__(self, workspace: Workspace, ids: Sequence[int], kind: Format, *, mask: bool = True) -> None:
-        """Without `mask`, credentials such as cookies stay in. Secrets never do."""
+        """Prepares the export. With `mask` off, credentials such as cookies stay in, but secrets never do."""
         self._workspace, self._ids, self._kind = workspace, ids, kind
-        held = workspace.vault.keys(source_store.all_secrets(workspace.log))
-        secrets = [*(key.value for key in held if key.value), *workspace.vault.memory.values()]
+        keys = workspace.vault.keys(source_store.all_secrets(workspace.log))
+        secrets = [*(key.value for key in keys if key.value), *workspace.vault.memory.values()]
         self._masker = ExportMasker(secrets, credentials=mask)
         self._cut = self._fruitless = 0
         self.count = 0
@@ -58,7 +60,7 @@ class Export:
         save_file(path, self.pieces(progress))
 
     def text(self, progress: Progress = no_progress) -> str:
-        """For the clipboard, in a format that is always text."""
+        """Returns the export as text for the clipboard, and raises if it is too large."""
         text = bytearray()
         for piece in self.pieces(progress):
             text += piece
@@ -72,31 +74,33 @@ class Export:
         return bool(self._masker.altered) and self._kind is not Format.CSV
 
     def caveats(self) -> list[str]:
-        """Once it is written: how it differs from what arrived."""
-        said = []
+        """Returns sentences on how the export differs from what arrived. Call it after writing."""
+        caveats = []
         if masked := self._masker.masked:
             text = ngettext("{count} credential is masked.", "{count} credentials are masked.", masked)
-            said.append(text.format(count=format_count(masked)))
+            caveats.append(text.format(count=format_count(masked)))
         if self._kind is Format.CSV:
-            return said
+            return caveats
         if altered := self._masker.altered:
             text = _("A secret in the body of {ids} is replaced by {mask}, so the signature no longer fits.")
             listed = ", ".join(f"#{each}" for each in altered[:5]) + "…" * (len(altered) > 5)
-            said.append(text.format(ids=listed, mask=MASK.decode()))
+            caveats.append(text.format(ids=listed, mask=MASK.decode()))
         if self._cut:
             text = ngettext(
                 "{count} body was too large, and only its start was kept.",
                 "{count} bodies were too large, and only their starts were kept.",
                 self._cut,
             )
-            said.append(text.format(count=format_count(self._cut)))
-        return said
+            caveats.append(text.format(count=format_count(self._cut)))
+        return caveats
 
     def _items(self, progress: Progress) -> Iterator[ExportItem]:
         def report(_done: int = 0, _total: int = 0) -> None:
             progress(self.count, len(self._ids))
 
-        spared = {name: _signature_headers(each) for name, each in self._workspace.vendors.profiles.items()}
+        unmasked_headers = {
+            name: _signature_headers(each) for name, each in self._workspace.vendors.profiles.items()
+        }
         for inspection in inspect_each(self._workspace, self._ids):
             report()
             item = ExportItem(inspection.delivery, inspection.arrival, _provenance(inspection))
@@ -104,7 +108,7 @@ class Export:
                 item = self._with_findings(item, inspection, report)
             self.count += 1
             self._cut += inspection.arrival.cut
-            yield self._masker(item, spared.get(inspection.delivery.vendor or "", ()))
+            yield self._masker(item, unmasked_headers.get(inspection.delivery.vendor or "", ()))
 
     def _with_findings(self, item: ExportItem, inspection: Inspection, progress: Progress) -> ExportItem:
         thorough = self._fruitless < MAX_FRUITLESS
@@ -116,8 +120,8 @@ class Export:
                 (state_label(each.about) if each.about else "", each.text) for each in remarks(inspection)
             ]
             findings[1:1] = [(cause_title(cause), cause.message) for cause in explanation.causes]
-        answers = send_attempts.of_delivery(self._workspace.log, inspection.delivery.id)
-        return replace(item, explanation=explanation, replies=answers, findings=findings)
+        attempts = send_attempts.of_delivery(self._workspace.log, inspection.delivery.id)
+        return replace(item, explanation=explanation, replies=attempts, findings=findings)
 
 
 def _provenance(inspection: Inspection) -> Provenance:
@@ -126,6 +130,9 @@ def _provenance(inspection: Inspection) -> Provenance:
 
 
 def _signature_headers(profile: Profile) -> set[bytes]:
-    """They prove nothing without the secret, and whoever opens the export needs them."""
+    """Returns the names of a vendor's signature headers, which are left unmasked.
+
+    They prove nothing without the secret, and whoever opens the export needs them.
+    """
     names = (name for spellings in profile.signature.all_headers for name in spellings)
     return {name.lower().encode() for name in names} - {b"authorization"}

@@ -24,8 +24,8 @@ from hookscope.usecases.import_export.import_verify import ImportVerifier, Verif
 from hookscope.usecases.import_export.imports import ImportSummary, import_summary
 from hookscope.usecases.workspace import Workspace
 
-_READ_AT_ONCE = 8 << 20
-_WRITTEN_AT_ONCE = 4 << 20
+_READ_CHUNK_BYTES = 8 << 20
+_BATCH_BYTES = 4 << 20
 
 
 class _Row(NamedTuple):
@@ -50,7 +50,7 @@ def file_bytes(path: Path, progress: Progress = no_progress) -> bytes:
 
 def stream_bytes(stream: BinaryIO, name: str, progress: Progress = no_progress) -> bytes:
     pieces, size = [], 0
-    while piece := stream.read(_READ_AT_ONCE):
+    while piece := stream.read(_READ_CHUNK_BYTES):
         progress(0, 0)
         pieces.append(piece)
         if (size := size + len(piece)) > MAX_FILE:
@@ -83,25 +83,28 @@ def _too_large(name: str) -> HookscopeError:
 
 def import_requests(
     workspace: Workspace,
-    found: ParsedFile,
+    parsed: ParsedFile,
     name: str,
     verify_with: VerifyWith,
     progress: Progress = no_progress,
 ) -> ImportSummary:
-    """All of them, or none if this fails or is cancelled. A case file's verdicts stand, unless checked."""
+    """Verifies a file's requests and adds them to the log: all, or none on failure or cancellation.
+
+    A case file's verdicts are kept, unless a source or secret is given to verify with.
+    """
     verifier, log, name = ImportVerifier(workspace, verify_with), workspace.log, group_name(name)
     # It is written in many transactions. If the process is killed, the name tells that some are missing.
     unfinished = group = ""
     new_ids: dict[int | None, int] = {}
     try:
-        for rows in _judged_batches(verifier, found.captures, progress):
+        for rows in _verified_batches(verifier, parsed.captures, progress):
             with log.writing() as db:
                 taken = unfinished or imports.free_group(log, f"unfinished-{name}")
                 deliveries.append_all(db.conn, [_log_row(taken, row) for row in rows])
                 for delivery_id, row in enumerate(rows, search.newest_id(log) - len(rows) + 1):
-                    _write_the_rest(log, delivery_id, row, new_ids)
+                    _save_details(log, delivery_id, row, new_ids)
             unfinished = taken  # Until a row is committed, another import may take the name.
-        progress(len(found.captures), len(found.captures))
+        progress(len(parsed.captures), len(parsed.captures))
         for ids in in_chunks(search.of_source(log, unfinished)):
             with log.writing():
                 taken = group or imports.free_group(log, name)
@@ -117,11 +120,11 @@ def import_requests(
 
 
 def group_name(wanted: str) -> str:
-    """One that a filter can name without quotes."""
+    """Turns a name into one that a filter can use without quotes."""
     return re.sub(r"[^\w.-]+", "-", wanted)[:48].strip("-.") or "import"
 
 
-def _judged(verifier: ImportVerifier, capture: Capture, now: int, progress: Progress) -> _Row:
+def _verified_row(verifier: ImportVerifier, capture: Capture, now: int, progress: Progress) -> _Row:
     timed = capture.received_at is not None
     arrival = Arrival(capture.request, capture.received_at or now, capture.cut, timed, capture.lossy)
     if (case_verdict := capture.case_verdict) and verifier.basis is VerdictBasis.NOTHING:
@@ -133,17 +136,20 @@ def _judged(verifier: ImportVerifier, capture: Capture, now: int, progress: Prog
     return _Row(capture, arrival, verification, verifier.provenance(capture.origin), explanation)
 
 
-def _judged_batches(
+def _verified_batches(
     verifier: ImportVerifier, captures: list[Capture], progress: Progress
 ) -> Iterator[list[_Row]]:
-    """Judged before the write lock is taken, and small, so that the receiver waits as little as can be."""
+    """Yields verified rows in small batches.
+
+    They are verified before the write lock is taken, so that the receiver waits as little as possible.
+    """
     now = now_ms()
-    for places in in_chunks(range(len(captures)), progress):
-        report, batch, size = fixed_progress(progress, places[0], len(captures)), [], 0
-        for place in places:
-            batch.append(_judged(verifier, captures[place], now, report))
-            size += len(captures[place].request.body)
-            if size >= _WRITTEN_AT_ONCE or place == places[-1]:
+    for indexes in in_chunks(range(len(captures)), progress):
+        report, batch, size = fixed_progress(progress, indexes[0], len(captures)), [], 0
+        for index in indexes:
+            batch.append(_verified_row(verifier, captures[index], now, report))
+            size += len(captures[index].request.body)
+            if size >= _BATCH_BYTES or index == indexes[-1]:
                 yield batch
                 batch, size = [], 0
 
@@ -154,8 +160,11 @@ def _log_row(group: str, row: _Row) -> deliveries.NewRow:
     return deliveries.new_row(group, row.arrival, row.verification, capture.status, capture.answered, ruled)
 
 
-def _write_the_rest(log: Log, delivery_id: int, row: _Row, new_ids: dict[int | None, int]) -> None:
-    """`new_ids` maps a case file's ids to the log's."""
+def _save_details(log: Log, delivery_id: int, row: _Row, new_ids: dict[int | None, int]) -> None:
+    """Saves a delivery's provenance, causes, annotation, send attempts and case file flags.
+
+    `new_ids` maps a case file's ids to the log's.
+    """
     capture, case_verdict = row.capture, row.capture.case_verdict
     imports.save_provenance(log, delivery_id, row.provenance)
     explanations.record(log, delivery_id, row.explanation)

@@ -1,4 +1,4 @@
-"""What an import is judged against: a source's secrets, one that is typed for this once, or none."""
+"""What an import is verified with: a source's secrets, one that is typed for this once, or none."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -26,6 +26,8 @@ _NO_SOURCE = Source("", None)
 
 
 class VerifyWith(Struct, frozen=True):
+    """The user's choice of source, secret and vendor to verify an import with."""
+
     source: str | None = None
     secret: str | None = None
     """It is used in place of the source's secrets, and never saved."""
@@ -33,11 +35,11 @@ class VerifyWith(Struct, frozen=True):
     """Without this or a source, each request's vendor is recognised from its headers."""
 
     def __repr__(self) -> str:
-        return f"Check({self.source!r})"
+        return f"VerifyWith({self.source!r})"
 
 
 class ImportVerifier:
-    """Judges the deliveries of one import."""
+    """Verifies the deliveries of one import."""
 
     def __init__(self, workspace: Workspace, verify_with: VerifyWith) -> None:
         self._workspace, self._typed = workspace, verify_with.secret
@@ -52,9 +54,7 @@ class ImportVerifier:
         elif source:
             self.basis, self._keys = VerdictBasis.SOURCE, keys_of(workspace, source)
             if self._keys and not any(key.value for key in self._keys):
-                reveal_secret(
-                    workspace, self._keys[0].secret
-                )  # Raises, with the reason why it cannot be read.
+                reveal_secret(workspace, self._keys[0].secret)  # Raises, saying why it cannot be read.
         self.has_secret = bool(self._keys)
         self._explained = self._explained_bytes = 0
 
@@ -67,7 +67,7 @@ class ImportVerifier:
         return replace(verification, secret_id=None) if self.basis is VerdictBasis.TYPED else verification
 
     def hold_typed_secret(self, group: str) -> None:
-        """So that replaying, explaining and masking need not ask for it again."""
+        """Keeps the typed secret in memory, for replaying, explaining and masking this import."""
         if self._typed is not None:
             for vendor in self._vendors:
                 hold_typed_secret(self._workspace, group, vendor, self._typed)
@@ -75,7 +75,7 @@ class ImportVerifier:
     def verify_candidates(
         self, arrival: Arrival, other_bodies: tuple[bytes, ...]
     ) -> tuple[Arrival, Verification]:
-        """Of the ways to read a file's body, the one that was signed, or else the likeliest."""
+        """Verifies each possible reading of a body, and returns the signed one or else the likeliest."""
         likeliest = self.verify(arrival)
         if other_bodies and likeliest.verdict in (Verdict.UNVERIFIED, Verdict.MALFORMED):
             return replace(arrival, lossy=True), likeliest  # The reading that is kept may be the wrong one.
@@ -87,7 +87,7 @@ class ImportVerifier:
         return arrival, likeliest
 
     def causes_to_keep(self, arrival: Arrival, verification: Verification, progress: Progress) -> Explanation:
-        """A typed secret may be gone when someone asks why, so the search cannot wait until then."""
+        """Searches now for the causes of a failure under a typed secret, which may be gone later."""
         profile, verdict = self._workspace.vendors.get(verification.vendor), verification.verdict
         needs_secret = verdict in EXPLAINABLE and verdict is not Verdict.STALE
         if self.basis is not VerdictBasis.TYPED or profile is None or not needs_secret:

@@ -1,4 +1,4 @@
-"""Imports that are in the log: how they came out, judging them again, and removing them."""
+"""Summarising, verifying again and removing the imports that are in the log."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -56,7 +56,7 @@ def import_summary(workspace: Workspace, group: str) -> ImportSummary:
 
 
 def group_named(workspace: Workspace, name: str) -> str:
-    """With its prefix or without."""
+    """Returns the full name of an import, given with or without its prefix. Raises if there is none."""
     group, known = IMPORT_PREFIX + name.removeprefix(IMPORT_PREFIX), overview(workspace).imports
     if group in known:
         return group

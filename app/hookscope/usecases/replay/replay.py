@@ -30,12 +30,14 @@ from hookscope.usecases.replay.responses import TIMEOUT, SendResult
 from hookscope.usecases.sources.typed_secrets import typed_secret_for
 from hookscope.usecases.workspace import Workspace
 
-_NAP_SECONDS = 0.05
+_POLL_SECONDS = 0.05
 
 
 class ReplayPlan(Struct, frozen=True):
+    """Which deliveries to replay, where to, and how."""
+
     ids: Sequence[int]
-    """In the order to send them."""
+    """The deliveries, in the order to send them."""
     url: str
     signer: Signer | None = None
     """None leaves each signature as it was."""
@@ -46,7 +48,10 @@ class ReplayPlan(Struct, frozen=True):
     timeout: float = TIMEOUT
 
     def again_for(self, ids: Sequence[int]) -> "ReplayPlan | None":
-        """An edit or a chosen secret holds only for its own deliveries. None if the user must be asked."""
+        """Adapts this plan to other deliveries, or returns None if the user must be asked.
+
+        An edit or a chosen secret applies only to the deliveries that it was made for.
+        """
         if ids == self.ids:
             return self
         if self.signer and self.signer.typed is not None:
@@ -58,7 +63,7 @@ class ReplayDefaults(Struct, frozen=True):
     inspection: Inspection
     url: str
     secrets: list[Secret]
-    """The likeliest first."""
+    """The secrets that may sign it, the likeliest first."""
     needs_typing: bool
     """It was checked with a typed secret, and no source's secret fits it."""
     typed: Key | None
@@ -66,7 +71,7 @@ class ReplayDefaults(Struct, frozen=True):
 
 
 def replay_defaults(workspace: Workspace, delivery_id: int) -> ReplayDefaults:
-    """Where a replay of this delivery is likely to go, and what may sign it."""
+    """Suggests a URL for a replay of this delivery, and the secrets that may sign it."""
     inspection = inspect(workspace, delivery_id)
     secrets = likely_secrets(workspace, inspection)
     replayed = send_attempts.last_replay_urls(workspace.log)
@@ -80,7 +85,7 @@ def replay_defaults(workspace: Workspace, delivery_id: int) -> ReplayDefaults:
 
 
 def _local_origin(inspection: Inspection) -> str | None:
-    """Where an import was first sent, if that was this machine."""
+    """Returns the URL that an imported request was first sent to, if it is on this machine."""
     if inspection.provenance is None:
         return None
     item = ExportItem(inspection.delivery, inspection.arrival, inspection.provenance)
@@ -92,7 +97,7 @@ def _local_origin(inspection: Inspection) -> str | None:
 
 
 def whole_deliveries(workspace: Workspace, ids: Sequence[int]) -> Iterator[Delivery]:
-    """Raises for one that is not in the log, or not all there."""
+    """Yields the deliveries, and raises for one that is missing or whose body was truncated."""
     missing = set(ids)
     for delivery in deliveries.stream(workspace.log, ids):
         missing.discard(delivery.id)
@@ -114,7 +119,10 @@ def check_plan(workspace: Workspace, plan: ReplayPlan) -> None:
 
 
 def replay(workspace: Workspace, plan: ReplayPlan, progress: Progress = no_progress) -> Iterator[SendResult]:
-    """One at a time, each signed as it leaves. It ends early if the URL does not answer."""
+    """Sends the plan's deliveries one at a time, and records each response.
+
+    Re-signing happens just before each send. The replay ends early if the URL does not answer.
+    """
     check_plan(workspace, plan)
     url, start = plan.url.strip(), None
     logged = deliveries.with_arrivals(workspace.log, plan.ids)
@@ -122,7 +130,7 @@ def replay(workspace: Workspace, plan: ReplayPlan, progress: Progress = no_progr
         if plan.timed and arrival.timed:
             start = start or time.monotonic() - delivery.received_at / 1000
             while (wait := start + delivery.received_at / 1000 - time.monotonic()) > 0:
-                time.sleep(min(wait, _NAP_SECONDS))
+                time.sleep(min(wait, _POLL_SECONDS))
                 report()
         request, mode, label = plan.edited or arrival.request, SendMode.REPLAYED, None
         if plan.signer:
@@ -130,8 +138,8 @@ def replay(workspace: Workspace, plan: ReplayPlan, progress: Progress = no_progr
             request, mode, label = resigned(profile, request, key), SendMode.RESIGNED, key.secret.label
         if plan.edited not in (None, arrival.request):
             mode = SendMode.EDITED
-        reply = SendAttempt(mode, now_ms(), url, send(request, url))
-        send_attempts.record(workspace.log, delivery.id, [reply])
-        yield SendResult(delivery, reply, label)
-        if reply.response.status is None:
+        attempt = SendAttempt(mode, now_ms(), url, send(request, url))
+        send_attempts.record(workspace.log, delivery.id, [attempt])
+        yield SendResult(delivery, attempt, label)
+        if attempt.response.status is None:
             return

@@ -34,32 +34,38 @@ class Signer(Struct, frozen=True):
 
 
 def likely_secrets(workspace: Workspace, inspection: Inspection) -> list[Secret]:
-    """Those that a handler of this delivery may hold, the likeliest first."""
+    """Returns the secrets that a handler of this delivery may hold, the likeliest first."""
     delivery, log = inspection.delivery, workspace.log
     vendors = {source.name: source.vendor for source in source_store.all_sources(log)}
-    held = source_store.signing_secrets(log)
+    stored = source_store.signing_secrets(log)
     proven = inspection.matched
-    if proven is None and delivery.source not in vendors and held:
+    if proven is None and delivery.source not in vendors and stored:
         explained = proven_secret_id(workspace, inspection)
-        proven = next((secret for secret in held if secret.id == explained), None)
-    home = next((secret.source for secret in (proven, *inspection.secrets) if secret), None)
+        proven = next((secret for secret in stored if secret.id == explained), None)
+    own_source = next((secret.source for secret in (proven, *inspection.secrets) if secret), None)
     scheme = inspection.profile.signature if inspection.profile else None
-    named = first_header(inspection.arrival.request, scheme.key_id_header) if scheme else None
+    key_id = first_header(inspection.arrival.request, scheme.key_id_header) if scheme else None
 
     def unlikeliness(secret: Secret) -> tuple[int, ...]:
-        other_key_id = (secret.key_id or "").encode() != named
-        return secret.source != home, bool(secret.retired_at), secret != proven, other_key_id, -secret.id
+        other_key_id = (secret.key_id or "").encode() != key_id
+        return (
+            secret.source != own_source,
+            bool(secret.retired_at),
+            secret != proven,
+            other_key_id,
+            -secret.id,
+        )
 
     fitting = [
         secret
-        for secret in held
+        for secret in stored
         if secret == proven or (not secret.retired_at and delivery.vendor in (None, vendors[secret.source]))
     ]
     return sorted(fitting, key=unlikeliness)
 
 
 def signing_key(workspace: Workspace, inspection: Inspection, signer: Signer) -> tuple[Profile, Key]:
-    """The key has its value, and fits the profile's scheme."""
+    """Chooses the profile and key to re-sign with, and raises unless the key is readable and usable."""
     delivery, profile = inspection.delivery, inspection.profile
     if signer.source:
         profile = workspace.vendors.require(source_named(workspace, signer.source).vendor)
@@ -72,19 +78,19 @@ def signing_key(workspace: Workspace, inspection: Inspection, signer: Signer) ->
     elif signer.source is None:
         key = _typed_at_import(workspace, inspection)
     if key is None:
-        secret = _held_secret(workspace, inspection, signer)
+        secret = _stored_secret(workspace, inspection, signer)
         key = Key(secret, reveal_secret(workspace, secret))
     usable_key(profile.signature, key.value or "")
     return profile, key
 
 
 def _typed_at_import(workspace: Workspace, inspection: Inspection) -> Key | None:
-    """If it is still held, and no source's secret fits better."""
+    """Returns the secret typed for an import, if it is still in memory and no stored secret fits."""
     typed = typed_secret_for(workspace, inspection)
     return typed if typed and proven_secret_id(workspace, inspection) is None else None
 
 
-def _held_secret(workspace: Workspace, inspection: Inspection, signer: Signer) -> Secret:
+def _stored_secret(workspace: Workspace, inspection: Inspection, signer: Signer) -> Secret:
     source = source_named(workspace, signer.source) if signer.source else None
     if source and signer.secret_id:
         return secret_numbered(workspace, source, signer.secret_id)
@@ -106,7 +112,7 @@ def _held_secret(workspace: Workspace, inspection: Inspection, signer: Signer) -
 
 
 def resigned(profile: Profile, request: Request, key: Key) -> Request:
-    """Only the signature changes, and the headers that repeat its timestamp."""
+    """Returns the request signed anew. Only the signature and the headers with its timestamp change."""
     assert key.value is not None
     dated = {name: text for name, text in profile.transport.headers.items() if "{timestamp}" in text}
     profile = replace(profile, transport=replace(profile.transport, headers=dated))

@@ -1,8 +1,7 @@
-"""What handlers made of a delivery: their replies, and where it stands with forwarding."""
+"""Handlers' responses to a delivery, and its forwarding state."""
 
 from collections.abc import Sequence
 from http import HTTPStatus
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -15,11 +14,8 @@ from hookscope.store import forwards, send_attempts
 from hookscope.text import format_count, format_duration, visible
 from hookscope.usecases.workspace import Workspace
 
-if TYPE_CHECKING:
-    pass
-
 TIMEOUT = 30.0
-"""Longer than vendors wait: a handler on a developer's machine may be starting up, or in a debugger."""
+"""Seconds to wait for a handler. Vendors wait less, but a local one may be starting up or in a debugger."""
 
 _MODE_LABELS = {
     SendMode.FORWARDED: N_("Forwarded"),
@@ -38,13 +34,15 @@ _FORWARD_NOTES = {
 
 
 class SendHistory(Struct, frozen=True):
+    """A delivery's forwarding state, and the attempts to send it to a handler."""
+
     forward: ForwardState | None
     replies: list[SendAttempt]
     """Oldest first."""
 
     @property
     def standing(self) -> str | None:
-        """A sentence, if forwarding did not simply succeed."""
+        """A sentence that says why the delivery is not forwarded yet, or None."""
         return _(_FORWARD_NOTES[self.forward]) if self.forward in _FORWARD_NOTES else None
 
 
@@ -111,7 +109,7 @@ def status_line(response: Response) -> str:
 
 
 def response_text(response: Response) -> str:
-    """The status, the headers and the start of the body, fit to show."""
+    """Formats a response's status, headers and the start of its body for display."""
     if response.error:
         return visible(response.error)
     preview = BodyPreview(response)

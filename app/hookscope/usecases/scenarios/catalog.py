@@ -22,7 +22,7 @@ class ScenarioCatalog(Struct, frozen=True):
 
 
 def scenarios_for(workspace: Workspace, source: Source) -> ScenarioCatalog:
-    """Their default company and environment are the source's own."""
+    """Returns the scenarios for a source's vendor, with its company and environment as defaults."""
     profile = workspace.vendors.require(source.vendor)
     built_in = RESOURCES / "scenarios" / f"{profile.name}.toml"
     found, problems = read_scenarios(built_in) if built_in.exists() else generic_scenarios(profile), []
@@ -34,28 +34,30 @@ def scenarios_for(workspace: Workspace, source: Source) -> ScenarioCatalog:
             found += [scenario for scenario in own if scenario.vendor.lower() == profile.name]
         except HookscopeError as error:
             problems.append(str(error))
-    return ScenarioCatalog({scenario.name: _fitted(scenario, source) for scenario in found}, problems)
+    return ScenarioCatalog(
+        {scenario.name: _with_source_values(scenario, source) for scenario in found}, problems
+    )
 
 
 def scenario_named(workspace: Workspace, source: Source, name: str) -> Scenario:
-    offer = scenarios_for(workspace, source)
-    if name in offer.scenarios:
-        return offer.scenarios[name]
+    catalog = scenarios_for(workspace, source)
+    if name in catalog.scenarios:
+        return catalog.scenarios[name]
     unknown = _("There is no scenario named {name}. For {source} there are: {known}.")
-    known = ", ".join(offer.scenarios)
+    known = ", ".join(catalog.scenarios)
     raise HookscopeError(
-        " ".join([unknown.format(name=name, source=source.name, known=known), *offer.problems])
+        " ".join([unknown.format(name=name, source=source.name, known=known), *catalog.problems])
     )
 
 
 def _require_vendor(workspace: Workspace, path: Path, vendor: str) -> None:
-    """Or a file with a slip in that name would never be seen at all."""
+    """Raises if a scenario file names an unknown vendor, so that a typo does not hide the file."""
     try:
         workspace.vendors.require(vendor.lower())
     except HookscopeError as error:
         raise toml_error(path, "vendor", str(error)) from None
 
 
-def _fitted(scenario: Scenario, source: Source) -> Scenario:
+def _with_source_values(scenario: Scenario, source: Source) -> Scenario:
     own = {"company_id": source.company_id, "environment": source.environment}
     return replace(scenario, values={name: own.get(name) or value for name, value in scenario.values.items()})

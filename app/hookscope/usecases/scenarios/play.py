@@ -35,14 +35,15 @@ class SentDelivery(Struct, frozen=True):
 
     @property
     def as_expected(self) -> bool:
-        """A good delivery was accepted, or a spoiled one was refused."""
-        spoiled = self.planned.twist in (Twist.TAMPER, Twist.STALE)
-        return self.response.status is not None and self.response.ok != spoiled
+        """Whether a valid delivery was accepted, or a tampered or stale one was refused."""
+        invalid = self.planned.twist in (Twist.TAMPER, Twist.STALE)
+        return self.response.status is not None and self.response.ok != invalid
 
 
 def plan_scenario(
     scenario: Scenario, values: Mapping[str, str] | None = None, twists: Collection[Twist] = (), seed: int = 0
 ) -> list[PlannedDelivery]:
+    """Fills in a scenario's values and applies the twists, giving the deliveries to send."""
     requests = requests_of(scenario, values or {}, now_ms())
     # A value that stands for a number has no quotes. The handler must not get the blame for a typo in it.
     if not _all_json(requests) and _all_json(requests_of(scenario, {}, now_ms())):
@@ -53,7 +54,7 @@ def plan_scenario(
 
 
 def dropped_event_note(scenario: Scenario, plan: Sequence[PlannedDelivery]) -> str | None:
-    """A dropped event gets no reply, so nothing else would tell which it was."""
+    """Returns a sentence that names the event that the plan drops, if it drops one."""
     count = len(scenario.events)
     for number in set(range(1, count + 1)) - {planned.number for planned in plan}:
         return _("Event {number} of {count} was dropped.").format(number=number, count=count)
@@ -67,7 +68,7 @@ def play_scenario(
     url: str,
     progress: Progress = no_progress,
 ) -> Iterator[SentDelivery]:
-    """One at a time, each signed as it leaves. It ends early if the URL does not answer."""
+    """Signs and sends the planned deliveries one at a time, and stops if the URL does not answer."""
     checked_url(url)
     profile, key = workspace.vendors.require(source.vendor), live_keys(workspace, source)[0]
     for planned, send, _report in send_each(plan, len(plan), profile.transport.timeout, progress):
@@ -80,7 +81,7 @@ def play_scenario(
 
 
 def signed_request(profile: Profile, key: Key, planned: PlannedDelivery, offset: int = 0) -> Request:
-    """`offset` moves the signing time, in seconds."""
+    """Signs a planned delivery and applies its twist. `offset` moves the signing time, in seconds."""
     assert key.value is not None
     if planned.twist is Twist.STALE:
         offset -= profile.signature.tolerance + _WELL_PAST_TOLERANCE

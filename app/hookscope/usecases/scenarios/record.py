@@ -25,13 +25,13 @@ def save_as_scenario(workspace: Workspace, ids: Sequence[int], name: str) -> Pat
         raise HookscopeError(
             _("A scenario's name is up to 64 letters, digits, dots, dashes and underscores.")
         )
-    too_much = _("A scenario holds from 1 to {count} deliveries, and up to {size}.")
-    too_much = too_much.format(count=templates.MAX_EVENTS, size=format_size(MAX_SIZE))
+    limit_message = _("A scenario holds from 1 to {count} deliveries, and up to {size}.")
+    limit_message = limit_message.format(count=templates.MAX_EVENTS, size=format_size(MAX_SIZE))
     if (
         not 0 < len(ids) <= templates.MAX_EVENTS
         or sum(each.size for each in deliveries.read(workspace.log, ids)) > MAX_SIZE
     ):
-        raise HookscopeError(too_much)
+        raise HookscopeError(limit_message)
     first = inspect(workspace, min(ids))
     captured = [
         (delivery, arrival.request)
@@ -49,6 +49,6 @@ def save_as_scenario(workspace: Workspace, ids: Sequence[int], name: str) -> Pat
     )  # Write only what can be read.
     text = tomli_w.dumps(table)
     if len(text.encode()) > MAX_SIZE:
-        raise HookscopeError(too_much)
+        raise HookscopeError(limit_message)
     save_own_file(path, text)
     return path

@@ -1,4 +1,4 @@
-"""A new vendor from one captured delivery and its secret."""
+"""Detecting a new vendor's profile from one captured delivery and its secret."""
 
 import re
 from collections import deque
@@ -28,7 +28,7 @@ from hookscope.vendors.signing.detect import detect_scheme
 from hookscope.vendors.signing.scheme import Scheme
 
 _MAX_FIELDS = 200
-_LIKELY = {  # For each role, patterns of a field's name, the likeliest first.
+_FIELD_PATTERNS = {  # For each role, patterns of a field's name, the likeliest first.
     "event_id": [r"^event_?id$", r"^header:.*(event|delivery|webhook|message)[-_]?id$", r"^(uu)?id$"],
     "event_type": [r"^(event_?)?type$", r"^(event|topic|kind)$", r"^header:.*(event|topic|event-type)$"],
     "document_id": [r"(document|resource|object|invoice|order)[._]?id$", r"^(?!header:).*\.id$"],
@@ -38,7 +38,7 @@ _LIKELY = {  # For each role, patterns of a field's name, the likeliest first.
         r"^(?!header:).*(created|time|at$)",
     ],
 }
-ROLES = tuple(_LIKELY)
+ROLES = tuple(_FIELD_PATTERNS)
 
 
 class DetectedProfile(Struct, frozen=True):
@@ -71,6 +71,7 @@ class DetectedProfile(Struct, frozen=True):
 
 
 def detect_profile(inspection: Inspection, secret: str, progress: Progress = no_progress) -> DetectedProfile:
+    """Finds the scheme that reproduces a delivery's signature, and guesses its envelope fields."""
     request = inspection.arrival.request
     scheme = detect_scheme(request, trimmed_secret(secret), progress)
     if scheme is None:
@@ -81,7 +82,7 @@ def detect_profile(inspection: Inspection, secret: str, progress: Progress = no_
             )
         )
     detected = DetectedProfile(scheme, _fields_of(request, scheme), {})
-    for role, patterns in _LIKELY.items():
+    for role, patterns in _FIELD_PATTERNS.items():
         free = [name for name in detected.fields_for(role) if name not in detected.guesses.values()]
         if likely := [
             name for pattern in patterns for name in free if re.search(pattern, name, re.IGNORECASE)
@@ -91,7 +92,7 @@ def detect_profile(inspection: Inspection, secret: str, progress: Progress = no_
 
 
 def save_vendor(workspace: Workspace, title: str, scheme: Scheme, fields: dict[str, str]) -> Path:
-    """The file's name, which is the vendor's, comes from the title."""
+    """Writes a new vendor profile, named after its title, and returns the file's path."""
     name = re.sub(r"[^a-z0-9._]+", "-", title.lower()).strip("-._")
     if not re.fullmatch(NAME_PATTERN, name) or not title.isprintable():
         raise HookscopeError(_("Give the vendor a name of up to 64 letters and digits."))
@@ -109,7 +110,7 @@ def save_vendor(workspace: Workspace, title: str, scheme: Scheme, fields: dict[s
 def add_source_for_vendor(
     workspace: Workspace, inspection: Inspection, vendor: str, secret: str, progress: Progress = no_progress
 ) -> Source:
-    """Give the new vendor and its secret to a source at the delivery's address, and judge what came."""
+    """Gives the new vendor and secret to a source at the delivery's path, and verifies its deliveries."""
     delivery = inspection.delivery
     name = addressed_source(delivery.method, inspection.arrival.request.target) or vendor
     own = next((each for each in all_sources(workspace) if each.name == name), None)
@@ -123,19 +124,19 @@ def add_source_for_vendor(
 
 
 def _in_use(workspace: Workspace, source: Source) -> bool:
-    """A source that verifies deliveries by its present vendor must go on doing so."""
+    """Returns whether the source has verified a delivery, in which case it must keep its vendor."""
     return any(last_verified_at(workspace, secret) for secret in secrets_of(workspace, source))
 
 
 def _fields_of(request: Request, scheme: Scheme) -> dict[str, str]:
     fields: dict[str, str] = {}
-    waiting: deque[tuple[tuple[str, ...], object]] = deque([((), Payload(request).document)])
-    while waiting and len(fields) < _MAX_FIELDS:
-        steps, value = waiting.popleft()
+    queue: deque[tuple[tuple[str, ...], object]] = deque([((), Payload(request).document)])
+    while queue and len(fields) < _MAX_FIELDS:
+        steps, value = queue.popleft()
         if isinstance(value, dict):
-            waiting += (((*steps, key), each) for key, each in value.items() if key and key.isprintable())
+            queue += (((*steps, key), each) for key, each in value.items() if key and key.isprintable())
         elif isinstance(value, list) and value:
-            waiting.append(((*steps, "0"), value[0]))
+            queue.append(((*steps, "0"), value[0]))
         elif isinstance(value, str) and value:
             fields[field_at(steps)] = value[:256]
     for name, header in request.headers:

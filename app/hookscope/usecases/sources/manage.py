@@ -15,7 +15,7 @@ from hookscope.store import subscriptions as subscription_store
 from hookscope.usecases.deliveries.reverify import reverify_all
 from hookscope.usecases.workspace import Workspace
 
-_BEARING_ON_VERDICTS = ("vendor", "company_id", "environment", "document_field", "order_field")
+_FIELDS_AFFECTING_VERDICTS = ("vendor", "company_id", "environment", "document_field", "order_field")
 
 
 def all_sources(workspace: Workspace) -> list[Source]:
@@ -36,7 +36,7 @@ def source_named(workspace: Workspace, name: str) -> Source:
 
 
 def free_source_name(workspace: Workspace, wanted: str) -> str:
-    """`wanted`, with a number after it if it is taken."""
+    """Returns `wanted`, with a number after it if that name is taken."""
     taken = _taken_names(workspace)
     names = (wanted if number == 1 else f"{wanted}-{number}" for number in range(1, len(taken) + 2))
     return next(name for name in names if name.lower() not in taken)
@@ -70,13 +70,16 @@ def change_source(workspace: Workspace, source: Source, progress: Progress = no_
     source_store.save_source(workspace.log, source)
     if (before.vendor, before.api_url) != (source.vendor, source.api_url):
         subscription_store.forget_listing(workspace.log, source.name)
-    if any(getattr(before, field) != getattr(source, field) for field in _BEARING_ON_VERDICTS):
+    if any(getattr(before, field) != getattr(source, field) for field in _FIELDS_AFFECTING_VERDICTS):
         reverify_all(workspace, source, progress)
     return source
 
 
 def reverify_source(workspace: Workspace, name: str, progress: Progress = no_progress) -> None:
-    """By its vendor's profile as it is now. Raises if the user's file for it is not in use."""
+    """Reloads the vendor's profile and verifies the source's deliveries again.
+
+    It raises if the user's own file for that profile is invalid.
+    """
     source = source_named(workspace, name)
     workspace.vendors.refresh()
     if problem := workspace.vendors.problems.get(workspace.vendors.require(source.vendor).name):

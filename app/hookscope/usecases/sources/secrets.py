@@ -22,16 +22,16 @@ MAX_LENGTH = 1024
 
 
 class NoSecret(HookscopeError):
-    pass
+    """Hookscope holds no live secret for the source or subscription."""
 
 
 def secrets_of(workspace: Workspace, source: Source) -> list[Secret]:
-    """Its signing secrets, oldest first."""
+    """Returns a source's signing secrets, oldest first."""
     return source_store.signing_secrets(workspace.log, source.name)
 
 
 def keys_of(workspace: Workspace, source: Source) -> list[Key]:
-    """Its signing secrets with their values, newest first."""
+    """Returns a source's signing secrets with their values, newest first."""
     return workspace.vault.keys(reversed(secrets_of(workspace, source)))
 
 
@@ -47,7 +47,7 @@ def last_verified_at(workspace: Workspace, secret: Secret) -> int | None:
 
 
 def live_keys(workspace: Workspace, source: Source) -> list[Key]:
-    """The keys to sign with, newest first: at least one, and each with its value."""
+    """Returns the readable live keys to sign with, newest first, and raises if there are none."""
     live = [key for key in keys_of(workspace, source) if key.secret.retired_at is None]
     if not live:
         raise NoSecret(_("{source} has no live secret to sign with. Add one.").format(source=source.name))
@@ -80,27 +80,33 @@ def add_secret(
     label: str | None = None,
     subscription_id: str | None = None,
 ) -> Secret:
-    """When this returns, the receiver uses the secret and earlier deliveries have been judged with it."""
+    """Stores a signing secret, and verifies again the deliveries that no secret matched.
+
+    Once this returns, the receiver uses the secret.
+    """
     value, key_id = checked_secret(workspace, source, value), _checked_key_id(key_id)
-    storage, entry = _keep(workspace, value)
+    storage, entry = _store_value(workspace, value)
     secret = Secret(0, source.name, label or "", storage, entry, now_ms(), Purpose.SIGNING, key_id)
-    return _record(workspace, source, replace(secret, subscription_id=subscription_id), progress)
+    return _register_secret(workspace, source, replace(secret, subscription_id=subscription_id), progress)
 
 
 def check_keyring_writable(workspace: Workspace) -> None:
-    """Raises `KeyringError` unless `add_secret` would work now. For before a vendor shows a secret."""
-    workspace.vault.forget(*_keep(workspace, "probe"))
+    """Raises `KeyringError` unless `add_secret` would work now. Call it before a vendor issues a secret."""
+    workspace.vault.forget(*_store_value(workspace, "probe"))
 
 
 def hold_secret(workspace: Workspace, source: Source, value: str, subscription_id: str | None) -> Secret:
-    """In memory, for a secret that the keyring has refused: deliveries must verify meanwhile."""
+    """Keeps in memory a secret that the keyring refused, so that deliveries verify meanwhile."""
     entry = workspace.vault.keep(checked_secret(workspace, source, value), Storage.MEMORY)
     secret = Secret(0, source.name, "", Storage.MEMORY, entry, now_ms(), subscription_id=subscription_id)
-    return _record(workspace, source, secret, no_progress)
+    return _register_secret(workspace, source, secret, no_progress)
 
 
 def move_to_keyring(workspace: Workspace, source: Source, value: str, subscription_id: str | None) -> None:
-    """A record that holds the value in memory keeps its place, so its deliveries still name it."""
+    """Stores in the keyring a secret that may so far be only in memory.
+
+    An existing record keeps its id, so that its deliveries still refer to it.
+    """
     entry, memory = (
         workspace.vault.keep(value := trimmed_secret(value), Storage.KEYRING),
         workspace.vault.memory,
@@ -110,7 +116,7 @@ def move_to_keyring(workspace: Workspace, source: Source, value: str, subscripti
             source_store.update_secret(workspace.log, replace(held, storage=Storage.KEYRING, entry=entry))
             return
     secret = Secret(0, source.name, "", Storage.KEYRING, entry, now_ms(), subscription_id=subscription_id)
-    _record(workspace, source, secret, no_progress)
+    _register_secret(workspace, source, secret, no_progress)
 
 
 def add_secret_variable(
@@ -124,7 +130,7 @@ def add_secret_variable(
 ) -> Secret:
     entry, key_id = checked_variable(variable), _checked_key_id(key_id)
     secret = Secret(0, source.name, label or "", Storage.ENVIRONMENT, entry, now_ms(), key_id=key_id)
-    return _record(workspace, source, secret, progress)
+    return _register_secret(workspace, source, secret, progress)
 
 
 def retire_secret(workspace: Workspace, secret: Secret, at: int | None = None) -> None:
@@ -158,7 +164,7 @@ def api_key_of(workspace: Workspace, source: Source) -> Secret | None:
 
 
 def set_api_key(workspace: Workspace, source: Source, value: str) -> None:
-    _replace_api_key(workspace, source, *_keep(workspace, trimmed_secret(value)))
+    _replace_api_key(workspace, source, *_store_value(workspace, trimmed_secret(value)))
 
 
 def set_api_key_variable(workspace: Workspace, source: Source, variable: str) -> None:
@@ -166,7 +172,7 @@ def set_api_key_variable(workspace: Workspace, source: Source, variable: str) ->
 
 
 def trimmed_secret(value: str) -> str:
-    """A pasted secret or API key, without what came along around it."""
+    """Strips whitespace and invisible marks from around a pasted secret, and checks what is left."""
     value = value.strip().strip("\ufeff\u200b").strip()
     if not value:
         raise HookscopeError(_("The secret is empty."))
@@ -201,7 +207,8 @@ def _replace_api_key(workspace: Workspace, source: Source, storage: Storage, ent
         remove_secret(workspace, old)
 
 
-def _keep(workspace: Workspace, value: str) -> tuple[Storage, str]:
+def _store_value(workspace: Workspace, value: str) -> tuple[Storage, str]:
+    """Stores a value in the keyring, or in memory where the workspace allows. Returns where it is."""
     if not workspace.throwaway:
         try:
             return Storage.KEYRING, workspace.vault.keep(value, Storage.KEYRING)
@@ -211,7 +218,7 @@ def _keep(workspace: Workspace, value: str) -> tuple[Storage, str]:
     return Storage.MEMORY, workspace.vault.keep(value, Storage.MEMORY)
 
 
-def _record(workspace: Workspace, source: Source, secret: Secret, progress: Progress) -> Secret:
+def _register_secret(workspace: Workspace, source: Source, secret: Secret, progress: Progress) -> Secret:
     with workspace.log.writing():
         if workspace.lasting:  # Only the window can tell a lost secret from one that a window holds.
             for lost in filter(workspace.vault.has_lost, secrets_of(workspace, source)):

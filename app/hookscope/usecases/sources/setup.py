@@ -66,14 +66,16 @@ def set_up_source(
     return source
 
 
-def _save_credentials(workspace: Workspace, source: Source, given: Credentials, progress: Progress) -> None:
-    if given.secret:
-        add_secret(workspace, source, given.secret, progress, key_id=given.key_id)
-    if given.api_key:
-        set_api_key(workspace, source, given.api_key)
-    elif given.api_key_variable:
-        set_api_key_variable(workspace, source, given.api_key_variable)
-    elif given.api_key_variable == "":
+def _save_credentials(
+    workspace: Workspace, source: Source, credentials: Credentials, progress: Progress
+) -> None:
+    if credentials.secret:
+        add_secret(workspace, source, credentials.secret, progress, key_id=credentials.key_id)
+    if credentials.api_key:
+        set_api_key(workspace, source, credentials.api_key)
+    elif credentials.api_key_variable:
+        set_api_key_variable(workspace, source, credentials.api_key_variable)
+    elif credentials.api_key_variable == "":
         key = api_key_of(workspace, source)
         if key and key.storage is Storage.ENVIRONMENT:
             remove_secret(workspace, key)

@@ -15,12 +15,12 @@ def typed_key(value: str) -> Key:
 
 
 def hold_typed_secret(workspace: Workspace, group: str, vendor: str | None, value: str) -> None:
-    """One for each vendor, since a file may mix them."""
+    """Keeps an import's typed secret in memory: one for each vendor, since a file may mix them."""
     workspace.vault.memory[f"{group} {vendor}"] = trimmed_secret(value)
 
 
 def typed_secret_for(workspace: Workspace, inspection: Inspection) -> Key | None:
-    """The one that this delivery was checked with, unless that was in another run."""
+    """Returns the typed secret that a delivery was verified with, if this process still has it."""
     value = workspace.vault.memory.get(f"{inspection.delivery.source} {inspection.delivery.vendor}")
     return typed_key(value) if value and inspection.basis is VerdictBasis.TYPED else None
 

@@ -1,4 +1,4 @@
-"""A source's way to its vendor's API: where it is, the key, and what is at stake there."""
+"""Opening a source's connection to its vendor's API: the URL, the key and the environment."""
 
 from contextlib import suppress
 from enum import Enum, auto
@@ -32,11 +32,11 @@ from hookscope.vendors.api import Api
 from hookscope.vendors.catalog import VendorCatalog
 
 _BUILT_IN = VendorCatalog()
-_AT_THE_VENDOR = N_(
+_NO_API = N_(
     "Hookscope knows no API for subscriptions at {vendor}. Set the URL and make secrets there, and add each "
     "secret here."
 )
-_INSTEAD = {
+_UNSUPPORTED_CALLS = {
     "update": N_(
         "{vendor} cannot change or pause a subscription. Register it again to change it, or delete it to "
         "stop its deliveries."
@@ -49,6 +49,8 @@ _INSTEAD = {
 
 
 class ApiEnvironment(Enum):
+    """The environment that an API key acts on, which decides how strongly to warn of a change."""
+
     SANDBOX = auto()
     TESTING = auto()
     PRODUCTION = auto()
@@ -57,8 +59,10 @@ class ApiEnvironment(Enum):
 
 
 class ApiSession(Struct, frozen=True):
+    """A connection to a vendor's API, with what is known about that API."""
+
     vendor: str
-    """Its title."""
+    """The vendor's title."""
     api: Api
     origin: str
     environment: ApiEnvironment
@@ -70,7 +74,7 @@ class ApiSession(Struct, frozen=True):
 
 
 def api_of(workspace: Workspace, source: Source) -> Api:
-    """One with no calls, for a vendor whose profile describes no API."""
+    """Returns the description of a source's API. It has no calls if the profile describes none."""
     # The sandbox follows the built-in assumptions, whatever the user has learned of the real API.
     return (_BUILT_IN if source.sandbox else workspace.vendors).require(source.vendor).api or Api()
 
@@ -81,24 +85,27 @@ def vendor_title(workspace: Workspace, source: Source) -> str:
 
 
 def api_origin(workspace: Workspace, source: Source) -> str | None:
-    """A sandbox source never falls back to the vendor's real host."""
+    """Returns the URL of a source's API, if known.
+
+    A sandbox source never falls back to the vendor's real host.
+    """
     return source.api_url or (None if source.sandbox else api_of(workspace, source).url)
 
 
 def unsupported_reason(workspace: Workspace, source: Source, call: str) -> str | None:
-    """If the vendor has no such call, a sentence that says so and what to do instead."""
+    """Returns what to do instead if the vendor has no such call, and otherwise None."""
     calls = api_of(workspace, source).calls
     if getattr(calls, call):
         return None
-    sentence = _AT_THE_VENDOR if call == "update" and not calls.create else _INSTEAD.get(call, _AT_THE_VENDOR)
+    sentence = _NO_API if call == "update" and not calls.create else _UNSUPPORTED_CALLS.get(call, _NO_API)
     return _(sentence).format(vendor=workspace.vendors.require(source.vendor).title)
 
 
 def open_api(workspace: Workspace, source: Source, call: str) -> ApiSession:
-    """Raises unless `call`, a key of the profile's `api.calls`, can be made."""
-    if instead := unsupported_reason(workspace, source, call):
-        raise HookscopeError(instead)
-    # Read afresh and in this order, so that a key never meets the URL that belongs to another: see `connect`.
+    """Opens a session for `call`, a key of the profile's `api.calls`, or raises if it cannot be made."""
+    if reason := unsupported_reason(workspace, source, call):
+        raise HookscopeError(reason)
+    # Read afresh and in this order, so that no key is sent to another key's URL: see `save_api_settings`.
     stored, source = api_key_of(workspace, source), source_named(workspace, source.name)
     api, vendor, origin = (
         api_of(workspace, source),
@@ -124,14 +131,14 @@ def open_api(workspace: Workspace, source: Source, call: str) -> ApiSession:
         )
         raise HookscopeError(problem.format(source=source.name))
     secrets = [each.value for each in workspace.vault.keys(secrets_of(workspace, source), 1) if each.value]
-    connection = ApiConnection(api, vendor, origin, key, partial(_record, workspace, source), secrets)
+    connection = ApiConnection(api, vendor, origin, key, partial(_record_call, workspace, source), secrets)
     return ApiSession(vendor, api, origin, _environment(api, source, origin, key), connection)
 
 
 def save_api_settings(
     workspace: Workspace, source: Source, url: str, key: str = "", variable: str = ""
 ) -> Source:
-    """With neither a key nor a variable, the key stays as it is."""
+    """Saves a source's API URL and key. With neither a key nor a variable, the key stays as it is."""
     key, variable = key and trimmed_secret(key), variable and checked_variable(variable)
     if not url.strip() and not api_of(workspace, source).url:
         raise HookscopeError(_("Give the API's URL, such as https://api.example.com."))
@@ -151,12 +158,12 @@ def save_api_settings(
 
 
 def api_activity(workspace: Workspace, source: Source) -> list[ApiCall]:
-    """Newest first."""
+    """Returns the source's recorded API calls, newest first."""
     return subscription_store.calls(workspace.log, source.name)
 
 
 def production_warning(environment: ApiEnvironment | None) -> str:
-    """What goes before a question about a change at the vendor."""
+    """Returns the warning to show before a change at the vendor, or "" outside production."""
     if environment is ApiEnvironment.PRODUCTION:
         return _("This is PRODUCTION.")
     return _("This may be production.") if environment in (ApiEnvironment.UNKNOWN, None) else ""
@@ -170,6 +177,6 @@ def _environment(api: Api, source: Source, origin: str, key: str) -> ApiEnvironm
     return ApiEnvironment.TESTING if key.startswith(api.test_key_prefix) else ApiEnvironment.PRODUCTION
 
 
-def _record(workspace: Workspace, source: Source, call: ApiCall) -> None:
+def _record_call(workspace: Workspace, source: Source, call: ApiCall) -> None:
     with suppress(HookscopeError):  # A full disk must not cost the secret in the reply.
         subscription_store.record_call(workspace.log, source.name, call)

@@ -43,17 +43,19 @@ class UnsavedSecret(Struct, frozen=True):
     subscription_id: str | None = None
 
     def __repr__(self) -> str:
-        return f"Handover({self.reason!r})"
+        return f"UnsavedSecret({self.reason!r})"
 
 
 ShowUnsaved = Callable[[UnsavedSecret], object]
-"""Called at once, so that no later failure can come between the secret and the user."""
+"""Shows the user an unsaved secret. It is called at once, so that no later failure can lose the secret."""
 
 
 class IssuedSecret(Struct, frozen=True):
+    """The result of creating a subscription or rotating its secret."""
+
     subscription_id: str | None
     secret: Secret | None
-    """None if it was handed over instead, or the vendor did not show it."""
+    """None if it was only shown to the user, or the vendor did not show it."""
     notes: tuple[str, ...] = ()
     withheld: bool = False
     """The subscription existed already, and its secret was not shown again."""
@@ -70,7 +72,7 @@ def create_subscription(
     *,
     store: bool = True,
 ) -> IssuedSecret:
-    """With `store` off, the secret is only handed over."""
+    """Creates a subscription and stores its secret. With `store` off, the secret is only shown."""
     api_session, log = open_api(workspace, source, "create"), workspace.log
     url, events = checked_destination(api_session, url), checked_events(api_session, events)
     if store:
@@ -82,36 +84,38 @@ def create_subscription(
         else None
     )
     if key:
-        doubt = _("Asking again for this URL is safe, and makes no second subscription.")
+        retry_advice = _("Asking again for this URL is safe, and makes no second subscription.")
     else:
-        doubt = _("If the call got through, the subscription exists: list them before you try again.")
+        retry_advice = _("If the call got through, the subscription exists: list them before you try again.")
     try:
-        with _in_doubt(doubt):
-            grant = api_session.client.create(url, events, key)
+        with _advise_if_in_doubt(retry_advice):
+            reply = api_session.client.create(url, events, key)
     except ApiError as error:
         if not error.in_doubt and not repeating:
             subscription_store.finish_request(log, source.name, url)
         raise
-    made, notes = grant.subscription, []
-    withheld = made is not None and grant.repeated and grant.secret is None
+    created, notes = reply.subscription, []
+    withheld = created is not None and reply.repeated and reply.secret is None
     secret = None
-    if not (withheld and grant.understood):
-        secret = _take(workspace, source, grant, made.id if made else None, show_unsaved, store)
-    if made is None:
+    if not (withheld and reply.understood):
+        secret = _save_from_reply(
+            workspace, source, reply, created.id if created else None, show_unsaved, store
+        )
+    if created is None:
         if secret:
             notes.append(_("The reply named no subscription id. Read it in the API activity."))
         return IssuedSecret(None, secret, tuple(notes), understood=False)
-    made = replace(made, url=made.url or url, events=made.events or tuple(events))
+    created = replace(created, url=created.url or url, events=created.events or tuple(events))
     subscription_store.finish_request(log, source.name, url)
-    amend_listing(workspace, source, lambda all_: [*(one for one in all_ if one.id != made.id), made])
+    amend_listing(workspace, source, lambda all_: [*(one for one in all_ if one.id != created.id), created])
     if withheld:
         note = _("An earlier request had made it, and {vendor} did not show its secret again. Rotate it.")
         notes.append(note.format(vendor=api_session.vendor))
-    if set(made.events) != set(events):
+    if set(created.events) != set(events):
         notes.append(
-            _("Its events are not those asked for, but: {events}.").format(events=", ".join(made.events))
+            _("Its events are not those asked for, but: {events}.").format(events=", ".join(created.events))
         )
-    return IssuedSecret(made.id, secret, tuple(notes), withheld, withheld or grant.secret is not None)
+    return IssuedSecret(created.id, secret, tuple(notes), withheld, withheld or reply.secret is not None)
 
 
 def rotate_secret(
@@ -122,19 +126,22 @@ def rotate_secret(
     *,
     store: bool = True,
 ) -> IssuedSecret:
-    """Never repeated without the user: each call makes the secret before it worthless."""
+    """Gets a subscription a new secret, and retires the old one.
+
+    The call is never retried automatically, because each rotation invalidates the previous secret.
+    """
     api_session = open_api(workspace, source, "rotate")
     if store:
         check_keyring_writable(workspace)
     live = [each for each in secrets_of(workspace, source) if each.retired_at is None]
-    doubt = _(
+    retry_advice = _(
         "If the call got through, the secret has changed: rotate again should deliveries start to fail."
     )
-    with _in_doubt(doubt):
-        grant = api_session.client.rotate(subscription_id)
+    with _advise_if_in_doubt(retry_advice):
+        reply = api_session.client.rotate(subscription_id)
     rotated_at = now_ms()
-    secret = _take(workspace, source, grant, subscription_id, show_unsaved, store)
-    if grant.secret is None:  # Nothing shows that a rotation took place.
+    secret = _save_from_reply(workspace, source, reply, subscription_id, show_unsaved, store)
+    if reply.secret is None:  # Nothing shows that a rotation took place.
         return IssuedSecret(subscription_id, None, understood=False)
     old = [each for each in live if each.subscription_id == subscription_id]
     certain = bool(old) and api_session.api.old_secret_stops_at_once
@@ -146,14 +153,14 @@ def rotate_secret(
     ]
     if pasted and not old:
         # Of two, one may be another environment's, whose subscriptions this API key cannot list.
-        if len(pasted) > 1 or not _is_the_only_one(workspace, source, subscription_id):
+        if len(pasted) > 1 or not _is_only_subscription(workspace, source, subscription_id):
             unsure = _("Hookscope cannot tell which secret was the old one. Retire it yourself.")
             return IssuedSecret(subscription_id, secret, (unsure,))
         old = pasted
     for each in old:
         retire_secret(workspace, each, rotated_at)
-    way_back = _("The old secret is retired. Make it live again if deliveries still come signed with it.")
-    return IssuedSecret(subscription_id, secret, (way_back,) if old and not certain else ())
+    undo_note = _("The old secret is retired. Make it live again if deliveries still come signed with it.")
+    return IssuedSecret(subscription_id, secret, (undo_note,) if old and not certain else ())
 
 
 def register_again(
@@ -166,7 +173,7 @@ def register_again(
     *,
     store: bool = True,
 ) -> IssuedSecret:
-    """The new one comes first, so that a failure leaves the old one in place."""
+    """Replaces a subscription. The new one is created first, so that a failure leaves the old one."""
     issued = create_subscription(workspace, source, url, events, show_unsaved, store=store)
     if issued.subscription_id not in (None, old.id):
         try:
@@ -179,31 +186,32 @@ def register_again(
     return issued
 
 
-def save_unsaved_secret(workspace: Workspace, given: UnsavedSecret) -> None:
-    """Another try at the keyring. Raises unless the secret is then in it."""
-    move_to_keyring(workspace, given.source, given.text, given.subscription_id)
+def save_unsaved_secret(workspace: Workspace, unsaved: UnsavedSecret) -> None:
+    """Tries again to store a secret in the keyring, and raises if that fails."""
+    move_to_keyring(workspace, unsaved.source, unsaved.text, unsaved.subscription_id)
 
 
 def rotation_consequences(workspace: Workspace, source: Source) -> str:
     if api_of(workspace, source).old_secret_stops_at_once:
-        words = _(
+        text = _(
             "{vendor} stops signing with the old secret at once. Your own handler will reject deliveries "
             "until it has the new one."
         )
     else:
-        words = _(
+        text = _(
             "{vendor} does not say how long the old secret goes on signing. Hookscope retires it at once, "
             "and you can make it live again. Your own handler will need the new one."
         )
-    return words.format(vendor=vendor_title(workspace, source))
+    return text.format(vendor=vendor_title(workspace, source))
 
 
-def _is_the_only_one(workspace: Workspace, source: Source, subscription_id: str) -> bool:
+def _is_only_subscription(workspace: Workspace, source: Source, subscription_id: str) -> bool:
     return [each.id for each in fetched_or_cached(workspace, source)] == [subscription_id]
 
 
 @contextmanager
-def _in_doubt(advice: str) -> Iterator[None]:
+def _advise_if_in_doubt(advice: str) -> Iterator[None]:
+    """Adds advice to an API error after which the call may still have taken effect."""
     try:
         yield
     except ApiError as error:
@@ -212,33 +220,34 @@ def _in_doubt(advice: str) -> Iterator[None]:
         raise
 
 
-def _take(
+def _save_from_reply(
     workspace: Workspace,
     source: Source,
-    grant: SecretReply,
+    reply: SecretReply,
     subscription_id: str | None,
     show_unsaved: ShowUnsaved,
     store: bool,
 ) -> Secret | None:
-    if grant.secret is None:
+    """Stores the secret in a vendor's reply, or shows the user the whole reply if none is found."""
+    if reply.secret is None:
         reason = _(
             "The reply of {vendor} has no secret where Hookscope expects one. It may hold the only copy: "
             "find the secret in it, and add it to the source."
         )
         show_unsaved(
-            UnsavedSecret(source, reason.format(vendor=vendor_title(workspace, source)), grant.reply, False)
+            UnsavedSecret(source, reason.format(vendor=vendor_title(workspace, source)), reply.reply, False)
         )
         return None
-    return _keep(
-        workspace, UnsavedSecret(source, "", grant.secret, True, subscription_id), show_unsaved, store=store
+    return _store_or_show(
+        workspace, UnsavedSecret(source, "", reply.secret, True, subscription_id), show_unsaved, store=store
     )
 
 
-def _keep(
-    workspace: Workspace, given: UnsavedSecret, show_unsaved: ShowUnsaved, *, store: bool = True
+def _store_or_show(
+    workspace: Workspace, unsaved: UnsavedSecret, show_unsaved: ShowUnsaved, *, store: bool = True
 ) -> Secret | None:
-    """Make a secret live, and hand it over unless the keyring then holds it."""
-    source, value, subscription_id = given.source, given.text, given.subscription_id
+    """Makes a secret live, and shows it to the user if it needs a lasting copy and has none."""
+    source, value, subscription_id = unsaved.source, unsaved.text, unsaved.subscription_id
     reason: str | None = _("The secret is not stored, and the vendor will not show it again.")
     secret = None
     try:
@@ -257,5 +266,5 @@ def _keep(
                 secret = hold_secret(workspace, source, value, subscription_id)
     finally:
         if reason:
-            show_unsaved(replace(given, reason=reason))
+            show_unsaved(replace(unsaved, reason=reason))
     return secret

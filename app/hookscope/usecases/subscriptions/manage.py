@@ -1,4 +1,4 @@
-"""Listing, changing and deleting subscriptions. Those calls that bring a secret are in `granting`."""
+"""Listing, changing and deleting subscriptions. The calls that issue a secret are in `create_rotate`."""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -26,7 +26,7 @@ from hookscope.vendor_api.url_rules import check_destination
 
 
 def last_listing(workspace: Workspace, source: Source) -> Listing | None:
-    """From the log, with no call to the vendor."""
+    """Returns the last fetched list of subscriptions from the log, without calling the vendor."""
     return subscription_store.listing(workspace.log, source.name)
 
 
@@ -42,7 +42,7 @@ def fetch_subscriptions(workspace: Workspace, source: Source) -> tuple[Subscript
 
 
 def fetched_or_cached(workspace: Workspace, source: Source) -> tuple[Subscription, ...]:
-    """For advice, which a listing that fails must not stand in the way of."""
+    """Fetches the subscriptions, or returns the cached ones if the call fails."""
     with suppress(ApiError):
         return fetch_subscriptions(workspace, source)
     return cached_subscriptions(workspace, source)
@@ -57,12 +57,15 @@ def find_subscription(workspace: Workspace, source: Source, subscription_id: str
 
 
 def unfinished_urls(workspace: Workspace, source: Source) -> list[str]:
-    """Asking again for one of these repeats the earlier request, and makes no second subscription."""
+    """Returns the URLs whose create request has no known outcome.
+
+    Asking again for one of these repeats the earlier request, and makes no second subscription.
+    """
     return subscription_store.unfinished_urls(workspace.log, source.name)
 
 
 def forget_request(workspace: Workspace, source: Source, url: str) -> None:
-    """For an unfinished request that the user no longer wants. If it made a subscription, that stays."""
+    """Discards an unfinished create request. If it made a subscription, that stays."""
     subscription_store.finish_request(workspace.log, source.name, url)
 
 
@@ -86,7 +89,7 @@ def checked_events(api_session: ApiSession, events: Iterable[str]) -> list[str]:
 
 def same_url_warning(url: str, others: Iterable[Subscription]) -> str | None:
     for other in others:
-        if other.state is not SubscriptionState.DISABLED and _same_place(other.url, url):
+        if other.state is not SubscriptionState.DISABLED and _same_url(other.url, url):
             return _(
                 "Subscription {id} already delivers to this URL. With a second one, events come twice, "
                 "signed with two secrets."
@@ -132,17 +135,20 @@ def update_subscription(
     amend_listing(
         workspace,
         source,
-        lambda all_: [changed(each) if each.id == subscription_id else each for each in all_],
+        lambda listed: [changed(each) if each.id == subscription_id else each for each in listed],
     )
 
 
 def delete_subscription(workspace: Workspace, source: Source, subscription_id: str) -> None:
-    """Its secrets are retired, not deleted: they still explain the deliveries that they signed."""
+    """Deletes a subscription at the vendor, and retires its secrets.
+
+    They are kept because they still explain the deliveries that they signed.
+    """
     open_api(workspace, source, "delete").client.delete(subscription_id)
     for gone in cached_subscriptions(workspace, source):
         if gone.id == subscription_id:
             subscription_store.finish_request(workspace.log, source.name, gone.url)
-    amend_listing(workspace, source, lambda all_: [each for each in all_ if each.id != subscription_id])
+    amend_listing(workspace, source, lambda listed: [each for each in listed if each.id != subscription_id])
     for secret in secrets_of(workspace, source):
         if secret.subscription_id == subscription_id:
             retire_secret(workspace, secret)
@@ -150,13 +156,13 @@ def delete_subscription(workspace: Workspace, source: Source, subscription_id: s
 
 def deletion_consequences(workspace: Workspace, source: Source) -> str:
     if api_of(workspace, source).calls.update:
-        words = _("Its deliveries stop, and its settings and secret are gone for good. Pausing keeps both.")
+        text = _("Its deliveries stop, and its settings and secret are gone for good. Pausing keeps both.")
     else:
-        words = _(
+        text = _(
             "Its deliveries stop, and {vendor} erases its whole record of them. Registering the URL again "
             "gives a new secret."
         )
-    return words.format(vendor=vendor_title(workspace, source))
+    return text.format(vendor=vendor_title(workspace, source))
 
 
 def amend_listing(
@@ -169,7 +175,7 @@ def amend_listing(
         subscription_store.save_listing(workspace.log, source.name, amended)
 
 
-def _same_place(one: str, other: str) -> bool:
+def _same_url(one: str, other: str) -> bool:
     with suppress(HookscopeError):
         first, second = (
             (parts.hostname, parts.port or 443, parts.path.rstrip("/"), parts.query)

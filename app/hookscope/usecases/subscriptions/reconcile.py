@@ -1,4 +1,4 @@
-"""What the vendor says of a document now, set against what its deliveries said."""
+"""Comparing a document's current state at the vendor with what its deliveries reported."""
 
 import json
 
@@ -32,7 +32,7 @@ class FieldComparison(Struct, frozen=True):
 
 class VendorState(Struct, frozen=True):
     body: bytes
-    """JSON, as it came."""
+    """The vendor's JSON, unaltered."""
     summary: str
     differs: bool = False
 
@@ -96,6 +96,7 @@ def last_observed(workspace: Workspace, source: Source) -> str | None:
 def catch_up(
     workspace: Workspace, source: Source, since: str | None = None, progress: Progress = no_progress
 ) -> CatchUp:
+    """Lists the documents that changed at the vendor since a time, and marks those with no delivery."""
     api_session = open_api(workspace, source, "moved")
     since = (since or "").strip() or last_observed(workspace, source)
     if since is None:
@@ -109,11 +110,13 @@ def catch_up(
     documents = []
     for done, item in enumerate(items):
         progress(done, len(items))
-        documents.append(_moved(workspace, source, api_session.api, item, start))
+        documents.append(_moved_document(workspace, source, api_session.api, item, start))
     return CatchUp(since, documents, incomplete)
 
 
-def _moved(workspace: Workspace, source: Source, api: Api, item: object, start: float) -> MovedDocument:
+def _moved_document(
+    workspace: Workspace, source: Source, api: Api, item: object, start: float
+) -> MovedDocument:
     document_id = JsonFields(item).text(api.reply.document_id)
     if document_id is None:
         raise HookscopeError(
@@ -138,13 +141,13 @@ def _document_of(inspection: Inspection) -> str:
 
 
 def _compare(api: Api, delivered: Payload, reply: object) -> list[FieldComparison]:
-    """Only fields that both really have."""
+    """Compares the state fields that both the delivery and the vendor's reply contain."""
     current, found = JsonFields(reply), []
     for field in api.compared:
         name = field_at(steps_of(field)[-1:])
         then, now = delivered.value(field), parsing.first(current, (field, name))
         if then is not None and now is not None:
-            found.append(FieldComparison(name, _written(then), _written(now)))
+            found.append(FieldComparison(name, _as_text(then), _as_text(now)))
     return found
 
 
@@ -152,5 +155,5 @@ def _changes(compared: list[FieldComparison]) -> str:
     return ", ".join(f"{each.field} {each.delivered} → {each.current}" for each in compared if each.differs)
 
 
-def _written(value: object) -> str:
+def _as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value)

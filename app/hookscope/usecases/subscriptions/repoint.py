@@ -20,6 +20,8 @@ from hookscope.usecases.workspace import Workspace
 
 
 class TunnelSubscription(Struct, frozen=True):
+    """A subscription that delivers to one of this log's public URLs."""
+
     source: Source
     subscription: Subscription
     base_url: str
@@ -31,7 +33,7 @@ class TunnelSubscription(Struct, frozen=True):
 
 
 def on_stale_urls(workspace: Workspace, current_url: str) -> list[TunnelSubscription]:
-    """Those on an earlier public URL of this log's, by the last listings. No other is ever touched."""
+    """Returns the cached subscriptions that point at an earlier public URL of this log, and no others."""
     by_new_url: dict[tuple[str, str], TunnelSubscription] = {}
     for each in _pointing_at(workspace, subscription_store.public_urls(workspace.log)):
         url, others = each.url_under(current_url), cached_subscriptions(workspace, each.source)
@@ -42,13 +44,17 @@ def on_stale_urls(workspace: Workspace, current_url: str) -> list[TunnelSubscrip
 
 
 def relying_on(workspace: Workspace, urls: Iterable[str]) -> list[TunnelSubscription]:
+    """Returns the active subscriptions that point at any of these public URLs."""
     return [
         each for each in _pointing_at(workspace, urls) if each.subscription.state is SubscriptionState.ACTIVE
     ]
 
 
 def paused_on(workspace: Workspace, url: str) -> list[TunnelSubscription]:
-    """A tunnel with a lasting name, as ngrok's, comes back to what was paused when it ended."""
+    """Returns the paused subscriptions that point at a public URL.
+
+    A tunnel with a fixed name, such as ngrok's, comes back to those that were paused when it ended.
+    """
     return [
         each for each in _pointing_at(workspace, [url]) if each.subscription.state is SubscriptionState.PAUSED
     ]
@@ -62,7 +68,7 @@ def resume_subscriptions(workspace: Workspace, affected: Iterable[TunnelSubscrip
 def repoint(
     workspace: Workspace, subscribed: TunnelSubscription, base_url: str, show_unsaved: ShowUnsaved
 ) -> tuple[str, ...]:
-    """It ends up active. Returns what else the user should know."""
+    """Moves a subscription to a new public URL and leaves it active. Returns notes for the user."""
     source, old, url = subscribed.source, subscribed.subscription, subscribed.url_under(base_url)
     if not subscribed.changeable:
         return register_again(workspace, source, old, url, old.events, show_unsaved).notes
@@ -81,7 +87,10 @@ def pause_or_delete(workspace: Workspace, subscribed: TunnelSubscription) -> Non
 
 
 def _pointing_at(workspace: Workspace, urls: Iterable[str]) -> list[TunnelSubscription]:
-    """Two sources with one API key list the same subscriptions. Each goes to the source that it addresses."""
+    """Returns the cached subscriptions under any of these URLs, each once.
+
+    Two sources with one API key list the same subscriptions. Each goes to the source that it addresses.
+    """
     found: dict[tuple[str | None, str], TunnelSubscription] = {}
     longest_first = sorted(urls, key=len, reverse=True)
     for source in all_sources(workspace):

@@ -35,13 +35,13 @@ Script = Sequence[tuple[int, Twist | None]]
 
 
 def start_sandbox(workspace: Workspace, first_port: int = 0, speed: float = DEFAULT_SPEED) -> "Sandbox":
-    """Its sources are added, or pointed at it if an earlier sandbox left them."""
+    """Starts the sandbox, and adds a source for each vendor or reuses those of an earlier sandbox."""
     from hookscope.sandbox.service import Sandbox  # aiohttp is slow to import.
 
     sandbox = Sandbox(first_port, speed)
     try:
         for vendor, url in sandbox.urls.items():
-            _point(workspace, vendor, url)
+            _attach_source(workspace, vendor, url)
     except BaseException:
         sandbox.stop()
         raise
@@ -49,7 +49,7 @@ def start_sandbox(workspace: Workspace, first_port: int = 0, speed: float = DEFA
 
 
 def stop_sandbox(workspace: Workspace, sandbox: "Sandbox") -> None:
-    """Its sources forget its ports, which another program may take next."""
+    """Stops the sandbox and clears its sources' API URLs, since another program may take the ports."""
     sandbox.stop()
     with suppress(HookscopeError):
         for source in sandbox_sources(workspace).values():
@@ -58,43 +58,48 @@ def stop_sandbox(workspace: Workspace, sandbox: "Sandbox") -> None:
 
 
 def sandbox_sources(workspace: Workspace) -> dict[str | None, Source]:
-    """By vendor."""
+    """Returns the sandbox's sources, keyed by vendor."""
     return {source.vendor: source for source in all_sources(workspace) if source.sandbox}
 
 
 def sandbox_scenarios(source: Source) -> list[Scenario]:
-    """What can happen to a document in the sandbox."""
+    """Returns the scenarios that a document can follow in the sandbox."""
     found = read_scenarios(RESOURCES / "scenarios" / f"{source.vendor}.toml")
     return [scenario for scenario in found if scenario.name != "test"]
 
 
 def issue_document(workspace: Workspace, source: Source, scenario: str, script: Script | None = None) -> str:
-    """Returns the new document's id. Its events follow, to whatever is subscribed."""
-    return _ask(workspace, source, "documents", {"scenario": scenario, "script": script})["id"]
+    """Issues a document in the sandbox and returns its id. Its events go to whatever is subscribed."""
+    return _call_sandbox(workspace, source, "documents", {"scenario": scenario, "script": script})["id"]
 
 
 def make_sandbox_key(workspace: Workspace, source: Source, url: str) -> Secret:
-    """For a vendor whose URL and keys are set on its own site. The old key stays live."""
+    """Makes a signing key in the sandbox, and adds it to the source. The old key stays live.
+
+    This is for a vendor whose URL and keys are set on its own site.
+    """
     if not workspace.vendors.require(source.vendor).signature.key_id_header:
         raise HookscopeError(_("{source} gets its secrets by subscribing.").format(source=source.name))
     check_keyring_writable(workspace)
-    made = _ask(workspace, source, "keys", {"url": url})
+    made = _call_sandbox(workspace, source, "keys", {"url": url})
     return add_secret(workspace, source, made["secret"], key_id=made["key_id"])
 
 
-def _ask(workspace: Workspace, source: Source, what: str, body: Mapping[str, object]) -> dict[str, str]:
+def _call_sandbox(
+    workspace: Workspace, source: Source, endpoint: str, body: Mapping[str, object]
+) -> dict[str, str]:
     api_session = open_api(workspace, source, "state")
     if api_session.environment is not ApiEnvironment.SANDBOX:
         raise HookscopeError(_("{source} is not a sandbox source.").format(source=source.name))
     try:
         return msgspec.json.decode(
-            api_session.connection.call(f"POST /sandbox/{what}", body).body, type=dict[str, str]
+            api_session.connection.call(f"POST /sandbox/{endpoint}", body).body, type=dict[str, str]
         )
     except msgspec.DecodeError:
         raise HookscopeError(_("The sandbox is not running. Start it, and try again.")) from None
 
 
-def _point(workspace: Workspace, vendor: str, url: str) -> None:
+def _attach_source(workspace: Workspace, vendor: str, url: str) -> None:
     source = sandbox_sources(workspace).get(vendor)
     if source is None:
         name = free_source_name(workspace, vendor if workspace.throwaway else f"{vendor}-sandbox")

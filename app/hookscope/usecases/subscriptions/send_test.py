@@ -30,10 +30,10 @@ from hookscope.vendors.envelope import read_envelope
 from hookscope.vendors.payload import Payload
 
 TIMEOUT = 90
-"""Seconds. Notta sends events that are no verdict in a sweep each minute."""
+"""Seconds to wait for a vendor's test. Notta sends events other than verdicts only once a minute."""
 LOCAL_HEADER = b"Hookscope-Local-Test"
 
-_LOOK_EVERY = 0.05
+_POLL_SECONDS = 0.05
 
 
 class QueuedTest(Struct, frozen=True):
@@ -95,28 +95,31 @@ def wait_for_test(
     timeout: float = TIMEOUT,
 ) -> DeliveryTestResult:
     vendor, started = vendor_title(workspace, source), time.monotonic()
-    while (arrived := _arrival(workspace, queued.event_id, queued.after)) is None:
+    while (arrived := _find_delivery(workspace, queued.event_id, queued.after)) is None:
         waited = time.monotonic() - started
         if waited >= timeout:
-            silence = _(
+            timeout_text = _(
                 "{vendor} queued the test {event}, but nothing came in {time}. Check that the tunnel is up, "
                 "that the subscription's URL is the current one and ends in /{source}, and that the "
                 "subscription is still active."
             ).format(vendor=vendor, event=queued.event_id, time=format_duration(timeout), source=source.name)
-            return DeliveryTestResult(False, silence, queued.event_id, local=False)
+            return DeliveryTestResult(False, timeout_text, queued.event_id, local=False)
         progress(int(waited), int(timeout))
-        time.sleep(_LOOK_EVERY)
+        time.sleep(_POLL_SECONDS)
     seconds = (arrived.received_at - queued.asked_at) / 1000
-    came = _("The test from {vendor} arrived after {time}.").format(
+    arrival_text = _("The test from {vendor} arrived after {time}.").format(
         vendor=vendor, time=format_duration(seconds)
     )
-    return _judged(source, arrived, came, seconds, local=False)
+    return _test_result(source, arrived, arrival_text, seconds, local=False)
 
 
 def send_local_test(
     workspace: Workspace, source: Source, url: str, subscription_id: str | None = None
 ) -> DeliveryTestResult:
-    """Signed with that subscription's secret if Hookscope knows which it is, or else with the newest."""
+    """Signs a test delivery, sends it to `url`, and checks that it reached the log.
+
+    It is signed with the subscription's secret if Hookscope knows which that is, or else with the newest.
+    """
     profile, live = workspace.vendors.require(source.vendor), live_keys(workspace, source)
     key = next(
         (each for each in live if subscription_id and each.secret.subscription_id == subscription_id), None
@@ -125,16 +128,18 @@ def send_local_test(
     planned = replace(planned, request=planned.request.with_header(LOCAL_HEADER, b"true"))
     event_id = read_envelope(profile, source, Payload(planned.request)).event_id
     after = search.newest_id(workspace.log)
-    with new_client(profile.transport.timeout) as sender:
-        outcome = sender.send(signed_request(profile, key or live[0], planned), url)
+    with new_client(profile.transport.timeout) as client:
+        response = client.send(signed_request(profile, key or live[0], planned), url)
     label = _("A local test, signed by Hookscope and not sent by {vendor}.").format(vendor=profile.title)
-    if event_id and (arrived := _arrival(workspace, event_id, after)):
+    if event_id and (arrived := _find_delivery(workspace, event_id, after)):
         deliveries.annotate(workspace.log, [arrived.id], note=label)
-        came = _("It arrived by way of {host} after {time}.")
-        came = came.format(host=checked_url(url).netloc, time=format_duration(outcome.seconds))
-        return _judged(source, arrived, f"{label} {came}", outcome.seconds, local=True)
+        arrival_text = _("It arrived by way of {host} after {time}.")
+        arrival_text = arrival_text.format(
+            host=checked_url(url).netloc, time=format_duration(response.seconds)
+        )
+        return _test_result(source, arrived, f"{label} {arrival_text}", response.seconds, local=True)
     elsewhere = _("{url} answered {status}, but the delivery is not in this log. Check where that URL leads.")
-    problem = outcome.error or elsewhere.format(url=url, status=outcome.status)
+    problem = response.error or elsewhere.format(url=url, status=response.status)
     return DeliveryTestResult(False, f"{label} {problem}", event_id, local=True)
 
 
@@ -147,13 +152,13 @@ def running_receiver(workspace: Workspace) -> str | None:
     return None
 
 
-def _arrival(workspace: Workspace, event_id: str, after: int) -> Delivery | None:
+def _find_delivery(workspace: Workspace, event_id: str, after: int) -> Delivery | None:
     found = deliveries.read(workspace.log, event_store.of_event(workspace.log, event_id, after))
     return min(found, key=lambda each: each.verdict is not Verdict.VERIFIED, default=None)
 
 
-def _judged(
-    source: Source, arrived: Delivery, came: str, seconds: float, *, local: bool
+def _test_result(
+    source: Source, arrived: Delivery, arrival_text: str, seconds: float, *, local: bool
 ) -> DeliveryTestResult:
     passed = arrived.verdict is Verdict.VERIFIED and arrived.source == source.name
     if passed:
@@ -166,5 +171,5 @@ def _judged(
         outcome = _("Its verdict is “{verdict}”.")
     outcome = outcome.format(other=arrived.source, source=source.name, verdict=state_label(arrived.verdict))
     return DeliveryTestResult(
-        passed, f"{came} {outcome}", arrived.event_id, local, arrived.id, arrived.verdict, seconds
+        passed, f"{arrival_text} {outcome}", arrived.event_id, local, arrived.id, arrived.verdict, seconds
     )

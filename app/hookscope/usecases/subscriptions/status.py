@@ -1,4 +1,4 @@
-"""Where a source stands with its vendor, as far as the log knows. Nothing here calls out."""
+"""A source's subscriptions and API settings, as far as the log knows. Nothing here calls the vendor."""
 
 from msgspec import Struct
 
@@ -20,7 +20,7 @@ from hookscope.vendors.api import Api, Calls
 class SubscriptionStatus(Struct, frozen=True):
     source: Source
     vendor: str
-    """Its title."""
+    """The vendor's title."""
     api: Api
     lacks: dict[str, str]
     """What to do instead of each call that the vendor does not have."""
@@ -44,7 +44,7 @@ class SubscriptionStatus(Struct, frozen=True):
 
     @property
     def credentials(self) -> tuple[object, ...]:
-        """When these change, the vendor may list other subscriptions."""
+        """The vendor, API URL and key id. When these change, other subscriptions may be listed."""
         return self.source.vendor, self.origin, self.api_key_id
 
 
@@ -52,12 +52,12 @@ def subscription_status(workspace: Workspace, source: Source) -> SubscriptionSta
     listing, origin = subscription_store.listing(workspace.log, source.name), api_origin(workspace, source)
     key, secrets = api_key_of(workspace, source), secrets_of(workspace, source)
     lost = workspace.vault.has_lost
-    lacks = {call: unsupported_reason(workspace, source, call) for call in Calls.__struct_fields__}
+    reasons = {call: unsupported_reason(workspace, source, call) for call in Calls.__struct_fields__}
     return SubscriptionStatus(
         source,
         vendor_title(workspace, source),
         api_of(workspace, source),
-        {call: instead for call, instead in lacks.items() if instead},
+        {call: reason for call, reason in reasons.items() if reason},
         origin,
         key.id if key else None,
         origin is not None and (source.sandbox or (key is not None and not lost(key))),

@@ -40,7 +40,7 @@ class Document(Struct, frozen=True):
     profile: Profile | None
     timeline: Timeline
     total: int
-    """Its deliveries. The timeline holds the newest `MOST_DELIVERIES`."""
+    """How many deliveries it has. The timeline holds the newest `MAX_DELIVERIES`."""
 
     @property
     def outcome(self) -> DocumentOutcome:
@@ -49,7 +49,7 @@ class Document(Struct, frozen=True):
 
     @property
     def state_name(self) -> str:
-        """By the vendor's order, not by arrival."""
+        """The name of the latest state, by the vendor's order and not by arrival."""
         state, events = self.timeline.state, self.timeline.events
         return visible(
             _(state.name) if state else "".join(each.delivery.event_type or "" for each in events[-1:])
@@ -57,14 +57,14 @@ class Document(Struct, frozen=True):
 
     @property
     def findings(self) -> list[Finding]:
-        """The gravest first. Empty when every event came, once and in order."""
+        """The document's problems, the worst first. Empty when every event came once and in order."""
         return list(_findings(self.timeline))
 
 
 def find_documents(
     workspace: Workspace, text: str, progress: Progress = no_progress, bounds: Bounds | None = None
 ) -> "array[int]":
-    """Keys, newest first, of the documents that have a delivery that matches the filter."""
+    """Returns the keys of the documents with a delivery that matches the filter, newest first."""
     with workspace.log.cancellable(progress):
         return documents.newest_first(
             workspace.log, filters.parse(text, now_ms()), bounds or Bounds(), progress
@@ -74,7 +74,7 @@ def find_documents(
 def read_documents(
     workspace: Workspace, keys: Sequence[int], progress: Progress = no_progress
 ) -> Iterator[Document]:
-    """The id of any delivery about a document serves as its key."""
+    """Yields each document with its timeline. The id of any delivery about a document serves as its key."""
     log = workspace.log
     subscribed: dict[str, frozenset[str] | None] = {}
     for opening in deliveries.stream(log, keys):
