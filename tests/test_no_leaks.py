@@ -82,7 +82,7 @@ def test_the_watch_sees_a_leak_in_each_place(watch, ui, workspace, receiver, exp
     receiver.deliver(notta_body())
     set_note(workspace, 1, leak)
     (exports / "file").write_text(leak)
-    ui.session.tell(leak)
+    ui.session.show_status(leak)
     print(leak, file=sys.stderr)
     with subprocess.Popen(["sh", "-c", "echo; read line", leak], stdin=PIPE, stdout=PIPE) as child:
         child.stdout.readline()

@@ -21,19 +21,19 @@ SOURCES = {
 
 # The places of the arguments that users read, for each function, class or method that shows text.
 SHOWN_PLACES = {
-    (0,): "label paragraph tooltip Elided button tick_box number_box choice CodeView Cell Piece Column "
-    "add_pane add_tab add_action addAction addMenu addItem setText setWindowTitle setToolTip "
-    "setPlaceholderText setAccessibleName showMessage QLabel QPushButton QCheckBox QAction",
+    (0,): "label paragraph tooltip ElidedLabel button check_box spin_box combo_box CodeView Cell "
+    "TextRun Column add_pane add_tab add_action addAction addMenu addItem setText setWindowTitle "
+    "setToolTip setPlaceholderText setAccessibleName showMessage QLabel QPushButton QCheckBox QAction",
     (1,): "action named addTab",
     (0, 1): "Table say",
     (0, 2): "field editor add_row",
     (1, 2): "EmptyState",
-    (2, 3): "Statement",
+    (2, 3): "IconLabel",
     (1, 2, 3): "Dialog ask",
-    (1, 2, 3, 4, 5): "switches",
+    (1, 2, 3, 4, 5): "button_group",
 }
 SHOWN = {name: places for places, names in SHOWN_PLACES.items() for name in names.split()}
-SHOWN_KEYWORDS = {"text", "title", "words", "verb", "hint", "advice", "label", "offers", "placeholderText"}
+SHOWN_KEYWORDS = {"text", "title", "words", "verb", "hint", "advice", "label", "buttons", "placeholderText"}
 MARKERS = {"_", "N_", "ngettext"}
 ENGLISH = re.compile(r"\b[A-Z][a-z]+\b(?!-)|\b[a-z]{2,} [a-z]{2,}\b")
 NAMES = re.compile(r"\b(Hookscope)\b")

@@ -47,7 +47,7 @@ class Driver:
         return (time.perf_counter() - started) * 1000
 
     def start(self):
-        self.until(lambda: self.pane.model.keys)
+        self.until(lambda: self.pane.model.ids)
         self.window.repaint()
         say(0)
 
@@ -65,7 +65,7 @@ class Driver:
         say(None)
 
     def _shown(self):
-        return not self.pane.model.asked_anew
+        return not self.pane.model.shows_old_query
 
     def _move(self):
         self.settle()
@@ -79,14 +79,14 @@ class Driver:
         from hookscope.gui.deliveries.columns import columns
 
         header = self.pane.list.horizontalHeader()
-        config = [
+        sorts = [
             (place, order)
             for place in reversed(range(header.count()))
             if columns()[place][1]
             for order in list(Qt.SortOrder)[::-1]
         ]
         times = {
-            each: self.timed(lambda each=each: header.setSortIndicator(*each), self._shown) for each in config
+            each: self.timed(lambda each=each: header.setSortIndicator(*each), self._shown) for each in sorts
         }
         slowest = max(times, key=times.get)
         heading = self.pane.model.columns[slowest[0]].heading
@@ -94,7 +94,7 @@ class Driver:
 
     def _filter(self):
         self.settle()
-        row = self.pane.model.thing_at(123_456).delivery
+        row = self.pane.model.record_at(123_456).delivery
         texts = [
             "source:notta",
             "source:none",
@@ -152,7 +152,7 @@ class Driver:
 
         def drawn(row):
             pane = self.window.findChild(TimelinePane)
-            return pane.canvas.picture and pane.canvas.picture.document.key == pane.model.keys[row]
+            return pane.canvas.drawing and pane.canvas.drawing.document.key == pane.model.ids[row]
 
         opening = self.timed(lambda: self.window.panes.setCurrentIndex(1), lambda: drawn(0))
         say("open the list of 250,000 documents", opening, "ms", 100)
@@ -175,7 +175,7 @@ class Driver:
         times = [
             self.timed(
                 lambda n=n: client.deliver(notta_body(f"new-{n}")),
-                lambda last=model.keys[-1]: model.keys[-1] > last,
+                lambda last=model.ids[-1]: model.ids[-1] > last,
             )
             for n in range(10)
         ]
@@ -183,13 +183,13 @@ class Driver:
         client.deliver(
             notta_body("big", lines=[{"n": n, "name": f"item {n}", "price": 11.8} for n in range(125_000)])
         )
-        self.until(lambda last=model.keys[-1]: model.keys[-1] > last)
+        self.until(lambda last=model.ids[-1]: model.ids[-1] > last)
 
         def body():
             return self.pane.detail.findChild(BodyView)
 
         shown = self.timed(
-            lambda: self.pane.list.select(model.keys[-1]),
+            lambda: self.pane.list.select(model.ids[-1]),
             lambda: body() and body().preview and len(body().preview.wire) > 5e6,
         )
         say("select a 5 MB one-line JSON body", shown, "ms", 200)

@@ -51,7 +51,7 @@ def test_a_pasted_request_is_checked_with_a_typed_secret(ui, keyring):
 def test_bad_text_says_where_it_is_bad_and_can_be_mended_in_place(ui, workspace):
     paste(ui, b"curl https://a.example/ -d '<b>x")
     ui.sees("Request 1, at line 1: A quote is never closed")
-    assert not ui.front().main.isEnabled()
+    assert not ui.front().submit_button.isEnabled()
     ui.qtbot.keyClick(ui.control("Request"), Qt.Key.Key_End)
     ui.qtbot.keyClicks(ui.control("Request"), "'")
     ui.press("Import")

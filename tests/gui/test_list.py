@@ -89,9 +89,10 @@ def test_the_list_follows_until_the_user_scrolls(traffic, receiver):
     assert bar.value() == bar.maximum()
 
 
-def test_a_long_log_opens_at_its_end_and_then_holds_every_row(receiver, open_ui):
-    for _each in range(230):
-        receiver.post("/x")
+def test_a_long_log_opens_at_its_end_and_then_holds_every_row(workspace, open_ui):
+    with workspace.log.writing():
+        for _each in range(230):
+            put(workspace, request_with(b""), "inbox")
     ui = open_ui()
     ui.until(lambda: ui.ids() == list(range(1, 231)))
     assert ui.list.verticalScrollBar().value() == ui.list.verticalScrollBar().maximum()
@@ -192,10 +193,10 @@ def test_new_deliveries_show_while_the_older_ones_are_still_being_found(
     monkeypatch.setattr("hookscope.gui.deliveries.model.find_deliveries", slow_disk)
     ui = open_ui()
     model = ui.window.deliveries.model
-    ui.until(lambda: len(model.keys) == 200)
+    ui.until(lambda: len(model.ids) == 200)
     receiver.post("/x")
-    ui.until(lambda: list(model.keys) == [*range(51, 252)])
+    ui.until(lambda: list(model.ids) == [*range(51, 252)])
     assert not model.complete
     disk_answers.set()
     ui.until(lambda: model.current)
-    assert list(model.keys) == [*range(1, 252)]
+    assert list(model.ids) == [*range(1, 252)]

@@ -15,8 +15,8 @@ def acme(client, event, sequence):
     return client.post("/acme", body, [("Acme-Time", now), ("Acme-Proof", f"sha512={digest}")])
 
 
-def test_a_made_up_sha512_vendor_is_added_through_the_window(ui, workspace, cli):
-    client = ui.listen()
+def test_a_made_up_sha512_vendor_is_added_through_the_window(ui, workspace, cli, receiver):
+    client = receiver
     acme(client, "second", 2)
     ui.select(1)
     ui.press("New vendor from this delivery…")

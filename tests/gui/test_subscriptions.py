@@ -33,7 +33,7 @@ def listed(ui):
 
 
 def open_subscriptions(ui, source):
-    ui.session.catch_up()
+    ui.session.refresh()
     ui.window.sidebar.choose(source)
     ui.open_pane("Subscriptions")
 
@@ -66,7 +66,7 @@ def connect_and_subscribe(ui, vendor, api_urls):
 
 
 def order(ui, scenario):
-    """A user cannot open this menu while another deed is under way, whose report would replace this one's."""
+    """Issues a document once no other action is running, since its report would replace this one's."""
     ui.until(ui.control("Issue a document").isEnabled)
     ui.trigger(scenario)
 

@@ -6,6 +6,7 @@ from PySide6.QtGui import QImage
 
 from tests.support.handlers import vendor_handler
 from tests.support.logs import flags
+from tests.support.seeding import put, signed_request
 from tests.support.traffic import apifact_body, notta_body
 from tests.support.window_driver import rows_of
 
@@ -29,7 +30,21 @@ def twisted(add_source, ui):
     ui.sees("Every reply was as it should be")
     ui.press("Show the timeline")
     canvas = ui.control("Timeline")
-    ui.until(lambda: canvas.picture and canvas.picture.document.total == 5)
+    ui.until(lambda: canvas.drawing and canvas.drawing.document.total == 5)
+    return canvas
+
+
+@pytest.fixture
+def seeded(add_source, workspace, ui):
+    """The timeline of a late event and its duplicate, which are written straight to the log."""
+    add_source()
+    accepted = notta_body("b", "dte.accepted", at="2026-08-25T16:12:14Z", document="invoice-<b>1</b>")
+    emitted = notta_body("a", document="invoice-<b>1</b>")
+    for body in (accepted, emitted, emitted):
+        put(workspace, signed_request(body))
+    ui.open_pane("Timeline")
+    canvas = ui.control("Timeline")
+    ui.until(lambda: canvas.drawing and canvas.drawing.document.total == 3)
     return canvas
 
 
@@ -39,17 +54,17 @@ def test_the_timeline_tells_the_state_and_the_problems(ui, twisted, workspace):
     assert listed(ui) == [["invoice-<b>1</b>", "Accepted", f"{late} out of order 1 repeat"]]
 
 
-def test_a_click_or_the_keyboard_opens_the_delivery(ui, twisted, qtbot):
-    delivery_id, place = list(twisted.picture.targets())[3]
-    qtbot.mouseClick(twisted, Qt.MouseButton.LeftButton, pos=place.center())
+def test_a_click_or_the_keyboard_opens_the_delivery(ui, seeded, qtbot):
+    delivery_id, place = list(seeded.drawing.targets())[3]
+    qtbot.mouseClick(seeded, Qt.MouseButton.LeftButton, pos=place.center())
     ui.until(lambda: ui.list.isVisible() and ui.list.current_id() == delivery_id)
     ui.open_pane("Timeline")
-    qtbot.keyClick(twisted, Qt.Key.Key_Down)
-    qtbot.keyClick(twisted, Qt.Key.Key_Return)
+    qtbot.keyClick(seeded, Qt.Key.Key_Down)
+    qtbot.keyClick(seeded, Qt.Key.Key_Return)
     ui.until(lambda: ui.list.isVisible() and ui.list.current_id() == 1)
 
 
-def test_it_saves_as_png_and_svg(ui, twisted, tmp_path):
+def test_it_saves_as_png_and_svg(ui, seeded, tmp_path):
     for kind in ("png", "svg"):
         ui.press(f"Save as {kind.upper()}")
         ui.choose_file(tmp_path / f"ticket.{kind}")
@@ -82,13 +97,13 @@ def test_each_play_leads_to_its_own_timeline_and_names_what_it_dropped(ui, twist
     ui.press("Play")
     ui.sees("Event 2 of 4 was dropped.")
     ui.press("Show the timeline")
-    ui.until(lambda: twisted.picture.document.id == "second")
+    ui.until(lambda: twisted.drawing.document.id == "second")
     assert ui.window.sidebar.entry.source == "notta"
 
 
 def test_playing_without_a_secret_offers_to_add_one(add_source, ui, handler):
     add_source(secret=None)
-    ui.session.catch_up()
+    ui.session.refresh()
     ui.open_pane("Send")
     ui.type("Send to", handler.url)
     ui.press("Play")
@@ -96,7 +111,7 @@ def test_playing_without_a_secret_offers_to_add_one(add_source, ui, handler):
     ui.sees("Add a secret to notta")
 
 
-def test_a_timeline_becomes_a_scenario(ui, twisted):
+def test_a_timeline_becomes_a_scenario(ui, seeded):
     ui.press("Save as a scenario")
     ui.type("Name", "mine")
     ui.press("Save")

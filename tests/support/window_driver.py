@@ -43,7 +43,7 @@ class WindowDriver:
         self.window.deleteLater()
 
     def until(self, condition, seconds=20):
-        """The first true value that `condition` gives, while the window goes on working."""
+        """Runs the event loop until `condition` returns a true value, and returns that."""
         found = []
         self.qtbot.waitUntil(lambda: bool(found.append(condition()) or found[-1]), timeout=seconds * 1000)
         return found[-1]
@@ -55,7 +55,7 @@ class WindowDriver:
         )
 
     def words(self):
-        """All that the labels in front say."""
+        """Returns the text of every visible label in the topmost dialog or window."""
         return "\n".join(each.text() for each in self.front().findChildren(QLabel) if each.isVisible())
 
     def sees(self, text):
@@ -126,7 +126,7 @@ class WindowDriver:
         return [model.index(row, place).data() for row in range(model.rowCount())]
 
     def ids(self):
-        return list(self.list.model().keys)
+        return list(self.list.model().ids)
 
     def select(self, delivery_id):
         self.window.reveal(delivery_id)

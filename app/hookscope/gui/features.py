@@ -19,6 +19,7 @@ from hookscope.i18n import _
 
 
 def build_window(session: Session) -> MainWindow:
+    """Creates the main window and installs every feature in it."""
     apply_theme(session.preferences.appearance)
     window = MainWindow(session)
     receiver_status.install(window)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QStringListModel,
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
-from hookscope.gui.icons import icon
+from hookscope.gui.icons import load_icon
 from hookscope.gui.session import Session
 from hookscope.gui.widgets.controls import tooltip
 from hookscope.i18n import _
@@ -28,7 +28,7 @@ class FilterBox(QLineEdit):
                 _("Terms combine with AND, and a minus excludes:") + "\n" + ":  ".join([*filter_keys(), ""])
             )
         )
-        self.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.addAction(load_icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         self._session, self._terms = session, QStringListModel(self)
         self.setCompleter(_LastTermCompleter(self._terms, self))
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)

@@ -20,13 +20,13 @@ _STROKES = {  # Each stands out on light and on dark, so no icon has to be drawn
     Tone.WARNING: "#cf8500",
     Tone.REPEAT: "#8f6be8",
 }
-_VERDICT_LOOKS = {
+_VERDICT_APPEARANCES = {
     Verdict.VERIFIED: ("good", Tone.GOOD),
     Verdict.UNVERIFIED: ("unknown", Tone.MUTED),
     Verdict.INCONCLUSIVE: ("unknown", Tone.WARNING),
     Verdict.STALE: ("clock", Tone.BAD),
 }
-_FLAG_LOOKS = {
+_FLAG_APPEARANCES = {
     Flag.DUPLICATE: ("repeat", Tone.REPEAT),
     Flag.RETRY: ("refresh", Tone.REPEAT),
     Flag.CONFLICT: ("conflict", Tone.BAD),
@@ -36,14 +36,19 @@ _FLAG_LOOKS = {
 
 
 def stroke(tone: Tone) -> QColor:
-    """For lines and borders, which can be brighter than text."""
+    """Returns a tone's colour for lines and borders, which can be brighter than its colour for text."""
     return QColor(_STROKES[tone])
 
 
-def look_of(state: Verdict | Flag | None) -> tuple[str, Tone]:
+def appearance_of(state: Verdict | Flag | None) -> tuple[str, Tone]:
+    """Returns the icon name and the tone of a verdict or flag."""
     if state is None:
         return "info", Tone.MUTED
-    return _VERDICT_LOOKS.get(state, ("bad", Tone.BAD)) if isinstance(state, Verdict) else _FLAG_LOOKS[state]
+    return (
+        _VERDICT_APPEARANCES.get(state, ("bad", Tone.BAD))
+        if isinstance(state, Verdict)
+        else _FLAG_APPEARANCES[state]
+    )
 
 
 @cache
@@ -52,8 +57,8 @@ def _outlines() -> dict[str, str]:
 
 
 @cache
-def drawing(name: str, tone: Tone = Tone.MUTED, filled: bool = False) -> QSvgRenderer:
-    """Renders at any size, into a widget or an SVG file alike."""
+def icon_renderer(name: str, tone: Tone = Tone.MUTED, filled: bool = False) -> QSvgRenderer:
+    """Returns a renderer that paints the named icon at any size, on a widget or into an SVG file."""
     ink = _STROKES[tone]
     return QSvgRenderer(
         f"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><path d="{_outlines()[name]}"
@@ -63,13 +68,13 @@ def drawing(name: str, tone: Tone = Tone.MUTED, filled: bool = False) -> QSvgRen
 
 
 @cache
-def icon(name: str, tone: Tone = Tone.MUTED, filled: bool = False) -> QIcon:
+def load_icon(name: str, tone: Tone = Tone.MUTED, filled: bool = False) -> QIcon:
     result = QIcon()
     for size in (16, 24, 32, 48):
         pixmap = QPixmap(size, size)
         pixmap.fill(Qt.GlobalColor.transparent)
         with QPainter(pixmap) as painter:
-            drawing(name, tone, filled).render(painter)
+            icon_renderer(name, tone, filled).render(painter)
         result.addPixmap(pixmap)
         result.addPixmap(pixmap, QIcon.Mode.Selected)
     return result

@@ -17,6 +17,8 @@ Failed = Callable[[HookscopeError], object]
 
 
 class Job:
+    """A handle on background work, which holds its progress and can cancel it."""
+
     def __init__(self, label: str | None) -> None:
         self.label = label
         """A job with a label shows in the status bar, with its progress and a way to cancel it."""
@@ -33,9 +35,11 @@ class Job:
 
 
 class Jobs(QObject):
+    """Runs work on a thread pool, and calls back on the window's thread."""
+
     failed = Signal(object)
     """A `HookscopeError` that the job's starter did not ask to handle."""
-    labelled = Signal()
+    labelled_job_started = Signal()
     _posted = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
@@ -55,7 +59,11 @@ class Jobs(QObject):
         owner: QObject | None = None,
         label: str | None = None,
     ) -> Job:
-        """`then` and `failed` are skipped once the job is cancelled, and all three once `owner` is gone."""
+        """Runs `work` in the background, and passes its result to `then` or its error to `failed`.
+
+        `always` is called first in either case. `then` and `failed` are skipped once the job is cancelled,
+        and all three once `owner` is deleted.
+        """
         job = Job(label)
 
         def finish(callback: Callable[[Any], object] | None, outcome: object) -> None:
@@ -86,11 +94,11 @@ class Jobs(QObject):
             self.running.append(job)
             self._threads.submit(attempt)
         if label:
-            self.labelled.emit()
+            self.labelled_job_started.emit()
         return job
 
     def post(self, call: Callable[[], object], owner: QObject | None = None) -> None:
-        """From any thread: make this call on the window's."""
+        """Queues a call on the window's thread. Any thread may use it."""
         if not self._closed:
             self._posted.emit(lambda: (owner is None or isValid(owner)) and call())
 
@@ -106,7 +114,7 @@ class Jobs(QObject):
 
 
 class LatestJob:
-    """For jobs of which only the newest matters, such as the query behind a list."""
+    """Runs one job at a time, and cancels it when a newer one starts."""
 
     def __init__(self, jobs: Jobs, owner: QObject) -> None:
         self._jobs, self._owner = jobs, owner
@@ -126,7 +134,10 @@ class LatestJob:
         stopped: Callable[[], object] | None = None,
         label: str | None = None,
     ) -> None:
-        """`stopped` is called if the user cancels the job, but not if a newer one replaces it."""
+        """Cancels the current job, and starts `work` as `Jobs.run` does.
+
+        `stopped` is called if the user cancels the job, but not if a newer one replaces it.
+        """
 
         def finish() -> None:
             if always:

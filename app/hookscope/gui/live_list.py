@@ -35,7 +35,7 @@ class LiveList(LongList):
         self.verticalScrollBar().actionTriggered.connect(self._on_scroll)
 
     def selected_ids(self) -> "array[int]":
-        """In the order shown."""
+        """Returns the ids of the selected rows, in the order shown."""
         ids = array("q")
         for run in self._selected_runs():
             ids += run
@@ -45,14 +45,14 @@ class LiveList(LongList):
         return sum(map(len, self.selected_rows()))
 
     def current_id(self) -> int | None:
-        """The selected row that the keyboard is on, or else the first selected."""
+        """Returns the id of the selected row that has the focus, or else of the first selected row."""
         spans, row = self.selected_rows(), self.currentIndex().row()
         if not spans:
             return None
-        return self.rows.keys[row if any(row in span for span in spans) else spans[0].start]
+        return self.rows.ids[row if any(row in span for span in spans) else spans[0].start]
 
     def select(self, delivery_id: int) -> bool:
-        """False if the list does not hold it."""
+        """Selects a delivery's row and scrolls to it. Returns False if the list has no such row."""
         row = self.rows.row_of(delivery_id)
         if row is not None:
             self.selectionModel().setCurrentIndex(self.rows.index(row, 0), _SELECT)
@@ -60,6 +60,7 @@ class LiveList(LongList):
         return row is not None
 
     def follow(self, following: bool) -> None:
+        """Turns scrolling to new rows on or off. Turning it on clears the selection."""
         if following != self.following:
             self.following = following
             self.follows.emit(following)
@@ -68,11 +69,11 @@ class LiveList(LongList):
             self._refresh()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        ends = {Qt.Key.Key_Home: 0, Qt.Key.Key_End: len(self.rows.keys) - 1}  # Qt's own go along the row.
+        ends = {Qt.Key.Key_Home: 0, Qt.Key.Key_End: len(self.rows.ids) - 1}  # Qt's own go along the row.
         if event.key() == Qt.Key.Key_Escape:
             self.follow(True)
-        elif event.key() in ends and self.rows.keys and not event.modifiers():
-            self.select(self.rows.keys[ends[Qt.Key(event.key())]])
+        elif event.key() in ends and self.rows.ids and not event.modifiers():
+            self.select(self.rows.ids[ends[Qt.Key(event.key())]])
         else:
             super().keyPressEvent(event)
 
@@ -105,7 +106,7 @@ class LiveList(LongList):
             self.chosen.emit()
 
     def _selected_runs(self) -> "list[array[int]]":
-        return [self.rows.keys[span.start : span.stop] for span in self.selected_rows()]
+        return [self.rows.ids[span.start : span.stop] for span in self.selected_rows()]
 
     def _make_room(self, _parent: QModelIndex, first: int, last: int) -> None:
         if first == 0 and not self.following:  # Newest first: what the user is reading must stay put.
@@ -114,12 +115,12 @@ class LiveList(LongList):
 
     def _remember_place(self) -> None:
         top = self.rowAt(0)
-        self._kept_top = self.rows.keys[top] if top >= 0 and not self.rows.asked_anew else None
+        self._kept_top = self.rows.ids[top] if top >= 0 and not self.rows.shows_old_query else None
         self._kept, self._kept_current, self._resetting = self._selected_runs(), self.current_id(), True
 
     def _restore_place(self) -> None:
         selection = QItemSelection()
-        for top, bottom in (span for run in self._kept for span in self._spans_of(run)):
+        for top, bottom in (span for run in self._kept for span in self._row_ranges_of(run)):
             selection.select(self.rows.index(top, 0), self.rows.index(bottom, self.rows.columnCount() - 1))
         self.selectionModel().select(selection, _SELECT)
         self.updateGeometries()
@@ -134,10 +135,10 @@ class LiveList(LongList):
         self._kept, self._resetting = [], False
         self.chosen.emit()
 
-    def _spans_of(self, run: "array[int]") -> list[tuple[int, int]]:
+    def _row_ranges_of(self, run: "array[int]") -> list[tuple[int, int]]:
         top = self.rows.row_of(run[0])
-        if top is not None and self.rows.keys[top : top + len(run)] == run:
+        if top is not None and self.rows.ids[top : top + len(run)] == run:
             return [(top, top + len(run) - 1)]
-        if len(run) > 500 or len(run) * len(self.rows.keys) > _MAX_TRACED:
+        if len(run) > 500 or len(run) * len(self.rows.ids) > _MAX_TRACED:
             return []
         return [(row, row) for row in map(self.rows.row_of, run) if row is not None]

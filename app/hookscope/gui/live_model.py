@@ -24,7 +24,9 @@ T = TypeVar("T")
 
 
 class LiveModel(PagedModel[T]):
-    keys: "array[int]"
+    """A paged model that runs its query in the background, and again when the log changes."""
+
+    ids: "array[int]"
 
     updated = Signal()
     """Rows, or what they show, may have changed."""
@@ -34,28 +36,28 @@ class LiveModel(PagedModel[T]):
         super().__init__(parent, columns)
         self.watched = True
         """While it is false, changes to the log are left for later."""
-        self.keys = array("q")
+        self.ids = array("q")
         self.query = Query()
         self.complete = False
-        """Until then, `keys` holds only the rows that fill the first screen."""
-        self.session, self._lane = session, LatestJob(session.jobs, self)
+        """Until then, `ids` holds only the rows that fill the first screen."""
+        self.session, self._latest_job = session, LatestJob(session.jobs, self)
         self._older = LatestJob(session.jobs, self)
         """Fetches the rows beyond the first screen. New ones go on arriving meanwhile."""
         self._shown_query = self.query
         self._abandoned = False
         self._seen = session.overview.counters
-        self._rest = QTimer(self, singleShot=True)
-        self._rest.timeout.connect(self.keep_up)
+        self._cooldown = QTimer(self, singleShot=True)
+        self._cooldown.timeout.connect(self.sync)
         session.changed.connect(self.on_change)
 
     @property
-    def asked_anew(self) -> bool:
-        """The rows on show are still those of an earlier query."""
+    def shows_old_query(self) -> bool:
+        """Says whether the rows on show still belong to an earlier query."""
         return self._shown_query != self.query
 
     @property
     def current(self) -> bool:
-        """Every match that the log holds is in `keys`."""
+        """Says whether `ids` holds every match in the log."""
         return self.complete and self._unedited and not self._rows_arrived
 
     @property
@@ -68,25 +70,25 @@ class LiveModel(PagedModel[T]):
         return self._seen.newest_id != self.session.overview.counters.newest_id
 
     def find(self, query: Query, progress: Progress, bounds: Bounds) -> "array[int]":
-        """Runs off the window's thread."""
+        """Returns the ids that match `query` within `bounds`. It runs off the window's thread."""
         raise NotImplementedError
 
     def only_grows(self) -> bool:
-        """Whether a new delivery can do no more than add itself at one end."""
+        """Says whether a new delivery can only add a row at one end, and change no other."""
         return self.query.sort is Sort.ID
 
     def row_of(self, delivery_id: int) -> int | None:
         if self._shown_query.sort is not Sort.ID:
             try:
-                return self.keys.index(delivery_id)
+                return self.ids.index(delivery_id)
             except ValueError:
                 return None
         sign = -1 if self._shown_query.descending else 1
-        row = bisect_left(self.keys, sign * delivery_id, key=lambda key: sign * key)
-        return row if row < len(self.keys) and self.keys[row] == delivery_id else None
+        row = bisect_left(self.ids, sign * delivery_id, key=lambda key: sign * key)
+        return row if row < len(self.ids) and self.ids[row] == delivery_id else None
 
-    def ask(self, query: Query) -> None:
-        """Shows the first screenful as soon as it is known, and then the rest."""
+    def set_query(self, query: Query) -> None:
+        """Starts a new query. The first screenful shows as soon as it is known, and then the rest."""
         self.query, self.complete, self._seen = query, False, self.session.overview.counters
         end = Bounds(last=_FIRST_ROWS) if query.newest_last else Bounds(first=_FIRST_ROWS)
         bounds = end._replace(up_to=self._seen.newest_id)
@@ -96,26 +98,33 @@ class LiveModel(PagedModel[T]):
             self._show(ids)
             if query.sort is Sort.ID and not self.complete:
                 self._search(self._older, Bounds(up_to=min(ids) - 1), add_older)
-            self.keep_up()
+            self.sync()
 
         def add_older(ids: "array[int]") -> None:
             self.complete = True
-            self._show(ids + self.keys if query.newest_last else self.keys + ids)
-            self.keep_up()
+            self._show(ids + self.ids if query.newest_last else self.ids + ids)
+            self.sync()
 
-        self._rest.stop()
+        self._cooldown.stop()
         self._older.cancel()
         self._abandoned = False
-        self._search(self._lane, bounds, show_first)
+        self._search(self._latest_job, bounds, show_first)
 
     def on_change(self) -> None:
-        self.forget_rows()
+        self.clear_cache()
         self.updated.emit()
-        self.keep_up()
+        self.sync()
 
-    def keep_up(self) -> None:
+    def sync(self) -> None:
+        """Brings `ids` up to date with the log, and fetches only the new rows where it can."""
         counters, seen = self.session.overview.counters, self._seen
-        if self._abandoned or not self.watched or self.current or self._lane.busy or self._rest.isActive():
+        if (
+            self._abandoned
+            or not self.watched
+            or self.current
+            or self._latest_job.busy
+            or self._cooldown.isActive()
+        ):
             return
         only_new = (self.complete or self._older.busy) and self._unedited and self.only_grows()
         if self._older.busy and not (only_new and self._rows_arrived):
@@ -127,13 +136,13 @@ class LiveModel(PagedModel[T]):
             self._seen, self.complete = counters, self.complete or not only_new
             (self._add if only_new else self._show)(ids)
             # A slow query must leave the receiver room.
-            self._rest.start(int((time.monotonic() - started) * 2000))
+            self._cooldown.start(int((time.monotonic() - started) * 2000))
 
-        self._search(self._lane, bounds, show)
+        self._search(self._latest_job, bounds, show)
 
-    def _search(self, lane: LatestJob, bounds: Bounds, then: Callable[["array[int]"], None]) -> None:
+    def _search(self, job: LatestJob, bounds: Bounds, then: Callable[["array[int]"], None]) -> None:
         query, label = self.query, None if self.complete or bounds.after else _("Searching")
-        lane.run(
+        job.run(
             lambda progress: self.find(query, progress, bounds),
             then,
             failed=self.failed.emit,
@@ -143,24 +152,24 @@ class LiveModel(PagedModel[T]):
 
     def _abandon(self) -> None:
         self._abandoned = True
-        if self.asked_anew:  # Rows of the query before must not pass for this one's.
+        if self.shows_old_query:  # Rows of the query before must not pass for this one's.
             self._show(array("q"))
         self.failed.emit(HookscopeError(_("The search was cancelled, so this list is not complete.")))
 
     def _show(self, ids: "array[int]") -> None:
-        if ids != self.keys:
+        if ids != self.ids:
             self.beginResetModel()
-            self.keys, self._shown_query = ids, self.query  # Views look rows up as the reset ends.
-            self.forget_rows()
+            self.ids, self._shown_query = ids, self.query  # Views look rows up as the reset ends.
+            self.clear_cache()
             self.endResetModel()
         self._shown_query = self.query
         self.updated.emit()
 
     def _add(self, ids: "array[int]") -> None:
         if ids:
-            at = 0 if self.query.descending else len(self.keys)
+            at = 0 if self.query.descending else len(self.ids)
             self.beginInsertRows(TOP, at, at + len(ids) - 1)
-            self.keys[at:at] = ids
-            self.forget_rows()
+            self.ids[at:at] = ids
+            self.clear_cache()
             self.endInsertRows()
         self.updated.emit()

@@ -1,4 +1,4 @@
-"""Ways from one pane to another that keep the source chosen, since each pane follows the sidebar."""
+"""Switches between panes. The source stays selected in the sidebar, which every pane follows."""
 
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
@@ -6,7 +6,7 @@ from hookscope.model.filter_text import filter_term
 
 
 def show_pane(window: MainWindow, title: str) -> None:
-    titles = [window.panes.tabText(place) for place in range(window.panes.count())]
+    titles = [window.panes.tabText(position) for position in range(window.panes.count())]
     window.panes.setCurrentIndex(titles.index(title))
 
 

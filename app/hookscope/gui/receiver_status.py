@@ -1,9 +1,9 @@
-"""Whether the receiver is listening, and the way forward when it is not."""
+"""Shows whether the receiver is listening, and offers a fix when it is not."""
 
 from functools import partial
 
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import Glyph, action, label, tool
+from hookscope.gui.widgets.controls import IconWidget, action, label, tool
 from hookscope.gui.widgets.layout import row
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
@@ -13,9 +13,9 @@ from hookscope.usecases.deliveries.overview import forget_refusals
 
 
 def install(window: MainWindow) -> None:
-    session, light, words = window.session, Glyph("dot"), label(role="strong")
-    copy = action(window, _("Copy the receiver's URL"), lambda: session.copy(session.url or ""), glyph="copy")
-    window.header.addLayout(row(light, words, tool(copy, worded=False), spacing=4))
+    session, light, words = window.session, IconWidget("dot"), label(role="strong")
+    copy = action(window, _("Copy the receiver's URL"), lambda: session.copy(session.url or ""), icon="copy")
+    window.header.addLayout(row(light, words, tool(copy, with_text=False), spacing=4))
 
     def show_state() -> None:
         match state := session.receiver:
@@ -30,7 +30,7 @@ def install(window: MainWindow) -> None:
                 tone, text = Tone.BAD, _("Not listening")
             case _:
                 tone, text = Tone.MUTED, _("Starting the receiver…")
-        light.change("dot", Tone.BAD if session.storage_error else tone)
+        light.set_icon("dot", Tone.BAD if session.storage_error else tone)
         words.setText(text)
         copy.setEnabled(session.url is not None)
         _explain(window)
@@ -51,17 +51,17 @@ def _explain(window: MainWindow) -> None:
     if not isinstance(state, Stopped):
         window.banners.drop("receiver")
         return
-    text, tone, offers = state.message, Tone.BAD, [(_("Try again"), partial(session.start_receiver))]
+    text, tone, buttons = state.message, Tone.BAD, [(_("Try again"), partial(session.start_receiver))]
     if state.reason is StopReason.PORT:
-        offers.insert(0, (_("Use a free port"), partial(session.start_receiver, 0)))
+        buttons.insert(0, (_("Use a free port"), partial(session.start_receiver, 0)))
     elif state.reason is StopReason.DIED:
-        offers = [(_("Start it again"), partial(session.start_receiver))]
+        buttons = [(_("Start it again"), partial(session.start_receiver))]
     elif state.reason is StopReason.OTHER_INSTANCE:
         text, tone = (
             _("{problem} Meanwhile this window shows what the other one receives.").format(problem=text),
             Tone.WARNING,
         )
-    window.banners.say("receiver", text, tone, offers)
+    window.banners.say("receiver", text, tone, buttons)
 
 
 class _RefusalBanner:

@@ -1,4 +1,4 @@
-"""What every pane shares: the workspace, the receiver, the jobs, and news of the log."""
+"""What every pane shares: the workspace, the receiver, background jobs, and signals when the log changes."""
 
 from pathlib import Path
 
@@ -21,12 +21,14 @@ _FLOOD_POLL_MS = 120  # Nobody can read rows that pass this fast, and the receiv
 
 
 class Session(QObject):
+    """Holds the state of one window, and polls the log for changes."""
+
     changed = Signal()
-    """`overview` is new: deliveries, sources or secrets have changed, by any process's hand."""
+    """`overview` is new: deliveries, sources or secrets have changed, in this process or another."""
     settings_changed = Signal()
     """Sources or secrets have changed. It comes just before `changed`."""
     receiver_changed = Signal()
-    told = Signal(str)
+    status_message = Signal(str)
 
     def __init__(self, workspace: Workspace, preferences: Preferences, host: str, port: int) -> None:
         super().__init__()
@@ -35,7 +37,9 @@ class Session(QObject):
         self.layout = QSettings(
             str(workspace.folders.config / "window.ini"), QSettings.Format.IniFormat, self
         )
-        self.supervisor = Supervisor(workspace, lambda report: self.jobs.post(lambda: self._hear(report)))
+        self.supervisor = Supervisor(
+            workspace, lambda report: self.jobs.post(lambda: self._on_receiver_report(report))
+        )
         self.receiver: Listening | Stopped | None = None
         """None while it starts."""
         self.storage_error: str | None = None
@@ -49,7 +53,7 @@ class Session(QObject):
 
     @property
     def url(self) -> str | None:
-        """Where deliveries reach this log: our receiver, or the other instance's."""
+        """Returns the URL of this log's receiver, whether it is this window's or another instance's."""
         listening = self.receiver.other if isinstance(self.receiver, Stopped) else self.receiver
         return listening.url if listening else None
 
@@ -64,28 +68,28 @@ class Session(QObject):
         self.supervisor.start(self.host, self.port)
         self.receiver_changed.emit()
 
-    def tell(self, text: str) -> None:
-        """A passing word in the status bar."""
-        self.told.emit(text)
+    def show_status(self, text: str) -> None:
+        """Shows a message in the status bar for a few seconds."""
+        self.status_message.emit(text)
 
     def copy(self, text: str) -> None:
         QGuiApplication.clipboard().setText(text)
-        self.tell(_("Copied."))
+        self.show_status(_("Copied."))
 
     def save(self, path: Path, content: bytes) -> None:
         saved = _("Saved {path}.").format(path=path)
-        self.jobs.run(lambda _progress: save_file(path, [content]), lambda _none: self.tell(saved))
+        self.jobs.run(lambda _progress: save_file(path, [content]), lambda _none: self.show_status(saved))
 
     def open_folder(self, folder: Path) -> None:
-        """In the system's file manager. It is made if need be."""
-        self.tell(str(folder))
+        """Opens a folder in the system's file manager, and creates it first if need be."""
+        self.show_status(str(folder))
         url = QUrl.fromLocalFile(folder)
         self.jobs.run(lambda _progress: make_folder(folder), lambda _none: QDesktopServices.openUrl(url))
 
-    def catch_up(self) -> None:
-        """Bring `overview` up to date at once, for code that goes on to use what it has just changed."""
+    def refresh(self) -> None:
+        """Updates `overview` at once, for callers that cannot wait for the next poll."""
         self._polls.cancel()
-        self._take(overview(self.workspace, self.overview))
+        self._set_overview(overview(self.workspace, self.overview))
 
     def close(self) -> None:
         self._timer.stop()
@@ -96,12 +100,16 @@ class Session(QObject):
     def _poll(self) -> None:
         if not self._polls.busy:
             known = self.overview
-            self._polls.run(lambda _progress: overview(self.workspace, known), self._take, failed=self._lose)
+            self._polls.run(
+                lambda _progress: overview(self.workspace, known),
+                self._set_overview,
+                failed=self._on_read_error,
+            )
 
-    def _take(self, latest: Overview) -> None:
+    def _set_overview(self, latest: Overview) -> None:
         if self._unreadable:
             self._unreadable = False
-            self._hear(StorageStatus(None))
+            self._on_receiver_report(StorageStatus(None))
         before, self.overview = self.overview, latest
         flooded = latest.counters.newest_id - before.counters.newest_id > _FLOOD_ROWS
         self._timer.setInterval(_FLOOD_POLL_MS if flooded else _POLL_MS)
@@ -110,12 +118,12 @@ class Session(QObject):
         if latest is not before:
             self.changed.emit()
 
-    def _lose(self, error: HookscopeError) -> None:
+    def _on_read_error(self, error: HookscopeError) -> None:
         if not self._unreadable:
             self._unreadable = True
-            self._hear(StorageStatus(str(error)))
+            self._on_receiver_report(StorageStatus(str(error)))
 
-    def _hear(self, report: Report) -> None:
+    def _on_receiver_report(self, report: Report) -> None:
         if isinstance(report, StorageStatus):
             self.storage_error = report.message
         else:

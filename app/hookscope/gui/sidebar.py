@@ -23,17 +23,17 @@ class Entry(NamedTuple):
     text: str
     filter: str | None = None
     """None for a heading."""
-    glyph: str | None = None
+    icon: str | None = None
     tone: Tone = Tone.MUTED
     total: int | None = None
     source: str | None = None
 
 
 def _entries(overview: Overview) -> Iterator[Entry]:
-    def group(name: str, glyph: str, tone: Tone = Tone.MUTED) -> Entry:
+    def group(name: str, icon: str, tone: Tone = Tone.MUTED) -> Entry:
         total = overview.count(lambda each: each.source == name)
         return Entry(
-            visible(name.removeprefix(IMPORT_PREFIX)), filter_term("source", name), glyph, tone, total, name
+            visible(name.removeprefix(IMPORT_PREFIX)), filter_term("source", name), icon, tone, total, name
         )
 
     yield Entry(_("All deliveries"), "", "all", total=overview.count())
@@ -50,7 +50,7 @@ def _entries(overview: Overview) -> Iterator[Entry]:
         yield Entry(_("Imports"))
         yield from (group(name, "import") for name in overview.imports)
     yield Entry(_("Problems"))
-    for text, state, glyph, tone, total in (
+    for text, state, icon, tone, total in (
         (_("Rejected"), "rejected", "bad", Tone.BAD, overview.count(lambda each: each.verdict in REJECTED)),
         (_("Repeats"), "repeat", "repeat", Tone.REPEAT, overview.count(lambda each: each.flags & REPEAT)),
         (
@@ -61,7 +61,7 @@ def _entries(overview: Overview) -> Iterator[Entry]:
             overview.count(lambda each: Flag.OUT_OF_ORDER in each.flags),
         ),
     ):
-        yield Entry(text, f"is:{state}", glyph, tone if total else Tone.MUTED, total)
+        yield Entry(text, f"is:{state}", icon, tone if total else Tone.MUTED, total)
 
 
 class Sidebar(QListWidget):
@@ -84,7 +84,7 @@ class Sidebar(QListWidget):
         return self.entries[max(0, self.currentRow())]
 
     def choose(self, source: str | None) -> None:
-        """A source or import by name, or with None, all deliveries."""
+        """Selects a source or import by name, or all deliveries if given None."""
         self.setCurrentRow(next((row for row, entry in enumerate(self.entries) if entry.source == source), 0))
 
     def _refill(self) -> None:
@@ -100,8 +100,8 @@ class Sidebar(QListWidget):
                     item.setFlags(Qt.ItemFlag.NoItemFlags)
             self.setCurrentRow(filters.index(before) if before in filters else 0)
             self.blockSignals(False)
-        for place, entry in enumerate(self.entries):  # For screen readers, and to repaint what changed.
-            self.item(place).setText(entry.text if entry.total is None else f"{entry.text} {entry.total}")
+        for position, entry in enumerate(self.entries):  # For screen readers, and to repaint what changed.
+            self.item(position).setText(entry.text if entry.total is None else f"{entry.text} {entry.total}")
         if before not in filters:
             self.chosen.emit()
 
@@ -109,7 +109,7 @@ class Sidebar(QListWidget):
 class _EntryPainter(QStyledItemDelegate):
     def __init__(self, sidebar: Sidebar) -> None:
         super().__init__(sidebar)
-        self._sidebar, self._typesetter = sidebar, RunPainter(sidebar.font())
+        self._sidebar, self._run_painter = sidebar, RunPainter(sidebar.font())
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
         is_heading = self._sidebar.entries[index.row()].filter is None
@@ -119,7 +119,7 @@ class _EntryPainter(QStyledItemDelegate):
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
         entry, band = self._sidebar.entries[index.row()], option.rect.adjusted(8, 1, -8, -1)
-        room = band.adjusted(8, 0, -8, 0)
+        rect = band.adjusted(8, 0, -8, 0)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if index.row() == self._sidebar.currentRow():
@@ -127,15 +127,15 @@ class _EntryPainter(QStyledItemDelegate):
             painter.setBrush(colour("selection"))
             painter.drawRoundedRect(band, 6, 6)
         if entry.filter is None:
-            self._typesetter.paint(painter, [TextRun(entry.text, Tone.MUTED)], room.adjusted(0, 12, 0, 0))
+            self._run_painter.paint(painter, [TextRun(entry.text, Tone.MUTED)], rect.adjusted(0, 12, 0, 0))
         else:
             alarming = entry.source is None and entry.tone is not Tone.MUTED
             total = TextRun(
                 "" if entry.total is None else format_count(entry.total),
                 entry.tone if alarming else Tone.MUTED,
             )
-            width = self._typesetter.width(total)
-            self._typesetter.paint(painter, [total], room.adjusted(room.width() - width, 0, 0, 0))
-            name = [TextRun(tone=entry.tone, glyph=entry.glyph), TextRun(f" {entry.text}")]
-            self._typesetter.paint(painter, name, room.adjusted(0, 0, -width - 4, 0))
+            width = self._run_painter.width(total)
+            self._run_painter.paint(painter, [total], rect.adjusted(rect.width() - width, 0, 0, 0))
+            name = [TextRun(tone=entry.tone, icon=entry.icon), TextRun(f" {entry.text}")]
+            self._run_painter.paint(painter, name, rect.adjusted(0, 0, -width - 4, 0))
         painter.restore()

@@ -1,4 +1,4 @@
-"""Passing words, and the progress of long work with a way to cancel it."""
+"""The status bar: brief messages, and the progress of long jobs with a Cancel button."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
@@ -28,8 +28,8 @@ class StatusBar(QStatusBar):
         self._work.hide()
         self._timer = QTimer(self, interval=150)  # Work that ends sooner never shows.
         self._timer.timeout.connect(self._show_progress)
-        session.jobs.labelled.connect(lambda: self._timer.isActive() or self._timer.start())
-        session.told.connect(lambda text: self.showMessage(f"  {visible(text)}", 6000))
+        session.jobs.labelled_job_started.connect(lambda: self._timer.isActive() or self._timer.start())
+        session.status_message.connect(lambda text: self.showMessage(f"  {visible(text)}", 6000))
 
     def _newest(self) -> Job | None:
         return next((job for job in reversed(self._jobs.running) if job.label and not job.cancelled), None)

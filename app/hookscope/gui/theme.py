@@ -12,6 +12,8 @@ from hookscope.bundled import RESOURCES
 
 
 class Tone(StrEnum):
+    """The meaning of a colour. The theme decides the colour itself."""
+
     TEXT = "text"
     MUTED = "muted"
     ACCENT = "accent"
@@ -65,11 +67,12 @@ _current: dict[str, QColor] = {}
 
 
 def colour(name: str) -> QColor:
-    """Ask while painting: the answer changes with the theme."""
+    """Returns a colour of the current theme. Call it while painting, since the theme can change."""
     return _current[name]
 
 
 def wash(tone: Tone) -> QColor:
+    """Returns the pale background for text in a tone."""
     return _current[f"{tone}_wash"]
 
 
@@ -82,7 +85,7 @@ def mono_font() -> QFont:
 
 
 def apply_theme(appearance: str) -> None:
-    """`appearance` is "light", "dark" or "system"."""
+    """Sets the palette and style sheet for `appearance`, which is "light", "dark" or "system"."""
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark

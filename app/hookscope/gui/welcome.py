@@ -10,7 +10,7 @@ from hookscope.gui.import_export.import_dialog import ImportDialog
 from hookscope.gui.sources.actions import add_source
 from hookscope.gui.subscriptions.sandbox_host import SandboxHost
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import Glyph, button, label, paragraph
+from hookscope.gui.widgets.controls import IconWidget, button, label, paragraph
 from hookscope.gui.widgets.layout import STRETCH, column, panel, row
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
@@ -105,8 +105,8 @@ class Welcome(QWidget):
         session.jobs.run(send, self._window.reveal, always=self._show_address, label=_("Sending"))
 
 
-def _card(glyph: str, title: str, text: str, start: QPushButton) -> tuple[QFrame, int]:
-    heading = row(Glyph(glyph, Tone.ACCENT, 20), (label(title, "title"), 1))
+def _card(icon: str, title: str, text: str, start: QPushButton) -> tuple[QFrame, int]:
+    heading = row(IconWidget(icon, Tone.ACCENT, 20), (label(title, "title"), 1))
     return panel(
         column(heading, (paragraph(text, tone=Tone.MUTED), 1), start, margins=18, spacing=10), "card"
     ), 1

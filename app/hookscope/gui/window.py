@@ -26,7 +26,7 @@ _LAST_FILTERED_PANE = 1  # Deliveries, then Timeline.
 
 class MainWindow(QMainWindow):
     filtered = Signal()
-    """The sidebar's choice, or the typed filter, is another."""
+    """Emitted when the sidebar's selection or the typed filter changes."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -68,7 +68,7 @@ class MainWindow(QMainWindow):
         self.panes.currentChanged.connect(self._on_pane)
         self.sidebar.chosen.connect(self._apply_filter)
         self.filter_box.settled.connect(self._apply_typed_filter)
-        self.deliveries.unfilter.connect(partial(self.show_only, ""))
+        self.deliveries.clear_filter_requested.connect(partial(self.show_only, ""))
         session.jobs.failed.connect(partial(show_failure, self))
         self.resize(self.screen().availableSize().boundedTo(QSize(1320, 840)))
         self.restoreGeometry(self._saved("geometry"))
@@ -77,7 +77,10 @@ class MainWindow(QMainWindow):
         self.remember("columns", self.deliveries.list.horizontalHeader())
 
     def add_pane(self, title: str, build: Callable[[], QWidget]) -> Callable[[], None]:
-        """It is built when first shown, so that the window starts quickly. Returns a way to show it."""
+        """Adds a pane, and returns a function that shows it.
+
+        It is built when first shown, for a quick start.
+        """
         holder = panel(column())
         self._unbuilt[holder] = build
         number = self.panes.addTab(holder, title) + 1
@@ -86,16 +89,17 @@ class MainWindow(QMainWindow):
         return show
 
     def remember(self, name: str, widget: QSplitter | QHeaderView) -> None:
-        """Its sizes outlive the run."""
+        """Restores a splitter's or header's sizes, and saves them when the window closes."""
         self._remembered[name] = widget
         widget.restoreState(self._saved(name))
 
     def reveal(self, delivery_id: int) -> None:
+        """Switches to the Deliveries pane, and selects a delivery."""
         self.panes.setCurrentIndex(0)
         self.deliveries.reveal(delivery_id)
 
     def show_only(self, text: str) -> None:
-        """The deliveries that match a filter, whatever the sidebar had chosen."""
+        """Lists the deliveries that match a filter, and resets the sidebar to all deliveries."""
         self.filter_box.setText(text)
         self.sidebar.choose(None)
         self._apply_filter()

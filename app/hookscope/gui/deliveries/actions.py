@@ -19,13 +19,14 @@ _MAX_COPIED = 10_000
 
 
 def install(window: MainWindow) -> None:
+    """Adds these actions to the Delivery menu and the detail pane."""
     pane = window.deliveries
     star = pane.add_action(_("Star"), partial(_toggle_star, window), "Ctrl+D", "star")
     note = pane.add_action(
         _("Note…"), partial(_edit_note, window), "Ctrl+M", "note", lambda count: count == 1
     )
-    pane.detail.add_tool(star, worded=False)
-    pane.detail.add_tool(note, worded=False)
+    pane.detail.add_tool(star, with_text=False)
+    pane.detail.add_tool(note, with_text=False)
     copy, delete = QKeySequence.StandardKey.Copy, QKeySequence.StandardKey.Delete
     pane.add_action(
         _("Copy rows"),
@@ -40,10 +41,8 @@ def install(window: MainWindow) -> None:
     pane.add_action(_("Go to what caused the flag"), lambda _ids: _follow_flag(window), "Ctrl+J", "arrow")
     pane.menu.addSeparator()
     pane.add_action(_("Delete…"), partial(_delete, window), delete, "delete", in_list_only=True)
-    everything = action(window, _("Delete all that are listed…"), lambda: _delete(window, pane.model.keys[:]))
-    pane.menu.aboutToShow.connect(
-        lambda: everything.setEnabled(pane.model.complete and bool(pane.model.keys))
-    )
+    everything = action(window, _("Delete all that are listed…"), lambda: _delete(window, pane.model.ids[:]))
+    pane.menu.aboutToShow.connect(lambda: everything.setEnabled(pane.model.complete and bool(pane.model.ids)))
     pane.menu.addAction(everything)
 
 
@@ -69,9 +68,11 @@ class _NoteDialog(Dialog):
         self.body.addWidget(self._editor)
         self._editor.setFocus()
 
-    def proceed(self) -> None:
+    def submit(self) -> None:
         session, note = self._session, self._editor.toPlainText()
-        self.attempt(session.jobs, lambda _progress: set_note(session.workspace, self._delivery_id, note))
+        self.run_and_close(
+            session.jobs, lambda _progress: set_note(session.workspace, self._delivery_id, note)
+        )
 
 
 def _copy_rows(window: MainWindow, ids: Sequence[int]) -> None:

@@ -22,6 +22,7 @@ _MAX = 200
 
 
 def columns() -> list[tuple[Column[ListRow], Sort | None]]:
+    """Returns each column with its sort order, or with None if it cannot be sorted."""
     return [
         (Column("#", 6, lambda row: [TextRun(str(row.delivery.id), Tone.MUTED, mono=True)]), Sort.ID),
         (Column(_("Time"), 13, lambda row: [time_run(row.delivery.received_at)]), Sort.TIME),
@@ -36,7 +37,7 @@ def columns() -> list[tuple[Column[ListRow], Sort | None]]:
 
 
 def time_run(epoch_ms: int) -> TextRun:
-    """Today's times stand alone. Others carry their date, and show in full in a wider column."""
+    """Formats a time, with its date unless that is today."""
     written = local_time(epoch_ms)
     today = written.startswith(date.today().isoformat())  # noqa: DTZ011
     return TextRun(written[11:] if today else written[5:], Tone.MUTED, mono=True)
@@ -44,11 +45,11 @@ def time_run(epoch_ms: int) -> TextRun:
 
 def source_run(source: str) -> TextRun:
     name = source.removeprefix(IMPORT_PREFIX)
-    return TextRun(visible(name), glyph=None if name == source else "import")
+    return TextRun(visible(name), icon=None if name == source else "import")
 
 
 def document_run(document_id: str | None) -> TextRun:
-    """Ids that count up differ only at their end."""
+    """Formats a document id. It is elided on the left, since sequential ids differ only at the end."""
     return TextRun(visible(document_id or ""), Tone.MUTED, mono=True, elide=Qt.TextElideMode.ElideLeft)
 
 
@@ -66,25 +67,25 @@ def _event(row: ListRow) -> list[TextRun]:
     title = TextRun(
         visible(shortened(delivery.title, _MAX)), Tone.TEXT if delivery.event_type else Tone.MUTED
     )
-    before = [TextRun(tone=Tone.WARNING, glyph="star")] * delivery.starred
-    before += [TextRun(tone=Tone.ACCENT, glyph="note")] * bool(delivery.note)
+    before = [TextRun(tone=Tone.WARNING, icon="star")] * delivery.starred
+    before += [TextRun(tone=Tone.ACCENT, icon="note")] * bool(delivery.note)
     return [*before, title, *[TextRun(f"×{row.repeats + 1}", Tone.REPEAT, chip=True)] * bool(row.repeats)]
 
 
 def _reply(row: ListRow) -> list[TextRun]:
     delivery = row.delivery
     status = TextRun(str(delivery.status or ""), Tone.MUTED if delivery.answered else Tone.BAD, mono=True)
-    return [status, *[TextRun(tone=Tone.WARNING, glyph="warning")] * delivery.ruled]
+    return [status, *[TextRun(tone=Tone.WARNING, icon="warning")] * delivery.ruled]
 
 
 def status_run(status: int | None) -> TextRun:
-    """What a handler answered."""
-    glyph, tone = ("check", Tone.GOOD) if is_success(status) else ("close", Tone.BAD)
-    return TextRun(str(status or _("No reply")), tone, glyph, mono=status is not None)
+    """Formats the HTTP status that a handler returned."""
+    icon, tone = ("check", Tone.GOOD) if is_success(status) else ("close", Tone.BAD)
+    return TextRun(str(status or _("No reply")), tone, icon, mono=status is not None)
 
 
 def _handler(row: ListRow) -> list[TextRun]:
-    """The latest answer. One to a replay is marked, so that it is not taken for the forward's."""
+    """Formats the handler's latest response. A replay's is marked, to tell it from a forward's."""
     if (send_status := row.send_status) is None:
         return []
     if send_status.forward is ForwardState.DUE:
@@ -95,5 +96,5 @@ def _handler(row: ListRow) -> list[TextRun]:
                 _("Loop") if send_status.forward is ForwardState.HELD_LOOP else _("Held"), Tone.MUTED, "pause"
             )
         ]
-    replayed = [TextRun(tone=Tone.MUTED, glyph="play")] * (send_status.mode is not SendMode.FORWARDED)
+    replayed = [TextRun(tone=Tone.MUTED, icon="play")] * (send_status.mode is not SendMode.FORWARDED)
     return [status_run(send_status.status), *replayed]

@@ -22,7 +22,9 @@ from hookscope.text import format_count
 
 
 class DeliveriesPane(QWidget):
-    unfilter = Signal()
+    """Shows the list of deliveries above the selected one's details."""
+
+    clear_filter_requested = Signal()
     """Asks for the filter and the sidebar's choice to be cleared."""
 
     def __init__(self, session: Session) -> None:
@@ -50,11 +52,11 @@ class DeliveriesPane(QWidget):
         )
         self.count.setContentsMargins(0, 0, 8, 0)
 
-        self._clear = button(_("Show all deliveries"), self.unfilter.emit)
-        self._nothing, self._lists = EmptyState("inbox", "", "", self._clear), QStackedWidget()
+        self._clear = button(_("Show all deliveries"), self.clear_filter_requested.emit)
+        self._empty_state, self._lists = EmptyState("inbox", "", "", self._clear), QStackedWidget()
         self._lists.addWidget(self.list)
-        self._lists.addWidget(self._nothing)
-        self.splitter = split(self._lists, self.detail, (1000, 1100), upright=True)
+        self._lists.addWidget(self._empty_state)
+        self.splitter = split(self._lists, self.detail, (1000, 1100), vertical=True)
         self.pages = QStackedWidget()
         """The first-run screen puts itself in here."""
         self.pages.addWidget(self.splitter)
@@ -70,23 +72,24 @@ class DeliveriesPane(QWidget):
         self.model.updated.connect(self._on_update)
         self.model.failed.connect(self.problem.fail)
         session.receiver_changed.connect(self._on_update)
-        self.model.ask(replace(self.model.query, folded=self.fold.isChecked()))
+        self.model.set_query(replace(self.model.query, folded=self.fold.isChecked()))
 
     def add_action(
         self,
         text: str,
         slot: Callable[["array[int]"], object],
         shortcut: str | QKeySequence.StandardKey | None = None,
-        glyph: str | None = None,
+        icon: str | None = None,
         needs: Callable[[int], bool] = bool,
         *,
         in_list_only: bool = False,
     ) -> QAction:
-        """An action on the selected ids. `needs` says how many selected rows it can work on.
+        """Adds a menu action that is called with the selected ids.
 
-        `in_list_only` leaves its shortcut to the detail pane while the keyboard is there.
+        `needs` says whether it can work on a given number of selected rows. `in_list_only` leaves its
+        shortcut to the detail pane while that has the focus.
         """
-        added = action(self, text, lambda: slot(self.list.selected_ids()), shortcut, glyph)
+        added = action(self, text, lambda: slot(self.list.selected_ids()), shortcut, icon)
         added.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         added.setEnabled(needs(self.list.selected_count()))
         self._needs[added] = needs
@@ -97,25 +100,27 @@ class DeliveriesPane(QWidget):
     def filter_by(self, text: str) -> None:
         if text != self.model.query.text or self.problem.isVisible():
             self.problem.hide()
-            self.model.ask(replace(self.model.query, text=text))
+            self.model.set_query(replace(self.model.query, text=text))
 
     def reveal(self, delivery_id: int) -> None:
         """Select a delivery, as soon as the list has it. Filters that hide it are cleared."""
         self._wanted = delivery_id
-        self._session.catch_up()
+        self._session.refresh()
         self._on_update()
 
     def _refold(self) -> None:
         self._session.layout.setValue("fold", str(self.fold.isChecked()).lower())
-        self.model.ask(replace(self.model.query, folded=self.fold.isChecked()))
+        self.model.set_query(replace(self.model.query, folded=self.fold.isChecked()))
 
-    def _resort(self, place: int, order: Qt.SortOrder) -> None:
+    def _resort(self, position: int, order: Qt.SortOrder) -> None:
         sorts = [sort for _column, sort in columns()]
-        if (sort := sorts[place]) is None:
-            query, config = self.model.query, (Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder)
-            self.list.horizontalHeader().setSortIndicator(sorts.index(query.sort), config[query.descending])
+        if (sort := sorts[position]) is None:
+            query, orders = self.model.query, (Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder)
+            self.list.horizontalHeader().setSortIndicator(sorts.index(query.sort), orders[query.descending])
             return
-        self.model.ask(replace(self.model.query, sort=sort, descending=order == Qt.SortOrder.DescendingOrder))
+        self.model.set_query(
+            replace(self.model.query, sort=sort, descending=order == Qt.SortOrder.DescendingOrder)
+        )
 
     def _on_choice(self) -> None:
         count = self.list.selected_count()
@@ -129,21 +134,23 @@ class DeliveriesPane(QWidget):
         self.list.setColumnHidden(
             HANDLER_COLUMN, not self._session.overview.counters.replies
         )  # Until it has a use.
-        shown, filtered = len(self.model.keys), bool(self.model.query.text)
+        shown, filtered = len(self.model.ids), bool(self.model.query.text)
         words = ngettext("{count} delivery", "{count} deliveries", shown)
         self.count.setText(words.format(count=format_count(shown) + "+" * (not self.model.complete)))
         if shown or not self.model.complete:
             self._lists.setCurrentWidget(self.list)
             return
         if filtered:
-            self._nothing.say(
+            self._empty_state.say(
                 _("Nothing here yet"), _("No delivery matches. New ones that do will appear here.")
             )
         else:
             advice = _("Point a webhook at {url}/NAME, where NAME is a source, or use the Send pane.")
-            self._nothing.say(_("Waiting for deliveries"), advice.format(url=self._session.url or "http://…"))
+            self._empty_state.say(
+                _("Waiting for deliveries"), advice.format(url=self._session.url or "http://…")
+            )
         self._clear.setVisible(filtered)
-        self._lists.setCurrentWidget(self._nothing)
+        self._lists.setCurrentWidget(self._empty_state)
 
     def _seek(self, delivery_id: int) -> None:
         if self.list.select(delivery_id):
@@ -151,9 +158,9 @@ class DeliveriesPane(QWidget):
             self.list.setFocus()
         elif self.model.current:
             if self.model.query.text:
-                self.unfilter.emit()
+                self.clear_filter_requested.emit()
             elif self.fold.isChecked():
                 self.fold.trigger()
             else:
                 self._wanted = None
-                self._session.tell(_("There is no delivery #{id} in the log.").format(id=delivery_id))
+                self._session.show_status(_("There is no delivery #{id} in the log.").format(id=delivery_id))

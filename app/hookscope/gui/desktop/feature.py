@@ -1,3 +1,5 @@
+"""Adds the preferences, help and quit entries to the menus, and starts notifications."""
+
 from functools import partial
 
 from PySide6.QtGui import QAction, QKeySequence

@@ -1,4 +1,4 @@
-"""About, the shortcuts, and a crib for the filter language."""
+"""The help dialogs: About, keyboard shortcuts, and examples of filters."""
 
 import sys
 

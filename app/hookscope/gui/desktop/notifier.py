@@ -1,4 +1,4 @@
-"""Tells of rejected deliveries while the window is in the background, if the user asked for that."""
+"""Desktop notifications of rejected deliveries, shown on request while the window is in the background."""
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
@@ -21,8 +21,8 @@ class Notifier(QObject):
         self._tray: QSystemTrayIcon | None = None
         self._known = self._rejected()
         self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)  # A flood makes one notification.
-        self._quiet.timeout.connect(self._look)
-        self._session.changed.connect(self._look)
+        self._quiet.timeout.connect(self._check)
+        self._session.changed.connect(self._check)
         self.notified.connect(self._show)
 
     def _rejected(self) -> int:
@@ -30,7 +30,7 @@ class Notifier(QObject):
             lambda total: total.verdict in REJECTED and not total.source.startswith(IMPORT_PREFIX)
         )
 
-    def _look(self) -> None:
+    def _check(self) -> None:
         if self._quiet.isActive():
             return
         before, self._known = self._known, self._rejected()

@@ -1,8 +1,10 @@
+"""The Preferences dialog: language, appearance, port and notifications."""
+
 from PySide6.QtWidgets import QWidget
 
 from hookscope.gui.session import Session
 from hookscope.gui.theme import apply_theme
-from hookscope.gui.widgets.controls import choice, number_box, tick_box
+from hookscope.gui.widgets.controls import check_box, combo_box, spin_box
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.i18n import LANGUAGES, _
 from hookscope.usecases.preferences import Preferences, save_preferences
@@ -12,12 +14,12 @@ class PreferencesDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, _("Preferences"), verb=_("Save"))
         self._session, now, system = session, session.preferences, ("system", _("As the system"))
-        self._language = choice(_("Language"), [system, *LANGUAGES.items()], now.language)
-        self._appearance = choice(
+        self._language = combo_box(_("Language"), [system, *LANGUAGES.items()], now.language)
+        self._appearance = combo_box(
             _("Appearance"), [system, ("light", _("Light")), ("dark", _("Dark"))], now.appearance
         )
-        self._port = number_box(_("Receiver's port"), now.port, 1, 65535)
-        self._notify = tick_box(
+        self._port = spin_box(_("Receiver's port"), now.port, 1, 65535)
+        self._notify = check_box(
             _("Notify me of a rejected delivery while the window is in the background"), now.notify_rejected
         )
         self.add_row(_("Language"), self._language, _("It changes the next time that Hookscope starts."))
@@ -25,7 +27,7 @@ class PreferencesDialog(Dialog):
         self.add_row(_("Receiver's port"), self._port, _("It changes the next time that Hookscope starts."))
         self.body.addWidget(self._notify)
 
-    def proceed(self) -> None:
+    def submit(self) -> None:
         session = self._session
         chosen = Preferences(
             self._language.currentData(),
@@ -38,6 +40,6 @@ class PreferencesDialog(Dialog):
             session.preferences = chosen
             apply_theme(chosen.appearance)
 
-        self.attempt(
+        self.run_and_close(
             session.jobs, lambda _progress: save_preferences(session.workspace.folders, chosen), adopt
         )

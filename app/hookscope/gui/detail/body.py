@@ -8,7 +8,7 @@ from hookscope.gui.jobs import LatestJob
 from hookscope.gui.session import Session
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.code import CodeView, hex_spans, json_spans
-from hookscope.gui.widgets.controls import action, switches, tool
+from hookscope.gui.widgets.controls import action, button_group, tool
 from hookscope.gui.widgets.dialogs import choose_file_to_save
 from hookscope.gui.widgets.layout import STRETCH, column, panel, row
 from hookscope.gui.widgets.notices import EmptyState, Notice, NoticeActions
@@ -22,21 +22,23 @@ _MAX_SHOWN = 1 << 20
 
 
 class BodyView(QWidget):
+    """Shows a request's body as a JSON tree, as text or in hex."""
+
     def __init__(self, session: Session, *, own_toolbar: bool = True) -> None:
-        """Without its own toolbar, the caller finds a place for `toolbar`."""
+        """Builds the view. If `own_toolbar` is false, the caller must place `toolbar`."""
         super().__init__()
-        self._session, self._lane = session, LatestJob(session.jobs, self)
+        self._session, self._latest_job = session, LatestJob(session.jobs, self)
         self._request: Request | None = None
         self.preview: BodyPreview | None = None
         self._preferred = _TREE
         self.tree, self.text, self.notice = JsonTree(_("Body")), CodeView(_("Body")), Notice("banner")
-        self._nothing, self._pages = EmptyState("document", _("The body is empty")), QStackedWidget()
-        for page in (self.tree, self.text, self._nothing):
+        self._empty_state, self._pages = EmptyState("document", _("The body is empty")), QStackedWidget()
+        for page in (self.tree, self.text, self._empty_state):
             self._pages.addWidget(page)
-        self.modes = switches(self, _("Tree"), _("Text"), _("Hex"))
+        self.modes = button_group(self, _("Tree"), _("Text"), _("Hex"))
         self.modes.idClicked.connect(self._prefer)
-        copy = tool(action(self, _("Copy the body"), self._copy, glyph="copy"), worded=False)
-        save = tool(action(self, _("Save the body…"), self._save, glyph="import"), worded=False)
+        copy = tool(action(self, _("Copy the body"), self._copy, icon="copy"), with_text=False)
+        save = tool(action(self, _("Save the body…"), self._save, icon="import"), with_text=False)
         self.toolbar = panel(row(STRETCH, *self.modes.buttons(), copy, save, margins=(0, 0, 8, 2), spacing=2))
         self.setLayout(column(*[self.toolbar] * own_toolbar, self.notice, (self._pages, 1), spacing=0))
 
@@ -45,8 +47,8 @@ class BodyView(QWidget):
             self._request = request
             self._prepare(request, PREVIEW)
 
-    def _prepare(self, request: Request, most: int) -> None:
-        self._lane.run(lambda _progress: BodyPreview(request, most), self._show)
+    def _prepare(self, request: Request, limit: int) -> None:
+        self._latest_job.run(lambda _progress: BodyPreview(request, limit), self._show)
 
     def _prefer(self, mode: int) -> None:
         self._preferred = mode
@@ -62,7 +64,7 @@ class BodyView(QWidget):
 
     def _show_as(self, preview: BodyPreview, mode: int) -> None:
         if not preview.wire:
-            self._pages.setCurrentWidget(self._nothing)
+            self._pages.setCurrentWidget(self._empty_state)
         elif mode == _TREE and preview.tree:
             self.tree.show_node(preview.tree)
             self._pages.setCurrentWidget(self.tree)
@@ -74,7 +76,7 @@ class BodyView(QWidget):
 
     def _explain(self, preview: BodyPreview, mode: int) -> None:
         notes = []
-        offers: NoticeActions = []
+        buttons: NoticeActions = []
         size = len(preview.wire if mode == _HEX else preview.content)
         if preview.undecodable:
             note = _(
@@ -87,9 +89,9 @@ class BodyView(QWidget):
         if size > preview.most and (request := self._request):
             notes.append(preview_note(preview.most, size))
             more = [(_("Show more"), lambda: self._prepare(request, preview.most * 4))]
-            offers = [*more * (preview.most < _MAX_SHOWN), (_("Save all…"), self._save)]
+            buttons = [*more * (preview.most < _MAX_SHOWN), (_("Save all…"), self._save)]
         if notes:
-            self.notice.say(" ".join(notes), Tone.MUTED, offers)
+            self.notice.say(" ".join(notes), Tone.MUTED, buttons)
         else:
             self.notice.hide()
 

@@ -9,7 +9,7 @@ from hookscope.content.json_tokens import Node, compact, unquoted
 from hookscope.gui.theme import Tone, mono_font
 from hookscope.gui.widgets.code import tone_of_token
 from hookscope.gui.widgets.layout import styled
-from hookscope.gui.widgets.table import Cell, Toned, fill
+from hookscope.gui.widgets.table import Cell, ToneDelegate, fill
 from hookscope.i18n import _
 from hookscope.text import visible
 from hookscope.vendors.payload import field_at
@@ -20,7 +20,7 @@ _UNFOLDED_ROWS = 150
 
 class JsonItem(QTreeWidgetItem):
     def __init__(self, node: Node, steps: tuple[str, ...], start: int = 0) -> None:
-        """With a `start`, it stands for the rest of a long run of children."""
+        """Builds the row for `node` or, given a `start`, a placeholder for its children from there on."""
         super().__init__()
         self.node, self.steps, self.start = node, steps, start
         if start:
@@ -56,7 +56,7 @@ class JsonTree(QTreeWidget):
         styled(self, role="dense")
         self.setFont(mono_font())
         self.setIndentation(16)
-        self.setItemDelegate(Toned(self))
+        self.setItemDelegate(ToneDelegate(self))
         self.setViewportMargins(4, 6, 0, 0)
         self.itemExpanded.connect(self._unfold)
 
@@ -108,7 +108,7 @@ class JsonTree(QTreeWidget):
 def _items(node: Node, steps: tuple[str, ...], start: int) -> list[JsonItem]:
     end = start + _ROWS_AT_ONCE
     items = [
-        JsonItem(child, (*steps, unquoted(child.key) if child.key else str(place)))
-        for place, child in enumerate(node.children[start:end], start)
+        JsonItem(child, (*steps, unquoted(child.key) if child.key else str(position)))
+        for position, child in enumerate(node.children[start:end], start)
     ]
     return [*items, JsonItem(node, steps, end)] if end < len(node.children) else items

@@ -63,7 +63,7 @@ def _raw_text(inspection: Inspection) -> str:
 
 def _offer_field(window: MainWindow, menu: QMenu, field: str, value: str, *, usable: bool = True) -> None:
     session, inspection = window.session, window.deliveries.detail.inspection
-    menu.addAction(action(menu, _("Copy value"), lambda: session.copy(value), glyph="copy"))
+    menu.addAction(action(menu, _("Copy value"), lambda: session.copy(value), icon="copy"))
     menu.addAction(action(menu, _("Copy field name"), lambda: session.copy(visible(field))))
     if not (usable and inspection and (source := session.overview.source(inspection.delivery.source))):
         return

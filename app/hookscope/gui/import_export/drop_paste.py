@@ -13,10 +13,15 @@ _NO_FILTER = re.compile(r"\s*+(?:(?:\$ )?curl(?:\.exe)? |[^\n]++\n\s*+\S|.{400})
 
 
 class DropPasteFilter(QObject):
+    """An event filter that passes dropped or pasted requests to `take`."""
+
     def __init__(
         self, window: MainWindow, take: Callable[[QMimeData], object], shortcut: QKeySequence
     ) -> None:
-        """`shortcut` is to work in the filter box too, where X11 would use it to move the cursor."""
+        """Installs the filter.
+
+        It keeps `shortcut` working in the filter box, where X11 would move the cursor.
+        """
         super().__init__(window)
         self._take, self._shortcut, self._filter_box = take, shortcut, window.filter_box
         window.setAcceptDrops(True)

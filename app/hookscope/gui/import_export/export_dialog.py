@@ -7,7 +7,7 @@ from pathlib import Path
 from hookscope.formats.names import SUFFIXES, Format
 from hookscope.gui.import_export.progress_dialog import ProgressDialog
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import choice, offer, paragraph, tick_box
+from hookscope.gui.widgets.controls import check_box, combo_box, paragraph, set_options
 from hookscope.gui.widgets.dialogs import choose_file_to_save
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import N_, _, ngettext
@@ -36,25 +36,25 @@ class ExportDialog(ProgressDialog):
         super().__init__(window, _("Export"), verb=_("Export…"))
         self._window, self._session = window, window.session
         self._ids: dict[str, Sequence[int]] = {}
-        self._scope = choice(_("Deliveries"))
+        self._scope = combo_box(_("Deliveries"))
         last = str(self._session.layout.value("export_format", Format.CASE.value))
-        self._format = choice(_("Format"), [(each.value, each.label) for each in SUFFIXES], last)
+        self._format = combo_box(_("Format"), [(each.value, each.label) for each in SUFFIXES], last)
         self._purpose = paragraph(tone=Tone.MUTED)
         self._purpose.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
-        self._mask = tick_box(_("Mask Authorization, cookies and similar credentials"), True)
+        self._mask = check_box(_("Mask Authorization, cookies and similar credentials"), True)
         self.add_row(_("Deliveries"), self._scope)
         self.add_row(_("Format"), self._format)
         self.add_row("", self._purpose)
         self.add_row("", self._mask, _("Signing secrets and API keys are never exported."))
         self._format.currentIndexChanged.connect(self._on_format)
         self._on_format()
-        self._offer(_SELECTED, selected)
+        self._add_scope(_SELECTED, selected)
         # Repeats that the list folds away belong to the story, so the filter is run again without folding.
         query = Query(window.deliveries.model.query.text)
         work = partial(find_deliveries, self._session.workspace, query)
-        self._session.jobs.run(work, partial(self._offer, _MATCHING), failed=self.complain, owner=self)
+        self._session.jobs.run(work, partial(self._add_scope, _MATCHING), failed=self.show_error, owner=self)
 
-    def proceed(self) -> None:
+    def submit(self) -> None:
         kind, ids = Format(self._format.currentData()), self._ids[self._scope.currentData()]
         group = (self._window.sidebar.entry.source or "deliveries").removeprefix(IMPORT_PREFIX)
         name = f"delivery-{ids[0]}" if len(ids) == 1 else group
@@ -76,15 +76,15 @@ class ExportDialog(ProgressDialog):
             )
             report(window, text.format(count=format_count(export.count), file=path.name), export)
 
-        self.attempt(self._session.jobs, save, saved)
+        self.run_and_close(self._session.jobs, save, saved)
 
-    def _offer(self, scope: str, ids: Sequence[int]) -> None:
+    def _add_scope(self, scope: str, ids: Sequence[int]) -> None:
         if ids:
             self._ids[scope] = ids
         elif scope == _MATCHING and not self._ids:
             self.problem.say(_("There are no deliveries to export."), Tone.WARNING)
-        offer(self._scope, [(each, _scope_text(each, len(held))) for each, held in self._ids.items()])
-        self.main.setEnabled(bool(self._ids))
+        set_options(self._scope, [(each, _scope_text(each, len(held))) for each, held in self._ids.items()])
+        self.submit_button.setEnabled(bool(self._ids))
 
     def _on_format(self) -> None:
         self._purpose.setText(_(_PURPOSES[Format(self._format.currentData())]))
@@ -99,6 +99,7 @@ def _scope_text(scope: str, count: int) -> str:
 
 
 def copy_as(window: MainWindow, kind: Format, ids: Sequence[int]) -> None:
+    """Copies deliveries to the clipboard in an export format."""
     session = window.session
 
     def write(progress: Progress) -> tuple[str, Export]:
@@ -113,9 +114,10 @@ def copy_as(window: MainWindow, kind: Format, ids: Sequence[int]) -> None:
 
 
 def report(window: MainWindow, done: str, export: Export) -> None:
+    """Tells the user that an export is done, with its caveats."""
     said = " ".join([done, *export.caveats()])
     if export.changed_a_body:  # This must not pass unseen, as a word in the status bar may.
         dismiss = (_("Dismiss"), partial(window.banners.drop, "export"))
         window.banners.say("export", said, Tone.WARNING, [dismiss])
     else:
-        window.session.tell(said)
+        window.session.show_status(said)

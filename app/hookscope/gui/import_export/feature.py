@@ -1,4 +1,4 @@
-"""The menus."""
+"""Adds the import and export actions to the menus and the sidebar."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -64,12 +64,12 @@ def install(window: MainWindow) -> None:
         (_("Copy for a ticket"), Format.TICKET, "Ctrl+Shift+E"),
     ):
         pane.add_action(
-            text, partial(_copy, window, kind), shortcut, "copy", lambda count: 0 < count <= _MAX_COPIED
+            text, partial(copy_as, window, kind), shortcut, "copy", lambda count: 0 < count <= _MAX_COPIED
         )
     pane.menu.addAction(export)
     pane.menu.addSeparator()
-    pane.detail.add_tool(export, worded=False)
-    pane.detail.ways_forward.append(partial(_ways_forward, window))
+    pane.detail.add_tool(export, with_text=False)
+    pane.detail.link_providers.append(partial(_verdict_links, window))
     _install_for_groups(window)
     DropPasteFilter(window, partial(_take, window), export.shortcut())
 
@@ -79,9 +79,9 @@ def _install_for_groups(window: MainWindow) -> None:
         return window.sidebar.entry.source or ""
 
     entries = [
-        action(window, _("Check the import again…"), lambda: _check_again(window, chosen()), glyph="key"),
-        action(window, _("Export the import…"), lambda: _export(window, ()), glyph="export"),
-        action(window, _("Remove the import…"), lambda: _ask_to_remove(window, chosen()), glyph="delete"),
+        action(window, _("Check the import again…"), lambda: _check_again(window, chosen()), icon="key"),
+        action(window, _("Export the import…"), lambda: _export(window, ()), icon="export"),
+        action(window, _("Remove the import…"), lambda: _ask_to_remove(window, chosen()), icon="delete"),
     ]
 
     def fit_choice() -> None:
@@ -108,14 +108,14 @@ def _take(window: MainWindow, data: QMimeData | None) -> None:
         _import_dialog(window)
 
 
-def _import_dialog(window: MainWindow) -> "ImportDialog":
+def _import_dialog(window: MainWindow) -> ImportDialog:
     dialog = ImportDialog(window)
     dialog.open()
     return dialog
 
 
 def _import_files(window: MainWindow, paths: list[Path]) -> None:
-    """Each in its turn, until one is cancelled."""
+    """Opens the import dialog for each file in turn, until the user cancels one."""
     dialog = _import_dialog(window)
     dialog.take_file(paths[0])
     if paths[1:]:
@@ -128,15 +128,11 @@ def _export(window: MainWindow, selected: Sequence[int]) -> None:
     ExportDialog(window, selected).open()
 
 
-def _copy(window: MainWindow, kind: Format, ids: Sequence[int]) -> None:
-    copy_as(window, kind, ids)
-
-
 def _check_again(window: MainWindow, group: str, focus: int | None = None) -> None:
     ReverifyDialog(window, group, focus).open()
 
 
-def _ways_forward(window: MainWindow, inspection: Inspection) -> list[tuple[str, Slot]]:
+def _verdict_links(window: MainWindow, inspection: Inspection) -> list[tuple[str, Slot]]:
     delivery = inspection.delivery
     if inspection.basis is None or (
         delivery.verdict in AUTHENTIC and inspection.basis is not VerdictBasis.FILE

@@ -16,7 +16,7 @@ from hookscope.gui.import_export.progress_dialog import ProgressDialog
 from hookscope.gui.import_export.verify_form import VerifyWithForm
 from hookscope.gui.jobs import LatestJob
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import button, field, label, switches
+from hookscope.gui.widgets.controls import button, button_group, field, label
 from hookscope.gui.widgets.dialogs import choose_file_to_open
 from hookscope.gui.widgets.layout import STRETCH, column, panel, row
 from hookscope.gui.widgets.notices import EmptyState, Notice
@@ -45,7 +45,7 @@ class ImportDialog(ProgressDialog):
         self._window, self._session = window, window.session
         self._path: Path | None = None
         self._found: ParsedFile | None = None
-        self._lane, self._pause = LatestJob(self._session.jobs, self), QTimer(self, singleShot=True)
+        self._latest_job, self._pause = LatestJob(self._session.jobs, self), QTimer(self, singleShot=True)
 
         hint = _("Paste a cURL command, raw HTTP, HAR, or JSON from ngrok or webhook.site. Or drop a file.")
         self._text = PasteBox(_("Request"), hint, self.take_file)
@@ -53,11 +53,11 @@ class ImportDialog(ProgressDialog):
         apart = row((_captioned(self._headers), 1), (_captioned(self._body), 1), spacing=12)
         self._file = EmptyState("document", "", "", button(_("Choose a file…"), self.choose_file))
         self._pages = QStackedWidget()
-        self._ways = switches(self, _("Paste"), _("Headers and body"), _("File"))
+        self._modes = button_group(self, _("Paste"), _("Headers and body"), _("File"))
         for page in (self._text, panel(apart), panel(column(self._file), "card")):
             self._pages.addWidget(page)
         self._finding, self._name = Notice(), field(_("Name"))
-        self.body.insertWidget(0, panel(row(*self._ways.buttons(), STRETCH, spacing=2)))
+        self.body.insertWidget(0, panel(row(*self._modes.buttons(), STRETCH, spacing=2)))
         self.body.insertWidget(1, self._pages, 1)
         self.body.insertWidget(2, self._finding)
         self._form = VerifyWithForm(self, window, optional=True)
@@ -65,47 +65,47 @@ class ImportDialog(ProgressDialog):
         self._file.say(_("No file chosen"), _("HAR, cURL, raw HTTP, ngrok, webhook.site, or a case file."))
 
         self._pause.timeout.connect(self._read)
-        self._ways.idClicked.connect(self._turn_to)
+        self._modes.idClicked.connect(self._show_page)
         for box in (self._text, self._headers, self._body):
             box.changed.connect(partial(self._read_after, _TYPING_MS))
-        QShortcut(QKeySequence("Ctrl+Return"), self).activated.connect(self.main.click)
+        QShortcut(QKeySequence("Ctrl+Return"), self).activated.connect(self.submit_button.click)
         self.resize(760, 560)
-        self._turn_to(_TEXT)
+        self._show_page(_TEXT)
 
     def take_text(self, text: str) -> None:
-        self._text.hold(text)
-        self._turn_to(_TEXT)
+        self._text.set_text(text)
+        self._show_page(_TEXT)
         self._form.basis.setFocus()
 
     def take_parts(self) -> None:
-        self._turn_to(_PARTS)
+        self._show_page(_PARTS)
 
     def take_file(self, path: Path) -> None:
         self._path = path
         self._file.say(shortened(visible(path.name), 60), visible(str(path.parent)))
-        self._turn_to(_FILE)
+        self._show_page(_FILE)
         self._form.basis.setFocus()
 
     def choose_file(self) -> None:
         choose_file_to_open(self, self.take_file)
 
-    def proceed(self) -> None:
+    def submit(self) -> None:
         if (found := self._found) is None or self.working:
             return
         name, check = self._name.text().strip() or self._name.placeholderText(), self._form.check
-        if self._form.unanswered:
-            self.complain(HookscopeError(_("Type the secret, or choose to leave it unverified.")))
+        if self._form.missing_field:
+            self.show_error(HookscopeError(_("Type the secret, or choose to leave it unverified.")))
             self._form.secret.setFocus()
             return
         work = partial(import_requests, self._session.workspace, found, name, check)
-        self.attempt(self._session.jobs, work, partial(_show, self._window))
+        self.run_and_close(self._session.jobs, work, partial(_show, self._window))
 
     def reject(self) -> None:
-        self._lane.cancel()
+        self._latest_job.cancel()
         super().reject()
 
-    def _turn_to(self, page: int) -> None:
-        self._ways.button(page).setChecked(True)
+    def _show_page(self, page: int) -> None:
+        self._modes.button(page).setChecked(True)
         self._pages.setCurrentIndex(page)
         named = group_name(self._path.stem) if page == _FILE and self._path else "pasted"
         self._name.setPlaceholderText(named)
@@ -113,14 +113,14 @@ class ImportDialog(ProgressDialog):
         self._read_after(0)
 
     def _read_after(self, delay: int) -> None:
-        self._lane.cancel()
+        self._latest_job.cancel()
         self._found = None
-        self.main.setEnabled(False)
+        self.submit_button.setEnabled(False)
         self.problem.hide()
         self._pause.start(delay)
 
     def _reader(self) -> Callable[[Progress], ParsedFile] | None:
-        """None while there is nothing to read."""
+        """Returns a function that parses the current page's input, or None if that is empty."""
         page = self._pages.currentIndex()
         if page == _FILE and self._path:
             return partial(read_file, self._path)
@@ -141,26 +141,28 @@ class ImportDialog(ProgressDialog):
             return found, suggest_verify_with(self._session.workspace, found)
 
         self._finding.say(_("Reading…"), Tone.MUTED)
-        self._lane.run(read, lambda result: self._on_read(*result), failed=self._on_bad, label=_("Reading"))
+        self._latest_job.run(
+            read, lambda result: self._on_read(*result), failed=self._on_read_error, label=_("Reading")
+        )
 
-    def _on_bad(self, error: HookscopeError) -> None:
+    def _on_read_error(self, error: HookscopeError) -> None:
         may_be_a_body = self._pages.currentIndex() == _TEXT and self._text.text.lstrip().startswith("{")
         self._finding.say(
             str(error), Tone.BAD, [(_("Use it as the body"), self._use_as_body)] * may_be_a_body
         )
 
     def _use_as_body(self) -> None:
-        self._body.hold(self._text.text)
-        self._turn_to(_PARTS)
+        self._body.set_text(self._text.text)
+        self._show_page(_PARTS)
 
     def _on_read(self, found: ParsedFile, likely: VerifyWith) -> None:
         self._found, said = found, describe_file(found)
         if profile := self._session.workspace.vendors.get(likely.vendor):
             said += " " + _("It looks like {vendor}.").format(vendor=profile.title)
         self._finding.say(said, Tone.GOOD)
-        self._form.suggest(likely, testified=found.format is Format.CASE)
-        self.main.setEnabled(True)
-        if self.focusWidget() is self._form.basis and self._form.unanswered:
+        self._form.suggest(likely, has_verdicts=found.format is Format.CASE)
+        self.submit_button.setEnabled(True)
+        if self.focusWidget() is self._form.basis and self._form.missing_field:
             self._form.secret.setFocus()
 
 
@@ -169,8 +171,8 @@ def _captioned(box: PasteBox) -> QLayout:
 
 
 def _show(window: MainWindow, imported: ImportSummary) -> None:
-    window.session.catch_up()
+    window.session.refresh()
     window.show_only("")
     window.sidebar.choose(imported.group)
     window.reveal((imported.failed or imported.ids)[0])
-    window.session.tell(imported.summary)
+    window.session.show_status(imported.summary)

@@ -43,8 +43,8 @@ class PasteBox(QPlainTextEdit):
     def content(self) -> bytes:
         return self.text.encode("utf-8", "replace")
 
-    def hold(self, text: str) -> None:
-        """Qt takes seconds to lay out a long line, so a long text is shown only in part."""
+    def set_text(self, text: str) -> None:
+        """Sets the exact text. A long one is shown only in part, since Qt takes seconds to lay it out."""
         self._abridged = len(text) > _MAX_EDITABLE
         note = _("… {size} in all. All of it is imported.").format(size=format_size(len(text)))
         self.blockSignals(True)
@@ -59,7 +59,7 @@ class PasteBox(QPlainTextEdit):
         if self._on_file and (files := files_in(source)):
             self._on_file(files[0])
         elif replaces_all or self._abridged or len(text) > _MAX_EDITABLE:
-            self.hold(text)
+            self.set_text(text)
         else:
             self.insertPlainText(text)
 
@@ -68,7 +68,7 @@ class PasteBox(QPlainTextEdit):
 
     def _on_edit(self) -> None:
         if self._abridged and not self.document().isEmpty():  # An edit to the preview would drop the rest.
-            self.hold(self.text)
+            self.set_text(self.text)
         elif self._typed() != self._shown or self._pasted is None:
             self._pasted, self._abridged = None, False
             self.changed.emit()

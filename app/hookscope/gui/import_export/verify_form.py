@@ -1,9 +1,9 @@
-"""The rows that ask what to judge an import against."""
+"""The form that asks which secret to verify an import with."""
 
 from PySide6.QtWidgets import QWidget
 
 from hookscope.gui.import_export.progress_dialog import ProgressDialog
-from hookscope.gui.widgets.controls import choice, field, offer
+from hookscope.gui.widgets.controls import combo_box, field, set_options
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
@@ -26,10 +26,10 @@ class VerifyWithForm:
             for each in session.overview.sources
         ]
         vendors = [(name, visible(each.title)) for name, each in session.workspace.vendors.by_title()]
-        self.basis = choice(_("Check with"))
+        self.basis = combo_box(_("Check with"))
         hint = _("Never saved, and forgotten when this window closes")
         self.secret = field(_("Secret"), hint=hint, secret=True)
-        self.vendor = choice(_("Vendor"), [(_RECOGNISED, _("Recognise it from the headers")), *vendors])
+        self.vendor = combo_box(_("Vendor"), [(_RECOGNISED, _("Recognise it from the headers")), *vendors])
         dialog.add_row(_("Check with"), self.basis)
         dialog.add_row(_("Secret"), self.secret)
         dialog.add_row(_("Vendor"), self.vendor)
@@ -46,18 +46,23 @@ class VerifyWithForm:
         return VerifyWith(None if basis == _NOTHING else basis)
 
     @property
-    def unanswered(self) -> QWidget | None:
-        """The field that must still be filled in."""
+    def missing_field(self) -> QWidget | None:
+        """Returns the field that must still be filled in, if there is one."""
         return self.secret if self.basis.currentData() == _TYPED and not self.secret.text() else None
 
-    def suggest(self, likely: VerifyWith, *, testified: bool = False) -> None:
-        """What the user has chosen stays. `testified` is for a case file, which brings its own verdicts."""
-        nothing = _("Nothing: keep the file's verdicts") if testified else _("Nothing: leave it unverified")
+    def suggest(self, likely: VerifyWith, *, has_verdicts: bool = False) -> None:
+        """Preselects the likely choice, unless the user has made one.
+
+        A case file `has_verdicts` of its own.
+        """
+        nothing = (
+            _("Nothing: keep the file's verdicts") if has_verdicts else _("Nothing: leave it unverified")
+        )
         options = [*self._sources, (_TYPED, _("A secret that I type now"))]
         if self._optional:
             options.append((_NOTHING, nothing))
         wanted = likely.source or (_TYPED if likely.vendor or not self._optional else _NOTHING)
-        offer(self.basis, options, None if self._touched else _NOTHING if testified else wanted)
+        set_options(self.basis, options, None if self._touched else _NOTHING if has_verdicts else wanted)
         if likely.vendor and not (self._optional or self._touched):  # Other vendors' verdicts then stay.
             self.vendor.setCurrentIndex(self.vendor.findData(likely.vendor))
         self._show_rows()
@@ -65,7 +70,7 @@ class VerifyWithForm:
     def _on_choice(self) -> None:
         self._touched = True
         self._show_rows()
-        if self.basis.hasFocus() and self.unanswered:
+        if self.basis.hasFocus() and self.missing_field:
             self.secret.setFocus()
 
     def _show_rows(self) -> None:
@@ -88,13 +93,13 @@ class ReverifyDialog(ProgressDialog):
 
     def _suggest(self, likely: VerifyWith) -> None:
         self._form.suggest(likely)
-        (self._form.unanswered or self.main).setFocus()
+        (self._form.missing_field or self.submit_button).setFocus()
 
-    def proceed(self) -> None:
+    def submit(self) -> None:
         session, check = self._session, self._form.check
 
-        def judge(progress: Progress) -> str:
-            judged = reverify_import(session.workspace, self._group, check, progress, focus=self._focus)
-            return judged.summary
+        def reverify(progress: Progress) -> str:
+            result = reverify_import(session.workspace, self._group, check, progress, focus=self._focus)
+            return result.summary
 
-        self.attempt(session.jobs, judge, session.tell)
+        self.run_and_close(session.jobs, reverify, session.show_status)

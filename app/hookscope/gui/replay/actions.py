@@ -28,10 +28,10 @@ class ReplayActions(QObject):
         self._forwarding: Job | None = None
 
     def offer_replay(self, selected: Sequence[int], mode: ReplayMode | None = None) -> None:
-        """Without a `mode`, that of the last replay."""
+        """Opens the replay dialog for the selected deliveries. `mode` defaults to that of the last replay."""
         workspace, ids = self._session.workspace, sorted(selected)
 
-        def open_dialog(suggestion: "ReplayDefaults") -> None:
+        def open_dialog(suggestion: ReplayDefaults) -> None:
             dialog = ReplayDialog(self._window, ids, suggestion, self._last, mode)
             dialog.planned.connect(self._replay)
             dialog.open()
@@ -54,13 +54,15 @@ class ReplayActions(QObject):
             if urls:
                 ask_before_sending(self._window, urls.pop(), partial(confirm, urls))
             elif self._forwarding and not self._forwarding.finished:  # A second click would send them twice.
-                self._session.tell(_("Earlier forwards are still being sent. Try again when they are done."))
+                self._session.show_status(
+                    _("Earlier forwards are still being sent. Try again when they are done.")
+                )
             else:
                 self._forwarding = self._run(work, ids, _("Forwarding"))
 
         self._opening.run(lambda _progress: set(destinations(workspace, ids).values()), confirm)
 
-    def _replay(self, plan: "ReplayPlan") -> None:
+    def _replay(self, plan: ReplayPlan) -> None:
         self._last = plan
         self._run(partial(replay, self._session.workspace, plan), plan.ids, _("Replaying"))
 
@@ -71,10 +73,10 @@ class ReplayActions(QObject):
                 score.add(sent)
             return score.sentence()
 
-        def conclude(sentence: str) -> None:
-            self._session.tell(sentence)
+        def show_summary(sentence: str) -> None:
+            self._session.show_status(sentence)
             shown = self._window.deliveries.detail.inspection
             if shown and shown.delivery.id in ids:
                 self.answered.emit()
 
-        return self._session.jobs.run(send_all, conclude, owner=self, label=label)
+        return self._session.jobs.run(send_all, show_summary, owner=self, label=label)

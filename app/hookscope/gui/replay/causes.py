@@ -12,7 +12,7 @@ from hookscope.gui.replay.dialog import ReplayMode
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import label
 from hookscope.gui.widgets.dialogs import Dialog
-from hookscope.gui.widgets.layout import column, empty
+from hookscope.gui.widgets.layout import clear_layout, column
 from hookscope.gui.widgets.notices import IconLabel, NoticeActions
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
@@ -32,7 +32,7 @@ _MAX = 600
 class CausesView(QWidget):
     def __init__(self, window: MainWindow, sending: ReplayActions) -> None:
         super().__init__()
-        self._window, self._sending, self._lane = window, sending, LatestJob(window.session.jobs, self)
+        self._window, self._sending, self._latest_job = window, sending, LatestJob(window.session.jobs, self)
         self._lines = column(spacing=5)
         self.setLayout(self._lines)
         self._shown_id: int | None = None
@@ -55,17 +55,17 @@ class CausesView(QWidget):
             explanation = explain(workspace, inspection, progress)
             return explanation, double_subscription_remark(workspace, delivery, explanation)
 
-        self._lane.run(search, lambda found: self._show(inspection, *found), failed=self._fail)
+        self._latest_job.run(search, lambda found: self._show(inspection, *found), failed=self._fail)
 
     def _show(self, inspection: Inspection, explanation: Explanation, twice: Remark | None) -> None:
         self._clear()
         own = inspection.delivery.id
-        offers: NoticeActions = [
+        buttons: NoticeActions = [
             (_("Replay re-signed…"), partial(self._sending.offer_replay, [own], ReplayMode.RESIGNED))
         ]
         for cause in explanation.causes[:_MAX_SHOWN]:
-            self._say("idea", Tone.WARNING, cause_title(cause), cause.message, offers)
-            offers = []
+            self._say("idea", Tone.WARNING, cause_title(cause), cause.message, buttons)
+            buttons = []
         if explanation.ruled_out and not explanation.causes:
             text = _("Most likely a secret that is not held here signed it, or its content was changed.")
             details = (_("What was ruled out…"), partial(self._list_ruled_out, explanation))
@@ -75,19 +75,19 @@ class CausesView(QWidget):
         if twice and twice.link:
             compare = partial(open_comparison, self._window, twice.link, own)
             offered = twice.link == inspection.delivery.first_id  # Beside the verdict.
-            offers = [] if offered else [(_("Compare with #{id}").format(id=twice.link), compare)]
-            self._say("repeat", Tone.REPEAT, _("Sent twice"), twice.text, offers)
+            buttons = [] if offered else [(_("Compare with #{id}").format(id=twice.link), compare)]
+            self._say("repeat", Tone.REPEAT, _("Sent twice"), twice.text, buttons)
 
     def _fail(self, error: HookscopeError) -> None:
         self._clear()
         self._say("warning", Tone.WARNING, _("No cause proved"), str(error))
 
     def _clear(self) -> None:
-        empty(self._lines)
+        clear_layout(self._lines)
         self.hide()
 
-    def _say(self, glyph: str, tone: Tone, word: str, text: str, offers: NoticeActions = ()) -> None:
-        self._lines.addWidget(IconLabel(glyph, tone, word, _fit_to_show(text), offers))
+    def _say(self, icon: str, tone: Tone, word: str, text: str, buttons: NoticeActions = ()) -> None:
+        self._lines.addWidget(IconLabel(icon, tone, word, _fit_to_show(text), buttons))
         self.show()
 
     def _list_ruled_out(self, explanation: Explanation) -> None:

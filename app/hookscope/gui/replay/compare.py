@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QGridLayout, QHeaderView, QLabel, QStackedWidget, 
 
 from hookscope.content.diff import Change, DiffRow
 from hookscope.gui.theme import Tone, mono_font
-from hookscope.gui.widgets.controls import Elided, label, paragraph, switches, tick_box
+from hookscope.gui.widgets.controls import ElidedLabel, button_group, check_box, label, paragraph
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.widgets.layout import STRETCH, column, panel, row, styled
 from hookscope.gui.widgets.notices import EmptyState
@@ -17,7 +17,7 @@ from hookscope.text import format_count, shortened, visible
 from hookscope.usecases.deliveries.compare import Comparison, FirstDifference, change_label, compare
 from hookscope.usecases.diagnosis.verdict_text import state_label
 
-_LOOKS = {
+_APPEARANCES = {
     Change.SAME: (Tone.MUTED, "check"),
     Change.CHANGED: (Tone.WARNING, "conflict"),
     Change.RESPELLED: (Tone.REPEAT, "edit"),
@@ -42,7 +42,7 @@ class CompareDialog(Dialog):
         super().__init__(window, title, found.summary)
         self._sections = found.body, found.head
         self._names = _("Field") if found.as_json else _("Line"), _("Header")
-        self.parts = switches(
+        self.parts = button_group(
             self,
             _("Body ({count})").format(count=format_count(found.body.differing))
             if found.body.pairs
@@ -50,11 +50,11 @@ class CompareDialog(Dialog):
             _("Headers ({count})").format(count=found.head.differing),
         )
         self.parts.button(int(found.first_difference is None)).setChecked(True)
-        self.everything, self._left_out = tick_box(_("Show what is the same too")), label(tone=Tone.MUTED)
+        self.everything, self._left_out = check_box(_("Show what is the same too")), label(tone=Tone.MUTED)
         headings = [_("Change"), "", _heading(found.left), _heading(found.right)]
         self.table: Table[DiffRow] = Table(_("Differences"), headings, _cells)
-        self._nothing, self._pages = EmptyState("compare"), QStackedWidget()
-        self._pages.addWidget(self._nothing)
+        self._empty_state, self._pages = EmptyState("compare"), QStackedWidget()
+        self._pages.addWidget(self._empty_state)
         self._pages.addWidget(self.table)
         for side in (2, 3):
             self.table.header().setSectionResizeMode(side, QHeaderView.ResizeMode.Stretch)
@@ -74,10 +74,10 @@ class CompareDialog(Dialog):
         self.table.show_all(pair for pair in section.pairs if everything or pair.change is not Change.SAME)
         self._left_out.setText(section.left_out or "")
         if section.pairs:
-            self._nothing.say(_("No value differs"), _("Tick “Show what is the same too” to read them."))
+            self._empty_state.say(_("No value differs"), _("Tick “Show what is the same too” to read them."))
         else:
-            self._nothing.say(_("Nothing to list"), self.words.text())
-        self._pages.setCurrentIndex(bool(self.table.things))
+            self._empty_state.say(_("Nothing to list"), self.words.text())
+        self._pages.setCurrentIndex(bool(self.table.records))
 
 
 def _heading(delivery: Delivery) -> str:
@@ -85,10 +85,10 @@ def _heading(delivery: Delivery) -> str:
 
 
 def _cells(pair: DiffRow) -> list[Cell | str]:
-    tone, glyph = _LOOKS[pair.change]
+    tone, icon = _APPEARANCES[pair.change]
     same = pair.change is Change.SAME
     return [
-        Cell(change_label(pair.change), tone, glyph),
+        Cell(change_label(pair.change), tone, icon),
         Cell(pair.name, Tone.MUTED if same else Tone.ACCENT, mono=True),
         *(Cell(side or "", Tone.MUTED if same else None, mono=True) for side in (pair.left, pair.right)),
     ]
@@ -107,7 +107,7 @@ def _first_byte(found: Comparison, first_difference: FirstDifference) -> QWidget
         grid.addWidget(_mono(label(f"#{delivery.id}", tone=Tone.MUTED)), line, 0)
         grid.addWidget(_mono(label(side.before)), line, 2, Qt.AlignmentFlag.AlignRight)
         grid.addWidget(marked, line, 3)
-        grid.addWidget(_mono(Elided(side.after)), line, 4)
+        grid.addWidget(_mono(ElidedLabel(side.after)), line, 4)
         grid.addWidget(label(side.byte_name, tone=Tone.MUTED), line, 5)
     return panel(column(paragraph(first_difference.sentence), grid, margins=(14, 10)), "card")
 

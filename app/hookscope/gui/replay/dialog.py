@@ -1,4 +1,4 @@
-"""Where and how to replay."""
+"""The dialog that asks where and how to replay deliveries."""
 
 from collections.abc import Sequence
 from enum import IntEnum
@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from hookscope.errors import HookscopeError
 from hookscope.gui.replay.request_editor import RequestEditor
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import choice, field, paragraph, switches, tick_box
+from hookscope.gui.widgets.controls import button_group, check_box, combo_box, field, paragraph
 from hookscope.gui.widgets.dialogs import Dialog, ask_before_sending
 from hookscope.gui.widgets.layout import STRETCH, column, row
 from hookscope.gui.window import MainWindow
@@ -39,7 +39,7 @@ _ADVICE = {
 
 class ReplayDialog(Dialog):
     planned = Signal(object)
-    """A `Plan` that has been checked."""
+    """Emitted with a `ReplayPlan` that has been checked."""
 
     def __init__(
         self,
@@ -49,7 +49,10 @@ class ReplayDialog(Dialog):
         last: ReplayPlan | None,
         mode: ReplayMode | None,
     ) -> None:
-        """It goes on from the `last` replay, with its edit and typed secret if that was of the same `ids`."""
+        """Fills the form from the `last` replay.
+
+        Its edit and typed secret are kept only for the same `ids`.
+        """
         again = last if last and last.ids == ids else None
         edited = again.edited if again else None
         retyped = again.signer.typed if again and again.signer else None
@@ -63,7 +66,7 @@ class ReplayDialog(Dialog):
         self._session, self._ids = window.session, ids
         self._secrets = {str(secret.id): secret for secret in suggestion.secrets}
         self.url = field(_("Send to"), suggestion.url, "http://127.0.0.1:3000/webhooks", mono=True)
-        self.modes = switches(self, _("Byte for byte"), _("Re-signed"), _("Edited"))
+        self.modes = button_group(self, _("Byte for byte"), _("Re-signed"), _("Edited"))
         self._advice = paragraph(tone=Tone.MUTED)
         each_its_own = several and bool(self._secrets or suggestion.typed)
         signers = [(_LIKELIEST, _("Each delivery's own secret"))] * each_its_own
@@ -74,10 +77,10 @@ class ReplayDialog(Dialog):
         ]
         typed = retyped or (suggestion.typed and suggestion.typed.value)
         typing = retyped or (suggestion.needs_typing and not (several and typed))
-        self.signer = choice(_("Sign with"), signers, _TYPED if typing else None)
+        self.signer = combo_box(_("Sign with"), signers, _TYPED if typing else None)
         hint = _("Never saved, and forgotten when this window closes")
         self.secret = field(_("Secret"), typed or "", hint, secret=True)
-        self.timing = tick_box(_("Keep the gaps that there were between them"))
+        self.timing = check_box(_("Keep the gaps that there were between them"))
         self.editor = RequestEditor(self._session, suggestion.inspection.arrival.request, edited)
 
         self.add_row(_("Send to"), self.url)
@@ -105,7 +108,7 @@ class ReplayDialog(Dialog):
     def _typing(self) -> bool:
         return self._mode is not ReplayMode.EXACT and self.signer.currentData() == _TYPED
 
-    def proceed(self) -> None:
+    def submit(self) -> None:
         workspace = self._session.workspace
         try:
             edited = self.editor.request() if self._mode is ReplayMode.EDITED else None
@@ -115,14 +118,14 @@ class ReplayDialog(Dialog):
             ask_before_sending(
                 self,
                 plan.url,
-                lambda: self.attempt(
+                lambda: self.run_and_close(
                     self._session.jobs,
                     lambda _progress: check_plan(workspace, plan),
                     lambda _none: self.planned.emit(plan),
                 ),
             )
         except HookscopeError as error:
-            self.complain(error)
+            self.show_error(error)
 
     def _signer(self) -> Signer | None:
         chosen = self.signer.currentData()

@@ -1,4 +1,4 @@
-"""Keeps the window in step with forwards that fail."""
+"""The banner that counts failed forwards, and offers to send them again."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -15,23 +15,23 @@ from hookscope.text import format_count
 from hookscope.usecases.replay.responses import failed_forwards
 
 _TOPIC = "forwards"
-_REST_MS = 250
+_COOLDOWN_MS = 250
 
 
 class FailedForwards(QObject):
     def __init__(self, window: MainWindow, sending: ReplayActions) -> None:
         super().__init__(window)
         self._window, self._session, self._sending = window, window.session, sending
-        self._lane = LatestJob(self._session.jobs, self)
+        self._latest_job = LatestJob(self._session.jobs, self)
         self._seen = self._session.overview.counters
         self._failed: Sequence[int] = []
         self._dismissed = 0
         """The newest failure that the user has seen and put aside."""
         self._count = 0
-        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
-        self._rest.timeout.connect(self._look)
+        self._cooldown = QTimer(self, singleShot=True, interval=_COOLDOWN_MS)
+        self._cooldown.timeout.connect(self._reload)
         self._session.changed.connect(self._on_change)
-        self._rest.start()
+        self._cooldown.start()
 
     def _on_change(self) -> None:
         counters, seen = self._session.overview.counters, self._seen
@@ -40,14 +40,16 @@ class FailedForwards(QObject):
             seen.settings,
             seen.edits,
         )
-        if moved and not self._rest.isActive():
-            self._rest.start()
+        if moved and not self._cooldown.isActive():
+            self._cooldown.start()
 
-    def _look(self) -> None:
+    def _reload(self) -> None:
         self._seen = self._session.overview.counters
         workspace = self._session.workspace
         # The session's own banner says when the log cannot be read.
-        self._lane.run(lambda _progress: failed_forwards(workspace), self._show, failed=lambda _error: None)
+        self._latest_job.run(
+            lambda _progress: failed_forwards(workspace), self._show, failed=lambda _error: None
+        )
 
     def _show(self, failed: Sequence[int]) -> None:
         self._failed = failed
@@ -61,13 +63,13 @@ class FailedForwards(QObject):
                 "{count} forwards failed: the handler refused them, or did not answer.",
                 len(failed),
             )
-            offers: NoticeActions = [
+            buttons: NoticeActions = [
                 (_("Show"), partial(self._window.show_only, "is:forward_failed")),
                 (_("Send again"), lambda: self._sending.forward(self._failed)),
                 (_("Dismiss"), self._dismiss),
             ]
             self._window.banners.say(
-                _TOPIC, text.format(count=format_count(len(failed))), Tone.WARNING, offers
+                _TOPIC, text.format(count=format_count(len(failed))), Tone.WARNING, buttons
             )
 
     def _dismiss(self) -> None:

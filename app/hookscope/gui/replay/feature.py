@@ -1,4 +1,4 @@
-"""The menu entries."""
+"""Adds replay, forward and compare to the Delivery menu, and their views to the detail pane."""
 
 from collections.abc import Sequence
 from functools import cache, partial
@@ -23,14 +23,14 @@ def install(window: MainWindow) -> None:
     edit = partial(sending.offer_replay, mode=ReplayMode.EDITED)
     replay = pane.add_action(_("Replay…"), sending.offer_replay, "Ctrl+R", "play")
     pane.add_action(_("Replay again"), sending.replay_again, "Ctrl+Shift+R")
-    pane.add_action(_("Edit and replay…"), edit, glyph="edit", needs=lambda count: count == 1)
+    pane.add_action(_("Edit and replay…"), edit, icon="edit", needs=lambda count: count == 1)
     pane.add_action(_("Forward now"), sending.forward, "Ctrl+Shift+K", "send")
     pane.add_action(
         _("Compare"), partial(_compare, window), "Ctrl+K", "compare", lambda count: count in (1, 2)
     )
     pane.menu.addSeparator()
     pane.detail.add_tool(replay)
-    pane.detail.ways_forward.append(partial(_offer_comparison, window))
+    pane.detail.link_providers.append(partial(_offer_comparison, window))
     pane.detail.shown.connect(partial(_add_causes, window, sending), Qt.ConnectionType.SingleShotConnection)
     _add_replies_tab(window, sending)
     FailedForwards(window, sending)
@@ -43,11 +43,12 @@ def _add_causes(window: MainWindow, sending: ReplayActions, _first: Inspection) 
 
 
 def _add_replies_tab(window: MainWindow, sending: ReplayActions) -> None:
+    """Adds the Replies tab, which is built when it is first shown."""
     detail, inside = window.deliveries.detail, column()
     tab = panel(inside)
 
     @cache
-    def view() -> "RepliesView":
+    def view() -> RepliesView:
         inside.addWidget(built := RepliesView(window, sending))
         return built
 
@@ -56,14 +57,14 @@ def _add_replies_tab(window: MainWindow, sending: ReplayActions) -> None:
 
 
 def _compare(window: MainWindow, ids: Sequence[int]) -> None:
-    """One delivery alone is compared with the first of its event."""
+    """Compares two deliveries or, given one, compares it with the first delivery of its event."""
     shown = window.deliveries.detail.inspection
     if len(ids) == 2:
         open_comparison(window, *ids)
     elif shown and shown.delivery.first_id:
         open_comparison(window, shown.delivery.first_id, shown.delivery.id)
     else:
-        window.session.tell(_("Select a second delivery to compare it with."))
+        window.session.show_status(_("Select a second delivery to compare it with."))
 
 
 def _offer_comparison(window: MainWindow, inspection: Inspection) -> list[tuple[str, Slot]]:

@@ -46,16 +46,16 @@ class RepliesView(QWidget):
         self._forward = button(_("Forward now"), lambda: sending.forward(self._ids))
         self._set_up = button(_("Set up forwarding…"), self._edit_source)
         replay = button(_("Replay…"), lambda: sending.offer_replay(self._ids), "primary")
-        self._nothing = EmptyState(
+        self._empty_state = EmptyState(
             "send", _("Not sent to a handler yet"), "", replay, self._forward, self._set_up
         )
         # It scrolls, or it would set the whole pane's least height.
-        self._pages.addWidget(scrolling(column(self._nothing)))
+        self._pages.addWidget(scrolling(column(self._empty_state)))
         self._pages.addWidget(split(self.table, self.text, (1000, 1000)))
         self.setLayout(column(self.notice, (self._pages, 1), spacing=0))
         self.table.itemSelectionChanged.connect(self._read_chosen)
-        on_context_menu(self.table, self._offer)
-        self._session.changed.connect(self._keep_up)
+        on_context_menu(self.table, self._fill_menu)
+        self._session.changed.connect(self._sync)
 
     def show_delivery(self, inspection: Inspection) -> None:
         self._ids, self._history = [inspection.delivery.id], None
@@ -63,10 +63,10 @@ class RepliesView(QWidget):
         self._load()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._keep_up()
+        self._sync()
         super().showEvent(event)
 
-    def _keep_up(self) -> None:
+    def _sync(self) -> None:
         stale = self._seen != self._session.overview.counters.replies
         if stale and self._ids and self.isVisible() and not self._listing.busy:
             self._load()
@@ -79,13 +79,13 @@ class RepliesView(QWidget):
     def _show(self, found: SendHistory) -> None:
         if found != self._history:
             self._history = found
-            self._say_standing(found)
+            self._show_forward_state(found)
             self.table.show_all(reversed(found.replies))
             self.table.choose(0)
             self._pages.setCurrentIndex(bool(found.replies))
-        self._keep_up()
+        self._sync()
 
-    def _say_standing(self, found: SendHistory) -> None:
+    def _show_forward_state(self, found: SendHistory) -> None:
         forwards = bool(self._source and self._source.forward_url)
         self._forward.setVisible(forwards and found.forward is not ForwardState.DUE)
         self._set_up.setVisible(self._source is not None and not forwards)
@@ -93,7 +93,7 @@ class RepliesView(QWidget):
             advice = _("Verified deliveries are forwarded as they arrive. Any other goes only on request.")
         else:
             advice = _("Replay it to your handler, and its answer shows here.")
-        self._nothing.advice.setText(found.standing or advice)
+        self._empty_state.advice.setText(found.standing or advice)
         if found.forward is ForwardState.FAILED and found.standing:
             again = [(_("Forward again"), partial(self._sending.forward, self._ids))] * forwards
             self.notice.say(found.standing, Tone.WARNING, again)
@@ -103,20 +103,20 @@ class RepliesView(QWidget):
     def _read_chosen(self) -> None:
         if reply := self.table.chosen:
             self._reading.run(
-                lambda _progress: response_text(reply.response), partial(self._put, reply.response)
+                lambda _progress: response_text(reply.response), partial(self._show_response, reply.response)
             )
 
-    def _put(self, response: Response, text: str) -> None:
+    def _show_response(self, response: Response, text: str) -> None:
         self.text.show_text(text, _spans)
         if response.body and not response.ok:  # The reason for a refusal matters more than its headers.
             self.text.verticalScrollBar().setValue(len(response.headers) + 2)
 
-    def _offer(self, menu: QMenu) -> None:
+    def _fill_menu(self, menu: QMenu) -> None:
         if reply := self.table.chosen:
             save = partial(self._session.save, content=reply.response.body)
             copy = self._session.copy
             menu.addAction(
-                action(menu, _("Copy the reply"), lambda: copy(self.text.toPlainText()), glyph="copy")
+                action(menu, _("Copy the reply"), lambda: copy(self.text.toPlainText()), icon="copy")
             )
             menu.addAction(action(menu, _("Copy the URL"), lambda: copy(reply.url)))
             menu.addAction(
@@ -133,7 +133,7 @@ class RepliesView(QWidget):
 def _cells(reply: SendAttempt) -> list[Cell | str]:
     answer = status_run(reply.response.status)
     return [
-        Cell(answer.text, answer.tone, answer.glyph, answer.mono),
+        Cell(answer.text, answer.tone, answer.icon, answer.mono),
         mode_label(reply.mode),
         Cell(time_run(reply.sent_at).text, Tone.MUTED, mono=True),
         Cell(format_duration(reply.response.seconds), Tone.MUTED),

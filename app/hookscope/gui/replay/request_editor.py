@@ -16,7 +16,7 @@ from hookscope.text import format_size
 _MAX_COLOURED = 16 << 10
 
 
-class _Colours(QSyntaxHighlighter):
+class _SyntaxHighlighter(QSyntaxHighlighter):
     def __init__(self, widget: QPlainTextEdit, spans: Highlighter) -> None:
         super().__init__(widget.document())
         self._spans = spans
@@ -27,7 +27,7 @@ class _Colours(QSyntaxHighlighter):
 
 
 class RequestEditor(QWidget):
-    """It is filled when first shown, since most replays edit nothing."""
+    """Edits a request's headers and body. It is filled when first shown, since most replays edit nothing."""
 
     def __init__(self, session: Session, original: Request, edited: Request | None) -> None:
         super().__init__()
@@ -44,11 +44,11 @@ class RequestEditor(QWidget):
         parts = (label(_("Headers"), "strong"), (self.headers, 2), above_body, (self.body, 3), self._note)
         self.setLayout(column(*parts, spacing=4))
         self.setEnabled(False)
-        _Colours(self.headers, http_spans)
-        self._body_colours = _Colours(self.body, json_spans)
+        _SyntaxHighlighter(self.headers, http_spans)
+        self._body_colours = _SyntaxHighlighter(self.body, json_spans)
 
     def request(self) -> Request:
-        """Raises `HookscopeError` for a line that is no header."""
+        """Returns the edited request. Raises `HookscopeError` for a header line that cannot be parsed."""
         if self._draft is None:
             return self._request
         return self._draft.edited(
@@ -93,5 +93,5 @@ class RequestEditor(QWidget):
 
 
 def _text_of(widget: QPlainTextEdit) -> str:
-    """`toPlainText` would turn a pasted no-break space into a space."""
+    """Returns an editor's exact text. `toPlainText` would turn a no-break space into a space."""
     return widget.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")

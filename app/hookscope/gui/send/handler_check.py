@@ -24,7 +24,7 @@ from hookscope.usecases.handler_check.run import (
     junit_xml,
 )
 
-_LOOKS = {
+_APPEARANCES = {
     Grade.PASS: (Tone.GOOD, "good"),
     Grade.FAIL: (Tone.BAD, "bad"),
     Grade.ADVICE: (Tone.WARNING, "idea"),
@@ -48,16 +48,16 @@ class CheckRunner(Runner[CheckResult]):
         self.setLayout(column(target, self.notice, (self.results, 1), self._fix, margins=(14, 12)))
         table.itemSelectionChanged.connect(self._show_fix)
 
-    def show_source(self, source: Source, *, another: bool) -> None:
-        super().show_source(source, another=another)
-        if another:
+    def show_source(self, source: Source, *, source_changed: bool) -> None:
+        super().show_source(source, source_changed=source_changed)
+        if source_changed:
             self.url.setText(source.forward_url or "")
 
     def work(self, source: Source, url: str) -> Callable[[Progress], Iterable[CheckResult]]:
         return partial(check_handler, self.session.workspace, source, url)
 
-    def conclude(self, results: list[CheckResult]) -> None:
-        failed = [place for place, check in enumerate(results) if check.result is Grade.FAIL]
+    def show_summary(self, results: list[CheckResult]) -> None:
+        failed = [position for position, check in enumerate(results) if check.result is Grade.FAIL]
         copy = partial(self.session.copy, "\n".join([*map(check_text, results), check_summary(results)]))
         self.notice.say(
             check_summary(results),
@@ -69,7 +69,7 @@ class CheckRunner(Runner[CheckResult]):
 
     def _save(self) -> None:
         if self.source:
-            report = junit_xml(self.source, self.table.things)
+            report = junit_xml(self.source, self.table.records)
             choose_file_to_save(self, "handler-check.xml", lambda path: self.session.save(path, report))
 
     def _show_fix(self) -> None:
@@ -77,7 +77,7 @@ class CheckRunner(Runner[CheckResult]):
         if check and check.fix:
             self._fix.say(
                 f"{check.title} ({check.seen})\n{check.fix}" if check.seen else check.fix,
-                _LOOKS[check.result][0],
+                _APPEARANCES[check.result][0],
             )
         else:
             self._fix.hide()
@@ -85,7 +85,7 @@ class CheckRunner(Runner[CheckResult]):
 
 def _cells(check: CheckResult) -> list[Cell | str]:
     return [
-        Cell(_(GRADE_NAMES[check.result]), *_LOOKS[check.result]),
+        Cell(_(GRADE_NAMES[check.result]), *_APPEARANCES[check.result]),
         check.title,
         Cell(check.seen, Tone.MUTED),
         check.fix,

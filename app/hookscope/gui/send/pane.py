@@ -10,7 +10,7 @@ from hookscope.gui.send.runner import Runner
 from hookscope.gui.send.scenario import ScenarioRunner
 from hookscope.gui.sources.actions import set_rule
 from hookscope.gui.sources.base_pane import SourcePane
-from hookscope.gui.widgets.controls import button, switches
+from hookscope.gui.widgets.controls import button, button_group
 from hookscope.gui.widgets.layout import rule
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
@@ -23,20 +23,20 @@ class SendPane(SourcePane):
             window, "send", _("A source gives the vendor to imitate, and the secret to sign with.")
         )
         self._runners: list[Runner[Any]] = [ScenarioRunner(window), CheckRunner(window)]
-        pages, modes = QStackedWidget(), switches(self, _("Play a scenario"), _("Check a handler"))
+        pages, modes = QStackedWidget(), button_group(self, _("Play a scenario"), _("Check a handler"))
         for runner, switch in zip(self._runners, modes.buttons(), strict=True):
             pages.addWidget(runner)
             self.toolbar.addWidget(switch)
         modes.idClicked.connect(pages.setCurrentIndex)
         self.toolbar.addStretch()
-        self.toolbar.addWidget(button(_("Reply rule…"), self._set_rule, glyph="refresh"))
+        self.toolbar.addWidget(button(_("Reply rule…"), self._set_rule, icon="refresh"))
         self.body.addWidget(rule())
         self.body.addWidget(pages, 1)
 
-    def show_source(self, source: Source, *, another: bool) -> None:
+    def show_source(self, source: Source, *, source_changed: bool) -> None:
         for runner in self._runners:
             try:
-                runner.show_source(source, another=another)
+                runner.show_source(source, source_changed=source_changed)
             except HookscopeError as error:  # Its vendor's profile is gone or bad.
                 runner.source = None
                 runner.notice.fail(error)

@@ -17,10 +17,10 @@ class RecordDialog(Dialog):
         self.add_row(_("Name"), self._name)
         self._name.setFocus()
 
-    def proceed(self) -> None:
+    def submit(self) -> None:
         session, name = self._session, self._name.text().strip()
-        self.attempt(
+        self.run_and_close(
             session.jobs,
             lambda _progress: save_as_scenario(session.workspace, self._ids, name),
-            lambda path: session.tell(_("Saved {path}.").format(path=path)),
+            lambda path: session.show_status(_("Saved {path}.").format(path=path)),
         )

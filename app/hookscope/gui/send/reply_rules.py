@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSpinBox
 
 from hookscope.errors import HookscopeError
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import number_box, tick_box
+from hookscope.gui.widgets.controls import check_box, spin_box
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.widgets.layout import row
 from hookscope.gui.widgets.notices import Notice
@@ -42,29 +42,31 @@ class RuleDialog(Dialog):
             self.body.addWidget(notice)
             notice.say(warning, Tone.WARNING)
 
-    def proceed(self) -> None:
+    def submit(self) -> None:
         status, delay, first = (
             box.value() if box.isEnabled() else None for box in (self._status, self._delay, self._first)
         )
         session, rule = self._window.session, ReplyRule(status, delay or 0, first)
         if not isinstance(session.receiver, Listening):
-            self.complain(HookscopeError(_("A rule needs this window's own receiver, which is not running.")))
+            self.show_error(
+                HookscopeError(_("A rule needs this window's own receiver, which is not running."))
+            )
             return
-        self.attempt(
+        self.run_and_close(
             session.jobs,
             lambda _progress: session.supervisor.set_rule(self._source.name, checked_rule(rule)),
             lambda _none: _show_banner(self._window, self._source),
         )
 
-    def _optional(self, name: str, value: int | None, usual: int, least: int, most: int) -> QSpinBox:
-        switch, box = tick_box(name, bool(value)), number_box(name, value or usual, least, most)
+    def _optional(self, name: str, value: int | None, default: int, minimum: int, maximum: int) -> QSpinBox:
+        switch, box = check_box(name, bool(value)), spin_box(name, value or default, minimum, maximum)
         box.setEnabled(bool(value))
         switch.toggled.connect(box.setEnabled)
         self.body.addLayout(row((switch, 1), box))
         return box
 
     def reject(self) -> None:
-        if self.main.isEnabled():  # A rule that is on its way must get its banner.
+        if self.submit_button.isEnabled():  # A rule that is on its way must get its banner.
             super().reject()
 
 
@@ -72,8 +74,8 @@ def _show_banner(window: MainWindow, source: Source) -> None:
     session, topic = window.session, f"rule {source.name}"
     if rule := session.supervisor.rules.get(source.name):
         said = describe_rule(source.name, rule, session.workspace.vendors.get(source.vendor))
-        offers = [(_("End the rule"), partial(_end, window, source))]
-        window.banners.say(topic, _("Reply rule: {rule}").format(rule=said), Tone.WARNING, offers)
+        buttons = [(_("End the rule"), partial(_end, window, source))]
+        window.banners.say(topic, _("Reply rule: {rule}").format(rule=said), Tone.WARNING, buttons)
     else:
         window.banners.drop(topic)
 

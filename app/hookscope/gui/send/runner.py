@@ -24,6 +24,8 @@ T = TypeVar("T")
 
 
 class Runner(QWidget, Generic[T]):
+    """The base of the Send pane's pages, which send requests to a URL and list the results."""
+
     def __init__(self, window: MainWindow, verb: str, table: Table[T], nothing: EmptyState) -> None:
         super().__init__()
         self.main_window, self.session, self.table = window, window.session, table
@@ -33,12 +35,12 @@ class Runner(QWidget, Generic[T]):
         self.results.addWidget(nothing)
         self.results.addWidget(table)
         self.url.returnPressed.connect(self._ask)
-        self._lane, self._run = LatestJob(self.session.jobs, self), 0
+        self._latest_job, self._run = LatestJob(self.session.jobs, self), 0
 
-    def show_source(self, source: Source, *, another: bool) -> None:
+    def show_source(self, source: Source, *, source_changed: bool) -> None:
         self.source = source
-        if another:
-            self._lane.cancel()
+        if source_changed:
+            self._latest_job.cancel()
             self._clear()
 
     def destination(self, source: Source) -> str:
@@ -48,7 +50,8 @@ class Runner(QWidget, Generic[T]):
         """Reads the form, and returns what runs off the window's thread."""
         raise NotImplementedError
 
-    def conclude(self, results: list[T]) -> None:
+    def show_summary(self, results: list[T]) -> None:
+        """Shows a summary once every result is in."""
         raise NotImplementedError
 
     def _clear(self) -> None:
@@ -79,9 +82,9 @@ class Runner(QWidget, Generic[T]):
             for result in work(progress):
                 self.session.jobs.post(partial(show, result), self)
 
-        self._lane.run(
+        self._latest_job.run(
             gather,
-            lambda _none: self.conclude(self.table.things),
+            lambda _none: self.show_summary(self.table.records),
             failed=partial(self._fail, source),
             always=lambda: self.start.setEnabled(True),
             label=_("Sending"),

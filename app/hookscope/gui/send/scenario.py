@@ -11,15 +11,15 @@ from hookscope.gui.send.runner import Runner
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import (
     button,
-    choice,
+    check_box,
+    combo_box,
     field,
     label,
-    number_box,
-    offer,
     paragraph,
-    tick_box,
+    set_options,
+    spin_box,
 )
-from hookscope.gui.widgets.layout import STRETCH, column, empty, row, scrolling
+from hookscope.gui.widgets.layout import STRETCH, clear_layout, column, row, scrolling
 from hookscope.gui.widgets.notices import EmptyState, NoticeActions
 from hookscope.gui.widgets.table import Cell, Table
 from hookscope.gui.window import MainWindow
@@ -40,7 +40,7 @@ _TWISTS = {
     Twist.TAMPER: N_("Tamper with one"),
     Twist.STALE: N_("Backdate a signature"),
 }
-_STRUCK = {
+_APPLIED_TWISTS = {
     Twist.DUPLICATE: N_("Sent again"),
     Twist.DELAY: N_("Held back"),
     Twist.TAMPER: N_("Tampered"),
@@ -59,13 +59,13 @@ class ScenarioRunner(Runner[SentDelivery]):
         self._scenarios: dict[str, Scenario] = {}
         self._fields: dict[str, QLineEdit] = {}
         self._shown: Scenario | None = None
-        self.scenario, self._about = choice(_("Scenario")), paragraph(tone=Tone.MUTED)
+        self.scenario, self._about = combo_box(_("Scenario")), paragraph(tone=Tone.MUTED)
         self._values = QGridLayout()
-        self._twists = {twist: tick_box(_(text)) for twist, text in _TWISTS.items()}
-        self.seed = number_box(_("Seed"), random.randrange(_SEEDS), 0, 10**9)
+        self._twists = {twist: check_box(_(text)) for twist, text in _TWISTS.items()}
+        self.seed = spin_box(_("Seed"), random.randrange(_SEEDS), 0, 10**9)
         grid = QGridLayout()
-        for place, box in enumerate(self._twists.values()):
-            grid.addWidget(box, *divmod(place, 2))
+        for position, box in enumerate(self._twists.values()):
+            grid.addWidget(box, *divmod(position, 2))
         reseed = button(_("Another"), lambda: self.seed.setValue(random.randrange(_SEEDS)), "link")
         form = scrolling(
             column(
@@ -91,12 +91,12 @@ class ScenarioRunner(Runner[SentDelivery]):
         )
         self.scenario.currentIndexChanged.connect(self._show_scenario)
 
-    def show_source(self, source: Source, *, another: bool) -> None:
-        super().show_source(source, another=another)
+    def show_source(self, source: Source, *, source_changed: bool) -> None:
+        super().show_source(source, source_changed=source_changed)
         self.url.setPlaceholderText(_("This receiver, or type your handler's URL"))
         found = scenarios_for(self.session.workspace, source)
         self._scenarios = found.scenarios
-        offer(self.scenario, ((name, visible(name)) for name in found.scenarios))
+        set_options(self.scenario, ((name, visible(name)) for name in found.scenarios))
         self._show_scenario()
         if found.problems:
             self.notice.say("\n".join(found.problems), Tone.WARNING)
@@ -113,7 +113,7 @@ class ScenarioRunner(Runner[SentDelivery]):
         self._logged_here = not self.url.text().strip()
         return partial(play_scenario, self.session.workspace, source, plan, url)
 
-    def conclude(self, results: list[SentDelivery]) -> None:
+    def show_summary(self, results: list[SentDelivery]) -> None:
         if results and (error := results[-1].response.error):
             self.notice.say(error, Tone.BAD)
             return
@@ -121,12 +121,12 @@ class ScenarioRunner(Runner[SentDelivery]):
             verdict = _("Replies that were not as they should be: {count}.").format(count=unexpected)
         else:
             verdict = _("Every reply was as it should be.")
-        offers: NoticeActions = ()
+        buttons: NoticeActions = ()
         if self.source and self._logged_here and results and (document := results[0].envelope.document_id):
             show = partial(show_timeline, self.main_window, self.source.name, document)
-            offers = [(_("Show the timeline"), show)]
+            buttons = [(_("Show the timeline"), show)]
         self.notice.say(
-            f"{verdict} {self._dropped or ''}".strip(), Tone.BAD if unexpected else Tone.GOOD, offers
+            f"{verdict} {self._dropped or ''}".strip(), Tone.BAD if unexpected else Tone.GOOD, buttons
         )
 
     def _open_folder(self) -> None:
@@ -136,14 +136,14 @@ class ScenarioRunner(Runner[SentDelivery]):
         scenario = self._scenarios[self.scenario.currentData()]
         self._about.setText(scenario.about and visible(_(scenario.about)))
         if self._shown is None or self._shown.values != scenario.values:
-            empty(self._values)
+            clear_layout(self._values)
             self._fields = {name: field(name, value, mono=True) for name, value in scenario.values.items()}
             self._fields["document"] = field(
                 "document", scenario.values.get("document", ""), _("A new id each time"), mono=True
             )
-            for place, (name, box) in enumerate(self._fields.items()):
-                self._values.addWidget(label(name), place, 0)
-                self._values.addWidget(box, place, 1)
+            for position, (name, box) in enumerate(self._fields.items()):
+                self._values.addWidget(label(name), position, 0)
+                self._values.addWidget(box, position, 1)
         self._shown = scenario
 
 
@@ -152,7 +152,7 @@ def _cells(sent: SentDelivery) -> list[Cell | str]:
     reply = str(response.status or _("No reply"))
     return [
         f"{sent.planned.number}.  {sent.envelope.event_type or ''}",
-        Cell(_(_STRUCK[twist]) if twist else "", Tone.WARNING),
+        Cell(_(_APPLIED_TWISTS[twist]) if twist else "", Tone.WARNING),
         Cell(reply, Tone.GOOD, "good") if sent.as_expected else Cell(reply, Tone.BAD, "bad"),
         Cell(format_duration(response.seconds), Tone.MUTED),
     ]

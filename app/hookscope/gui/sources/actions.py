@@ -9,7 +9,7 @@ from hookscope.gui.send.reply_rules import RuleDialog
 from hookscope.gui.sources.dialog import SourceDialog
 from hookscope.gui.sources.secret_dialogs import AddSecretDialog
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import Slot, action, on_context_menu, tick_box, tool
+from hookscope.gui.widgets.controls import Slot, action, check_box, on_context_menu, tool
 from hookscope.gui.widgets.dialogs import ask
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
@@ -36,7 +36,7 @@ def install(window: MainWindow) -> None:
     window.sidebar_foot.addWidget(tool(add))
     on_context_menu(window.sidebar, lambda menu: menu.addActions(window.source_menu.actions()))
     window.sidebar.doubleClicked.connect(lambda: edit.trigger())
-    window.deliveries.detail.ways_forward.append(partial(_ways_forward, window))
+    window.deliveries.detail.link_providers.append(partial(_verdict_links, window))
     window.session.settings_changed.connect(partial(_warn_of_memory, window))
     _warn_of_memory(window)
 
@@ -57,10 +57,10 @@ def _on_chosen(
     window: MainWindow,
     text: str,
     act: Callable[[MainWindow, Source], object],
-    glyph: str,
+    icon: str,
     shortcut: str | None = None,
 ) -> QAction:
-    """An action on the sidebar's source. It is disabled while there is none."""
+    """Creates an action on the source that is selected in the sidebar. It is disabled while none is."""
 
     def chosen() -> Source | None:
         return window.session.overview.source(window.sidebar.entry.source)
@@ -68,7 +68,7 @@ def _on_chosen(
     def enable() -> None:
         entry.setEnabled(chosen() is not None)
 
-    entry = action(window, text, lambda: (source := chosen()) and act(window, source), shortcut, glyph)
+    entry = action(window, text, lambda: (source := chosen()) and act(window, source), shortcut, icon)
     window.sidebar.chosen.connect(enable)
     window.session.settings_changed.connect(enable)
     enable()
@@ -86,11 +86,11 @@ def _copy_url(window: MainWindow, source: Source) -> None:
 def _reverify(window: MainWindow, source: Source) -> None:
     session, done = window.session, _("Judged the deliveries of {name} again.").format(name=source.name)
     work = partial(reverify_source, session.workspace, source.name)
-    session.jobs.run(work, lambda _none: session.tell(done), label=_("Judging again"))
+    session.jobs.run(work, lambda _none: session.show_status(done), label=_("Judging again"))
 
 
 def _ask_to_remove(window: MainWindow, source: Source) -> None:
-    session, box = window.session, tick_box(_("Delete its deliveries too"))
+    session, box = window.session, check_box(_("Delete its deliveries too"))
 
     def remove() -> None:
         work = partial(remove_source, session.workspace, source.name, with_deliveries=box.isChecked())
@@ -101,7 +101,7 @@ def _ask_to_remove(window: MainWindow, source: Source) -> None:
     dialog.body.addWidget(box)
 
 
-def _ways_forward(window: MainWindow, inspection: Inspection) -> list[tuple[str, Slot]]:
+def _verdict_links(window: MainWindow, inspection: Inspection) -> list[tuple[str, Slot]]:
     delivery = inspection.delivery
     if delivery.source == INBOX.name and delivery.vendor:
         name = addressed_source(delivery.method, inspection.arrival.request.target) or ""

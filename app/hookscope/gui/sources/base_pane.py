@@ -4,7 +4,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from hookscope.gui.sources.actions import add_source
-from hookscope.gui.widgets.controls import button, choice, offer
+from hookscope.gui.widgets.controls import button, combo_box, set_options
 from hookscope.gui.widgets.layout import column, panel, row
 from hookscope.gui.widgets.notices import EmptyState
 from hookscope.gui.window import MainWindow
@@ -13,25 +13,28 @@ from hookscope.model.source import Source
 
 
 class SourcePane(QStackedWidget):
-    """Its source follows the sidebar. Subclasses fill `toolbar` and `body`, and override `show_source`."""
+    """The base of the panes that show the source selected in the sidebar.
 
-    def __init__(self, window: MainWindow, glyph: str, purpose: str) -> None:
+    Subclasses fill `toolbar` and `body`, and override `show_source`.
+    """
+
+    def __init__(self, window: MainWindow, icon: str, purpose: str) -> None:
         super().__init__()
         self.main_window, self.session = window, window.session
         self.source: Source | None = None
-        self.sources = choice(_("Source"))
+        self.sources = combo_box(_("Source"))
         self.toolbar = row(self.sources, margins=(12, 10))
         self.body = column(self.toolbar, spacing=0)
         add = button(_("Add a source…"), lambda: add_source(window), "primary")
-        self.addWidget(EmptyState(glyph, _("No source yet"), purpose, add))
+        self.addWidget(EmptyState(icon, _("No source yet"), purpose, add))
         self.addWidget(panel(self.body))
         self.sources.activated.connect(lambda: window.sidebar.choose(self.sources.currentData()))
         self.sources.currentIndexChanged.connect(self._pick)
         window.sidebar.chosen.connect(self._list_sources)
         self.session.settings_changed.connect(self._list_sources)
 
-    def show_source(self, source: Source, *, another: bool) -> None:
-        """Called while the pane is in front: for another source, or when settings may have changed."""
+    def show_source(self, source: Source, *, source_changed: bool) -> None:
+        """Fills the pane for `source`. It is called while visible, when the source or the settings change."""
         raise NotImplementedError
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -42,11 +45,11 @@ class SourcePane(QStackedWidget):
         if self.isVisible():
             overview, chosen = self.session.overview, self.main_window.sidebar.entry.source
             names = [source.name for source in overview.sources]
-            offer(self.sources, zip(names, names, strict=True), chosen if chosen in names else None)
+            set_options(self.sources, zip(names, names, strict=True), chosen if chosen in names else None)
             self._pick()
 
     def _pick(self) -> None:
         before, self.source = self.source, self.session.overview.source(self.sources.currentData())
         self.setCurrentIndex(int(self.source is not None))
         if self.source:
-            self.show_source(self.source, another=before is None or before.name != self.source.name)
+            self.show_source(self.source, source_changed=before is None or before.name != self.source.name)

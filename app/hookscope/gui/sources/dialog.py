@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from hookscope.gui.navigation import show_pane
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import button, choice, field, paragraph, tick_box
+from hookscope.gui.widgets.controls import button, check_box, combo_box, field, paragraph
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.widgets.layout import STRETCH, column, row
 from hookscope.gui.window import MainWindow
@@ -25,7 +25,7 @@ class SourceDialog(Dialog):
         self._new = new
         vendors = self._session.workspace.vendors
         vendors.refresh()
-        self.vendor = choice(
+        self.vendor = combo_box(
             _("Vendor"), ((name, each.title) for name, each in vendors.by_title()), source.vendor
         )
         self.name, self._address = field(_("Name"), source.name), paragraph(tone=Tone.MUTED)
@@ -37,8 +37,8 @@ class SourceDialog(Dialog):
         self.company = field(_("Company id"), source.company_id or "", _("Any"))
         self.environment = field(_("Environment"), source.environment or "", _("Any"))
         self.forward = field(_("Forward to"), source.forward_url or "", "http://127.0.0.1:3000/webhooks")
-        self.repeats = tick_box(_("Repeats too"), source.forward_repeats)
-        self.unverified = tick_box(_("Unverified deliveries too"), source.forward_unverified)
+        self.repeats = check_box(_("Repeats too"), source.forward_repeats)
+        self.unverified = check_box(_("Unverified deliveries too"), source.forward_unverified)
         self.document = field(_("Document id field"), source.document_field or "", mono=True)
         self.order = field(_("Order field"), source.order_field or "", mono=True)
         self._more = button(_("More settings"), self._show_more, "link")
@@ -65,7 +65,7 @@ class SourceDialog(Dialog):
         self._fit_vendor()
         (self.vendor if new else self.forward).setFocus()
 
-    def proceed(self) -> None:
+    def submit(self) -> None:
         api_key = self.api_key.text() if self.api_key.isVisible() else ""
         typed = replace(
             self._source,
@@ -82,15 +82,15 @@ class SourceDialog(Dialog):
         )
         credentials, new = Credentials(self.secret.text(), self.key_id.text(), api_key), not self._saved
         save = partial(set_up_source, self._session.workspace, typed, credentials, new=new, adopt=new)
-        self.attempt(self._session.jobs, save, self._choose)
+        self.run_and_close(self._session.jobs, save, self._choose)
 
-    def complain(self, error: Exception) -> None:
+    def show_error(self, error: Exception) -> None:
         self._saved |= isinstance(error, CredentialsNotSaved)
         self.name.setEnabled(not self._saved)
-        super().complain(error)
+        super().show_error(error)
 
     def _choose(self, source: Source) -> None:
-        self._session.catch_up()
+        self._session.refresh()
         self._window.sidebar.choose(source.name)
         if self.api_key.text():  # Subscribing is what comes next.
             show_pane(self._window, _("Subscriptions"))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from hookscope.gui.session import Session
-from hookscope.gui.widgets.controls import button, choice, field
+from hookscope.gui.widgets.controls import button, combo_box, field
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.widgets.layout import row
 from hookscope.i18n import _
@@ -22,7 +22,7 @@ class StorageRows:
             (Storage.KEYRING.value, _("The system keyring")),
             (Storage.ENVIRONMENT.value, _("An environment variable")),
         ]
-        self._form, self._place = dialog.form, choice(_("Kept in"), places)
+        self._form, self._place = dialog.form, combo_box(_("Kept in"), places)
         self.value = field(name, secret=True)
         self._variable = field(_("Variable"), hint=example_variable, mono=True)
         dialog.add_row(_("Kept in"), self._place)
@@ -70,14 +70,14 @@ class AddSecretDialog(_DescribingDialog):
         self.add_description(session, source)
         self._secret.value.setFocus()
 
-    def proceed(self) -> None:
+    def submit(self) -> None:
         add = add_secret_variable if self._secret.names_variable else add_secret
         typed, key_id, label = self._secret.text(), self.key_id.text(), self.label.text()
 
         def save(progress: Progress) -> None:
             add(self._session.workspace, self._source, typed, progress, key_id=key_id, label=label)
 
-        self.attempt(self._session.jobs, save)
+        self.run_and_close(self._session.jobs, save)
 
 
 class EditSecretDialog(_DescribingDialog):
@@ -87,15 +87,16 @@ class EditSecretDialog(_DescribingDialog):
         self.add_description(session, source, secret.label, secret.key_id or "")
         self.label.setFocus()
 
-    def proceed(self) -> None:
+    def submit(self) -> None:
         workspace, label, key_id = self._session.workspace, self.label.text(), self.key_id.text()
-        self.attempt(
+        self.run_and_close(
             self._session.jobs,
             lambda progress: edit_secret(workspace, self._secret, label, key_id, progress),
         )
 
 
 def with_value(session: Session, secret: Secret, then: Callable[[str], object]) -> None:
+    """Reads a secret's value in the background, and passes it to `then`."""
     session.jobs.run(
         lambda _progress: reveal_secret(session.workspace, secret), then, label=_("Reading the keyring")
     )
@@ -111,5 +112,5 @@ def show_value(parent: QWidget, session: Session, secret: Secret, value: str) ->
     )
     shown = field(_("Secret"), value, mono=True)
     shown.setReadOnly(True)
-    dialog.body.addLayout(row((shown, 1), button(_("Copy"), lambda: session.copy(value), glyph="copy")))
+    dialog.body.addLayout(row((shown, 1), button(_("Copy"), lambda: session.copy(value), icon="copy")))
     dialog.open()

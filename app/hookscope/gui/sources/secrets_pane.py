@@ -39,7 +39,7 @@ class SecretRow(NamedTuple):
 class SecretsPane(SourcePane):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window, "key", _("A source holds the secrets that its deliveries are checked with."))
-        self._lane = LatestJob(self.session.jobs, self)
+        self._latest_job = LatestJob(self.session.jobs, self)
         headings = [
             _("Label"),
             _("State"),
@@ -50,15 +50,15 @@ class SecretsPane(SourcePane):
             _("Subscription"),
         ]
         self.table: Table[SecretRow] = Table(_("Secrets"), headings, _cells, lambda held: held.secret.id)
-        self._retire = action(self, _("Retire"), self._on_chosen(self._ask_to_retire), glyph="pause")
-        self._revive = action(self, _("Make live"), self._on_chosen(self._make_live), glyph="play")
+        self._retire = action(self, _("Retire"), self._on_chosen(self._ask_to_retire), icon="pause")
+        self._revive = action(self, _("Make live"), self._on_chosen(self._make_live), icon="play")
         self._actions = [
-            action(self, _("Reveal"), self._on_chosen(self._reveal), glyph="eye"),
-            action(self, _("Copy"), self._on_chosen(partial(copy_secret, self.session)), glyph="copy"),
-            action(self, _("Edit…"), self._on_chosen(self._edit), glyph="edit"),
+            action(self, _("Reveal"), self._on_chosen(self._reveal), icon="eye"),
+            action(self, _("Copy"), self._on_chosen(partial(copy_secret, self.session)), icon="copy"),
+            action(self, _("Edit…"), self._on_chosen(self._edit), icon="edit"),
             self._retire,
             self._revive,
-            action(self, _("Delete…"), self._on_chosen(self._ask_to_delete), glyph="delete"),
+            action(self, _("Delete…"), self._on_chosen(self._ask_to_delete), icon="delete"),
         ]
         self.toolbar.addWidget(button(_("Add a secret…"), self._add, "primary"))
         self.toolbar.addStretch()
@@ -78,7 +78,7 @@ class SecretsPane(SourcePane):
         self._soon.timeout.connect(self._load)
         self.session.changed.connect(lambda: self._soon.isActive() or self._soon.start())
 
-    def show_source(self, source: Source, *, another: bool) -> None:
+    def show_source(self, source: Source, *, source_changed: bool) -> None:
         profile = self.session.workspace.vendors.get(source.vendor)
         if profile and profile.signature.key_id_header:
             advice = _(
@@ -88,7 +88,7 @@ class SecretsPane(SourcePane):
         else:
             advice = _("A retired secret verifies only what was signed before it was retired.")
         self._rotation.setText(advice)
-        if another:
+        if source_changed:
             self.table.show_all([])
         self._load()
 
@@ -103,10 +103,10 @@ class SecretsPane(SourcePane):
                 for each in reversed(secrets_of(workspace, source))
             ]
 
-        self._lane.run(read, self._show)
+        self._latest_job.run(read, self._show)
 
     def _show(self, held: list[SecretRow]) -> None:
-        if held != self.table.things:
+        if held != self.table.records:
             self.table.show_all(held)
         if self.table.chosen is None:
             self.table.choose(0)
@@ -161,7 +161,7 @@ def _cells(held: SecretRow) -> list[Cell | str]:
         state = Cell(_("Live"), Tone.GOOD, "good")
     else:
         state = Cell(_("Retired {time}").format(time=_when(secret.retired_at)), Tone.MUTED, "pause")
-    place = {
+    storage = {
         Storage.KEYRING: Cell(_("Keyring")),
         Storage.ENVIRONMENT: Cell(f"${secret.entry}", mono=True),
         Storage.MEMORY: Cell(_("Memory, until the window closes"), Tone.WARNING),
@@ -172,7 +172,7 @@ def _cells(held: SecretRow) -> list[Cell | str]:
         secret.label,
         state,
         Cell(secret.key_id or "", mono=True),
-        place,
+        storage,
         _when(secret.created_at),
         verified,
         subscription,

@@ -1,4 +1,4 @@
-"""What the Subscriptions pane does: each deed asks if it must, works off the window's thread, and reports."""
+"""The Subscriptions pane's actions. Each confirms if it must, runs in the background, and reports."""
 
 from collections.abc import Callable
 from functools import partial
@@ -49,10 +49,13 @@ T = TypeVar("T")
 
 
 class SubscriptionActions(QObject):
-    """For one source. When another is chosen, what is under way goes on, and reports to this one's notice."""
+    """Runs the subscription actions of one source.
+
+    If the user selects another source, work under way goes on, and reports to this object's `notice`.
+    """
 
     changed = Signal()
-    """The log knows more, or `busy` or `stakes` is another."""
+    """Emitted when the stored subscriptions, `busy` or `environment` have changed."""
 
     def __init__(self, window: MainWindow, services: SubscriptionServices, source: Source) -> None:
         super().__init__(window)
@@ -67,7 +70,7 @@ class SubscriptionActions(QObject):
         self.newest: str | None = None
         """A subscription that has just been made, for the pane to select."""
 
-    def learn(self, status: SubscriptionStatus) -> None:
+    def set_status(self, status: SubscriptionStatus) -> None:
         if self._status and self._status.credentials != status.credentials:
             self.environment = None
         if self._offered and self._offered.id not in [each.id for each in status.live]:
@@ -153,8 +156,8 @@ class SubscriptionActions(QObject):
 
         def report(result: DeliveryTestResult) -> None:
             shown = partial(self._window.reveal, result.delivery_id or 0)
-            offers = [(_("Show it"), shown)] if result.delivery_id else []
-            self.notice.say(result.summary, Tone.GOOD if result.passed else Tone.BAD, offers)
+            buttons = [(_("Show it"), shown)] if result.delivery_id else []
+            self.notice.say(result.summary, Tone.GOOD if result.passed else Tone.BAD, buttons)
 
         self._run(_("Waiting for the test delivery"), work, report)
 
@@ -177,7 +180,7 @@ class SubscriptionActions(QObject):
             text = _(
                 "The sandbox now signs with {key}. Older keys stay live until you retire them in Secrets."
             )
-            self.notice.say(text.format(key=secret.key_id), Tone.GOOD, self._offers_for(secret))
+            self.notice.say(text.format(key=secret.key_id), Tone.GOOD, self._buttons_for(secret))
 
         self._run(_("Making a key"), work, report)
 
@@ -204,10 +207,10 @@ class SubscriptionActions(QObject):
 
     def _fail(self, error: HookscopeError) -> None:
         self._set_busy(False)
-        offers: NoticeActions = ()
+        buttons: NoticeActions = ()
         if isinstance(error, ApiError) and error.status is None and self.source.sandbox:
-            offers = [(_("Start the sandbox"), self._services.sandbox.open)]
-        self.notice.say(str(error), Tone.BAD, offers)
+            buttons = [(_("Start the sandbox"), self._services.sandbox.open)]
+        self.notice.say(str(error), Tone.BAD, buttons)
         if isinstance(error, ApiError) and error.code == DISABLED:  # The list then shows the way out.
             self._session.jobs.run(
                 lambda _progress: fetched_or_cached(self._workspace, self.source),
@@ -220,8 +223,8 @@ class SubscriptionActions(QObject):
         live = [_("The new secret is live in the receiver.")] if issued.secret else []
         tone = Tone.WARNING if issued.withheld or not issued.understood else Tone.GOOD
         first = done if issued.understood else _("The vendor answered, but not as expected.")
-        self.notice.say(" ".join([first, *live, *issued.notes]), tone, self._offers_for(issued.secret))
+        self.notice.say(" ".join([first, *live, *issued.notes]), tone, self._buttons_for(issued.secret))
 
-    def _offers_for(self, secret: Secret | None) -> NoticeActions:
+    def _buttons_for(self, secret: Secret | None) -> NoticeActions:
         self._offered = secret
         return [(_("Copy the secret"), partial(copy_secret, self._session, secret))] if secret else []

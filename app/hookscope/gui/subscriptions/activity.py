@@ -8,7 +8,7 @@ from hookscope.content import json_tokens
 from hookscope.gui.session import Session
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.code import CodeView, Spans, http_spans, json_spans
-from hookscope.gui.widgets.controls import Elided, action, label, switches, tool
+from hookscope.gui.widgets.controls import ElidedLabel, action, button_group, label, tool
 from hookscope.gui.widgets.layout import column, panel, row, split
 from hookscope.gui.widgets.notices import EmptyState
 from hookscope.gui.widgets.table import Cell, Table
@@ -24,14 +24,14 @@ class ActivityView(QWidget):
         headings = [_("Time"), _("Reply"), _("Took"), _("Call")]
         self.table: Table[ApiCall] = Table(_("API calls"), headings, _cells, lambda call: call)
         self._text = CodeView(_("The call and its reply"))
-        self._copy = action(self, _("Copy"), self._copy_call, glyph="copy")
+        self._copy = action(self, _("Copy"), self._copy_call, icon="copy")
         self._pages = QStackedWidget()
         self._pages.addWidget(
             EmptyState("arrow", _("No calls yet"), _("Each call to the vendor's API shows here."))
         )
         self._pages.addWidget(split(self.table, self._text, (1100, 1000)))
-        masked = Elided(_("Keys and secrets are masked."), tone=Tone.MUTED)
-        self._sides = switches(self, _("Response"), _("Request"))
+        masked = ElidedLabel(_("Keys and secrets are masked."), tone=Tone.MUTED)
+        self._sides = button_group(self, _("Response"), _("Request"))
         self._sides.idClicked.connect(self._show_call)
         heading = row(
             label(_("API activity"), "strong"),
@@ -45,8 +45,8 @@ class ActivityView(QWidget):
         self._show_call()
 
     def show_calls(self, calls: list[ApiCall]) -> None:
-        if calls != self.table.things:
-            following = self.table.chosen in (None, *self.table.things[:1])
+        if calls != self.table.records:
+            following = self.table.chosen in (None, *self.table.records[:1])
             self.table.show_all(calls)
             if following or self.table.chosen is None:
                 self.table.choose(0)
@@ -59,11 +59,11 @@ class ActivityView(QWidget):
     def _show_call(self) -> None:
         call = self.table.chosen
         self._copy.setEnabled(call is not None)
-        text = _spread(call.request if self._sides.checkedId() else call.reply) if call else ""
+        text = _indent_body(call.request if self._sides.checkedId() else call.reply) if call else ""
         self._text.show_text(visible(text, keep_lines=True), _spans)
 
 
-def _spread(message: str) -> str:
+def _indent_body(message: str) -> str:
     head, gap, body = message.partition("\n\n")
     return head + gap + (json_tokens.indented(body) if json_tokens.is_json(body.encode()) else body)
 

@@ -35,12 +35,12 @@ class ApiDialog(Dialog):
                     self._key.name_variable(held.entry)
         (self._key.value if api.url or source.api_url else self.url).setFocus()
 
-    def proceed(self) -> None:
+    def submit(self) -> None:
         url, typed = self.url.text(), self._key.text()
         key, variable = ("", typed) if self._key.names_variable else (typed, "")
 
-        self.attempt(
+        self.run_and_close(
             self._session.jobs,
             lambda _progress: save_api_settings(self._session.workspace, self._source, url, key, variable),
-            lambda _source: self._session.catch_up(),
+            lambda _source: self._session.refresh(),
         )

@@ -20,28 +20,28 @@ class CatchUpDialog(Dialog):
         )
         super().__init__(window, _("Catch up {source}").format(source=source.name), words, _("Look again"))
         self._window, self._session, self._source = window, window.session, source
-        self._lane = LatestJob(self._session.jobs, self)
+        self._latest_job = LatestJob(self._session.jobs, self)
         self.since = field(_("Since"), hint="2026-08-25T16:00:00Z", mono=True)
         headings = [_("Document"), _("State"), _("Detail")]
         self.table: Table[MovedDocument] = Table(_("Documents that moved"), headings, _cells)
         self.table.setMinimumHeight(200)
-        self._copy = button(_("Copy the missed ids"), self._copy_missed, glyph="copy")
+        self._copy = button(_("Copy the missed ids"), self._copy_missed, icon="copy")
         self._copy.setEnabled(False)
         self.add_row(_("Since"), self.since)
         self.body.addWidget(self.table, 1)
         self.body.addLayout(row(self._copy, STRETCH))
-        self.dismiss.setText(_("Close"))
+        self.cancel_button.setText(_("Close"))
         self.setMinimumWidth(820)
         self.table.activated.connect(self._reveal)
-        self.proceed()
+        self.submit()
 
-    def proceed(self) -> None:
+    def submit(self) -> None:
         since = self.since.text()
         self.problem.say(_("Asking the vendor…"), Tone.MUTED)
-        self._lane.run(
+        self._latest_job.run(
             lambda progress: catch_up(self._session.workspace, self._source, since, progress),
             self._show,
-            failed=self.complain,
+            failed=self.show_error,
         )
 
     def _show(self, found: CatchUp) -> None:
@@ -52,7 +52,7 @@ class CatchUpDialog(Dialog):
         self.fit()
 
     def _copy_missed(self) -> None:
-        self._session.copy("\n".join(each.document_id for each in self.table.things if each.missed))
+        self._session.copy("\n".join(each.document_id for each in self.table.records if each.missed))
 
     def _reveal(self) -> None:
         if (chosen := self.table.chosen) and chosen.delivery_id:

@@ -1,4 +1,4 @@
-"""How a subscription, and what is at stake at its vendor, look in the pane."""
+"""The columns of the subscriptions table, and the badge of each API environment."""
 
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.table import Cell
@@ -26,12 +26,12 @@ def headings() -> list[str]:
 
 
 def cells(status: SubscriptionStatus, subscription: Subscription) -> list[Cell | str]:
-    word, tone, glyph = _STATES[subscription.state]
+    word, tone, icon = _STATES[subscription.state]
     environment = Cell(subscription.environment or "")
     if subscription.environment not in (None, status.api.test_environment):
         environment = Cell(subscription.environment or "", Tone.BAD, "warning")
     if subscription.id in status.held:
-        secret = Cell(_("Stored"), glyph="key")
+        secret = Cell(_("Stored"), icon="key")
     elif None in status.held:
         secret = Cell(_("Perhaps stored"), Tone.MUTED, "unknown")
     else:
@@ -39,4 +39,4 @@ def cells(status: SubscriptionStatus, subscription: Subscription) -> list[Cell |
     events = ", ".join(subscription.events)
     if set(subscription.events) == set(status.api.events):
         events = _("All {count} events").format(count=len(status.api.events))
-    return [Cell(_(word), tone, glyph), Cell(subscription.url, mono=True), environment, secret, events]
+    return [Cell(_(word), tone, icon), Cell(subscription.url, mono=True), environment, secret, events]

@@ -24,7 +24,7 @@ def install(window: MainWindow) -> None:
         return SubscriptionsPane(window, SubscriptionServices(guard, public, sandbox, go_public.trigger))
 
     def open_public_dialog() -> None:
-        PublicUrlDialog(window, public, stale_urls.before_losing).open()
+        PublicUrlDialog(window, public, stale_urls.confirm_stop).open()
 
     def name_action() -> None:
         go_public.setIconText(_("Go public…") if public.state.phase is PublicUrlPhase.OFF else _("Change…"))
@@ -44,8 +44,10 @@ def install(window: MainWindow) -> None:
 
 
 def _add_state_tab(window: MainWindow) -> None:
+    """Adds the tab for the vendor's state, which is built when it is first shown."""
+
     @cache
-    def tab() -> "StateTab":
+    def tab() -> StateTab:
         holder.addWidget(built := StateTab(window))
         return built
 

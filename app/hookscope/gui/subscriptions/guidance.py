@@ -10,7 +10,7 @@ from hookscope.gui.subscriptions.api_dialog import ApiDialog
 from hookscope.gui.subscriptions.services import SubscriptionServices
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import button
-from hookscope.gui.widgets.layout import column, empty
+from hookscope.gui.widgets.layout import clear_layout, column
 from hookscope.gui.widgets.notices import EmptyState, NoticeActions
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
@@ -18,11 +18,11 @@ from hookscope.model.subscription import Subscription, SubscriptionState
 from hookscope.usecases.subscriptions.status import SubscriptionStatus
 
 _Step = tuple[str, str, str, NoticeActions]
-"""A glyph, a title, advice, and the ways forward with the best first."""
+"""An icon name, a title, advice, and buttons with the best first."""
 
 
 class Guidance(QWidget):
-    """Stands in for the list while there is none."""
+    """Shows the next step in place of the list of subscriptions, while that is empty."""
 
     def __init__(self, window: MainWindow, services: SubscriptionServices) -> None:
         super().__init__()
@@ -31,13 +31,15 @@ class Guidance(QWidget):
         self.setLayout(self._box)
 
     def guide(self, status: SubscriptionStatus, actions: SubscriptionActions) -> None:
-        glyph, title, advice, offers = self._step(status, actions)
-        showing = status.source, title, advice, [text for text, _slot in offers]
+        icon, title, advice, buttons = self._step(status, actions)
+        showing = status.source, title, advice, [text for text, _slot in buttons]
         if showing != self._shown:  # Building it again would drop the focus, or a click.
             self._shown = showing
-            empty(self._box)
-            ways = [button(*offer, None if place else "primary") for place, offer in enumerate(offers)]
-            self._box.addWidget(EmptyState(glyph, title, advice, *ways))
+            clear_layout(self._box)
+            widgets = [
+                button(*spec, None if position else "primary") for position, spec in enumerate(buttons)
+            ]
+            self._box.addWidget(EmptyState(icon, title, advice, *widgets))
 
     def _step(self, status: SubscriptionStatus, actions: SubscriptionActions) -> _Step:
         source, services = status.source, self._services
@@ -86,13 +88,13 @@ class Guidance(QWidget):
             )
             return "key", title, advice, [(_("Make a key"), actions.make_key), *test]
         url = self._services.destination(source, session.url)
-        api_session = (
+        url_button = (
             (_("Copy the URL"), partial(session.copy, url))
             if url
             else (_("Go public…"), self._services.go_public)
         )
         add = _("Add a secret…"), partial(add_secret, self._window, source)
-        return "globe", title, f"{status.lacks['list']}\n{url}".strip(), [api_session, add, *test]
+        return "globe", title, f"{status.lacks['list']}\n{url}".strip(), [url_button, add, *test]
 
 
 def remark_on(
@@ -101,7 +103,7 @@ def remark_on(
     chosen: Subscription | None,
     services: SubscriptionServices,
 ) -> tuple[str, Tone, NoticeActions] | None:
-    """The most pressing thing to say of the chosen subscription."""
+    """Returns the most urgent notice about the selected subscription, if there is one."""
     if chosen is None:
         return None
     change = partial(actions.subscribe, chosen)
@@ -113,16 +115,16 @@ def remark_on(
         text = text.format(vendor=status.vendor, reason=(chosen.disabled_reason or "?").rstrip("."))
         return text, Tone.BAD, [(_("Register again…"), change)]
     if status.unfinished:
-        advice, offers = _unfinished(status, actions)
-        return advice, Tone.WARNING, offers
+        advice, buttons = _unfinished(status, actions)
+        return advice, Tone.WARNING, buttons
     current = services.public.url
     once_ours = any(map(chosen.is_under, status.public_urls)) and not status.source.sandbox
     if once_ours and not (current and chosen.is_under(current)):
-        api_session = (_("Change it…"), change) if current else (_("Go public…"), services.go_public)
+        url_button = (_("Change it…"), change) if current else (_("Go public…"), services.go_public)
         return (
             _("Its URL is an earlier public URL, which may no longer lead here."),
             Tone.WARNING,
-            [api_session],
+            [url_button],
         )
     if not chosen.addresses(status.source.name) and chosen.id not in status.held:
         text = _("Its URL does not end in /{source}, so it seems to serve another system. Take care with it.")

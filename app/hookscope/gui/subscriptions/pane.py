@@ -17,7 +17,15 @@ from hookscope.gui.subscriptions.catch_up import CatchUpDialog
 from hookscope.gui.subscriptions.guidance import Guidance, remark_on
 from hookscope.gui.subscriptions.services import SubscriptionServices
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import Elided, Glyph, action, button, label, on_context_menu, tool
+from hookscope.gui.widgets.controls import (
+    ElidedLabel,
+    IconWidget,
+    action,
+    button,
+    label,
+    on_context_menu,
+    tool,
+)
 from hookscope.gui.widgets.layout import STRETCH, column, panel, row, split, styled
 from hookscope.gui.widgets.notices import Notice
 from hookscope.gui.widgets.table import Cell, Table
@@ -35,7 +43,7 @@ class SubscriptionsPane(SourcePane):
     def __init__(self, window: MainWindow, services: SubscriptionServices) -> None:
         purpose = _("A source subscribes at its vendor. With no account, try Source ▸ Start the sandbox.")
         super().__init__(window, "globe", purpose)
-        self._services, self._lane = services, LatestJob(self.session.jobs, self)
+        self._services, self._latest_job = services, LatestJob(self.session.jobs, self)
         self._all_actions: dict[str, SubscriptionActions] = {}
         self._actions: SubscriptionActions | None = None
         self._shown: SubscriptionStatus | None = None
@@ -44,7 +52,7 @@ class SubscriptionsPane(SourcePane):
             _("Subscriptions"), columns.headings(), self._cells, lambda each: each.id
         )
         self._guidance, self._activity = Guidance(window, services), ActivityView(self.session)
-        self._notices, self._remark, self._facts = column(spacing=0), Notice(), Elided(tone=Tone.MUTED)
+        self._notices, self._remark, self._facts = column(spacing=0), Notice(), ElidedLabel(tone=Tone.MUTED)
         self._fill_toolbar()
         self._make_subscription_actions()
 
@@ -54,7 +62,7 @@ class SubscriptionsPane(SourcePane):
         self._pages.addWidget(self._guidance)
         self._pages.addWidget(panel(column(bar, (self.table, 1), foot, spacing=0)))
         above = panel(column((self._pages, 1), self._notices, spacing=0))
-        halves = split(above, self._activity, (1200, 1000), upright=True)
+        halves = split(above, self._activity, (1200, 1000), vertical=True)
         self.body.addWidget(halves, 1)
         window.remember("subscriptions", halves)
 
@@ -67,17 +75,17 @@ class SubscriptionsPane(SourcePane):
         services.sandbox.changed.connect(self._load)
         # The command line and the offers to move subscriptions write to the log too.
         self._watch = QTimer(self, interval=1000)
-        self._watch.timeout.connect(lambda: None if self._lane.busy else self._load())
+        self._watch.timeout.connect(lambda: None if self._latest_job.busy else self._load())
         self._watch.start()
 
-    def show_source(self, source: Source, *, another: bool) -> None:
+    def show_source(self, source: Source, *, source_changed: bool) -> None:
         if source.name not in self._all_actions:
             actions = self._all_actions[source.name] = SubscriptionActions(
                 self.main_window, self._services, source
             )
-            actions.changed.connect(self._on_deed)
+            actions.changed.connect(self._on_actions_changed)
             self._notices.addWidget(actions.notice)
-        if another:
+        if source_changed:
             if self._actions:
                 self._actions.notice.hide()
             self._refresh_wanted, self._shown = True, None
@@ -89,15 +97,15 @@ class SubscriptionsPane(SourcePane):
 
     def _fill_toolbar(self) -> None:
         self._subscribe = button(_("Subscribe…"), self._do(SubscriptionActions.subscribe), "primary")
-        self._environment_glyph, self._environment = Glyph("info"), label(role="strong")
-        self._badge = panel(row(self._environment_glyph, self._environment, margins=(6, 0), spacing=4))
-        self._issue, self._scenarios = action(self, _("Issue a document"), glyph="document"), QMenu(self)
+        self._environment_icon, self._environment = IconWidget("info"), label(role="strong")
+        self._badge = panel(row(self._environment_icon, self._environment, margins=(6, 0), spacing=4))
+        self._issue, self._scenarios = action(self, _("Issue a document"), icon="document"), QMenu(self)
         self._issue.setMenu(self._scenarios)
         issue = self._tool(self._issue)
         issue.setPopupMode(issue.ToolButtonPopupMode.InstantPopup)
         self._scenarios.setToolTipsVisible(True)
-        self._catch_up = action(self, _("Catch up…"), self._open_catch_up, glyph="late")
-        self._connect = action(self, _("API key…"), self._open_api_dialog, glyph="key")
+        self._catch_up = action(self, _("Catch up…"), self._open_catch_up, icon="late")
+        self._connect = action(self, _("API key…"), self._open_api_dialog, icon="key")
         self._refresh = action(self, _("Refresh"), self._do(SubscriptionActions.refresh), "F5", "refresh")
         self.toolbar.addWidget(self._subscribe)
         self.toolbar.addWidget(self._badge)
@@ -108,13 +116,13 @@ class SubscriptionsPane(SourcePane):
 
     def _make_subscription_actions(self) -> None:
         def on_chosen(
-            text: str, deed: Callable[[SubscriptionActions, Subscription], object], glyph: str
+            text: str, operation: Callable[[SubscriptionActions, Subscription], object], icon: str
         ) -> QAction:
             return action(
                 self,
                 text,
-                self._do(lambda actions: (one := self.table.chosen) and deed(actions, one)),
-                glyph=glyph,
+                self._do(lambda actions: (one := self.table.chosen) and operation(actions, one)),
+                icon=icon,
             )
 
         self._test = action(
@@ -140,13 +148,13 @@ class SubscriptionsPane(SourcePane):
         self.addAction(self._test)
 
     def _tool(self, of: QAction) -> QToolButton:
-        """Its button comes and goes with the action."""
+        """Creates a tool button that is hidden whenever its action is."""
         widget = tool(of)
         of.visibleChanged.connect(lambda: widget.setVisible(of.isVisible()))
         return widget
 
-    def _do(self, deed: Callable[[SubscriptionActions], object]) -> Callable[[], object]:
-        return lambda: self._actions and deed(self._actions)
+    def _do(self, operation: Callable[[SubscriptionActions], object]) -> Callable[[], object]:
+        return lambda: self._actions and operation(self._actions)
 
     def _open_api_dialog(self) -> None:
         if self._actions:
@@ -160,14 +168,14 @@ class SubscriptionsPane(SourcePane):
         assert self._shown is not None
         return columns.cells(self._shown, subscription)
 
-    def _on_deed(self) -> None:
+    def _on_actions_changed(self) -> None:
         self._enable()
         self._load()
 
     def _load(self) -> None:
         if (actions := self._actions) and self.source and self.isVisible():
             source = actions.source
-            self._lane.run(
+            self._latest_job.run(
                 lambda _progress: subscription_status(self.session.workspace, source),
                 partial(self._show, actions),
                 failed=actions.notice.fail,
@@ -175,7 +183,7 @@ class SubscriptionsPane(SourcePane):
 
     def _show(self, actions: SubscriptionActions, status: SubscriptionStatus) -> None:
         before = self._shown
-        actions.learn(status)
+        actions.set_status(status)
         if before and before.credentials != status.credentials:
             self._refresh_wanted = True
         if status != before:
@@ -239,8 +247,8 @@ class SubscriptionsPane(SourcePane):
             (self._badge, status.connected and actions.environment),
         ):
             control.setVisible(bool(shown))
-        word, tone, glyph = columns.ENVIRONMENTS[actions.environment or ApiEnvironment.UNKNOWN]
-        self._environment_glyph.change(glyph, tone)
+        word, tone, icon = columns.ENVIRONMENTS[actions.environment or ApiEnvironment.UNKNOWN]
+        self._environment_icon.set_icon(icon, tone)
         styled(self._environment, tone=tone).setText(_(word))
         self._describe(status, actions, chosen)
 

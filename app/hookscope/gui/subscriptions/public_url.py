@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import Elided, Glyph, action, tool, tooltip
+from hookscope.gui.widgets.controls import ElidedLabel, IconWidget, action, tool, tooltip
 from hookscope.gui.widgets.layout import panel, row
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import N_, _
@@ -11,7 +11,7 @@ from hookscope.model.public_url import PublicUrlPhase, PublicUrlState, TunnelTim
 from hookscope.text import visible
 from hookscope.usecases.receiver.public_url import PublicUrlMonitor, checked_public_url
 
-_LOOKS = {
+_APPEARANCES = {
     PublicUrlPhase.OFF: ("globe", Tone.MUTED, N_("Not public")),
     PublicUrlPhase.STARTING: ("clock", Tone.MUTED, N_("Starting {agent}…")),
     PublicUrlPhase.PROVING: ("clock", Tone.WARNING, N_("Checking {url}…")),
@@ -21,12 +21,14 @@ _LOOKS = {
 }
 
 
-def look_of(state: PublicUrlState) -> tuple[str, Tone, str]:
-    glyph, tone, words = _LOOKS[state.phase]
-    return glyph, tone, visible(_(words).format(agent=state.agent, url=state.url))
+def appearance_of(state: PublicUrlState) -> tuple[str, Tone, str]:
+    icon, tone, words = _APPEARANCES[state.phase]
+    return icon, tone, visible(_(words).format(agent=state.agent, url=state.url))
 
 
 class PublicUrl(QObject):
+    """Starts and stops the public URL's monitor, and signals each change of state."""
+
     changed = Signal()
 
     def __init__(self, window: MainWindow) -> None:
@@ -42,11 +44,14 @@ class PublicUrl(QObject):
 
     @property
     def url(self) -> str | None:
-        """Only while it is proved to lead here."""
+        """Returns the public URL while it is proved to reach this receiver, and otherwise None."""
         return self.state.url if self.state.phase is PublicUrlPhase.READY else None
 
     def start(self, *, agent: str | None = None, url: str | None = None) -> None:
-        """Raises `HookscopeError` for what is no URL, and while there is no receiver."""
+        """Starts a tunnel with `agent`, or checks the user's own `url`.
+
+        Raises `HookscopeError` if the URL is invalid or the receiver is not running.
+        """
         session, local_url = self._session, self._session.require_url()
         first = (
             PublicUrlState(PublicUrlPhase.STARTING, agent=agent)
@@ -55,12 +60,12 @@ class PublicUrl(QObject):
         )
 
         def report(state: PublicUrlState) -> None:
-            session.jobs.post(lambda: self._hear(state) if self._monitor is monitor else None)
+            session.jobs.post(lambda: self._set_state(state) if self._monitor is monitor else None)
 
         monitor = self._monitor = PublicUrlMonitor(
             session.workspace, first, local_url, report, self.timings, self._monitor
         )
-        self._hear(first)
+        self._set_state(first)
 
     def check_now(self) -> None:
         if self._monitor:
@@ -70,9 +75,9 @@ class PublicUrl(QObject):
         monitor, self._monitor = self._monitor, None
         if monitor:
             self._session.jobs.run(lambda _progress: monitor.stop())
-            self._hear(PublicUrlState(PublicUrlPhase.OFF))
+            self._set_state(PublicUrlState(PublicUrlPhase.OFF))
 
-    def _hear(self, state: PublicUrlState) -> None:
+    def _set_state(self, state: PublicUrlState) -> None:
         self.state = state
         if state.url and state.temporary:
             self.temporary_urls.add(state.url)
@@ -80,17 +85,17 @@ class PublicUrl(QObject):
 
 
 def show_in_top_bar(window: MainWindow, public: PublicUrl) -> None:
-    light, words = Glyph("globe"), Elided(role="strong")
+    light, words = IconWidget("globe"), ElidedLabel(role="strong")
     words.setMaximumWidth(380)
     copy = action(
-        window, _("Copy the public URL"), lambda: window.session.copy(public.url or ""), glyph="copy"
+        window, _("Copy the public URL"), lambda: window.session.copy(public.url or ""), icon="copy"
     )
-    state = panel(row(light, words, tool(copy, worded=False), spacing=4))
+    state = panel(row(light, words, tool(copy, with_text=False), spacing=4))
     window.header.addWidget(state)
 
     def show() -> None:
-        glyph, tone, text = look_of(public.state)
-        light.change(glyph, tone)
+        icon, tone, text = appearance_of(public.state)
+        light.set_icon(icon, tone)
         words.setText(text)
         words.setToolTip(tooltip(f"{text}\n{visible(public.state.problem or '')}".strip()))
         copy.setEnabled(public.url is not None)

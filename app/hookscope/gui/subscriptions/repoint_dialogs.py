@@ -1,4 +1,4 @@
-"""Moving subscriptions to a new public URL, and silencing those whose URL is about to end."""
+"""The dialogs that move subscriptions to a new public URL, or pause or delete them before a URL ends."""
 
 from collections.abc import Sequence
 
@@ -15,8 +15,8 @@ from hookscope.usecases.subscriptions.create_rotate import ShowUnsaved
 from hookscope.usecases.subscriptions.repoint import TunnelSubscription, pause_or_delete, repoint
 
 
-class _PointersDialog(Dialog):
-    """Does one thing to each subscription in turn. After a failure, its button takes up what is left."""
+class _BulkChangeDialog(Dialog):
+    """Applies one change to each subscription in turn. After a failure, its button retries the rest."""
 
     def __init__(
         self,
@@ -28,7 +28,7 @@ class _PointersDialog(Dialog):
         verb: str,
     ) -> None:
         super().__init__(window, title, words, verb, danger=not all(each.changeable for each in affected))
-        self._window, self._guard, self._left = window, guard, list(affected)
+        self._window, self._guard, self._remaining = window, guard, list(affected)
         headings = [_("Source"), _("What happens"), _("Environment"), _("URL")]
         self._table: Table[TunnelSubscription] = Table(_("Subscriptions"), headings, self._cells)
         self._table.show_all(affected)
@@ -36,21 +36,21 @@ class _PointersDialog(Dialog):
         self.body.addWidget(self._table)
         self.setMinimumWidth(760)
 
-    def fate_of(self, subscribed: TunnelSubscription) -> str:
+    def describe_change(self, subscribed: TunnelSubscription) -> str:
         raise NotImplementedError
 
     def act_on(self, subscribed: TunnelSubscription, show_unsaved: ShowUnsaved) -> None:
-        """Called off the window's thread."""
+        """Applies the change to one subscription. It runs off the window's thread."""
         raise NotImplementedError
 
     def finish(self) -> None:
         raise NotImplementedError
 
-    def proceed(self) -> None:
+    def submit(self) -> None:
         def work(show_unsaved: ShowUnsaved) -> None:
-            while self._left:
-                self.act_on(self._left[0], show_unsaved)
-                del self._left[0]
+            while self._remaining:
+                self.act_on(self._remaining[0], show_unsaved)
+                del self._remaining[0]
 
         self.buttons.setEnabled(False)
         self._guard.run(work, lambda _none: self.finish(), self._fail)
@@ -63,18 +63,18 @@ class _PointersDialog(Dialog):
         one = subscribed.subscription
         return [
             subscribed.source.name,
-            self.fate_of(subscribed),
+            self.describe_change(subscribed),
             one.environment or "",
             Cell(one.url, mono=True),
         ]
 
     def _fail(self, error: HookscopeError) -> None:
         self.buttons.setEnabled(True)
-        self._table.show_all(self._left)
-        self.complain(error)
+        self._table.show_all(self._remaining)
+        self.show_error(error)
 
 
-class RepointDialog(_PointersDialog):
+class RepointDialog(_BulkChangeDialog):
     def __init__(
         self, window: MainWindow, guard: SecretGuard, affected: Sequence[TunnelSubscription], url: str
     ) -> None:
@@ -86,7 +86,7 @@ class RepointDialog(_PointersDialog):
         self._url = url
         self._notes: list[str] = []
 
-    def fate_of(self, subscribed: TunnelSubscription) -> str:
+    def describe_change(self, subscribed: TunnelSubscription) -> str:
         return _("Change the URL, and resume") if subscribed.changeable else _("Register again")
 
     def act_on(self, subscribed: TunnelSubscription, show_unsaved: ShowUnsaved) -> None:
@@ -94,12 +94,12 @@ class RepointDialog(_PointersDialog):
 
     def finish(self) -> None:
         self.accept()
-        self._window.session.tell(_("The subscriptions now point at {url}.").format(url=self._url))
+        self._window.session.show_status(_("The subscriptions now point at {url}.").format(url=self._url))
         if self._notes:
             Dialog(self._window, _("The subscriptions have moved"), "\n".join(self._notes)).open()
 
 
-class PauseOrDeleteDialog(_PointersDialog):
+class PauseOrDeleteDialog(_BulkChangeDialog):
     def __init__(
         self, window: MainWindow, guard: SecretGuard, affected: Sequence[TunnelSubscription], then: Slot
     ) -> None:
@@ -118,7 +118,7 @@ class PauseOrDeleteDialog(_PointersDialog):
         self._then = then
         self.buttons.addButton(button(_("Leave them"), self.finish), QDialogButtonBox.ButtonRole.ActionRole)
 
-    def fate_of(self, subscribed: TunnelSubscription) -> str:
+    def describe_change(self, subscribed: TunnelSubscription) -> str:
         return _("Pause") if subscribed.changeable else _("Delete, as it cannot be paused")
 
     def act_on(self, subscribed: TunnelSubscription, show_unsaved: ShowUnsaved) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from hookscope.errors import Cancelled
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import Glyph, action, label, tooltip
+from hookscope.gui.widgets.controls import IconWidget, action, label, tooltip
 from hookscope.gui.widgets.layout import panel, row
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
@@ -29,7 +29,7 @@ class SandboxHost(QObject):
         self.open_action = action(window, _("Start the sandbox"), self.open, "Ctrl+Shift+B", "test")
         self.stop_action = action(window, _("Stop the sandbox"), self._stop_soon)
         self.badge = panel(
-            row(Glyph("test", Tone.ACCENT), label(_("Sandbox"), "strong", Tone.ACCENT), spacing=4)
+            row(IconWidget("test", Tone.ACCENT), label(_("Sandbox"), "strong", Tone.ACCENT), spacing=4)
         )
         self.badge.setToolTip(tooltip(_("Stand-ins for the vendors are running on this machine.")))
         self.changed.connect(self._show_state)
@@ -47,7 +47,7 @@ class SandboxHost(QObject):
         return self._sandbox is not None
 
     def ensure_running(self) -> None:
-        """For a job's thread."""
+        """Starts the sandbox unless it is running. It blocks, so call it from a job."""
         with self._switching:
             if self._closed:
                 raise Cancelled
@@ -55,10 +55,10 @@ class SandboxHost(QObject):
         self._session.jobs.post(self.changed.emit)
 
     def open(self) -> None:
-        """Starts it, and shows where to go on."""
+        """Starts the sandbox, and opens the Subscriptions pane on one of its sources."""
 
         def show(_none: None) -> None:
-            self._session.catch_up()
+            self._session.refresh()
             own = [source for source in self._session.overview.sources if source.sandbox]
             if self._window.sidebar.entry.source not in [source.name for source in own]:
                 self._window.sidebar.choose(next((each.name for each in own if each.vendor == "notta"), None))

@@ -28,30 +28,33 @@ class SecretGuard(QObject):
         self._dialog: Dialog | None = None
         self._close_wanted = False
         window.may_close.append(self._may_close)
-        window.on_close.append(self._see_through)
+        window.on_close.append(self._wait_for_secrets)
 
     def run(self, work: Callable[[ShowUnsaved], T], then: Callable[[T], object], failed: Failed) -> None:
-        """It cannot be cancelled: the vendor may already have acted."""
-        over = threading.Event()
-        self._calls.append(over)
+        """Runs an API call that may return a secret.
+
+        It cannot be cancelled: the vendor may already have acted.
+        """
+        finished = threading.Event()
+        self._calls.append(finished)
 
         def attempt(_progress: object) -> T:
             try:
                 return work(self._pending.append)
             finally:
-                over.set()
+                finished.set()
 
         def settle(report: Callable[..., object], outcome: object) -> None:
-            self._calls.remove(over)
+            self._calls.remove(finished)
             self._close_wanted &= not self._pending and not isinstance(outcome, Exception)
             try:
                 report(outcome)
             finally:
-                self._go_on()
+                self._advance()
 
         self._session.jobs.run(attempt, partial(settle, then), failed=partial(settle, failed))
 
-    def _go_on(self) -> None:
+    def _advance(self) -> None:
         if self._pending and self._dialog is None:
             self._next_dialog().open()
         if not self._calls:
@@ -62,13 +65,13 @@ class SecretGuard(QObject):
 
     def _next_dialog(self) -> Dialog:
         self._dialog = UnsavedSecretDialog(self._window, self._pending[0])
-        self._dialog.finished.connect(self._taken)
+        self._dialog.finished.connect(self._on_dialog_finished)
         return self._dialog
 
-    def _taken(self) -> None:
+    def _on_dialog_finished(self) -> None:
         self._dialog = None
         del self._pending[0]
-        self._session.jobs.post(self._go_on)
+        self._session.jobs.post(self._advance)
 
     def _may_close(self) -> bool:
         if self._calls:
@@ -77,9 +80,12 @@ class SecretGuard(QObject):
             self._window.banners.say("closing", waiting, Tone.WARNING)
         return not self._calls and not self._pending
 
-    def _see_through(self) -> None:
-        """A signal ends the window without asking `may_close`."""
-        for over in self._calls:
-            over.wait()
+    def _wait_for_secrets(self) -> None:
+        """Waits for running calls, and shows any unsaved secret.
+
+        A signal ends the window without `may_close`.
+        """
+        for finished in self._calls:
+            finished.wait()
         while self._pending:
             (self._dialog or self._next_dialog()).exec()

@@ -10,7 +10,7 @@ from hookscope.model.source import Source, source_url
 
 
 class SubscriptionServices(NamedTuple):
-    """What lasts as long as the window, whether or not the pane has been opened."""
+    """Holds the objects that last as long as the window, whether or not the pane has been opened."""
 
     guard: SecretGuard
     public: PublicUrl
@@ -18,6 +18,6 @@ class SubscriptionServices(NamedTuple):
     go_public: Slot
 
     def destination(self, source: Source, local_url: str | None) -> str:
-        """Where its vendor should deliver. Empty while there is no such URL."""
+        """Returns the URL that a source's vendor should deliver to, or "" while there is none."""
         base_url = local_url if source.sandbox else self.public.url
         return source_url(base_url, source.name) if base_url else ""

@@ -29,16 +29,16 @@ class StaleUrlWatcher(QObject):
         super().__init__(window)
         self._window, self._session, self._public, self._guard = window, window.session, public, guard
         self._leaving = False
-        public.changed.connect(self._on_reach)
+        public.changed.connect(self._on_public_url_changed)
         window.may_close.append(self._may_close)
 
-    def before_losing(self, then: Slot) -> None:
-        """Offers to pause or delete what points at a temporary URL. `then` goes on without it."""
-        if not self._offer_silence(then):
+    def confirm_stop(self, then: Slot) -> None:
+        """Offers to pause or delete the subscriptions on a temporary URL, and then calls `then`."""
+        if not self._offer_pause(then):
             then()
 
-    def _offer_silence(self, then: Slot) -> bool:
-        """False if there was nothing to ask about."""
+    def _offer_pause(self, then: Slot) -> bool:
+        """Opens the pause-or-delete dialog. Returns False if no subscription needs it."""
         if not self._public.temporary_urls:
             return False
         try:
@@ -54,9 +54,9 @@ class StaleUrlWatcher(QObject):
             self._leaving = True
             self._window.close()
 
-        return self._leaving or not self._offer_silence(leave)
+        return self._leaving or not self._offer_pause(leave)
 
-    def _on_reach(self) -> None:
+    def _on_public_url_changed(self) -> None:
         state, banners = self._public.state, self._window.banners
         banners.drop(_TOPIC)
         banners.drop(_PAUSED)
@@ -69,7 +69,7 @@ class StaleUrlWatcher(QObject):
             )
             banners.say(_TOPIC, text, Tone.BAD, [(_("Check now"), self._public.check_now)])
         elif url := self._public.url:
-            self._look_for_strays(url)
+            self._find_stale_subscriptions(url)
 
     def _restart(self) -> None:
         try:
@@ -77,26 +77,26 @@ class StaleUrlWatcher(QObject):
         except HookscopeError as error:
             self._session.jobs.failed.emit(error)
 
-    def _look_for_strays(self, url: str) -> None:
+    def _find_stale_subscriptions(self, url: str) -> None:
         workspace = self._session.workspace
         self._session.jobs.run(
             lambda _progress: (on_stale_urls(workspace, url), paused_on(workspace, url)),
-            lambda found: self._mention(url, *found),
+            lambda found: self._show_banners(url, *found),
         )
 
-    def _mention(
-        self, url: str, behind: list["TunnelSubscription"], paused: list["TunnelSubscription"]
+    def _show_banners(
+        self, url: str, stale: list[TunnelSubscription], paused: list[TunnelSubscription]
     ) -> None:
         if self._public.url != url:
             return
-        if behind:
+        if stale:
             text = ngettext(
                 "{count} subscription still points at an earlier public URL.",
                 "{count} subscriptions still point at an earlier public URL.",
-                len(behind),
+                len(stale),
             )
             self._offer(
-                _TOPIC, text.format(count=len(behind)), _("Move…"), partial(self._offer_move, url, behind)
+                _TOPIC, text.format(count=len(stale)), _("Move…"), partial(self._offer_move, url, stale)
             )
         if paused:
             text = ngettext(
@@ -110,14 +110,14 @@ class StaleUrlWatcher(QObject):
         dismiss = _("Dismiss"), partial(self._window.banners.drop, topic)
         self._window.banners.say(topic, text, Tone.WARNING, [(verb, act), dismiss])
 
-    def _resume(self, affected: list["TunnelSubscription"]) -> None:
+    def _resume(self, affected: list[TunnelSubscription]) -> None:
         self._session.jobs.run(
             lambda _progress: resume_subscriptions(self._session.workspace, affected),
             lambda _none: self._window.banners.drop(_PAUSED),
             label=_("Resuming"),
         )
 
-    def _offer_move(self, url: str, affected: list["TunnelSubscription"]) -> None:
+    def _offer_move(self, url: str, affected: list[TunnelSubscription]) -> None:
         dialog = RepointDialog(self._window, self._guard, affected, url)
         dialog.accepted.connect(partial(self._window.banners.drop, _TOPIC))
         dialog.open()

@@ -10,7 +10,7 @@ from hookscope.gui.subscriptions.api_dialog import ApiDialog
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.code import CodeView, json_spans
 from hookscope.gui.widgets.controls import button
-from hookscope.gui.widgets.layout import column, empty, panel, row
+from hookscope.gui.widgets.layout import clear_layout, column, panel, row
 from hookscope.gui.widgets.notices import EmptyState, IconLabel
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
@@ -24,16 +24,20 @@ _MAX_SHOWN = 200_000
 
 
 class StateTab(QStackedWidget):
-    """It calls the vendor only when asked."""
+    """Shows a document's state at its vendor. It calls the vendor only when the user asks."""
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__()
-        self._window, self._session, self._lane = window, window.session, LatestJob(window.session.jobs, self)
+        self._window, self._session, self._latest_job = (
+            window,
+            window.session,
+            LatestJob(window.session.jobs, self),
+        )
         self._inspection: Inspection | None = None
         self._connect = button(_("Enter the API key…"), self._ask_for_key)
         self._reason = EmptyState("globe", "", "", self._connect)
-        self._history = button(_("Fetch its history"), partial(self._fetch, history=True), glyph="clock")
-        fetch = button(_("Fetch the current state"), partial(self._fetch, history=False), glyph="refresh")
+        self._history = button(_("Fetch its history"), partial(self._fetch, history=True), icon="clock")
+        fetch = button(_("Fetch the current state"), partial(self._fetch, history=False), icon="refresh")
         self._remark, self._reply = column(), CodeView(_("The vendor's reply"))
         bar = row(fetch, self._history, (self._remark, 1), margins=(12, 8, 12, 0))
         self._content: QWidget = panel(column(bar, (self._reply, 1), spacing=0))
@@ -43,7 +47,7 @@ class StateTab(QStackedWidget):
 
     def show_delivery(self, inspection: Inspection) -> None:
         if self._inspection is None or self._inspection.delivery.id != inspection.delivery.id:
-            self._lane.cancel()
+            self._latest_job.cancel()
             self._reply.show_text("")
             self._say("info", Tone.MUTED, _("A delivery tells of one moment. The vendor knows the present."))
         self._inspection = inspection
@@ -95,10 +99,10 @@ class StateTab(QStackedWidget):
 
         self._say("clock", Tone.MUTED, _("Asking the vendor…"))
         self._reply.show_text("")
-        self._lane.run(read, show, failed=lambda error: self._say("bad", Tone.BAD, str(error)))
+        self._latest_job.run(read, show, failed=lambda error: self._say("bad", Tone.BAD, str(error)))
 
-    def _say(self, glyph: str, tone: Tone, text: str) -> None:
-        empty(self._remark)
+    def _say(self, icon: str, tone: Tone, text: str) -> None:
+        clear_layout(self._remark)
         self._remark.addStretch()
-        self._remark.addWidget(IconLabel(glyph, tone, "", visible(text)))
+        self._remark.addWidget(IconLabel(icon, tone, "", visible(text)))
         self._remark.addStretch()

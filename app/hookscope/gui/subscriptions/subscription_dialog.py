@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout
 from hookscope.errors import HookscopeError
 from hookscope.gui.subscriptions.services import SubscriptionServices
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import field, tick_box
+from hookscope.gui.widgets.controls import check_box, field
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.widgets.notices import Notice
 from hookscope.gui.window import MainWindow
@@ -64,12 +64,12 @@ class SubscriptionDialog(Dialog):
 
         self.url = field(_("URL"), self._suggested_url(), f"https://…/{source.name}", mono=True)
         known = dict.fromkeys([*api.events, *(old.events if old else ())])
-        self.events = {event: tick_box(event, old is None or event in old.events) for event in known}
+        self.events = {event: check_box(event, old is None or event in old.events) for event in known}
         grid = QGridLayout()
         grid.setContentsMargins(0, 2, 0, 0)
         grid.setVerticalSpacing(8)
-        for place, box in enumerate(self.events.values()):
-            grid.addWidget(box, *divmod(place, 2))
+        for position, box in enumerate(self.events.values()):
+            grid.addWidget(box, *divmod(position, 2))
             box.toggled.connect(self._advise)
         self.add_row(_("URL"), self.url)
         self.add_row(_("Events"), grid)
@@ -82,7 +82,7 @@ class SubscriptionDialog(Dialog):
         services.public.changed.connect(self._take_public_url)
         self._advise()
 
-    def proceed(self) -> None:
+    def submit(self) -> None:
         workspace, source, old = self._session.workspace, self._source, self._old
         url, events = self.url.text(), self._chosen()
 
@@ -109,7 +109,7 @@ class SubscriptionDialog(Dialog):
 
     def _fail(self, error: HookscopeError) -> None:
         self.buttons.setEnabled(True)
-        self.complain(error)
+        self.show_error(error)
 
     def _chosen(self) -> list[str]:
         return [event for event, box in self.events.items() if box.isChecked()]
@@ -138,7 +138,7 @@ class SubscriptionDialog(Dialog):
         self.problem.hide()
         if not url and not self._destination():
             advice = _("The vendor needs a public URL to deliver to.")
-            self._advice.say(advice, offers=[(_("Go public…"), self._services.go_public)])
+            self._advice.say(advice, buttons=[(_("Go public…"), self._services.go_public)])
         elif any(warnings):
             self._advice.say("\n".join(filter(None, warnings)), Tone.WARNING)
         else:

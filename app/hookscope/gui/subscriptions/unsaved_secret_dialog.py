@@ -12,7 +12,7 @@ from hookscope.usecases.subscriptions.create_rotate import UnsavedSecret, save_u
 
 
 class UnsavedSecretDialog(Dialog):
-    """There is no way to close it before its text has been copied or saved."""
+    """Shows a secret that could not be stored. It cannot be closed until that is copied or saved."""
 
     def __init__(self, window: MainWindow, given: UnsavedSecret) -> None:
         title = _("Copy this secret now") if given.is_secret else _("Copy this reply now")
@@ -21,15 +21,15 @@ class UnsavedSecretDialog(Dialog):
         shown = styled(CodeView(_("Secret") if given.is_secret else _("Reply")), role="input")
         shown.show_text(visible(given.text, keep_lines=True))
         shown.setFixedHeight(shown.fontMetrics().height() * (2 if given.is_secret else 9) + 34)
-        offers = row(button(_("Copy"), self._copy, glyph="copy"))
+        buttons = row(button(_("Copy"), self._copy, icon="copy"))
         if given.is_secret:
-            offers.addWidget(button(_("Try the keyring again"), self._save))
+            buttons.addWidget(button(_("Try the keyring again"), self._save))
         advice = _("Paste it somewhere that lasts, such as a password manager, before you go on.")
         self.body.addWidget(shown)
-        self.body.addLayout(row(offers, STRETCH))
+        self.body.addLayout(row(buttons, STRETCH))
         self.body.addWidget(paragraph(advice, tone=Tone.MUTED))
-        self.dismiss.hide()
-        self.main.setEnabled(False)
+        self.cancel_button.hide()
+        self.submit_button.setEnabled(False)
 
     def done(self, result: int) -> None:
         if self._safe:
@@ -38,7 +38,7 @@ class UnsavedSecretDialog(Dialog):
     def _copy(self) -> None:
         self._session.copy(self._given.text)
         self._safe = True
-        self.main.setEnabled(True)
+        self.submit_button.setEnabled(True)
 
     def _save(self) -> None:
         def saved(_none: None) -> None:
@@ -48,7 +48,7 @@ class UnsavedSecretDialog(Dialog):
         self._session.jobs.run(
             lambda _progress: save_unsaved_secret(self._session.workspace, self._given),
             saved,
-            failed=self.complain,
+            failed=self.show_error,
             owner=self,
             label=_("Saving the secret"),
         )

@@ -17,7 +17,7 @@ from hookscope.vendors.timeline import Absence, Certainty, TimelineEvent
 
 
 class Line(NamedTuple):
-    pieces: list[TextRun]
+    runs: list[TextRun]
     delivery_id: int | None = None
 
 
@@ -30,21 +30,24 @@ class Card(NamedTuple):
 
 
 def happened(document: Document) -> Iterator[Card]:
+    """Yields a card for each event in the vendor's order, and for each expected event that is absent."""
     timeline, before = document.timeline, None
-    for place, timeline_event in enumerate(timeline.events):
-        absent = [each for each in timeline.absences if each.beside == place]
+    for position, timeline_event in enumerate(timeline.events):
+        absent = [each for each in timeline.absences if each.beside == position]
         yield from (_absent(each) for each in reversed(absent) if not each.same_instant)
         delivery = timeline_event.delivery
         lines = [_title(timeline_event), Line(_when(delivery, before), delivery.id)]
-        yield Card(lines, place + 1, Tone.WARNING if timeline_event.late else None)
+        yield Card(lines, position + 1, Tone.WARNING if timeline_event.late else None)
         yield from (_absent(each) for each in absent if each.same_instant)
         before = delivery
 
 
 def arrived(document: Document) -> list[Card]:
+    """Returns the cards in the order that their deliveries arrived."""
     timeline = document.timeline
     cards = {
-        each.delivery.id: _arrival(document, each, place + 1) for place, each in enumerate(timeline.events)
+        each.delivery.id: _arrival(document, each, position + 1)
+        for position, each in enumerate(timeline.events)
     }
     for stray in timeline.strays:
         title = Line([_name(stray, Tone.MUTED), state_run(stray.verdict)], stray.id)
@@ -68,17 +71,15 @@ def _title(timeline_event: TimelineEvent, *more: TextRun) -> Line:
 def _when(delivery: Delivery, before: Delivery | None) -> list[TextRun]:
     if delivery.order_value is None or delivery.order_text is None:
         return [TextRun(_("No order value"), Tone.MUTED)]
-    pieces = [TextRun(visible(delivery.order_text), Tone.MUTED, mono=True)]
+    runs = [TextRun(visible(delivery.order_text), Tone.MUTED, mono=True)]
     if is_number(delivery.order_text):
-        return pieces
+        return runs
     if 86400e6 < delivery.order_value < 253e15:  # On the same clock as the arrivals beside it.
-        pieces = [TextRun(local_time(int(delivery.order_value) // 1000, dated=False), Tone.MUTED, mono=True)]
+        runs = [TextRun(local_time(int(delivery.order_value) // 1000, dated=False), Tone.MUTED, mono=True)]
     if before and before.order_value is not None:
         gap = (delivery.order_value - before.order_value) / 1e6
-        pieces.append(
-            TextRun(f" +{format_duration(gap)}" if gap else f" {_('the same instant')}", Tone.MUTED)
-        )
-    return pieces
+        runs.append(TextRun(f" +{format_duration(gap)}" if gap else f" {_('the same instant')}", Tone.MUTED))
+    return runs
 
 
 def _facts(delivery: Delivery) -> list[TextRun]:
@@ -94,16 +95,14 @@ def _arrival(document: Document, timeline_event: TimelineEvent, number: int) -> 
     lines, before = [_title(timeline_event, *[state_run(Flag.OUT_OF_ORDER)] * timeline_event.late)], None
     for attempt in timeline_event.attempts:
         delivery = attempt.delivery
-        pieces = _facts(delivery)
+        runs = _facts(delivery)
         if before or attempt.number > 1 or len(timeline_event.attempts) > 1:
             gap = (
                 f", +{format_duration((delivery.received_at - before.received_at) / 1000)}" if before else ""
             )
-            pieces.append(
-                TextRun(" " + _("attempt {number}").format(number=attempt.number) + gap, Tone.MUTED)
-            )
-        pieces += map(state_run, delivery.flags & ~Flag.OUT_OF_ORDER)
-        lines.append(Line(pieces, delivery.id))
+            runs.append(TextRun(" " + _("attempt {number}").format(number=attempt.number) + gap, Tone.MUTED))
+        runs += map(state_run, delivery.flags & ~Flag.OUT_OF_ORDER)
+        lines.append(Line(runs, delivery.id))
         before = delivery
     last = timeline_event.attempts[-1]
     if not timeline_event.delivery.answered and (
@@ -115,7 +114,7 @@ def _arrival(document: Document, timeline_event: TimelineEvent, number: int) -> 
 
 
 def _absent(absence: Absence) -> Card:
-    glyph, tone = FINDINGS[absence.certainty]
+    icon, tone = FINDINGS[absence.certainty]
     reason = {
         Certainty.MISSING: _("It is subscribed to, and overdue."),
         Certainty.AWAITED: _("The vendor's usual delay has not passed."),
@@ -123,6 +122,6 @@ def _absent(absence: Absence) -> Card:
     }[absence.certainty]
     title = [
         TextRun(absence.event_type, Tone.MUTED),
-        TextRun(_(ABSENCE_NAMES[absence.certainty]), tone, glyph, chip=True),
+        TextRun(_(ABSENCE_NAMES[absence.certainty]), tone, icon, chip=True),
     ]
     return Card([Line(title), Line([TextRun(reason, Tone.MUTED)])], tone=tone, dashed=True)

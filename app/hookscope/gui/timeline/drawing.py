@@ -23,7 +23,7 @@ _Placed = list[tuple[Card, QRect]]
 
 class TimelineDrawing:
     def __init__(self, document: Document, font: QFont) -> None:
-        self.document, self._font, self._type = document, font, RunPainter(font)
+        self.document, self._font, self._run_painter = document, font, RunPainter(font)
         self._line_height = QFontMetrics(font).height() + 7
         self._columns = list(happened(document)), arrived(document)
         self._placed: tuple[_Placed, _Placed] = [], []
@@ -32,15 +32,15 @@ class TimelineDrawing:
 
     @cached_property
     def natural_width(self) -> int:
-        heading = max(self._type.run_width(pieces) for pieces in self._heading) + 2 * _MARGIN
+        heading = max(self._run_painter.total_width(runs) for runs in self._heading) + 2 * _MARGIN
         return max(heading, sum(self._wanted_widths) + 2 * _MARGIN + _WIDEST_CHANNEL * 2 // 3)
 
     @cached_property
-    def least_width(self) -> int:
+    def minimum_width(self) -> int:
         return sum(self._wanted_widths) + 2 * _MARGIN + _NARROWEST_CHANNEL
 
     def fit(self, width: int) -> None:
-        width = max(width, self.least_width)
+        width = max(width, self.minimum_width)
         left_width, right_width = self._wanted_widths
         channel = min(_WIDEST_CHANNEL, width - 2 * _MARGIN - left_width - right_width)
         top = _MARGIN + (len(self._heading) + 1) * (self._line_height + 4) + _GAP
@@ -53,18 +53,20 @@ class TimelineDrawing:
         )
 
     def targets(self) -> Iterator[tuple[int, QRect]]:
-        """Each line that stands for a delivery, with its place. Arrivals come first."""
+        """Yields the delivery id and rectangle of each clickable line, arrivals first."""
         for card, box in (*self._placed[1], *self._placed[0]):
-            yield from ((line.delivery_id, room) for line, room in self._rooms(card, box) if line.delivery_id)
+            yield from (
+                (line.delivery_id, rect) for line, rect in self._line_rects(card, box) if line.delivery_id
+            )
 
-    def paint(self, painter: QPainter, area: QRect, lit: int | None = None) -> None:
-        """`lit` is a delivery to pick out."""
+    def paint(self, painter: QPainter, area: QRect, highlighted: int | None = None) -> None:
+        """Paints the part of the timeline within `area`. `highlighted` is a delivery's id."""
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillRect(area, colour("base"))
-        room = QRect(_MARGIN, _MARGIN - 4, self.size.width() - 2 * _MARGIN, self._line_height)
-        for pieces in self._heading:
-            self._type.paint(painter, pieces, room)
-            room.translate(0, self._line_height + 4)
+        rect = QRect(_MARGIN, _MARGIN - 4, self.size.width() - 2 * _MARGIN, self._line_height)
+        for runs in self._heading:
+            self._run_painter.paint(painter, runs, rect)
+            rect.translate(0, self._line_height + 4)
         first_title = (
             _("As it happened") if self.document.timeline.ordered else _("Events, in no known order")
         )
@@ -74,12 +76,12 @@ class TimelineDrawing:
                 above = QRect(
                     box.left() + 2, box.top() - self._line_height - 4, box.width(), self._line_height
                 )
-                self._type.paint(painter, [TextRun(title, Tone.MUTED)], above)
+                self._run_painter.paint(painter, [TextRun(title, Tone.MUTED)], above)
         if self.document.timeline.ordered:
             self._paint_joins(painter, area)
         for card, box in (*self._placed[0], *self._placed[1]):
             if box.adjusted(-2, -2, 2, 2).intersects(area):
-                self._paint_card(painter, card, box, lit)
+                self._paint_card(painter, card, box, highlighted)
 
     def as_png(self) -> bytes:
         scale = 2 if self.size.height() < 8000 else 1
@@ -110,7 +112,7 @@ class TimelineDrawing:
             [outcome_run(document, chip=True), *finding_runs(document)],
         ]
         if state and state.advice:
-            lines.append([TextRun(_(state.advice), glyph="idea")])
+            lines.append([TextRun(_(state.advice), icon="idea")])
         if document.total > MAX_DELIVERIES:
             note = _("These are the newest {count} of {total} deliveries.").format(
                 count=MAX_DELIVERIES, total=document.total
@@ -122,7 +124,8 @@ class TimelineDrawing:
     def _wanted_widths(self) -> list[int]:
         frame = _BADGE + 4 * _PADDING + _GAP
         return [
-            max([170, *(self._type.run_width(line.pieces) for card in side for line in card.lines)]) + frame
+            max([170, *(self._run_painter.total_width(line.runs) for card in side for line in card.lines)])
+            + frame
             for side in self._columns
         ]
 
@@ -132,11 +135,11 @@ class TimelineDrawing:
             yield card, box
             corner = QPoint(corner.x(), box.bottom() + 1 + _GAP)
 
-    def _rooms(self, card: Card, box: QRect) -> Iterator[tuple[Line, QRect]]:
-        room = box.adjusted(2 * _PADDING + _BADGE + _GAP, _PADDING, -_PADDING, 0)
-        room.setHeight(self._line_height)
-        for place, line in enumerate(card.lines):
-            yield line, room.translated(0, place * self._line_height)
+    def _line_rects(self, card: Card, box: QRect) -> Iterator[tuple[Line, QRect]]:
+        rect = box.adjusted(2 * _PADDING + _BADGE + _GAP, _PADDING, -_PADDING, 0)
+        rect.setHeight(self._line_height)
+        for position, line in enumerate(card.lines):
+            yield line, rect.translated(0, position * self._line_height)
 
     def _paint_joins(self, painter: QPainter, area: QRect) -> None:
         ends = {card.number: box for card, box in self._placed[1]}
@@ -155,7 +158,7 @@ class TimelineDrawing:
             painter.setBrush(ink)
             painter.drawPolygon([end, end + QPointF(-8, -4.5), end + QPointF(-8, 4.5)])
 
-    def _paint_card(self, painter: QPainter, card: Card, box: QRect, lit: int | None) -> None:
+    def _paint_card(self, painter: QPainter, card: Card, box: QRect, highlighted: int | None) -> None:
         style = Qt.PenStyle.DashLine if card.dashed else Qt.PenStyle.SolidLine
         painter.setPen(QPen(stroke(card.tone) if card.tone else colour("edge"), 1, style))
         painter.setBrush(colour("base" if card.dashed else "raised"))
@@ -173,7 +176,7 @@ class TimelineDrawing:
             painter.setPen(colour(card.tone or Tone.ACCENT))
             painter.setFont(self._font)
             painter.drawText(badge.adjusted(-4, 0, 4, 0), Qt.AlignmentFlag.AlignCenter, str(card.number))
-        for line, room in self._rooms(card, box):
-            if lit is not None and line.delivery_id == lit:
-                painter.fillRect(room.adjusted(-4, 0, 0, 0), colour("selection"))
-            self._type.paint(painter, line.pieces, room)
+        for line, rect in self._line_rects(card, box):
+            if highlighted is not None and line.delivery_id == highlighted:
+                painter.fillRect(rect.adjusted(-4, 0, 0, 0), colour("selection"))
+            self._run_painter.paint(painter, line.runs, rect)

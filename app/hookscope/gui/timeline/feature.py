@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QWidget
-
 from hookscope.gui.navigation import show_timeline
 from hookscope.gui.timeline.pane import TimelinePane
 from hookscope.gui.window import MainWindow
@@ -11,17 +9,14 @@ from hookscope.i18n import _
 
 
 def install(window: MainWindow) -> None:
-    def build() -> QWidget:
-        return TimelinePane(window)
-
     def show_document(_ids: Sequence[int]) -> None:
         inspection = window.deliveries.detail.inspection
         if inspection and inspection.delivery.document_id:
             show_timeline(window, inspection.delivery.source, inspection.delivery.document_id)
         else:
-            window.session.tell(_("This delivery names no document."))
+            window.session.show_status(_("This delivery names no document."))
 
-    window.add_pane(_("Timeline"), build)
+    window.add_pane(_("Timeline"), lambda: TimelinePane(window))
     window.deliveries.add_action(
         _("Show its timeline"), show_document, "Ctrl+I", "late", lambda count: count == 1
     )

@@ -49,11 +49,11 @@ class DocumentModel(LiveModel[Document]):
     def only_grows(self) -> bool:
         return not self.query.text
 
-    def read(self, keys: Sequence[int]) -> list[Document | None]:
-        """What was last known of each. Whatever is out of date is read again meanwhile."""
-        self._wanted |= dict.fromkeys(key for key in keys if key not in self._fresh)
+    def read(self, ids: Sequence[int]) -> list[Document | None]:
+        """Returns the cached document for each id, and starts a job to reload those that are out of date."""
+        self._wanted |= dict.fromkeys(key for key in ids if key not in self._fresh)
         self._read_wanted()
-        return [self._known.get(key) for key in keys]
+        return [self._known.get(key) for key in ids]
 
     def on_change(self) -> None:
         self._fresh.clear()
@@ -62,19 +62,19 @@ class DocumentModel(LiveModel[Document]):
     def _read_wanted(self) -> None:
         if self._reads.busy or not self._wanted or not self.watched:
             return
-        keys, self._wanted = list(self._wanted)[-_MAX_AT_ONCE:], {}
-        self._fresh.update(keys)
+        ids, self._wanted = list(self._wanted)[-_MAX_AT_ONCE:], {}
+        self._fresh.update(ids)
         self._reads.run(
-            lambda progress: list(read_documents(self.session.workspace, keys, progress)),
-            self._take,
+            lambda progress: list(read_documents(self.session.workspace, ids, progress)),
+            self._on_read,
             failed=self.failed.emit,
         )
 
-    def _take(self, documents: list[Document]) -> None:
+    def _on_read(self, documents: list[Document]) -> None:
         if len(self._known) > _MAX_KEPT:
             self._known, self._fresh = {}, {each.key for each in documents}
         self._known |= {each.key: each for each in documents}
-        self.forget_rows()
+        self.clear_cache()
         self.updated.emit()
 
 

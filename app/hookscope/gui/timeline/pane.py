@@ -32,19 +32,19 @@ class TimelinePane(QWidget):
         scroller.setWidget(self.canvas)
         scroller.setFocusProxy(self.canvas)
         actions = [
-            action(self, _("Show its deliveries"), self._show_deliveries, glyph="all"),
-            action(self, _("Copy as a picture"), self._copy, glyph="copy"),
-            action(self, _("Save as PNG…"), partial(self._save, "png"), glyph="import"),
-            action(self, _("Save as SVG…"), partial(self._save, "svg"), glyph="import"),
-            action(self, _("Save as a scenario…"), self._record, glyph="play"),
+            action(self, _("Show its deliveries"), self._show_deliveries, icon="all"),
+            action(self, _("Copy as a picture"), self._copy, icon="copy"),
+            action(self, _("Save as PNG…"), partial(self._save, "png"), icon="import"),
+            action(self, _("Save as SVG…"), partial(self._save, "svg"), icon="import"),
+            action(self, _("Save as a scenario…"), self._record, icon="play"),
         ]
         drawing = panel(
             column((scroller, 1), row(*map(tool, actions), STRETCH, margins=(8, 4), spacing=2), spacing=0)
         )
-        self._halves = split(self.list, drawing, (600, 1500), upright=True)
-        self._nothing, self._pages = EmptyState("late"), QStackedWidget()
+        self._halves = split(self.list, drawing, (600, 1500), vertical=True)
+        self._empty_state, self._pages = EmptyState("late"), QStackedWidget()
         self._pages.addWidget(self._halves)
-        self._pages.addWidget(self._nothing)
+        self._pages.addWidget(self._empty_state)
         self.setLayout(column(problem, (self._pages, 1), spacing=0))
         window.remember("timeline", self._halves)
         for view in (self.list, self.canvas):
@@ -56,29 +56,29 @@ class TimelinePane(QWidget):
         self.list.chosen.connect(self._show_chosen)
         self.canvas.opened.connect(window.reveal)
         self.canvas.moved.connect(lambda point: scroller.ensureVisible(point.x(), point.y()))
-        window.filtered.connect(self._ask)
+        window.filtered.connect(self._update_query)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.model.watched = True
-        self._ask()
+        self._update_query()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.model.watched = False
 
-    def _ask(self) -> None:
+    def _update_query(self) -> None:
         query = Query(self._window.deliveries.model.query.text, descending=True)
         if self.isVisible() and query != self.model.query:
-            self.model.ask(query)
+            self.model.set_query(query)
         elif self.isVisible():
             self.model.on_change()
 
     def _show_chosen(self) -> None:
-        """With nothing selected, the drawing is the newest document's."""
+        """Draws the selected document, or the newest one if none is selected."""
         if not self.isVisible():
             return
-        if self.model.complete and not self.model.keys:
+        if self.model.complete and not self.model.ids:
             if self.model.query.text:
-                self._nothing.say(
+                self._empty_state.say(
                     _("No document matches"),
                     _("A document is listed if any of its deliveries matches the filter."),
                 )
@@ -86,32 +86,32 @@ class TimelinePane(QWidget):
                 advice = _(
                     "Each invoice appears here with its events. Play a scenario in the Send pane to see one."
                 )
-                self._nothing.say(_("No documents yet"), advice)
-            self._pages.setCurrentWidget(self._nothing)
+                self._empty_state.say(_("No documents yet"), advice)
+            self._pages.setCurrentWidget(self._empty_state)
             return
         self._pages.setCurrentWidget(self._halves)
-        if document := self.model.thing_at(next((rows.start for rows in self.list.selected_rows()), 0)):
+        if document := self.model.record_at(next((rows.start for rows in self.list.selected_rows()), 0)):
             self.canvas.show_document(document)
 
-    def _for_a_ticket(self) -> TimelineDrawing | None:
-        return self.canvas.picture and TimelineDrawing(self.canvas.picture.document, self.font())
+    def _drawing_for_export(self) -> TimelineDrawing | None:
+        return self.canvas.drawing and TimelineDrawing(self.canvas.drawing.document, self.font())
 
     def _show_deliveries(self) -> None:
-        if picture := self.canvas.picture:
-            show_deliveries(self._window, picture.document.source, picture.document.id)
+        if drawing := self.canvas.drawing:
+            show_deliveries(self._window, drawing.document.source, drawing.document.id)
 
     def _copy(self) -> None:
-        if picture := self._for_a_ticket():
-            QGuiApplication.clipboard().setImage(QImage.fromData(picture.as_png()))
-            self._session.tell(_("Copied."))
+        if drawing := self._drawing_for_export():
+            QGuiApplication.clipboard().setImage(QImage.fromData(drawing.as_png()))
+            self._session.show_status(_("Copied."))
 
     def _save(self, kind: str) -> None:
-        if picture := self._for_a_ticket():
-            content = picture.as_png() if kind == "png" else picture.as_svg(self.logicalDpiY())
+        if drawing := self._drawing_for_export():
+            content = drawing.as_png() if kind == "png" else drawing.as_svg(self.logicalDpiY())
             choose_file_to_save(self, f"timeline.{kind}", lambda path: self._session.save(path, content))
 
     def _record(self) -> None:
-        if picture := self.canvas.picture:
-            events = picture.document.timeline.events
+        if drawing := self.canvas.drawing:
+            events = drawing.document.timeline.events
             ids = [each.delivery.id for event in events for each in event.attempts]
             RecordDialog(self._window, ids).open()

@@ -26,11 +26,11 @@ FINDINGS = {
 
 
 def outcome_run(document: Document, *, chip: bool = False) -> TextRun:
-    glyph, tone = _OUTCOMES[document.outcome]
-    return TextRun(document.state_name, tone, glyph if document.timeline.state else None, chip)
+    icon, tone = _OUTCOMES[document.outcome]
+    return TextRun(document.state_name, tone, icon if document.timeline.state else None, chip)
 
 
 def finding_runs(document: Document) -> list[TextRun]:
     looks = [(each.brief, *FINDINGS[each.code]) for each in document.findings]
-    chips = [TextRun(brief, tone, glyph, chip=True) for brief, glyph, tone in looks]
+    chips = [TextRun(brief, tone, icon, chip=True) for brief, icon, tone in looks]
     return chips or [TextRun(_("Once each, in order"), Tone.MUTED, "check")]

@@ -1,9 +1,9 @@
-"""New vendor from this delivery: first its secret gives the recipe, then the user picks its fields."""
+"""The two dialogs that add a vendor from a delivery: one detects the signature scheme, one picks fields."""
 
 from PySide6.QtWidgets import QComboBox
 
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import choice, field
+from hookscope.gui.widgets.controls import combo_box, field
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.widgets.notices import Notice
 from hookscope.gui.window import MainWindow
@@ -33,9 +33,9 @@ class SecretStep(Dialog):
         self.add_row(_("Secret"), self._secret)
         self._secret.setFocus()
 
-    def proceed(self) -> None:
+    def submit(self) -> None:
         window, inspection, secret = self._window, self._inspection, self._secret.text()
-        self.attempt(
+        self.run_and_close(
             window.session.jobs,
             lambda progress: detect_profile(inspection, secret, progress),
             lambda detected: FieldsStep(window, inspection, secret, detected).open(),
@@ -66,10 +66,10 @@ class FieldsStep(Dialog):
                 ("", _("None")),
                 *((each, visible(shortened(f"{each}  =  {value}", 64))) for each, value in fields),
             ]
-            self._pickers[role] = choice(name, options, detected.guesses.get(role))
+            self._pickers[role] = combo_box(name, options, detected.guesses.get(role))
             self.add_row(name, self._pickers[role])
 
-    def proceed(self) -> None:
+    def submit(self) -> None:
         workspace, title = self._window.session.workspace, self._name.text()
         fields = {role: picker.currentData() for role, picker in self._pickers.items()}
 
@@ -78,10 +78,10 @@ class FieldsStep(Dialog):
             self._vendor = self._vendor or save_vendor(workspace, title, self._detected.scheme, fields).stem
             return add_source_for_vendor(workspace, self._inspection, self._vendor, self._secret, progress)
 
-        self.attempt(self._window.session.jobs, save, self._announce)
+        self.run_and_close(self._window.session.jobs, save, self._announce)
 
     def _announce(self, source: Source) -> None:
         session = self._window.session
-        session.catch_up()
+        session.refresh()
         self._window.sidebar.choose(source.name)
-        session.tell(_("It receives at {url}").format(url=source_url(session.url or "", source.name)))
+        session.show_status(_("It receives at {url}").format(url=source_url(session.url or "", source.name)))

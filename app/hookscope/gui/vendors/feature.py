@@ -22,14 +22,14 @@ def install(window: MainWindow) -> None:
     open_folder = partial(session.open_folder, session.workspace.folders.vendors)
     shown: dict[str, str] = {}
 
-    def learn() -> None:
+    def add_vendor() -> None:
         if detail.inspection:
             SecretStep(window, detail.inspection).open()
 
-    def ways_forward(inspection: Inspection) -> list[tuple[str, Slot]]:
+    def verdict_links(inspection: Inspection) -> list[tuple[str, Slot]]:
         unknown = inspection.delivery.source == INBOX.name and inspection.delivery.vendor is None
         if unknown and inspection.arrival.request.body:
-            return [(_("New vendor from this delivery…"), learn)]
+            return [(_("New vendor from this delivery…"), add_vendor)]
         return []
 
     def show_problems(_edited: bool) -> None:
@@ -47,9 +47,9 @@ def install(window: MainWindow) -> None:
             window.banners.drop("profiles")
 
     window.deliveries.add_action(
-        _("New vendor from this delivery…"), lambda _ids: learn(), needs=lambda count: count == 1
+        _("New vendor from this delivery…"), lambda _ids: add_vendor(), needs=lambda count: count == 1
     )
-    detail.ways_forward.append(ways_forward)
+    detail.link_providers.append(verdict_links)
     window.source_menu.addSeparator()
     window.source_menu.addAction(action(window, _("Open the folder for your own vendors"), open_folder))
 

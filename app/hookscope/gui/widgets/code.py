@@ -54,7 +54,7 @@ class CodeView(QPlainTextEdit):
         self.document().setDocumentMargin(10)
 
     def show_text(self, text: str, highlighter: Highlighter | None = None) -> None:
-        """`text` has been through `visible`."""
+        """Shows text with optional highlighting. The caller must have passed it through `visible`."""
         self._highlighter = highlighter
         self._generation += 1
         lines = (
@@ -91,5 +91,5 @@ def _formats(line: str, highlighter: Highlighter) -> list[QTextLayout.FormatRang
 
 
 def utf16_length(text: str) -> int:
-    """Qt counts an emoji as two."""
+    """Returns a text's length as Qt counts it, in UTF-16 units: an emoji is two."""
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hookscope.gui.icons import drawing, icon
+from hookscope.gui.icons import icon_renderer, load_icon
 from hookscope.gui.theme import Tone, mono_font
 from hookscope.gui.widgets.layout import named, styled
 
@@ -33,7 +33,7 @@ def label(text: str = "", role: str | None = None, tone: Tone | None = None) -> 
 
 
 def paragraph(text: str = "", role: str | None = None, tone: Tone | None = None) -> QLabel:
-    """It wraps, can be selected, and never widens the window."""
+    """Creates a label that wraps, can be selected, and never widens the window."""
     widget = label(text, role, tone)
     widget.setWordWrap(True)
     widget.setMinimumWidth(60)
@@ -43,11 +43,12 @@ def paragraph(text: str = "", role: str | None = None, tone: Tone | None = None)
 
 
 def tooltip(text: str) -> str:
+    """Escapes text for a tooltip, which Qt would otherwise read as HTML."""
     return f"<div style='white-space: pre-wrap'>{html.escape(text)}</div>" if text else ""
 
 
-class Elided(QLabel):
-    """One line that gives way with an ellipsis."""
+class ElidedLabel(QLabel):
+    """A one-line label that ends in an ellipsis when it does not fit."""
 
     def __init__(self, text: str = "", role: str | None = None, tone: Tone | None = None) -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText)
@@ -62,35 +63,35 @@ class Elided(QLabel):
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
 
 
-class Glyph(QWidget):
+class IconWidget(QWidget):
     """An icon on its own, as high as a line of text unless told."""
 
     def __init__(self, name: str, tone: Tone = Tone.MUTED, size: int | None = None) -> None:
         super().__init__()
-        self._look = name, tone
+        self._appearance = name, tone
         self.setFixedSize(size or 16, size or max(16, self.fontMetrics().height()))
 
-    def change(self, name: str, tone: Tone) -> None:
-        self._look = name, tone
+    def set_icon(self, name: str, tone: Tone) -> None:
+        self._appearance = name, tone
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         side = self.width()
         with QPainter(self) as painter:
-            drawing(*self._look, self._look[0] == "dot").render(
+            icon_renderer(*self._appearance, self._appearance[0] == "dot").render(
                 painter, QRectF(0, (self.height() - side) // 2, side, side)
             )
 
 
 def button(
-    text: str, slot: Slot | None = None, role: str | None = None, glyph: str | None = None
+    text: str, slot: Slot | None = None, role: str | None = None, icon: str | None = None
 ) -> QPushButton:
-    """The roles are "primary", "danger", "quiet" and "link"."""
+    """Creates a push button. `role` is "primary", "danger", "quiet" or "link"."""
     widget = styled(QPushButton(text.replace("&", "&&"), autoDefault=False), role=role)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-    if glyph:
-        widget.setIcon(icon(glyph))
+    if icon:
+        widget.setIcon(load_icon(icon))
     if slot:
         widget.clicked.connect(lambda: slot())
     return widget
@@ -101,15 +102,15 @@ def action(
     text: str,
     slot: Slot | None = None,
     shortcut: str | QKeySequence.StandardKey | None = None,
-    glyph: str | None = None,
+    icon: str | None = None,
 ) -> QAction:
     result = QAction(text, parent)
     if shortcut is not None:
         result.setShortcut(QKeySequence(shortcut))
         keys = result.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         result.setToolTip(f"{result.iconText()}  ({keys})")
-    if glyph:
-        result.setIcon(icon(glyph))
+    if icon:
+        result.setIcon(load_icon(icon))
     if slot:
         result.triggered.connect(lambda: slot())
     return result
@@ -121,13 +122,13 @@ class _Tool(QToolButton):
         option.text = f" {option.text}"  # No style sheet can set the gap after the icon.
 
 
-def tool(of: QAction, *, worded: bool = True) -> QToolButton:
-    """A flat button for an action that is also in a menu."""
+def tool(of: QAction, *, with_text: bool = True) -> QToolButton:
+    """Creates a flat button for an action that is also in a menu."""
     widget = _Tool()
     widget.setDefaultAction(of)
     widget.setAccessibleName(of.iconText())
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    if worded:
+    if with_text:
         widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return widget
 
@@ -135,7 +136,7 @@ def tool(of: QAction, *, worded: bool = True) -> QToolButton:
 def field(
     name: str, text: str = "", hint: str = "", *, mono: bool = False, secret: bool = False
 ) -> QLineEdit:
-    """`name` is for screen readers."""
+    """Creates a line edit. `name` is what screen readers say."""
     widget = named(QLineEdit(text, placeholderText=hint), name)
     if mono:
         widget.setFont(mono_font())
@@ -151,39 +152,39 @@ def editor(name: str, text: str = "", hint: str = "", *, mono: bool = False) -> 
     return styled(widget, role="input")
 
 
-def tick_box(text: str, ticked: bool = False) -> QCheckBox:
+def check_box(text: str, checked: bool = False) -> QCheckBox:
     widget = QCheckBox(text.replace("&", "&&"))
-    widget.setChecked(ticked)
+    widget.setChecked(checked)
     return widget
 
 
-def number_box(name: str, value: int, least: int, most: int) -> QSpinBox:
-    widget = named(QSpinBox(minimum=least, maximum=most, value=value), name)
+def spin_box(name: str, value: int, minimum: int, maximum: int) -> QSpinBox:
+    widget = named(QSpinBox(minimum=minimum, maximum=maximum, value=value), name)
     widget.setFixedWidth(widget.fontMetrics().horizontalAdvance("0") * 13)
     return widget
 
 
-def switches(parent: QObject, *names: str) -> QButtonGroup:
-    """Buttons of which one is down, at first the first. Their ids are their places."""
+def button_group(parent: QObject, *names: str) -> QButtonGroup:
+    """Creates a group of exclusive toggle buttons, with the first checked. Their ids count from 0."""
     group = QButtonGroup(parent)
-    for place, name in enumerate(names):
+    for position, name in enumerate(names):
         switch = button(name, role="quiet")
         switch.setCheckable(True)
-        switch.setChecked(place == 0)
-        group.addButton(switch, place)
+        switch.setChecked(position == 0)
+        group.addButton(switch, position)
     return group
 
 
-def choice(name: str, options: Iterable[tuple[str, str]] = (), current: str | None = None) -> QComboBox:
-    """Options are pairs of value and text. `currentData()` gives the value."""
+def combo_box(name: str, options: Iterable[tuple[str, str]] = (), current: str | None = None) -> QComboBox:
+    """Creates a combo box from pairs of value and text. `currentData()` gives the value."""
     widget = named(QComboBox(maxVisibleItems=20), name)
     widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-    offer(widget, options, current)
+    set_options(widget, options, current)
     return widget
 
 
-def offer(box: QComboBox, options: Iterable[tuple[str, str]], current: str | None = None) -> None:
-    """Replace the options without a signal. The choice stays, if it is still on offer."""
+def set_options(box: QComboBox, options: Iterable[tuple[str, str]], current: str | None = None) -> None:
+    """Replaces a combo box's options without a signal. The selection stays if it is still an option."""
     current = current or box.currentData()
     box.blockSignals(True)
     box.clear()
@@ -194,7 +195,7 @@ def offer(box: QComboBox, options: Iterable[tuple[str, str]], current: str | Non
 
 
 def on_context_menu(view: QWidget, fill: Callable[[QMenu], object]) -> None:
-    """`fill` adds the entries each time that the menu opens."""
+    """Gives a widget a context menu, which `fill` populates each time that it opens."""
 
     def open_at(position: QPoint) -> None:
         menu = QMenu(view)

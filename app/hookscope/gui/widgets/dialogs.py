@@ -23,12 +23,12 @@ _FIELD_FRAME = 12
 
 
 class Dialog(QDialog):
-    """A title, some words, a form, and one main button. Override `proceed` to act on it."""
+    """A dialog with a title, a description, a form and one main button. Override `submit` to act on it."""
 
     def __init__(
         self, parent: QWidget, title: str, words: str = "", verb: str | None = None, *, danger: bool = False
     ) -> None:
-        """With no `verb` there is only a button to close it."""
+        """Builds the dialog. `verb` is the main button's text; without it there is only a Close button."""
         super().__init__(parent.window())
         self.setWindowTitle(visible(title))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -37,12 +37,12 @@ class Dialog(QDialog):
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self.body = column(self.form, spacing=12)
         self.buttons = QDialogButtonBox()
-        self.dismiss = button(_("Cancel") if verb else _("Close"), self.reject)
-        self.buttons.addButton(self.dismiss, QDialogButtonBox.ButtonRole.RejectRole)
-        self.main = button(verb or "", self.proceed, "danger" if danger else "primary")
+        self.cancel_button = button(_("Cancel") if verb else _("Close"), self.reject)
+        self.buttons.addButton(self.cancel_button, QDialogButtonBox.ButtonRole.RejectRole)
+        self.submit_button = button(verb or "", self.submit, "danger" if danger else "primary")
         if verb:
-            self.buttons.addButton(self.main, QDialogButtonBox.ButtonRole.AcceptRole)
-        (self.main if verb and not danger else self.dismiss).setDefault(True)
+            self.buttons.addButton(self.submit_button, QDialogButtonBox.ButtonRole.AcceptRole)
+        (self.submit_button if verb and not danger else self.cancel_button).setDefault(True)
         heading = paragraph(visible(title), "title")
         self.setLayout(
             column(heading, self.words, (self.body, 1), self.problem, self.buttons, margins=20, spacing=12)
@@ -52,7 +52,7 @@ class Dialog(QDialog):
         self._job: Job | None = None
 
     def add_row(self, name: str, control: QWidget | QLayout, advice: str = "") -> QWidget | QLayout:
-        """Returns what `form.setRowVisible` takes."""
+        """Adds a labelled row to the form, and returns the handle that `form.setRowVisible` takes."""
         caption = label(name)
         caption.setFixedHeight(self.fontMetrics().height() + _FIELD_FRAME)  # Level with its field's text.
         if isinstance(control, QWidget):
@@ -62,13 +62,17 @@ class Dialog(QDialog):
         self.form.addRow(caption, control)
         return control
 
-    def proceed(self) -> None:
+    def submit(self) -> None:
+        """Handles a click on the main button."""
         self.accept()
 
-    def attempt(
+    def run_and_close(
         self, jobs: Jobs, work: Callable[[Progress], T], then: Callable[[T], object] | None = None
     ) -> None:
-        """Close if the work succeeds. Otherwise say why, and keep all that was typed."""
+        """Runs `work` in the background, and closes if it succeeds.
+
+        Otherwise it shows the error and stays open.
+        """
 
         def succeeded(result: T) -> None:
             self.accept()
@@ -76,22 +80,22 @@ class Dialog(QDialog):
                 then(result)
 
         self.problem.hide()
-        self.main.setEnabled(False)
+        self.submit_button.setEnabled(False)
         self._job = jobs.run(
             work,
             succeeded,
-            failed=self.complain,
-            always=lambda: self.main.setEnabled(True),
+            failed=self.show_error,
+            always=lambda: self.submit_button.setEnabled(True),
             owner=self,
             label=self.windowTitle(),
         )
 
-    def complain(self, error: Exception) -> None:
+    def show_error(self, error: Exception) -> None:
         self.problem.fail(error)
         self.fit()
 
     def fit(self) -> None:
-        """Grow to hold what has just been shown."""
+        """Makes the dialog tall enough for its contents."""
         self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
     def reject(self) -> None:
@@ -101,6 +105,7 @@ class Dialog(QDialog):
 
 
 def ask(parent: QWidget, title: str, words: str, verb: str, then: Slot, *, danger: bool = True) -> Dialog:
+    """Opens a confirmation dialog, and calls `then` if the user confirms."""
     dialog = Dialog(parent, title, words, verb, danger=danger)
     dialog.accepted.connect(lambda: then())
     dialog.open()
@@ -108,7 +113,10 @@ def ask(parent: QWidget, title: str, words: str, verb: str, then: Slot, *, dange
 
 
 def ask_before_sending(parent: QWidget, url: str, then: Slot) -> None:
-    """Goes straight on for a URL on this machine. Raises `HookscopeError` for one that is no URL."""
+    """Calls `then` at once for a URL on this machine, and after a confirmation for any other.
+
+    Raises `HookscopeError` if the URL is invalid.
+    """
     if is_loopback(url):
         then()
         return

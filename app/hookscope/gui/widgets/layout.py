@@ -1,4 +1,4 @@
-"""Boxes in one line: `row(a, STRETCH, b)`."""
+"""Helpers that build a Qt layout in one expression, such as `row(a, STRETCH, b)`."""
 
 from typing import Final, TypeVar
 
@@ -18,9 +18,9 @@ W = TypeVar("W", bound=QWidget)
 
 STRETCH: Final = None
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
-"""A pair gives the item a share of the spare room."""
+"""A pair gives the item a share of the spare space."""
 Margins = int | tuple[int, int] | tuple[int, int, int, int]
-"""All sides; sideways and upright; or left, top, right and bottom."""
+"""All sides; horizontal and vertical; or left, top, right and bottom."""
 
 
 def row(*items: Item, margins: Margins = 0, spacing: int = 8) -> QBoxLayout:
@@ -44,8 +44,8 @@ def scrolling(layout: QLayout) -> QScrollArea:
     return area
 
 
-def split(first: QWidget, second: QWidget, sizes: tuple[int, int], *, upright: bool = False) -> QSplitter:
-    splitter = QSplitter(Qt.Orientation.Vertical if upright else Qt.Orientation.Horizontal)
+def split(first: QWidget, second: QWidget, sizes: tuple[int, int], *, vertical: bool = False) -> QSplitter:
+    splitter = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
     splitter.addWidget(first)
     splitter.addWidget(second)
     splitter.setHandleWidth(1)
@@ -61,7 +61,7 @@ def rule() -> QFrame:
 
 
 def styled(widget: W, **properties: object) -> W:
-    """Set the properties that style.qss selects on."""
+    """Sets the properties that style.qss selects on, and returns the widget."""
     for name, value in properties.items():
         widget.setProperty(name, str(value) if isinstance(value, str) else value)
     if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
@@ -71,19 +71,19 @@ def styled(widget: W, **properties: object) -> W:
 
 
 def named(widget: W, name: str) -> W:
-    """Give it the name that screen readers say."""
+    """Sets the name that screen readers say, and returns the widget."""
     widget.setAccessibleName(name)
     return widget
 
 
-def empty(layout: QLayout) -> None:
-    """Delete all that a layout holds."""
+def clear_layout(layout: QLayout) -> None:
+    """Deletes everything that a layout holds."""
     while item := layout.takeAt(0):
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()
         elif inner := item.layout():
-            empty(inner)
+            clear_layout(inner)
             inner.deleteLater()
 
 

@@ -1,4 +1,4 @@
-"""A table for a million rows. Its model holds only their keys, and reads the rows a page at a time."""
+"""A table for a million rows. Its model holds only their ids, and reads the rows a page at a time."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -28,7 +28,7 @@ TOP = QModelIndex()
 _PAGE = 32
 _PAGES_KEPT = 16
 _PADDING = 8
-_WORDS = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
+_TEXT_ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
 _TOOLTIP = Qt.ItemDataRole.ToolTipRole
 
 
@@ -36,51 +36,55 @@ class Column(NamedTuple, Generic[T]):
     heading: str
     width: int
     """In digits of the window's font."""
-    pieces: Callable[[T], list[TextRun]]
+    runs: Callable[[T], list[TextRun]]
 
 
 class PagedModel(QAbstractTableModel, Generic[T]):
     def __init__(self, parent: QObject, columns: Sequence[Column[T]]) -> None:
         super().__init__(parent)
         self.columns = columns
-        self.keys: Sequence[int] = []
+        self.ids: Sequence[int] = []
         self._pages: dict[int, list[T | None]] = {}
 
-    def read(self, keys: Sequence[int]) -> list[T | None]:
-        """One for each key: None for a row that has gone. It runs on the window's thread, so it is quick."""
+    def read(self, ids: Sequence[int]) -> list[T | None]:
+        """Returns the record for each id, or None for one that is gone.
+
+        It must be quick: the window waits.
+        """
         raise NotImplementedError
 
-    def tint(self, thing: T) -> QColor | None:
+    def tint(self, record: T) -> QColor | None:
+        """Returns a row's background colour, or None for the default."""
         return None
 
-    def thing_at(self, row: int) -> T | None:
-        if not 0 <= row < len(self.keys):
+    def record_at(self, row: int) -> T | None:
+        if not 0 <= row < len(self.ids):
             return None
-        page, place = divmod(row, _PAGE)
+        page, position = divmod(row, _PAGE)
         if page not in self._pages:
             if len(self._pages) >= _PAGES_KEPT:
                 del self._pages[next(iter(self._pages))]
-            self._pages[page] = self.read(self.keys[page * _PAGE : (page + 1) * _PAGE])
-        return self._pages[page][place]
+            self._pages[page] = self.read(self.ids[page * _PAGE : (page + 1) * _PAGE])
+        return self._pages[page][position]
 
-    def forget_rows(self) -> None:
-        """Call it whenever `keys` changes, or the rows behind them may have."""
+    def clear_cache(self) -> None:
+        """Drops the cached pages. Call it whenever `ids` changes, or the records may have."""
         self._pages.clear()
 
     def rowCount(self, parent: Index = TOP) -> int:
-        return 0 if parent.isValid() else len(self.keys)
+        return 0 if parent.isValid() else len(self.ids)
 
     def columnCount(self, parent: Index = TOP) -> int:
         return 0 if parent.isValid() else len(self.columns)
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _WORDS[0]) -> str | None:
-        named = role in _WORDS and orientation == Qt.Orientation.Horizontal
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _TEXT_ROLES[0]) -> str | None:
+        named = role in _TEXT_ROLES and orientation == Qt.Orientation.Horizontal
         return self.columns[section].heading if named else None
 
-    def data(self, index: Index, role: int = _WORDS[0]) -> str | None:
-        if (role not in _WORDS and role != _TOOLTIP) or (thing := self.thing_at(index.row())) is None:
+    def data(self, index: Index, role: int = _TEXT_ROLES[0]) -> str | None:
+        if (role not in _TEXT_ROLES and role != _TOOLTIP) or (record := self.record_at(index.row())) is None:
             return None
-        words = " ".join(piece.text for piece in self.columns[index.column()].pieces(thing) if piece.text)
+        words = " ".join(run.text for run in self.columns[index.column()].runs(record) if run.text)
         return tooltip(words if len(words) > 20 else "") if role == _TOOLTIP else words
 
 
@@ -93,7 +97,7 @@ class LongList(QTableView):
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
         self.setMouseTracking(True)
-        self._model, self._typesetter = model, RunPainter(self.font())
+        self._model, self._run_painter = model, RunPainter(self.font())
         self.setModel(model)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -107,44 +111,47 @@ class LongList(QTableView):
         # To draw itself, a header that shares the selection would ask after every selected row.
         header.setSelectionModel(QItemSelectionModel(model, self))
         digit = self.fontMetrics().horizontalAdvance("0")
-        for place, each in enumerate(model.columns):
+        for position, each in enumerate(model.columns):
             wanted = max(each.width * digit, self.fontMetrics().horizontalAdvance(each.heading) + _PADDING)
-            self.setColumnWidth(place, wanted + 2 * _PADDING)
+            self.setColumnWidth(position, wanted + 2 * _PADDING)
 
     def selected_rows(self) -> list[range]:
-        """From the top down. Qt's own `selectedRows` would make an index for each."""
+        """Returns the selected ranges of rows, top first.
+
+        Qt's `selectedRows` would make an index for each row.
+        """
         selection = self.selectionModel().selection()
         spans = {(span.top(), span.bottom() + 1) for span in map(selection.at, range(selection.count()))}
         return [range(*span) for span in sorted(spans)]
 
     def keyboardSearch(self, search: str) -> None:
-        """Qt's own would read every row."""
+        """Disables Qt's type-ahead search, which would read every row."""
 
     def sizeHintForColumn(self, column: int) -> int:
-        things = filter(None, map(self._model.thing_at, self._rows_between(0, self.viewport().height())))
-        runs = (self._model.columns[column].pieces(thing) for thing in things)
-        return max(map(self._typesetter.run_width, runs), default=0) + 2 * _PADDING
+        records = filter(None, map(self._model.record_at, self._rows_between(0, self.viewport().height())))
+        runs = (self._model.columns[column].runs(record) for record in records)
+        return max(map(self._run_painter.total_width, runs), default=0) + 2 * _PADDING
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """One call paints every cell. A delegate would cross from Qt into Python five times for each."""
+        """Paints every visible cell in one call. A delegate would cross into Python five times for each."""
         model, width = self._model, self.viewport().width()
         selected = self.selected_rows()
-        shown = [place for place in range(len(model.columns)) if not self.isColumnHidden(place)]
+        shown = [position for position in range(len(model.columns)) if not self.isColumnHidden(position)]
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for row in self._rows_between(event.rect().top(), event.rect().bottom()):
-                if (thing := model.thing_at(row)) is None:
+                if (record := model.record_at(row)) is None:
                     continue
                 band = QRect(0, self.rowViewportPosition(row), width, self.rowHeight(row))
                 if any(row in rows for rows in selected):
                     painter.fillRect(band, colour("selection"))
-                elif tint := model.tint(thing):
+                elif tint := model.tint(record):
                     painter.fillRect(band, tint)
                 if self.hasFocus() and row == self.currentIndex().row():
                     painter.fillRect(QRect(0, band.top(), 2, band.height()), colour("solid"))
-                for place in shown:
-                    self._typesetter.paint(
-                        painter, model.columns[place].pieces(thing), self._room(row, place)
+                for position in shown:
+                    self._run_painter.paint(
+                        painter, model.columns[position].runs(record), self._cell_rect(row, position)
                     )
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -163,21 +170,21 @@ class LongList(QTableView):
 
     def _rows_between(self, top: int, bottom: int) -> range:
         first, last = self.rowAt(top), self.rowAt(bottom)
-        return range(0) if first < 0 else range(first, len(self._model.keys) if last < 0 else last + 1)
+        return range(0) if first < 0 else range(first, len(self._model.ids) if last < 0 else last + 1)
 
-    def _room(self, row: int, column: int) -> QRect:
+    def _cell_rect(self, row: int, column: int) -> QRect:
         left, width = self.columnViewportPosition(column) + _PADDING, self.columnWidth(column) - _PADDING - 2
         return QRect(left, self.rowViewportPosition(row), width, self.rowHeight(row))
 
     def _link_at(self, point: QPoint) -> int | None:
         index = self.indexAt(point)
-        if (thing := self._model.thing_at(index.row())) is None:
+        if (record := self._model.record_at(index.row())) is None:
             return None
-        pieces, room = (
-            self._model.columns[index.column()].pieces(thing),
-            self._room(index.row(), index.column()),
+        runs, rect = (
+            self._model.columns[index.column()].runs(record),
+            self._cell_rect(index.row(), index.column()),
         )
         return next(
-            (piece.link for piece, place in self._typesetter.places(pieces, room) if place.contains(point)),
+            (run.link for run, position in self._run_painter.boxes(runs, rect) if position.contains(point)),
             None,
         )

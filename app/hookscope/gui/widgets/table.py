@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QTreeWidgetItem,
 )
 
-from hookscope.gui.icons import icon
+from hookscope.gui.icons import load_icon
 from hookscope.gui.theme import Tone, colour, mono_font
 from hookscope.gui.widgets.controls import tooltip
 from hookscope.text import shortened, visible
@@ -28,11 +28,11 @@ _MAX_COLUMN_WIDTH = 380
 class Cell(NamedTuple):
     text: str
     tone: Tone | None = None
-    glyph: str | None = None
+    icon: str | None = None
     mono: bool = False
 
 
-class Toned(QStyledItemDelegate):
+class ToneDelegate(QStyledItemDelegate):
     """Looks a cell's colour up while painting, so that it follows the theme."""
 
     def initStyleOption(
@@ -47,18 +47,18 @@ class Toned(QStyledItemDelegate):
 
 
 def fill(item: QTreeWidgetItem, cells: Sequence[Cell | str]) -> QTreeWidgetItem:
-    for place, each in enumerate(cells):
+    for position, each in enumerate(cells):
         cell = Cell(each) if isinstance(each, str) else each
         text = visible(shortened(cell.text, _MAX_CELL))
-        item.setText(place, text)
+        item.setText(position, text)
         if len(text) > 30:
-            item.setToolTip(place, tooltip(text))
+            item.setToolTip(position, tooltip(text))
         if cell.tone:
-            item.setData(place, TONE_ROLE, cell.tone.value)
-        if cell.glyph:
-            item.setIcon(place, icon(cell.glyph, cell.tone or Tone.MUTED))
+            item.setData(position, TONE_ROLE, cell.tone.value)
+        if cell.icon:
+            item.setIcon(position, load_icon(cell.icon, cell.tone or Tone.MUTED))
         if cell.mono:
-            item.setFont(place, mono_font())
+            item.setFont(position, mono_font())
     return item
 
 
@@ -70,51 +70,51 @@ class Table(QTreeWidget, Generic[T]):
         cells: Callable[[T], Sequence[Cell | str]],
         identity: Callable[[T], Hashable] = id,
     ) -> None:
-        """`identity` tells which of the new rows is the one that was selected."""
+        """Builds the table. `identity` gives a record's key, so that the selection survives a reload."""
         super().__init__()
-        self.things: list[T] = []
+        self.records: list[T] = []
         self._cells, self._identity = cells, identity
         self.setAccessibleName(name)
         self.setHeaderLabels(list(headings))
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
-        self.setItemDelegate(Toned(self))
+        self.setItemDelegate(ToneDelegate(self))
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.header().setResizeContentsPrecision(50)
 
     @property
     def chosen(self) -> T | None:
-        return next((self.things[self.indexOfTopLevelItem(item)] for item in self.selectedItems()), None)
+        return next((self.records[self.indexOfTopLevelItem(item)] for item in self.selectedItems()), None)
 
-    def choose(self, place: int) -> None:
-        if item := self.topLevelItem(place):
+    def choose(self, position: int) -> None:
+        if item := self.topLevelItem(position):
             self.setCurrentItem(item)
 
-    def show_all(self, things: Iterable[T]) -> None:
-        """Signals `itemSelectionChanged` once, at the end."""
+    def show_all(self, records: Iterable[T]) -> None:
+        """Replaces all rows, and keeps the selection. It emits `itemSelectionChanged` once, at the end."""
         chosen, scrolled = self.chosen, self.verticalScrollBar().value()
         self.blockSignals(True)
         self.clear()
-        self.things = []
-        self.extend(things)
-        identities = [self._identity(thing) for thing in self.things]
+        self.records = []
+        self.extend(records)
+        identities = [self._identity(record) for record in self.records]
         if chosen is not None and self._identity(chosen) in identities:
             self.choose(identities.index(self._identity(chosen)))
         self.verticalScrollBar().setValue(scrolled)
         self.blockSignals(False)
         self.itemSelectionChanged.emit()
 
-    def extend(self, things: Iterable[T]) -> None:
-        things = list(things)
-        self.things += things
-        self.addTopLevelItems([fill(QTreeWidgetItem(), self._cells(thing)) for thing in things])
-        for place in range(self.columnCount() - 1):
-            wanted = max(self.sizeHintForColumn(place), self.header().sectionSizeHint(place))
-            self.setColumnWidth(place, min(wanted + 16, _MAX_COLUMN_WIDTH))
+    def extend(self, records: Iterable[T]) -> None:
+        records = list(records)
+        self.records += records
+        self.addTopLevelItems([fill(QTreeWidgetItem(), self._cells(record)) for record in records])
+        for position in range(self.columnCount() - 1):
+            wanted = max(self.sizeHintForColumn(position), self.header().sectionSizeHint(position))
+            self.setColumnWidth(position, min(wanted + 16, _MAX_COLUMN_WIDTH))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Copy) and (thing := self.chosen) is not None:
-            texts = (cell if isinstance(cell, str) else cell.text for cell in self._cells(thing))
+        if event.matches(QKeySequence.StandardKey.Copy) and (record := self.chosen) is not None:
+            texts = (cell if isinstance(cell, str) else cell.text for cell in self._cells(record))
             QGuiApplication.clipboard().setText("\t".join(map(visible, texts)))
         else:
             super().keyPressEvent(event)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter
 
-from hookscope.gui.icons import drawing, look_of
+from hookscope.gui.icons import appearance_of, icon_renderer
 from hookscope.gui.theme import Tone, colour, mono_font, wash
 from hookscope.model.verdict import Flag, Verdict
 from hookscope.usecases.diagnosis.verdict_text import state_label
@@ -17,9 +17,11 @@ _NO_PEN = Qt.PenStyle.NoPen
 
 
 class TextRun(NamedTuple):
+    """A stretch of text in one style, with an optional icon. A chip has a rounded background."""
+
     text: str = ""
     tone: Tone = Tone.TEXT
-    glyph: str | None = None
+    icon: str | None = None
     chip: bool = False
     mono: bool = False
     link: int | None = None
@@ -28,54 +30,52 @@ class TextRun(NamedTuple):
 
 
 def state_run(state: Verdict | Flag, link: int | None = None) -> TextRun:
-    glyph, tone = look_of(state)
+    icon, tone = appearance_of(state)
     text = f"{state_label(state)} · #{link}" if link else state_label(state)
-    return TextRun(text, tone, glyph, chip=isinstance(state, Flag), link=link)
+    return TextRun(text, tone, icon, chip=isinstance(state, Flag), link=link)
 
 
 class RunPainter:
+    """Measures and paints text runs side by side on one line."""
+
     def __init__(self, font: QFont) -> None:
         self._fonts = font, mono_font()
         self._metrics = QFontMetrics(font), QFontMetrics(mono_font())
 
-    def width(self, piece: TextRun) -> int:
-        words = self._metrics[piece.mono].horizontalAdvance(piece.text) + 1 if piece.text else 0
-        return words + self._frame(piece)
+    def width(self, run: TextRun) -> int:
+        words = self._metrics[run.mono].horizontalAdvance(run.text) + 1 if run.text else 0
+        return words + self._frame(run)
 
-    def run_width(self, pieces: Iterable[TextRun]) -> int:
-        return sum(self.width(piece) + _GAP for piece in pieces)
+    def total_width(self, runs: Iterable[TextRun]) -> int:
+        return sum(self.width(run) + _GAP for run in runs)
 
-    def places(self, pieces: Iterable[TextRun], room: QRect) -> Iterator[tuple[TextRun, QRect]]:
-        left, end = room.left(), room.right() + 1
-        for piece in pieces:
-            width = min(self.width(piece), end - left)
-            if width < self._frame(piece):
+    def boxes(self, runs: Iterable[TextRun], rect: QRect) -> Iterator[tuple[TextRun, QRect]]:
+        left, end = rect.left(), rect.right() + 1
+        for run in runs:
+            width = min(self.width(run), end - left)
+            if width < self._frame(run):
                 return
-            yield piece, QRect(left, room.top(), width, room.height())
+            yield run, QRect(left, rect.top(), width, rect.height())
             left += width + _GAP
 
-    def paint(self, painter: QPainter, pieces: Iterable[TextRun], room: QRect) -> None:
-        for piece, place in self.places(pieces, room):
-            metrics, middle = self._metrics[piece.mono], place.top() + place.height() / 2
-            if piece.chip:
+    def paint(self, painter: QPainter, runs: Iterable[TextRun], rect: QRect) -> None:
+        for run, box in self.boxes(runs, rect):
+            metrics, middle = self._metrics[run.mono], box.top() + box.height() / 2
+            if run.chip:
                 height = metrics.height() + 4
                 painter.setPen(_NO_PEN)
-                painter.setBrush(wash(piece.tone))
-                painter.drawRoundedRect(
-                    QRectF(place.left(), middle - height / 2, place.width(), height), 6, 6
-                )
-                place.adjust(_CHIP_PADDING, 0, -_CHIP_PADDING, 0)
-            if piece.glyph:
-                square = QRectF(place.left(), middle - _ICON / 2, _ICON, _ICON)
-                drawing(piece.glyph, piece.tone, piece.glyph == "star").render(painter, square)
-                place.adjust(_ICON + _GAP, 0, 0, 0)
-            if piece.text:
-                painter.setFont(self._fonts[piece.mono])
-                painter.setPen(colour(piece.tone))
-                painter.drawText(
-                    place, _ALIGNMENT, metrics.elidedText(piece.text, piece.elide, place.width())
-                )
+                painter.setBrush(wash(run.tone))
+                painter.drawRoundedRect(QRectF(box.left(), middle - height / 2, box.width(), height), 6, 6)
+                box.adjust(_CHIP_PADDING, 0, -_CHIP_PADDING, 0)
+            if run.icon:
+                square = QRectF(box.left(), middle - _ICON / 2, _ICON, _ICON)
+                icon_renderer(run.icon, run.tone, run.icon == "star").render(painter, square)
+                box.adjust(_ICON + _GAP, 0, 0, 0)
+            if run.text:
+                painter.setFont(self._fonts[run.mono])
+                painter.setPen(colour(run.tone))
+                painter.drawText(box, _ALIGNMENT, metrics.elidedText(run.text, run.elide, box.width()))
 
     @staticmethod
-    def _frame(piece: TextRun) -> int:
-        return (_ICON + _GAP * bool(piece.text)) * bool(piece.glyph) + 2 * _CHIP_PADDING * piece.chip
+    def _frame(run: TextRun) -> int:
+        return (_ICON + _GAP * bool(run.text)) * bool(run.icon) + 2 * _CHIP_PADDING * run.chip
