@@ -1,4 +1,4 @@
-"""Why the delivery on show was refused, under its verdict."""
+"""Why the selected delivery was refused, under its verdict."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""The Replies tab: what handlers answered to the forwards and replays of the delivery on show."""
+"""The Replies tab: what handlers answered to the forwards and replays of the selected delivery."""
 
 from functools import partial
 

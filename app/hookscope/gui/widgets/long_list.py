@@ -185,6 +185,6 @@ class LongList(QTableView):
             self._cell_rect(index.row(), index.column()),
         )
         return next(
-            (run.link for run, position in self._run_painter.boxes(runs, rect) if position.contains(point)),
+            (run.link for run, box in self._run_painter.boxes(runs, rect) if box.contains(point)),
             None,
         )
