@@ -1,4 +1,4 @@
-"""Stand-ins for cloudflared and ngrok, as executables on the PATH. They listen on loopback only."""
+"""Mocks for cloudflared and ngrok, as executables on the PATH. They listen on loopback only."""
 
 import json
 import os
@@ -17,7 +17,7 @@ from pathlib import Path
 
 _OPENSSL = shutil.which("openssl")
 _SELF_SIGNED = (
-    "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out certificate.pem -subj /CN=stand-in "
+    "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out certificate.pem -subj /CN=mock "
     "-addext subjectAltName=IP:127.0.0.1"
 )
 
@@ -55,7 +55,7 @@ class Tunnels:
         (self.folder / "disconnected").touch()
 
     def _certify(self):
-        """cloudflared's URL is always https. Only this test trusts its stand-in's certificate."""
+        """cloudflared's URL is always https. Only this test trusts its mock's certificate."""
         subprocess.run([_OPENSSL, *_SELF_SIGNED.split()], cwd=self.folder, check=True, capture_output=True)
         self._monkeypatch.setattr("certifi.where", lambda: str(self.folder / "certificate.pem"))
 

@@ -10,7 +10,7 @@ from hookscope.usecases.receiver.public_url import PublicUrlMonitor, probe_publi
 from tests.support.logs import logged
 from tests.support.traffic import eventually
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The stand-ins are scripts with a #! line.")
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The mocks are scripts with a #! line.")
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""A note in the data folder of where its receiver last listened. It is a hint: the receiver may be gone."""
+"""Records in the data folder where its receiver last listened. It is a hint: the receiver may be gone."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +13,7 @@ _FILE = "receiver.json"
 def save_address(folder: Path, listening: Listening) -> None:
     with suppress(OSError):
         (folder / _FILE).touch(0o600)
-        (folder / _FILE).write_bytes(msgspec.json.encode(listening))
+        (folder / _FILE).write_bytes(msgspec.json.encode(msgspec.structs.asdict(listening)))
 
 
 def saved_address(folder: Path) -> Listening | None:

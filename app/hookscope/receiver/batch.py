@@ -1,4 +1,4 @@
-"""What a batch adds to the log, and what each sender is told once that is on disk."""
+"""Turns a batch of arrivals into rows for the log, and the responses to give once they are on disk."""
 
 import shutil
 from collections import Counter
@@ -11,8 +11,8 @@ from hookscope.model.reply_rule import ReplyRule
 from hookscope.model.request import Arrival
 from hookscope.model.response import Response
 from hookscope.model.verdict import AUTHENTIC, Verdict
-from hookscope.receiver.ipc import READ_ON
 from hookscope.receiver.limits import Limits
+from hookscope.receiver.listener.messages import READ_ON
 from hookscope.receiver.routes import Route, RouteTable
 from hookscope.store import counts as count_store
 from hookscope.store import deliveries
@@ -24,15 +24,18 @@ OVER_BUDGET = 429
 
 
 class Batch:
+    """The rows of one transaction, built up one arrival at a time."""
+
     def __init__(self, log: Log, routes: RouteTable, limits: Limits, rules: Mapping[str, ReplyRule]) -> None:
         self.rows: list[NewRow] = []
         self.refused = 0
         self._log, self._routes, self._limits, self._rules = log, routes, limits, rules
-        self._unsigned_room: int | None = None
+        self._unsigned_bytes_left: int | None = None
         self._attempts: Counter[tuple[str, str | None, Verdict]] = Counter()
-        """Those of this batch, which the log does not hold yet."""
+        """Counts the attempts in this batch, which the log does not hold yet."""
 
     def add(self, arrival: Arrival) -> Response:
+        """Verifies an arrival, adds its row unless it is refused or incomplete, and returns its response."""
         route = self._routes.route(arrival.request)
         if arrival.cut and (stated := arrival.request.stated_length) and stated <= route.max_body:
             return READ_ON
@@ -41,37 +44,40 @@ class Batch:
         verification = verify(arrival, route.source, route.profile, route.keys)
         if verification.verdict not in AUTHENTIC:
             if verification.verdict is Verdict.TOO_LARGE:
-                arrival = self._prefix_of(arrival, route)
+                arrival = self._truncated(arrival, route)
             if not self._admit_unsigned(arrival):
                 self.refused += 1
                 return Response(OVER_BUDGET)
         source, response, answered = route.source.name, verification.response, verification.response.ok
         rule = self._count_attempt(source, verification) if source in self._rules else None
-        if ruled := rule is not None and response.ok:
+        if rule_applied := rule is not None and response.ok:
             assert rule is not None
             response = Response(rule.status or response.status, seconds=rule.delay)
             answered = response.ok and (route.profile is None or rule.delay < route.profile.transport.timeout)
-        self.rows.append(deliveries.new_row(source, arrival, verification, response.status, answered, ruled))
+        self.rows.append(
+            deliveries.new_row(source, arrival, verification, response.status, answered, rule_applied)
+        )
         return response
 
-    def _prefix_of(self, arrival: Arrival, route: Route) -> Arrival:
+    def _truncated(self, arrival: Arrival, route: Route) -> Arrival:
         kept = min(self._limits.small_body, route.max_body)
         return replace(arrival, request=replace(arrival.request, body=arrival.request.body[:kept]), cut=True)
 
     def _admit_unsigned(self, arrival: Arrival) -> bool:
-        if self._unsigned_room is None:
-            self._unsigned_room = min(
+        """Takes the body's size from the budget for unsigned requests. Returns False if it does not fit."""
+        if self._unsigned_bytes_left is None:
+            self._unsigned_bytes_left = min(
                 self._limits.unsigned_bytes - count_store.unsigned_bytes(self._log),
                 shutil.disk_usage(self._log.path.parent).free - self._limits.spare_disk,
             )
         size = len(arrival.request.body)
-        if size >= self._unsigned_room:
+        if size >= self._unsigned_bytes_left:
             return False
-        self._unsigned_room -= size
+        self._unsigned_bytes_left -= size
         return True
 
     def _count_attempt(self, source: str, verification: Verification) -> ReplyRule | None:
-        """Returns the source's rule, if that covers this attempt."""
+        """Counts this attempt at its event, and returns the source's reply rule if that applies to it."""
         rule = self._rules[source]
         if rule.first_attempts is None:
             return rule

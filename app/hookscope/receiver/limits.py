@@ -1,4 +1,4 @@
-"""What the receiver puts up with."""
+"""The receiver's limits on sizes, connections and time."""
 
 from msgspec import Struct
 
@@ -6,9 +6,9 @@ from msgspec import Struct
 class Limits(Struct, frozen=True):
     headers: int = 100
     header_size: int = 16 << 10
-    """Of one header, and of the request line."""
+    """The maximum size of one header, and of the request line."""
     head_size: int = 64 << 10
-    """Of the request line and all headers together."""
+    """The maximum size of the request line and all headers together."""
     connections: int = 800
     bytes_in_flight: int = 128 << 20
     small_body: int = 64 << 10
@@ -17,7 +17,7 @@ class Limits(Struct, frozen=True):
     stall_timeout: float = 10
     body_timeout: float = 60
     lock_timeout: float = 3
-    """Vendors allow 10 s for the reply."""
+    """How long a batch waits for the log's write lock. Vendors allow 10 s for the reply."""
     unsigned_bytes: int = 1 << 30
     """The share of the log open to requests that a stranger could have sent."""
     spare_disk: int = 128 << 20

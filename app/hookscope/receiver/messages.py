@@ -1,4 +1,4 @@
-"""What a receiver reports, and what it can be told."""
+"""The reports that a receiver makes, and the configuration that it takes while it runs."""
 
 from enum import Enum, auto
 
@@ -11,7 +11,9 @@ DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8787
 
 
-class Listening(Struct, frozen=True):
+class Listening(Struct, frozen=True, tag=True):
+    """Reports the address on which the receiver accepts requests."""
+
     host: str
     port: int
 
@@ -21,7 +23,7 @@ class Listening(Struct, frozen=True):
 
     @property
     def url(self) -> str:
-        """Where a program on this machine reaches it."""
+        """The URL at which a program on this machine reaches the receiver."""
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
         return f"http://{Listening(host, self.port).address}"
 
@@ -33,7 +35,9 @@ class StopReason(Enum):
     DIED = auto()
 
 
-class Stopped(Struct, frozen=True):
+class Stopped(Struct, frozen=True, tag=True):
+    """Reports that the receiver could not start, or has stopped unasked."""
+
     reason: StopReason
     message: str
     other: Listening | None = None
@@ -41,12 +45,13 @@ class Stopped(Struct, frozen=True):
 
 
 def died(exit_code: int | None) -> Stopped:
+    """Builds the report for a process that exited unexpectedly."""
     message = _("The receiver stopped unexpectedly (exit code {code}). All that it answered is in the log.")
     return Stopped(StopReason.DIED, message.format(code=exit_code))
 
 
-class StorageStatus(Struct, frozen=True):
-    """The log cannot be written, or, with no message, can be written again."""
+class StorageStatus(Struct, frozen=True, tag=True):
+    """Reports that the log cannot be written or, with no message, that it can be written again."""
 
     message: str | None
 
@@ -55,10 +60,10 @@ Report = Listening | Stopped | StorageStatus
 
 
 class RuntimeConfig(Struct, frozen=True):
-    """All that a receiver knows beyond the log. None of it outlives the run."""
+    """The secrets held in memory and the reply rules. Neither is stored in the log."""
 
     memory: dict[str, str] = {}
     rules: dict[str, ReplyRule] = {}
 
     def __repr__(self) -> str:
-        return f"Orders({len(self.memory)} secrets, {self.rules})"
+        return f"RuntimeConfig({len(self.memory)} secrets, {self.rules})"

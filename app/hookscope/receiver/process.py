@@ -1,115 +1,105 @@
-"""A receiver in a child process, so that a flood cannot stall the window.
+"""Runs a receiver in a child process, so that a flood cannot stall the window.
 
-The two talk over one pipe. When the parent dies, however it dies, the pipe closes and the child stops.
+The child stops when its channel ends: because the parent closed it, or because the parent died.
 """
 
-import multiprocessing
+import socket
 import threading
 from collections.abc import Callable
-from contextlib import suppress
-from typing import TYPE_CHECKING
 
-from hookscope.receiver.children import spawn
-from hookscope.receiver.messages import Report, RuntimeConfig, Stopped, died
+from msgspec import Struct
+from msgspec.structs import replace
 
-if TYPE_CHECKING:
-    from multiprocessing.connection import _ConnectionBase
+from hookscope.ipc.channel import Channel
+from hookscope.ipc.spawn import spawn
+from hookscope.receiver.messages import Listening, Report, RuntimeConfig, Stopped, died
 
-    Pipe = _ConnectionBase[object, object]
+_APPLY_TIMEOUT = 10
+_STOP_TIMEOUT = 5
 
-_APPLIED = "obeyed"
+
+class _ConfigApplied(Struct, frozen=True, tag=True):
+    """The child's acknowledgement of one `RuntimeConfig`."""
+
+
+_FromChild = Report | _ConfigApplied
 
 
 class Parent:
-    """The child's view of the process that started it."""
+    """The child's connection to the process that started it."""
 
-    def __init__(self, pipe: "Pipe") -> None:
-        self._pipe = pipe
-        self._sending = threading.Lock()
+    def __init__(self, connection: socket.socket, config: RuntimeConfig) -> None:
+        self._channel: Channel[RuntimeConfig, _FromChild] = Channel(connection, RuntimeConfig)
+        self._first_config = config
 
-    def report(self, report: Report | str) -> None:
-        with self._sending, suppress(OSError):
-            self._pipe.send(report)
+    def report(self, report: Report) -> None:
+        if not isinstance(report, Listening) and report.message:  # It may quote a path that is not UTF-8.
+            report = replace(report, message=report.message.encode(errors="replace").decode())
+        self._channel.send(report)
 
     def serve(self, apply: Callable[[RuntimeConfig], None], stop: Callable[[], None]) -> None:
-        """Takes the first orders before it returns, and later ones on a thread."""
+        """Applies the first configuration now and later ones on a thread, which calls `stop` at the end."""
 
-        def take_config() -> bool:
-            with suppress(EOFError, OSError):
-                if isinstance(config := self._pipe.recv(), RuntimeConfig):
-                    apply(config)
-                    self.report(_APPLIED)
-                    return True
+        def apply_updates() -> None:
+            for config in self._channel:
+                apply(config)
+                self._channel.send(_ConfigApplied())
             stop()
-            return False
 
-        def keep_taking() -> None:
-            while take_config():
-                pass
-
-        if take_config():
-            threading.Thread(target=keep_taking, name="orders", daemon=True).start()
+        apply(self._first_config)
+        threading.Thread(target=apply_updates, name="config", daemon=True).start()
 
 
-def _child_main(main: Callable[[Parent], None], pipe: "Pipe") -> None:
-    main(Parent(pipe))
+def _child_main(connection: socket.socket, main: Callable[[Parent], None], config: RuntimeConfig) -> None:
+    main(Parent(connection, config))
 
 
 class ReceiverProcess:
-    """The parent's view of the child. `report` is called on a thread of its own."""
+    """Starts and controls the child process. `report` is called on a background thread."""
 
     def __init__(
         self, main: Callable[[Parent], None], config: RuntimeConfig, report: Callable[[Report], None]
     ) -> None:
-        self._pipe, child_end = multiprocessing.Pipe()
-        self._process = spawn(_child_main, main, child_end)
-        child_end.close()
+        self._process, connection = spawn(_child_main, main, config)
+        self._channel: Channel[_FromChild, RuntimeConfig] = Channel(connection, _FromChild)
         self.pid = self._process.pid
         self._report = report
         self._stopping = False
         self._progress = threading.Condition()
         self._sent = self._applied = 0
-        self._send(config)
-        self._watcher = threading.Thread(target=self._watch, name="receiver", daemon=True)
-        self._watcher.start()
+        self._reader = threading.Thread(target=self._read_reports, name="receiver", daemon=True)
+        self._reader.start()
 
-    def tell(self, config: RuntimeConfig) -> None:
-        """Returns once the orders are in force."""
-        sent = self._send(config)
+    def configure(self, config: RuntimeConfig) -> None:
+        """Sends a new configuration, and waits until the child has applied it."""
         with self._progress:
-            self._progress.wait_for(lambda: self._applied >= sent or self._stopping, timeout=10)
+            self._channel.send(config)
+            sent = self._sent = self._sent + 1
+            self._progress.wait_for(lambda: self._applied >= sent or self._stopping, _APPLY_TIMEOUT)
 
     def stop(self) -> None:
+        """Stops the child and waits for it. It is killed if it does not exit in time."""
         self._stopping = True
-        self._send(None)
-        self._watcher.join(5)
-        if self._watcher.is_alive():
+        self._channel.close_sending()
+        self._reader.join(_STOP_TIMEOUT)
+        if self._reader.is_alive():
             self._process.kill()
-            self._watcher.join()
+            self._reader.join()
 
-    def _send(self, config: RuntimeConfig | None) -> int:
-        with self._progress:
-            with suppress(OSError):
-                self._pipe.send(config)
-            self._sent += 1
-            return self._sent
-
-    def _watch(self) -> None:
+    def _read_reports(self) -> None:
         explained = False
-        with suppress(EOFError, OSError):
-            while True:
-                message = self._pipe.recv()
-                if message == _APPLIED:
-                    with self._progress:
-                        self._applied += 1
-                        self._progress.notify_all()
-                else:
-                    explained |= isinstance(message, Stopped)
-                    self._report(message)
+        for message in self._channel:
+            if isinstance(message, _ConfigApplied):
+                with self._progress:
+                    self._applied += 1
+                    self._progress.notify_all()
+            else:
+                explained |= isinstance(message, Stopped)
+                self._report(message)
         self._process.join()
         with self._progress:
             expected, self._stopping = self._stopping, True
-            self._pipe.close()
+            self._channel.close()
             self._progress.notify_all()
         if not expected and not explained:
             self._report(died(self._process.exitcode))

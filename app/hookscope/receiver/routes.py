@@ -14,16 +14,18 @@ from hookscope.vendors.profile import Profile
 
 _KEYRING_TIMEOUT = 1.0
 _RETRY_TIMEOUT = 0.15
-_SECONDS_BETWEEN_RETRIES = 1.0
-_SECONDS_BETWEEN_PROFILE_CHECKS = 0.5
+_RETRY_INTERVAL = 1.0
+_PROFILE_CHECK_INTERVAL = 0.5
 
 
 class Route(NamedTuple):
+    """A source with the profile and secrets that verify its deliveries."""
+
     source: Source
     profile: Profile | None
     keys: list[Key]
     locked: bool = False
-    """One of its secrets could not be read."""
+    """True if one of its secrets could not be read."""
 
     @property
     def max_body(self) -> int:
@@ -31,11 +33,13 @@ class Route(NamedTuple):
 
 
 class RouteTable:
+    """Finds the route for each request, and reloads when the sources or profiles change."""
+
     def __init__(self, log: Log, vault: Vault, vendors: VendorCatalog) -> None:
         self._log, self._vault, self._vendors = log, vault, vendors
         self._routes: dict[str | None, Route] = {}
         self._revision: int | None = None
-        """Of the settings that were loaded. None while they are known to be out of date."""
+        """The revision of the loaded settings, or None while they are known to be out of date."""
         self._retried_at = self._profiles_checked_at = 0.0
 
     def route(self, request: Request) -> Route:
@@ -43,15 +47,15 @@ class RouteTable:
         return named or Route(INBOX, self._vendors.recognise(request), [])
 
     def invalidate(self) -> None:
-        """May be called from any thread."""
+        """Makes the next `refresh` reload the table. It may be called from any thread."""
         self._revision = None
 
     def is_current(self) -> bool:
         return self._revision == source_store.revision(self._log)
 
     def refresh(self) -> None:
-        """Loads it anew if a change is known of, and may then wait for the keyring."""
-        if time.monotonic() - self._profiles_checked_at > _SECONDS_BETWEEN_PROFILE_CHECKS:
+        """Reloads the table if it is known to be out of date, and may then wait for the keyring."""
+        if time.monotonic() - self._profiles_checked_at > _PROFILE_CHECK_INTERVAL:
             self._profiles_checked_at = time.monotonic()
             if self._vendors.refresh():
                 self.invalidate()
@@ -71,8 +75,8 @@ class RouteTable:
         return routes
 
     def retry_locked(self) -> None:
-        """Briefly and seldom, since every source waits. A slower answer serves the next try."""
-        if time.monotonic() - self._retried_at > _SECONDS_BETWEEN_RETRIES:
+        """Tries again to read locked secrets: briefly and seldom, since every source waits meanwhile."""
+        if time.monotonic() - self._retried_at > _RETRY_INTERVAL:
             held = (key for route in self._routes.values() for key in route.keys)
             missing = [key.secret for key in held if key.value is None]
             if any(key.value is not None for key in self._vault.keys(missing, _RETRY_TIMEOUT)):

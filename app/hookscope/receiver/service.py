@@ -2,9 +2,8 @@
 
 import errno
 import os
-import socket
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager
 
 from filelock import FileLock, Timeout
 
@@ -29,7 +28,7 @@ class CannotListen(HookscopeError):
 
 
 class Receiver:
-    """`run` blocks. `obey` and `stop` may be called from any thread, or from a signal handler."""
+    """Receives deliveries into a log. Any thread or signal handler may call `apply` and `stop`."""
 
     def __init__(
         self,
@@ -38,14 +37,14 @@ class Receiver:
         vendors: VendorCatalog,
         report: Callable[[Report], None],
         limits: Limits,
-        beside: Callable[[Listening], AbstractContextManager[object]],
+        background_work: Callable[[Listening], AbstractContextManager[object]],
     ) -> None:
-        """`beside` is entered for as long as this is the log's one receiver."""
-        self._beside = beside
+        """`background_work` is entered for as long as this is the log's one receiver."""
+        self._background_work = background_work
         self._log, self._vault, self._report, self._limits = log, vault, report, limits
         self._routes = RouteTable(log, vault, vendors)
         self._writer = Writer(log, self._routes, limits, report)
-        self._lifeline, self._listeners_lifeline = socket.socketpair()
+        self._listener: ListenerProcess | None = None
         self._stopping = False
 
     def apply(self, config: RuntimeConfig) -> None:
@@ -55,20 +54,21 @@ class Receiver:
 
     def stop(self) -> None:
         self._stopping = True
-        with suppress(OSError):  # It has stopped already.
-            self._lifeline.shutdown(socket.SHUT_WR)
+        if self._listener:
+            self._listener.stop()
 
     def run(self, host: str, port: int) -> None:
-        """Raises `CannotListen`."""
+        """Receives until stopped. Raises `CannotListen` if it cannot start or its listener dies."""
         try:
             with (
-                self._lifeline,
-                self._listeners_lifeline,
                 self._lock_log(),
-                closing(ListenerProcess(self._listeners_lifeline, host, port, self._limits)) as listener,
+                closing(ListenerProcess(host, port, self._limits)) as listener,
             ):
+                self._listener = listener
+                if self._stopping:  # `stop` was called before there was a listener.
+                    listener.stop()
                 self._writer.prepare()
-                if bound := listener.bound():
+                if bound := listener.wait_for_bind():
                     if bound.port is None:
                         raise CannotListen(Stopped(StopReason.PORT, _bind_failure(bound.errno, host, port)))
                     self._serve(listener, Listening(host, bound.port))
@@ -79,7 +79,7 @@ class Receiver:
 
     def _serve(self, listener: ListenerProcess, listening: Listening) -> None:
         save_address(self._log.path.parent, listening)
-        with self._beside(listening):
+        with self._background_work(listening):
             self._report(listening)
             for responses in map(self._writer.write, listener.batches()):  # No batch is kept while idle.
                 listener.respond(responses)

@@ -1,4 +1,4 @@
-"""Judges batches of arrivals and puts them on disk."""
+"""Verifies batches of arrivals and writes them to the log."""
 
 import logging
 import sqlite3
@@ -26,62 +26,66 @@ _TUNING = "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000"
 
 
 class Writer:
+    """Commits each batch in one transaction, and reports when writing fails or recovers."""
+
     def __init__(
         self, log: Log, routes: RouteTable, limits: Limits, report: Callable[[StorageStatus], None]
     ) -> None:
         self.rules: Mapping[str, ReplyRule] = {}
         self._log, self._routes, self._limits, self._report = log, routes, limits, report
         self._tuned: sqlite3.Connection | None = None
-        self._trouble = StorageStatus(None)
+        self._status = StorageStatus(None)
         self._large_bytes = 0
 
     def prepare(self) -> None:
+        """Checks that the log is in place, tunes a new connection, and refreshes the routes."""
         with self._log.explained():
             self._log.check_in_place()
             if (connection := self._log.db.conn) is not self._tuned:
                 self._tuned = connection.executescript(_TUNING).connection
             self._routes.refresh()
 
-    def write(self, batch: list[Arrival]) -> list[Response]:
+    def write(self, arrivals: list[Arrival]) -> list[Response]:
+        """Logs the arrivals and returns their responses. If that fails, each sender is told to try again."""
         try:
-            responses, storage_error = self._write(batch), StorageStatus(None)
+            responses, status = self._write(arrivals), StorageStatus(None)
         except Exception as error:
-            responses, storage_error = [Response(TRY_AGAIN)] * len(batch), self._give_up(error)
-        if storage_error != self._trouble:
-            self._trouble = storage_error
+            responses, status = [Response(TRY_AGAIN)] * len(arrivals), self._handle_failure(error)
+        if status != self._status:
+            self._status = status
             with suppress(OSError):  # It may go to a file on the very disk that is full.
-                self._report(storage_error)
-        self._shed_memory(sum(len(arrival.request.body) for arrival in batch))
+                self._report(status)
+        self._release_memory(sum(len(arrival.request.body) for arrival in arrivals))
         return responses
 
-    def _shed_memory(self, written: int) -> None:
-        """A connection's cached statements keep several copies of the last bodies that each was given."""
+    def _release_memory(self, written: int) -> None:
+        """Reconnects after large writes, since cached statements keep copies of the last bodies."""
         if written > _LARGE_BATCH:
             self._large_bytes += written
             if self._large_bytes > _MAX_LARGE_BYTES:
                 self._large_bytes = 0
                 self._log.disconnect()
 
-    def _write(self, batch: list[Arrival]) -> list[Response]:
-        """The write lock is taken last, so that other writers have their turn meanwhile."""
+    def _write(self, arrivals: list[Arrival]) -> list[Response]:
+        """Verifies and commits a batch. It takes the write lock last, so that other writers get a turn."""
         while True:
             self.prepare()
-            draft = Batch(self._log, self._routes, self._limits, self.rules)
-            responses = list(map(draft.add, batch))
-            with self._log.writing(self._timeout(batch[0])) as db:
+            batch = Batch(self._log, self._routes, self._limits, self.rules)
+            responses = list(map(batch.add, arrivals))
+            with self._log.writing(self._lock_timeout(arrivals[0])) as db:
                 if self._routes.is_current():
-                    deliveries.append_all(db.conn, draft.rows)
-                    if draft.refused:
-                        count_store.count_refusals(self._log, draft.refused)
+                    deliveries.append_all(db.conn, batch.rows)
+                    if batch.refused:
+                        count_store.count_refusals(self._log, batch.refused)
                     return responses
-            self._routes.invalidate()  # The batch is judged again, so that none is logged by old settings.
+            self._routes.invalidate()  # The batch is verified again, so that none is logged by old settings.
 
-    def _timeout(self, oldest: Arrival) -> float:
-        """Time in the queue counts, or each batch behind a lock would wait longer than the last."""
-        most, queued = self._limits.lock_timeout, max(0, now_ms() - oldest.received_at) / 1000
-        return max(most - queued, most / 10)
+    def _lock_timeout(self, oldest: Arrival) -> float:
+        """Returns how long to wait for the lock. Queued time counts, or each batch would wait longer."""
+        limit, queued = self._limits.lock_timeout, max(0, now_ms() - oldest.received_at) / 1000
+        return max(limit - queued, limit / 10)
 
-    def _give_up(self, error: Exception) -> StorageStatus:
+    def _handle_failure(self, error: Exception) -> StorageStatus:
         self._routes.invalidate()  # It may have been half loaded.
         self._log.disconnect()  # A new connection notices restored permissions.
         if isinstance(error, LogError):

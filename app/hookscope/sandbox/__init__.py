@@ -1,1 +1,1 @@
-"""Local stand-ins for the vendors. They are written from the vendors' pages, not from our own client."""
+"""Local mocks for the vendors. They are written from the vendors' pages, not from our own client."""

@@ -1,4 +1,4 @@
-"""The stand-in for Apifact."""
+"""The mock for Apifact."""
 
 import json
 import secrets
@@ -59,10 +59,10 @@ class Apifact(MockVendor):
         url = checked_endpoint_url(wanted.url or "", ip_addresses=False)
         events = checked_events(wanted.events or [], _EVENTS)
         endpoint = self.add(Endpoint(url, events, secrets.token_urlsafe(32)))
-        return web.json_response({**_described(endpoint), "secret": endpoint.secret}, status=201)
+        return web.json_response({**_endpoint_json(endpoint), "secret": endpoint.secret}, status=201)
 
     async def _list(self, request: web.Request) -> web.Response:
-        return web.json_response({"items": list(map(_described, self.endpoints.values()))})
+        return web.json_response({"items": list(map(_endpoint_json, self.endpoints.values()))})
 
     async def _update(self, request: web.Request) -> web.Response:
         endpoint, wanted = self.endpoint(request), await body_of(request, _Settings)
@@ -72,7 +72,7 @@ class Apifact(MockVendor):
         )
         if wanted.status:
             endpoint.active = wanted.status == "ACTIVE"
-        return web.json_response(_described(endpoint))
+        return web.json_response(_endpoint_json(endpoint))
 
     async def _rotate(self, request: web.Request) -> web.Response:
         endpoint = self.endpoint(request)
@@ -87,7 +87,7 @@ class Apifact(MockVendor):
         )
 
 
-def _described(endpoint: Endpoint) -> Json:
+def _endpoint_json(endpoint: Endpoint) -> Json:
     return {
         "id": endpoint.id,
         "url": endpoint.url,

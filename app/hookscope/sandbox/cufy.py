@@ -1,4 +1,4 @@
-"""The stand-in for Cufy. What a user would do on Cufy's own site is one call of the sandbox's."""
+"""The mock of Cufy. A sandbox-only call makes the signing key that users make on Cufy's site."""
 
 import secrets
 
@@ -18,7 +18,7 @@ class Cufy(MockVendor):
         return [web.get("/v1/documents/{id}", self._state), web.post("/sandbox/keys", self._make_key)]
 
     async def _make_key(self, request: web.Request) -> web.Response:
-        """New events use the new key, while retries under way keep the old: both are live for a time."""
+        """Issues a key for new events. Retries under way keep the old one, so both are live for a time."""
         url = checked_endpoint_url((await body_of(request, _Destination)).url, ip_addresses=True)
         self.endpoints.clear()
         endpoint = self.add(Endpoint(url, None, secrets.token_urlsafe(32), f"key-{secrets.token_hex(3)}"))

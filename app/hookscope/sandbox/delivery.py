@@ -1,4 +1,4 @@
-"""Delivers a stand-in's events by the vendor's rules for retrying and disabling, on a faster clock."""
+"""Delivers a mock's events by the vendor's rules for retrying and disabling, on a faster clock."""
 
 import asyncio
 import uuid
@@ -23,9 +23,11 @@ _ASSUMED_BACKOFF_BASE = 4
 
 @dataclass
 class Endpoint:
+    """A webhook subscription, as a mock vendor stores it."""
+
     url: str
     events: list[str] | None
-    """None for all."""
+    """The event types that it subscribes to, or None for all."""
     secret: str = field(repr=False)
     key_id: str | None = None
     id: str = field(default_factory=lambda: str(uuid.uuid4()))
@@ -40,6 +42,8 @@ class Endpoint:
 
 
 class EventSender:
+    """Signs and posts a mock vendor's events."""
+
     def __init__(self, profile: Profile, speed: float, http: aiohttp.ClientSession) -> None:
         self._profile, self._speed, self._http = profile, speed, http
         self._tasks: set[asyncio.Task[None]] = set()
@@ -55,6 +59,7 @@ class EventSender:
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     async def deliver(self, endpoint: Endpoint, request: Request) -> None:
+        """Attempts a delivery until it succeeds or runs out of attempts, which may disable the endpoint."""
         transport = self._profile.transport
         attempts = transport.attempts or _ASSUMED_ATTEMPTS
         for attempt in range(1, attempts + 1):
@@ -74,7 +79,7 @@ class EventSender:
     async def attempt(
         self, endpoint: Endpoint, request: Request, number: int = 1, twist: Twist | None = None
     ) -> bool:
-        """Made-up invoices never leave this machine: an attempt at any other host just fails."""
+        """Posts once, and returns whether it got 2xx. For any host but this machine, it fails unsent."""
         if not is_loopback(endpoint.url):
             return False
         profile = self._profile

@@ -1,4 +1,4 @@
-"""What the stand-ins share: the API key, endpoints, documents, and the sandbox's own calls."""
+"""What the mocks share: the API key, endpoints, documents, and the sandbox's own calls."""
 
 import asyncio
 import ipaddress
@@ -32,6 +32,8 @@ _MAX_GAP = 3.0
 
 
 class MockApiError(Exception):
+    """An error response of a mock's API."""
+
     def __init__(self, status: int, code: str, message: str, **detail: object) -> None:
         self.status, self.body = status, {"code": code, "message": message, "detail": detail}
 
@@ -45,6 +47,8 @@ class IssueRequest(msgspec.Struct):
 
 
 class MockVendor:
+    """The base of each vendor's mock API."""
+
     def __init__(self, profile: Profile, speed: float, http: aiohttp.ClientSession) -> None:
         assert profile.api is not None
         self.profile, self.key, self._speed = profile, profile.api.sandbox_key, speed
@@ -63,7 +67,7 @@ class MockVendor:
             raise MockApiError(401, "unauthorized", "This is not the sandbox's API key")
 
     def addressed(self, request: Request, endpoint: Endpoint) -> Request:
-        """An event as this endpoint gets it."""
+        """Returns the event as it is sent to this endpoint."""
         return request
 
     def application(self) -> web.Application:
@@ -74,8 +78,8 @@ class MockVendor:
             try:
                 self.authorise(request)
                 response = await handler(request)
-            except MockApiError as refusal:
-                response = web.json_response(refusal.body, status=refusal.status)
+            except MockApiError as error:
+                response = web.json_response(error.body, status=error.status)
             response.headers["Server"] = f"Hookscope sandbox for {self.profile.title}"
             return response
 
@@ -88,34 +92,36 @@ class MockVendor:
         return endpoint
 
     def endpoint(self, request: web.Request) -> Endpoint:
-        return _found(self.endpoints, request)
+        return _get_or_404(self.endpoints, request)
 
     def history(self, request: web.Request) -> list[Json]:
-        return _found(self.documents, request)
+        """Returns the events so far of the document that the request names."""
+        return _get_or_404(self.documents, request)
 
     async def delete(self, request: web.Request) -> web.Response:
         self.endpoints.pop(self.endpoint(request).id).active = False  # Ends its retries too.
         return web.Response(status=204)
 
     async def _issue(self, request: web.Request) -> web.Response:
-        order, document = await body_of(request, IssueRequest), str(uuid.uuid4())
-        if order.scenario not in self.scenarios or order.scenario == "test":
+        issue, document = await body_of(request, IssueRequest), str(uuid.uuid4())
+        if issue.scenario not in self.scenarios or issue.scenario == "test":
             known = ", ".join(name for name in self.scenarios if name != "test")
             raise MockApiError(422, "unknown_scenario", f"The scenarios are {known}")
-        scenario = self.scenarios[order.scenario]
+        scenario = self.scenarios[issue.scenario]
         values = {"document": document}
         if "folio" in scenario.values:
             values["folio"] = str(len(self.documents) + 1)
-        if order.script is None:
-            scenario = self._hastened(scenario)
+        if issue.script is None:
+            scenario = self._sped_up(scenario)
             events = requests_of(scenario, values, now_ms() + round(scenario.events[-1].at * 1000))
             self.documents[document] = []
-            self.sender.start(self._live_through(document, scenario, events))
+            self.sender.start(self._play_scenario(document, scenario, events))
         else:
-            await self._act_out(document, requests_of(scenario, values, now_ms()), order.script)
+            await self._play_script(document, requests_of(scenario, values, now_ms()), issue.script)
         return web.json_response({"id": document}, status=202)
 
-    def _hastened(self, scenario: Scenario) -> Scenario:
+    def _sped_up(self, scenario: Scenario) -> Scenario:
+        """Shortens the gaps between a scenario's events by the sandbox's speed."""
         events, before, at = [], 0.0, 0.0
         for event in scenario.events:
             at += min((event.at - before) / self._speed, _MAX_GAP)
@@ -123,28 +129,28 @@ class MockVendor:
             events.append(replace(event, at=at))
         return replace(scenario, events=events)
 
-    async def _live_through(self, document: str, scenario: Scenario, events: list[Request]) -> None:
+    async def _play_scenario(self, document: str, scenario: Scenario, events: list[Request]) -> None:
         before = 0.0
         for planned, event in zip(scenario.events, events, strict=True):
             if planned.at > before:
                 await asyncio.sleep(planned.at - before)
             before = planned.at
             self.documents[document].append(json.loads(event.body))
-            for endpoint in self._wanting(event):
+            for endpoint in self._subscribers(event):
                 self.sender.start(self.sender.deliver(endpoint, self.addressed(event, endpoint)))
 
-    async def _act_out(
+    async def _play_script(
         self, document: str, events: list[Request], script: list[tuple[int, Twist | None]]
     ) -> None:
         if not all(1 <= number <= len(events) for number, _twist in script):
             raise MockApiError(422, "unknown_event", f"The scenario has events 1 to {len(events)}")
         self.documents[document] = [json.loads(event.body) for event in events]
         for number, twist in script:
-            for endpoint in self._wanting(event := events[number - 1]):
+            for endpoint in self._subscribers(event := events[number - 1]):
                 attempt = 2 if twist is Twist.DUPLICATE else 1
                 await self.sender.attempt(endpoint, self.addressed(event, endpoint), attempt, twist)
 
-    def _wanting(self, event: Request) -> list[Endpoint]:
+    def _subscribers(self, event: Request) -> list[Endpoint]:
         envelope = read_envelope(self.profile, Source("", None), Payload(event))
         return [each for each in self.endpoints.values() if each.wants(envelope.event_type)]
 
@@ -163,7 +169,7 @@ def checked_events(events: list[str], known: tuple[str, ...]) -> list[str]:
 
 
 def checked_endpoint_url(url: str, *, ip_addresses: bool) -> str:
-    """As the vendors' pages have it, with one exception that is the point of a sandbox: this machine."""
+    """Applies the vendors' rules for webhook URLs, but also allows this machine."""
     try:
         parts = checked_url(url)
     except HookscopeError:
@@ -178,7 +184,7 @@ def checked_endpoint_url(url: str, *, ip_addresses: bool) -> str:
     return url
 
 
-def _found(things: dict[str, T], request: web.Request) -> T:
-    if not (thing := things.get(request.match_info["id"])):
+def _get_or_404(by_id: dict[str, T], request: web.Request) -> T:
+    if not (found := by_id.get(request.match_info["id"])):
         raise MockApiError(404, "not_found", "The sandbox has nothing with this id")
-    return thing
+    return found

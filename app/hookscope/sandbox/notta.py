@@ -1,4 +1,4 @@
-"""The stand-in for Notta. Its key is a certification key."""
+"""The mock for Notta. Its key is a certification key."""
 
 import json
 import secrets
@@ -41,7 +41,7 @@ class Notta(MockVendor):
             web.delete("/api/v1/webhooks/{id}", self.delete),
             web.post("/api/v1/webhooks/{id}/rotate-secret", self._rotate),
             web.post("/api/v1/webhooks/{id}/test", self._test),
-            web.get("/api/v1/dtes", self._moved),
+            web.get("/api/v1/dtes", self._list_changed),
             web.get("/api/v1/dtes/{id}", self._state),
             web.get("/api/v1/dtes/{id}/events", self._transitions),
         ]
@@ -51,17 +51,17 @@ class Notta(MockVendor):
             raise MockApiError(400, "idempotency_key_missing", "Send an Idempotency-Key header")
         wanted = await body_of(request, _Registration)
         if earlier := self.endpoints.get(self._by_idempotency_key.get(key, "")):
-            return web.json_response(_described(earlier))  # The harder reading: no secret a second time.
+            return web.json_response(_endpoint_json(earlier))  # The harder reading: no secret a second time.
         url, events = (
             checked_endpoint_url(wanted.url, ip_addresses=True),
             checked_events(wanted.events, _EVENTS),
         )
         endpoint = self.add(Endpoint(url, events, _new_secret()))
         self._by_idempotency_key[key] = endpoint.id
-        return web.json_response({**_described(endpoint), "secret": endpoint.secret}, status=201)
+        return web.json_response({**_endpoint_json(endpoint), "secret": endpoint.secret}, status=201)
 
     async def _list(self, request: web.Request) -> web.Response:
-        return web.json_response({"webhooks": list(map(_described, self.endpoints.values()))})
+        return web.json_response({"webhooks": list(map(_endpoint_json, self.endpoints.values()))})
 
     async def _rotate(self, request: web.Request) -> web.Response:
         endpoint = self.endpoint(request)
@@ -86,16 +86,16 @@ class Notta(MockVendor):
         by_status = {event["data"]["sii_status"]: event["data"] for event in self.history(request)}
         return web.json_response({"events": list(by_status.values())})
 
-    async def _moved(self, request: web.Request) -> web.Response:
+    async def _list_changed(self, request: web.Request) -> web.Response:
         try:
             since = datetime.fromisoformat(request.query.get("polled_since", "2000-01-01T00:00:00Z"))
         except ValueError:
             raise MockApiError(400, "invalid_request", "polled_since is not an ISO 8601 time") from None
         documents = [_document(events) for events in self.documents.values() if events]
-        moved = [
+        changed = [
             each for each in documents if datetime.fromisoformat(each["observed_at"]) >= since.astimezone()
         ]
-        return web.json_response({"dtes": moved})
+        return web.json_response({"dtes": changed})
 
 
 def _new_secret() -> str:
@@ -107,7 +107,7 @@ def _document(events: list[Json]) -> Json:
     return {"id": data.pop("dte_id"), **data}
 
 
-def _described(endpoint: Endpoint) -> Json:
+def _endpoint_json(endpoint: Endpoint) -> Json:
     return {
         "id": endpoint.id,
         "url": endpoint.url,

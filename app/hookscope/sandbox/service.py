@@ -1,4 +1,4 @@
-"""Runs the stand-ins on a thread, each on its own loopback port."""
+"""Runs the mocks on a thread, each on its own loopback port."""
 
 import asyncio
 import threading
@@ -20,10 +20,10 @@ _MOCKS = {"notta": Notta, "apifact": Apifact, "cufy": Cufy}
 
 
 class Sandbox:
-    """It is serving once it is made. All that it holds ends with it."""
+    """Serves the mock vendors from when it is made until `stop`. Their state is in memory only."""
 
     def __init__(self, first_port: int, speed: float) -> None:
-        """With port 0, each stand-in takes a free one."""
+        """Starts the mocks on consecutive ports or, if `first_port` is 0, on any free ones."""
         self._stopping = asyncio.Event()
         self._loop = asyncio.new_event_loop()
         started: Future[dict[str, str]] = Future()
@@ -32,7 +32,7 @@ class Sandbox:
         )
         self._thread.start()
         self.urls = started.result()
-        """By vendor."""
+        """The base URL of each mock, by vendor."""
 
     def stop(self) -> None:
         with suppress(RuntimeError):  # It has stopped already.

@@ -16,7 +16,7 @@ TIMEOUT = 45.0
 """Seconds: time enough to answer the keyring's own unlock prompt."""
 
 T = TypeVar("T")
-_choosing = threading.Lock()
+_backend_lock = threading.Lock()
 _backend: "KeyringBackend | None" = None
 
 
@@ -29,15 +29,18 @@ class NoKeyring(KeyringError):
 
 
 def start_reading(entry: str) -> Future[str | None]:
-    return _start(lambda backend: backend.get_password(SERVICE, entry))
+    """Starts to read an entry, and returns the future of its value."""
+    return _call_on_thread(lambda backend: backend.get_password(SERVICE, entry))
 
 
 def write(entry: str, value: str) -> None:
+    """Stores a value, and reads it back to prove that the keyring kept it."""
+
     def write_and_read(backend: "KeyringBackend") -> str | None:
         backend.set_password(SERVICE, entry, value)
         return backend.get_password(SERVICE, entry)
 
-    if _finish(_start(write_and_read)) != value:  # Some backends accept anything and keep nothing.
+    if _wait_for(_call_on_thread(write_and_read)) != value:  # Some backends accept anything and keep nothing.
         raise _no_keyring()
 
 
@@ -46,7 +49,7 @@ def delete(entry: str) -> None:
         if backend.get_password(SERVICE, entry) is not None:
             backend.delete_password(SERVICE, entry)
 
-    _finish(_start(delete_if_there))
+    _wait_for(_call_on_thread(delete_if_there))
 
 
 def _no_keyring() -> NoKeyring:
@@ -55,25 +58,25 @@ def _no_keyring() -> NoKeyring:
     )
 
 
-def _chosen_backend() -> "KeyringBackend":
+def _get_backend() -> "KeyringBackend":
     import keyring.core  # Slow to import, and most commands never need it.
 
     global _backend
-    with _choosing:
+    with _backend_lock:
         if _backend is None:
             keyring.core.init_backend(limit=keyring.core.recommended)  # Never a plain-text fallback.
             _backend = keyring.get_keyring()
         return _backend
 
 
-def _start(call: Callable[["KeyringBackend"], T]) -> Future[T]:
+def _call_on_thread(call: Callable[["KeyringBackend"], T]) -> Future[T]:
     future: Future[T] = Future()
 
     def run() -> None:
         from keyring.errors import NoKeyringError
 
         try:
-            future.set_result(call(_chosen_backend()))
+            future.set_result(call(_get_backend()))
         except NoKeyringError:
             future.set_exception(_no_keyring())
         except Exception as error:  # Each backend has errors of its own, and their text may quote the value.
@@ -84,7 +87,7 @@ def _start(call: Callable[["KeyringBackend"], T]) -> Future[T]:
     return future
 
 
-def _finish(future: Future[T]) -> T:
+def _wait_for(future: Future[T]) -> T:
     try:
         return future.result(TIMEOUT)
     except TimeoutError:

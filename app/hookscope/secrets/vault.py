@@ -10,6 +10,8 @@ from hookscope.secrets import system_keyring
 
 
 class Vault:
+    """Reads and stores secret values in the keyring or in memory, and reads them from the environment."""
+
     def __init__(self) -> None:
         self.memory: dict[str, str] = {}
         """Secrets that last only as long as this process, by entry."""
@@ -19,13 +21,13 @@ class Vault:
         self._reads: dict[str, Future[str | None]] = {}
 
     def keys(self, secrets: Iterable[Secret], timeout: float = system_keyring.TIMEOUT) -> list[Key]:
-        """Waits at most `patience` seconds. A read that takes longer goes on, and serves a later call."""
+        """Reads the secrets' values. A read that outlasts `timeout` goes on, and serves a later call."""
         secrets = list(secrets)
-        wait([self._reading(each.entry) for each in secrets if each.storage is Storage.KEYRING], timeout)
+        wait([self._start_read(each.entry) for each in secrets if each.storage is Storage.KEYRING], timeout)
         return [Key(secret, self._value(secret)) for secret in secrets]
 
     def keep(self, value: str, storage: Storage) -> str:
-        """Returns the new entry's name. Each secret has its own, since Windows keeps overwritten values."""
+        """Stores a value and returns its entry's name. Each is new: Windows keeps overwritten values."""
         entry = uuid.uuid4().hex
         if storage is Storage.KEYRING:
             system_keyring.write(entry, value)
@@ -41,10 +43,10 @@ class Vault:
         self.memory.pop(entry, None)
 
     def has_lost(self, secret: Secret) -> bool:
-        """An earlier run held it in memory only."""
+        """Returns whether the secret was held only in the memory of an earlier run."""
         return secret.storage is Storage.MEMORY and secret.entry not in self.memory
 
-    def _reading(self, entry: str) -> Future[str | None]:
+    def _start_read(self, entry: str) -> Future[str | None]:
         read = self._reads.get(entry)
         if read is None or (read.done() and _result(read) is None):
             read = self._reads[entry] = system_keyring.start_reading(entry)

@@ -14,12 +14,12 @@ from hookscope.model.request import Request
 from hookscope.text import shortened
 from hookscope.tunnel.watchdog import WatchedProgram
 
-_TROUBLE = re.compile(r"\b(ERR|error|failed|incorrect|unknown)\b", re.IGNORECASE)
+_ERROR_LINE = re.compile(r"\b(ERR|error|failed|incorrect|unknown)\b", re.IGNORECASE)
 _NGROK_TOKEN = re.compile(r"\b\w{20,}_\w{15,}\b")
 
 
 class Tunnel:
-    """It is starting once it is made."""
+    """A tunnel program, which starts when this object is made."""
 
     name: str
 
@@ -27,9 +27,9 @@ class Tunnel:
         executable = shutil.which(self.name)
         if executable is None:
             raise HookscopeError(how_to_get_one())
-        self._trouble = ""
+        self._error = ""
         self._program = WatchedProgram([executable, *self._arguments(local_url)])
-        self._reader = threading.Thread(target=self._read, name="tunnel", daemon=True)
+        self._reader = threading.Thread(target=self._read_output, name="tunnel", daemon=True)
         self._reader.start()
 
     @property
@@ -37,16 +37,16 @@ class Tunnel:
         return self._reader.is_alive()
 
     @property
-    def last_words(self) -> str:
-        """What best explains why it failed. ngrok repeats an auth token that it refuses."""
-        return shortened(_NGROK_TOKEN.sub("…", " ".join(self._trouble.split())), 400)
+    def last_error(self) -> str:
+        """The output that best explains a failure, without the auth token that ngrok may quote."""
+        return shortened(_NGROK_TOKEN.sub("…", " ".join(self._error.split())), 400)
 
     def url(self) -> str | None:
-        """None until it is known, which may be well before it works."""
+        """Returns the public URL, or None until it is known. It may be known well before it works."""
         raise NotImplementedError
 
     def connected(self) -> bool:
-        """By its own account."""
+        """Returns whether the program says that it is connected."""
         raise NotImplementedError
 
     def stop(self) -> None:
@@ -56,43 +56,45 @@ class Tunnel:
     def _arguments(self, local_url: str) -> list[str]:
         raise NotImplementedError
 
-    def _hear(self, line: str) -> None:
-        if _TROUBLE.search(line):
-            self._trouble = line
+    def _parse_line(self, line: str) -> None:
+        if _ERROR_LINE.search(line):
+            self._error = line
 
-    def _read(self) -> None:
+    def _read_output(self) -> None:
         for line in filter(None, self._program.lines()):
-            self._hear(line)
+            self._parse_line(line)
 
 
 class Cloudflared(Tunnel):
-    """Its metrics port is asked for the URL: its log also names api.trycloudflare.com when it fails."""
+    """A quick tunnel. Its URL comes from the metrics port: the log names other hosts on failure."""
 
     name = "cloudflared"
 
     def url(self) -> str | None:
-        hostname = _field(self._ask("quicktunnel") or b"", "hostname")
+        hostname = _json_field(self._get_metrics("quicktunnel") or b"", "hostname")
         return f"https://{hostname}" if hostname else None
 
     def connected(self) -> bool:
-        return self._ask("ready") is not None
+        return self._get_metrics("ready") is not None
 
     def _arguments(self, local_url: str) -> list[str]:
         with socket.create_server(("127.0.0.1", 0)) as free:
             self._metrics = f"127.0.0.1:{free.getsockname()[1]}"
         return ["tunnel", "--no-autoupdate", "--metrics", self._metrics, "--url", local_url]
 
-    def _ask(self, what: str) -> bytes | None:
+    def _get_metrics(self, path: str) -> bytes | None:
 
-        with new_client(2) as sender:
-            response = sender.send(Request("GET", b"/", (), b""), f"http://{self._metrics}/{what}")
+        with new_client(2) as client:
+            response = client.send(Request("GET", b"/", (), b""), f"http://{self._metrics}/{path}")
         return response.body if response.ok else None
 
 
 class Ngrok(Tunnel):
+    """An ngrok tunnel, whose URL and state are read from its JSON log."""
+
     name = "ngrok"
     _url: str | None = None
-    _reconnecting = _explained = False
+    _reconnecting = _has_json_error = False
 
     def url(self) -> str | None:
         return self._url
@@ -103,23 +105,26 @@ class Ngrok(Tunnel):
     def _arguments(self, local_url: str) -> list[str]:
         return ["http", local_url.removeprefix("http://"), "--log=stdout", "--log-format=json"]
 
-    def _hear(self, line: str) -> None:
-        message, error = _field(line, "msg"), _field(line, "err")
+    def _parse_line(self, line: str) -> None:
+        message, error = _json_field(line, "msg"), _json_field(line, "err")
         if message == "started tunnel":
-            self._url = _field(line, "url")
+            self._url = _json_field(line, "url")
         elif message == "client session established":
             self._reconnecting = False
         elif error and error != "<nil>":
-            self._trouble, self._explained = error, True
+            self._error, self._has_json_error = error, True
             self._reconnecting |= "reconnect" in (message or "")
-        elif message is None and not self._explained:  # It repeats its error in plain text, line by line.
-            super()._hear(line)
+        elif (
+            message is None and not self._has_json_error
+        ):  # It repeats its error in plain text, line by line.
+            super()._parse_line(line)
 
 
 AGENTS: dict[str, type[Tunnel]] = {each.name: each for each in (Cloudflared, Ngrok)}
 
 
 def installed() -> list[str]:
+    """Lists the tunnel programs that are on the PATH."""
     return [name for name in AGENTS if shutil.which(name)]
 
 
@@ -130,7 +135,7 @@ def how_to_get_one() -> str:
     )
 
 
-def _field(text: str | bytes, name: str) -> str | None:
+def _json_field(text: str | bytes, name: str) -> str | None:
     with suppress(ValueError, TypeError, KeyError, RecursionError):
         value = json.loads(text)[name]
         return value if isinstance(value, str) else None

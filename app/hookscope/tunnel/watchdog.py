@@ -1,51 +1,43 @@
 """Runs a program so that it cannot outlive Hookscope: a tunnel left open would expose the port.
 
-A small process stands between the two. When Hookscope ends, however it ends, the pipe to that process
+A small process stands between the two. When Hookscope ends, however it ends, the channel to that process
 closes, and it ends the program.
 """
 
-import multiprocessing
 import signal
+import socket
 import subprocess
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from multiprocessing.connection import _ConnectionBase
-
-    Pipe = _ConnectionBase[object, object]
+from hookscope.ipc.channel import Channel
+from hookscope.ipc.spawn import spawn
 
 _STOP_TIMEOUT = 2
 _MAX_LINE = 16_000
 
 
 class WatchedProgram:
+    """A program that runs under a watchdog process."""
+
     def __init__(self, command: Sequence[str]) -> None:
-        context = multiprocessing.get_context("spawn")
-        self._pipe, far_end = context.Pipe()
-        self._keeper = context.Process(target=_keep, args=(command, far_end), daemon=True)
-        self._keeper.start()
-        self._closing = threading.Lock()
-        far_end.close()
+        self._watchdog, connection = spawn(_run_watchdog, command)
+        self._channel: Channel[str, None] = Channel(connection, str)
 
     def lines(self) -> Iterator[str]:
-        """All that it prints, until it has ended. Read them to the end."""
-        with suppress(EOFError, OSError):
-            while True:
-                yield str(self._pipe.recv())
-        self._keeper.join()
-        with self._closing:
-            self._pipe.close()
+        """Yields each line that the program prints, until it has ended. Read them to the end."""
+        yield from self._channel
+        self._watchdog.join()
+        self._channel.close()
 
     def stop(self) -> None:
-        with self._closing, suppress(OSError):
-            self._pipe.send(None)
+        """Asks the watchdog to end the program, without waiting."""
+        self._channel.close_sending()
 
 
-def _keep(command: Sequence[str], pipe: "Pipe") -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group; the parent decides.
+def _run_watchdog(connection: socket.socket, command: Sequence[str]) -> None:
+    channel: Channel[None, str] = Channel(connection, None)
     try:
         program = subprocess.Popen(
             command,
@@ -55,26 +47,24 @@ def _keep(command: Sequence[str], pipe: "Pipe") -> None:
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
     except OSError as error:
-        pipe.send(f"error: {error.strerror}")
+        channel.send(f"error: {error.strerror}")
         return
     signal.signal(signal.SIGTERM, lambda *_details: program.kill())
 
-    def pass_on_lines() -> None:
+    def relay_output() -> None:
         assert program.stdout is not None
-        with suppress(OSError):
-            while line := program.stdout.readline(_MAX_LINE):
-                pipe.send(line.decode("utf-8", "replace").strip())
+        while line := program.stdout.readline(_MAX_LINE):
+            channel.send(line.decode("utf-8", "replace").strip())
 
-    def end_when_told() -> None:
-        with suppress(EOFError, OSError):
-            pipe.recv()
+    def terminate_on_close() -> None:
+        next(iter(channel), None)  # The parent sends nothing, so this waits for the channel to end.
         program.terminate()  # cloudflared would then wait half a minute for open requests.
         with suppress(subprocess.TimeoutExpired):
             program.wait(_STOP_TIMEOUT)
         program.kill()
 
-    reader = threading.Thread(target=pass_on_lines, daemon=True)
+    reader = threading.Thread(target=relay_output, daemon=True)
     reader.start()
-    threading.Thread(target=end_when_told, daemon=True).start()
+    threading.Thread(target=terminate_on_close, daemon=True).start()
     program.wait()
     reader.join(_STOP_TIMEOUT)

@@ -1,56 +1,51 @@
-"""The writer's view of its listener."""
+"""Starts the listener's process, and talks to it on the writer's behalf."""
 
-import select
 import socket
 from collections.abc import Iterator
-from contextlib import suppress
+from typing import cast
 
-import msgspec
-
+from hookscope.ipc.channel import Channel
+from hookscope.ipc.spawn import spawn
 from hookscope.model.request import Arrival
 from hookscope.model.response import Response
-from hookscope.receiver.children import spawn
-from hookscope.receiver.ipc import LENGTH, Bound, framed
 from hookscope.receiver.limits import Limits
+from hookscope.receiver.listener.messages import BindResult, FromListener, StopListening, ToListener
 
 _STOP_TIMEOUT = 3
-_decode = msgspec.msgpack.Decoder(list[Arrival]).decode
 
 
-def _main(link: socket.socket, lifeline: socket.socket, host: str, port: int, limits: Limits) -> None:
+def _main(connection: socket.socket, host: str, port: int, limits: Limits) -> None:
     from hookscope.receiver.listener.main import listen  # Only this process pays for aiohttp.
 
-    listen(link, lifeline, host, port, limits)
+    listen(connection, host, port, limits)
 
 
 class ListenerProcess:
-    """It ends when the other end of `lifeline` is shut, or when this process dies."""
+    """A running listener. It ends when it is stopped or closed, or when this process dies."""
 
-    def __init__(self, lifeline: socket.socket, host: str, port: int, limits: Limits) -> None:
-        self._link, far_end = socket.socketpair()
-        if self._link.family == socket.AF_INET:  # As on Windows.
-            self._link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        with far_end:
-            self._process = spawn(_main, far_end, lifeline, host, port, limits)
+    def __init__(self, host: str, port: int, limits: Limits) -> None:
+        self._process, connection = spawn(_main, host, port, limits)
+        self._channel: Channel[FromListener, ToListener] = Channel(connection, FromListener)
+        self._messages = iter(self._channel)
 
-    def bound(self) -> Bound | None:
-        """None if it died first."""
-        with suppress(EOFError, ConnectionError):
-            return msgspec.msgpack.decode(self._frame(), type=Bound)
-        return None
+    def wait_for_bind(self) -> BindResult | None:
+        """Returns whether the port could be bound, or None if the listener died first."""
+        return cast(BindResult | None, next(self._messages, None))
 
     def batches(self) -> Iterator[list[Arrival]]:
-        """Until it ends. Each must get `respond`."""
-        with suppress(EOFError, ConnectionError):
-            while True:
-                yield _decode(self._frame())
+        """Yields the batches that follow the bind, until the listener ends. Call `respond` for each."""
+        return cast(Iterator[list[Arrival]], self._messages)
 
     def respond(self, responses: list[Response]) -> None:
-        with suppress(ConnectionError):
-            self._link.sendall(framed(responses))
+        self._channel.send(responses)
+
+    def stop(self) -> None:
+        """Asks the listener to finish its open requests, after which `batches` ends."""
+        self._channel.send(StopListening())
 
     def close(self) -> None:
-        self._link.close()
+        """Closes the channel and waits for the process, which is killed if it does not exit."""
+        self._channel.close()
         self._process.join(_STOP_TIMEOUT)
         self._process.kill()
         self._process.join()
@@ -58,15 +53,3 @@ class ListenerProcess:
     @property
     def exit_code(self) -> int | None:
         return self._process.exitcode
-
-    def _frame(self) -> bytearray:
-        return self._read(*LENGTH.unpack(self._read(LENGTH.size)))
-
-    def _read(self, size: int) -> bytearray:
-        unfilled = memoryview(data := bytearray(size))
-        while unfilled:
-            if select.select([self._link], [], [], 0.25)[0]:  # Windows handles Ctrl+C only between calls.
-                if not (count := self._link.recv_into(unfilled)):
-                    raise EOFError
-                unfilled = unfilled[count:]
-        return data

@@ -10,10 +10,10 @@ from hookscope.model.clock import now_ms
 from hookscope.model.message import MAX_BODY
 from hookscope.model.request import Arrival, Request
 from hookscope.model.response import Response
-from hookscope.receiver.ipc import READ_ON
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.listener.batcher import Batcher, PendingResponse
 from hookscope.receiver.listener.connection import ClientConnection
+from hookscope.receiver.listener.messages import READ_ON
 from hookscope.receiver.listener.prepared import prepared
 from hookscope.receiver.listener.upload import InFlight, Upload, UploadError
 

@@ -26,6 +26,7 @@ _PROBE_TIMEOUT = 10
 
 
 def checked_public_url(url: str) -> str:
+    """Validates a public base URL, and returns it in its normal form."""
     parts = checked_url(url)
     if parts.query or parts.fragment:
         raise HookscopeError(_("Give the URL without a query. Each source's name is added to its end."))
@@ -33,11 +34,11 @@ def checked_public_url(url: str) -> str:
 
 
 def probe_public_url(workspace: Workspace, url: str) -> None:
-    """Raises unless a request sent to the URL turns up in this log. The request is then deleted."""
+    """Sends a request to the URL, and raises unless it reaches this log. It is then deleted."""
     nonce, after = f"hookscope-probe-{secrets.token_hex(12)}", newest_id(workspace)
-    with new_client(_PROBE_TIMEOUT) as sender:
+    with new_client(_PROBE_TIMEOUT) as client:
         request = Request("GET", b"/", ((b"User-Agent", b"Hookscope"),), b"")
-        response = sender.send(request, f"{url}/{nonce}")
+        response = client.send(request, f"{url}/{nonce}")
     arrived = find_deliveries(workspace, Query(f"source:inbox {nonce}"), after=after)
     if arrived:
         targets = [each.target for each in stream_deliveries(workspace, arrived)]
@@ -59,7 +60,7 @@ def probe_public_url(workspace: Workspace, url: str) -> None:
 
 
 class PublicUrlMonitor:
-    """One public URL, from a tunnel that it starts or from the user. `report` is called on its own thread."""
+    """Keeps checking a public URL, a tunnel's or the user's. `report` is called on a background thread."""
 
     def __init__(
         self,
@@ -72,88 +73,89 @@ class PublicUrlMonitor:
     ) -> None:
         """`start` names either an agent or a URL."""
         self._workspace, self._report, self._timings, self._state = workspace, report, timings, start
-        self._over, self._hurry = threading.Event(), threading.Event()
+        self._stopped, self._check_requested = threading.Event(), threading.Event()
         self._tunnel: Tunnel | None = None
-        self._launching = threading.Lock()
+        self._tunnel_lock = threading.Lock()
         threading.Thread(target=self._run, args=[local_url, replaces], name="public-url", daemon=True).start()
 
     def check_now(self) -> None:
-        self._hurry.set()
+        self._check_requested.set()
 
     def stop(self) -> None:
-        """Returns once the tunnel has ended."""
-        self._over.set()
-        with self._launching:
+        """Stops checking, and waits until the tunnel has ended."""
+        self._stopped.set()
+        with self._tunnel_lock:
             if self._tunnel:
                 self._tunnel.stop()
 
     def _run(self, local_url: str, replaces: "PublicUrlMonitor | None") -> None:
         try:
-            with self._launching:
+            with self._tunnel_lock:
                 if replaces:  # ngrok gives an account's domain to one agent at a time.
                     replaces.stop()
-                if self._state.agent and not self._over.is_set():
+                if self._state.agent and not self._stopped.is_set():
                     self._tunnel = AGENTS[self._state.agent](local_url)
-            if url := self._state.url or self._await_url():
-                self._watch(url)
+            if url := self._state.url or self._wait_for_url():
+                self._monitor(url)
         except HookscopeError as error:
-            self._tell(PublicUrlPhase.DEAD, self._state.url, str(error))
+            self._set_state(PublicUrlPhase.DEAD, self._state.url, str(error))
         finally:
             self.stop()
 
-    def _await_url(self) -> str | None:
+    def _wait_for_url(self) -> str | None:
         deadline = time.monotonic() + self._timings.start_timeout
-        while self._tunnel and self._goes_on():
+        while self._tunnel and self._wait_tick():
             if (url := self._tunnel.url()) and self._tunnel.connected():
                 return checked_public_url(url)
             if time.monotonic() > deadline:
                 raise self._failure(_("{agent} did not connect in time."))
         return None
 
-    def _watch(self, url: str) -> None:
-        self._tell(PublicUrlPhase.PROVING, url)
+    def _monitor(self, url: str) -> None:
+        self._set_state(PublicUrlPhase.PROVING, url)
         timings, tunnel = self._timings, self._tunnel
-        excused_until = time.monotonic() + (timings.dns_timeout if tunnel else 0)
-        next_proof = next_question = 0.0
+        grace_until = time.monotonic() + (timings.dns_timeout if tunnel else 0)
+        next_probe = next_agent_check = 0.0
         pause = timings.retry_every
-        while self._goes_on():
+        while self._wait_tick():
             now = time.monotonic()
-            if tunnel and self._state.phase is PublicUrlPhase.READY and now >= next_question:
-                next_question = now + timings.ask_agent_every
-                next_proof = next_proof if tunnel.connected() else now
-            if now < next_proof and not self._hurry.is_set():
+            if tunnel and self._state.phase is PublicUrlPhase.READY and now >= next_agent_check:
+                next_agent_check = now + timings.ask_agent_every
+                next_probe = next_probe if tunnel.connected() else now
+            if now < next_probe and not self._check_requested.is_set():
                 continue
-            self._hurry.clear()
+            self._check_requested.clear()
             try:
                 probe_public_url(self._workspace, url)
             except HookscopeError as error:
-                self._tell(
-                    PublicUrlPhase.PROVING if now < excused_until else PublicUrlPhase.UNREACHABLE,
+                self._set_state(
+                    PublicUrlPhase.PROVING if now < grace_until else PublicUrlPhase.UNREACHABLE,
                     url,
                     str(error),
                 )
-                next_proof = time.monotonic() + pause
-                if now >= excused_until:
+                next_probe = time.monotonic() + pause
+                if now >= grace_until:
                     pause = min(2 * pause, timings.probe_every)
             else:
-                self._tell(PublicUrlPhase.READY, url)
-                excused_until, next_proof, pause = 0, now + timings.probe_every, timings.retry_every
+                self._set_state(PublicUrlPhase.READY, url)
+                grace_until, next_probe, pause = 0, now + timings.probe_every, timings.retry_every
 
-    def _goes_on(self) -> bool:
-        if self._over.wait(self._timings.tick):
+    def _wait_tick(self) -> bool:
+        """Waits one tick. Returns False if the monitor was stopped, and raises if the tunnel has died."""
+        if self._stopped.wait(self._timings.tick):
             return False
         if self._tunnel and not self._tunnel.alive:
             raise self._failure(_("{agent} has stopped."))
         return True
 
     def _failure(self, sentence: str) -> HookscopeError:
-        words = [sentence.format(agent=self._state.agent)]
-        if self._tunnel and (said := self._tunnel.last_words):
-            words.append(_("It said: “{words}”.").format(words=said.rstrip(".")))
-        return HookscopeError(" ".join(words))
+        sentences = [sentence.format(agent=self._state.agent)]
+        if self._tunnel and (output := self._tunnel.last_error):
+            sentences.append(_("It said: “{words}”.").format(words=output.rstrip(".")))
+        return HookscopeError(" ".join(sentences))
 
-    def _tell(self, phase: PublicUrlPhase, url: str | None, problem: str | None = None) -> None:
+    def _set_state(self, phase: PublicUrlPhase, url: str | None, problem: str | None = None) -> None:
         state = PublicUrlState(phase, url, self._state.agent, problem)
-        if state != self._state and not self._over.is_set():
+        if state != self._state and not self._stopped.is_set():
             self._state = state
             self._report(state)

@@ -13,6 +13,7 @@ MAX_DELAY = 300
 
 
 def checked_rule(rule: ReplyRule) -> ReplyRule:
+    """Returns the rule, or raises if it does nothing or a value is out of range."""
     if rule.status is None and not rule.delay:
         raise HookscopeError(_("A rule needs a status to answer, or a time to wait."))
     if not 200 <= (rule.status or 200) <= 599 or rule.status == 0:
@@ -43,6 +44,7 @@ def describe_rule(source: str, rule: ReplyRule, profile: Profile | None) -> str:
 
 
 def disabling_warning(profile: Profile | None) -> str | None:
+    """Returns a warning if the vendor disables endpoints that keep failing."""
     if profile is None or profile.transport.disables_after is None:
         return None
     return _("{vendor} disables an endpoint for good after {count} exhausted deliveries in a row.").format(
@@ -51,14 +53,14 @@ def disabling_warning(profile: Profile | None) -> str | None:
 
 
 def next_try_after(inspection: Inspection) -> str | None:
-    """Only where the vendor numbers its attempts: one delivery alone cannot tell its place."""
+    """Describes the retry that follows a delivery, if the vendor numbers its attempts."""
     profile = inspection.profile
     attempt = profile and attempt_number(profile.transport, inspection.arrival.request, 0)
     return next_try(profile, inspection.delivery, attempt) if attempt else None
 
 
 def next_try(profile: Profile | None, delivery: Delivery, attempt: int) -> str | None:
-    """What the vendor's own rules say follows a delivery that was not accepted."""
+    """Describes what the vendor's retry schedule says follows a delivery that was not accepted."""
     if profile is None or delivery.answered or delivery.status is None:
         return None
     transport = profile.transport

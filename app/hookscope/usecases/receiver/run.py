@@ -1,4 +1,4 @@
-"""Running the receiver, with the work that goes on beside it."""
+"""Runs the receiver together with its background work."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -18,12 +18,13 @@ from hookscope.usecases.workspace import Workspace
 def receiver_for(
     workspace: Workspace, report: Callable[[Report], None], limits: Limits | None = None
 ) -> Receiver:
-    beside = partial(_beside, workspace)
-    return Receiver(workspace.log, workspace.vault, workspace.vendors, report, limits or Limits(), beside)
+    """Builds the workspace's receiver, without starting it."""
+    work = partial(_background_work, workspace)
+    return Receiver(workspace.log, workspace.vault, workspace.vendors, report, limits or Limits(), work)
 
 
 def serve_parent(workspace: Workspace, host: str, port: int, parent: Parent) -> None:
-    """The whole life of the window's child process."""
+    """Runs a receiver in the window's child process, and sends its reports to the window."""
     try:
         receiver = receiver_for(workspace, parent.report)
         parent.serve(receiver.apply, receiver.stop)
@@ -35,20 +36,21 @@ def serve_parent(workspace: Workspace, host: str, port: int, parent: Parent) -> 
 
 
 @contextmanager
-def _beside(workspace: Workspace, listening: Listening) -> Iterator[None]:
-    over = threading.Event()
+def _background_work(workspace: Workspace, listening: Listening) -> Iterator[None]:
+    """Runs the forwarder and the start-up re-verification while the receiver listens."""
+    stopped = threading.Event()
 
-    def until_over(done: int, total: int) -> None:
-        if over.is_set():
+    def cancel_if_stopped(done: int, total: int) -> None:
+        if stopped.is_set():
             raise Cancelled
 
-    def catch_up() -> None:
+    def reverify() -> None:
         with suppress(Cancelled, HookscopeError):  # The next start takes up what is left.
-            reverify_at_start(workspace, until_over)
+            reverify_at_start(workspace, cancel_if_stopped)
 
-    threading.Thread(target=catch_up, name="catch-up", daemon=True).start()
+    threading.Thread(target=reverify, name="reverify", daemon=True).start()
     try:
         with run_forwarder(workspace):
             yield
     finally:
-        over.set()
+        stopped.set()

@@ -1,4 +1,4 @@
-"""The window's hold on its receiver, which runs in a child process."""
+"""Controls the window's receiver, which runs in a child process."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,19 +11,19 @@ from hookscope.usecases.receiver.run import serve_parent
 from hookscope.usecases.workspace import Folders, Workspace
 
 
-def _child(folders: Folders, host: str, port: int, language: str, parent: "Parent") -> None:
+def _child_main(folders: Folders, host: str, port: int, language: str, parent: Parent) -> None:
     i18n.set_language(language)
     serve_parent(Workspace(folders), host, port, parent)
 
 
 class Supervisor:
-    """`report` is called on a thread of its own."""
+    """Starts, configures and stops the receiver. `report` is called on a background thread."""
 
     def __init__(self, workspace: Workspace, report: Callable[[Report], None]) -> None:
         self._workspace, self._report = workspace, report
         self._process: ReceiverProcess | None = None
         self.rules: dict[str, ReplyRule] = {}
-        workspace.vault.on_held = self._tell
+        workspace.vault.on_held = self._send_config
 
     @property
     def pid(self) -> int | None:
@@ -31,7 +31,7 @@ class Supervisor:
 
     def start(self, host: str, port: int) -> None:
         self.stop()
-        main = partial(_child, self._workspace.folders, host, port, i18n.current_language())
+        main = partial(_child_main, self._workspace.folders, host, port, i18n.current_language())
         self._process = ReceiverProcess(main, self._config(), self._report)
 
     def stop(self) -> None:
@@ -40,14 +40,14 @@ class Supervisor:
             process.stop()
 
     def set_rule(self, source: str, rule: ReplyRule | None) -> None:
-        """Returns once the receiver follows it."""
+        """Sets or clears a source's reply rule, and waits until the receiver has applied it."""
         others = {name: each for name, each in self.rules.items() if name != source}
         self.rules = {**others, source: rule} if rule else others
-        self._tell()
+        self._send_config()
 
     def _config(self) -> RuntimeConfig:
         return RuntimeConfig(dict(self._workspace.vault.memory), self.rules)
 
-    def _tell(self) -> None:
+    def _send_config(self) -> None:
         if self._process:
-            self._process.tell(self._config())
+            self._process.configure(self._config())
