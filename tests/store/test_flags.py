@@ -70,7 +70,7 @@ def test_flags_match_the_model_through_arrivals_deletions_and_new_verdicts(works
     for _round in range(3):
         with log.writing() as db:
             rows = []
-            for _arrival in range(25):
+            for _arrival in range(chance.choice([10, 25, 70])):
                 verification, body = random_verification(chance), chance.choice([b"a", b"a", b"b"])
                 answer = chance.choice([(204, True)] * 3 + [(503, False)])
                 arrival = Arrival(Request("POST", b"/", (), body), 0)
@@ -85,6 +85,17 @@ def test_flags_match_the_model_through_arrivals_deletions_and_new_verdicts(works
         tests |= {number: verification.envelope.test for number, verification in revised.items()}
         flags.settle(log)
         check(workspace, tests)
+
+
+def test_the_id_of_a_deleted_delivery_is_not_given_out_again(workspace):
+    arrival = Arrival(Request("POST", b"/", (), b""), 0)
+    row = deliveries.new_row("s", arrival, random_verification(random.Random(0)), 204, True, False)
+    with workspace.log.writing() as db:
+        deliveries.append_all(db.conn, [row, row])
+    deliveries.delete(workspace.log, [2])
+    with workspace.log.writing() as db:
+        deliveries.append_all(db.conn, [row])
+    assert [each.id for each in logged(workspace)] == [1, 3]
 
 
 def check(workspace, tests):

@@ -18,17 +18,17 @@ class Count(Struct, frozen=True):
 
 
 class ChangeCounters(Struct, frozen=True):
-    """Differs from the last one whenever a view of the log is out of date."""
+    """Counters of the log's changes. A view is out of date when they differ from those it last saw."""
 
     newest_id: int
     settings: int
     edits: int
     refused: int
     replies: int
-    """Grows with handlers' replies and the forwarding queue, which change no verdict or flag."""
+    """Counts changes to send attempts and the forwarding queue, which alter no verdict or flag."""
 
     def edits_for(self, filter_text: str) -> int:
-        """Grows whenever an old delivery may have come to match this filter, or ceased to."""
+        """Return a number that grows whenever an old delivery may start or stop matching this filter."""
         return self.edits + self.replies * asks_about_sending(filter_text)
 
 
@@ -43,7 +43,7 @@ def change_counters(log: Log) -> ChangeCounters:
 
 
 def unsigned_bytes(log: Log) -> int:
-    """About how much disk is taken by received requests that a stranger could have sent."""
+    """Estimate the disk space taken by received requests that a stranger could have sent."""
     return int(
         log.value(
             f"SELECT total(size + count * {_ROW_OVERHEAD}) FROM tallies "

@@ -8,7 +8,8 @@ import weakref
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,8 +17,8 @@ import msgspec
 
 from hookscope.i18n import _
 from hookscope.model.progress import Progress, no_progress
+from hookscope.model.verdict import PASSING
 from hookscope.store.errors import LogBusy, LogError, explained
-from hookscope.store.flag_rules import flag_rules
 from hookscope.store.schema import MIGRATIONS, migrate
 
 if TYPE_CHECKING:
@@ -25,35 +26,42 @@ if TYPE_CHECKING:
 
 Parameters = Sequence[object] | Mapping[str, object]
 
-_CHUNK = 500
-_DECODED_AT_ONCE = 1 << 18
-_TIMEOUT = 10
+PASSING_VERDICTS = "(" + ", ".join(f"'{verdict}'" for verdict in sorted(PASSING)) + ")"
+"""The passing verdicts, as the right side of an SQL `IN`."""
+
+_IDS_PER_TRANSACTION = 500
+_MAX_STATEMENT_ROWS = 64
+_CHARACTERS_PER_DECODE = 1 << 18
+_LOCK_TIMEOUT = 10
 """Seconds to wait for a lock."""
-_SETTINGS = """
+_PRAGMAS = """
     PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"""
 
 
-class _Own:
+class _ThreadConnection:
     """One thread's connection, closed when the thread ends."""
 
     def __init__(self, path: Path) -> None:
         self.connection = sqlite3.connect(
-            path, timeout=_TIMEOUT, isolation_level=None, check_same_thread=False
+            path, timeout=_LOCK_TIMEOUT, isolation_level=None, check_same_thread=False
         )
         # A connection refers to itself, so it would stay open until the cycle collector came by.
         weakref.finalize(self, self.connection.close).atexit = False
-        self.connection.executescript(_SETTINGS)
+        self.connection.executescript(_PRAGMAS)
 
     @cached_property
     def db(self) -> "Database":
-        from sqlite_utils import Database  # A third of a command's start, and reading needs none of it.
+        # This import is a third of a short command's time. So the reads that `log`, `show`, `timeline`,
+        # `wait` and the window make, those of settings included, stay on sqlite3.
+        from sqlite_utils import Database
 
-        self.connection.executescript(f"PRAGMA temp_store = MEMORY; {flag_rules()}")
+        # Random ids touch index pages all over, and the default cache of 2 MiB would read them in again.
+        self.connection.executescript("PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8192")
         return Database(self.connection, execute_plugins=False)
 
 
 class Log:
-    """May be shared between threads: each gets a connection of its own."""
+    """The open log file. Threads may share it: each gets a connection of its own."""
 
     def __init__(self, folder: Path, migrations: Path = MIGRATIONS) -> None:
         self.path = folder / "log.sqlite3"
@@ -69,14 +77,14 @@ class Log:
 
     @property
     def connection(self) -> sqlite3.Connection:
-        return self._own().connection
+        return self._thread_connection().connection
 
     @property
     def db(self) -> "Database":
-        return self._own().db
+        return self._thread_connection().db
 
     def check_in_place(self) -> None:
-        """SQLite goes on writing to a file that has been deleted, and reports success."""
+        """Raise `LogError` if the file was moved or deleted: SQLite would write on, and report success."""
         with suppress(FileNotFoundError):
             if os.path.samestat(self._file, self.path.stat()):
                 return
@@ -85,15 +93,15 @@ class Log:
 
     def disconnect(self) -> None:
         """Close this thread's connection. The next use opens a new one."""
-        if own := self._thread.__dict__.pop("own", None):
-            own.connection.close()
+        if current := self._thread.__dict__.pop("current", None):
+            current.connection.close()
 
-    def _own(self) -> _Own:
-        own: _Own | None = getattr(self._thread, "own", None)
-        if own is None:
+    def _thread_connection(self) -> _ThreadConnection:
+        current: _ThreadConnection | None = getattr(self._thread, "current", None)
+        if current is None:
             self.check_in_place()
-            own = self._thread.own = _Own(self.path)
-        return own
+            current = self._thread.current = _ThreadConnection(self.path)
+        return current
 
     def explained(self) -> AbstractContextManager[None]:
         return explained(self.path)
@@ -103,7 +111,7 @@ class Log:
             return self.connection.execute(sql, parameters).fetchall()
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
-        """The first column of the first row, or None."""
+        """Return the first column of the first row, or None."""
         rows = self.rows(sql, parameters)
         return rows[0][0] if rows else None
 
@@ -114,8 +122,8 @@ class Log:
             return [dict(zip(names, row, strict=True)) for row in cursor]
 
     @contextmanager
-    def writing(self, timeout: float = _TIMEOUT) -> Iterator["Database"]:
-        """A transaction, or part of the one that is open. It takes the write lock before it reads."""
+    def writing(self, timeout: float = _LOCK_TIMEOUT) -> Iterator["Database"]:
+        """Open a transaction, or join the one that is open. It takes the write lock before it reads."""
         with self.explained():
             db = self.db
             if db.conn.in_transaction:
@@ -126,7 +134,10 @@ class Log:
                 yield db
 
     def _take_lock(self, connection: sqlite3.Connection, timeout: float) -> None:
-        """SQLite waits ever longer between its own tries, and would miss a busy receiver's short gaps."""
+        """Begin a write transaction, trying every few milliseconds until `timeout`.
+
+        SQLite waits ever longer between its own tries, and would miss a busy receiver's short gaps.
+        """
         deadline = time.monotonic() + timeout
         connection.execute("PRAGMA busy_timeout = 3")
         try:
@@ -134,11 +145,11 @@ class Log:
                 with suppress(LogBusy) if time.monotonic() < deadline else nullcontext(), self.explained():
                     connection.execute("BEGIN IMMEDIATE")
         finally:
-            connection.execute(f"PRAGMA busy_timeout = {_TIMEOUT * 1000}")
+            connection.execute(f"PRAGMA busy_timeout = {_LOCK_TIMEOUT * 1000}")
 
     @contextmanager
     def cancellable(self, progress: Progress) -> Iterator[None]:
-        """Queries inside end with `Cancelled` as soon as `progress` raises."""
+        """Make the queries inside end with `Cancelled` as soon as `progress` raises."""
         with self.explained():
             connection = self.connection
         connection.set_progress_handler(lambda: progress(0, 0), 200_000)
@@ -150,24 +161,49 @@ class Log:
 
 def in_chunks(ids: Sequence[int], progress: Progress = no_progress) -> Iterator[Sequence[int]]:
     """Split a long change into short transactions, with a pause for the receiver to get the lock."""
-    for start in range(0, len(ids), _CHUNK):
+    for start in range(0, len(ids), _IDS_PER_TRANSACTION):
         progress(start, len(ids))
         if start:
             time.sleep(0.003)
-        yield ids[start : start + _CHUNK]
+        yield ids[start : start + _IDS_PER_TRANSACTION]
 
 
 def sql_in(ids: Sequence[int]) -> str:
-    """The right side of an SQL `IN`."""
+    """Format ids as the right side of an SQL `IN`."""
     return f"({','.join(str(int(each)) for each in ids)})"
 
 
+def execute_with_values(
+    connection: sqlite3.Connection, sql: str, rows: Sequence[Sequence[object]]
+) -> list[Any]:
+    """Run `sql` with many rows in place of `{values}`, and return what it selects.
+
+    Each statement takes a power of two of the rows, so that few shapes arise and all stay compiled.
+    """
+    selected, start = [], 0
+    while remaining := len(rows) - start:
+        count = min(_MAX_STATEMENT_ROWS, 1 << (remaining.bit_length() - 1))
+        values = chain.from_iterable(rows[start : start + count])
+        statement = _with_placeholders(sql, count, len(rows[0]))
+        selected += connection.execute(statement, list(values)).fetchall()
+        start += count
+    return selected
+
+
+@cache
+def _with_placeholders(sql: str, rows: int, columns: int) -> str:
+    return sql.format(values=", ".join([f"({', '.join('?' * columns)})"] * rows))
+
+
 def select_ids(log: Log, sql: str, parameters: Parameters = ()) -> "array[int]":
-    """SQLite joins the ids itself: a million rows fetched one by one would hold up the window's thread."""
+    """Return the `id` column of a query as a compact array.
+
+    SQLite joins the ids itself: a million rows fetched one by one would hold up the window's thread.
+    """
     joined: str = log.value(f"SELECT group_concat(id) FROM ({sql})", parameters) or ""
     ids, start = array("q"), 0
     while start < len(joined):
-        end = joined.find(",", start + _DECODED_AT_ONCE)
+        end = joined.find(",", start + _CHARACTERS_PER_DECODE)
         end = len(joined) if end < 0 else end
         ids.extend(msgspec.json.decode(f"[{joined[start:end]}]"))
         start = end + 1

@@ -2,82 +2,113 @@
 
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
-from operator import itemgetter
 from typing import Any
 
-import msgspec
-from msgspec.structs import replace
+from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 from hookscope.model.delivery import Delivery, Verification
 from hookscope.model.message import header_block, parse_header_block
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.request import Arrival, Request
 from hookscope.model.verdict import Verdict
-from hookscope.store.database import Log, in_chunks, sql_in
-from hookscope.store.flag_rules import COLUMNS
-from hookscope.store.flags import flag_again, settle
+from hookscope.store.database import Log, execute_with_values, in_chunks, sql_in
+from hookscope.store.flag_history import FACT_COLUMNS, Facts
+from hookscope.store.flags import FlagColumns, flag_again, flag_batch, settle
 from hookscope.text import visible
 
-_JUDGED = "vendor, verdict, secret_id, event_id, event_type, document_id, order_text, order_value, test"
-_NEW_ROW = f"(NULL{', ?' * (len(COLUMNS) - 1)})"
-_ROWS_A_STATEMENT = 64
-_BYTES_A_STATEMENT = 4 << 20
-_size_of = itemgetter(COLUMNS.index("size") - 1)  # A new row has no id.
-_COLUMNS = ", ".join(Delivery.__struct_fields__).replace("flag_bits", "flags")
+_VERIFICATION_COLUMNS = (
+    "vendor, verdict, secret_id, event_id, event_type, document_id, order_text, order_value, test"
+)
+_DELIVERY_COLUMNS = ", ".join(Delivery.__struct_fields__).replace("flag_bits", "flags")
+_DETAIL_COLUMNS = "received_at, method, size, status, ruled, secret_id, event_type, order_text"
+_INSERT_DELIVERIES = (
+    f"INSERT INTO deliveries ({FACT_COLUMNS}, {_DETAIL_COLUMNS}, {', '.join(FlagColumns._fields)}) "
+    "VALUES {values}"
+)
+_INSERT_REQUESTS = "INSERT INTO requests (id, cut, timed, lossy, target, headers, body) VALUES {values}"
+_MAX_STATEMENT_BYTES = 4 << 20
 
-NewRow = tuple[Any, ...]
-"""A delivery, ready to be added."""
+
+class NewRow(Struct, frozen=True, gc=False):
+    """A delivery that is ready to be added, but has no id or flags yet."""
+
+    facts: Facts
+    details: tuple[object, ...]
+    """The values of `_DETAIL_COLUMNS`."""
+    request: tuple[object, ...]
+    """Its row of `requests`, between the id and the body."""
+    body: bytes
+    size: int
 
 
-def _judged(verification: Verification) -> tuple[object, ...]:
+def _verification_values(verification: Verification) -> tuple[object, ...]:
     return (
         verification.vendor,
         verification.verdict.value,
         verification.secret_id,
-        *msgspec.structs.astuple(verification.envelope),
+        *astuple(verification.envelope),
     )
 
 
 def new_row(
     source: str, arrival: Arrival, verification: Verification, status: int | None, answered: bool, ruled: bool
 ) -> NewRow:
-    """A delivery as `append_all` takes it. The last three arguments are those fields of `Delivery`.
+    """Prepare a delivery for `append_all`. The last three arguments are those fields of `Delivery`.
 
     The plus signs make plain integers of booleans, which `sqlite3` binds several times as fast.
     """
     request, envelope = arrival.request, verification.envelope
     headers = header_block(request.headers)
     size = len(request.target) + len(headers) + len(request.body)
-    return (
-        arrival.received_at, source, request.method, size, status, +answered, +ruled,
-        verification.vendor, str(verification.verdict), verification.secret_id,
-        envelope.event_id, envelope.event_type, envelope.document_id, envelope.order_text,
-        envelope.order_value, +envelope.test,
-        +arrival.cut, +arrival.timed, +arrival.lossy, request.target, headers, request.body,
+    facts = Facts(
+        0, source, verification.vendor, str(verification.verdict), +answered,
+        envelope.event_id, envelope.document_id, envelope.order_value, +envelope.test,
     )  # fmt: skip
+    details = (
+        arrival.received_at, request.method, size, status, +ruled,
+        verification.secret_id, envelope.event_type, envelope.order_text,
+    )  # fmt: skip
+    stored_request = (+arrival.cut, +arrival.timed, +arrival.lossy, request.target, headers)
+    return NewRow(facts, details, stored_request, request.body, size)
 
 
 def append_all(connection: sqlite3.Connection, rows: Sequence[NewRow]) -> None:
     """Flag deliveries and add them in order, inside the caller's transaction. Their ids are consecutive."""
-    small = sum(map(_size_of, rows)) <= _BYTES_A_STATEMENT
-    step = _ROWS_A_STATEMENT if small else 1  # SQLite holds several copies of a statement's values.
-    for start in range(0, len(rows), step):
-        some = rows[start : start + step]
-        values = ", ".join([_NEW_ROW] * len(some))
-        connection.execute(f"INSERT INTO flagging VALUES {values}", list(chain.from_iterable(some)))
+    if not rows:
+        return
+    # The sequence, unlike max(id), never gives out the id of a deleted delivery again.
+    (next_id,) = connection.execute(
+        "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'deliveries'"
+    ).fetchone()
+    numbered = list(enumerate(rows, next_id))
+    batch = [replace(row.facts, id=new_id) for new_id, row in numbered]
+    flagged = flag_batch(connection, batch, {new_id: row.body for new_id, row in numbered})
+    deliveries = [
+        (*astuple(facts), *row.details, flags, first_id, repeat_of, late_after, +leads)
+        for facts, row, (flags, first_id, repeat_of, late_after, leads) in zip(
+            batch, rows, flagged, strict=True
+        )
+    ]
+    execute_with_values(connection, _INSERT_DELIVERIES, deliveries)
+    requests = [(new_id, *row.request, row.body) for new_id, row in numbered]
+    if sum(row.size for row in rows) <= _MAX_STATEMENT_BYTES:
+        execute_with_values(connection, _INSERT_REQUESTS, requests)
+    else:  # SQLite holds several copies of a statement's values.
+        for request in requests:
+            execute_with_values(connection, _INSERT_REQUESTS, [request])
 
 
 def update_verifications(log: Log, source: str, verifications: Mapping[int, Verification]) -> None:
-    """Store new judgements, and move the rows to `source`. The caller settles the flags afterwards."""
-    columns, values = f"(source, {_JUDGED})", f"({', '.join(f'?{n}' for n in range(2, 12))})"
+    """Store new verifications, and move the rows to `source`. The caller settles the flags afterwards."""
+    columns, values = f"(source, {_VERIFICATION_COLUMNS})", f"({', '.join(f'?{n}' for n in range(2, 12))})"
     with log.writing() as db:
         revised = [
             delivery_id
             for delivery_id, verification in verifications.items()
             if db.execute(
                 f"UPDATE deliveries SET {columns} = {values} WHERE id = ?1 AND {columns} IS NOT {values}",
-                (delivery_id, source, *_judged(verification)),
+                (delivery_id, source, *_verification_values(verification)),
             ).rowcount
         ]
         flag_again(log, f"id IN {sql_in(revised)}")  # Settling misses a row with no event and no document.
@@ -103,14 +134,16 @@ def delete(log: Log, ids: Sequence[int], progress: Progress = no_progress) -> No
 
 
 def read(log: Log, ids: Sequence[int]) -> list[Delivery]:
-    """Those that still exist, in the order asked for."""
-    rows = log.rows(f"SELECT {_COLUMNS} FROM deliveries JOIN requests USING (id) WHERE id IN {sql_in(ids)}")
-    found = {row[0]: _delivery(*row) for row in rows}
+    """Return the deliveries with these ids that still exist, in the order asked for."""
+    rows = log.rows(
+        f"SELECT {_DELIVERY_COLUMNS} FROM deliveries JOIN requests USING (id) WHERE id IN {sql_in(ids)}"
+    )
+    found = {row[0]: _delivery_from_row(*row) for row in rows}
     return [found[each] for each in ids if each in found]
 
 
-def _delivery(*columns: Any) -> Delivery:
-    """SQLite has no booleans or enums, and the target is bytes."""
+def _delivery_from_row(*columns: Any) -> Delivery:
+    """Build a `Delivery` from a row, which has no booleans or enums, and holds the target as bytes."""
     raw = Delivery(*columns)
     return replace(
         raw,
@@ -131,28 +164,28 @@ def stream(log: Log, ids: Sequence[int], progress: Progress = no_progress) -> It
 def with_arrivals(
     log: Log, ids: Sequence[int], progress: Progress = no_progress
 ) -> Iterator[tuple[Delivery, Arrival]]:
-    """Holds one body at a time, however many there are."""
+    """Yield each delivery with its request, holding only one body in memory at a time."""
     for delivery in stream(log, ids, progress):
         sql = "SELECT target, headers, body, cut, timed, lossy FROM requests WHERE id = ?"
-        for target, headers, body, *known in log.rows(sql, [delivery.id]):
+        for target, headers, body, *capture_marks in log.rows(sql, [delivery.id]):
             request = Request(delivery.method, target, parse_header_block(headers), body)
-            yield delivery, Arrival(request, delivery.received_at, *map(bool, known))
+            yield delivery, Arrival(request, delivery.received_at, *map(bool, capture_marks))
 
 
 def repeat_counts(log: Log, ids: Sequence[int]) -> dict[int, int]:
-    """How many repeats each of these first deliveries has."""
+    """Count the repeats of each of these first deliveries."""
     return dict(
         log.rows(f"SELECT first_id, count(*) FROM deliveries WHERE first_id IN {sql_in(ids)} GROUP BY 1")
     )
 
 
-def attempts_so_far(log: Log, source: str, event_id: str | None, verdict: Verdict, most: int) -> int:
-    """Earlier deliveries of this event with this verdict, counted up to `most`."""
+def attempts_so_far(log: Log, source: str, event_id: str | None, verdict: Verdict, limit: int) -> int:
+    """Count the stored deliveries of this event with this verdict, up to `limit`."""
     return int(
         log.value(
             "SELECT count(*) FROM (SELECT 1 FROM deliveries INDEXED BY deliveries_by_event "
             "WHERE event_id = ? AND source = ? AND verdict = ? LIMIT ?)",
-            [event_id, source, verdict.value, most],
+            [event_id, source, verdict.value, limit],
         )
     )
 

@@ -12,7 +12,7 @@ _DAMAGED = N_(
     "The log {path} is damaged, and has been left as it is. Restore a backup, or move it aside to start anew."
 )
 _NO_ACCESS = N_("The log {path} cannot be written. Check the permissions of the file and its folder.")
-_SENTENCES = {
+_MESSAGES = {
     sqlite3.SQLITE_BUSY: N_("Another program holds a lock on the log {path}. Close that program."),
     sqlite3.SQLITE_FULL: N_("The disk that holds the log {path} is full. Free some space."),
     sqlite3.SQLITE_IOERR: N_("The log {path} cannot be written. Its disk may be full or failing."),
@@ -41,10 +41,10 @@ def explained(path: Path) -> Iterator[None]:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_INTERRUPT:
             raise Cancelled from None
-        if code not in _SENTENCES:
+        if code not in _MESSAGES:
             raise
         kind = LogBusy if code == sqlite3.SQLITE_BUSY else LogError
-        raise kind(_(_SENTENCES[code]).format(path=path)) from error
+        raise kind(_(_MESSAGES[code]).format(path=path)) from error
     except OSError as error:
         raise LogError(
             _("The log {path} cannot be opened: {reason}.").format(path=path, reason=error.strerror)

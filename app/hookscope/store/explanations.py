@@ -1,4 +1,4 @@
-"""What explaining needs of the log: causes that could not be found again, and an event's other arrivals."""
+"""What diagnosis needs of the log: causes that cannot be found again, and an event's other deliveries."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from hookscope.store.database import Log, sql_in
 
 
 def record(log: Log, delivery_id: int, explanation: Explanation) -> None:
-    """For causes found with a secret that was typed, or is a colleague's. A new verdict discards them."""
+    """Store causes that were found with a typed secret, or a colleague's. A new verdict discards them."""
     if explanation == Explanation():
         return
     with log.writing() as db:
@@ -32,7 +32,7 @@ def of_delivery(log: Log, delivery_id: int) -> Explanation | None:
 
 
 def verified_under_others(log: Log, delivery: Delivery, secret_id: int | None) -> list[Delivery]:
-    """The nearest few deliveries of the same event that another secret than this one verified."""
+    """Return the nearest few deliveries of the same event that a different secret verified."""
     rows = log.rows(
         "SELECT id FROM deliveries INDEXED BY deliveries_by_event WHERE event_id = ? AND vendor = ? "
         "AND verdict = 'verified' AND secret_id != ? ORDER BY abs(id - ?) LIMIT 20",

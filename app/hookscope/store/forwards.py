@@ -8,8 +8,10 @@ from hookscope.model.verdict import Flag, Verdict
 from hookscope.store import send_attempts
 from hookscope.store.database import Log, select_ids
 
-_AT_ONCE = 200
-_SENT_ON = ", ".join(f"'{state}'" for state in (ForwardState.DUE, ForwardState.ACCEPTED, ForwardState.FAILED))
+_BATCH_SIZE = 200
+_FORWARDED_STATES = ", ".join(
+    f"'{state}'" for state in (ForwardState.DUE, ForwardState.ACCEPTED, ForwardState.FAILED)
+)
 _UNCONSIDERED = "source = ?1 AND id <= ?2 AND id > (SELECT after_id FROM forward_cursors WHERE source = ?1)"
 
 
@@ -23,19 +25,20 @@ class Candidate(NamedTuple):
 
 
 def mark(log: Log) -> str:
+    """Return the random value that this log's forwards carry, so that one which comes back is known."""
     return str(log.value("SELECT mark FROM forward_mark"))
 
 
 def consider_new(
     log: Log, source: str, up_to: int, decide: Callable[[Candidate], ForwardState | None]
 ) -> bool:
-    """Put the next few of a source's deliveries to `decide`, each once. Returns whether there were any."""
+    """Pass a source's next few deliveries to `decide`, each once, and return whether there were any."""
     if not log.value(f"SELECT 1 FROM deliveries WHERE {_UNCONSIDERED} LIMIT 1", [source, up_to]):
         return False
     with log.writing() as db:
         rows = log.rows(
             "SELECT id, verdict, flags, event_id, instr(headers, ?3) FROM deliveries "
-            f"JOIN requests USING (id) WHERE {_UNCONSIDERED} ORDER BY id LIMIT {_AT_ONCE}",
+            f"JOIN requests USING (id) WHERE {_UNCONSIDERED} ORDER BY id LIMIT {_BATCH_SIZE}",
             [source, up_to, mark(log).encode()],
         )
         for delivery_id, verdict, flags, event_id, marked in rows:
@@ -49,35 +52,38 @@ def consider_new(
 
 
 def event_was_forwarded(log: Log, source: str, candidate: Candidate) -> bool:
-    """As with flags, an unverified delivery cannot hold a verified one back."""
+    """Return whether a delivery of this event has been queued or forwarded already.
+
+    As with flags, an unverified delivery cannot hold a verified one back.
+    """
     return bool(
         log.value(
             "SELECT 1 FROM deliveries INDEXED BY deliveries_by_event CROSS JOIN forwards USING (id) "
             "WHERE event_id = ? AND deliveries.source = ? AND verdict IN ('verified', ?) "
-            f"AND state IN ({_SENT_ON}) LIMIT 1",
+            f"AND state IN ({_FORWARDED_STATES}) LIMIT 1",
             [candidate.event_id, source, candidate.verdict],
         )
     )
 
 
 def due(log: Log, source: str) -> dict[int, str]:
-    """The few that have waited longest, each with the URL that its source forwards to now."""
+    """Return the ids of the longest-waiting forwards, each with the URL that its source forwards to now."""
     return dict(
         log.rows(
             "SELECT id, forward_url FROM forwards JOIN sources ON name = source "
             "WHERE state = 'due' AND source = ? AND forward_url IS NOT NULL ORDER BY id LIMIT ?",
-            [source, _AT_ONCE],
+            [source, _BATCH_SIZE],
         )
     )
 
 
 def record(log: Log, answered: Mapping[int, SendAttempt]) -> None:
     with log.writing() as db:
-        for delivery_id, reply in answered.items():
-            send_attempts.record(log, delivery_id, [reply])
+        for delivery_id, attempt in answered.items():
+            send_attempts.record(log, delivery_id, [attempt])
             db.conn.execute(
                 "INSERT OR REPLACE INTO forwards SELECT id, source, ? FROM deliveries WHERE id = ?",
-                [ForwardState.ACCEPTED if reply.response.ok else ForwardState.FAILED, delivery_id],
+                [ForwardState.ACCEPTED if attempt.response.ok else ForwardState.FAILED, delivery_id],
             )
 
 
@@ -89,7 +95,7 @@ def first_with_header(log: Log, value: bytes, after_id: int) -> int | None:
 
 
 def failed(log: Log) -> Sequence[int]:
-    """Those that can be sent again, since their source still forwards. Oldest first."""
+    """Return the ids of the failed forwards whose source still forwards, oldest first."""
     forwarding = "SELECT source FROM forward_cursors"
     return select_ids(
         log, f"SELECT id FROM forwards WHERE state = 'failed' AND source IN ({forwarding}) ORDER BY id"

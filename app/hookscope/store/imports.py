@@ -14,7 +14,7 @@ _decode = msgspec.json.Decoder(Provenance).decode
 
 
 def free_group(log: Log, name: str) -> str:
-    """With a number after it if it is taken. Add its first row in the same transaction."""
+    """Return an unused import name, numbered if need be. Add its first row in the same transaction."""
     groups = (IMPORT_PREFIX + name + (f"-{number}" if number > 1 else "") for number in count(1))
     return next(
         each for each in groups if not log.value("SELECT 1 FROM deliveries WHERE source = ? LIMIT 1", [each])
@@ -34,7 +34,7 @@ def provenance_of(log: Log, delivery_id: int) -> Provenance:
 
 
 def impose_flags(log: Log, delivery_id: int, marks: FlagColumns) -> None:
-    """A case file's flags stand, even where the deliveries that caused them are not in it."""
+    """Store a case file's flags, which stand even where the deliveries that caused them are not in it."""
     columns, values = "(flags, first_id, repeat_of, late_after)", "(?2, ?3, ?4, ?5)"
     log.connection.execute(
         f"UPDATE deliveries SET {columns} = {values} WHERE id = ?1 AND {columns} IS NOT {values}",

@@ -1,4 +1,4 @@
-"""Handlers' replies to replays and forwards. They are deleted with their delivery."""
+"""Replays and forwards, each with the handler's response. They are deleted with their delivery."""
 
 from collections.abc import Iterable, Sequence
 
@@ -10,22 +10,22 @@ from hookscope.store.database import Log, sql_in
 _COLUMNS = "manner, sent_at, url, seconds, status, error, headers, body"
 
 
-def record(log: Log, delivery_id: int, replies: Iterable[SendAttempt]) -> None:
-    """Joins the caller's transaction, if one is open. A delivery that has been deleted gets none."""
+def record(log: Log, delivery_id: int, attempts: Iterable[SendAttempt]) -> None:
+    """Store a delivery's send attempts, unless it has been deleted. Joins any open transaction."""
     with log.writing() as db:
-        for reply in replies:
-            response = reply.response
-            sent = (reply.mode.value, reply.sent_at, reply.url, response.seconds)
-            answer = (response.status, response.error, header_block(response.headers), response.body)
+        for attempt in attempts:
+            response = attempt.response
+            sent = (attempt.mode.value, attempt.sent_at, attempt.url, response.seconds)
+            received = (response.status, response.error, header_block(response.headers), response.body)
             db.conn.execute(
                 f"INSERT INTO replies (delivery_id, {_COLUMNS}) "
                 "SELECT id, ?, ?, ?, ?, ?, ?, ?, ? FROM deliveries WHERE id = ?",
-                (*sent, *answer, delivery_id),
+                (*sent, *received, delivery_id),
             )
 
 
 def of_delivery(log: Log, delivery_id: int, last: int | None = None) -> list[SendAttempt]:
-    """Oldest first: all, or only the `last` few."""
+    """Return a delivery's send attempts, oldest first: all, or only the `last` few."""
     rows = log.rows(
         f"SELECT {_COLUMNS} FROM replies WHERE delivery_id = ? ORDER BY id DESC LIMIT ?",
         [delivery_id, last or -1],
@@ -39,7 +39,7 @@ def of_delivery(log: Log, delivery_id: int, last: int | None = None) -> list[Sen
 
 
 def statuses(log: Log, ids: Sequence[int]) -> dict[int, SendStatus]:
-    """For those deliveries that were sent on, or considered for it."""
+    """Return the send status of each delivery that was replayed, forwarded or considered for forwarding."""
     rows = log.rows(f"""
         SELECT deliveries.id, state, manner, replies.status FROM deliveries
         LEFT JOIN forwards USING (id)
@@ -52,10 +52,10 @@ def statuses(log: Log, ids: Sequence[int]) -> dict[int, SendStatus]:
 
 
 def last_replay_urls(log: Log) -> dict[str, str]:
-    """Where each source's deliveries were last replayed to, the most recent first."""
+    """Return where each source's deliveries were last replayed to, the most recent first."""
     rows = log.rows("""
         SELECT source, url, max(recent.id) FROM (
             SELECT id, delivery_id, url FROM replies INDEXED BY replays WHERE manner != 'forwarded'
             ORDER BY id DESC LIMIT 1000
         ) AS recent JOIN deliveries ON deliveries.id = delivery_id GROUP BY source ORDER BY 3 DESC""")
-    return {source: url for source, url, _place in rows}
+    return {source: url for source, url, _newest_id in rows}

@@ -8,7 +8,7 @@ from hookscope.store.database import Log
 
 
 def revision(log: Log) -> int:
-    """Grows with every change to a source or secret."""
+    """Return a number that grows with every change to a source or secret."""
     return int(log.value("SELECT settings FROM counters"))
 
 
@@ -23,12 +23,12 @@ def save_source(log: Log, source: Source) -> None:
 
 def delete_source(log: Log, name: str) -> None:
     with log.writing() as db:
-        db.execute("DELETE FROM secrets WHERE source = ?", [name])
-        db.execute("DELETE FROM sources WHERE name = ?", [name])
+        db.table("secrets").delete_where("source = ?", [name])
+        db.table("sources").delete_where("name = ?", [name])
 
 
 def all_secrets(log: Log, source: str | None = None) -> list[Secret]:
-    """Signing secrets and API keys, of one source or of all, oldest first."""
+    """Return the signing secrets and API keys of one source or of all, oldest first."""
     records = log.records("SELECT * FROM secrets WHERE source = coalesce(?, source) ORDER BY id", [source])
     return msgspec.convert(records, list[Secret])
 
@@ -38,7 +38,7 @@ def signing_secrets(log: Log, source: str | None = None) -> list[Secret]:
 
 
 def add_secret(log: Log, secret: Secret) -> Secret:
-    """Returns it with its id."""
+    """Store a secret's record, and return it with its new id."""
     with log.writing() as db:
         added = db.table("secrets").insert({**msgspec.to_builtins(secret), "id": None})
     assert added.last_rowid is not None
@@ -52,4 +52,4 @@ def update_secret(log: Log, secret: Secret) -> None:
 
 def delete_secret(log: Log, secret_id: int) -> None:
     with log.writing() as db:
-        db.execute("DELETE FROM secrets WHERE id = ?", [secret_id])
+        db.table("secrets").delete_where("id = ?", [secret_id])

@@ -9,7 +9,7 @@ from hookscope.model.subscription import ApiCall, Listing, Subscription, Subscri
 from hookscope.store import sources as source_store
 from hookscope.store.database import Log
 
-_CALLS_KEPT = 200
+_MAX_CALLS_PER_SOURCE = 200
 
 
 def listing(log: Log, source: str) -> Listing | None:
@@ -21,20 +21,21 @@ def listing(log: Log, source: str) -> Listing | None:
 
 
 def save_listing(log: Log, source: str, latest: Listing) -> None:
+    """Replace a source's listing. Nothing is stored if the source has been deleted meanwhile."""
     with log.writing() as db:
-        db.execute(
-            "INSERT OR REPLACE INTO listings SELECT name, ?, ? FROM sources WHERE name = ?",
-            [latest.listed_at, msgspec.json.encode(latest.subscriptions).decode(), source],
-        )
+        subscriptions = msgspec.json.encode(latest.subscriptions).decode()
+        for found in list(db.table("sources").rows_where("name = ?", [source])):
+            row = {"source": found["name"], "listed_at": latest.listed_at, "subscriptions": subscriptions}
+            db.table("listings").insert(row, replace=True)
 
 
 def forget_listing(log: Log, source: str) -> None:
     with log.writing() as db:
-        db.execute("DELETE FROM listings WHERE source = ?", [source])
+        db.table("listings").delete_where("source = ?", [source])
 
 
 def subscribed_events(log: Log, source_name: str) -> frozenset[str] | None:
-    """The events that the vendor sends to this source, by its last listing. None where that is unknown."""
+    """Return the events that the vendor sends to this source, by its last listing, or None if unknown."""
     known = listing(log, source_name)
     held = {secret.subscription_id for secret in source_store.signing_secrets(log, source_name)}
     listed = known.subscriptions if known else ()
@@ -44,36 +45,34 @@ def subscribed_events(log: Log, source_name: str) -> frozenset[str] | None:
 
 
 def unfinished_urls(log: Log, source: str) -> list[str]:
-    """Those for which a subscription was asked for, with no known outcome."""
+    """Return the URLs for which a subscription was requested, with no known outcome."""
     return [url for (url,) in log.rows("SELECT url FROM idempotency_keys WHERE source = ?", [source])]
 
 
 def idempotency_key(log: Log, source: str, url: str) -> str:
-    """The same for a URL until `finish_request`. It is on disk when this returns."""
+    """Return a URL's idempotency key, which is on disk and stays the same until `finish_request`."""
     with log.writing() as db:
-        db.execute(
-            "INSERT OR IGNORE INTO idempotency_keys VALUES (?, ?, ?)", [source, url, str(uuid.uuid4())]
-        )
-        return str(log.value("SELECT key FROM idempotency_keys WHERE source = ? AND url = ?", [source, url]))
+        keys = db.table("idempotency_keys")
+        keys.insert({"source": source, "url": url, "key": str(uuid.uuid4())}, ignore=True)
+        return str(keys.get((source, url))["key"])
 
 
 def finish_request(log: Log, source: str, url: str) -> None:
     with log.writing() as db:
-        db.execute("DELETE FROM idempotency_keys WHERE source = ? AND url = ?", [source, url])
+        db.table("idempotency_keys").delete_where("source = ? AND url = ?", [source, url])
 
 
 def record_call(log: Log, source: str, call: ApiCall) -> None:
     with log.writing() as db:
         db.table("api_calls").insert({"source": source, **asdict(call)})
-        db.execute(
-            "DELETE FROM api_calls WHERE id IN "
-            "(SELECT id FROM api_calls WHERE source = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
-            [source, _CALLS_KEPT],
+        db.table("api_calls").delete_where(
+            "id IN (SELECT id FROM api_calls WHERE source = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
+            [source, _MAX_CALLS_PER_SOURCE],
         )
 
 
 def calls(log: Log, source: str) -> list[ApiCall]:
-    """Newest first."""
+    """Return a source's recent API calls, newest first."""
     records = log.records("SELECT * FROM api_calls WHERE source = ? ORDER BY id DESC", [source])
     return msgspec.convert(records, list[ApiCall])
 
@@ -84,4 +83,4 @@ def public_urls(log: Log) -> list[str]:
 
 def remember_public_url(log: Log, url: str) -> None:
     with log.writing() as db:
-        db.execute("INSERT OR IGNORE INTO public_urls VALUES (?)", [url])
+        db.table("public_urls").insert({"url": url}, ignore=True)
