@@ -55,8 +55,7 @@ class _ThreadConnection:
         # `wait` and the window make, those of settings included, stay on sqlite3.
         from sqlite_utils import Database
 
-        # Random ids touch index pages all over, and the default cache of 2 MiB would read them in again.
-        self.connection.executescript("PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8192")
+        self.connection.execute("PRAGMA temp_store = MEMORY")
         return Database(self.connection, execute_plugins=False)
 
 
@@ -178,11 +177,11 @@ def execute_with_values(
 ) -> list[Any]:
     """Run `sql` with many rows in place of `{values}`, and return what it selects.
 
-    Each statement takes a power of two of the rows, so that few shapes arise and all stay compiled.
+    A statement takes a multiple of eight rows, or the last few, so that few shapes arise and all stay cached.
     """
     selected, start = [], 0
     while remaining := len(rows) - start:
-        count = min(_MAX_STATEMENT_ROWS, 1 << (remaining.bit_length() - 1))
+        count = min(_MAX_STATEMENT_ROWS, remaining - remaining % 8 or remaining)
         values = chain.from_iterable(rows[start : start + count])
         statement = _with_placeholders(sql, count, len(rows[0]))
         selected += connection.execute(statement, list(values)).fetchall()

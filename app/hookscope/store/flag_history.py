@@ -3,10 +3,11 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
+from string import Template
 
 from msgspec import Struct
 
-from hookscope.model.verdict import PASSING
+from hookscope.model.verdict import PASSING, Verdict
 from hookscope.store.database import execute_with_values
 
 _Key = tuple[str, str | None, str | None]
@@ -31,10 +32,9 @@ FACT_COLUMNS = ", ".join(Facts.__struct_fields__)
 
 # SQLite names the columns of a VALUES list column1, column2 and so on.
 # Those of `wanted` are a delivery's `_Key` and its id.
-_VERDICTS = ", ".join(f"('{verdict}')" for verdict in sorted(PASSING))
 _FIRSTS_OF_EVENTS = f"""
     SELECT {FACT_COLUMNS} FROM (VALUES {{values}}) AS wanted
-    CROSS JOIN (VALUES {_VERDICTS}) AS verdicts CROSS JOIN (VALUES (0), (1)) AS answers
+    CROSS JOIN (VALUES $verdicts) AS verdicts CROSS JOIN (VALUES (0), (1)) AS answers
     CROSS JOIN deliveries ON id = (
         SELECT id FROM deliveries INDEXED BY deliveries_by_event
         WHERE source = wanted.column1 AND vendor = wanted.column2 AND event_id = wanted.column3
@@ -43,7 +43,7 @@ _FIRSTS_OF_EVENTS = f"""
     -- Most events are new, and this tells so in one look-up instead of four.
     WHERE EXISTS (SELECT 1 FROM deliveries INDEXED BY deliveries_by_event WHERE event_id = wanted.column3)"""
 _LEADERS_OF_DOCUMENTS = f"""
-    SELECT {FACT_COLUMNS} FROM (VALUES {{values}}) AS wanted CROSS JOIN (VALUES {_VERDICTS}) AS verdicts
+    SELECT {FACT_COLUMNS} FROM (VALUES {{values}}) AS wanted CROSS JOIN (VALUES $verdicts) AS verdicts
     CROSS JOIN deliveries ON id = (
         SELECT id FROM deliveries INDEXED BY deliveries_by_document
         WHERE source = wanted.column1 AND vendor = wanted.column2 AND document_id = wanted.column3
@@ -61,13 +61,20 @@ class History:
         self._events: dict[_Key, list[Facts]] = {}
         self._documents: dict[_Key, list[Facts]] = {}
 
-        events = [(*_event_key(each), each.id) for each in batch if each.event_id is not None]
-        documents = [(*_document_key(each), each.id) for each in batch if each.document_id is not None]
-        firsts = execute_with_values(connection, _FIRSTS_OF_EVENTS, events)
-        leaders = execute_with_values(connection, _LEADERS_OF_DOCUMENTS, documents)
+        passing = [each for each in batch if each.verdict in PASSING]
+        # Unverified deliveries are history only for other unverified ones.
+        needed = sorted({str(Verdict.VERIFIED), *(each.verdict for each in passing)})
+        verdicts = ", ".join(f"('{verdict}')" for verdict in needed)
+
+        def stored(query: str, wanted: Sequence[Sequence[object]]) -> dict[int, Facts]:
+            sql = Template(query).substitute(verdicts=verdicts)
+            return {row[0]: Facts(*row) for row in execute_with_values(connection, sql, wanted)}
+
         self._batch = {each.id: each for each in batch}
-        self._stored_firsts = {row[0]: Facts(*row) for row in firsts}
-        self._stored_leaders = {row[0]: Facts(*row) for row in leaders}
+        self._stored_firsts = stored(_FIRSTS_OF_EVENTS, [(*_event_key(each), each.id) for each in passing])
+        self._stored_leaders = stored(
+            _LEADERS_OF_DOCUMENTS, [(*_document_key(each), each.id) for each in passing]
+        )
 
     def walk(self) -> Iterator[Facts]:
         """Yield the batch's deliveries oldest first, taking in the stored ones that came before each."""
