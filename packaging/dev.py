@@ -1,7 +1,7 @@
 """Set up a virtual environment from pinned versions, then run a task in it.
 
 python3 packaging/dev.py run [ARGS]    start Hookscope
-python3 packaging/dev.py test [ARGS]   run the tests; needs no display
+python3 packaging/dev.py test [ARGS]   run the tests on every core; needs no display
 python3 packaging/dev.py check         ruff, mypy and the layer rules
 python3 packaging/dev.py bench [ARGS]  run the benchmark
 python3 packaging/dev.py translate     add new sentences to the catalogues, and drop those that are gone
@@ -89,7 +89,7 @@ def install_packages(requirements: str) -> None:
 def main(task: str = "", *arguments: str) -> None:
     tasks = {
         "run": [["hookscope", *arguments]],
-        "test": [["pytest", *arguments]],
+        "test": [["pytest", "--numprocesses=auto", "--dist=worksteal", *arguments]],
         "bench": [["python", "-m", "tests.benchmark", *arguments]],
         "translate": [["python", "packaging/messages.py"]],
         "bundle": [["python", "packaging/bundle.py"]],

@@ -1,39 +1,33 @@
 """Finds every sentence that users see, and brings the catalogues up to date with them."""
 
-import ast
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
 import polib
+from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_file
 
 ROOT = Path(__file__).resolve().parent.parent
 CATALOGUES = sorted((ROOT / "resources" / "translations").glob("*.po"))
+_KEYWORDS = {name: DEFAULT_KEYWORDS[name] for name in ("_", "N_", "ngettext")}
 
 
 def messages() -> dict[str, tuple[str, Path]]:
     """Each sentence, with its plural if it has one, and the first file that holds it."""
     found: dict[str, tuple[str, Path]] = {}
     for path in sorted([*ROOT.glob("app/**/*.py"), *ROOT.glob("resources/*/*.toml")]):
-        text = path.read_text("utf-8")
-        for singular, plural in _in_source(text) if path.suffix == ".py" else _in_data(text):
+        for singular, plural in _in_source(path) if path.suffix == ".py" else _in_data(path):
             found.setdefault(singular, (plural, path.relative_to(ROOT)))
     return found
 
 
-def _in_source(text: str) -> Iterator[tuple[str, str]]:
-    calls = [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Call)]
-    for call in sorted(calls, key=lambda node: (node.lineno, node.col_offset)):
-        name = getattr(call.func, "id", None)
-        literals = [
-            each.value for each in call.args if isinstance(each, ast.Constant) and isinstance(each.value, str)
-        ]
-        if name in ("_", "N_", "ngettext") and literals:
-            yield literals[0], literals[1] if name == "ngettext" else ""
+def _in_source(path: Path) -> Iterator[tuple[str, str]]:
+    for _line, message, _comments, _context in extract_from_file("python", path, _KEYWORDS):
+        yield (message, "") if isinstance(message, str) else (message[0], message[1])
 
 
-def _in_data(text: str) -> Iterator[tuple[str, str]]:
-    table = tomllib.loads(text)
+def _in_data(path: Path) -> Iterator[tuple[str, str]]:
+    table = tomllib.loads(path.read_text("utf-8"))
     for each in [*table.get("scenarios", {}).values(), *table.get("promises", {}).get("states", [])]:
         yield from ((each[key], "") for key in ("about", "name", "advice") if key in each)
 

@@ -67,7 +67,7 @@ def measure(folder):
         "99th percentile of reply time", median(each.p99_ms for each in floods["empty"]), "ms", at_most=50
     )
     yield Figure(
-        "rate on a log of a million, of that on an empty one",
+        "rate with 1,000,000 stored deliveries, relative to an empty log",
         100 * rate["million"] / rate["empty"],
         "%",
         at_least=70,
