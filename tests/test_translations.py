@@ -123,6 +123,10 @@ def is_built(node):
 
 def untranslatable(source, errors):
     """The line and text of each message that would stay in English."""
+    for text in (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.JoinedStr)):
+        for call in (node for node in ast.walk(text) if isinstance(node, ast.Call)):
+            if name_of(call.func) in MARKERS and isinstance(call.args[0], ast.Constant):
+                yield text.lineno, call.args[0].value  # Under Python 3.11, Babel does not look in f-strings.
     for call in (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)):
         name = name_of(call.func)
         if name in MARKERS:
@@ -159,6 +163,7 @@ def test_no_message_in_the_source_bypasses_the_catalogue():
         'raise HookscopeError(f"{name} is taken.")',
         'raise NoKeyring("There is none.")',
         '_(f"Added {name}.")',
+        """f'{_("Added")}: {name}'""",
         '_("Added {name}.".format(name=name))',
         'ngettext("One", f"{count} more", count)',
     ],

@@ -1,17 +1,12 @@
-import sys
+"""The program's entry point."""
 
-from hookscope.gc_tuning import collect_seldom
+import multiprocessing
+
+from hookscope.cli.main import hookscope
 
 
 def main() -> None:
-    collect_seldom()
-    if getattr(sys, "frozen", False):
-        import multiprocessing
-
-        multiprocessing.freeze_support()  # In a bundle, this is where the receiver's process starts.
-
-    from hookscope.cli.main import hookscope
-
+    multiprocessing.freeze_support()  # In a bundle, this is where a child process starts.
     hookscope(prog_name="hookscope")
 
 

@@ -31,7 +31,7 @@ def invoice(size):
 
 
 def measure(folder):
-    workspace = Workspace(Folders.chosen(logs.empty_log(folder / "log")), throwaway=True)
+    workspace = Workspace(Folders.chosen(logs.empty_log(folder / "log")), temporary=True)
     for number in range(_OTHER_SOURCES):
         source = add_source(workspace, Source(f"other-{number}", "stripe"))
         add_secret(workspace, source, f"whsec_{number:032}")

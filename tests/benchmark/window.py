@@ -80,7 +80,10 @@ def measure(folder):
         "start, until the rows of a million are drawn", median(ours for _bare, ours in starts) * 1000, "ms"
     )
     yield Figure(
-        "the same beside a bare PySide6 window", median(ours / bare for bare, ours in starts), "×", at_most=3.5
+        "the same beside a bare PySide6 window",
+        median(ours / bare for bare, ours in starts),
+        "×",
+        at_most=3.5,
     )
     with probing(data, "browse") as window:
         yield from (Figure(*figure) for figure in iter(window.read, None))

@@ -198,7 +198,6 @@ class Driver:
 
 if __name__ == "__main__":
     # Not at the top: the receiver's processes import this file too, and would each load Qt.
-    import hookscope.gui  # noqa: F401  # isort: skip
     from PySide6.QtCore import QEventLoop, QSocketNotifier, Qt, QTimer
     from PySide6.QtWidgets import QApplication
 

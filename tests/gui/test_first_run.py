@@ -31,7 +31,7 @@ def test_the_welcome_screen_leads_to_an_import(ui):
 
 
 def test_the_demo_shows_each_kind_of_trouble_and_leaves_nothing_in_the_keyring(open_ui, keyring):
-    ui = open_ui(throwaway=True)
+    ui = open_ui(temporary=True)
     ui.listen()
     ui.sees("but arrived after it")
     assert {"apifact", "cufy", "notta"} <= set(ui.column("Source"))

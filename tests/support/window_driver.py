@@ -20,9 +20,9 @@ from tests.support.traffic import Client
 
 
 class WindowDriver:
-    def __init__(self, qtbot, folders, port=0, throwaway=False, **preferences):
+    def __init__(self, qtbot, folders, port=0, temporary=False, **preferences):
         self.qtbot = qtbot
-        self.workspace = Workspace(folders, lasting=True, throwaway=throwaway)
+        self.workspace = Workspace(folders, long_running=True, temporary=temporary)
         self.session = Session(self.workspace, Preferences(**preferences), "127.0.0.1", port)
         self.window = build_window(self.session)
         self.list, self.detail = self.window.deliveries.list, self.window.deliveries.detail

@@ -43,7 +43,7 @@ from hookscope.usecases.import_export.import_preview import describe_file
 from hookscope.usecases.import_export.import_verify import VerifyWith
 from hookscope.usecases.import_export.imports import (
     ImportSummary,
-    group_named,
+    import_named,
     remove_import,
     reverify_import,
 )
@@ -94,7 +94,7 @@ def import_command(
         raise click.UsageError("Standard input can give only one of FILE, --headers and --ask-secret.")
     workspace = open_workspace()
     if remove is not None:
-        group = group_named(workspace, remove)
+        group = import_named(workspace, remove)
         confirm(_("Delete {group} with its notes and replies?").format(group=group), yes)
         remove_import(workspace, group)
         return

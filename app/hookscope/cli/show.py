@@ -108,8 +108,8 @@ def _print_delivery(
     say("  ".join(str(part) for part in heading if part))
     for line in findings(all_remarks, explanation):
         say(line)
-    if history.standing:
-        say(history.standing)
+    if history.forward_note:
+        say(history.forward_note)
     for attempt in history.replies:
         parts = [local_time(attempt.sent_at), reply_line(attempt), attempt.url, attempt.response.error]
         say(visible("  ".join(filter(None, parts))))

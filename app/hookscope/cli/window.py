@@ -20,7 +20,7 @@ from hookscope.usecases.workspace import Workspace
 @port_option
 def gui_command(host: str, port: int | None) -> None:
     """Open the window."""
-    _open_window(Workspace(chosen_folders(), lasting=True), host, port)
+    _open_window(Workspace(chosen_folders(), long_running=True), host, port)
 
 
 @click.command("demo")
@@ -30,7 +30,7 @@ def demo_command(host: str, port: int | None) -> None:
     """Open the window on a throwaway log, with sample traffic."""
     with tempfile.TemporaryDirectory(prefix="hookscope-demo-", ignore_cleanup_errors=True) as folder:
         folders = replace(chosen_folders(), data=Path(folder))
-        _open_window(Workspace(folders, lasting=True, throwaway=True), host, port)
+        _open_window(Workspace(folders, long_running=True, temporary=True), host, port)
 
 
 def _open_window(workspace: Workspace, host: str, port: int | None) -> None:

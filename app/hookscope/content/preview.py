@@ -19,7 +19,7 @@ class BodyPreview:
 
     def __init__(self, message: Message, limit: int = PREVIEW) -> None:
         decoded = message.decoded_body()
-        self.wire, self.most = message.body, limit
+        self.wire, self.limit = message.body, limit
         self.content = message.body if decoded is None else decoded
         self.inflated = message.compressed and decoded is not None
         self.undecodable = decoded is None
@@ -29,7 +29,7 @@ class BodyPreview:
 
     @cached_property
     def _preview_text(self) -> str:
-        return self.content[: self.most].decode("utf-8", "surrogateescape")
+        return self.content[: self.limit].decode("utf-8", "surrogateescape")
 
     @cached_property
     def tree(self) -> json_tokens.Node | None:
@@ -44,7 +44,7 @@ class BodyPreview:
     @cached_property
     def hex(self) -> str:
         """A hex dump of the bytes as sent, which are the ones that were signed."""
-        return hex_dump(self.wire[: self.most])
+        return hex_dump(self.wire[: self.limit])
 
 
 def preview_note(shown: int, size: int) -> str:

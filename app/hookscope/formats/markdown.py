@@ -32,7 +32,8 @@ def _blocks(item: ExportItem) -> Iterator[str]:
     for word, sentence in item.findings:
         yield f"**{_prose(word)}:** {_prose(sentence)}" if word else _prose(sentence)
     if ruled_out := item.explanation.ruled_out:
-        yield f"**{_('Ruled out')}:** {_prose(' '.join(ruled_out))}"
+        heading = _("Ruled out")
+        yield f"**{heading}:** {_prose(' '.join(ruled_out))}"
     if delivery.note:
         yield f"**{_('Note')}:** {_prose(' '.join(delivery.note.split()))}"
     facts = {

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from hookscope import i18n
 from hookscope.errors import HookscopeError
-from hookscope.gc_tuning import collect_as_usual
 from hookscope.gui.features import build_window
 from hookscope.gui.icons import application_icon
 from hookscope.gui.session import Session
@@ -39,13 +38,13 @@ def open_window(workspace: Workspace, host: str, port: int | None) -> MainWindow
     # Qt enters Python many times to draw one frame, and would wait 5 ms for a busy job each time.
     sys.setswitchinterval(0.0002)
     preferences, problem = read_preferences(workspace.folders)
-    _speak(preferences.language)
+    _set_language(preferences.language)
     try:
         session = Session(workspace, preferences, host, preferences.port if port is None else port)
     except HookscopeError as error:
-        _refuse(error)
+        _show_start_failure(error)
         raise
-    if workspace.throwaway and port is None:
+    if workspace.temporary and port is None:
         session.receiver_changed.connect(lambda: _take_any_port(session))
     window = build_window(session)
     if problem:
@@ -57,27 +56,26 @@ def open_window(workspace: Workspace, host: str, port: int | None) -> MainWindow
         signal.signal(number, lambda *_details: application.exit())
     window.show()
     QTimer.singleShot(_RECEIVER_AFTER_MS, session, session.start_receiver)
-    collect_as_usual()
     return window
 
 
-def _speak(preferred: str) -> None:
+def _set_language(preferred: str) -> None:
     i18n.set_language(i18n.best_language([preferred, *QLocale.system().uiLanguages()]))
-    own_words = QTranslator(QApplication.instance())  # Qt's file dialogs and context menus.
-    if own_words.load(
+    qt_strings = QTranslator(QApplication.instance())  # Qt's file dialogs and context menus.
+    if qt_strings.load(
         f"qtbase_{i18n.current_language()}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
     ):
-        QApplication.installTranslator(own_words)
+        QApplication.installTranslator(qt_strings)
 
 
 def _take_any_port(session: Session) -> None:
-    """The demo may run beside the real thing."""
+    """Moves the demo to a free port if the usual one is taken."""
     if isinstance(session.receiver, Stopped) and session.receiver.reason is StopReason.PORT and session.port:
         session.start_receiver(0)
 
 
-def _refuse(error: HookscopeError) -> None:
-    """Whoever started Hookscope from a menu has no terminal to read the reason in."""
+def _show_start_failure(error: HookscopeError) -> None:
+    """Shows the error in a dialog: whoever started Hookscope from a menu has no terminal."""
     if QApplication.platformName() != "offscreen":
         apply_theme("system")
         anchor = QWidget()

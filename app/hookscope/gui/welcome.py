@@ -22,7 +22,7 @@ from hookscope.usecases.demo import play_demo, send_first_sample
 
 def install(window: MainWindow) -> None:
     session, pages = window.session, window.deliveries.pages
-    if session.workspace.throwaway:
+    if session.workspace.temporary:
         _play_demo_once_listening(window)
         return
     if session.overview.sources or session.overview.totals:

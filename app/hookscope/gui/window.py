@@ -60,7 +60,7 @@ class MainWindow(QMainWindow):
         sides.setStretchFactor(1, 1)
         self.setCentralWidget(panel(column(top, self.banners, (sides, 1), spacing=0)))
         self.setStatusBar(StatusBar(session))
-        self.setWindowTitle(_("Hookscope demo") if session.workspace.throwaway else "Hookscope")
+        self.setWindowTitle(_("Hookscope demo") if session.workspace.temporary else "Hookscope")
         self.add_pane(_("Deliveries"), lambda: self.deliveries)
         self.panes.setCornerWidget(self.deliveries.tools)
         self._on_pane()

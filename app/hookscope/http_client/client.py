@@ -34,4 +34,4 @@ def send_each(
         for done, item in enumerate(items):
             report = partial(progress, done, total)
             report()
-            yield item, partial(client.send, meanwhile=report), report
+            yield item, partial(client.send, on_wait=report), report

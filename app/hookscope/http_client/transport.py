@@ -44,19 +44,19 @@ class HttpClient:
             self._clients[proxied] = httpx.AsyncClient(trust_env=proxied, timeout=None)
         return self._clients[proxied]
 
-    def send(self, request: Request, url: str, meanwhile: Callable[[], object] = lambda: None) -> Response:
+    def send(self, request: Request, url: str, on_wait: Callable[[], object] = lambda: None) -> Response:
         """Sends a request and returns the response, whose `error` says why if none came.
 
         `url` is the whole URL. The request's own query is added where it has none.
 
-        `meanwhile` is called now and then until the reply comes. It may raise, to give up.
+        `on_wait` is called now and then until the reply comes. It may raise, to give up.
         """
 
         async def watch() -> Response:
             sending = asyncio.create_task(self._send(request, url))
             try:
                 while not (await asyncio.wait([sending], timeout=_WATCH_SECONDS))[0]:
-                    meanwhile()
+                    on_wait()
             finally:
                 sending.cancel()
             return sending.result()

@@ -8,8 +8,6 @@ from collections.abc import Callable
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
-from hookscope.gc_tuning import collect_seldom
-
 
 def spawn(main: Callable[..., None], *arguments: object) -> tuple[BaseProcess, socket.socket]:
     """Runs `main(child_end, *arguments)` in a new process, and returns that and the parent's end.
@@ -36,5 +34,4 @@ def spawn(main: Callable[..., None], *arguments: object) -> tuple[BaseProcess, s
 def _run_child(main: Callable[..., None], *arguments: object) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group; the parent decides.
     multiprocessing.current_process().daemon = False  # Or it could have no child of its own.
-    collect_seldom()
     main(*arguments)

@@ -26,7 +26,7 @@ REJECTED = frozenset(Verdict) - PASSING - {Verdict.INCONCLUSIVE}
 AUTHENTIC = frozenset({Verdict.VERIFIED, Verdict.BAD_PAYLOAD, Verdict.UNSUPPORTED, Verdict.FOREIGN})
 """Signature and clock held, so no stranger can have sent these."""
 
-DIGEST_HELD = AUTHENTIC | {Verdict.STALE}
+DIGEST_MATCHED = AUTHENTIC | {Verdict.STALE}
 """A secret gave the digest, whatever the clock said."""
 
 TRY_AGAIN = 503

@@ -19,7 +19,7 @@ from hookscope.model.clock import now_ms
 from hookscope.model.request import Request
 from hookscope.model.source import Source
 from hookscope.sandbox.delivery import Endpoint, EventSender
-from hookscope.scenarios.templates import Scenario, read_scenarios, requests_of
+from hookscope.scenarios.templates import Scenario, build_requests, read_scenarios
 from hookscope.scenarios.twists import Twist
 from hookscope.vendors.envelope import read_envelope
 from hookscope.vendors.payload import Payload
@@ -113,11 +113,11 @@ class MockVendor:
             values["folio"] = str(len(self.documents) + 1)
         if issue.script is None:
             scenario = self._sped_up(scenario)
-            events = requests_of(scenario, values, now_ms() + round(scenario.events[-1].at * 1000))
+            events = build_requests(scenario, values, now_ms() + round(scenario.events[-1].at * 1000))
             self.documents[document] = []
             self.sender.start(self._play_scenario(document, scenario, events))
         else:
-            await self._play_script(document, requests_of(scenario, values, now_ms()), issue.script)
+            await self._play_script(document, build_requests(scenario, values, now_ms()), issue.script)
         return web.json_response({"id": document}, status=202)
 
     def _sped_up(self, scenario: Scenario) -> Scenario:

@@ -19,7 +19,7 @@ from hookscope.sandbox.mock_vendor import (
     checked_endpoint_url,
     checked_events,
 )
-from hookscope.scenarios.templates import requests_of
+from hookscope.scenarios.templates import build_requests
 
 _EVENTS = ("dte.emitted", "dte.status_changed", "dte.accepted", "dte.rejected")
 
@@ -73,7 +73,7 @@ class Notta(MockVendor):
         if not endpoint.active:
             reason = endpoint.disabled_reason
             raise MockApiError(409, "webhook_endpoint_disabled", "Nothing was queued", disabled_reason=reason)
-        [event] = requests_of(self.scenarios["test"], {}, now_ms())
+        [event] = build_requests(self.scenarios["test"], {}, now_ms())
         self.sender.start(self.sender.deliver(endpoint, event))
         queued = {"delivery_id": str(uuid.uuid4()), "event_id": json.loads(event.body)["id"]}
         return web.json_response({**queued, "status": "pending"}, status=202)

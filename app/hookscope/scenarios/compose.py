@@ -6,7 +6,7 @@ import uuid
 from msgspec.structs import replace
 
 from hookscope.model.request import Request
-from hookscope.vendors.payload import HEADER_FIELD, steps_of
+from hookscope.vendors.payload import HEADER_FIELD, split_field
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.hmac_signature import sign
 
@@ -40,7 +40,7 @@ def with_field(request: Request, field: str, value: str) -> Request:
     if field.startswith(HEADER_FIELD):
         return request.with_header(field.removeprefix(HEADER_FIELD).encode(), value.encode())
     document = table = json.loads(request.body)
-    *path, last = steps_of(field)
+    *path, last = split_field(field)
     for step in path:
         if not isinstance(table.get(step), dict):
             table[step] = {}

@@ -11,7 +11,7 @@ from hookscope.model.request import Request
 from hookscope.model.source import Source
 from hookscope.scenarios.templates import ScenarioEvent
 from hookscope.vendors.envelope import document_fields, is_number, order_fields
-from hookscope.vendors.payload import HEADER_FIELD, steps_of
+from hookscope.vendors.payload import HEADER_FIELD, split_field
 from hookscope.vendors.profile import Profile
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -52,7 +52,7 @@ def recorded_events(
             *document_fields(profile, source),
             *order_fields(profile, source),
         )
-        body = _body_template(delivery, request, placeholders, {steps_of(field)[-1] for field in fields})
+        body = _body_template(delivery, request, placeholders, {split_field(field)[-1] for field in fields})
         events.append(ScenarioEvent(at, {}, body, _profile_headers(profile, request, fields, placeholders)))
     return events
 

@@ -95,7 +95,7 @@ def scenarios_of(file: ScenarioFile, path: Path) -> list[Scenario]:
     return scenarios
 
 
-def requests_of(scenario: Scenario, values: Mapping[str, str], ending_at: int) -> list[Request]:
+def build_requests(scenario: Scenario, values: Mapping[str, str], ending_at: int) -> list[Request]:
     """Builds a scenario's unsigned requests, in order, about a new document.
 
     The last event happened at `ending_at`.

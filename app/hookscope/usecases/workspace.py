@@ -38,11 +38,11 @@ class Folders(Struct, frozen=True):
 class Workspace:
     """Holds the log, the vault of secrets and the vendors' profiles. Threads may share it."""
 
-    def __init__(self, folders: Folders, *, lasting: bool = False, throwaway: bool = False) -> None:
+    def __init__(self, folders: Folders, *, long_running: bool = False, temporary: bool = False) -> None:
         self.folders = folders
-        self.lasting = lasting
+        self.long_running = long_running
         """The process stays up, as the window does, so it may hold secrets where there is no keyring."""
-        self.throwaway = throwaway
+        self.temporary = temporary
         """The log ends with the process, so nothing of it may be left in the keyring."""
         self.vault = Vault()
         self.vendors = VendorCatalog(folders.vendors)

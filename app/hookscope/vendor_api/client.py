@@ -23,7 +23,7 @@ class SecretReply(Struct, frozen=True):
     reply: str
     repeated: bool = False
     """The vendor knew the idempotency key, and made nothing new."""
-    understood: bool = False
+    recognised: bool = False
     """The profile names every field of the reply, so no secret can be hiding in another."""
 
     def __repr__(self) -> str:
@@ -103,8 +103,8 @@ class ApiClient:
         secret = parsing.whole_text(JsonFields(reply), self._api.reply.secret)
         text = body.decode("utf-8", "backslashreplace")
         named = {field for fields in astuple(self._api.reply) for field in fields}
-        understood = isinstance(reply, dict) and reply.keys() <= named
-        return SecretReply(parsing.subscription_of(self._api, reply), secret, text, repeated, understood)
+        recognised = isinstance(reply, dict) and reply.keys() <= named
+        return SecretReply(parsing.subscription_of(self._api, reply), secret, text, repeated, recognised)
 
     def _unexpected(self, status: int | None, body: bytes) -> ApiError:
 

@@ -4,7 +4,7 @@ import json
 
 from hookscope.model.subscription import Subscription, SubscriptionState
 from hookscope.vendors.api import Api
-from hookscope.vendors.payload import JsonFields, Number, steps_of
+from hookscope.vendors.payload import JsonFields, Number, split_field
 from hookscope.vendors.toml_table import Fields
 
 
@@ -57,7 +57,7 @@ def harmless_keys(api: Api) -> set[str]:
     """The keys of a subscription, which hold no secret."""
     names = api.reply
     described = (*names.id, *names.url, *names.events, *names.status, *names.environment, *names.created_at)
-    return {step for field in described for step in steps_of(field)[-1:]}
+    return {step for field in described for step in split_field(field)[-1:]}
 
 
 def _state(api: Api, payload: JsonFields) -> SubscriptionState:

@@ -103,15 +103,15 @@ def _parse_field(field: str) -> bytes | tuple[str, ...]:
     return (
         field.removeprefix(HEADER_FIELD).lower().encode()
         if field.startswith(HEADER_FIELD)
-        else steps_of(field)
+        else split_field(field)
     )
 
 
-def steps_of(field: str) -> tuple[str, ...]:
+def split_field(field: str) -> tuple[str, ...]:
     """Splits a dotted field name into its keys, undoing backslash escapes."""
     return tuple(re.sub(r"\\(.)", r"\1", step) for step in re.findall(r"(?:\\.|[^.])+", field))
 
 
-def field_at(steps: Iterable[str]) -> str:
+def join_field(steps: Iterable[str]) -> str:
     """The field's name for a path of keys. A backslash keeps a dot inside a key."""
     return ".".join(re.sub(r"[.:\\]", r"\\\g<0>", step) for step in steps)

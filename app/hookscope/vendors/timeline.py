@@ -70,7 +70,7 @@ class Timeline(Struct, frozen=True):
     absences: list[Absence]
     too_often: list[str]
     """Types that should come once, and came as several events."""
-    strays: list[Delivery]
+    rejected: list[Delivery]
     """They name the document but did not verify, so they count for nothing."""
 
     @property
@@ -87,7 +87,7 @@ def attempt_number(transport: Transport, request: Request, counted: int) -> int:
     return int(stated) if stated.isdigit() and len(stated) < 6 else counted
 
 
-def timeline_of(
+def build_timeline(
     profile: Profile | None,
     captured: Iterable[tuple[Delivery, Request]],
     subscribed: Collection[str] | None,
@@ -99,10 +99,10 @@ def timeline_of(
     """
     promises, transport = (profile.promises, profile.transport) if profile else (Promises(), Transport())
     by_verdict: dict[Verdict, dict[object, TimelineEvent]] = {Verdict.VERIFIED: {}, Verdict.UNVERIFIED: {}}
-    strays = []
+    rejected = []
     for delivery, request in captured:
         if delivery.verdict not in by_verdict:
-            strays.append(delivery)
+            rejected.append(delivery)
             continue
         by_identity, identity = by_verdict[delivery.verdict], delivery.event_id or delivery.id
         if identity not in by_identity:
@@ -110,7 +110,7 @@ def timeline_of(
         attempts = by_identity[identity].attempts
         attempts.append(VendorAttempt(delivery, attempt_number(transport, request, len(attempts) + 1)))
     if by_verdict[Verdict.VERIFIED]:
-        strays += [
+        rejected += [
             each.delivery for event in by_verdict[Verdict.UNVERIFIED].values() for each in event.attempts
         ]
     events = sorted(
@@ -122,7 +122,7 @@ def timeline_of(
         events.sort(key=lambda each: each.delivery.order_value or 0)
     types = Counter(each.delivery.event_type for each in events)
     absences = list(_absences(promises, events, subscribed, now))
-    return Timeline(events, ordered, absences, [once for once in promises.once if types[once] > 1], strays)
+    return Timeline(events, ordered, absences, [once for once in promises.once if types[once] > 1], rejected)
 
 
 def _timeline_event(promises: Promises, delivery: Delivery, payload: Payload) -> TimelineEvent:

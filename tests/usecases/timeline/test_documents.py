@@ -4,7 +4,7 @@ from hookscope.model.reply_rule import ReplyRule
 from hookscope.receiver.messages import RuntimeConfig
 from hookscope.store import documents
 from hookscope.usecases.timeline.documents import find_documents, read_documents
-from hookscope.vendors.timeline import timeline_of
+from hookscope.vendors.timeline import build_timeline
 from tests.support.logs import logged, request_of
 from tests.support.traffic import apifact_body, cufy_body, notta_body
 
@@ -94,7 +94,7 @@ def test_missing_needs_a_subscription_and_the_usual_delay(
     after(CHANGED, ACCEPTED)
     captured = [(each, request_of(workspace, each.id)) for each in logged(workspace)]
     now = captured[0][0].received_at + seconds_later * 1000
-    absences = timeline_of(workspace.vendors.get("notta"), captured, subscribed, now).absences
+    absences = build_timeline(workspace.vendors.get("notta"), captured, subscribed, now).absences
     assert [each.certainty for each in absences] == expected
 
 

@@ -58,7 +58,7 @@ def show_filters(window: MainWindow) -> None:
         ("since:10m  until:2026-08-25", _("By the time of arrival")),
         ("id:41..50", _("By number")),
         ("vendor:cufy  method:PUT", _("By vendor, or by HTTP method")),
-        (f'"{_("any text")}"', _("In the body, headers, target or note")),
+        ('"' + _("any text") + '"', _("In the body, headers, target or note")),
         ("-is:test", _("A minus excludes")),
     ]
     _show_pairs(window, _("Filters"), _("A delivery is listed if it matches every term."), examples)

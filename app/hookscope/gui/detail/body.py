@@ -86,10 +86,10 @@ class BodyView(QWidget):
         elif preview.inflated and mode != _HEX:
             note = _("Decompressed from {size}. Hex shows the bytes as sent.")
             notes.append(note.format(size=format_size(len(preview.wire))))
-        if size > preview.most and (request := self._request):
-            notes.append(preview_note(preview.most, size))
-            more = [(_("Show more"), lambda: self._prepare(request, preview.most * 4))]
-            buttons = [*more * (preview.most < _MAX_SHOWN), (_("Save all…"), self._save)]
+        if size > preview.limit and (request := self._request):
+            notes.append(preview_note(preview.limit, size))
+            more = [(_("Show more"), lambda: self._prepare(request, preview.limit * 4))]
+            buttons = [*more * (preview.limit < _MAX_SHOWN), (_("Save all…"), self._save)]
         if notes:
             self.notice.say(" ".join(notes), Tone.MUTED, buttons)
         else:

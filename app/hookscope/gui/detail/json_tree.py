@@ -12,7 +12,7 @@ from hookscope.gui.widgets.layout import styled
 from hookscope.gui.widgets.table import Cell, ToneDelegate, fill
 from hookscope.i18n import _
 from hookscope.text import visible
-from hookscope.vendors.payload import field_at
+from hookscope.vendors.payload import join_field
 
 _ROWS_AT_ONCE = 200
 _UNFOLDED_ROWS = 150
@@ -40,7 +40,7 @@ class JsonItem(QTreeWidgetItem):
 
     @property
     def field(self) -> str:
-        return field_at(self.steps)
+        return join_field(self.steps)
 
     @property
     def value(self) -> str:

@@ -41,7 +41,7 @@ class ReplayActions(QObject):
         )
 
     def replay_again(self, selected: Sequence[int]) -> None:
-        if plan := self._last and self._last.again_for(sorted(selected)):
+        if plan := self._last and self._last.for_deliveries(sorted(selected)):
             ask_before_sending(self._window, plan.url, partial(self._replay, plan))
         else:
             self.offer_replay(selected)

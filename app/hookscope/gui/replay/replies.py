@@ -93,10 +93,10 @@ class RepliesView(QWidget):
             advice = _("Verified deliveries are forwarded as they arrive. Any other goes only on request.")
         else:
             advice = _("Replay it to your handler, and its answer shows here.")
-        self._empty_state.advice.setText(found.standing or advice)
-        if found.forward is ForwardState.FAILED and found.standing:
+        self._empty_state.advice.setText(found.forward_note or advice)
+        if found.forward is ForwardState.FAILED and found.forward_note:
             again = [(_("Forward again"), partial(self._sending.forward, self._ids))] * forwards
-            self.notice.say(found.standing, Tone.WARNING, again)
+            self.notice.say(found.forward_note, Tone.WARNING, again)
         else:
             self.notice.hide()
 

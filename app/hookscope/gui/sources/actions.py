@@ -121,7 +121,7 @@ def _warn_of_memory(window: MainWindow) -> None:
         text = _("The secret of {source} was held only until the window closed. Its deliveries get 503.")
         again = _("Enter it again…"), partial(add_secret, window, source)
         banners.say("memory", text.format(source=source.name), Tone.BAD, [again])
-    elif in_memory != lost and not workspace.throwaway:
+    elif in_memory != lost and not workspace.temporary:
         text = _("No keyring could be used, so secrets are kept in memory only, until this window closes.")
         banners.say("memory", text, Tone.WARNING, [(_("Dismiss"), partial(banners.drop, "memory"))])
     else:

@@ -221,8 +221,8 @@ class SubscriptionActions(QObject):
         self.newest = issued.subscription_id
         self._set_busy(False)
         live = [_("The new secret is live in the receiver.")] if issued.secret else []
-        tone = Tone.WARNING if issued.withheld or not issued.understood else Tone.GOOD
-        first = done if issued.understood else _("The vendor answered, but not as expected.")
+        tone = Tone.WARNING if issued.withheld or not issued.recognised else Tone.GOOD
+        first = done if issued.recognised else _("The vendor answered, but not as expected.")
         self.notice.say(" ".join([first, *live, *issued.notes]), tone, self._buttons_for(issued.secret))
 
     def _buttons_for(self, secret: Secret | None) -> NoticeActions:

@@ -94,7 +94,7 @@ class Guidance(QWidget):
             else (_("Go public…"), self._services.go_public)
         )
         add = _("Add a secret…"), partial(add_secret, self._window, source)
-        return "globe", title, f"{status.lacks['list']}\n{url}".strip(), [url_button, add, *test]
+        return "globe", title, f"{status.unsupported['list']}\n{url}".strip(), [url_button, add, *test]
 
 
 def remark_on(
@@ -132,8 +132,8 @@ def remark_on(
     if not status.held & {chosen.id, None}:
         text = _("Hookscope does not hold its secret. Add it in Secrets if you have it, or rotate it.")
         return text, Tone.WARNING, [(_("Rotate the secret…"), partial(actions.rotate, chosen))]
-    lacks = [status.lacks[call] for call in ("update", "test") if call in status.lacks]
-    return (" ".join(lacks), Tone.MUTED, ()) if lacks else None
+    unsupported = [status.unsupported[call] for call in ("update", "test") if call in status.unsupported]
+    return (" ".join(unsupported), Tone.MUTED, ()) if unsupported else None
 
 
 def _unfinished(status: SubscriptionStatus, actions: SubscriptionActions) -> tuple[str, NoticeActions]:

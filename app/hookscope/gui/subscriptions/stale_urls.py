@@ -15,9 +15,9 @@ from hookscope.i18n import _, ngettext
 from hookscope.model.public_url import PublicUrlPhase
 from hookscope.usecases.subscriptions.repoint import (
     TunnelSubscription,
+    active_on,
     on_stale_urls,
     paused_on,
-    relying_on,
     resume_subscriptions,
 )
 
@@ -42,7 +42,7 @@ class StaleUrlWatcher(QObject):
         if not self._public.temporary_urls:
             return False
         try:
-            affected = relying_on(self._session.workspace, self._public.temporary_urls)
+            affected = active_on(self._session.workspace, self._public.temporary_urls)
         except HookscopeError:  # A log that cannot be read must not keep the window open.
             return False
         if affected:

@@ -49,7 +49,7 @@ def arrived(document: Document) -> list[Card]:
         each.delivery.id: _arrival(document, each, position + 1)
         for position, each in enumerate(timeline.events)
     }
-    for stray in timeline.strays:
+    for stray in timeline.rejected:
         title = Line([_name(stray, Tone.MUTED), state_run(stray.verdict)], stray.id)
         cards[stray.id] = Card([title, Line(_facts(stray), stray.id)], tone=Tone.BAD, dashed=True)
     return [cards[delivery_id] for delivery_id in sorted(cards)]
@@ -78,7 +78,7 @@ def _when(delivery: Delivery, before: Delivery | None) -> list[TextRun]:
         runs = [TextRun(local_time(int(delivery.order_value) // 1000, dated=False), Tone.MUTED, mono=True)]
     if before and before.order_value is not None:
         gap = (delivery.order_value - before.order_value) / 1e6
-        runs.append(TextRun(f" +{format_duration(gap)}" if gap else f" {_('the same instant')}", Tone.MUTED))
+        runs.append(TextRun(f" +{format_duration(gap)}" if gap else " " + _("the same instant"), Tone.MUTED))
     return runs
 
 

@@ -8,7 +8,7 @@ from hookscope.model.delivery import Delivery, Verification
 from hookscope.model.progress import Progress, fixed_progress, no_progress
 from hookscope.model.request import Arrival
 from hookscope.model.source import INBOX, Key, Source, addressed_source
-from hookscope.model.verdict import AUTHENTIC, DIGEST_HELD, TRY_AGAIN, Verdict
+from hookscope.model.verdict import AUTHENTIC, DIGEST_MATCHED, TRY_AGAIN, Verdict
 from hookscope.store import deliveries, flags, search
 from hookscope.store import sources as source_store
 from hookscope.store.database import Log, in_chunks
@@ -104,7 +104,7 @@ def _verification(
 
     A signature that matched once is not checked again: its secret may since have been removed.
     """
-    digest_matched = delivery.verdict in DIGEST_HELD
+    digest_matched = delivery.verdict in DIGEST_MATCHED
     profile = workspace.vendors.get(delivery.vendor if digest_matched else source.vendor)
     if profile is None:
         return None

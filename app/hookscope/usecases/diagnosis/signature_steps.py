@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from hookscope.i18n import _
 from hookscope.model.provenance import VerdictBasis
-from hookscope.model.verdict import DIGEST_HELD, Verdict
+from hookscope.model.verdict import DIGEST_MATCHED, Verdict
 from hookscope.text import format_duration, format_size, local_time, shortened, visible
 from hookscope.usecases.deliveries.inspection import Inspection
 from hookscope.vendors.profile import Profile
@@ -66,7 +66,7 @@ def _steps(inspection: Inspection, profile: Profile) -> Iterator[SignatureStep]:
 def _secret_step(inspection: Inspection, scheme: Scheme, signature: ParsedSignature) -> SignatureStep:
     delivery, title = inspection.delivery, _("Secret")
     algorithm = f"HMAC-{scheme.hash.upper()}"
-    digest_matched = delivery.verdict in DIGEST_HELD
+    digest_matched = delivery.verdict in DIGEST_MATCHED
     if delivery.verdict is Verdict.TOO_LARGE:
         return SignatureStep(title, None, _("The body is too large, so the digest was not checked."))
     if inspection.basis is VerdictBasis.FILE and delivery.verdict is not Verdict.UNVERIFIED:

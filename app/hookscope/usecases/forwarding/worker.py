@@ -94,7 +94,7 @@ class _SourceWorker(threading.Thread):
 
     def run(self) -> None:
         with new_client(TIMEOUT) as client:
-            send = partial(client.send, meanwhile=self._record)
+            send = partial(client.send, on_wait=self._record)
             while True:
                 self.wake.clear()
                 if self._stopping.is_set():

@@ -14,7 +14,7 @@ from hookscope.model.request import Request
 from hookscope.model.source import Key
 from hookscope.model.verdict import Verdict
 from hookscope.scenarios.compose import tampered, with_field, with_member
-from hookscope.scenarios.templates import Scenario, requests_of
+from hookscope.scenarios.templates import Scenario, build_requests
 from hookscope.scenarios.twists import PlannedDelivery
 from hookscope.text import format_duration, format_size
 from hookscope.usecases.scenarios.play import signed_request
@@ -205,7 +205,7 @@ class ProbeBuilder:
             )
 
     def _events(self, scenario: str = "accepted") -> list[Request]:
-        return requests_of(self._scenarios[scenario], {}, now_ms())
+        return build_requests(self._scenarios[scenario], {}, now_ms())
 
     def _event(self) -> Request:
         return self._events()[0]

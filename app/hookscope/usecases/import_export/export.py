@@ -24,7 +24,7 @@ from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
 
 MAX_COPIED = 8 << 20
-MAX_FRUITLESS = 50
+MAX_FAILED_SEARCHES = 50
 """After so many thorough searches that proved nothing, the rest are quick."""
 
 _WRITERS: dict[Format, Callable[[Iterable[ExportItem]], Iterator[bytes]]] = {
@@ -111,7 +111,7 @@ class Export:
             yield self._masker(item, unmasked_headers.get(inspection.delivery.vendor or "", ()))
 
     def _with_findings(self, item: ExportItem, inspection: Inspection, progress: Progress) -> ExportItem:
-        thorough = self._fruitless < MAX_FRUITLESS
+        thorough = self._fruitless < MAX_FAILED_SEARCHES
         explanation = explain(self._workspace, inspection, progress, thorough=thorough)
         self._fruitless += bool(explanation.ruled_out)
         findings = []

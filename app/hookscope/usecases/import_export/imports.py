@@ -55,7 +55,7 @@ def import_summary(workspace: Workspace, group: str) -> ImportSummary:
     return ImportSummary(group, search.of_source(log, group), failed, dict(verdicts.most_common()))
 
 
-def group_named(workspace: Workspace, name: str) -> str:
+def import_named(workspace: Workspace, name: str) -> str:
     """Returns the full name of an import, given with or without its prefix. Raises if there is none."""
     group, known = IMPORT_PREFIX + name.removeprefix(IMPORT_PREFIX), overview(workspace).imports
     if group in known:
@@ -68,7 +68,7 @@ def group_named(workspace: Workspace, name: str) -> str:
 
 
 def remove_import(workspace: Workspace, name: str, progress: Progress = no_progress) -> None:
-    group = group_named(workspace, name)
+    group = import_named(workspace, name)
     deliveries.delete(workspace.log, search.of_source(workspace.log, group), progress)
     forget_typed_secrets(workspace, group)
 
@@ -82,7 +82,11 @@ def reverify_import(
     focus: int | None = None,
 ) -> ImportSummary:
     """Checks every signature anew. With a typed secret, the causes of `focus` are searched for first."""
-    log, group, verifier = workspace.log, group_named(workspace, name), ImportVerifier(workspace, verify_with)
+    log, group, verifier = (
+        workspace.log,
+        import_named(workspace, name),
+        ImportVerifier(workspace, verify_with),
+    )
     if not verifier.has_secret:
         raise HookscopeError(
             _("There is no secret to check with. Type one, or choose a source that has one.")

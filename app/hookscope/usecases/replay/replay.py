@@ -47,7 +47,7 @@ class ReplayPlan(Struct, frozen=True):
     """Sent in place of the one delivery's own request."""
     timeout: float = TIMEOUT
 
-    def again_for(self, ids: Sequence[int]) -> "ReplayPlan | None":
+    def for_deliveries(self, ids: Sequence[int]) -> "ReplayPlan | None":
         """Adapts this plan to other deliveries, or returns None if the user must be asked.
 
         An edit or a chosen secret applies only to the deliveries that it was made for.

@@ -41,7 +41,7 @@ class SendHistory(Struct, frozen=True):
     """Oldest first."""
 
     @property
-    def standing(self) -> str | None:
+    def forward_note(self) -> str | None:
         """A sentence that says why the delivery is not forwarded yet, or None."""
         return _(_FORWARD_NOTES[self.forward]) if self.forward in _FORWARD_NOTES else None
 
@@ -116,5 +116,5 @@ def response_text(response: Response) -> str:
     headers = [visible(b"%s: %s" % pair) for pair in response.headers]
     lines = [status_line(response), *headers, "", preview.hex if preview.binary else preview.text]
     if preview.partial:
-        lines += ["", "… " + preview_note(preview.most, len(preview.content))]
+        lines += ["", "… " + preview_note(preview.limit, len(preview.content))]
     return "\n".join(lines).rstrip("\n")

@@ -17,7 +17,7 @@ from hookscope.model.request import Request
 from hookscope.model.response import Response
 from hookscope.model.source import Key, Source
 from hookscope.scenarios.compose import sign_as_vendor, tampered
-from hookscope.scenarios.templates import Scenario, requests_of
+from hookscope.scenarios.templates import Scenario, build_requests
 from hookscope.scenarios.twists import DELAY_SECONDS, PlannedDelivery, Twist, plan_deliveries
 from hookscope.usecases.sources.secrets import live_keys
 from hookscope.usecases.workspace import Workspace
@@ -44,9 +44,9 @@ def plan_scenario(
     scenario: Scenario, values: Mapping[str, str] | None = None, twists: Collection[Twist] = (), seed: int = 0
 ) -> list[PlannedDelivery]:
     """Fills in a scenario's values and applies the twists, giving the deliveries to send."""
-    requests = requests_of(scenario, values or {}, now_ms())
+    requests = build_requests(scenario, values or {}, now_ms())
     # A value that stands for a number has no quotes. The handler must not get the blame for a typo in it.
-    if not _all_json(requests) and _all_json(requests_of(scenario, {}, now_ms())):
+    if not _all_json(requests) and _all_json(build_requests(scenario, {}, now_ms())):
         raise HookscopeError(
             _("With these values the body is not JSON. Give a number where one is expected.")
         )

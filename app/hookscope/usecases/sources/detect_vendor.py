@@ -22,7 +22,7 @@ from hookscope.usecases.sources.manage import add_source, all_sources, change_so
 from hookscope.usecases.sources.secrets import add_secret, last_verified_at, secrets_of, trimmed_secret
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.envelope import order_value
-from hookscope.vendors.payload import HEADER_FIELD, Payload, field_at
+from hookscope.vendors.payload import HEADER_FIELD, Payload, join_field
 from hookscope.vendors.profile import EnvelopeFields
 from hookscope.vendors.signing.detect import detect_scheme
 from hookscope.vendors.signing.scheme import Scheme
@@ -138,7 +138,7 @@ def _fields_of(request: Request, scheme: Scheme) -> dict[str, str]:
         elif isinstance(value, list) and value:
             queue.append(((*steps, "0"), value[0]))
         elif isinstance(value, str) and value:
-            fields[field_at(steps)] = value[:256]
+            fields[join_field(steps)] = value[:256]
     for name, header in request.headers:
         if name.lower() not in (*scheme.header_keys, b"authorization", b"cookie", b"host", b"content-length"):
             fields[HEADER_FIELD + visible(name)] = visible(header[:256])

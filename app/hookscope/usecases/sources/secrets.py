@@ -209,18 +209,18 @@ def _replace_api_key(workspace: Workspace, source: Source, storage: Storage, ent
 
 def _store_value(workspace: Workspace, value: str) -> tuple[Storage, str]:
     """Stores a value in the keyring, or in memory where the workspace allows. Returns where it is."""
-    if not workspace.throwaway:
+    if not workspace.temporary:
         try:
             return Storage.KEYRING, workspace.vault.keep(value, Storage.KEYRING)
         except NoKeyring:
-            if not workspace.lasting:
+            if not workspace.long_running:
                 raise
     return Storage.MEMORY, workspace.vault.keep(value, Storage.MEMORY)
 
 
 def _register_secret(workspace: Workspace, source: Source, secret: Secret, progress: Progress) -> Secret:
     with workspace.log.writing():
-        if workspace.lasting:  # Only the window can tell a lost secret from one that a window holds.
+        if workspace.long_running:  # Only the window can tell a lost secret from one that a window holds.
             for lost in filter(workspace.vault.has_lost, secrets_of(workspace, source)):
                 source_store.delete_secret(workspace.log, lost.id)
         secret = source_store.add_secret(workspace.log, secret)

@@ -59,7 +59,7 @@ class IssuedSecret(Struct, frozen=True):
     notes: tuple[str, ...] = ()
     withheld: bool = False
     """The subscription existed already, and its secret was not shown again."""
-    understood: bool = True
+    recognised: bool = True
     """False if the reply was not of the expected shape."""
 
 
@@ -97,14 +97,14 @@ def create_subscription(
     created, notes = reply.subscription, []
     withheld = created is not None and reply.repeated and reply.secret is None
     secret = None
-    if not (withheld and reply.understood):
+    if not (withheld and reply.recognised):
         secret = _save_from_reply(
             workspace, source, reply, created.id if created else None, show_unsaved, store
         )
     if created is None:
         if secret:
             notes.append(_("The reply named no subscription id. Read it in the API activity."))
-        return IssuedSecret(None, secret, tuple(notes), understood=False)
+        return IssuedSecret(None, secret, tuple(notes), recognised=False)
     created = replace(created, url=created.url or url, events=created.events or tuple(events))
     subscription_store.finish_request(log, source.name, url)
     amend_listing(workspace, source, lambda all_: [*(one for one in all_ if one.id != created.id), created])
@@ -142,7 +142,7 @@ def rotate_secret(
     rotated_at = now_ms()
     secret = _save_from_reply(workspace, source, reply, subscription_id, show_unsaved, store)
     if reply.secret is None:  # Nothing shows that a rotation took place.
-        return IssuedSecret(subscription_id, None, understood=False)
+        return IssuedSecret(subscription_id, None, recognised=False)
     old = [each for each in live if each.subscription_id == subscription_id]
     certain = bool(old) and api_session.api.old_secret_stops_at_once
     # A variable's secret stays live when nothing replaces it, since the user will put the new value there.
@@ -253,7 +253,7 @@ def _store_or_show(
     try:
         if store:
             secret = add_secret(workspace, source, value, subscription_id=subscription_id)
-            if secret.storage is Storage.KEYRING or source.sandbox or workspace.throwaway:
+            if secret.storage is Storage.KEYRING or source.sandbox or workspace.temporary:
                 reason = None
             else:
                 reason = _("This system has no keyring, so the secret is held only until the window closes.")
@@ -261,7 +261,7 @@ def _store_or_show(
         reason = _("The secret could not be saved, and the vendor will not show it again. {reason}").format(
             reason=error
         )
-        if workspace.lasting:
+        if workspace.long_running:
             with suppress(HookscopeError):
                 secret = hold_secret(workspace, source, value, subscription_id)
     finally:

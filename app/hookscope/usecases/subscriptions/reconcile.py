@@ -17,7 +17,7 @@ from hookscope.usecases.workspace import Workspace
 from hookscope.vendor_api import parsing
 from hookscope.vendors.api import Api
 from hookscope.vendors.envelope import is_number, order_value
-from hookscope.vendors.payload import JsonFields, Payload, field_at, steps_of
+from hookscope.vendors.payload import JsonFields, Payload, join_field, split_field
 
 
 class FieldComparison(Struct, frozen=True):
@@ -144,7 +144,7 @@ def _compare(api: Api, delivered: Payload, reply: object) -> list[FieldCompariso
     """Compares the state fields that both the delivery and the vendor's reply contain."""
     current, found = JsonFields(reply), []
     for field in api.compared:
-        name = field_at(steps_of(field)[-1:])
+        name = join_field(split_field(field)[-1:])
         then, now = delivered.value(field), parsing.first(current, (field, name))
         if then is not None and now is not None:
             found.append(FieldComparison(name, _as_text(then), _as_text(now)))

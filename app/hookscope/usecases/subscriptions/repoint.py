@@ -43,7 +43,7 @@ def on_stale_urls(workspace: Workspace, current_url: str) -> list[TunnelSubscrip
     return list(by_new_url.values())
 
 
-def relying_on(workspace: Workspace, urls: Iterable[str]) -> list[TunnelSubscription]:
+def active_on(workspace: Workspace, urls: Iterable[str]) -> list[TunnelSubscription]:
     """Returns the active subscriptions that point at any of these public URLs."""
     return [
         each for each in _pointing_at(workspace, urls) if each.subscription.state is SubscriptionState.ACTIVE

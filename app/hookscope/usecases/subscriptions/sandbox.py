@@ -102,7 +102,7 @@ def _call_sandbox(
 def _attach_source(workspace: Workspace, vendor: str, url: str) -> None:
     source = sandbox_sources(workspace).get(vendor)
     if source is None:
-        name = free_source_name(workspace, vendor if workspace.throwaway else f"{vendor}-sandbox")
+        name = free_source_name(workspace, vendor if workspace.temporary else f"{vendor}-sandbox")
         add_source(workspace, Source(name, vendor, api_url=url, sandbox=True))
         return
     change_source(workspace, replace(source, api_url=url))

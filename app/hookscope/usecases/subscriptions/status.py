@@ -22,7 +22,7 @@ class SubscriptionStatus(Struct, frozen=True):
     vendor: str
     """The vendor's title."""
     api: Api
-    lacks: dict[str, str]
+    unsupported: dict[str, str]
     """What to do instead of each call that the vendor does not have."""
     origin: str | None
     api_key_id: int | None

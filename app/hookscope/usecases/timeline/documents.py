@@ -17,7 +17,7 @@ from hookscope.text import visible
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.expected_events import DocumentOutcome
 from hookscope.vendors.profile import Profile
-from hookscope.vendors.timeline import Certainty, Timeline, timeline_of
+from hookscope.vendors.timeline import Certainty, Timeline, build_timeline
 
 MAX_DELIVERIES = 300
 
@@ -88,7 +88,7 @@ def read_documents(
         captured = (
             (each, arrival.request) for each, arrival in deliveries.with_arrivals(log, ids[-MAX_DELIVERIES:])
         )
-        timeline = timeline_of(profile, captured, subscribed[opening.source], now_ms())
+        timeline = build_timeline(profile, captured, subscribed[opening.source], now_ms())
         if len(ids) > MAX_DELIVERIES:  # What seems absent may be among those left out.
             timeline = replace(timeline, absences=[])
         yield Document(opening.id, opening.source, opening.document_id, profile, timeline, len(ids))
@@ -100,7 +100,7 @@ def _findings(timeline: Timeline) -> Iterator[Finding]:
     }
     unanswered = sum(not each.delivery.answered for each in timeline.events)
     late, repeats = sum(each.late for each in timeline.events), timeline.count(REPEAT)
-    conflicts, strays = timeline.count(Flag.CONFLICT), len(timeline.strays)
+    conflicts, rejected = timeline.count(Flag.CONFLICT), len(timeline.rejected)
     for code, count, brief in (
         ("missing", absent[Certainty.MISSING], _("{count} missing")),
         ("conflict", conflicts, ngettext("{count} conflict", "{count} conflicts", conflicts)),
@@ -108,7 +108,7 @@ def _findings(timeline: Timeline) -> Iterator[Finding]:
         ("out_of_order", late, _("{count} out of order")),
         ("repeat", repeats, ngettext("{count} repeat", "{count} repeats", repeats)),
         ("unanswered", unanswered, _("{count} without a 2xx")),
-        ("stray", strays, _("{count} not verified")),
+        ("stray", rejected, _("{count} not verified")),
         ("not_seen", absent[Certainty.NOT_SEEN], _("{count} not seen")),
         ("awaited", absent[Certainty.AWAITED], _("{count} still to come")),
         ("unordered", not timeline.ordered, _("Order cannot be checked")),
