@@ -18,7 +18,7 @@ from hookscope.gui.application import open_window
 from hookscope.usecases.workspace import Folders, Workspace
 from tests.support.traffic import Client, notta_body
 
-window = open_window(Workspace(Folders.chosen(), lasting=True), "127.0.0.1", 0)
+window = open_window(Workspace(Folders.chosen(), long_running=True), "127.0.0.1", 0)
 session, model, seen = window.session, window.deliveries.model, {}
 
 

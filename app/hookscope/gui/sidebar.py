@@ -1,65 +1,84 @@
-"""Sources, imports and problems, each with its count. Choosing one narrows the list."""
+"""The sidebar: sections of filters, each with its count. Choosing an entry narrows the list."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from enum import Enum
 from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
 from hookscope.gui.session import Session
 from hookscope.gui.theme import Tone, colour
+from hookscope.gui.widgets.controls import Slot
 from hookscope.gui.widgets.layout import styled
 from hookscope.gui.widgets.text_runs import RunPainter, TextRun
-from hookscope.i18n import _
+from hookscope.i18n import N_, _
 from hookscope.model.filter_text import filter_term
 from hookscope.model.source import IMPORT_PREFIX, INBOX
 from hookscope.model.verdict import REJECTED, REPEAT, Flag
 from hookscope.text import format_count, visible
 from hookscope.usecases.deliveries.overview import Overview
 
+_NEWEST_IMPORTS = 3
+
+
+class SidebarSection(Enum):
+    """The sections in their order, with their headings. One with no entries is not shown."""
+
+    TOP = ""
+    SOURCES = N_("Sources")
+    PROBLEMS = N_("Problems")
+    SAVED_FILTERS = N_("Saved filters")
+    RUNS = N_("Runs")
+    IMPORTS = N_("Imports")
+
 
 class Entry(NamedTuple):
     text: str
     filter: str | None = None
-    """None for a heading."""
+    """None for a heading, or for a link that only has `clicked`."""
     icon: str | None = None
     tone: Tone = Tone.MUTED
     total: int | None = None
     source: str | None = None
+    clicked: Slot | None = None
+    """Called when the user picks the entry, such as to show the pane that suits it."""
+    actions: Sequence[tuple[str, Slot]] = ()
+    """Its context menu."""
+
+    @property
+    def is_heading(self) -> bool:
+        return self.filter is None and self.clicked is None
 
 
-def _entries(overview: Overview) -> Iterator[Entry]:
-    def group(name: str, icon: str, tone: Tone = Tone.MUTED) -> Entry:
-        total = overview.count(lambda each: each.source == name)
-        return Entry(
-            visible(name.removeprefix(IMPORT_PREFIX)), filter_term("source", name), icon, tone, total, name
-        )
+def _group(overview: Overview, name: str, icon: str, tone: Tone = Tone.MUTED) -> Entry:
+    total = overview.count(lambda each: each.source == name)
+    return Entry(
+        visible(name.removeprefix(IMPORT_PREFIX)), filter_term("source", name), icon, tone, total, name
+    )
 
+
+def _top(overview: Overview) -> Iterator[Entry]:
     yield Entry(_("All deliveries"), "", "all", total=overview.count())
     yield Entry(_("Starred"), "is:starred", "star")
-    yield Entry(_("Sources"))
+
+
+def _sources(overview: Overview) -> Iterator[Entry]:
     for source in overview.sources:
-        yield group(source.name, "test" if source.sandbox else "source", Tone.ACCENT)
+        yield _group(overview, source.name, "test" if source.sandbox else "source", Tone.ACCENT)
     listed = {INBOX.name, *overview.imports, *(source.name for source in overview.sources)}
-    yield from (
-        group(removed, "source") for removed in sorted({total.source for total in overview.totals} - listed)
-    )
-    yield group(INBOX.name, "inbox")
-    if overview.imports:
-        yield Entry(_("Imports"))
-        yield from (group(name, "import") for name in overview.imports)
-    yield Entry(_("Problems"))
+    for removed in sorted({total.source for total in overview.totals} - listed):
+        yield _group(overview, removed, "source")
+    yield _group(overview, INBOX.name, "inbox")
+
+
+def _problems(overview: Overview) -> Iterator[Entry]:
+    late = overview.count(lambda each: Flag.OUT_OF_ORDER in each.flags)
     for text, state, icon, tone, total in (
-        (_("Rejected"), "rejected", "bad", Tone.BAD, overview.count(lambda each: each.verdict in REJECTED)),
+        (_("Refused"), "rejected", "bad", Tone.BAD, overview.count(lambda each: each.verdict in REJECTED)),
         (_("Repeats"), "repeat", "repeat", Tone.REPEAT, overview.count(lambda each: each.flags & REPEAT)),
-        (
-            _("Out of order"),
-            "out_of_order",
-            "late",
-            Tone.WARNING,
-            overview.count(lambda each: Flag.OUT_OF_ORDER in each.flags),
-        ),
+        (_("Out of order"), "out_of_order", "late", Tone.WARNING, late),
     ):
         yield Entry(text, f"is:{state}", icon, tone if total else Tone.MUTED, total)
 
@@ -73,37 +92,115 @@ class Sidebar(QListWidget):
         styled(self, role="sidebar")
         self._session = session
         self.entries: list[Entry] = []
+        self._providers: list[tuple[SidebarSection, Callable[[Overview], Iterable[Entry]]]] = [
+            (SidebarSection.TOP, _top),
+            (SidebarSection.SOURCES, _sources),
+            (SidebarSection.PROBLEMS, _problems),
+            (SidebarSection.IMPORTS, self._imports),
+        ]
+        self._all_imports = False
+        self._wanted_source: str | None = None
         self.setItemDelegate(_EntryPainter(self))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._refill()
-        self.currentRowChanged.connect(self.chosen)
-        session.changed.connect(self._refill)
+        self.refill()
+        self.currentRowChanged.connect(self._on_row)
+        session.changed.connect(self.refill)
 
     @property
     def entry(self) -> Entry:
         return self.entries[max(0, self.currentRow())]
 
+    def add_entries(self, section: SidebarSection, provider: Callable[[Overview], Iterable[Entry]]) -> None:
+        """Adds a feature's entries to a section.
+
+        `provider` runs on the window's thread whenever the log changes. A feature whose counts take work
+        reads them in a job, and then calls `refill`.
+        """
+        self._providers.append((section, provider))
+        self.refill()
+
     def choose(self, source: str | None) -> None:
         """Selects a source or import by name, or all deliveries if given None."""
+        self._wanted_source = source
+        self.refill()
         self.setCurrentRow(next((row for row, entry in enumerate(self.entries) if entry.source == source), 0))
 
-    def _refill(self) -> None:
-        before = self.entry.filter if self.entries else ""
-        old, self.entries = self.entries, list(_entries(self._session.overview))
-        filters = [entry.filter for entry in self.entries]
-        if filters != [entry.filter for entry in old]:
+    def choose_filter(self, text: str) -> None:
+        """Selects the entry with this filter, or else all deliveries."""
+        self.setCurrentRow(next((row for row, entry in enumerate(self.entries) if entry.filter == text), 0))
+
+    def refill(self) -> None:
+        """Asks every provider for its entries again, and keeps the selection."""
+        chosen = self.entry if self.entries else None
+        old, self.entries = self.entries, list(self._all_entries())
+        same = [row for row, entry in enumerate(self.entries) if chosen and entry.filter == chosen.filter]
+        if [entry[:2] for entry in self.entries] != [entry[:2] for entry in old]:
             self.blockSignals(True)
             self.clear()
             for entry in self.entries:
                 item = QListWidgetItem(self)
                 if entry.filter is None:
                     item.setFlags(Qt.ItemFlag.NoItemFlags)
-            self.setCurrentRow(filters.index(before) if before in filters else 0)
+            # A saved filter may say the same as a built-in entry.
+            self.setCurrentRow(
+                min(same, key=lambda row: self.entries[row][:2] != (chosen or ())[:2], default=0)
+            )
             self.blockSignals(False)
         for position, entry in enumerate(self.entries):  # For screen readers, and to repaint what changed.
             self.item(position).setText(entry.text if entry.total is None else f"{entry.text} {entry.total}")
-        if before not in filters:
+        if chosen and not same:
             self.chosen.emit()
+
+    def _all_entries(self) -> Iterator[Entry]:
+        overview = self._session.overview
+        for section in SidebarSection:
+            entries = [
+                each for own, provide in self._providers if own is section for each in provide(overview)
+            ]
+            if entries and section.value:
+                yield Entry(_(section.value))
+            yield from entries
+
+    def _imports(self, overview: Overview) -> Iterator[Entry]:
+        """The newest few imports and the chosen one, with a link to the rest."""
+        names = overview.imports
+        shown = [
+            name
+            for place, name in enumerate(names)
+            if self._all_imports or place < _NEWEST_IMPORTS or name == self._wanted_source
+        ]
+        yield from (_group(overview, name, "import") for name in shown)
+        if hidden := len(names) - len(shown):
+            yield Entry(_("{count} more…").format(count=format_count(hidden)), clicked=self._toggle_imports)
+        elif self._all_imports and len(names) > _NEWEST_IMPORTS:
+            yield Entry(_("Show fewer"), clicked=self._toggle_imports)
+
+    def _toggle_imports(self) -> None:
+        self._all_imports = not self._all_imports
+        self.refill()
+
+    def _on_row(self) -> None:
+        self._wanted_source = self.entry.source
+        self.chosen.emit()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        index = self.indexAt(event.position().toPoint())
+        if index.isValid() and event.button() is Qt.MouseButton.LeftButton:
+            self._pick(self.entries[index.row()])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter picks the current entry. Right unfolds the imports and Left folds them."""
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._pick(self.entry)
+        elif event.key() == (Qt.Key.Key_Left if self._all_imports else Qt.Key.Key_Right):
+            self._toggle_imports()
+        else:
+            super().keyPressEvent(event)
+
+    def _pick(self, entry: Entry) -> None:
+        if entry.clicked:
+            entry.clicked()
 
 
 class _EntryPainter(QStyledItemDelegate):
@@ -112,7 +209,7 @@ class _EntryPainter(QStyledItemDelegate):
         self._sidebar, self._run_painter = sidebar, RunPainter(sidebar.font())
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
-        is_heading = self._sidebar.entries[index.row()].filter is None
+        is_heading = self._sidebar.entries[index.row()].is_heading
         return QSize(100, option.fontMetrics.height() + (24 if is_heading else 14))
 
     def paint(
@@ -126,7 +223,7 @@ class _EntryPainter(QStyledItemDelegate):
             painter.setPen(colour("accent") if self._sidebar.hasFocus() else Qt.PenStyle.NoPen)
             painter.setBrush(colour("selection"))
             painter.drawRoundedRect(band, 6, 6)
-        if entry.filter is None:
+        if entry.is_heading:
             self._run_painter.paint(painter, [TextRun(entry.text, Tone.MUTED)], rect.adjusted(0, 12, 0, 0))
         else:
             alarming = entry.source is None and entry.tone is not Tone.MUTED

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QByteArray, QSize, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence
-from PySide6.QtWidgets import QHeaderView, QMainWindow, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QHeaderView, QMainWindow, QMenu, QSplitter, QTabWidget, QWidget
 
 from hookscope.errors import HookscopeError
 from hookscope.gui.deliveries.pane import DeliveriesPane
@@ -14,7 +14,7 @@ from hookscope.gui.session import Session
 from hookscope.gui.sidebar import Sidebar
 from hookscope.gui.status_bar import StatusBar
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import action
+from hookscope.gui.widgets.controls import action, on_context_menu
 from hookscope.gui.widgets.dialogs import show_failure
 from hookscope.gui.widgets.layout import STRETCH, column, named, panel, row, split, styled
 from hookscope.gui.widgets.notices import Banners
@@ -67,6 +67,7 @@ class MainWindow(QMainWindow):
 
         self.panes.currentChanged.connect(self._on_pane)
         self.sidebar.chosen.connect(self._apply_filter)
+        on_context_menu(self.sidebar, self._fill_sidebar_menu)
         self.filter_box.settled.connect(self._apply_typed_filter)
         self.deliveries.clear_filter_requested.connect(partial(self.show_only, ""))
         session.jobs.failed.connect(partial(show_failure, self))
@@ -119,6 +120,10 @@ class MainWindow(QMainWindow):
         while self.on_close:
             self.on_close.pop()()
         self.session.close()
+
+    def _fill_sidebar_menu(self, menu: QMenu) -> None:
+        own = [action(menu, text, slot) for text, slot in self.sidebar.entry.actions]
+        menu.addActions(own or self.source_menu.actions())
 
     def _saved(self, name: str) -> QByteArray:
         saved = self.session.layout.value(name)

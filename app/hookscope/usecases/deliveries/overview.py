@@ -8,6 +8,7 @@ from hookscope.model.source import IMPORT_PREFIX, Secret, Source
 from hookscope.store import counts as count_store
 from hookscope.store import sources as source_store
 from hookscope.store.counts import ChangeCounters, Count
+from hookscope.store.recency import newest_first
 from hookscope.usecases.workspace import Workspace
 
 
@@ -16,16 +17,14 @@ class Overview(Struct, frozen=True):
     sources: list[Source]
     secrets: list[Secret]
     totals: list[Count]
+    imports: list[str]
+    """The names of the imports, the newest first."""
 
     def count(self, wanted: Callable[[Count], object] = lambda total: True) -> int:
         return sum(total.count for total in self.totals if wanted(total))
 
     def source(self, name: str | None) -> Source | None:
         return next((source for source in self.sources if source.name == name), None)
-
-    @property
-    def imports(self) -> list[str]:
-        return sorted({total.source for total in self.totals if total.source.startswith(IMPORT_PREFIX)})
 
 
 def overview(workspace: Workspace, previous: Overview | None = None) -> Overview:
@@ -37,11 +36,12 @@ def overview(workspace: Workspace, previous: Overview | None = None) -> Overview
     counters = count_store.change_counters(log)
     if previous and previous.counters == counters:
         return previous
+    totals = count_store.all_counts(log)
+    names = {total.source for total in totals if total.source.startswith(IMPORT_PREFIX)}
+    imports = previous.imports if previous and names == set(previous.imports) else newest_first(log, names)
     if previous and previous.counters.settings == counters.settings:
-        return Overview(counters, previous.sources, previous.secrets, count_store.all_counts(log))
-    return Overview(
-        counters, source_store.all_sources(log), source_store.all_secrets(log), count_store.all_counts(log)
-    )
+        return Overview(counters, previous.sources, previous.secrets, totals, imports)
+    return Overview(counters, source_store.all_sources(log), source_store.all_secrets(log), totals, imports)
 
 
 def forget_refusals(workspace: Workspace) -> None:
