@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hookscope.model.filter_text import filter_term
-from hookscope.store.filters import FilterError
+from hookscope.model.filter_text import FilterError, filter_term
 from hookscope.usecases.deliveries.query import check_filter, set_note, set_starred
 from tests.support.logs import logged
 from tests.support.traffic import cufy_body, notta_body

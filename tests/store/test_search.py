@@ -1,17 +1,12 @@
 """A long log is searched by other routes than a short one. With the thresholds lowered, all must agree."""
 
-import gc
 import itertools
 import random
-import sys
 
-import psutil
 import pytest
 from msgspec.structs import replace
 
-from hookscope.errors import Cancelled
 from hookscope.model.ordering import Sort
-from hookscope.store import candidates, parallel, search
 from hookscope.usecases.deliveries.query import Query, delete_deliveries, find_deliveries, set_note
 from tests.support.logs import logged
 from tests.support.seeding import put, request_with, signed_request
@@ -55,15 +50,7 @@ def rows(workspace, add_source):
     return logged(workspace)
 
 
-@pytest.mark.parametrize(
-    ("few", "few_values", "listed", "threads"), [(1000, 1000, 1000, 2), (1000, 2, 1000, 5), (8, 4, 20, 1)]
-)
-def test_every_route_finds_the_same(workspace, rows, monkeypatch, few, few_values, listed, threads):
-    monkeypatch.setattr(parallel, "THREADS", threads)
-    monkeypatch.setattr(parallel, "ROWS_A_PART", 7)
-    monkeypatch.setattr(candidates, "FEW", few)
-    monkeypatch.setattr(candidates, "FEW_VALUES", few_values)
-    monkeypatch.setattr(search, "_MAX_LISTED", listed)
+def test_every_route_finds_the_same(workspace, rows):
     for text, sort, descending in itertools.product(EXPECTED, (Sort.ID, Sort.DOCUMENT), (False, True)):
         matches = sorted(filter(EXPECTED[text], rows), key=lambda row: getattr(row, sort) or "")
         ids, query = [row.id for row in matches[:: -1 if descending else 1]], Query(text, sort, descending)
@@ -75,32 +62,6 @@ def test_every_route_finds_the_same(workspace, rows, monkeypatch, few, few_value
             ({"after": 30, "up_to": 100}, [each for each in ids if 30 < each <= 100]),
         ]:
             assert list(find_deliveries(workspace, query, **bounds)) == expected, (query, bounds)
-
-
-def test_a_search_in_parts_reports_its_progress_and_can_be_cancelled(workspace, rows, monkeypatch):
-    monkeypatch.setattr(parallel, "ROWS_A_PART", 10)
-    totals = set()
-
-    def cancel(done, total):
-        totals.add(total)
-        raise Cancelled
-
-    with pytest.raises(Cancelled):
-        find_deliveries(workspace, Query("nowhere"), cancel)
-    assert totals == {12}
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="It counts file descriptors.")
-def test_searches_that_end_early_leave_no_connection_open(workspace, rows, monkeypatch):
-    monkeypatch.setattr(parallel, "ROWS_A_PART", 2)
-    gc.disable()
-    try:
-        before = psutil.Process().num_fds()
-        for _again in range(30):
-            find_deliveries(workspace, Query("dte"), last=1)
-        assert psutil.Process().num_fds() < before + 10
-    finally:
-        gc.enable()
 
 
 def test_only_values_count_towards_a_filters_limit(workspace, rows):

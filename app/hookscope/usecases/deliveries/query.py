@@ -11,6 +11,7 @@ from hookscope.model.ordering import Sort
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.send_attempt import SendStatus
 from hookscope.store import deliveries, filters, search, send_attempts
+from hookscope.store.filter_registry import FILTER_STATES
 from hookscope.usecases.workspace import Workspace
 
 
@@ -77,6 +78,11 @@ def find_deliveries(
     return ids if last is None else ids[::-1]
 
 
+def matching_among(workspace: Workspace, text: str, ids: Sequence[int]) -> "array[int]":
+    """Returns those of these deliveries that match a filter, oldest first."""
+    return search.among(workspace.log, filters.parse(text, now_ms()), ids)
+
+
 def newest_id(workspace: Workspace) -> int:
     return search.newest_id(workspace.log)
 
@@ -113,4 +119,4 @@ def filter_keys() -> tuple[str, ...]:
 
 def filter_states() -> list[str]:
     """The values that `is:` takes."""
-    return list(filters.FILTER_STATES)
+    return list(FILTER_STATES)

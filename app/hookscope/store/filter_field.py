@@ -1,0 +1,83 @@
+"""What a field of the filter language is made of. store/filter_registry.py lists the fields."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from hookscope.i18n import _
+from hookscope.model.filter_text import FilterError, Term
+from hookscope.store.database import Log
+
+
+class FilterValue(NamedTuple):
+    """One of a term's values, and the time at which the filter is read."""
+
+    term: Term
+    text: str
+    now: int
+
+    @property
+    def code(self) -> str:
+        """The value as a code such as `out_of_order`, however it was typed."""
+        return self.text.lower().replace("-", "_")
+
+    @property
+    def has_wildcard(self) -> bool:
+        return "*" in self.text and not self.term.quoted
+
+    def refused(self, examples: str) -> FilterError:
+        problem = _("{key}: takes a value such as {examples}; not {value}.")
+        return FilterError(problem.format(key=self.term.field, examples=examples, value=self.text))
+
+
+class IndexKeys(NamedTuple):
+    """What the search index must hold of a delivery for it to match."""
+
+    texts: tuple[str, ...] = ()
+    """Folded pieces of its text."""
+    facts: tuple[str, ...] = ()
+    """Strings that `store/index_entry.py` derives from it."""
+
+
+class Condition(NamedTuple):
+    """SQL that tests one row of `deliveries`. What the user typed only ever travels as a parameter."""
+
+    sql: str
+    parameters: Sequence[object] = ()
+    indexed: bool = True
+    """SQLite can list its matches without reading every delivery."""
+    keys: IndexKeys | None = None
+
+
+class FilterField(Struct, frozen=True):
+    """A word that may stand before the colon in a term."""
+
+    key: str
+    description: str
+    """A few words for the list of completions, marked with `N_`."""
+    condition: Callable[[FilterValue], Condition]
+    """Compiles one value, or raises `FilterError`. Commas and the minus are dealt with elsewhere."""
+    choices: Callable[[Log], Sequence[str]] = lambda log: ()
+    """Lists the values to offer as completions."""
+    column: str | None = None
+    """The one column that it tests, if that has an index and few distinct values."""
+    reads_request: bool = False
+    """Its SQL uses the columns of `requests`."""
+    named: bool = False
+    """A dot and a name follow the key, as in `body.data.folio`."""
+    volatile: bool = False
+    """A new delivery, or the passing of time, can change whether an old one matches."""
+
+
+def coded_field(
+    key: str, description: str, sql: Mapping[str, str], *, column: str | None = None, volatile: bool = False
+) -> FilterField:
+    """Builds a field that takes one of a fixed set of codes, each with its own SQL."""
+
+    def condition(value: FilterValue) -> Condition:
+        if value.code not in sql:
+            raise value.refused(", ".join(sql))
+        return Condition(sql[value.code])
+
+    return FilterField(key, description, condition, lambda log: list(sql), column, volatile=volatile)
