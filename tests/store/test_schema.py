@@ -14,18 +14,22 @@ from hookscope.store.schema import MIGRATIONS
 
 @pytest.fixture
 def next_release(tmp_path):
-    def with_migration(sql):
+    def with_migration(*scripts):
         folder = shutil.copytree(MIGRATIONS, tmp_path / "migrations")
-        (folder / "9999_next.sql").write_text(sql)
+        for number, sql in enumerate(scripts, 9000):
+            (folder / f"{number}_next.sql").write_text(sql)
         return folder
 
     return with_migration
 
 
-def test_a_migration_keeps_the_rows_and_backs_up_first(workspace, add_source, next_release):
+def test_an_upgrade_keeps_the_rows_and_backs_up_once(workspace, add_source, next_release):
     add_source()
     version = workspace.log.value("PRAGMA user_version")
-    upgraded = Log(workspace.folders.data, next_release("ALTER TABLE sources ADD COLUMN colour;"))
+    scripts = next_release("ALTER TABLE sources ADD COLUMN colour; -- No line end.", "CREATE TABLE t (x);")
+    upgraded = Log(workspace.folders.data, scripts)
+    assert upgraded.rows("SELECT * FROM t") == []
+    assert len(list(workspace.folders.data.glob("*backup*"))) == 1
     assert upgraded.rows("SELECT name, colour FROM sources") == [("notta", None)]
     with closing(sqlite3.connect(workspace.folders.data / f"log.v{version}.backup.sqlite3")) as backup:
         assert backup.execute("SELECT name, user_version FROM sources, pragma_user_version").fetchall() == [
@@ -35,10 +39,10 @@ def test_a_migration_keeps_the_rows_and_backs_up_first(workspace, add_source, ne
         Log(workspace.folders.data)
 
 
-def test_a_migration_that_fails_changes_nothing(workspace, add_source, next_release):
+def test_an_upgrade_whose_last_migration_fails_changes_nothing(workspace, add_source, next_release):
     add_source()
     with pytest.raises(sqlite3.OperationalError):
-        Log(workspace.folders.data, next_release("DELETE FROM secrets; SELECT nonsense;"))
+        Log(workspace.folders.data, next_release("DELETE FROM secrets;", "SELECT nonsense;"))
     assert Log(workspace.folders.data).value("SELECT count(*) FROM secrets") == 1
 
 

@@ -1,4 +1,4 @@
-"""Bringing a log up to this version's schema, one numbered migration at a time."""
+"""Bringing a log up to this version's schema with numbered migrations: all of them, or none."""
 
 import sqlite3
 from contextlib import closing
@@ -12,27 +12,32 @@ _APPLICATION_ID = int.from_bytes(b"Hook")
 
 
 def migrate(db: sqlite3.Connection, path: Path, migrations: Path) -> None:
+    """Back the log up once, and run all the migrations that it lacks in one transaction."""
     scripts = sorted(migrations.glob("*.sql"))
     if _version(db, path, len(scripts)) == len(scripts):
         return
     from filelock import FileLock  # Slow to import, and seldom needed.
 
-    with FileLock(path.with_suffix(".migration-lock"), mode=0o600):
-        found = _version(db, path, len(scripts))  # Another process may have just done the work.
+    with FileLock(path.with_suffix(".upgrade-lock"), mode=0o600):
+        found = _version(db, path, len(scripts))
+        if found == len(scripts):  # Another process has just done the work.
+            return
+        if found:
+            _back_up(db, path.with_name(f"{path.stem}.v{found}.backup{path.suffix}"))
+        else:
+            db.execute("PRAGMA auto_vacuum = INCREMENTAL")  # Only an empty file can take this cheaply.
         db.execute("PRAGMA journal_mode = WAL")
-        for version, script in enumerate(scripts[found:], start=found):
-            if found:
-                _back_up(db, path.with_name(f"{path.stem}.v{version}.backup{path.suffix}"))
-            try:
-                db.executescript(f"""
-                    BEGIN IMMEDIATE;
-                    {script.read_text("utf-8")}
-                    PRAGMA application_id = {_APPLICATION_ID};
-                    PRAGMA user_version = {version + 1};
-                    COMMIT;
-                """)
-            finally:
-                db.rollback()
+        steps = "\n".join(script.read_text("utf-8") for script in scripts[found:])
+        try:
+            db.executescript(f"""
+                BEGIN IMMEDIATE;
+                {steps}
+                PRAGMA application_id = {_APPLICATION_ID};
+                PRAGMA user_version = {len(scripts)};
+                COMMIT;
+            """)
+        finally:
+            db.rollback()
 
 
 def _version(db: sqlite3.Connection, path: Path, latest: int) -> int:
