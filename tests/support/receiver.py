@@ -7,9 +7,9 @@ from tests.support.traffic import Client, eventually
 
 
 class RunningReceiver(Client):
-    def __init__(self, workspace, **limits):
+    def __init__(self, workspace, observers=(), **limits):
         self.reports = []
-        self.service = receiver_for(workspace, self.reports.append, Limits(**limits))
+        self.service = receiver_for(workspace, self.reports.append, Limits(**limits), observers)
         self._thread = threading.Thread(target=self.service.run, args=("127.0.0.1", 0), daemon=True)
         self._thread.start()
         super().__init__(

@@ -31,6 +31,14 @@ class Verification(Struct, frozen=True):
     """The secret that gave the digest."""
 
 
+class ReplyOutcome(Struct, frozen=True):
+    """What became of a reply after its row was written: a handler chose it, or the sender hung up."""
+
+    id: int
+    status: int | None
+    answered: bool
+
+
 class Delivery(Struct, frozen=True):
     """One row of the log, without its bytes."""
 

@@ -2,8 +2,9 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from hookscope.model.delivery import Verification
@@ -12,7 +13,8 @@ from hookscope.model.request import Arrival
 from hookscope.model.response import Response
 from hookscope.model.verdict import AUTHENTIC, Verdict
 from hookscope.receiver.limits import Limits
-from hookscope.receiver.listener.messages import READ_ON
+from hookscope.receiver.listener.messages import PROXIED, READ_ON
+from hookscope.receiver.observer import Observer
 from hookscope.receiver.routes import Route, RouteTable
 from hookscope.store import counts as count_store
 from hookscope.store import deliveries
@@ -23,10 +25,31 @@ from hookscope.vendors.signing.verify import verify
 OVER_BUDGET = 429
 
 
+class Entry(Struct, frozen=True, gc=False):
+    """An arrival that gets a row, with its place among the batch's responses."""
+
+    place: int
+    source: str
+    arrival: Arrival
+    verification: Verification
+    status: int | None
+    proxy: Observer | None
+
+
 class Batch:
     """The rows of one transaction, built up one arrival at a time."""
 
-    def __init__(self, log: Log, routes: RouteTable, limits: Limits, rules: Mapping[str, ReplyRule]) -> None:
+    def __init__(
+        self,
+        log: Log,
+        routes: RouteTable,
+        limits: Limits,
+        rules: Mapping[str, ReplyRule],
+        observers: Sequence[Observer],
+    ) -> None:
+        self.responses: list[Response] = []
+        self.entries: list[Entry] = []
+        self._observers = observers
         self.rows: list[NewRow] = []
         self.refused = 0
         self._log, self._routes, self._limits, self._rules = log, routes, limits, rules
@@ -34,8 +57,11 @@ class Batch:
         self._attempts: Counter[tuple[str, str | None, Verdict]] = Counter()
         """Counts the attempts in this batch, which the log does not hold yet."""
 
-    def add(self, arrival: Arrival) -> Response:
-        """Verifies an arrival, adds its row unless it is refused or incomplete, and returns its response."""
+    def add(self, arrival: Arrival) -> None:
+        """Verifies an arrival, chooses its response, and adds its row unless it is refused or incomplete."""
+        self.responses.append(self._add(arrival))
+
+    def _add(self, arrival: Arrival) -> Response:
         route = self._routes.route(arrival.request)
         if arrival.cut and (stated := arrival.request.stated_length) and stated <= route.max_body:
             return READ_ON
@@ -54,9 +80,14 @@ class Batch:
             assert rule is not None
             response = Response(rule.status or response.status, seconds=rule.delay)
             answered = response.ok and (route.profile is None or rule.delay < route.profile.transport.timeout)
-        self.rows.append(
-            deliveries.new_row(source, arrival, verification, response.status, answered, rule_applied)
-        )
+        status, proxy = response.status, None
+        if not rule_applied and not arrival.cut:
+            for observer in self._observers:
+                if observer.will_proxy(source, arrival, verification):
+                    response, status, answered, proxy = PROXIED, None, False, observer
+                    break
+        self.rows.append(deliveries.new_row(source, arrival, verification, status, answered, rule_applied))
+        self.entries.append(Entry(len(self.responses), source, arrival, verification, status, proxy))
         return response
 
     def _truncated(self, arrival: Arrival, route: Route) -> Arrival:

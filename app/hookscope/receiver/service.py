@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 
 from filelock import FileLock, Timeout
@@ -13,6 +13,7 @@ from hookscope.receiver.address import save_address, saved_address
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.listener.process import ListenerProcess
 from hookscope.receiver.messages import Listening, Report, RuntimeConfig, Stopped, StopReason, died
+from hookscope.receiver.observer import Observer
 from hookscope.receiver.routes import RouteTable
 from hookscope.receiver.writer import Writer
 from hookscope.secrets.vault import Vault
@@ -37,9 +38,9 @@ class Receiver:
         vendors: VendorCatalog,
         report: Callable[[Report], None],
         limits: Limits,
-        background_work: Callable[[Listening], AbstractContextManager[object]],
+        background_work: Callable[[Listening], AbstractContextManager[Sequence[Observer]]],
     ) -> None:
-        """`background_work` is entered for as long as this is the log's one receiver."""
+        """`background_work` is entered for as long as this is the log's one receiver, and gives observers."""
         self._background_work = background_work
         self._log, self._vault, self._report, self._limits = log, vault, report, limits
         self._routes = RouteTable(log, vault, vendors)
@@ -79,10 +80,11 @@ class Receiver:
 
     def _serve(self, listener: ListenerProcess, listening: Listening) -> None:
         save_address(self._log.path.parent, listening)
-        with self._background_work(listening):
+        with self._background_work(listening) as self._writer.observers:
             self._report(listening)
-            for responses in map(self._writer.write, listener.batches()):  # No batch is kept while idle.
-                listener.respond(responses)
+            for batch in listener.batches():
+                self._writer.write(batch, listener.send)
+                del batch  # Or its bodies would stay in memory while idle.
 
     @contextmanager
     def _lock_log(self) -> Iterator[None]:

@@ -2,23 +2,28 @@
 
 import logging
 import sqlite3
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 
 from hookscope.i18n import _
 from hookscope.model.clock import now_ms
+from hookscope.model.delivery import ReplyOutcome
 from hookscope.model.reply_rule import ReplyRule
 from hookscope.model.request import Arrival
 from hookscope.model.response import Response
 from hookscope.model.verdict import TRY_AGAIN
-from hookscope.receiver.batch import Batch
+from hookscope.receiver.batch import Batch, Entry
 from hookscope.receiver.limits import Limits
+from hookscope.receiver.listener.messages import BatchWritten, ProxyResponse, ToListener, WriteBatch
 from hookscope.receiver.messages import StorageStatus
+from hookscope.receiver.observer import Committed, Observer
 from hookscope.receiver.routes import RouteTable
 from hookscope.store import counts as count_store
 from hookscope.store import deliveries
 from hookscope.store.database import Log
 from hookscope.store.errors import LogError
+from hookscope.store.flags import FlagColumns
 
 _LARGE_BATCH = 256 << 10
 _MAX_LARGE_BYTES = 4 << 20
@@ -36,6 +41,9 @@ class Writer:
         self._tuned: sqlite3.Connection | None = None
         self._status = StorageStatus(None)
         self._large_bytes = 0
+        self._outcomes: list[ReplyOutcome] = []
+        """Outcomes that are not in the log yet. After a failure they wait for the next batch."""
+        self.observers: Sequence[Observer] = ()
 
     def prepare(self) -> None:
         """Checks that the log is in place, tunes a new connection, and refreshes the routes."""
@@ -45,18 +53,27 @@ class Writer:
                 self._tuned = connection.executescript(_TUNING).connection
             self._routes.refresh()
 
-    def write(self, arrivals: list[Arrival]) -> list[Response]:
-        """Logs the arrivals and returns their responses. If that fails, each sender is told to try again."""
+    def write(self, work: WriteBatch, send: Callable[[ToListener], None]) -> None:
+        """Logs a batch, sends its responses and tells the observers. If it fails, senders must try again."""
+        arrivals, ids = work.arrivals, [0] * len(work.arrivals)
+        self._outcomes += work.outcomes
         try:
-            responses, status = self._write(arrivals), StorageStatus(None)
+            batch, added = self._write(arrivals)
         except Exception as error:
-            responses, status = [Response(TRY_AGAIN)] * len(arrivals), self._handle_failure(error)
+            send(BatchWritten([Response(TRY_AGAIN)] * len(arrivals), ids))
+            status = self._handle_failure(error)
+        else:
+            for entry, new_id in zip(batch.entries, added, strict=True):
+                ids[entry.place] = new_id
+            send(BatchWritten(batch.responses, ids))
+            for observer in self.observers if added else ():
+                _notify(observer, batch.entries, added, send)
+            status = StorageStatus(None)
         if status != self._status:
             self._status = status
             with suppress(OSError):  # It may go to a file on the very disk that is full.
                 self._report(status)
         self._release_memory(sum(len(arrival.request.body) for arrival in arrivals))
-        return responses
 
     def _release_memory(self, written: int) -> None:
         """Reconnects after large writes, since cached statements keep copies of the last bodies."""
@@ -66,23 +83,31 @@ class Writer:
                 self._large_bytes = 0
                 self._log.disconnect()
 
-    def _write(self, arrivals: list[Arrival]) -> list[Response]:
+    def _write(self, arrivals: list[Arrival]) -> tuple[Batch, dict[int, FlagColumns]]:
         """Verifies and commits a batch. It takes the write lock last, so that other writers get a turn."""
         while True:
             self.prepare()
-            batch = Batch(self._log, self._routes, self._limits, self.rules)
-            responses = list(map(batch.add, arrivals))
-            with self._log.writing(self._lock_timeout(arrivals[0])) as db:
-                if self._routes.is_current():
-                    deliveries.append_all(db.conn, batch.rows)
-                    if batch.refused:
-                        count_store.count_refusals(self._log, batch.refused)
-                    return responses
-            self._routes.invalidate()  # The batch is verified again, so that none is logged by old settings.
+            batch = Batch(self._log, self._routes, self._limits, self.rules, self.observers)
+            for arrival in arrivals:
+                batch.add(arrival)
+            with self._log.writing(self._lock_timeout(arrivals)) as db:
+                if not self._routes.is_current():
+                    self._routes.invalidate()
+                    continue  # The batch is verified again, so that none is logged by old settings.
+                if self._outcomes:
+                    deliveries.record_outcomes(self._log, self._outcomes)
+                added = deliveries.append_all(db.conn, batch.rows)
+                if batch.refused:
+                    count_store.count_refusals(self._log, batch.refused)
+            self._outcomes.clear()
+            return batch, added
 
-    def _lock_timeout(self, oldest: Arrival) -> float:
+    def _lock_timeout(self, arrivals: list[Arrival]) -> float:
         """Returns how long to wait for the lock. Queued time counts, or each batch would wait longer."""
-        limit, queued = self._limits.lock_timeout, max(0, now_ms() - oldest.received_at) / 1000
+        limit, queued = (
+            self._limits.lock_timeout,
+            max(0, now_ms() - arrivals[0].received_at) / 1000 if arrivals else 0,
+        )
         return max(limit - queued, limit / 10)
 
     def _handle_failure(self, error: Exception) -> StorageStatus:
@@ -92,3 +117,36 @@ class Writer:
             return StorageStatus(str(error))
         logging.getLogger(__name__).error("A batch could not be logged", exc_info=error)
         return StorageStatus(_("The log cannot be written: {reason}.").format(reason=error))
+
+
+def _notify(
+    observer: Observer,
+    entries: list[Entry],
+    added: dict[int, FlagColumns],
+    send: Callable[[ToListener], None],
+) -> None:
+    """Tells an observer of a commit. If it fails, receiving goes on, and no sender is left waiting."""
+
+    def respond(delivery_id: int, response: Response) -> None:
+        final = (response.status or 0) >= 200
+        send(
+            ProxyResponse(
+                delivery_id,
+                Response(response.status, response.headers, response.body) if final else Response(502),
+            )
+        )
+
+    committed = [
+        Committed(
+            new_id, entry.source, entry.arrival, entry.verification, entry.status, flags.flags,
+            flags.first_id, partial(respond, new_id) if entry.proxy is observer else None,
+        )
+        for entry, (new_id, flags) in zip(entries, added.items(), strict=True)
+    ]  # fmt: skip
+    try:
+        observer.committed(committed)
+    except Exception:
+        logging.getLogger(__name__).exception("An observer of the receiver failed")
+        for delivery in committed:
+            if delivery.respond:
+                delivery.respond(Response(None))

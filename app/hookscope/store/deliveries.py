@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from hookscope.model.delivery import Delivery, Verification
+from hookscope.model.delivery import Delivery, ReplyOutcome, Verification
 from hookscope.model.message import header_block, parse_header_block
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.request import Arrival, Request
@@ -73,17 +73,17 @@ def new_row(
     return NewRow(facts, details, stored_request, request.body, size)
 
 
-def append_all(connection: sqlite3.Connection, rows: Sequence[NewRow]) -> None:
-    """Flag deliveries and add them in order, inside the caller's transaction. Their ids are consecutive."""
+def append_all(connection: sqlite3.Connection, rows: Sequence[NewRow]) -> dict[int, FlagColumns]:
+    """Add deliveries in order, inside the caller's transaction. Return their consecutive ids, and flags."""
     if not rows:
-        return
+        return {}
     # The sequence, unlike max(id), never gives out the id of a deleted delivery again.
     (next_id,) = connection.execute(
         "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'deliveries'"
     ).fetchone()
     numbered = list(enumerate(rows, next_id))
     batch = [replace(row.facts, id=new_id) for new_id, row in numbered]
-    flagged = flag_batch(connection, batch, {new_id: row.body for new_id, row in numbered})
+    flagged = list(flag_batch(connection, batch, {new_id: row.body for new_id, row in numbered}))
     deliveries = [
         (*astuple(facts), *row.details, flags, first_id, repeat_of, late_after, +leads)
         for facts, row, (flags, first_id, repeat_of, late_after, leads) in zip(
@@ -97,6 +97,22 @@ def append_all(connection: sqlite3.Connection, rows: Sequence[NewRow]) -> None:
     else:  # SQLite holds several copies of a statement's values.
         for request in requests:
             execute_with_values(connection, _INSERT_REQUESTS, [request])
+    return dict(enumerate(flagged, next_id))
+
+
+def record_outcomes(log: Log, outcomes: Sequence[ReplyOutcome]) -> None:
+    """Store what senders were really told, and flag again the later deliveries that this bears on."""
+    ids = [outcome.id for outcome in outcomes]
+    # The plus signs keep SQLite to the few newest rows: a document may have very many older ones.
+    related = " OR ".join(
+        f"+{key} IN (SELECT {key} FROM deliveries WHERE id IN {sql_in(ids)})"
+        for key in ("event_id", "document_id")
+    )
+    with log.writing() as db:
+        db.conn.executemany(
+            "UPDATE deliveries SET status = ?2, answered = ?3 WHERE id = ?1", map(astuple, outcomes)
+        )
+        flag_again(log, f"id >= {min(ids)} AND ({related})")
 
 
 def update_verifications(log: Log, source: str, verifications: Mapping[int, Verification]) -> None:

@@ -5,9 +5,17 @@ from collections import deque
 from collections.abc import Callable
 
 from hookscope.ipc.channel import AsyncChannel
+from hookscope.model.delivery import ReplyOutcome
 from hookscope.model.request import Arrival
 from hookscope.model.response import Response
-from hookscope.receiver.listener.messages import FromListener, StopListening, ToListener
+from hookscope.receiver.listener.messages import (
+    PROXIED,
+    FromListener,
+    ProxyResponse,
+    StopListening,
+    ToListener,
+    WriteBatch,
+)
 
 PendingResponse = asyncio.Future[Response]
 
@@ -23,6 +31,7 @@ class Batcher:
         self._channel, self._loop = channel, asyncio.get_running_loop()
         self.gathered: dict[PendingResponse, Arrival] = {}
         self._sent: deque[list[PendingResponse]] = deque()
+        self._proxied: dict[int, PendingResponse] = {}
 
     def submit(self, arrival: Arrival) -> PendingResponse:
         """Queues an arrival, and returns the future of its response."""
@@ -45,8 +54,20 @@ class Batcher:
             if isinstance(message, StopListening):
                 on_stop()
                 continue
-            for pending, response in zip(self._sent.popleft(), message, strict=True):
-                if not pending.done():
+            if isinstance(message, ProxyResponse):
+                if (waiting := self._proxied.pop(message.id, None)) and not waiting.done():
+                    waiting.set_result(response := message.response)
+                    self._sent.append([])
+                    self._channel.send(
+                        WriteBatch([], [ReplyOutcome(message.id, response.status, response.ok)])
+                    )
+                continue
+            for pending, response, row in zip(
+                self._sent.popleft(), message.responses, message.ids, strict=True
+            ):
+                if response == PROXIED:
+                    self._proxied[row] = pending
+                elif not pending.done():
                     pending.set_result(response)
             self._flush()
 
@@ -60,4 +81,4 @@ class Batcher:
                 if size > _MAX_BYTES or len(batch) == _MAX_ARRIVALS:
                     break
             self._sent.append(batch)
-            self._channel.send(list(map(self.gathered.pop, batch)))
+            self._channel.send(WriteBatch(list(map(self.gathered.pop, batch))))

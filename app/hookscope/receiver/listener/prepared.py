@@ -1,11 +1,11 @@
 """The few replies that the receiver gives, each serialised once."""
 
 from functools import lru_cache
-from http import HTTPStatus
 
 from aiohttp import web
 
 from hookscope.model.response import Response
+from hookscope.receiver.listener.wire import serialise
 
 
 class Prepared(web.StreamResponse):
@@ -15,14 +15,7 @@ class Prepared(web.StreamResponse):
         assert response.status is not None
         super().__init__(status=response.status)
         self._keep_alive = keep_alive
-        reason = HTTPStatus(response.status).phrase if response.status in set(HTTPStatus) else ""
-        lines = [
-            f"HTTP/1.1 {response.status} {reason}",
-            f"Connection: {'keep-alive' if keep_alive else 'close'}",
-        ]
-        lines += ["Content-Type: text/plain"] * bool(response.body)
-        lines += [f"Content-Length: {len(response.body)}"] * (response.status != HTTPStatus.NO_CONTENT)
-        self._wire = "\r\n".join([*lines, "", ""]).encode() + response.body
+        self._wire = serialise(response, keep_alive)
 
     async def prepare(self, request: web.BaseRequest) -> None:
         if transport := request.transport:

@@ -6,10 +6,14 @@ from typing import cast
 
 from hookscope.ipc.channel import Channel
 from hookscope.ipc.spawn import spawn
-from hookscope.model.request import Arrival
-from hookscope.model.response import Response
 from hookscope.receiver.limits import Limits
-from hookscope.receiver.listener.messages import BindResult, FromListener, StopListening, ToListener
+from hookscope.receiver.listener.messages import (
+    BindResult,
+    FromListener,
+    StopListening,
+    ToListener,
+    WriteBatch,
+)
 
 _STOP_TIMEOUT = 3
 
@@ -32,12 +36,12 @@ class ListenerProcess:
         """Returns whether the port could be bound, or None if the listener died first."""
         return cast(BindResult | None, next(self._messages, None))
 
-    def batches(self) -> Iterator[list[Arrival]]:
-        """Yields the batches that follow the bind, until the listener ends. Call `respond` for each."""
-        return cast(Iterator[list[Arrival]], self._messages)
+    def batches(self) -> Iterator[WriteBatch]:
+        """Yields the batches that follow the bind, until the listener ends. Each needs an answer."""
+        return cast(Iterator[WriteBatch], self._messages)
 
-    def respond(self, responses: list[Response]) -> None:
-        self._channel.send(responses)
+    def send(self, message: ToListener) -> None:
+        self._channel.send(message)
 
     def stop(self) -> None:
         """Asks the listener to finish its open requests, after which `batches` ends."""

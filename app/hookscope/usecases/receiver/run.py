@@ -1,13 +1,15 @@
 """Runs the receiver together with its background work."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
 from hookscope.errors import Cancelled, HookscopeError
+from hookscope.model.forward_report import ForwardReport
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.messages import Listening, Report, Stopped, StopReason
+from hookscope.receiver.observer import Observer
 from hookscope.receiver.process import Parent
 from hookscope.receiver.service import CannotListen, Receiver
 from hookscope.usecases.deliveries.reverify import reverify_at_start
@@ -16,10 +18,14 @@ from hookscope.usecases.workspace import Workspace
 
 
 def receiver_for(
-    workspace: Workspace, report: Callable[[Report], None], limits: Limits | None = None
+    workspace: Workspace,
+    report: Callable[[Report], None],
+    limits: Limits | None = None,
+    observers: Sequence[Observer] = (),
+    on_forward: Callable[[ForwardReport], None] | None = None,
 ) -> Receiver:
     """Builds the workspace's receiver, without starting it."""
-    work = partial(_background_work, workspace)
+    work = partial(_background_work, workspace, observers, on_forward)
     return Receiver(workspace.log, workspace.vault, workspace.vendors, report, limits or Limits(), work)
 
 
@@ -36,7 +42,12 @@ def serve_parent(workspace: Workspace, host: str, port: int, parent: Parent) -> 
 
 
 @contextmanager
-def _background_work(workspace: Workspace, listening: Listening) -> Iterator[None]:
+def _background_work(
+    workspace: Workspace,
+    observers: Sequence[Observer],
+    on_forward: Callable[[ForwardReport], None] | None,
+    listening: Listening,
+) -> Iterator[Sequence[Observer]]:
     """Runs the forwarder and the start-up re-verification while the receiver listens."""
     stopped = threading.Event()
 
@@ -51,6 +62,6 @@ def _background_work(workspace: Workspace, listening: Listening) -> Iterator[Non
     threading.Thread(target=reverify, name="reverify", daemon=True).start()
     try:
         with run_forwarder(workspace):
-            yield
+            yield observers
     finally:
         stopped.set()

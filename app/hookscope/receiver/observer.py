@@ -1,0 +1,44 @@
+"""What the writer tells the work that runs beside it, such as the forwarder."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+
+from hookscope.model.delivery import Verification
+from hookscope.model.request import Arrival
+from hookscope.model.response import Response
+from hookscope.model.verdict import Flag
+
+
+class Committed(Struct, frozen=True, gc=False):
+    """A delivery that has just been written to the log."""
+
+    id: int
+    source: str
+    arrival: Arrival
+    verification: Verification
+    status: int | None
+    """The status that the sender gets, or None while it waits for a handler's."""
+    flag_bits: int
+    first_id: int | None
+    """For a repeat, the event's first delivery."""
+    respond: Callable[[Response], None] | None = None
+    """Set for a proxied delivery. Call it once, from any thread, with the response for the waiting sender.
+
+    It does not block. A response with no status becomes 502.
+    """
+
+    @property
+    def flags(self) -> Flag:
+        return Flag(self.flag_bits)
+
+
+class Observer:
+    """Follows the writer. Every sender waits while a method runs, so each must return at once."""
+
+    def will_proxy(self, source: str, arrival: Arrival, verification: Verification) -> bool:
+        """Returns whether this observer will supply the response. It may be asked twice for one arrival."""
+        return False
+
+    def committed(self, deliveries: Sequence[Committed]) -> None:
+        """Takes the deliveries of one commit, in order of id."""
