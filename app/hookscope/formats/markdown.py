@@ -35,7 +35,8 @@ def _blocks(item: ExportItem) -> Iterator[str]:
         heading = _("Ruled out")
         yield f"**{heading}:** {_prose(' '.join(ruled_out))}"
     if delivery.note:
-        yield f"**{_('Note')}:** {_prose(' '.join(delivery.note.split()))}"
+        heading = _("Note")
+        yield f"**{heading}:** {_prose(' '.join(delivery.note.split()))}"
     facts = {
         _("Arrived"): rfc3339(delivery.received_at) if item.arrival.timed else None,
         _("Source"): delivery.source,
