@@ -1,0 +1,118 @@
+"""Finds credentials by their names or their shapes in JSON, forms, URLs, XML and plain text."""
+
+import json
+import re
+from collections.abc import Callable, Collection
+from urllib.parse import quote_from_bytes, unquote_to_bytes
+
+from hookscope.masking.names import is_credential
+
+Hide = Callable[[bytes, bool], bytes]
+"""Takes a credential, and whether to look for its repeats too, and returns what stands in its place."""
+
+_MAX_NESTING = 3
+# A string needs no closing quote, since a body may have been cut short.
+_JSON_TOKEN = re.compile(rb'"((?:[^"\\]++|\\.)*+)("?)(\s*+:)?|[{}\[\],]|-?[0-9][0-9.eE+-]*+', re.DOTALL)
+_RANDOM_LOOKING = re.compile(rb"(?=.*[0-9])[\w+=-]{20,}")
+_FORM = re.compile(rb"[^=&?/\s\"<{]{1,200}+=(?!=)\S*+\s*+")
+_FORM_FIELD = re.compile(rb"(?<![^&])([^=&]{1,200}+)=([^&\r\n]++)")
+_PARAMETER = re.compile(rb"[?&#](?:amp;)?([^=?&#\s\"<>]{1,200}+)=((?:[^&#\s\"<>\\]|\\/)++)")
+_HOLDS_MORE = re.compile(rb'[%?"]')
+_USER_IN_URL = re.compile(rb"://([^/?#@\s\"<>\\]++)@")
+_NAMED_VALUES = (
+    re.compile(rb'; name="([^"\r\n]{1,200}+)"(?:\r?\n[^\r\n]{1,200}+){0,5}\r?\n\r?\n([^\r\n]++)'),
+    re.compile(rb"<(?:\w{1,40}:)?([\w.\x80-\xff-]{1,200}+)(?: [^<>]{0,200}+)?>(?!\s++<)([^<]++)(?=</)"),
+)
+_SHAPES = re.compile(
+    rb"(?:whsec_|ntt_(?<!\wntt_)|[sr]k_(?:live|test)_|xox[abpsr]-|gh[opsu]_(?=\w{30}))[\w+/=-]++"
+    rb"|eyJ(?<![\w-]eyJ)[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+|hooks\.slack\.com/[\w/-]++"
+)
+_BEARER = re.compile(rb"Bearer ([\w.~+/=-]{8,}+)")
+
+
+def mask_fields(data: bytes, hide: Hide, only: Collection[str] | None = None, depth: int = 0) -> bytes:
+    """Hides each credential, and leaves every other byte as it was.
+
+    With `only`, every JSON value is hidden whose key is not among those.
+    """
+    if _FORM.fullmatch(data):
+        data = _FORM_FIELD.sub(lambda field: _parameter(field, hide, depth, in_url=False), data)
+    else:
+        data = _JSON_TOKEN.sub(_JsonScanner(hide, only, depth).replace, data) if b'"' in data else data
+        data = _PARAMETER.sub(lambda field: _parameter(field, hide, depth, in_url=True), data)
+    data = _USER_IN_URL.sub(lambda user: _with_last_group(user, hide(user[1], True)), data)
+    for pattern in _NAMED_VALUES:
+        data = pattern.sub(
+            lambda field: (
+                _with_last_group(field, hide(field[2], True)) if is_credential(field[1]) else field[0]
+            ),
+            data,
+        )
+    data = _BEARER.sub(lambda token: _with_last_group(token, hide(token[1], True)), data)
+    return _SHAPES.sub(lambda token: hide(token[0], True), data)
+
+
+def _parameter(field: re.Match[bytes], hide: Hide, depth: int, *, in_url: bool) -> bytes:
+    name, value = field.groups()
+    if is_credential(unquote_to_bytes(name), in_url=in_url):
+        return _with_last_group(field, hide(value, True))
+    # Slack sends JSON in a form field, and URLs hold URLs.
+    if depth < _MAX_NESTING and _HOLDS_MORE.search(value):
+        inner = unquote_to_bytes(value.replace(b"+", b" "))
+        if (masked := mask_fields(inner, hide, None, depth + 1)) != inner:
+            return _with_last_group(field, quote_from_bytes(masked, "").encode())
+    return field[0]
+
+
+def _with_last_group(match: re.Match[bytes], replacement: bytes) -> bytes:
+    start, end = (edge - match.start() for edge in match.span(match.re.groups))
+    return match[0][:start] + replacement + match[0][end:]
+
+
+class _JsonScanner:
+    """Follows the tokens of JSON, whole or not, and hides the values under a credential's key."""
+
+    def __init__(self, hide: Hide, only: Collection[str] | None, depth: int) -> None:
+        self._hide, self._only, self._depth = hide, only, depth
+        self._key = b""
+        self._open: list[tuple[bytes, bool]] = []
+        """For each open bracket: its key, and whether all that it holds is a credential."""
+
+    def replace(self, token: re.Match[bytes]) -> bytes:
+        text, quote, colon = token.groups()
+        outer_key, inherited = self._open[-1] if self._open else (b"", False)
+        if colon:
+            self._key = _unescaped(text)
+        elif token[0] in b"{[":
+            self._open.append((self._key, inherited or (self._key != b"key" and is_credential(self._key))))
+        elif token[0] in b"}]":
+            del self._open[-1:]
+        elif token[0] == b",":
+            self._key = outer_key
+        elif text != b"":
+            value = token[0] if text is None else _unescaped(text)
+            if (masked := self._value(value, text, inherited)) != value:
+                written = json.dumps(masked.decode("utf-8", "surrogateescape"), ensure_ascii=False)
+                return written.encode("utf-8", "surrogateescape")[: -1 if quote == b"" else None]
+        return token[0]
+
+    def _value(self, value: bytes, written: bytes | None, inherited: bool) -> bytes:
+        """Masks one value. `written` is a string as it stands between its quotes, or None for a number."""
+        # In JSON, a bare "key" is more often a label or a file's name than a credential.
+        if is_credential(self._key) and (self._key != b"key" or _RANDOM_LOOKING.fullmatch(value)):
+            return self._hide(value, written is not None)
+        if inherited or (self._only is not None and self._key.decode("utf-8", "replace") not in self._only):
+            return self._hide(value, False)
+        if (value != written or b"=" in value) and self._depth < _MAX_NESTING:
+            return mask_fields(value, self._hide, None, self._depth + 1)
+        return value
+
+
+def _unescaped(text: bytes) -> bytes:
+    if b"\\" not in text:
+        return text
+    try:
+        meaning: str = json.loads(f'"{text.decode("utf-8", "surrogateescape")}"', strict=False)
+        return meaning.encode("utf-8", "surrogateescape")
+    except ValueError:
+        return text
