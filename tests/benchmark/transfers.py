@@ -5,7 +5,8 @@ import threading
 import time
 import tracemalloc
 
-from hookscope.formats.names import SUFFIXES, Format
+from hookscope.formats.names import Format
+from hookscope.formats.registry import WRITERS, format_label
 from hookscope.model.source import Source
 from hookscope.usecases.import_export.export import Export
 from hookscope.usecases.import_export.import_file import import_requests, read_file, read_text
@@ -42,9 +43,11 @@ def measure(folder):
     typed = median_ms(lambda: import_requests(workspace, read_text(pasted), "one", VerifyWith(secret=SECRET)))
     yield Figure("Import a 10 KB cURL command and find its cause", typed, "ms", at_most=100)
 
-    for kind in SUFFIXES:
+    for kind in WRITERS:
         yield Figure(
-            f"Export 10,000 as {kind.label}", _export_ms(workspace, imported.ids, kind, folder) / 1000, "s"
+            f"Export 10,000 as {format_label(kind)}",
+            _export_ms(workspace, imported.ids, kind, folder) / 1000,
+            "s",
         )
     few, all_ = (_peak_mib(workspace, ids, folder) for ids in (imported.ids[:1000], imported.ids))
     yield Figure("Memory to export 1,000 as a case file", few, "MiB")

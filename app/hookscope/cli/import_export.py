@@ -22,7 +22,8 @@ from hookscope.cli.common import (
 from hookscope.cli.show import findings
 from hookscope.errors import HookscopeError
 from hookscope.formats.capture import ParsedFile
-from hookscope.formats.names import SUFFIXES, Format
+from hookscope.formats.names import Format
+from hookscope.formats.registry import WRITERS
 from hookscope.i18n import _, ngettext
 from hookscope.model.verdict import Verdict
 from hookscope.text import format_count, shortened, visible
@@ -164,7 +165,7 @@ def _print_findings(workspace: Workspace, inspection: Inspection) -> None:
 
 @click.command("export", cls=TakesFilter)
 @filter_argument
-@click.option("--format", "kind", type=click.Choice([each.value for each in SUFFIXES]), required=True)
+@click.option("--format", "kind", type=click.Choice([each.value for each in WRITERS]), required=True)
 @click.option("-o", "--output", type=_file, metavar="FILE", help="Write to this file, not standard output.")
 @click.option("--no-mask", is_flag=True, help="Keep Authorization, cookies and similar credentials.")
 def export_command(terms: tuple[str, ...], kind: str, output: Path | None, no_mask: bool) -> None:

@@ -24,6 +24,7 @@ from hookscope.formats.capture import (
     wire_text,
 )
 from hookscope.formats.export_item import ExportItem, json_array
+from hookscope.formats.file_format import JsonEntryReader
 from hookscope.i18n import _
 from hookscope.model.cause import Cause, Explanation
 from hookscope.model.clock import now_ms
@@ -120,11 +121,11 @@ def check_version(head: Mapping[str, object]) -> None:
         raise BadFile(problem.format(found=quoted(str(found)), latest=CASE_VERSION))
 
 
-def read_line(item: object) -> Capture:
+def _read_line(item: object, _head: Mapping[str, object]) -> Capture:
     return _capture(msgspec.convert(item, _Line), None)
 
 
-def read_case_entry(item: object) -> Capture:
+def _read_case_entry(item: object, _head: Mapping[str, object]) -> Capture:
     entry = msgspec.convert(item, _CaseEntry)
     flags = Flag(sum(_FLAG_BITS.get(code, 0) for code in set(entry.flags)))
     by = entry.judged_by or _VerifiedBy()
@@ -173,6 +174,10 @@ def _read_reply(reply: _Reply) -> SendAttempt:
 
 def _read_headers(pairs: list[tuple[str, str]]) -> Headers:
     return tuple((wire_bytes(name), wire_bytes(value)) for name, value in pairs)
+
+
+CASE_READER = JsonEntryReader(_read_case_entry, "deliveries")
+LINE_READER = JsonEntryReader(_read_line, identifying_keys=frozenset({"body_base64"}))
 
 
 def write_lines(items: Iterable[ExportItem]) -> Iterator[bytes]:

@@ -9,6 +9,7 @@ from hookscope.formats import bash, windows_cmd
 from hookscope.formats.bash import Command
 from hookscope.formats.capture import BadFile, Capture, ParsedFile, captured, located
 from hookscope.formats.curl_options import Transfer, transfer_of
+from hookscope.formats.file_format import TextReader
 from hookscope.formats.names import Format
 from hookscope.model.progress import Progress
 
@@ -30,7 +31,12 @@ class _Dialect(NamedTuple):
     for_cmd: bool = False
 
 
-def read(data: bytes, progress: Progress) -> ParsedFile:
+def _find(data: bytes) -> int | None:
+    command = COMMAND_LINE.search(data)
+    return command.start() if command else None
+
+
+def _read(data: bytes, progress: Progress) -> ParsedFile:
     captures: list[Capture] = []
     kind, offset, dialect = Format.CURL, 0, _Dialect([], 0)
     while found := _ON_THE_SAME_LINE.match(data, offset) or COMMAND_LINE.search(data, offset):
@@ -101,3 +107,6 @@ def _capture(transfers: list[Transfer], text: bytes, for_cmd: bool) -> Capture:
         plain = text.replace(b"\r\n", b"\n")
         bodies = [each.body for each in _parse_transfers(plain, 0, _dialect_at(plain, 0))[0]] + bodies
     return captured(first.method, first.url, first.headers, bodies, exact=first.exact and not for_cmd)
+
+
+READER = TextReader(_find, _read)

@@ -2,8 +2,9 @@
 
 import re
 
-from hookscope.formats import curl, json_files, raw_http
+from hookscope.formats import json_files
 from hookscope.formats.capture import BadFile, ParsedFile, in_utf8
+from hookscope.formats.registry import TEXT_READERS
 from hookscope.i18n import N_, _
 from hookscope.model.progress import Progress, no_progress
 
@@ -19,9 +20,6 @@ _KNOWN_MISTAKES = (
     (re.compile(rb"\s*\Z"), N_("There is nothing to import: it is empty.")),
 )
 _JSON_START = re.compile(rb"\s*+[{\[]")
-# Handlers' logs often lack the request line. The signature tells such headers from an email's.
-_BARE_HEADERS = re.compile(rb"\s*+(?:[\w-]++:[^\n]*+\n)++\r?\n")
-_SIGNATURE_HEADER = re.compile(rb"^(?!dkim|arc)[\w-]*?(?:signature|hmac)", re.IGNORECASE | re.MULTILINE)
 _FENCED_JSON = re.compile(rb"\s*+```\w*+\s++(?=[{\[])")
 
 
@@ -43,13 +41,9 @@ def _read_by_format(data: bytes, progress: Progress) -> ParsedFile:
         return json_files.read(
             b"\n" * fence[0].count(b"\n") + data[fence.end() :].rstrip(b"` \r\n"), progress
         )
-    request = raw_http.REQUEST_LINE.search(data)
-    if curl.COMMAND_LINE.search(data, 0, request.start() if request else len(data)):
-        return curl.read(data, progress)
-    if request:
-        return raw_http.read(data, progress)
-    if (head := _BARE_HEADERS.match(data)) and _SIGNATURE_HEADER.search(head[0]):
-        return raw_http.read(b"POST / HTTP/1.1\n" + data.lstrip(), progress)
+    starts = {reader: start for reader in TEXT_READERS if (start := reader.find(data)) is not None}
+    if starts:
+        return min(starts, key=starts.__getitem__).read(data, progress)
     raise BadFile(
         _(
             "No request was found. Hookscope reads HAR, curl commands, raw HTTP, "

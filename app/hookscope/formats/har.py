@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from urllib.parse import parse_qsl, urlencode
 
@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from hookscope.bundled import VERSION
 from hookscope.formats.capture import BadFile, Capture, answered_with, captured, wire_bytes, wire_text
 from hookscope.formats.export_item import ExportItem, json_array
+from hookscope.formats.file_format import JsonEntryReader
 from hookscope.i18n import _
 from hookscope.text import rfc3339
 
@@ -59,20 +60,25 @@ class _Entry(Struct, rename="camel"):
     hookscope: _HookscopeFields | None = field(name="_hookscope", default=None)
 
 
-def read_entry(item: object) -> Capture | None:
+def _read_entry(item: object, head: Mapping[str, object]) -> Capture | None:
     """Reads one HAR entry, or returns None if it is not an HTTP request."""
     entry = msgspec.convert(item, _Entry, strict=False)
     request = entry.request
     if not request.url[:6].lower().startswith(("http:", "https:", "/")):
         return None
     bodies, exact = _bodies(request)
+    size = request.body_size if (request.body_size or 0) > 0 else None
+    sized = size is not None or any(pair.name.lower() == "content-length" for pair in request.headers)
+    # Without a size or mitmproxy's name to show otherwise, text that looks encoded twice was sent so.
+    if entry.hookscope or not (sized or "mitmproxy" in str(head.get("creator")).lower()):
+        del bodies[1:]
     capture = captured(
         wire_bytes(request.method),
         wire_bytes(request.url),
         [(wire_bytes(pair.name), wire_bytes(pair.value or "")) for pair in request.headers],
-        bodies[:1] if entry.hookscope else bodies,
+        bodies,
         exact=exact,
-        size=request.body_size if (request.body_size or 0) > 0 else None,
+        size=size,
     )
     capture = answered_with(
         capture, entry.response.status if entry.response else None, entry.started_date_time
@@ -105,6 +111,9 @@ def _bodies(request: _Request) -> tuple[list[bytes], bool]:
         form = [(wire_bytes(pair.name), wire_bytes(pair.value or "")) for pair in content.params]
         return [urlencode(form).encode()], False
     return [b""], request.method in ("GET", "HEAD") and not request.body_status
+
+
+READER = JsonEntryReader(_read_entry, "entries", frozenset({"request", "startedDateTime"}))
 
 
 def write(items: Iterable[ExportItem]) -> Iterator[bytes]:

@@ -7,8 +7,8 @@ import msgspec
 
 from hookscope.formats.capture import TOKEN, BadFile, ParsedFile, captured, declared_length, in_utf8
 from hookscope.formats.names import Format
-from hookscope.formats.ngrok_webhooksite import HeaderMap, header_pairs
 from hookscope.formats.raw_http import REQUEST_LINE, pasted_bodies, read_headers
+from hookscope.formats.webhook_site import HeaderMap, header_pairs
 from hookscope.i18n import _
 from hookscope.model.message import Headers
 

@@ -2,29 +2,20 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping, Set
 from typing import Any
 
-from hookscope.formats import case_file, har, ngrok_webhooksite
+from hookscope.formats import case_file
 from hookscope.formats.capture import BadFile, Capture, ParsedFile, line_at, located
 from hookscope.formats.names import Format
+from hookscope.formats.registry import JSON_READERS
 from hookscope.i18n import _
 from hookscope.model.progress import Progress
 
-_READERS: dict[Format, Callable[[object], Capture | None]] = {
-    Format.CASE: case_file.read_case_entry,
-    Format.JSONL: case_file.read_line,
-    Format.HAR: har.read_entry,
-    Format.NGROK: ngrok_webhooksite.read_ngrok,
-    Format.WEBHOOK_SITE: ngrok_webhooksite.read_webhook_site,
+_LISTS: dict[str, Format | None] = {
+    "data": None,  # A page of entries, in whatever format.
+    **{reader.list_key: name for name, reader in JSON_READERS.items() if reader.list_key},
 }
-_LISTS = {"entries": Format.HAR, "requests": Format.NGROK, "deliveries": Format.CASE, "data": None}
-_IDENTIFYING_KEYS = (
-    (Format.JSONL, {"body_base64"}),
-    (Format.HAR, {"request", "startedDateTime"}),
-    (Format.NGROK, {"request", "start"}),
-    (Format.WEBHOOK_SITE, {"headers", "content"}),
-)
 _SPACE = re.compile(r"[ \t\r\n]*")
 _parse_at = json.JSONDecoder().raw_decode
 
@@ -58,6 +49,13 @@ def _in_arrival_order(kind: Format | None, captures: list[Capture]) -> list[Capt
     return sorted(captures[::-1] if newest_first else captures, key=lambda each: each.received_at or 0)
 
 
+def _identified(keys: Set[str]) -> Format | None:
+    for name, reader in JSON_READERS.items():
+        if reader.identifying_keys and reader.identifying_keys <= keys:
+            return name
+    return None
+
+
 class _JsonReader:
     """Steps through a JSON text and collects its requests, one entry at a time."""
 
@@ -75,11 +73,11 @@ class _JsonReader:
         while mark := self._peek():
             start = self._offset
             if mark == "[":
-                self._read_list(None)
+                self._read_list(None, {})
             elif mark != "{" or self.format is Format.JSONL:
-                self._add_entry(self._read_value(), self.format, start)
+                self._add_entry(self._read_value(), self.format, start, {})
             elif (bare := self._read_object()) is not None:
-                self._add_entry(bare, None, start)
+                self._add_entry(bare, None, start, {})
 
     def _read_object(self) -> dict[str, Any] | None:
         """Reads an object and collects the requests that it lists. If it lists none, it is returned."""
@@ -95,7 +93,7 @@ class _JsonReader:
             elif key in _LISTS and self._peek() == "[":
                 if key == "deliveries" and "version" in members:
                     case_file.check_version(members)
-                self._read_list(_LISTS[key])
+                self._read_list(_LISTS[key], members)
                 listed = True
             else:
                 members[key] = self._read_value()
@@ -103,16 +101,14 @@ class _JsonReader:
             case_file.check_version(members)
         return None if listed else members
 
-    def _read_list(self, kind: Format | None) -> None:
+    def _read_list(self, kind: Format | None, head: Mapping[str, object]) -> None:
         for _item in self._items("]"):
             start = self._offset
-            self._add_entry(self._read_value(), kind, start)
+            self._add_entry(self._read_value(), kind, start, head)
 
-    def _add_entry(self, item: object, kind: Format | None, start: int) -> None:
+    def _add_entry(self, item: object, kind: Format | None, start: int, head: Mapping[str, object]) -> None:
         keys = item.keys() if isinstance(item, dict) else set()
-        kind = (
-            kind or self.format or next((each for each, needed in _IDENTIFYING_KEYS if needed <= keys), None)
-        )
+        kind = kind or self.format or _identified(keys)
         if kind is None and {"verdict", "received_at"} <= keys:
             raise BadFile(_("This is a list from “hookscope log”, without bodies. Use “hookscope export”."))
         if kind is None:
@@ -125,7 +121,7 @@ class _JsonReader:
         with located(self._text, start, len(self.captures) + self.skipped + 1):
             if self.format not in (None, kind):
                 raise BadFile(_("It is in another format than those before it. Import each file by itself."))
-            self.format, capture = kind, _READERS[kind](item)
+            self.format, capture = kind, JSON_READERS[kind].read(item, head)
         if capture:
             self.captures.append(capture)
         else:

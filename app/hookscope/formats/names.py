@@ -19,6 +19,7 @@ class Format(StrEnum):
     NGROK = "ngrok"
     WEBHOOK_SITE = "webhook.site"
     PARTS = "parts"
+    TEXT = "text"
 
     @property
     def label(self) -> str:

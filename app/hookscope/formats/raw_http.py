@@ -17,6 +17,7 @@ from hookscope.formats.capture import (
     quoted,
 )
 from hookscope.formats.export_item import ExportItem
+from hookscope.formats.file_format import TextReader
 from hookscope.formats.names import Format
 from hookscope.i18n import _
 from hookscope.model.message import Headers
@@ -35,10 +36,22 @@ _LINE = re.compile(rb"([^\n]*+)\n?")
 _HEADER = re.compile(rb"(:?%s)[ \t]*:(.*)" % TOKEN, re.DOTALL)
 _CHUNK = re.compile(rb"([0-9A-Fa-f]{1,8})(?:;[^\n]*+)?(?:\r?\n|\Z)")
 _LINE_END = re.compile(rb"\r?\n")
+# Handlers' logs often lack the request line. The signature tells such headers from an email's.
+_BARE_HEADERS = re.compile(rb"\s*+(?:[\w-]++:[^\n]*+\n)++\r?\n")
+_SIGNATURE_HEADER = re.compile(rb"^(?!dkim|arc)[\w-]*?(?:signature|hmac)", re.IGNORECASE | re.MULTILINE)
 
 
-def read(data: bytes, progress: Progress) -> ParsedFile:
+def _find(data: bytes) -> int | None:
+    if request := REQUEST_LINE.search(data):
+        return request.start()
+    head = _BARE_HEADERS.match(data)
+    return len(data) if head and _SIGNATURE_HEADER.search(head[0]) else None  # Any other format wins.
+
+
+def _read(data: bytes, progress: Progress) -> ParsedFile:
     captures: list[Capture] = []
+    if not REQUEST_LINE.search(data):
+        data = b"POST / HTTP/1.1\n" + data.lstrip()
     start = REQUEST_LINE.search(data)
     while start:
         progress(start.start(), len(data))
@@ -52,6 +65,9 @@ def read(data: bytes, progress: Progress) -> ParsedFile:
         statuses = map(int, _RESPONSE_LINE.findall(data[end : start.start() if start else None]))
         captures.append(answered_with(capture, next((each for each in statuses if each >= 200), None)))
     return ParsedFile(Format.HTTP, captures)
+
+
+READER = TextReader(_find, _read)
 
 
 def read_whole(message: bytes) -> Capture:

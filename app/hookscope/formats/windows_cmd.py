@@ -29,17 +29,18 @@ def read_command(data: bytes, offset: int, *, as_written: bool) -> Command:
     """
     line = data[offset : end_of(data, offset)]
     carets = _EVERY_CARET if as_written else _CARET_OUTSIDE_QUOTES
-    words = _words(
+    words, end = _words(
         carets.sub(lambda match: match[match.lastgroup] if match.lastgroup else b"", line), as_written
     )
-    end = next((place for place, word in enumerate(words) if word in _SEPARATORS), len(words))
     if b"curl" in words[end:]:
         raise BadFile(_("Put each curl command on a line of its own."))
     return Command([Word(word) for word in words[:end]], None, offset + len(line))
 
 
-def _words(line: bytes, as_written: bool) -> list[bytes]:
+def _words(line: bytes, as_written: bool) -> tuple[list[bytes], int]:
+    """Returns the words, and how many of them precede the first separator that is not in quotes."""
     words: list[bytes] = []
+    quoted: set[int] = set()
     word, in_quotes, just_closed = None, False, False
     for piece in _PIECE.finditer(line):
         text, slashes = piece[0], len(piece["slashes"] or b"")
@@ -55,8 +56,12 @@ def _words(line: bytes, as_written: bool) -> list[bytes]:
             word += b"\\" * (slashes // 2 if as_written else slashes)
         elif not toggles or just_closed:  # Inside quotes, two quotes stand for one.
             word += text
+        if toggles:
+            quoted.add(len(words))
         just_closed = toggles and in_quotes
         in_quotes ^= toggles
     if in_quotes:
         raise BadFile(_("A quote is never closed, or the command is cut short."))
-    return words if word is None else [*words, bytes(word)]
+    words += [] if word is None else [bytes(word)]
+    separators = (place for place, each in enumerate(words) if each in _SEPARATORS and place not in quoted)
+    return words, next(separators, len(words))

@@ -7,6 +7,7 @@ from itertools import islice
 
 from hookscope.errors import HookscopeError
 from hookscope.formats.capture import ParsedFile
+from hookscope.formats.registry import format_label
 from hookscope.i18n import _, ngettext
 from hookscope.model.request import Arrival, Request
 from hookscope.model.verdict import AUTHENTIC
@@ -24,7 +25,7 @@ def describe_file(parsed: ParsedFile) -> str:
     count = len(parsed.captures)
     text = ngettext("{format}, with {count} request.", "{format}, with {count} requests.", count)
     return " ".join(
-        [text.format(format=parsed.format.label, count=format_count(count)), *file_caveats(parsed)]
+        [text.format(format=format_label(parsed.format), count=format_count(count)), *file_caveats(parsed)]
     )
 
 

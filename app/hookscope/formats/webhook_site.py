@@ -1,28 +1,15 @@
-"""What ngrok's agent and webhook.site give out as JSON."""
+"""The JSON that webhook.site gives out."""
+
+from collections.abc import Mapping
 
 import msgspec
 from msgspec import Struct
 
-from hookscope.formats import raw_http
-from hookscope.formats.capture import BadFile, Capture, answered_with, captured, wire_bytes
-from hookscope.i18n import _
+from hookscope.formats.capture import Capture, answered_with, captured, wire_bytes
+from hookscope.formats.file_format import JsonEntryReader
 from hookscope.model.message import Headers
 
 HeaderMap = dict[str, list[str | None] | str | int | None]
-
-
-class _NgrokRequest(Struct):
-    raw: bytes | None = None
-
-
-class _NgrokResponse(Struct):
-    status_code: int | None = None
-
-
-class _NgrokItem(Struct):
-    request: _NgrokRequest
-    start: str | None = None
-    response: _NgrokResponse | None = None
 
 
 class _SiteItem(Struct):
@@ -35,15 +22,7 @@ class _SiteItem(Struct):
     type: str = "web"
 
 
-def read_ngrok(item: object) -> Capture:
-    entry = msgspec.convert(item, _NgrokItem)
-    if not entry.request.raw:
-        raise BadFile(_("It has no request.raw, which is the only place where ngrok keeps the body."))
-    status = entry.response.status_code if entry.response else None
-    return answered_with(raw_http.read_whole(entry.request.raw), status, entry.start)
-
-
-def read_webhook_site(item: object) -> Capture | None:
+def _read_entry(item: object, _head: Mapping[str, object]) -> Capture | None:
     """Reads one webhook.site entry, or returns None for the emails and DNS queries that it also catches."""
     entry = msgspec.convert(item, _SiteItem)
     if entry.type != "web":
@@ -65,3 +44,6 @@ def header_pairs(headers: HeaderMap) -> Headers:
         for name, values in headers.items()
         for value in (values if isinstance(values, list) else [values])
     )
+
+
+READER = JsonEntryReader(_read_entry, identifying_keys=frozenset({"headers", "content"}))
