@@ -1,5 +1,6 @@
 """A real HTTP server that records what reaches it, and answers as a test tells it to."""
 
+import socket
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -19,16 +20,32 @@ class Received(NamedTuple):
 class Handler(ThreadingHTTPServer):
     """Set `answer` to a function from a `Received` to a status, or to a status, a body and headers."""
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Exchange)
+    def __init__(self, port=0, tls=None):
+        self.connections = set()
+        super().__init__(("127.0.0.1", port), _Exchange)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.received = []
         self.answer = lambda request: 204
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
+
+    def server_close(self):
+        """Drops the open connections too, as a process that ends does."""
+        super().server_close()
+        for connection in list(self.connections):
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 @contextmanager
-def serving_handler():
-    with Handler() as server:
+def serving_handler(port=0, tls=None, answer=None):
+    with Handler(port, tls) as server:
+        server.answer = answer or server.answer
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
@@ -51,8 +68,10 @@ class _Exchange(BaseHTTPRequestHandler):
         self.wfile.write(reply)
 
     def handle(self):
-        with suppress(ConnectionError):  # The sender gave up, or was killed.
+        self.server.connections.add(self.connection)
+        with suppress(OSError):  # The sender gave up, or was killed.
             super().handle()
+        self.server.connections.discard(self.connection)
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = _serve
 

@@ -1,123 +1,136 @@
-"""Puts a request on the wire with httpx, and reads the response."""
+"""Sends a request byte for byte, and reads the response."""
 
-import asyncio
+import ssl
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from functools import lru_cache
 from typing import Self
+from urllib.parse import quote
 
-import httpx
+from msgspec.structs import replace
 
-from hookscope.http_client.urls import checked_url, is_loopback
+from hookscope.http_client.connection import Connection, Deadline, Origin, connect
+from hookscope.http_client.urls import URL_CHARACTERS, checked_url, is_loopback
+from hookscope.http_client.wire import MalformedResponse, ResponseParser, request_head
 from hookscope.i18n import _
-from hookscope.model.message import without_headers
 from hookscope.model.request import Request
-from hookscope.model.response import MAX_RESPONSE, Response
+from hookscope.model.response import MAX_RESPONSE, Response, SendFailure
 
-_WATCH_SECONDS = 0.1
-
-# These describe the connection that the request first came by.
-_HOP_BY_HOP = {b"host", b"content-length", b"transfer-encoding", b"connection", b"expect", b"upgrade"}
-_HOP_BY_HOP |= {b"keep-alive", b"trailer", b":authority", b":method", b":path", b":scheme"}
+_CONNECT_TIMEOUT = 10
+_PROBE_SECONDS = 0.25
 
 
 class HttpClient:
     """Sends requests over connections that it keeps open. It follows no redirect. Use it from one thread."""
 
     def __init__(self, timeout: float = 10) -> None:
-        self._timeout = timeout
-        # httpx's own timeouts are for each step. Only asyncio can bound the whole call, as vendors do.
-        self._runner = asyncio.Runner()
-        self._clients: dict[bool, httpx.AsyncClient] = {}
+        self.timeout = timeout
+        self._idle: dict[Origin, Connection] = {}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_exception: object) -> None:
-        for client in self._clients.values():
-            self._runner.run(client.aclose())
-        self._runner.close()
+        self.close()
 
-    def _client(self, *, proxied: bool) -> httpx.AsyncClient:
-        """Returns the httpx client, which is made when first needed, since that takes 40 ms."""
-        if proxied not in self._clients:
-            self._clients[proxied] = httpx.AsyncClient(trust_env=proxied, timeout=None)
-        return self._clients[proxied]
+    def close(self) -> None:
+        while self._idle:
+            self._idle.popitem()[1].close()
 
-    def send(self, request: Request, url: str, on_wait: Callable[[], object] = lambda: None) -> Response:
-        """Sends a request and returns the response, whose `error` says why if none came.
+    def send(
+        self,
+        request: Request,
+        url: str,
+        on_wait: Callable[[], object] = lambda: None,
+        *,
+        host: bytes | None = None,
+    ) -> Response:
+        """Sends a request and returns the response, whose `failure` and `error` say why if none came.
 
-        `url` is the whole URL. The request's own query is added where it has none.
+        `url` is the whole URL. The request's own query is added where it has none. The request's own Host
+        is replaced by `host`, or else by the URL's.
 
         `on_wait` is called now and then until the reply comes. It may raise, to give up.
         """
-
-        async def watch() -> Response:
-            sending = asyncio.create_task(self._send(request, url))
-            try:
-                while not (await asyncio.wait([sending], timeout=_WATCH_SECONDS))[0]:
-                    on_wait()
-            finally:
-                sending.cancel()
-            return sending.result()
-
-        return self._runner.run(watch())
-
-    async def _send(self, request: Request, url: str) -> Response:
-        parts = checked_url(url)
+        started, connection = time.monotonic(), None
+        parser = ResponseParser(head_only=request.method == "HEAD")
         try:
-            client = self._client(proxied=not is_loopback(url))
-        except (ImportError, ValueError, httpx.InvalidURL):  # Its text may quote the proxy's password.
-            return Response(None, error=_("The proxy that the environment names is not an HTTP proxy."))
-        started = time.perf_counter()
-        try:
-            address = httpx.URL(parts.geturl())
-            _path, mark, query = request.target.partition(b"?")
-            target = address.raw_path if parts.query else address.raw_path.rstrip(b"?") + mark + query
-            with suppress(httpx.InvalidURL, UnicodeError):  # A proxy is asked for the whole address.
-                address = address.copy_with(raw_path=target)
-            outgoing = httpx.Request(
-                request.method,
-                address,
-                headers=without_headers(request.headers, _HOP_BY_HOP),
-                content=request.body,
-                extensions={"target": target} if target != address.raw_path else {},
-            )
-            async with asyncio.timeout(self._timeout):
-                response = await client.send(outgoing, stream=True)
-                body = await _read_limited_body(response)
-        except (OSError, httpx.TransportError, httpx.InvalidURL, UnicodeError) as error:
-            return Response(
-                None, seconds=time.perf_counter() - started, error=self._error_message(error, parts.netloc)
-            )
-        return Response(
-            response.status_code, tuple(response.headers.raw), body, time.perf_counter() - started
-        )
+            origin, target = _split(url)
+            if b"?" not in target:
+                target += b"".join(request.target.partition(b"?")[1:]).replace(b" ", b"%20")
+            connection = self._connection(origin, on_wait)
+            if connection.proxy_headers is not None:
+                target = b"http://" + origin.authority() + target
+                request = replace(request, headers=request.headers + connection.proxy_headers)
+            if (head := request_head(request, target, host or origin.authority())) is None:
+                return _invalid()
+            connection.exchange(head + request.body, parser, Deadline(started + self.timeout, on_wait))
+        except UnicodeError:
+            return _invalid()
+        except (OSError, MalformedResponse) as error:
+            failure, text = self._explain(error, checked_url(url).netloc, connected=connection is not None)
+            return Response(None, seconds=time.monotonic() - started, error=text, failure=failure)
+        finally:
+            if connection and parser.keep_alive:
+                self._idle[origin] = connection
+            elif connection:
+                connection.close()
+        body, cut = bytes(parser.body[:MAX_RESPONSE]), len(parser.body) > MAX_RESPONSE
+        return Response(parser.status, tuple(parser.headers), body, time.monotonic() - started, cut=cut)
 
-    def _error_message(self, error: Exception, host: str) -> str:
+    def is_served(self, url: str) -> bool:
+        """Returns whether a server takes a connection to this URL and holds it open. Nothing is sent.
+
+        The port of a stopped container, or of an SSH tunnel to nothing, takes it and closes it at once.
+        """
+        try:
+            origin, _target = _split(url)
+            self._idle[origin] = self._connection(origin, lambda: None)
+        except (OSError, MalformedResponse):
+            return False
+        return self._idle[origin].is_idle(_PROBE_SECONDS)
+
+    def _connection(self, origin: Origin, on_wait: Callable[[], object]) -> Connection:
+        if kept := self._idle.pop(origin, None):
+            if kept.is_idle():
+                return kept
+            kept.close()
+        return connect(origin, Deadline(time.monotonic() + min(self.timeout, _CONNECT_TIMEOUT), on_wait))
+
+    def _explain(self, error: Exception, host: str, *, connected: bool) -> tuple[SendFailure, str]:
+        if not connected:
+            text = _("Could not connect to {host}: {reason}.").format(host=host, reason=_reason(error))
+            return SendFailure.UNREACHABLE, text
         if isinstance(error, TimeoutError):
-            return _("{host} did not answer within {seconds:g} s.").format(host=host, seconds=self._timeout)
-        if isinstance(error, httpx.ConnectError):
-            return _("Could not connect to {host}: {reason}.").format(host=host, reason=_root_cause(error))
-        if isinstance(error, httpx.LocalProtocolError | httpx.InvalidURL | UnicodeError):
-            # httpx's own text quotes the header, which may be a token.
-            return _("The request holds a method, target or header that HTTP does not allow.")
-        return _("{host} closed the connection without a whole reply.").format(host=host)
+            text = _("{host} did not answer within {seconds:g} s.").format(host=host, seconds=self.timeout)
+            return SendFailure.TIMED_OUT, text
+        if isinstance(error, MalformedResponse):
+            return SendFailure.NOT_HTTP, _("What {host} answered is not HTTP.").format(host=host)
+        text = _("{host} closed the connection without a whole reply.").format(host=host)
+        return SendFailure.CLOSED_EARLY, text
 
 
-async def _read_limited_body(response: httpx.Response) -> bytes:
-    body = bytearray()
-    try:
-        async for piece in response.aiter_raw():
-            body += piece
-            if len(body) >= MAX_RESPONSE:
-                break
-    finally:
-        await response.aclose()
-    return bytes(body[:MAX_RESPONSE])
+@lru_cache(64)
+def _split(url: str) -> tuple[Origin, bytes]:
+    """Returns a URL's server, and the target to ask it for."""
+    parts = checked_url(url)
+    target = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
+    return Origin.of(parts, loopback=is_loopback(url)), quote(target, URL_CHARACTERS).encode()
 
 
-def _root_cause(error: BaseException) -> str:
-    while cause := error.__cause__ or error.__context__:
-        error = cause.exceptions[0] if isinstance(cause, BaseExceptionGroup) else cause
-    return _("nothing is listening there") if isinstance(error, ConnectionRefusedError) else str(error)
+def _invalid() -> Response:
+    text = _("The request holds a method, target or header that HTTP does not allow.")
+    return Response(None, error=text, failure=SendFailure.INVALID)
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, ConnectionRefusedError):
+        return _("nothing is listening there")
+    if isinstance(error, TimeoutError):
+        return _("it did not take the connection in time")
+    if isinstance(error, ssl.SSLCertVerificationError):
+        text = _("its certificate is not trusted ({detail}). SSL_CERT_FILE can name more to trust")
+        return text.format(detail=getattr(error, "verify_message", error))
+    if isinstance(error, ssl.SSLError) and error.reason in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"):
+        return _("it does not speak HTTPS. Try http://")
+    return getattr(error, "strerror", None) or str(error) or _("it closed the connection")

@@ -1,16 +1,28 @@
 """Checks on the URLs that users type."""
 
 import ipaddress
+import re
 from urllib.parse import SplitResult, urlsplit
 
 from hookscope.errors import HookscopeError
 from hookscope.i18n import _
 
+URL_CHARACTERS = "%/?:@!$&'()*+,;=[]|^"
+"""What a path or query may hold unescaped, besides letters and digits."""
+
+_BARE_LOOPBACK = re.compile(r"(localhost|127\.[0-9.]+|0\.0\.0\.0|\[::1?\])(:[0-9]+)?([/?]|\Z)", re.IGNORECASE)
+
+
+def whole_url(url: str) -> str:
+    """Trims a typed URL, and puts `http://` before an address on this machine that has no scheme."""
+    url = url.strip()
+    return f"http://{url}" if _BARE_LOOPBACK.match(url) else url
+
 
 def checked_url(url: str) -> SplitResult:
     """Parses an http or https URL, and raises an error if it is incomplete or holds credentials."""
     try:
-        parts = urlsplit(url.strip())
+        parts = urlsplit(whole_url(url))
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         usable = False
