@@ -30,7 +30,7 @@ def test_rows_say_their_state_in_words(traffic, qtmodeltester):
     assert traffic.column("Verdict") == ["Verified"] * 3 + ["Bad signature"]
     assert traffic.column("Flags") == ["", "Out of order · #1", "Duplicate · #2", ""]
     counts = {entry.text: entry.total for entry in traffic.window.sidebar.entries}
-    assert counts.items() >= {"notta": 4, "inbox": 0, "Rejected": 1, "Repeats": 1, "Out of order": 1}.items()
+    assert counts.items() >= {"notta": 4, "inbox": 0, "Refused": 1, "Repeats": 1, "Out of order": 1}.items()
     qtmodeltester.check(traffic.list.model())
 
 

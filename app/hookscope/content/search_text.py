@@ -1,0 +1,81 @@
+"""A request's text as search reads it: as sent and decoded, without case or accents."""
+
+import html
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from urllib.parse import unquote
+
+from hookscope.model.message import parse_header_block
+from hookscope.model.request import Request
+
+FORM_TYPE = b"application/x-www-form-urlencoded"
+
+_ACCENTS = re.compile("[\u0300-\u036f]+")
+_STRAY_BYTES = re.compile("[\ud800-\udfff]")
+_JSON_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
+_ENTITY = re.compile(r"&#?\w{1,10};")
+_WINDOW = 256 << 10
+_OVERLAP = 32 << 10
+"""More than the longest filter takes, with every character escaped."""
+_LONGEST_ESCAPE = 12
+
+
+def fold(text: str) -> str:
+    """Drops case and accents. A byte that was not UTF-8 counts as its Latin-1 letter."""
+    if text.isascii():
+        return text.lower()
+    text = _STRAY_BYTES.sub(lambda stray: chr(ord(stray[0]) & 0xFF), text)
+    return _ACCENTS.sub("", unicodedata.normalize("NFD", text.casefold()))
+
+
+def as_text(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def inflated(headers: bytes, body: bytes, limit: int | None = None) -> bytes | None:
+    """Returns a stored body with any compression undone, or None if that fails or passes `limit`."""
+    if b"content-encoding" not in headers.lower():
+        return body
+    request = Request("", b"", parse_header_block(headers), body)
+    return request.decoded_body() if limit is None else request.decoded_body(limit)
+
+
+def readings(target: bytes, headers: bytes, content: bytes) -> Iterator[str]:
+    """Yields each way to read a request, folded. A long body comes in overlapping pieces."""
+    plus_is_space = b"+" in target or FORM_TYPE in headers.lower()
+    yield from _decodings(
+        as_text(b"\n".join((target, headers, content[: _WINDOW + _OVERLAP]))), plus_is_space
+    )
+    for start in range(_WINDOW, len(content), _WINDOW):
+        for reading in _decodings(as_text(content[start : start + _WINDOW + _OVERLAP]), plus_is_space):
+            yield reading[_LONGEST_ESCAPE:]  # The cut may have split a character.
+
+
+def _decodings(text: str, plus_is_space: bool) -> Iterator[str]:
+    found = [text]
+    if plus_is_space or "%" in text:
+        found.append(unquote(text.replace("+", " ") if plus_is_space else text, errors="surrogateescape"))
+    for each in found[:]:
+        for _depth in range(2):  # A JSON string often holds more JSON.
+            if "\\" in each:
+                each = _JSON_ESCAPES.sub(lambda escapes: json.loads(f'"{escapes[0]}"'), each)
+                found.append(each)
+        if "&" in each:
+            found.append(_ENTITY.sub(lambda entity: html.unescape(entity[0]), each))
+    return map(fold, dict.fromkeys(found))
+
+
+_encoded = lru_cache(maxsize=128)(str.encode)
+
+
+def request_holds(folded: str, target: bytes, headers: bytes, body: bytes) -> bool:
+    """Says whether any reading of a stored request holds this folded text."""
+    if len(body) < _WINDOW:  # Most requests have nothing to decode, and a scan meets a million.
+        sent = b"\n".join((target, headers, body)).lower()
+        escaped = 0x5C in sent or 0x25 in sent or 0x26 in sent or 0x2B in sent  # \ % & +
+        if not escaped and sent.isascii() and sent.find(b"content-encoding") < 0:
+            return sent.find(_encoded(folded)) >= 0
+    return any(folded in each for each in readings(target, headers, inflated(headers, body) or body))

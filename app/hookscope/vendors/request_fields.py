@@ -1,0 +1,97 @@
+"""The fields that filters and columns name, such as `body.data.folio` and `header.user-agent`."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from functools import lru_cache
+from urllib.parse import parse_qs
+
+from hookscope.content.search_text import FORM_TYPE, as_text, inflated
+from hookscope.model.message import parse_header_block
+from hookscope.vendors.payload import Number, join_field, split_field
+
+BODY, HEADER = "body.", "header."
+ANY_STEP = "*"
+MAX_DEPTH = 32
+"""The steps into a body that `leaves` takes."""
+
+_NUMBER = re.compile(r"[+-]?[0-9]{1,100}(?:\.[0-9]{1,100})?(?:[eE][+-]?[0-9]{1,3})?")
+_WORDS: dict[object, str] = {True: "true", False: "false", None: "null"}
+_decode = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=str, strict=False).decode
+
+
+def body_field(steps: Iterable[str]) -> str:
+    """Names the field at a path of keys, in a way that can stand before the colon of a term."""
+    return BODY + re.sub(r'[\s"]', r"\\\g<0>", join_field(steps))
+
+
+def header_field(name: str) -> str:
+    return HEADER + name.lower()
+
+
+@lru_cache(maxsize=256)
+def steps_of(field: str) -> tuple[str, ...]:
+    return split_field(field.removeprefix(BODY))
+
+
+def as_number(text: str) -> Decimal | None:
+    return Decimal(text) if _NUMBER.fullmatch(text) else None
+
+
+def parse_content(headers: bytes, content: bytes) -> object:
+    """Reads a JSON body or a form as dictionaries and lists. Any other body has no fields."""
+    text = as_text(content.removeprefix(codecs.BOM_UTF8))
+    try:
+        return _decode(text)  # First, since `curl -d` sends JSON as a form.
+    except (ValueError, RecursionError):
+        is_form = FORM_TYPE in headers.lower()
+        return parse_qs(text, keep_blank_values=True, errors="surrogateescape") if is_form else {}
+
+
+def field_values(fields: Iterable[str], headers: bytes, body: bytes) -> Iterator[list[str]]:
+    """Yields the values of each field in a stored request. An array or a repeated header has several."""
+    document = None
+    for field in fields:
+        if field.startswith(HEADER):
+            name = field.removeprefix(HEADER).lower().encode()
+            yield [as_text(value) for key, value in parse_header_block(headers) if key.lower() == name]
+        else:
+            if document is None:
+                document = parse_content(headers, inflated(headers, body) or body)
+            yield _values_at(document, steps_of(field))
+
+
+def _values_at(document: object, steps: tuple[str, ...]) -> list[str]:
+    found = [document]
+    for step in steps:
+        parents, found = found, []
+        for parent in parents:
+            if type(parent) is dict and step in parent:
+                found.append(parent[step])
+            elif type(parent) is list and step == ANY_STEP:
+                found += parent
+            elif type(parent) is list and step.isdecimal() and len(step) < 10:
+                found += parent[int(step) : int(step) + 1]
+    items = (item for each in found for item in (each if type(each) is list else [each]))
+    return [
+        item if isinstance(item, str) else _WORDS[item] for item in items if type(item) not in (dict, list)
+    ]
+
+
+def leaves(document: object) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Yields every plain value in a parsed body with its path, in which `*` stands for an array's item."""
+    waiting: list[tuple[tuple[str, ...], object]] = [((), document)]
+    for path, node in waiting:
+        if isinstance(node, str):
+            yield path, node
+        elif len(path) == MAX_DEPTH and type(node) in (dict, list):
+            continue
+        elif type(node) is dict:
+            waiting += [((*path, key), child) for key, child in node.items()]
+        elif type(node) is list:
+            inside = (*path, ANY_STEP)
+            waiting += [(inside, child) for child in node]
+        else:
+            yield path, _WORDS[node]
