@@ -9,7 +9,7 @@ from hookscope.gui.send.reply_rules import RuleDialog
 from hookscope.gui.sources.dialog import SourceDialog
 from hookscope.gui.sources.secret_dialogs import AddSecretDialog
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import Slot, action, check_box, on_context_menu, tool
+from hookscope.gui.widgets.controls import Slot, action, check_box, tool
 from hookscope.gui.widgets.dialogs import ask
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
@@ -34,7 +34,6 @@ def install(window: MainWindow) -> None:
         ]
     )
     window.sidebar_foot.addWidget(tool(add))
-    on_context_menu(window.sidebar, lambda menu: menu.addActions(window.source_menu.actions()))
     window.sidebar.doubleClicked.connect(lambda: edit.trigger())
     window.deliveries.detail.link_providers.append(partial(_verdict_links, window))
     window.session.settings_changed.connect(partial(_warn_of_memory, window))
