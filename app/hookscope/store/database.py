@@ -20,6 +20,7 @@ from hookscope.model.progress import Progress, no_progress
 from hookscope.model.verdict import PASSING
 from hookscope.store.errors import LogBusy, LogError, explained
 from hookscope.store.schema import MIGRATIONS, migrate
+from hookscope.store.sql_functions import register_functions
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -48,6 +49,7 @@ class _ThreadConnection:
         # A connection refers to itself, so it would stay open until the cycle collector came by.
         weakref.finalize(self, self.connection.close).atexit = False
         self.connection.executescript(_PRAGMAS)
+        register_functions(self.connection)
 
     @cached_property
     def db(self) -> "Database":
