@@ -46,6 +46,13 @@ class Vault:
         """Returns whether the secret was held only in the memory of an earlier run."""
         return secret.storage is Storage.MEMORY and secret.entry not in self.memory
 
+    def is_locked(self, secret: Secret) -> bool:
+        """Returns whether the last read found a keyring that would not answer, and not a missing entry."""
+        read = self._reads.get(secret.entry) if secret.storage is Storage.KEYRING else None
+        if read is None:
+            return False
+        return not read.done() or not isinstance(read.exception(), system_keyring.NoKeyring | None)
+
     def _start_read(self, entry: str) -> Future[str | None]:
         read = self._reads.get(entry)
         if read is None or (read.done() and _result(read) is None):
