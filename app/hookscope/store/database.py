@@ -1,5 +1,6 @@
 """The log's file: its connections and transactions."""
 
+import atexit
 import os
 import sqlite3
 import threading
@@ -18,7 +19,8 @@ import msgspec
 from hookscope.i18n import _
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.verdict import PASSING
-from hookscope.store.errors import LogBusy, LogError, explained
+from hookscope.store import closing, integrity
+from hookscope.store.errors import LogBusy, LogDamaged, LogError, damage_mark, explained
 from hookscope.store.schema import MIGRATIONS, migrate
 from hookscope.store.sql_functions import register_functions
 
@@ -73,8 +75,12 @@ class Log:
                 if not any(folder.iterdir()):  # A folder that holds other things is not ours to lock.
                     folder.chmod(0o700)
                 self.path.touch(0o600)
-            self._file = self.path.stat()
+            self._file, self._damage_mark = self.path.stat(), damage_mark(self.path)
+            closing.postpone_rewrite(self.path)
+            integrity.check_at_open(self.path)
             migrate(self.connection, self.path, migrations)
+        _open_logs.add(self)
+        _written.setdefault(self.path, False)
 
     @property
     def connection(self) -> sqlite3.Connection:
@@ -85,10 +91,21 @@ class Log:
         return self._thread_connection().db
 
     def check_in_place(self) -> None:
+        """Raise `LogError` unless the file is the one that was opened, and is not known to be damaged."""
+        before, self._file = self._file, self._same_file()
+        if self._file.st_size < before.st_size:  # An older copy may have been written over it.
+            integrity.check_at_open(self.path)
+        self._refuse_if_damaged()
+
+    def _refuse_if_damaged(self) -> None:
+        if self._damage_mark.exists():
+            raise LogDamaged.marked(self.path)
+
+    def _same_file(self) -> os.stat_result:
         """Raise `LogError` if the file was moved or deleted: SQLite would write on, and report success."""
         with suppress(FileNotFoundError):
-            if os.path.samestat(self._file, self.path.stat()):
-                return
+            if os.path.samestat(self._file, now := self.path.stat()):
+                return now
         problem = _("The log {path} has been moved or deleted. Put it back, or start Hookscope again.")
         raise LogError(problem.format(path=self.path))
 
@@ -100,7 +117,7 @@ class Log:
     def _thread_connection(self) -> _ThreadConnection:
         current: _ThreadConnection | None = getattr(self._thread, "current", None)
         if current is None:
-            self.check_in_place()
+            self._same_file()
             current = self._thread.current = _ThreadConnection(self.path)
         return current
 
@@ -130,7 +147,9 @@ class Log:
             if db.conn.in_transaction:
                 yield db
                 return
+            self._refuse_if_damaged()
             self._take_lock(db.conn, timeout)
+            _written[self.path] = True
             with db.conn:
                 yield db
 
@@ -140,11 +159,18 @@ class Log:
         SQLite waits ever longer between its own tries, and would miss a busy receiver's short gaps.
         """
         deadline = time.monotonic() + timeout
-        connection.execute("PRAGMA busy_timeout = 3")
-        try:
+        with self.waiting_at_most(0.003):
             while not connection.in_transaction:
                 with suppress(LogBusy) if time.monotonic() < deadline else nullcontext(), self.explained():
                     connection.execute("BEGIN IMMEDIATE")
+
+    @contextmanager
+    def waiting_at_most(self, seconds: float) -> Iterator[None]:
+        """Shorten the time for which this thread's statements wait for a lock."""
+        connection = self.connection
+        connection.execute(f"PRAGMA busy_timeout = {seconds * 1000:.0f}")
+        try:
+            yield
         finally:
             connection.execute(f"PRAGMA busy_timeout = {_LOCK_TIMEOUT * 1000}")
 
@@ -158,6 +184,19 @@ class Log:
             yield
         finally:
             connection.set_progress_handler(None, 0)
+
+
+_open_logs: "weakref.WeakSet[Log]" = weakref.WeakSet()
+_written: dict[Path, bool] = {}
+"""Each log that this process has opened, and whether it wrote to it."""
+
+
+@atexit.register
+def _leave_logs() -> None:
+    for log in list(_open_logs):
+        log.disconnect()
+    for path, written in list(_written.items()):
+        closing.leave(path, flush=written or threading.active_count() > 1)
 
 
 def in_chunks(ids: Sequence[int], progress: Progress = no_progress) -> Iterator[Sequence[int]]:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hookscope.errors import Cancelled, HookscopeError
@@ -19,8 +19,6 @@ _MESSAGES = {
     sqlite3.SQLITE_READONLY: _NO_ACCESS,
     sqlite3.SQLITE_CANTOPEN: _NO_ACCESS,
     sqlite3.SQLITE_PERM: _NO_ACCESS,
-    sqlite3.SQLITE_CORRUPT: _DAMAGED,
-    sqlite3.SQLITE_NOTADB: _DAMAGED,
 }
 
 
@@ -32,6 +30,22 @@ class LogBusy(LogError):
     """Another connection is writing."""
 
 
+class LogDamaged(LogError):
+    """The log's file is not as SQLite wrote it."""
+
+    @classmethod
+    def marked(cls, path: Path) -> "LogDamaged":
+        """Mark the log, so that no process writes to it any more, and return the error to raise."""
+        with suppress(OSError):
+            damage_mark(path).touch(0o600)
+        return cls(_(_DAMAGED).format(path=path))
+
+
+def damage_mark(path: Path) -> Path:
+    """Return the file that lies beside a log from when damage is met until the log passes a check."""
+    return path.with_suffix(".damaged")
+
+
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
     """Turn failures of the environment into `LogError`. A mistake in our SQL keeps its traceback."""
@@ -41,6 +55,8 @@ def explained(path: Path) -> Iterator[None]:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_INTERRUPT:
             raise Cancelled from None
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise LogDamaged.marked(path) from error
         if code not in _MESSAGES:
             raise
         kind = LogBusy if code == sqlite3.SQLITE_BUSY else LogError

@@ -1,11 +1,11 @@
 """Bringing a log up to this version's schema with numbered migrations: all of them, or none."""
 
 import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 from hookscope.i18n import _
-from hookscope.store.errors import LogError
+from hookscope.store.backup import back_up_for_upgrade
+from hookscope.store.errors import LogDamaged, LogError, damage_mark
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 _APPLICATION_ID = int.from_bytes(b"Hook")
@@ -15,6 +15,7 @@ def migrate(db: sqlite3.Connection, path: Path, migrations: Path) -> None:
     """Back the log up once, and run all the migrations that it lacks in one transaction."""
     scripts = sorted(migrations.glob("*.sql"))
     if _version(db, path, len(scripts)) == len(scripts):
+        db.execute("PRAGMA journal_mode = WAL")  # A copy that another tool made may have lost it.
         return
     from filelock import FileLock  # Slow to import, and seldom needed.
 
@@ -22,8 +23,10 @@ def migrate(db: sqlite3.Connection, path: Path, migrations: Path) -> None:
         found = _version(db, path, len(scripts))
         if found == len(scripts):  # Another process has just done the work.
             return
+        if damage_mark(path).exists():
+            raise LogDamaged.marked(path)
         if found:
-            _back_up(db, path.with_name(f"{path.stem}.v{found}.backup{path.suffix}"))
+            back_up_for_upgrade(db, path, found)
         else:
             db.execute("PRAGMA auto_vacuum = INCREMENTAL")  # Only an empty file can take this cheaply.
         db.execute("PRAGMA journal_mode = WAL")
@@ -54,9 +57,3 @@ def _version(db: sqlite3.Connection, path: Path, latest: int) -> int:
             ).format(path=path, found=version, latest=latest)
         )
     return int(version)
-
-
-def _back_up(db: sqlite3.Connection, backup: Path) -> None:
-    backup.touch(0o600)
-    with closing(sqlite3.connect(backup)) as copy:
-        db.backup(copy)

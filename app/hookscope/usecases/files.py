@@ -2,7 +2,8 @@
 
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from hookscope.errors import HookscopeError
@@ -16,14 +17,24 @@ def save_file(path: Path, pieces: Iterable[bytes]) -> None:
             with path.open("wb") as stream:
                 stream.writelines(pieces)
             return
+        with replacing(path) as temporary, temporary.open("wb") as stream:
+            stream.writelines(pieces)
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields an empty private file, which takes the place of `path` if the block succeeds."""
+    try:
         target = path.resolve()
-        handle, temporary = tempfile.mkstemp(dir=target.parent, prefix=".hookscope-")
+        handle, name = tempfile.mkstemp(dir=target.parent, prefix=".hookscope-")
+        os.close(handle)
         try:
-            with os.fdopen(handle, "wb") as stream:
-                stream.writelines(pieces)
-            Path(temporary).replace(target)
+            yield Path(name)
+            Path(name).replace(target)
         finally:
-            Path(temporary).unlink(missing_ok=True)
+            Path(name).unlink(missing_ok=True)
     except OSError as error:
         raise _unwritable(path, error) from None
 

@@ -9,9 +9,10 @@ from hookscope.http_client.urls import checked_api_url, checked_url, is_loopback
 from hookscope.i18n import _
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.source import INBOX, NAME_PATTERN, Purpose, Source
-from hookscope.store import deliveries, search
+from hookscope.store import search
 from hookscope.store import sources as source_store
 from hookscope.store import subscriptions as subscription_store
+from hookscope.usecases.deliveries.delete import delete_deliveries
 from hookscope.usecases.deliveries.reverify import reverify_all
 from hookscope.usecases.workspace import Workspace
 
@@ -96,7 +97,7 @@ def remove_source(
         workspace.vault.forget(secret.storage, secret.entry)
     source_store.delete_source(workspace.log, source.name)
     if with_deliveries:
-        deliveries.delete(workspace.log, search.of_source(workspace.log, source.name), progress)
+        delete_deliveries(workspace, search.of_source(workspace.log, source.name), progress)
 
 
 def _taken_names(workspace: Workspace) -> set[str]:
