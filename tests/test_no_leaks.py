@@ -15,7 +15,7 @@ import httpx
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from hookscope.formats.names import SUFFIXES
+from hookscope.formats.registry import WRITERS
 from hookscope.sandbox.service import Sandbox
 from hookscope.usecases.deliveries.query import set_note
 from tests.support.files import as_curl, pretty, signed
@@ -187,8 +187,8 @@ class Tour:
         self.run(*learn, input=secret)
 
     def export(self):
-        for kind, suffix in SUFFIXES.items():
-            self.run("export", "--format", kind, "--no-mask", "-o", self.exports / f"all{suffix}")
+        for kind, writer in WRITERS.items():
+            self.run("export", "--format", kind, "--no-mask", "-o", self.exports / f"all{writer.suffix}")
             self.run("export", "--format", kind)
         self.run("export", "--format", "case", "-o", self.exports / "missing" / "folder", status=1)
         self.run("import", self.exports / "all.hookcase")

@@ -48,6 +48,11 @@ class Watch:
         return {place for place, content in self.seen if any(sign in content for sign in signs)}
 
 
+def with_bodies_decoded(export):
+    bodies = [part.split(b'"')[0] for part in export.split(b'"body_base64": "')[1:]]
+    return export + b"".join(map(base64.b64decode, bodies))
+
+
 def _spellings(text):
     plain = text.encode()
     in_base64 = [base64.b64encode(plain[start : start + 12]) for start in range(3)]

@@ -82,7 +82,7 @@ class _JsonScanner:
         text, quote, colon = token.groups()
         outer_key, inherited = self._open[-1] if self._open else (b"", False)
         if colon:
-            self._key = _unescaped(text)
+            self._key = unescaped(text)
         elif token[0] in b"{[":
             self._open.append((self._key, inherited or (self._key != b"key" and is_credential(self._key))))
         elif token[0] in b"}]":
@@ -90,7 +90,7 @@ class _JsonScanner:
         elif token[0] == b",":
             self._key = outer_key
         elif text != b"":
-            value = token[0] if text is None else _unescaped(text)
+            value = token[0] if text is None else unescaped(text)
             if (masked := self._value(value, text, inherited)) != value:
                 written = json.dumps(masked.decode("utf-8", "surrogateescape"), ensure_ascii=False)
                 return written.encode("utf-8", "surrogateescape")[: -1 if quote == b"" else None]
@@ -108,7 +108,8 @@ class _JsonScanner:
         return value
 
 
-def _unescaped(text: bytes) -> bytes:
+def unescaped(text: bytes) -> bytes:
+    """Returns what the inside of a JSON string means, or the text itself if it is not valid there."""
     if b"\\" not in text:
         return text
     try:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from urllib.parse import quote_from_bytes, quote_plus, unquote_to_bytes
 
-from hookscope.masking.fields import mask_fields
+from hookscope.masking.fields import mask_fields, unescaped
 from hookscope.masking.names import is_credential
 from hookscope.masking.secret_search import WHOLE_WORD_BELOW, SecretSearch, whole_word
 from hookscope.model.message import Headers
@@ -65,16 +65,6 @@ class Masker:
         """Masks only the secrets, and the credentials that have been hidden so far."""
         return self._repeats(self._secrets.replace(data, self._mask))
 
-    def remember(self, value: bytes) -> None:
-        """Hides this value from now on, as it is written here and in its usual other spellings."""
-        if value in self._traced:
-            return
-        self._traced.add(value)
-        for plain in {value, unquote_to_bytes(value)}:
-            in_json = json.dumps(plain.decode("utf-8", "surrogateescape"))[1:-1].encode()
-            in_urls = quote_from_bytes(plain, "").encode(), quote_plus(plain).encode()
-            self._spellings |= {plain, in_json, in_json.replace(b"/", b"\\/"), *in_urls}
-
     def _header(self, name: bytes, value: bytes) -> bytes:
         if not (self._credentials and value and is_credential(name)):
             return self.data(value)
@@ -92,14 +82,24 @@ class Masker:
     def _hide(self, credential: bytes, trace: bool) -> bytes:
         if credential != self._mask:
             self.count += 1
-            if trace:
+            if trace and self._mask not in credential:
                 self._trace(credential)
                 self._trace(credential.partition(b":")[2])  # The password of "user:password".
         return self._mask
 
     def _trace(self, credential: bytes) -> None:
-        if len(credential) >= _SHORTEST_TRACED and len(self._traced) < _MAX_TRACED:
-            self.remember(credential)
+        """Remembers a credential, as it is written and in its usual other spellings."""
+        if (
+            len(credential) < _SHORTEST_TRACED
+            or len(self._traced) == _MAX_TRACED
+            or credential in self._traced
+        ):
+            return
+        self._traced.add(credential)
+        for plain in {credential, unquote_to_bytes(credential), unescaped(credential)}:
+            in_json = json.dumps(plain.decode("utf-8", "surrogateescape"))[1:-1].encode()
+            in_urls = quote_from_bytes(plain, "").encode(), quote_plus(plain).encode()
+            self._spellings |= {plain, in_json, in_json.replace(b"/", b"\\/"), *in_urls}
 
     def _repeats(self, data: bytes) -> bytes:
         for each in sorted((each for each in self._spellings if each in data), key=len, reverse=True):

@@ -12,7 +12,11 @@ from hookscope.model.subscription import Subscription
 from hookscope.vendor_api import parsing
 from hookscope.vendor_api.connection import ApiConnection
 from hookscope.vendor_api.errors import ApiError
+from hookscope.vendor_api.pages import signs_of_more
 from hookscope.vendors.payload import JsonFields
+from hookscope.vendors.toml_table import Fields
+
+_MAX_PAGES = 100
 
 
 class SecretReply(Struct, frozen=True):
@@ -38,14 +42,20 @@ class ApiClient:
 
     def __init__(self, connection: ApiConnection) -> None:
         self._call, self._api, self._vendor = connection.call, connection.api, connection.vendor
-        self._calls = connection.api.calls
+        self._calls, self._call_for = connection.api.calls, connection.call_for
 
     def subscriptions(self) -> list[Subscription]:
-        response = self._call(self._calls.list)
-        items = parsing.items_of(parsing.parse_json(response.body), self._api.reply.list)
-        found = [parsing.subscription_of(self._api, item) for item in items or ()]
-        if items is None or None in found:
-            raise self._unexpected(response.status, response.body)
+        """Returns every subscription. A part of the list would pass for all of it, so that raises."""
+        items, incomplete = self._read_list(self._calls.list, self._api.reply.list)
+        found = [parsing.subscription_of(self._api, item) for item in items]
+        if None in found:
+            raise self._unexpected(200, b"{}")
+        if incomplete:
+            problem = _(
+                "{vendor} sent only part of its subscriptions, and no link to the rest. Read the reply in "
+                "the API activity, and ask for a larger page in `api.calls.list` of the profile."
+            )
+            raise ApiError(problem.format(vendor=self._vendor), 200)
         return [each for each in found if each]
 
     def create(self, url: str, events: Sequence[str], idempotency_key: str | None) -> SecretReply:
@@ -84,13 +94,25 @@ class ApiClient:
         return self._call_for_json(self._calls.history, id=document_id)
 
     def moved(self, since: str) -> tuple[list[object], bool]:
-        """Returns the documents that changed since a time, and whether the vendor hints at more."""
-        body = self._call_for_json(self._calls.moved, since=since)
-        reply = parsing.parse_json(body)
-        items = parsing.items_of(reply)
-        if items is None:
-            raise self._unexpected(200, body)
-        return items, any(map(JsonFields(reply).value, self._api.reply.more))
+        """Returns the documents that changed since a time, and whether some could not be read."""
+        return self._read_list(self._calls.moved, (), since=since)
+
+    def _read_list(self, call: str, fields: Fields, **path_values: str) -> tuple[list[object], bool]:
+        """Reads a list and each page that it links to. Returns the items, and whether it still goes on."""
+        items: list[object] = []
+        called = {page := call}
+        while True:
+            response = self._call(page, None, idempotency_key=None, brings_secret=False, **path_values)
+            reply = parsing.parse_json(response.body)
+            if (listed := parsing.items_of(reply, fields)) is None:
+                raise self._unexpected(response.status, response.body)
+            items += listed
+            signs = signs_of_more(response, reply, len(items), self._api.reply.more)
+            links = (self._call_for(each, call) for each in signs if isinstance(each, str))
+            page = next(filter(None, links), call)
+            if page in called or len(called) == _MAX_PAGES:
+                return items, bool(signs)
+            called.add(page)
 
     def _call_for_json(self, call: str, **path_values: str) -> bytes:
         response = self._call(call, None, idempotency_key=None, brings_secret=False, **path_values)
@@ -107,7 +129,6 @@ class ApiClient:
         return SecretReply(parsing.subscription_of(self._api, reply), secret, text, repeated, recognised)
 
     def _unexpected(self, status: int | None, body: bytes) -> ApiError:
-
         if len(body) >= MAX_RESPONSE:
             problem = _("The reply of {vendor} is too long to read. To catch up, start from a later time.")
         elif is_json(body):

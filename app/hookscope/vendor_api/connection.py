@@ -1,27 +1,27 @@
 """Making one call to a vendor's API, and keeping a masked record of it."""
 
 import json
+import re
 import time
 from collections.abc import Callable, Iterable, Mapping
-from http.client import responses
-from urllib.parse import quote
+from contextlib import suppress
+from urllib.parse import quote, urljoin
 
 from hookscope.errors import HookscopeError
-from hookscope.http_client.client import new_client
+from hookscope.http_client.client import call_api
 from hookscope.http_client.urls import checked_api_url
 from hookscope.i18n import _
+from hookscope.masking.masker import Masker
 from hookscope.model.clock import now_ms
 from hookscope.model.request import Request
 from hookscope.model.response import Response
 from hookscope.model.subscription import ApiCall
-from hookscope.text import shortened
 from hookscope.vendor_api import parsing
+from hookscope.vendor_api.call_text import MASK, reply_text, request_text
 from hookscope.vendor_api.errors import ApiError, api_error, retry_after
-from hookscope.vendor_api.masking import ApiMasker
 from hookscope.vendors.api import Api
 
 _MAX_WAIT = 3
-_MAX_RECORDED = 32_000
 _HEADERS = {"Accept": "application/json", "Accept-Encoding": "identity", "User-Agent": "Hookscope"}
 
 
@@ -41,7 +41,7 @@ class ApiConnection:
         if not (key.isascii() and key.isprintable()):
             raise HookscopeError(_("The API key holds a character that no header can carry. Copy it again."))
         self.api, self.vendor, self._origin = api, vendor, checked_api_url(origin)
-        self._key, self._record, self._masker = key, record, ApiMasker([key, *secrets])
+        self._key, self._record, self._masker = key, record, Masker([key, *secrets], mask=MASK)
 
     def call(
         self,
@@ -82,22 +82,22 @@ class ApiConnection:
             )
         return response
 
-    def _send(self, request: Request, path: str, brings_secret: bool) -> Response:
+    def call_for(self, link: str, call: str) -> str | None:
+        """Returns the call that reads a link in the reply to `call`, unless it leads off that call's path.
 
-        started, url, masker = now_ms(), self._origin + path, self._masker
-        with new_client(self.api.timeout) as client:
-            response = client.send(request, url)
-        head = [f"{request.method} {url}", *masker.request_headers(request.headers)]
-        sent = _message(head, masker.body(request.body))
-        if response.status is None:
-            reply = masker.text(response.error or "")
-        else:
-            only = parsing.harmless_keys(self.api) if brings_secret and response.status < 400 else None
-            head = [f"{response.status} {responses.get(response.status, '')}"]
-            reply = _message(head + masker.reply_headers(response.headers), masker.body(response.body, only))
+        The API key goes with it, so a reply may choose only the query.
+        """
+        path = call.split(" ")[1].partition("?")[0]
+        with suppress(ValueError):
+            address, _mark, query = urljoin(self._origin + path, link).partition("?")
+            if address == self._origin + path and re.fullmatch(r"[!-~]+", query):
+                return f"GET {path}?{query}"
+        return None
+
+    def _send(self, request: Request, path: str, brings_secret: bool) -> Response:
+        started, url = now_ms(), self._origin + path
+        response = call_api(request, url, self.api.timeout)
+        only = parsing.harmless_keys(self.api) if brings_secret and (response.status or 0) < 400 else None
+        sent, reply = request_text(self._masker, request, url), reply_text(self._masker, response, only)
         self._record(ApiCall(started, request.method, url, sent, response.seconds, response.status, reply))
         return response
-
-
-def _message(head: list[str], body: str) -> str:
-    return shortened("\n".join([*head, "", body]).strip(), _MAX_RECORDED)

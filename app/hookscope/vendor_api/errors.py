@@ -4,11 +4,11 @@ from email.utils import parsedate_to_datetime
 
 from hookscope.errors import HookscopeError
 from hookscope.i18n import N_, _
+from hookscope.masking.masker import Masker
 from hookscope.model.clock import now_ms
 from hookscope.model.message import Headers
 from hookscope.text import format_duration, shortened
 from hookscope.vendor_api import parsing
-from hookscope.vendor_api.masking import ApiMasker
 from hookscope.vendors.api import Api
 from hookscope.vendors.payload import JsonFields
 
@@ -48,10 +48,8 @@ class ApiError(HookscopeError):
         return self.status is None or self.status >= 500 or self.status == 408
 
 
-def api_error(
-    api: Api, vendor: str, status: int, headers: Headers, body: bytes, masker: ApiMasker
-) -> ApiError:
-    payload = JsonFields(parsing.parse_json(masker.body(body).encode()))
+def api_error(api: Api, vendor: str, status: int, headers: Headers, body: bytes, masker: Masker) -> ApiError:
+    payload = JsonFields(parsing.parse_json(masker.known(masker.data(body))))
     code, wait = payload.text(api.reply.error_code), retry_after(headers)
     if code in _BY_CODE:
         sentence = _(_BY_CODE[code])

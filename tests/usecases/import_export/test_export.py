@@ -1,4 +1,3 @@
-import base64
 import csv
 import gzip
 import io
@@ -13,7 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hookscope.errors import HookscopeError
-from hookscope.formats.names import SUFFIXES, Format
+from hookscope.formats.names import Format
+from hookscope.formats.registry import WRITERS
 from hookscope.model.response import Response
 from hookscope.model.send_attempt import SendAttempt, SendMode
 from hookscope.store import send_attempts
@@ -26,6 +26,7 @@ from hookscope.usecases.import_export.import_verify import VerifyWith
 from hookscope.usecases.import_export.imports import reverify_import
 from hookscope.usecases.workspace import Folders, Workspace
 from tests.support.files import as_curl, as_raw, bring_in, only, pretty, signed
+from tests.support.leaks import with_bodies_decoded
 from tests.support.logs import flags, logged, request_of, verdicts
 from tests.support.traffic import SECRET, notta_body, signature_headers, wire
 
@@ -97,13 +98,7 @@ def test_a_curl_export_sends_the_same_bytes_and_runs_nothing(workspace, handler,
         assert [each for each in sent.headers if each[0] not in ("Host", "Content-Length")] == HEADERS
 
 
-def plain_text(data):
-    """With every base64 body opened."""
-    bodies = [part.split(b'"')[0] for part in data.split(b'"body_base64": "')[1:]]
-    return data + b"".join(map(base64.b64decode, bodies))
-
-
-@pytest.mark.parametrize("kind", SUFFIXES)
+@pytest.mark.parametrize("kind", WRITERS)
 def test_credentials_are_masked_unless_asked_and_secrets_always(workspace, add_source, receiver, kind):
     add_source()
     credentials = [
@@ -118,7 +113,7 @@ def test_credentials_are_masked_unless_asked_and_secrets_always(workspace, add_s
     send_attempts.record(
         workspace.log, 1, [SendAttempt(SendMode.REPLAYED, 10**12, "http://h/?key=private-7", outcome)]
     )
-    masked, unmasked = (plain_text(exported(workspace, kind, mask=each)) for each in (True, False))
+    masked, unmasked = (with_bodies_decoded(exported(workspace, kind, mask=each)) for each in (True, False))
     assert b"private" not in masked and b"private-5" in unmasked
     assert SECRET.encode() not in masked + unmasked
     if kind in WITH_BODIES:
@@ -236,7 +231,7 @@ def test_captured_text_stays_text_in_a_spreadsheet_and_in_a_ticket(workspace, ad
     assert "\n````http\nPOST /notta HTTP/1.1\n" in ticket and ticket.endswith("\n````\n")
 
 
-@pytest.mark.parametrize("kind", SUFFIXES)
+@pytest.mark.parametrize("kind", WRITERS)
 def test_an_export_holds_one_body_at_a_time(workspace, tmp_path, kind):
     ids = bring_in(workspace, as_raw(b"x" * 100_000, []) * 100).ids
     export = Export(workspace, ids, kind)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from hookscope.formats.names import SUFFIXES, Format
+from hookscope.formats.names import Format
+from hookscope.formats.registry import WRITERS, format_label
 from hookscope.gui.import_export.progress_dialog import ProgressDialog
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import check_box, combo_box, paragraph, set_options
@@ -38,10 +39,10 @@ class ExportDialog(ProgressDialog):
         self._ids: dict[str, Sequence[int]] = {}
         self._scope = combo_box(_("Deliveries"))
         last = str(self._session.layout.value("export_format", Format.CASE.value))
-        self._format = combo_box(_("Format"), [(each.value, each.label) for each in SUFFIXES], last)
+        self._format = combo_box(_("Format"), [(each.value, format_label(each)) for each in WRITERS], last)
         self._purpose = paragraph(tone=Tone.MUTED)
         self._purpose.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
-        self._mask = check_box(_("Mask Authorization, cookies and similar credentials"), True)
+        self._mask = check_box(_("Mask passwords, tokens and cookies, in bodies too"), True)
         self.add_row(_("Deliveries"), self._scope)
         self.add_row(_("Format"), self._format)
         self.add_row("", self._purpose)
@@ -59,8 +60,8 @@ class ExportDialog(ProgressDialog):
         group = (self._window.sidebar.entry.source or "deliveries").removeprefix(IMPORT_PREFIX)
         name = f"delivery-{ids[0]}" if len(ids) == 1 else group
         self._session.layout.setValue("export_format", kind.value)
-        kinds = f"{kind.label} (*{SUFFIXES[kind]})"
-        choose_file_to_save(self, name + SUFFIXES[kind], partial(self._save, kind, ids), kinds)
+        kinds = f"{format_label(kind)} (*{WRITERS[kind].suffix})"
+        choose_file_to_save(self, name + WRITERS[kind].suffix, partial(self._save, kind, ids), kinds)
 
     def _save(self, kind: Format, ids: Sequence[int], path: Path) -> None:
         window, mask = self._window, self._mask.isChecked()

@@ -1,41 +1,32 @@
 """Writing deliveries out. One is held at a time, however many there are."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from hookscope.errors import HookscopeError
-from hookscope.formats import case_file, csv_table, curl_writer, har, markdown, raw_http
 from hookscope.formats.export_item import ExportItem
-from hookscope.formats.masking import MASK, ExportMasker
+from hookscope.formats.export_masker import ExportMasker
 from hookscope.formats.names import Format
+from hookscope.formats.registry import WRITERS
 from hookscope.i18n import _, ngettext
+from hookscope.masking.masker import MASK
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.provenance import Provenance, verification_settings
 from hookscope.store import send_attempts
-from hookscope.store import sources as source_store
 from hookscope.text import format_count, format_size
 from hookscope.usecases.deliveries.inspection import Inspection, inspect_each
 from hookscope.usecases.diagnosis.causes import cause_title, explain
 from hookscope.usecases.diagnosis.verdict_text import remarks, state_label
 from hookscope.usecases.files import save_file
+from hookscope.usecases.import_export.export_secrets import ExportSecrets
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
 
 MAX_COPIED = 8 << 20
 MAX_FAILED_SEARCHES = 50
 """After so many thorough searches that proved nothing, the rest are quick."""
-
-_WRITERS: dict[Format, Callable[[Iterable[ExportItem]], Iterator[bytes]]] = {
-    Format.CASE: case_file.write_case,
-    Format.HAR: har.write,
-    Format.CURL: curl_writer.write,
-    Format.HTTP: raw_http.write,
-    Format.JSONL: case_file.write_lines,
-    Format.CSV: csv_table.write,
-    Format.TICKET: markdown.write,
-}
 
 
 class Export:
@@ -44,14 +35,13 @@ class Export:
     def __init__(self, workspace: Workspace, ids: Sequence[int], kind: Format, *, mask: bool = True) -> None:
         """Prepares the export. With `mask` off, credentials such as cookies stay in, but secrets never do."""
         self._workspace, self._ids, self._kind = workspace, ids, kind
-        keys = workspace.vault.keys(source_store.all_secrets(workspace.log))
-        secrets = [*(key.value for key in keys if key.value), *workspace.vault.memory.values()]
-        self._masker = ExportMasker(secrets, credentials=mask)
+        self._secrets = ExportSecrets(workspace)
+        self._masker = ExportMasker(self._secrets.values, credentials=mask)
         self._cut = self._fruitless = 0
         self.count = 0
 
     def pieces(self, progress: Progress = no_progress) -> Iterator[bytes]:
-        return _WRITERS[self._kind](self._items(progress))
+        return WRITERS[self._kind].write(self._items(progress))
 
     def save(self, path: Path, progress: Progress = no_progress) -> None:
         log = self._workspace.log.path.resolve()
@@ -79,12 +69,17 @@ class Export:
         if masked := self._masker.masked:
             text = ngettext("{count} credential is masked.", "{count} credentials are masked.", masked)
             caveats.append(text.format(count=format_count(masked)))
+        if unset := self._secrets.unset_variables:
+            text = _("Part of this export could not be searched for the secret in {names}, which is not set.")
+            caveats.append(text.format(names=", ".join(sorted(unset))))
         if self._kind is Format.CSV:
             return caveats
         if altered := self._masker.altered:
-            text = _("A secret in the body of {ids} is replaced by {mask}, so the signature no longer fits.")
+            text = _(
+                "A credential in the body of {ids} is replaced by {mask}, so the signature no longer fits."
+            )
             listed = ", ".join(f"#{each}" for each in altered[:5]) + "…" * (len(altered) > 5)
-            caveats.append(text.format(ids=listed, mask=MASK.decode()))
+            caveats.append(text.format(ids=listed, mask=MASK))
         if self._cut:
             text = ngettext(
                 "{count} body was too large, and only its start was kept.",
@@ -98,9 +93,8 @@ class Export:
         def report(_done: int = 0, _total: int = 0) -> None:
             progress(self.count, len(self._ids))
 
-        unmasked_headers = {
-            name: _signature_headers(each) for name, each in self._workspace.vendors.profiles.items()
-        }
+        profiles = self._workspace.vendors.profiles
+        unmasked_headers = {name: _signature_headers(each) for name, each in profiles.items()}
         for inspection in inspect_each(self._workspace, self._ids):
             report()
             item = ExportItem(inspection.delivery, inspection.arrival, _provenance(inspection))
@@ -108,7 +102,8 @@ class Export:
                 item = self._with_findings(item, inspection, report)
             self.count += 1
             self._cut += inspection.arrival.cut
-            yield self._masker(item, unmasked_headers.get(inspection.delivery.vendor or "", ()))
+            spared = unmasked_headers.get(inspection.delivery.vendor or "", ())
+            yield self._masker(item, spared, self._secrets.found_in(item))
 
     def _with_findings(self, item: ExportItem, inspection: Inspection, progress: Progress) -> ExportItem:
         thorough = self._fruitless < MAX_FAILED_SEARCHES

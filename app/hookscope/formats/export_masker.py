@@ -1,0 +1,84 @@
+"""Applies the masker to every part of a delivery that is about to be exported."""
+
+from collections.abc import Callable, Collection
+from enum import Enum
+from typing import Any, TypeVar, cast
+
+from msgspec import Struct
+from msgspec.structs import astuple, replace
+
+from hookscope.formats.export_item import ExportItem
+from hookscope.masking.marker import marked_as_masked
+from hookscope.masking.masker import Masker
+from hookscope.masking.secret_search import SecretSearch
+from hookscope.model.message import without_headers
+from hookscope.model.request import Request
+from hookscope.model.response import Response
+from hookscope.text import visible
+
+T = TypeVar("T")
+M = TypeVar("M", Request, Response)
+
+
+class ExportMasker:
+    """Masks the items of an export: secrets always, and other credentials unless `credentials` is false."""
+
+    def __init__(self, secrets: Collection[str], *, credentials: bool = True) -> None:
+        self._secrets, self._search, self._credentials = secrets, SecretSearch(secrets), credentials
+        self.masked = 0
+        """How many credentials were masked."""
+        self.altered: list[int] = []
+        """The deliveries whose body was changed."""
+
+    def __call__(
+        self, item: ExportItem, signature_headers: Collection[bytes] = (), found: Collection[str] = ()
+    ) -> ExportItem:
+        """Returns the item masked. `found` are the secrets that its request was seen to hold on arrival."""
+        search = SecretSearch([*self._secrets, *found]) if found else self._search
+        masker = Masker(search, credentials=self._credentials)
+        masked = _masked_item(item, masker, signature_headers)
+        self.masked += masker.count
+        if masker.count:  # Any part may repeat a credential that only a later part names.
+            masked = _masked_item(masked, masker, signature_headers)
+        arrival, request = masked.arrival, masked.arrival.request
+        if request.body != item.arrival.request.body:
+            self.altered.append(item.delivery.id)
+            if request.header(b"content-length") is not None:
+                request = request.with_header(b"Content-Length", b"%d" % len(request.body))
+            arrival = replace(arrival, request=marked_as_masked(request), lossy=True)
+        return replace(
+            masked, arrival=arrival, delivery=replace(masked.delivery, target=visible(request.target))
+        )
+
+
+def _masked_item(item: ExportItem, masker: Masker, signature_headers: Collection[bytes]) -> ExportItem:
+    request = _masked_message(item.arrival.request, masker, signature_headers)
+    request = replace(request, target=masker.data(request.target))
+    replies = [
+        replace(each, url=masker.text(each.url), response=_masked_message(each.response, masker))
+        for each in item.replies
+    ]
+    delivery = replace(item.delivery, target="", note=masker.text(item.delivery.note))
+    item = replace(item, delivery=delivery, arrival=replace(item.arrival, request=request), replies=replies)
+    return _with_each_text(item, masker.known)
+
+
+def _masked_message(message: M, masker: Masker, spared: Collection[bytes] = ()) -> M:
+    headers, content = masker.headers(message.headers, spared), message.decoded_body() or message.body
+    if (masked := masker.data(content)) == content:
+        return replace(message, headers=headers)
+    if content is not message.body:
+        headers = without_headers(headers, {b"content-encoding"})
+    return replace(message, headers=headers, body=masked)
+
+
+def _with_each_text(value: T, mask: Callable[[bytes], bytes]) -> T:
+    """Masks every text in a structure, so that a field added later cannot be forgotten."""
+    masked: Any = value
+    if isinstance(value, str) and not isinstance(value, Enum):
+        masked = mask(value.encode("utf-8", "surrogateescape")).decode("utf-8", "surrogateescape")
+    elif type(value) in (list, tuple):
+        masked = type(masked)(_with_each_text(each, mask) for each in masked)
+    elif isinstance(value, Struct) and not isinstance(value, Request):
+        masked = type(value)(*(_with_each_text(each, mask) for each in astuple(value)))
+    return cast(T, masked)

@@ -1,0 +1,46 @@
+"""Finds where a request holds a secret while the secret is at hand, and reads those places back later."""
+
+from collections.abc import Iterable, Sequence
+from urllib.parse import unquote_to_bytes
+
+from hookscope.masking.fields import unescaped
+from hookscope.masking.secret_search import SecretSearch, Span
+from hookscope.model.message import MAX_BODY, header_block
+from hookscope.model.request import Request
+from hookscope.model.source import Key
+
+# Anyone can send a small body that inflates to a huge one.
+_MAX_INFLATION, _ALWAYS_INFLATED = 100, 64 << 10
+
+
+class RequestSearch:
+    """Searches requests for those of the keys that can be read."""
+
+    def __init__(self, keys: Iterable[Key]) -> None:
+        readable = [key for key in keys if key.value]
+        self.secret_ids = sorted(key.secret.id for key in readable)
+        self._search = SecretSearch(key.value or "" for key in readable)
+
+    def spans(self, request: Request) -> list[Span] | None:
+        """Returns where the request holds a secret, or None if its body cannot be searched."""
+        if not self.secret_ids:
+            return []
+        data = _searched_bytes(request)
+        return None if data is None else self._search.spans(data)
+
+
+def secrets_at(request: Request, spans: Sequence[Span]) -> list[str]:
+    """Returns the secrets that `RequestSearch.spans` found, as the request writes them and unescaped."""
+    data = (spans and _searched_bytes(request)) or b""
+    written = {data[start:end] for start, end in spans}
+    spellings = written | {unescaped(unquote_to_bytes(each)) for each in written}
+    return [each.decode("utf-8", "surrogateescape") for each in spellings]
+
+
+def _searched_bytes(request: Request) -> bytes | None:
+    """Returns the bytes that spans count in. Logs hold such spans, so this layout must not change."""
+    headers = header_block(request.headers)
+    body: bytes | None = request.body
+    if b"content-encoding" in headers.lower():
+        body = request.decoded_body(min(MAX_BODY, _ALWAYS_INFLATED + _MAX_INFLATION * len(request.body)))
+    return None if body is None else b"\n".join((request.target, headers, body))

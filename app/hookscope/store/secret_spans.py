@@ -1,0 +1,44 @@
+"""Where each request holds a secret, and which secrets it was searched for. No secret is stored."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from hookscope.masking.request_search import RequestSearch
+from hookscope.masking.secret_search import Span
+from hookscope.model.request import Request
+from hookscope.store.database import Log
+
+_SEARCH_AT = "SELECT secret_ids FROM secret_searches WHERE first_id <= ? ORDER BY first_id DESC LIMIT 1"
+
+
+class SecretSpans(NamedTuple):
+    """What was found in a request as it arrived."""
+
+    spans: list[Span]
+    searched_for: set[int]
+    """The ids of the secrets that could be read then."""
+
+
+def record(
+    connection: sqlite3.Connection, search: RequestSearch, added: Iterable[tuple[int, Request]]
+) -> None:
+    """Searches the requests that the caller's transaction has just added, and notes what they hold."""
+    added = list(added)
+    if not added:
+        return
+    first_id, secret_ids = added[0][0], json.dumps(search.secret_ids)
+    if connection.execute(_SEARCH_AT, [first_id]).fetchone() != (secret_ids,):
+        connection.execute("INSERT INTO secret_searches VALUES (?, ?)", [first_id, secret_ids])
+    for delivery_id, request in added:
+        if (spans := search.spans(request)) != []:
+            connection.execute("INSERT INTO secret_spans VALUES (?, ?)", [delivery_id, json.dumps(spans)])
+
+
+def of_delivery(log: Log, delivery_id: int) -> SecretSpans:
+    spans = json.loads(log.value("SELECT spans FROM secret_spans WHERE id = ?", [delivery_id]) or "[]")
+    if spans is None:
+        return SecretSpans([], set())
+    secret_ids = json.loads(log.value(_SEARCH_AT, [delivery_id]) or "[]")
+    return SecretSpans([(start, end) for start, end in spans], set(secret_ids))
