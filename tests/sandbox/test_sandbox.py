@@ -6,7 +6,17 @@ import httpx
 import pytest
 
 from hookscope.errors import HookscopeError
-from hookscope.usecases.subscriptions.sandbox import start_sandbox, stop_sandbox
+from hookscope.usecases.sources.secrets import live_keys
+from hookscope.usecases.subscriptions.create_rotate import create_subscription, rotate_secret
+from hookscope.usecases.subscriptions.manage import fetch_subscriptions
+from hookscope.usecases.subscriptions.sandbox import (
+    issue_document,
+    make_sandbox_key,
+    sandbox_sources,
+    start_sandbox,
+    stop_sandbox,
+)
+from hookscope.usecases.workspace import Workspace
 from tests.support.logs import logged, verdicts
 from tests.support.traffic import eventually, signature_headers
 
@@ -107,18 +117,43 @@ def test_a_test_that_goes_astray_says_what_to_check(cli, sandbox, handler, recei
     assert "went to inbox" in cli("subs", "test", "notta-sandbox", misspelt, status=1).stderr
 
 
-def test_a_new_sandbox_takes_over_the_sources_and_drops_dead_secrets(
-    cli, sandbox, handler, workspace, keyring
-):
-    subscribe(cli, "notta-sandbox", handler.url)
-    second = start_sandbox(workspace)
-    assert {each["api_url"] for each in cli.json("source", "list")} == set(second.urls.values())
-    assert keyring.values() == []
-    stop_sandbox(workspace, second)
+@pytest.mark.parametrize("has_keyring", [True, False])
+def test_subscriptions_and_secrets_outlast_a_restart(workspace, keyring, handler, has_keyring):
+    if not has_keyring:
+        keyring.remove()
+    first, second = (Workspace(workspace.folders, long_running=True) for _run in range(2))
+    running, sources = start_sandbox(first), sandbox_sources(first)
+    make_sandbox_key(first, sources["cufy"], handler.url)
+    for vendor, event in [("notta", "dte.emitted"), ("apifact", "document.validated")]:
+        create_subscription(first, sources[vendor], handler.url, [event], lambda *_shown: None)
+        [made] = fetch_subscriptions(first, sources[vendor])
+        rotate_secret(first, sources[vendor], made.id, lambda *_shown: None)
+    values = {vendor: live_keys(first, source)[0].value for vendor, source in sources.items()}
+    stop_sandbox(first, running)
+
+    running = start_sandbox(second)
+    try:
+        for vendor, source in sandbox_sources(second).items():
+            assert [key.value for key in live_keys(second, source)] == [values[vendor]]
+            issue_document(second, source, "accepted", [(1, None)])
+            sent = handler.received.pop()
+            at = re.search(r"Timestamp (\d+)|Signature t=(\d+)", " ".join(map(" ".join, sent.headers)))
+            assert (
+                signature_headers(vendor, sent.body, values[vendor], at[1] or at[2])[vendor == "cufy"]
+                in sent.headers
+            )
+    finally:
+        stop_sandbox(second, running)
+    saved = "".join(path.read_text() for path in (workspace.folders.data / "sandbox").iterdir())
+    assert handler.url in saved and not any(value[-16:] in saved for value in values.values())
 
 
-def test_it_starts_although_the_keyring_is_gone(cli, sandbox, handler, workspace, keyring):
+def test_secrets_are_retired_when_the_sandboxs_file_is_gone(cli, sandbox, handler, workspace, keyring):
     subscribe(cli, "notta-sandbox", handler.url)
+    (saved := workspace.folders.data / "sandbox" / "notta.json").write_text("{")
+    with pytest.raises(HookscopeError, match="Delete that file"):
+        start_sandbox(workspace)
+    saved.unlink()
     keyring.remove()
     stop_sandbox(workspace, start_sandbox(workspace))
     assert cli.json("secret", "list", "notta-sandbox")[0]["retired_at"]

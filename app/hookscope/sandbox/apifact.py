@@ -1,7 +1,6 @@
 """The mock for Apifact."""
 
 import json
-import secrets
 import uuid
 from typing import Literal
 
@@ -58,8 +57,8 @@ class Apifact(MockVendor):
         wanted = await body_of(request, _Settings)
         url = checked_endpoint_url(wanted.url or "", ip_addresses=False)
         events = checked_events(wanted.events or [], _EVENTS)
-        endpoint = self.add(Endpoint(url, events, secrets.token_urlsafe(32)))
-        return web.json_response({**_endpoint_json(endpoint), "secret": endpoint.secret}, status=201)
+        endpoint = self.add(Endpoint(url, events))
+        return web.json_response({**_endpoint_json(endpoint), "secret": self.secret_of(endpoint)}, status=201)
 
     async def _list(self, request: web.Request) -> web.Response:
         return web.json_response({"items": list(map(_endpoint_json, self.endpoints.values()))})
@@ -76,8 +75,8 @@ class Apifact(MockVendor):
 
     async def _rotate(self, request: web.Request) -> web.Response:
         endpoint = self.endpoint(request)
-        endpoint.secret = secrets.token_urlsafe(32)
-        return web.json_response({"id": endpoint.id, "secret": endpoint.secret}, status=201)
+        endpoint.rotations += 1
+        return web.json_response({"id": endpoint.id, "secret": self.secret_of(endpoint)}, status=201)
 
     async def _state(self, request: web.Request) -> web.Response:
         last = [event for event in self.history(request) if event["eventType"] != "document.pdf_ready"][-1]

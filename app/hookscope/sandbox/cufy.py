@@ -21,8 +21,8 @@ class Cufy(MockVendor):
         """Issues a key for new events. Retries under way keep the old one, so both are live for a time."""
         url = checked_endpoint_url((await body_of(request, _Destination)).url, ip_addresses=True)
         self.endpoints.clear()
-        endpoint = self.add(Endpoint(url, None, secrets.token_urlsafe(32), f"key-{secrets.token_hex(3)}"))
-        return web.json_response({"key_id": endpoint.key_id, "secret": endpoint.secret}, status=201)
+        endpoint = self.add(Endpoint(url, None, f"key-{secrets.token_hex(3)}"))
+        return web.json_response({"key_id": endpoint.key_id, "secret": self.secret_of(endpoint)}, status=201)
 
     async def _state(self, request: web.Request) -> web.Response:
         last = self.history(request)[-1]

@@ -2,7 +2,7 @@
 
 import asyncio
 import uuid
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,7 +28,6 @@ class Endpoint:
     url: str
     events: list[str] | None
     """The event types that it subscribes to, or None for all."""
-    secret: str = field(repr=False)
     key_id: str | None = None
     id: str = field(default_factory=lambda: str(uuid.uuid4()))
     created_at: str = field(default_factory=lambda: rfc3339(now_ms()))
@@ -36,6 +35,7 @@ class Endpoint:
     disabled_at: str | None = None
     disabled_reason: str | None = None
     exhausted_in_a_row: int = 0
+    rotations: int = 0
 
     def wants(self, event_type: str | None) -> bool:
         return self.active and (self.events is None or event_type in self.events)
@@ -44,7 +44,15 @@ class Endpoint:
 class EventSender:
     """Signs and posts a mock vendor's events."""
 
-    def __init__(self, profile: Profile, speed: float, http: aiohttp.ClientSession) -> None:
+    def __init__(
+        self,
+        profile: Profile,
+        speed: float,
+        http: aiohttp.ClientSession,
+        secret_of: Callable[[Endpoint], str],
+        on_disabled: Callable[[], None],
+    ) -> None:
+        self._secret_of, self._on_disabled = secret_of, on_disabled
         self._profile, self._speed, self._http = profile, speed, http
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -75,6 +83,7 @@ class EventSender:
         if endpoint.active and endpoint.exhausted_in_a_row == transport.disables_after:
             endpoint.active, endpoint.disabled_at = False, rfc3339(now_ms())
             endpoint.disabled_reason = f"{transport.disables_after} deliveries in a row ran out of attempts"
+            self._on_disabled()
 
     async def attempt(
         self, endpoint: Endpoint, request: Request, number: int = 1, twist: Twist | None = None
@@ -84,7 +93,9 @@ class EventSender:
             return False
         profile = self._profile
         seconds = now_ms() // 1000 - (3 * profile.signature.tolerance if twist is Twist.STALE else 0)
-        request = sign_as_vendor(profile, request, endpoint.secret, seconds, endpoint.key_id, number)
+        request = sign_as_vendor(
+            profile, request, self._secret_of(endpoint), seconds, endpoint.key_id, number
+        )
         try:
             async with self._http.post(
                 endpoint.url,

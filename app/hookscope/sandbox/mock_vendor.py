@@ -1,6 +1,7 @@
 """What the mocks share: the API key, endpoints, documents, and the sandbox's own calls."""
 
 import asyncio
+import base64
 import ipaddress
 import json
 import uuid
@@ -19,6 +20,7 @@ from hookscope.model.clock import now_ms
 from hookscope.model.request import Request
 from hookscope.model.source import Source
 from hookscope.sandbox.delivery import Endpoint, EventSender
+from hookscope.sandbox.state import StateFile
 from hookscope.scenarios.templates import Scenario, build_requests, read_scenarios
 from hookscope.scenarios.twists import Twist
 from hookscope.vendors.envelope import read_envelope
@@ -49,11 +51,11 @@ class IssueRequest(msgspec.Struct):
 class MockVendor:
     """The base of each vendor's mock API."""
 
-    def __init__(self, profile: Profile, speed: float, http: aiohttp.ClientSession) -> None:
+    def __init__(self, profile: Profile, speed: float, http: aiohttp.ClientSession, file: StateFile) -> None:
         assert profile.api is not None
         self.profile, self.key, self._speed = profile, profile.api.sandbox_key, speed
-        self.sender = EventSender(profile, speed, http)
-        self.endpoints: dict[str, Endpoint] = {}
+        self.sender = EventSender(profile, speed, http, self.secret_of, file.save)
+        self._file, self.state, self.endpoints = file, file.state, file.state.endpoints
         self.documents: dict[str, list[Json]] = {}
         """The events that each has had so far."""
         path = RESOURCES / "scenarios" / f"{profile.name}.toml"
@@ -61,6 +63,10 @@ class MockVendor:
 
     def routes(self) -> list[web.RouteDef]:
         raise NotImplementedError
+
+    def secret_of(self, endpoint: Endpoint) -> str:
+        """Returns the endpoint's current secret, in the vendor's form."""
+        return base64.urlsafe_b64encode(self.state.secret_bytes(endpoint)).decode().rstrip("=")
 
     def authorise(self, request: web.Request) -> None:
         if request.headers.get("Authorization") != f"Bearer {self.key}":
@@ -78,8 +84,11 @@ class MockVendor:
             try:
                 self.authorise(request)
                 response = await handler(request)
+                self._file.save()
             except MockApiError as error:
                 response = web.json_response(error.body, status=error.status)
+            except HookscopeError as error:
+                response = web.json_response({"message": str(error)}, status=500)
             response.headers["Server"] = f"Hookscope sandbox for {self.profile.title}"
             return response
 

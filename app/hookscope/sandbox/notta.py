@@ -1,10 +1,8 @@
 """The mock for Notta. Its key is a certification key."""
 
 import json
-import secrets
 import uuid
 from datetime import datetime
-from functools import cached_property
 
 import msgspec
 from aiohttp import web
@@ -30,9 +28,8 @@ class _Registration(msgspec.Struct):
 
 
 class Notta(MockVendor):
-    @cached_property
-    def _by_idempotency_key(self) -> dict[str, str]:
-        return {}
+    def secret_of(self, endpoint: Endpoint) -> str:
+        return f"nt_whsec_{self.state.secret_bytes(endpoint)[:24].hex()}"
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -50,23 +47,23 @@ class Notta(MockVendor):
         if not (key := request.headers.get("Idempotency-Key")):
             raise MockApiError(400, "idempotency_key_missing", "Send an Idempotency-Key header")
         wanted = await body_of(request, _Registration)
-        if earlier := self.endpoints.get(self._by_idempotency_key.get(key, "")):
+        if earlier := self.endpoints.get(self.state.idempotency_keys.get(key, "")):
             return web.json_response(_endpoint_json(earlier))  # The harder reading: no secret a second time.
         url, events = (
             checked_endpoint_url(wanted.url, ip_addresses=True),
             checked_events(wanted.events, _EVENTS),
         )
-        endpoint = self.add(Endpoint(url, events, _new_secret()))
-        self._by_idempotency_key[key] = endpoint.id
-        return web.json_response({**_endpoint_json(endpoint), "secret": endpoint.secret}, status=201)
+        endpoint = self.add(Endpoint(url, events))
+        self.state.idempotency_keys[key] = endpoint.id
+        return web.json_response({**_endpoint_json(endpoint), "secret": self.secret_of(endpoint)}, status=201)
 
     async def _list(self, request: web.Request) -> web.Response:
         return web.json_response({"webhooks": list(map(_endpoint_json, self.endpoints.values()))})
 
     async def _rotate(self, request: web.Request) -> web.Response:
         endpoint = self.endpoint(request)
-        endpoint.secret = _new_secret()
-        return web.json_response({"secret": endpoint.secret})
+        endpoint.rotations += 1
+        return web.json_response({"secret": self.secret_of(endpoint)})
 
     async def _test(self, request: web.Request) -> web.Response:
         endpoint = self.endpoint(request)
@@ -96,10 +93,6 @@ class Notta(MockVendor):
             each for each in documents if datetime.fromisoformat(each["observed_at"]) >= since.astimezone()
         ]
         return web.json_response({"dtes": changed})
-
-
-def _new_secret() -> str:
-    return f"nt_whsec_{secrets.token_hex(24)}"
 
 
 def _document(events: list[Json]) -> Json:

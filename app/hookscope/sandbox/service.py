@@ -4,6 +4,7 @@ import asyncio
 import threading
 from concurrent.futures import Future
 from contextlib import AsyncExitStack, suppress
+from pathlib import Path
 
 import aiohttp
 from aiohttp import web
@@ -12,7 +13,9 @@ from hookscope.errors import HookscopeError
 from hookscope.i18n import _
 from hookscope.sandbox.apifact import Apifact
 from hookscope.sandbox.cufy import Cufy
+from hookscope.sandbox.delivery import Endpoint
 from hookscope.sandbox.notta import Notta
+from hookscope.sandbox.state import SaveFile, StateFile
 from hookscope.vendors.catalog import VendorCatalog
 
 _HOST = "127.0.0.1"
@@ -20,10 +23,16 @@ _MOCKS = {"notta": Notta, "apifact": Apifact, "cufy": Cufy}
 
 
 class Sandbox:
-    """Serves the mock vendors from when it is made until `stop`. Their state is in memory only."""
+    """Serves the mock vendors from when it is made until `stop`. Their subscriptions outlast it."""
 
-    def __init__(self, first_port: int, speed: float) -> None:
-        """Starts the mocks on consecutive ports or, if `first_port` is 0, on any free ones."""
+    def __init__(self, first_port: int, speed: float, folder: Path, save: SaveFile) -> None:
+        """Starts the mocks on consecutive ports or, if `first_port` is 0, on any free ones.
+
+        Each keeps its subscriptions in a file in `folder`, which `save` writes.
+        """
+        self._files = {vendor: StateFile(folder / f"{vendor}.json", save) for vendor in _MOCKS}
+        self.restored: dict[str, list[tuple[Endpoint, str]]] = {}
+        """Each vendor's endpoints from earlier runs, with their secrets."""
         self._stopping = asyncio.Event()
         self._loop = asyncio.new_event_loop()
         started: Future[dict[str, str]] = Future()
@@ -51,7 +60,9 @@ class Sandbox:
         async with AsyncExitStack() as stack:
             http = await stack.enter_async_context(aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar()))
             for place, (vendor, kind) in enumerate(_MOCKS.items()):
-                mock, port = kind(vendors.require(vendor), speed, http), first_port and first_port + place
+                mock = kind(vendors.require(vendor), speed, http, self._files[vendor])
+                self.restored[vendor] = [(each, mock.secret_of(each)) for each in mock.endpoints.values()]
+                port = first_port and first_port + place
                 stack.push_async_callback(mock.sender.stop)
                 runner = web.AppRunner(mock.application(), access_log=None, shutdown_timeout=0.2)
                 await runner.setup()

@@ -15,11 +15,11 @@ from hookscope.scenarios.templates import Scenario, read_scenarios
 from hookscope.scenarios.twists import Twist
 from hookscope.secrets.system_keyring import KeyringError
 from hookscope.store import subscriptions as subscription_store
+from hookscope.usecases.files import save_own_file
 from hookscope.usecases.sources.manage import add_source, all_sources, change_source, free_source_name
 from hookscope.usecases.sources.secrets import (
     add_secret,
     check_keyring_writable,
-    remove_secret,
     retire_secret,
     secrets_of,
 )
@@ -27,6 +27,7 @@ from hookscope.usecases.subscriptions.api_access import ApiEnvironment, open_api
 from hookscope.usecases.workspace import Workspace
 
 if TYPE_CHECKING:
+    from hookscope.sandbox.delivery import Endpoint
     from hookscope.sandbox.service import Sandbox
 
 DEFAULT_SPEED = 30.0
@@ -38,10 +39,10 @@ def start_sandbox(workspace: Workspace, first_port: int = 0, speed: float = DEFA
     """Starts the sandbox, and adds a source for each vendor or reuses those of an earlier sandbox."""
     from hookscope.sandbox.service import Sandbox  # aiohttp is slow to import.
 
-    sandbox = Sandbox(first_port, speed)
+    sandbox = Sandbox(first_port, speed, workspace.folders.data / "sandbox", save_own_file)
     try:
         for vendor, url in sandbox.urls.items():
-            _attach_source(workspace, vendor, url)
+            _restore_secrets(workspace, _attach_source(workspace, vendor, url), sandbox.restored[vendor])
     except BaseException:
         sandbox.stop()
         raise
@@ -99,17 +100,26 @@ def _call_sandbox(
         raise HookscopeError(_("The sandbox is not running. Start it, and try again.")) from None
 
 
-def _attach_source(workspace: Workspace, vendor: str, url: str) -> None:
-    source = sandbox_sources(workspace).get(vendor)
-    if source is None:
-        name = free_source_name(workspace, vendor if workspace.temporary else f"{vendor}-sandbox")
-        add_source(workspace, Source(name, vendor, api_url=url, sandbox=True))
-        return
-    change_source(workspace, replace(source, api_url=url))
-    # The earlier sandbox took its subscriptions with it, so its secrets will sign nothing again.
-    subscription_store.forget_listing(workspace.log, source.name)
-    for secret in secrets_of(workspace, source):
-        try:
-            remove_secret(workspace, secret)
-        except KeyringError:  # The sandbox must start with no keyring too. A later start tries again.
+def _attach_source(workspace: Workspace, vendor: str, url: str) -> Source:
+    if source := sandbox_sources(workspace).get(vendor):
+        return change_source(workspace, replace(source, api_url=url))
+    name = free_source_name(workspace, vendor if workspace.temporary else f"{vendor}-sandbox")
+    return add_source(workspace, Source(name, vendor, api_url=url, sandbox=True))
+
+
+def _restore_secrets(workspace: Workspace, source: Source, restored: "list[tuple[Endpoint, str]]") -> None:
+    """Gives a source back the secrets that were only in memory, and retires those that sign nothing now."""
+    if not restored:
+        subscription_store.forget_listing(workspace.log, source.name)
+    subscription_ids = {None, *(endpoint.id for endpoint, _value in restored)}
+    live = [each for each in secrets_of(workspace, source) if each.retired_at is None]
+    for secret in live:
+        if secret.subscription_id not in subscription_ids:
             retire_secret(workspace, secret)
+    lost = {each.key_id or each.subscription_id for each in live if workspace.vault.has_lost(each)}
+    lost -= {each.key_id or each.subscription_id for each in live if not workspace.vault.has_lost(each)}
+    for endpoint, value in restored:
+        if (endpoint.key_id or endpoint.id) in lost:
+            with suppress(KeyringError):  # The sandbox must start with no keyring too.
+                subscription_id = None if endpoint.key_id else endpoint.id
+                add_secret(workspace, source, value, key_id=endpoint.key_id, subscription_id=subscription_id)
