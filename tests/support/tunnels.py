@@ -26,12 +26,12 @@ class Tunnels:
     """Its folder is the whole PATH, so that no real tunnel program can ever be found."""
 
     def __init__(self, folder, monkeypatch):
-        self.folder, self._monkeypatch = folder, monkeypatch
+        self.folder = folder
         folder.mkdir()
         monkeypatch.setenv("PATH", str(folder))
 
     def install(self, name, behaviour="works"):
-        if (name, behaviour) == ("cloudflared", "works"):
+        if name == "cloudflared" and behaviour in ("works", "no udp"):
             self._certify()
         script = self.folder / name
         script.write_text(
@@ -55,9 +55,8 @@ class Tunnels:
         (self.folder / "disconnected").touch()
 
     def _certify(self):
-        """cloudflared's URL is always https. Only this test trusts its mock's certificate."""
+        """cloudflared's URL is always https."""
         subprocess.run([_OPENSSL, *_SELF_SIGNED.split()], cwd=self.folder, check=True, capture_output=True)
-        self._monkeypatch.setattr("certifi.where", lambda: str(self.folder / "certificate.pem"))
 
 
 def _exists(pid):
@@ -71,7 +70,12 @@ def _exists(pid):
 def act(name, behaviour, folder):
     folder = Path(folder)
     with (folder / "runs").open("a") as runs:
-        print(json.dumps({"pid": os.getpid(), "arguments": sys.argv[1:]}), file=runs)
+        settings = [each for each in os.environ if each.startswith("TUNNEL_")]
+        print(json.dumps({"pid": os.getpid(), "arguments": sys.argv[1:], "settings": settings}), file=runs)
+    if behaviour == "no udp" and "http2" in sys.argv:
+        behaviour = "works"
+    elif behaviour == "no udp":
+        print('ERR Failed to dial a quic connection error="timeout: no recent network activity"', flush=True)
     if behaviour == "fails":
         sys.exit(_FAILURES[name])
     if behaviour == "works":

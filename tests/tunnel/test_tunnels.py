@@ -1,5 +1,8 @@
+import socket
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 import pytest
 
@@ -22,7 +25,7 @@ def expose(workspace, receiver, tunnels):
         reports = []
         first, quick = (
             PublicUrlState(PublicUrlPhase.STARTING, agent=agent),
-            TunnelTimings(tick=0.02, retry_every=0.05, **timings),
+            TunnelTimings(tick=0.02, retry_every=0.05, **{"first_lookup_after": 0, **timings}),
         )
         started.append(PublicUrlMonitor(workspace, first, receiver.url, reports.append, quick))
         return lambda phase: eventually(lambda: [each for each in reports if each.phase is phase])[0]
@@ -65,7 +68,8 @@ def test_cloudflared_is_proved_over_https_and_its_death_noticed(expose, tunnels,
     assert reached(PublicUrlPhase.DEAD).problem.startswith("cloudflared has stopped.")
 
 
-def test_cloudflared_is_asked_on_its_metrics_port(tunnels, receiver):
+def test_cloudflared_gets_our_settings_and_is_asked_on_its_metrics_port(tunnels, receiver, monkeypatch):
+    monkeypatch.setenv("TUNNEL_NAME", "the-users-own")
     tunnels.install("cloudflared")
     assert installed() == ["cloudflared"]
     tunnel = Cloudflared(receiver.url)
@@ -77,7 +81,10 @@ def test_cloudflared_is_asked_on_its_metrics_port(tunnels, receiver):
     finally:
         tunnel.stop()
     arguments = tunnels.runs()[0]["arguments"]
-    assert arguments[:3] + arguments[4:] == ["tunnel", "--no-autoupdate", "--metrics", "--url", receiver.url]
+    assert arguments[-2:] == ["--url", receiver.url]
+    configuration = Path(arguments[arguments.index("--config") + 1]).read_text().splitlines()
+    assert [line for line in configuration if not line.startswith("#")] == ["no-autoupdate: true"]
+    assert tunnels.runs()[0]["settings"] == []
     assert tunnels.alive() == []
 
 
@@ -96,6 +103,50 @@ def test_a_tunnel_that_does_not_start_says_why(expose, tunnels, agent, behaviour
     dead = expose(agent, **timings)(PublicUrlPhase.DEAD)
     assert words in dead.problem
     assert dead.url is None
+
+
+def test_cloudflared_falls_back_to_http2_where_udp_is_blocked(expose, tunnels):
+    tunnels.install("cloudflared", "no udp")
+    expose("cloudflared")(PublicUrlPhase.READY)
+    first, second = tunnels.runs()
+    assert "--protocol" not in first["arguments"] and second["arguments"][-2:] == ["--protocol", "http2"]
+    assert tunnels.alive() == [second["pid"]]
+
+
+def test_a_new_name_is_not_looked_up_early_nor_withheld_if_unknown_here(expose, tunnels, monkeypatch):
+    lookups, real = [], socket.getaddrinfo
+
+    def resolve(host, *arguments, **options):
+        if host == "127.0.0.1":
+            return real(host, *arguments, **options)
+        lookups.append(time.monotonic())
+        raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+
+    for name in ("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    named = []
+    monkeypatch.setattr(
+        Cloudflared, "url", lambda _self: named.append(time.monotonic()) or "https://new.invalid"
+    )
+    tunnels.install("cloudflared")
+    state = expose("cloudflared", first_lookup_after=0.3)(PublicUrlPhase.UNCONFIRMED)
+    assert (state.url, state.usable) == ("https://new.invalid", True)
+    assert lookups[0] >= named[-1] + 0.3
+
+
+def test_a_connected_agent_is_probed_seldom_and_a_lost_one_at_once(expose, tunnels, workspace):
+    assert 31 * 86_400 / TunnelTimings().probe_every < 20_000 / 10
+    tunnels.install("cloudflared")
+    expose("cloudflared", ask_agent_every=0.02, probe_without_agent_every=0.02)(PublicUrlPhase.READY)
+
+    def probes():
+        return workspace.log.value("SELECT seq FROM sqlite_sequence WHERE name = 'deliveries'")
+
+    time.sleep(0.3)
+    assert probes() == 1
+    tunnels.disconnect()
+    eventually(lambda: probes() > 2)
 
 
 def test_a_tunnel_ends_when_hookscope_is_killed(tunnels, receiver):

@@ -12,6 +12,8 @@ class PublicUrlPhase(Enum):
     STARTING = auto()
     PROVING = auto()
     READY = auto()
+    UNCONFIRMED = auto()
+    """This machine cannot look its name up, which says nothing of whether the vendors can."""
     UNREACHABLE = auto()
     """It is still tried, and may come back."""
     DEAD = auto()
@@ -26,6 +28,10 @@ class PublicUrlState(Struct, frozen=True):
     problem: str | None = None
 
     @property
+    def usable(self) -> bool:
+        return self.phase in (PublicUrlPhase.READY, PublicUrlPhase.UNCONFIRMED)
+
+    @property
     def temporary(self) -> bool:
         return self.url is not None and (self.agent is not None or self.url.endswith(_TEMPORARY_DOMAINS))
 
@@ -35,8 +41,12 @@ class TunnelTimings(Struct, frozen=True):
 
     tick: float = 0.25
     start_timeout: float = 45
+    first_lookup_after: float = 20
+    """A look-up before a new name exists is remembered as a failure for up to 30 minutes."""
     dns_timeout: float = 120
     """A new tunnel's name can take over 45 s to resolve."""
     retry_every: float = 3
     ask_agent_every: float = 5
-    probe_every: float = 120
+    probe_every: float = 1800
+    """While the agent says that it is connected. ngrok's free plan allows 20,000 requests a month."""
+    probe_without_agent_every: float = 300

@@ -7,6 +7,7 @@ import socket
 import threading
 from contextlib import suppress
 
+from hookscope.bundled import RESOURCES
 from hookscope.errors import HookscopeError
 from hookscope.http_client.client import new_client
 from hookscope.i18n import _
@@ -15,6 +16,7 @@ from hookscope.text import shortened
 from hookscope.tunnel.watchdog import WatchedProgram
 
 _ERROR_LINE = re.compile(r"\b(ERR|error|failed|incorrect|unknown)\b", re.IGNORECASE)
+_QUIC_FAILURE = re.compile(r"failed to (dial|create new|dial a)( to edge with)? quic", re.IGNORECASE)
 _NGROK_TOKEN = re.compile(r"\b\w{20,}_\w{15,}\b")
 
 
@@ -22,13 +24,19 @@ class Tunnel:
     """A tunnel program, which starts when this object is made."""
 
     name: str
+    has_new_name = False
+    """Its URL's name is made for this run, and takes a while to reach DNS."""
+    blocked = False
+    """Its output has shown that the network does not let it connect in this way."""
+    _settings_prefixes: tuple[str, ...] = ()
+    """Start the names of the environment variables that could make it publish something else."""
 
     def __init__(self, local_url: str) -> None:
         executable = shutil.which(self.name)
         if executable is None:
             raise HookscopeError(how_to_get_one())
         self._error = ""
-        self._program = WatchedProgram([executable, *self._arguments(local_url)])
+        self._program = WatchedProgram([executable, *self._arguments(local_url)], self._settings_prefixes)
         self._reader = threading.Thread(target=self._read_output, name="tunnel", daemon=True)
         self._reader.start()
 
@@ -48,6 +56,10 @@ class Tunnel:
     def connected(self) -> bool:
         """Returns whether the program says that it is connected."""
         raise NotImplementedError
+
+    def fallback(self) -> "type[Tunnel] | None":
+        """Returns the kind of tunnel to try if this one cannot connect."""
+        return None
 
     def stop(self) -> None:
         self._program.stop()
@@ -69,6 +81,11 @@ class Cloudflared(Tunnel):
     """A quick tunnel. Its URL comes from the metrics port: the log names other hosts on failure."""
 
     name = "cloudflared"
+    has_new_name = True
+    _settings_prefixes = ("TUNNEL_",)
+
+    def fallback(self) -> type[Tunnel] | None:
+        return CloudflaredOverTcp
 
     def url(self) -> str | None:
         hostname = _json_field(self._get_metrics("quicktunnel") or b"", "hostname")
@@ -80,13 +97,27 @@ class Cloudflared(Tunnel):
     def _arguments(self, local_url: str) -> list[str]:
         with socket.create_server(("127.0.0.1", 0)) as free:
             self._metrics = f"127.0.0.1:{free.getsockname()[1]}"
-        return ["tunnel", "--no-autoupdate", "--metrics", self._metrics, "--url", local_url]
+        settings = ["--config", str(RESOURCES / "cloudflared.yml"), "--no-autoupdate"]
+        return ["tunnel", *settings, "--metrics", self._metrics, "--url", local_url]
+
+    def _parse_line(self, line: str) -> None:
+        super()._parse_line(line)
+        self.blocked |= bool(_QUIC_FAILURE.search(line))
 
     def _get_metrics(self, path: str) -> bytes | None:
-
         with new_client(2) as client:
             response = client.send(Request("GET", b"/", (), b""), f"http://{self._metrics}/{path}")
         return response.body if response.ok else None
+
+
+class CloudflaredOverTcp(Cloudflared):
+    """A quick tunnel over HTTP/2. Where UDP is blocked, many versions of cloudflared stay with QUIC."""
+
+    def fallback(self) -> None:
+        return None
+
+    def _arguments(self, local_url: str) -> list[str]:
+        return [*super()._arguments(local_url), "--protocol", "http2"]
 
 
 class Ngrok(Tunnel):

@@ -4,6 +4,7 @@ A small process stands between the two. When Hookscope ends, however it ends, th
 closes, and it ends the program.
 """
 
+import os
 import signal
 import socket
 import subprocess
@@ -21,8 +22,9 @@ _MAX_LINE = 16_000
 class WatchedProgram:
     """A program that runs under a watchdog process."""
 
-    def __init__(self, command: Sequence[str]) -> None:
-        self._watchdog, connection = spawn(_run_watchdog, command)
+    def __init__(self, command: Sequence[str], hidden_prefixes: tuple[str, ...] = ()) -> None:
+        """Starts the program, without the environment variables that have one of these prefixes."""
+        self._watchdog, connection = spawn(_run_watchdog, command, hidden_prefixes)
         self._channel: Channel[str, None] = Channel(connection, str)
 
     def lines(self) -> Iterator[str]:
@@ -36,11 +38,14 @@ class WatchedProgram:
         self._channel.close_sending()
 
 
-def _run_watchdog(connection: socket.socket, command: Sequence[str]) -> None:
+def _run_watchdog(
+    connection: socket.socket, command: Sequence[str], hidden_prefixes: tuple[str, ...]
+) -> None:
     channel: Channel[None, str] = Channel(connection, None)
     try:
         program = subprocess.Popen(
             command,
+            env={name: value for name, value in os.environ.items() if not name.startswith(hidden_prefixes)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -16,6 +16,7 @@ _APPEARANCES = {
     PublicUrlPhase.STARTING: ("clock", Tone.MUTED, N_("Starting {agent}…")),
     PublicUrlPhase.PROVING: ("clock", Tone.WARNING, N_("Checking {url}…")),
     PublicUrlPhase.READY: ("globe", Tone.GOOD, N_("Public: {url}")),
+    PublicUrlPhase.UNCONFIRMED: ("warning", Tone.WARNING, N_("Unconfirmed: {url}")),
     PublicUrlPhase.UNREACHABLE: ("warning", Tone.BAD, N_("Unreachable: {url}")),
     PublicUrlPhase.DEAD: ("bad", Tone.BAD, N_("The tunnel is down")),
 }
@@ -44,8 +45,8 @@ class PublicUrl(QObject):
 
     @property
     def url(self) -> str | None:
-        """Returns the public URL while it is proved to reach this receiver, and otherwise None."""
-        return self.state.url if self.state.phase is PublicUrlPhase.READY else None
+        """Returns the public URL if it is proved to reach this receiver or cannot be checked from here."""
+        return self.state.url if self.state.usable else None
 
     def start(self, *, agent: str | None = None, url: str | None = None) -> None:
         """Starts a tunnel with `agent`, or checks the user's own `url`.

@@ -1,6 +1,7 @@
 """Getting a public URL for the receiver, proving that it leads here, and watching that it still does."""
 
 import secrets
+import socket
 import threading
 import time
 from collections.abc import Callable
@@ -23,6 +24,10 @@ from hookscope.usecases.deliveries.query import (
 from hookscope.usecases.workspace import Workspace
 
 _PROBE_TIMEOUT = 10
+
+
+class UnresolvedName(HookscopeError):
+    """This machine cannot look up a public URL's name."""
 
 
 def checked_public_url(url: str) -> str:
@@ -50,6 +55,11 @@ def probe_public_url(workspace: Workspace, url: str) -> None:
             raise HookscopeError(problem)
         subscription_store.remember_public_url(workspace.log, url)
         return
+    if response.status is None and not _resolves(host := checked_url(url).hostname or ""):
+        problem = _(
+            "This machine cannot look up {host}, so the URL is unconfirmed. Vendors may reach it anyway."
+        )
+        raise UnresolvedName(problem.format(host=host))
     if code := response.header(b"ngrok-error-code"):
         problem = _("ngrok answered with its own error, {code}.").format(code=code.decode("ascii", "replace"))
     else:
@@ -57,6 +67,13 @@ def probe_public_url(workspace: Workspace, url: str) -> None:
             "Something answered {status} there, but it was not this receiver."
         ).format(status=response.status)
     raise HookscopeError(problem)
+
+
+def _resolves(host: str) -> bool:
+    try:
+        return bool(socket.getaddrinfo(host, None))
+    except (socket.gaierror, UnicodeError):
+        return False
 
 
 class PublicUrlMonitor:
@@ -93,52 +110,73 @@ class PublicUrlMonitor:
             with self._tunnel_lock:
                 if replaces:  # ngrok gives an account's domain to one agent at a time.
                     replaces.stop()
-                if self._state.agent and not self._stopped.is_set():
-                    self._tunnel = AGENTS[self._state.agent](local_url)
-            if url := self._state.url or self._wait_for_url():
+            agent = self._state.agent
+            if url := self._connect(AGENTS[agent], local_url) if agent else self._state.url:
                 self._monitor(url)
         except HookscopeError as error:
             self._set_state(PublicUrlPhase.DEAD, self._state.url, str(error))
         finally:
             self.stop()
 
-    def _wait_for_url(self) -> str | None:
-        deadline = time.monotonic() + self._timings.start_timeout
-        while self._tunnel and self._wait_tick():
-            if (url := self._tunnel.url()) and self._tunnel.connected():
+    def _connect(self, kind: type[Tunnel], local_url: str) -> str | None:
+        """Starts a tunnel, or its fallback if it cannot connect. Returns its URL, or None if stopped."""
+        with self._tunnel_lock:
+            if self._tunnel:
+                self._tunnel.stop()
+            if self._stopped.is_set():
+                return None
+            tunnel = self._tunnel = kind(local_url)
+        deadline, fallback = time.monotonic() + self._timings.start_timeout, tunnel.fallback()
+        while not self._stopped.wait(self._timings.tick):
+            alive, late = tunnel.alive, time.monotonic() > deadline
+            if alive and (url := tunnel.url()) and tunnel.connected():
                 return checked_public_url(url)
-            if time.monotonic() > deadline:
-                raise self._failure(_("{agent} did not connect in time."))
+            if fallback and (tunnel.blocked or late):
+                return self._connect(fallback, local_url)
+            if late or not alive:
+                raise self._failure(
+                    _("{agent} did not connect in time.") if alive else _("{agent} has stopped.")
+                )
         return None
 
     def _monitor(self, url: str) -> None:
         self._set_state(PublicUrlPhase.PROVING, url)
-        timings, tunnel = self._timings, self._tunnel
-        grace_until = time.monotonic() + (timings.dns_timeout if tunnel else 0)
+        timings, tunnel, started = self._timings, self._tunnel, time.monotonic()
+        first_probe = started + (timings.first_lookup_after if tunnel and tunnel.has_new_name else 0)
+        grace_until = started + (timings.dns_timeout if tunnel else 0)
         next_probe = next_agent_check = 0.0
-        pause = timings.retry_every
+        pause, connected = timings.retry_every, tunnel is not None
         while self._wait_tick():
             now = time.monotonic()
-            if tunnel and self._state.phase is PublicUrlPhase.READY and now >= next_agent_check:
+            if tunnel and now >= next_agent_check:
                 next_agent_check = now + timings.ask_agent_every
-                next_probe = next_probe if tunnel.connected() else now
-            if now < next_probe and not self._check_requested.is_set():
+                if connected != (connected := tunnel.connected()):
+                    next_probe, pause = now, timings.retry_every
+            if now < first_probe or (now < next_probe and not self._check_requested.is_set()):
                 continue
             self._check_requested.clear()
-            try:
-                probe_public_url(self._workspace, url)
-            except HookscopeError as error:
-                self._set_state(
-                    PublicUrlPhase.PROVING if now < grace_until else PublicUrlPhase.UNREACHABLE,
-                    url,
-                    str(error),
-                )
-                next_probe = time.monotonic() + pause
-                if now >= grace_until:
-                    pause = min(2 * pause, timings.probe_every)
+            interval = timings.probe_every if connected else timings.probe_without_agent_every
+            if self._probe(url, patient=now < grace_until):
+                grace_until, next_probe, pause = 0, now + interval, timings.retry_every
             else:
-                self._set_state(PublicUrlPhase.READY, url)
-                grace_until, next_probe, pause = 0, now + timings.probe_every, timings.retry_every
+                next_probe = time.monotonic() + pause
+                pause = pause if now < grace_until else min(2 * pause, interval)
+
+    def _probe(self, url: str, *, patient: bool) -> bool:
+        """Probes the URL, reports the state, and returns whether it is proved."""
+        try:
+            probe_public_url(self._workspace, url)
+        except HookscopeError as error:
+            phase = PublicUrlPhase.PROVING if patient else PublicUrlPhase.UNREACHABLE
+            tunnel = self._tunnel
+            if isinstance(error, UnresolvedName) and (tunnel is None or tunnel.connected()):
+                phase = PublicUrlPhase.UNCONFIRMED
+                if tunnel:  # Subscriptions made on it must be found once it is gone.
+                    subscription_store.remember_public_url(self._workspace.log, url)
+            self._set_state(phase, url, str(error))
+            return False
+        self._set_state(PublicUrlPhase.READY, url)
+        return True
 
     def _wait_tick(self) -> bool:
         """Waits one tick. Returns False if the monitor was stopped, and raises if the tunnel has died."""
