@@ -5,6 +5,7 @@ import msgspec
 
 from hookscope.cli.common import delivery_id, json_option, open_workspace, print_json, print_table, say, warn
 from hookscope.content import json_tokens
+from hookscope.errors import HookscopeError
 from hookscope.usecases.deliveries.inspection import inspect
 from hookscope.usecases.sources.manage import source_named
 from hookscope.usecases.subscriptions import reconcile
@@ -35,7 +36,7 @@ def history(number: int) -> None:
 
 @state_command.command("catch-up")
 @click.argument("name", metavar="SOURCE")
-@click.option("--since", metavar="TIME", help="The time of the last event in the log, unless given.")
+@click.option("--since", metavar="TIME", help="The vendor's last event before an outage, unless given.")
 @json_option
 def catch_up(name: str, since: str | None, as_json: bool) -> None:
     """List the documents that moved without a delivery."""
@@ -46,6 +47,8 @@ def catch_up(name: str, since: str | None, as_json: bool) -> None:
     elif found.missed:
         rows = ([each.document_id, each.delivery_id, each.reason] for each in found.missed)
         print_table(["DOCUMENT", "LAST DELIVERY", "WHAT WAS MISSED"], rows)
+    if found.incomplete and not found.missed:  # A script must not read this as "nothing was missed".
+        raise HookscopeError(found.summary)
     warn(found.summary)
 
 

@@ -16,7 +16,7 @@ class CatchUpDialog(Dialog):
     def __init__(self, window: MainWindow, source: Source) -> None:
         words = _(
             "Events that ran out of attempts are never sent again. This asks which documents have moved "
-            "since the last event in the log. If deliveries have resumed already, give a time before the gap."
+            "since the vendor's last event before an outage. For an older outage, give an earlier time."
         )
         super().__init__(window, _("Catch up {source}").format(source=source.name), words, _("Look again"))
         self._window, self._session, self._source = window, window.session, source

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from hookscope.errors import HookscopeError
+from hookscope.gui.jobs import Job
 from hookscope.gui.subscriptions.public_url import PublicUrl
 from hookscope.gui.subscriptions.repoint_dialogs import PauseOrDeleteDialog, RepointDialog
 from hookscope.gui.subscriptions.secret_guard import SecretGuard
@@ -12,12 +13,14 @@ from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import Slot
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _, ngettext
+from hookscope.model.progress import Progress
 from hookscope.model.public_url import PublicUrlPhase
 from hookscope.usecases.subscriptions.repoint import (
     TunnelSubscription,
     active_on,
     on_stale_urls,
     paused_on,
+    refresh_listings,
     resume_subscriptions,
 )
 
@@ -29,32 +32,42 @@ class StaleUrlWatcher(QObject):
         super().__init__(window)
         self._window, self._session, self._public, self._guard = window, window.session, public, guard
         self._leaving = False
+        self._check: Job | None = None
         public.changed.connect(self._on_public_url_changed)
         window.may_close.append(self._may_close)
 
     def confirm_stop(self, then: Slot) -> None:
         """Offers to pause or delete the subscriptions on a temporary URL, and then calls `then`."""
-        if not self._offer_pause(then):
-            then()
+        workspace, urls = self._session.workspace, set(self._public.temporary_urls)
 
-    def _offer_pause(self, then: Slot) -> bool:
-        """Opens the pause-or-delete dialog. Returns False if no subscription needs it."""
-        if not self._public.temporary_urls:
-            return False
-        try:
-            affected = active_on(self._session.workspace, self._public.temporary_urls)
-        except HookscopeError:  # A log that cannot be read must not keep the window open.
-            return False
-        if affected:
-            PauseOrDeleteDialog(self._window, self._guard, affected, then).open()
-        return bool(affected)
+        def find(_progress: Progress) -> list[TunnelSubscription]:
+            refresh_listings(workspace)
+            return active_on(workspace, urls)
+
+        def offer(affected: list[TunnelSubscription]) -> None:
+            if affected:
+                PauseOrDeleteDialog(self._window, self._guard, affected, then).open()
+            else:
+                then()
+
+        if not urls:
+            then()
+            return
+        # A log that cannot be read must not keep the window open.
+        self._check = self._session.jobs.run(
+            find, offer, failed=lambda _error: offer([]), label=_("Asking the vendor…")
+        )
 
     def _may_close(self) -> bool:
         def leave() -> None:
             self._leaving = True
             self._window.close()
 
-        return self._leaving or not self._offer_pause(leave)
+        # Whoever closes a second time does not want to wait for a vendor that is slow to answer.
+        if self._leaving or (self._check and not self._check.finished) or not self._public.temporary_urls:
+            return True
+        self.confirm_stop(leave)
+        return False
 
     def _on_public_url_changed(self) -> None:
         state, banners = self._public.state, self._window.banners
@@ -79,10 +92,12 @@ class StaleUrlWatcher(QObject):
 
     def _find_stale_subscriptions(self, url: str) -> None:
         workspace = self._session.workspace
-        self._session.jobs.run(
-            lambda _progress: (on_stale_urls(workspace, url), paused_on(workspace, url)),
-            lambda found: self._show_banners(url, *found),
-        )
+
+        def find(_progress: Progress) -> tuple[list[TunnelSubscription], list[TunnelSubscription]]:
+            refresh_listings(workspace)
+            return on_stale_urls(workspace, url), paused_on(workspace, url)
+
+        self._session.jobs.run(find, lambda found: self._show_banners(url, *found))
 
     def _show_banners(
         self, url: str, stale: list[TunnelSubscription], paused: list[TunnelSubscription]

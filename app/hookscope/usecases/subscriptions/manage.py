@@ -6,7 +6,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from hookscope.errors import HookscopeError
-from hookscope.http_client.urls import checked_url, is_loopback
+from hookscope.http_client.urls import checked_url, is_loopback, whole_url
 from hookscope.i18n import _
 from hookscope.model.clock import now_ms
 from hookscope.model.source import Source
@@ -72,7 +72,7 @@ def forget_request(workspace: Workspace, source: Source, url: str) -> None:
 def checked_destination(api_session: ApiSession, url: str) -> str:
     if not (api_session.environment is ApiEnvironment.SANDBOX and is_loopback(url)):
         check_destination(api_session.api.url_rules, api_session.vendor, url)
-    return url.strip()
+    return whole_url(url)
 
 
 def checked_events(api_session: ApiSession, events: Iterable[str]) -> list[str]:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from hookscope.errors import HookscopeError
 from hookscope.i18n import _
+from hookscope.model.clock import now_ms
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.source import Source
 from hookscope.model.verdict import Flag
@@ -18,6 +19,9 @@ from hookscope.vendor_api import parsing
 from hookscope.vendors.api import Api
 from hookscope.vendors.envelope import is_number, order_value
 from hookscope.vendors.payload import JsonFields, Payload, join_field, split_field
+
+_OUTAGE_MS = 60_000
+_DAY_MS = 86_400_000
 
 
 class FieldComparison(Struct, frozen=True):
@@ -56,11 +60,19 @@ class CatchUp(Struct, frozen=True):
 
     @property
     def summary(self) -> str:
-        counts = _("Moved since {since}: {moved}. Without a delivery: {missed}.").format(
-            since=self.since, moved=len(self.documents), missed=len(self.missed)
-        )
-        more = _("The vendor's list goes on, and its page does not say how to read the rest.")
-        return f"{counts} {more}" if self.incomplete else counts
+        if not self.incomplete:
+            text = _("Moved since {since}: {moved}. Without a delivery: {missed}.")
+        elif self.missed:
+            text = _(
+                "At least {missed} moved without a delivery since {since}. The vendor's list goes on after "
+                "{moved}, with no link to the rest, so more may be missing."
+            )
+        else:
+            text = _(
+                "Hookscope cannot tell whether anything was missed since {since}. The vendor's list goes on "
+                "after {moved}, with no link to the rest. Try a later time."
+            )
+        return text.format(since=self.since, moved=len(self.documents), missed=len(self.missed))
 
 
 def current_state(workspace: Workspace, inspection: Inspection) -> VendorState:
@@ -88,8 +100,12 @@ def document_history(workspace: Workspace, inspection: Inspection) -> VendorStat
 
 
 def last_observed(workspace: Workspace, source: Source) -> str | None:
-    """The instant of the latest event that the log holds, as the vendor wrote it."""
-    furthest = event_store.furthest(workspace.log, source.name)
+    """Returns the instant of the vendor's latest event before an outage, as the vendor wrote it.
+
+    Deliveries may have resumed since, so any pause that ended within the last day is taken for one.
+    """
+    outage = event_store.first_silence(workspace.log, source.name, _OUTAGE_MS, now_ms() - _DAY_MS)
+    furthest = event_store.furthest(workspace.log, source.name, arrived_by=outage)
     return next((each.order_text for each in deliveries.read(workspace.log, [furthest or 0])), None)
 
 
@@ -101,7 +117,7 @@ def catch_up(
     since = (since or "").strip() or last_observed(workspace, source)
     if since is None:
         raise HookscopeError(
-            _("The log holds no event to start from. Give a time, such as 2026-08-25T16:00:00Z.")
+            _("The log holds no real event to start from. Give a time, such as 2026-08-25T16:00:00Z.")
         )
     start = None if is_number(since) else order_value(since)
     if start is None:
@@ -122,7 +138,7 @@ def _moved_document(
         raise HookscopeError(
             _("The listed documents have no id where the profile expects one. Read the API activity.")
         )
-    furthest = event_store.furthest(workspace.log, source.name, document_id)
+    furthest = event_store.furthest(workspace.log, source.name, document_id=document_id)
     for delivery, arrival in deliveries.with_arrivals(workspace.log, [furthest or 0]):
         compared = _compare(api, Payload(arrival.request), item)
         if changes := _changes(compared):

@@ -1,9 +1,12 @@
 """Subscriptions that point at a public URL which is gone, or is about to go."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from msgspec import Struct
 
+from hookscope.errors import HookscopeError
+from hookscope.i18n import _
 from hookscope.model.source import Source
 from hookscope.model.subscription import Subscription, SubscriptionState
 from hookscope.store import subscriptions as subscription_store
@@ -13,6 +16,7 @@ from hookscope.usecases.subscriptions.create_rotate import ShowUnsaved, register
 from hookscope.usecases.subscriptions.manage import (
     cached_subscriptions,
     delete_subscription,
+    fetch_subscriptions,
     same_url_warning,
     update_subscription,
 )
@@ -30,6 +34,13 @@ class TunnelSubscription(Struct, frozen=True):
 
     def url_under(self, base_url: str) -> str:
         return base_url + self.subscription.url.removeprefix(self.base_url)
+
+
+def refresh_listings(workspace: Workspace) -> None:
+    """Fetches each source's subscriptions before an offer is made. One that fails keeps its last listing."""
+    for source in all_sources(workspace):
+        with suppress(HookscopeError):
+            fetch_subscriptions(workspace, source)
 
 
 def on_stale_urls(workspace: Workspace, current_url: str) -> list[TunnelSubscription]:
@@ -62,14 +73,18 @@ def paused_on(workspace: Workspace, url: str) -> list[TunnelSubscription]:
 
 def resume_subscriptions(workspace: Workspace, affected: Iterable[TunnelSubscription]) -> None:
     for each in affected:
-        update_subscription(workspace, each.source, each.subscription.id, paused=False)
+        if _as_it_is_now(workspace, each):
+            update_subscription(workspace, each.source, each.subscription.id, paused=False)
 
 
 def repoint(
     workspace: Workspace, subscribed: TunnelSubscription, base_url: str, show_unsaved: ShowUnsaved
 ) -> tuple[str, ...]:
     """Moves a subscription to a new public URL and leaves it active. Returns notes for the user."""
-    source, old, url = subscribed.source, subscribed.subscription, subscribed.url_under(base_url)
+    source, old, url = subscribed.source, _as_it_is_now(workspace, subscribed), subscribed.url_under(base_url)
+    if old is None:
+        note = _("Subscription {id} was changed or deleted meanwhile, and was left alone.")
+        return (note.format(id=subscribed.subscription.id),)
     if not subscribed.changeable:
         return register_again(workspace, source, old, url, old.events, show_unsaved).notes
     update_subscription(
@@ -79,11 +94,19 @@ def repoint(
 
 
 def pause_or_delete(workspace: Workspace, subscribed: TunnelSubscription) -> None:
-    """Pause it, or delete it where the vendor cannot pause."""
+    """Pause it, or delete it where the vendor cannot pause. One that has moved meanwhile is left alone."""
+    if not _as_it_is_now(workspace, subscribed):
+        return
     if subscribed.changeable:
         update_subscription(workspace, subscribed.source, subscribed.subscription.id, paused=True)
     else:
         delete_subscription(workspace, subscribed.source, subscribed.subscription.id)
+
+
+def _as_it_is_now(workspace: Workspace, subscribed: TunnelSubscription) -> Subscription | None:
+    """Fetches the subscription again, or returns None if it is no longer on the URL that the offer named."""
+    offered, listed = subscribed.subscription, fetch_subscriptions(workspace, subscribed.source)
+    return next((each for each in listed if (each.id, each.url) == (offered.id, offered.url)), None)
 
 
 def _pointing_at(workspace: Workspace, urls: Iterable[str]) -> list[TunnelSubscription]:

@@ -23,14 +23,15 @@ from hookscope.text import format_duration
 from hookscope.usecases.diagnosis.verdict_text import state_label
 from hookscope.usecases.scenarios.catalog import scenario_named
 from hookscope.usecases.scenarios.play import plan_scenario, signed_request
+from hookscope.usecases.sources.own_events import record_own_events
 from hookscope.usecases.sources.secrets import live_keys
 from hookscope.usecases.subscriptions.api_access import open_api, unsupported_reason, vendor_title
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.envelope import read_envelope
 from hookscope.vendors.payload import Payload
 
-TIMEOUT = 90
-"""Seconds to wait for a vendor's test. Notta sends events other than verdicts only once a minute."""
+TIMEOUT = 240
+"""Seconds to wait for a vendor's test. Notta sweeps once a minute, and may take a couple of minutes more."""
 LOCAL_HEADER = b"Hookscope-Local-Test"
 
 _POLL_SECONDS = 0.05
@@ -98,11 +99,7 @@ def wait_for_test(
     while (arrived := _find_delivery(workspace, queued.event_id, queued.after)) is None:
         waited = time.monotonic() - started
         if waited >= timeout:
-            timeout_text = _(
-                "{vendor} queued the test {event}, but nothing came in {time}. Check that the tunnel is up, "
-                "that the subscription's URL is the current one and ends in /{source}, and that the "
-                "subscription is still active."
-            ).format(vendor=vendor, event=queued.event_id, time=format_duration(timeout), source=source.name)
+            timeout_text = _timeout_text(workspace, source, queued, timeout)
             return DeliveryTestResult(False, timeout_text, queued.event_id, local=False)
         progress(int(waited), int(timeout))
         time.sleep(_POLL_SECONDS)
@@ -111,6 +108,29 @@ def wait_for_test(
         vendor=vendor, time=format_duration(seconds)
     )
     return _test_result(source, arrived, arrival_text, seconds, local=False)
+
+
+def _timeout_text(workspace: Workspace, source: Source, queued: QueuedTest, waited: float) -> str:
+    """Says that a test has not come, and suspects the way here only once the vendor's usual delay is over."""
+    usual = 0 if source.sandbox else workspace.vendors.require(source.vendor).promises.usual_delay or 0
+    if waited < usual:
+        text = _(
+            "{vendor} queued the test {event}, and it has not come in {time}. {vendor} can take {usual}, so "
+            "it may still come."
+        )
+    else:
+        text = _(
+            "{vendor} queued the test {event}, but nothing came in {time}. Check that the tunnel is up, "
+            "that the subscription's URL is the current one and ends in /{source}, and that the "
+            "subscription is still active."
+        )
+    return text.format(
+        vendor=vendor_title(workspace, source),
+        event=queued.event_id,
+        time=format_duration(waited),
+        usual=format_duration(usual),
+        source=source.name,
+    )
 
 
 def send_local_test(
@@ -127,6 +147,7 @@ def send_local_test(
     planned = plan_scenario(scenario_named(workspace, source, "accepted"))[0]
     planned = replace(planned, request=planned.request.with_header(LOCAL_HEADER, b"true"))
     event_id = read_envelope(profile, source, Payload(planned.request)).event_id
+    record_own_events(workspace, source, [planned.request])
     after = search.newest_id(workspace.log)
     with new_client(profile.transport.timeout) as client:
         response = client.send(signed_request(profile, key or live[0], planned), url)
