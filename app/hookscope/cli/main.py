@@ -30,6 +30,8 @@ _MODULES = {
     "scenarios": "send",
     "check": "check",
     "wait": "wait",
+    "delete": "delete",
+    "backup": "backup",
     "vendors": "vendors",
     "sandbox": "sandbox",
 }

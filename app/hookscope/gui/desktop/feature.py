@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtGui import QAction, QKeySequence
 
+from hookscope.gui.desktop.backup import backup_action
 from hookscope.gui.desktop.help import show_about, show_filters, show_shortcuts
 from hookscope.gui.desktop.notifier import Notifier
 from hookscope.gui.desktop.preferences import PreferencesDialog
@@ -27,7 +28,7 @@ def install(window: MainWindow) -> None:
         window, _("Open the log's folder"), partial(session.open_folder, session.workspace.folders.data)
     )
     window.file_menu.addSeparator()
-    window.file_menu.addActions([folder, preferences, leave])
+    window.file_menu.addActions([backup_action(window), folder, preferences, leave])
     filters = action(
         window, _("Filters"), partial(show_filters, window), QKeySequence.StandardKey.HelpContents
     )
