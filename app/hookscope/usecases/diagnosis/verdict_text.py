@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from hookscope.i18n import N_, _
+from hookscope.masking.marker import has_masked_body
 from hookscope.model.message import MAX_BODY
 from hookscope.model.provenance import Provenance, VerdictBasis
 from hookscope.model.request import Request
@@ -96,6 +97,8 @@ def _verdict_text(inspection: Inspection) -> str:
 
 
 def _inconclusive_text(request: Request) -> str:
+    if has_masked_body(request):
+        return _("The export masked a credential in this body, so its signature cannot be checked.")
     declared, size = (request.header(b"content-length") or b"")[:18], len(request.body)
     if not declared.isdigit() or int(declared) == size:
         return _("The signature does not match, but the file may have lost the bytes that were signed.")
