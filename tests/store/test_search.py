@@ -1,4 +1,4 @@
-"""A long log is searched by other routes than a short one. With the thresholds lowered, all must agree."""
+"""A search takes one of several routes, and the index may be absent or behind. All must agree."""
 
 import itertools
 import random
@@ -6,7 +6,9 @@ import random
 import pytest
 from msgspec.structs import replace
 
+from hookscope.errors import Cancelled
 from hookscope.model.ordering import Sort
+from hookscope.store import search, search_index
 from hookscope.usecases.deliveries.query import Query, delete_deliveries, find_deliveries, set_note
 from tests.support.logs import logged
 from tests.support.seeding import put, request_with, signed_request
@@ -28,6 +30,12 @@ EXPECTED = {
     "-dte.accepted source:notta": lambda row: row.event_type in ("dte.emitted", "dte.rejected"),
     "after-a-nul": lambda row: row.source == "inbox",
     "ticket": lambda row: row.note != "",
+    "source:NOTTA -is:rejected": lambda row: row.verdict == "verified",
+    "doc:*c-17": lambda row: row.document_id == "doc-17",
+    "event:*e11,*e70": lambda row: row.event_id in ("e11", "e70"),
+    "body.data.dte_id:DOC-1,doc-2": lambda row: row.document_id in ("doc-1", "doc-2"),
+    "body.type:*jected body.id:e1*": lambda row: row.event_type == "dte.rejected" and row.event_id[1] == "1",
+    "-header.content-type:*": lambda row: row.source == "inbox",
     "nowhere": lambda row: False,
 }
 
@@ -50,7 +58,13 @@ def rows(workspace, add_source):
     return logged(workspace)
 
 
-def test_every_route_finds_the_same(workspace, rows):
+@pytest.mark.parametrize(("few", "steps"), [(1000, 0), (8, 3), (8, 100), (1000, 100)])
+def test_every_route_finds_the_same(workspace, rows, monkeypatch, few, steps):
+    monkeypatch.setattr(search, "FEW", few)
+    monkeypatch.setattr(search, "_IDS_A_READ", 7)
+    monkeypatch.setattr(search_index, "_BYTES_A_STEP", 4000)
+    for _step in range(steps):
+        search_index.advance(workspace.log)
     for text, sort, descending in itertools.product(EXPECTED, (Sort.ID, Sort.DOCUMENT), (False, True)):
         matches = sorted(filter(EXPECTED[text], rows), key=lambda row: getattr(row, sort) or "")
         ids, query = [row.id for row in matches[:: -1 if descending else 1]], Query(text, sort, descending)
@@ -62,6 +76,14 @@ def test_every_route_finds_the_same(workspace, rows):
             ({"after": 30, "up_to": 100}, [each for each in ids if 30 < each <= 100]),
         ]:
             assert list(find_deliveries(workspace, query, **bounds)) == expected, (query, bounds)
+
+
+def test_a_scan_can_be_cancelled(workspace, rows):
+    def cancel(done, total):
+        raise Cancelled
+
+    with pytest.raises(Cancelled):
+        find_deliveries(workspace, Query("nowhere"), cancel)
 
 
 def test_only_values_count_towards_a_filters_limit(workspace, rows):

@@ -15,6 +15,8 @@ class Sort(StrEnum):
     STATUS = "status"
     VERDICT = "verdict"
     FLAGS = "flags"
+    FIELD = "field"
+    """A body field or a header, which the query names."""
 
 
 class Bounds(NamedTuple):

@@ -32,12 +32,10 @@ class FilterValue(NamedTuple):
 
 
 class IndexKeys(NamedTuple):
-    """What the search index must hold of a delivery for it to match."""
+    """The FTS5 queries that find every block with a match. store/index_entry.py writes them."""
 
-    texts: tuple[str, ...] = ()
-    """Folded pieces of its text."""
-    facts: tuple[str, ...] = ()
-    """Strings that `store/index_entry.py` derives from it."""
+    text: str = ""
+    fields: str = ""
 
 
 class Condition(NamedTuple):
@@ -47,7 +45,7 @@ class Condition(NamedTuple):
     parameters: Sequence[object] = ()
     indexed: bool = True
     """SQLite can list its matches without reading every delivery."""
-    keys: IndexKeys | None = None
+    keys: IndexKeys = IndexKeys()
 
 
 class FilterField(Struct, frozen=True):
@@ -68,6 +66,10 @@ class FilterField(Struct, frozen=True):
     """A dot and a name follow the key, as in `body.data.folio`."""
     volatile: bool = False
     """A new delivery, or the passing of time, can change whether an old one matches."""
+
+    @property
+    def usage(self) -> str:
+        return f"{self.key}.NAME" if self.named else self.key
 
 
 def coded_field(

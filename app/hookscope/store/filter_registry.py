@@ -6,8 +6,10 @@ from functools import partial
 
 from hookscope.i18n import N_
 from hookscope.model.verdict import REJECTED, REPEAT, Flag, Verdict
+from hookscope.store.content_fields import BODY_FILTER, HEADER_FILTER
 from hookscope.store.database import Log
-from hookscope.store.filter_field import Condition, FilterField, FilterValue, coded_field
+from hookscope.store.filter_field import Condition, FilterField, FilterValue, IndexKeys, coded_field
+from hookscope.store.index_entry import ID_ENDING, ending_word
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 MAX_DISTINCT = 1000
@@ -65,7 +67,10 @@ def _name_field(key: str, description: str, column: str) -> FilterField:
 def _identifier(column: str, value: FilterValue) -> Condition:
     if not value.has_wildcard:
         return Condition(f"{column} = ?", [value.text])
-    return Condition(f"{column} GLOB ?", [re.sub(r"[?\[]", r"[\g<0>]", value.text)])
+    matches = Condition(f"{column} GLOB ?", [re.sub(r"[?\[]", r"[\g<0>]", value.text)])
+    if value.text.startswith("*") and len(value.text.rpartition("*")[2]) >= ID_ENDING:
+        return matches._replace(indexed=False, keys=IndexKeys(fields=ending_word(value.text)))
+    return matches
 
 
 def _time(comparison: str, value: FilterValue) -> Condition:
@@ -112,6 +117,8 @@ FIELDS = {
         _name_field("type", N_("The event type"), "event_type"),
         FilterField("doc", N_("The document id"), partial(_identifier, "document_id")),
         FilterField("event", N_("The event id"), partial(_identifier, "event_id")),
+        BODY_FILTER,
+        HEADER_FILTER,
         coded_field("is", N_("A flag or a mark"), FILTER_STATES),
         coded_field("verdict", N_("The verdict"), _VERDICTS, column="verdict"),
         FilterField(

@@ -1,33 +1,16 @@
 """Compiling a filter's tree of terms to SQL."""
 
-import os
-import re
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from hookscope.i18n import _
 from hookscope.model.filter_text import FilterError, Term, parse_terms, read_terms
-from hookscope.store.filter_field import Condition, FilterField, FilterValue, IndexKeys
+from hookscope.store.content_fields import FREE_TEXT
+from hookscope.store.filter_field import FilterField, FilterValue, IndexKeys
 from hookscope.store.filter_registry import FIELDS, FILTER_STATES, SENDING_STATES
 
 FILTER_KEYS = tuple(FIELDS)
-# LIKE is several times quicker than lower(), but it stops at the first NUL. So does GLOB, which is the
-# quickest way to learn of one: it then misses a mark put after the body.
-_MARK = f"^{os.urandom(8).hex()}"
-_HOLDS_TEXT = rf"""
-    CAST(body AS TEXT) LIKE ? ESCAPE '\' OR CAST(headers AS TEXT) LIKE ? ESCAPE '\'
-    OR CAST(target AS TEXT) LIKE ? ESCAPE '\'
-    OR +id IN (SELECT id FROM deliveries WHERE note > '' AND note LIKE ? ESCAPE '\')
-    OR body || '{_MARK}' NOT GLOB '*{_MARK}' AND instr(lower(body), lower(?))"""
-
-
-def _free_text(value: FilterValue) -> Condition:
-    pattern = "%" + re.sub(r"[%_\\]", r"\\\g<0>", value.text) + "%"
-    return Condition(_HOLDS_TEXT, [*[pattern] * 4, value.text], indexed=False)
-
-
-FREE_TEXT = FilterField("", "", _free_text, reads_request=True)
 
 
 class Clause(NamedTuple):
@@ -60,6 +43,10 @@ class Filter(Struct, frozen=True):
         return any(clause.field.reads_request for clause in self.clauses)
 
     @property
+    def index_keys(self) -> list[tuple[IndexKeys, ...]]:
+        return [clause.keys for clause in self.clauses if clause.keys]
+
+    @property
     def joins(self) -> str:
         return "CROSS JOIN requests USING (id)" if self.reads_request else ""
 
@@ -82,7 +69,7 @@ def _clause(term: Term, now: int) -> Clause:
         return Clause(field, f"method != 'POST' AND NOT ({sql})", parameters, indexed=True)
     if term.negated:
         return Clause(field, f"NOT coalesce({sql}, 0)", parameters)
-    keys = tuple(condition.keys for condition in conditions if condition.keys)
+    keys = tuple(condition.keys for condition in conditions if any(condition.keys))
     indexed = all(condition.indexed for condition in conditions)
     return Clause(field, sql, parameters, indexed, keys if len(keys) == len(conditions) else ())
 
@@ -93,7 +80,13 @@ def _field_of(term: Term) -> FilterField:
     field = FIELDS.get(term.key)
     if field is None:
         problem = _("{key}: is not a filter. Use one of {known}, or put the text in quotes.")
-        raise FilterError(problem.format(key=term.key, known=", ".join(FIELDS)))
+        raise FilterError(
+            problem.format(key=term.key, known=", ".join(each.usage for each in FIELDS.values()))
+        )
+    if field.named and not term.name:
+        raise FilterError(
+            _("{key}: needs a name, as in {usage}:VALUE.").format(key=term.key, usage=field.usage)
+        )
     if not all(term.values) and not (field.named and term.quoted):
         raise FilterError(_("{key}: needs a value after it.").format(key=term.field))
     return field

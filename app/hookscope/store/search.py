@@ -1,15 +1,26 @@
 """Finding the ids of the deliveries that match a filter."""
 
+import time
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import msgspec
 
 from hookscope.model.ordering import Sort
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.verdict import Verdict
+from hookscope.store import search_index
 from hookscope.store.database import Log, select_ids
-from hookscope.store.filters import Filter
+from hookscope.store.filter_registry import MAX_DISTINCT, distinct_values
+from hookscope.store.filters import Clause, Filter
+
+FEW = 15_000
+"""Matches that are quicker to list and then sort than to meet by reading in order."""
+
+_IDS_A_READ = 2048
+_BYTES_A_READ = 16 << 20
+_IDS_A_PAUSE = 25_000
+_LISTED = "id IN (SELECT value FROM json_each(?))"
 
 
 def newest_id(log: Log) -> int:
@@ -18,10 +29,8 @@ def newest_id(log: Log) -> int:
 
 def among(log: Log, wanted: Filter, ids: Sequence[int]) -> "array[int]":
     """Returns those of these deliveries that match, oldest first."""
-    where = f"id IN (SELECT value FROM json_each(?)) AND {wanted.sql()}"
-    listed = msgspec.json.encode(list(ids)).decode()
-    sql = f"SELECT id FROM deliveries {wanted.joins} WHERE {where} ORDER BY id"
-    return select_ids(log, sql, [listed, *wanted.parameters])
+    sql = f"SELECT id FROM deliveries {wanted.joins} WHERE {_LISTED} AND {wanted.sql()} ORDER BY id"
+    return select_ids(log, sql, [_as_json(ids), *wanted.parameters])
 
 
 def matching(
@@ -29,19 +38,123 @@ def matching(
     wanted: Filter,
     sort: Sort = Sort.ID,
     *,
+    sort_field: str = "",
     descending: bool = False,
     limit: int | None = None,
     after: int = 0,
     up_to: int | None = None,
     progress: Progress = no_progress,
 ) -> "array[int]":
-    """`after` and `up_to` bound the ids, so that a live view can ask only for what is new."""
-    order = (f"{column} {'DESC' if descending else 'ASC'}" for column in dict.fromkeys([sort, Sort.ID]))
-    where = f"id > {after:d} AND id <= {newest_id(log) if up_to is None else up_to:d} AND {wanted.sql()}"
-    ending = f"ORDER BY {', '.join(order)} LIMIT {-1 if limit is None else limit:d}"
-    return select_ids(
-        log, f"SELECT id FROM deliveries {wanted.joins} WHERE {where} {ending}", wanted.parameters
-    )
+    """Returns the matches in order. `after` and `up_to` bound the ids, for a view that wants what is new."""
+    oldest = log.value("SELECT min(id) FROM deliveries") or 1
+    span = range(max(oldest, after + 1), (newest_id(log) if up_to is None else up_to) + 1)
+
+    def select(where: str, parameters: Sequence[object], rest: Filter) -> "array[int]":
+        by_field = sort is Sort.FIELD
+        joins = "CROSS JOIN requests USING (id)" if by_field else rest.joins
+        keys = dict.fromkeys(["field_order(?, headers, body)" if by_field else sort, Sort.ID])
+        order = ", ".join(f"{key} {'DESC' if descending else 'ASC'}" for key in keys)
+        plus = "" if sort is Sort.ID and where != _LISTED else "+"  # Keeps SQLite on the better index.
+        return select_ids(
+            log,
+            f"""SELECT id FROM deliveries {joins}
+            WHERE {plus}id BETWEEN {span.start} AND {span.stop - 1} AND {where} AND {rest.sql()}
+            ORDER BY {order} LIMIT {-1 if limit is None else limit:d}""",
+            [*parameters, *rest.parameters, *[sort_field] * by_field],
+        )
+
+    if sort is Sort.ID and not wanted.clauses and _has_no_gaps(log, span):
+        return _every((span[::-1] if descending else span)[:limit])
+    lookups = [] if after else [found for clause in wanted.clauses if (found := _lookup(log, clause))]
+    for lookup in lookups:
+        ids = select_ids(log, f"SELECT id FROM deliveries WHERE {lookup.sql} LIMIT {FEW}", lookup.parameters)
+        if len(ids) < (FEW // 4 if wanted.index_keys else FEW):
+            return select(_LISTED, [_as_json(ids)], wanted)
+    if wanted.reads_request or wanted.index_keys:
+        if sort is Sort.ID:
+            return _scan(log, wanted, span, descending, limit, progress)
+        most = None if limit is None or sort is Sort.FIELD else FEW // 4
+        if len(ids := _scan(log, wanted, span, False, most, progress)) != most:
+            return select(_LISTED, [_as_json(ids)], Filter())
+    # An index lists the rows that have one value in the order of their ids.
+    single = (each for each in lookups if each.field.column and len(each.parameters) == 1 and sort is Sort.ID)
+    leading = next(single, None)
+    return select(f"({leading.sql})", leading.parameters, wanted) if leading else select("1", [], wanted)
+
+
+def _as_json(items: Sequence[object]) -> str:
+    return msgspec.json.encode(list(items)).decode()
+
+
+def _lookup(log: Log, clause: Clause) -> Clause | None:
+    """Restates a clause so that one of the log's indexes can list its matches, if any can.
+
+    A pattern or a negation is tried once on each distinct value of its column.
+    """
+    if not (column := clause.field.column):
+        return clause if clause.indexed else None
+    tried = log.rows(f"SELECT {column}, {clause.sql} FROM ({distinct_values(column)})", clause.parameters)
+    if len(tried) == MAX_DISTINCT:
+        return clause
+    values = [value for value, passes in tried if passes]
+    marks = ", ".join("?" * len(values))
+    if None in values:
+        return clause._replace(sql=f"{column} IN ({marks}) OR {column} IS ?", parameters=[*values, None])
+    return clause._replace(sql=f"{column} IN ({marks})", parameters=values)
+
+
+def _scan(
+    log: Log, wanted: Filter, span: range, descending: bool, limit: int | None, progress: Progress
+) -> "array[int]":
+    """Tests the deliveries that the search index does not rule out, in the order of their ids."""
+    sql = f"""SELECT id FROM (SELECT value AS run FROM json_each(?)) CROSS JOIN deliveries
+        ON id BETWEEN json_extract(run, '$[0]') AND json_extract(run, '$[1]') {wanted.joins}
+        WHERE {wanted.sql()} ORDER BY +id {"DESC" if descending else "ASC"}"""
+    mean_size = log.value("SELECT sum(size) / sum(count) FROM tallies") or 1
+    size = max(1, min(_IDS_A_READ, _BYTES_A_READ // int(mean_size)))
+    parts = range(span.start // search_index.PART, (span.stop - 1) // search_index.PART + 1)
+    found, step = array("q"), -1 if descending else 1
+    for done, part in enumerate(parts[::step]):
+        runs = [range(part * search_index.PART, (part + 1) * search_index.PART)]
+        if wanted.index_keys and len(span) > search_index.BLOCK:
+            runs = search_index.candidates(log, part, wanted.index_keys)
+        for batch in list(_batches(runs, span, size))[::step]:
+            progress(done, len(parts))
+            found += select_ids(log, sql, [_as_json(batch), *wanted.parameters])
+            if limit is not None and len(found) >= limit:
+                return found[:limit]
+    return found
+
+
+def _batches(runs: list[range], span: range, size: int) -> Iterator[list[tuple[int, int]]]:
+    """Cuts runs of ids to a span, and groups them, as first and last id, into reads of about `size`."""
+    batch, count = [], 0
+    for run in runs:
+        stop = min(run.stop, span.stop)
+        for start in range(max(run.start, span.start), stop, size):
+            batch.append((start, min(start + size, stop) - 1))
+            count += min(size, stop - start)
+            if count >= size:
+                yield batch
+                batch, count = [], 0
+    if batch:
+        yield batch
+
+
+def _has_no_gaps(log: Log, span: range) -> bool:
+    """The ids are then known without reading the log, which takes seconds from a cold disk."""
+    oldest, newest = (f"(SELECT {end}(id) FROM deliveries)" for end in ("min", "max"))
+    sql = f"SELECT sum(count) = {newest} - {oldest} + 1 AND {oldest} <= ? AND {newest} >= ? FROM tallies"
+    return bool(log.value(sql, [span.start, span.stop - 1]))
+
+
+def _every(span: range) -> "array[int]":
+    ids = array("q")
+    for start in range(0, len(span), _IDS_A_PAUSE):
+        if ids:
+            time.sleep(0.004)  # The window needs the GIL to draw its first rows.
+        ids.extend(span[start : start + _IDS_A_PAUSE])
+    return ids
 
 
 def of_source(log: Log, source: str, verdicts: Sequence[Verdict] = ()) -> "array[int]":

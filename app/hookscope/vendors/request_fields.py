@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import lru_cache
+from itertools import repeat
+from typing import Any
 from urllib.parse import parse_qs
 
 from hookscope.content.search_text import FORM_TYPE, as_text, inflated
@@ -16,6 +18,9 @@ BODY, HEADER = "body.", "header."
 ANY_STEP = "*"
 MAX_DEPTH = 32
 """The steps into a body that `leaves` takes."""
+
+Leaf = tuple[tuple[str, ...], str, str]
+"""The keys that lead to a value's parent, its own key, and its text. An array's item has the key `*`."""
 
 _NUMBER = re.compile(r"[+-]?[0-9]{1,100}(?:\.[0-9]{1,100})?(?:[eE][+-]?[0-9]{1,3})?")
 _WORDS: dict[object, str] = {True: "true", False: "false", None: "null"}
@@ -80,18 +85,14 @@ def _values_at(document: object, steps: tuple[str, ...]) -> list[str]:
     ]
 
 
-def leaves(document: object) -> Iterator[tuple[tuple[str, ...], str]]:
-    """Yields every plain value in a parsed body with its path, in which `*` stands for an array's item."""
-    waiting: list[tuple[tuple[str, ...], object]] = [((), document)]
+def leaves(document: object) -> Iterator[Leaf]:
+    """Yields every plain value in a parsed body."""
+    waiting: list[tuple[tuple[str, ...], Any]] = [((), document)] if type(document) in (dict, list) else []
     for path, node in waiting:
-        if isinstance(node, str):
-            yield path, node
-        elif len(path) == MAX_DEPTH and type(node) in (dict, list):
-            continue
-        elif type(node) is dict:
-            waiting += [((*path, key), child) for key, child in node.items()]
-        elif type(node) is list:
-            inside = (*path, ANY_STEP)
-            waiting += [(inside, child) for child in node]
-        else:
-            yield path, _WORDS[node]
+        for key, child in node.items() if type(node) is dict else zip(repeat(ANY_STEP), node):
+            if isinstance(child, str):
+                yield path, key, child
+            elif type(child) not in (dict, list):
+                yield path, key, _WORDS[child]
+            elif len(path) < MAX_DEPTH:
+                waiting.append(((*path, key), child))

@@ -24,6 +24,8 @@ class Query(Struct, frozen=True):
     descending: bool = False
     folded: bool = False
     """Leave out repeats: each is counted on its first delivery."""
+    sort_field: str = ""
+    """The field that `Sort.FIELD` goes by, such as `body.data.folio`."""
 
     @property
     def by_arrival(self) -> bool:
@@ -69,6 +71,7 @@ def find_deliveries(
             workspace.log,
             wanted,
             query.sort,
+            sort_field=query.sort_field,
             descending=query.descending != (last is not None),
             limit=last if last is not None else first,
             after=after,

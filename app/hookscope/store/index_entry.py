@@ -1,0 +1,137 @@
+"""What the search index holds of a block of deliveries, and the FTS5 queries that find it again.
+
+The index only rules blocks out, so a hash that collides costs time and never changes a result.
+"""
+
+import struct
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+from zlib import crc32
+
+from hookscope.content.search_text import as_text, fold, inflated, readings
+from hookscope.vendors.request_fields import (
+    ANY_STEP,
+    HEADER,
+    Leaf,
+    as_number,
+    leaves,
+    parse_content,
+    steps_of,
+)
+
+VERSION = f"1 {unicodedata.unidata_version}"
+"""Raise the number whenever an entry would come out differently. Older parts are then built again."""
+
+MAX_INDEXED = 128 << 10
+"""A longer body would hold the log's lock too long. Every search reads its block instead."""
+UNINDEXED = "unindexed"
+ID_ENDING = 3
+
+_MAX_TRIGRAMS = 32
+_RANK_DIGITS = 5
+_DIGITS = "0123456789abcdef"
+
+
+class StoredRequest(NamedTuple):
+    id: int
+    document_id: str | None
+    event_id: str | None
+    target: bytes
+    headers: bytes
+    body: bytes | None
+    """None if it is longer than `MAX_INDEXED`."""
+
+
+def block_entry(block: Iterable[StoredRequest]) -> tuple[str, str]:
+    """Returns a block's text, for the trigram table, and its words, for the table of fields."""
+    texts: list[str] = []
+    words: set[str] = set()
+    identifiers: set[str | None] = set()
+    header_lines: set[bytes] = set()
+    values: set[Leaf] = set()
+    for _id, document_id, event_id, target, headers, body in block:
+        identifiers.update((document_id, event_id))
+        if body is None or (content := inflated(headers, body, MAX_INDEXED)) is None:
+            words.add(UNINDEXED)
+            continue
+        texts += readings(target, headers, content)
+        header_lines.update(headers.split(b"\r\n"))
+        values.update(leaves(parse_content(headers, content)))
+    words.update(map(ending_word, filter(None, identifiers)))
+    for line in header_lines:
+        name, _colon, value = line.partition(b": ")
+        values.add(((HEADER,), as_text(name.lower()), as_text(value)))
+    name_hashes = {name: _path_hash((*name[0], name[1])) for name in {leaf[:2] for leaf in values}}
+    words.update(f"f{name_hash:x}" for name_hash in name_hashes.values())
+    for parents, key, text in values:
+        name_hash = name_hashes[parents, key]
+        if (number := as_number(folded := fold(text))) is None:
+            words.add(_value_word(name_hash, folded))
+        else:
+            words.add(_value_word(name_hash, repr(float(number) + 0.0)))
+            words.add(f"n{name_hash:08x}{_rank(float(number))}")
+    return _without_repetition("\n".join(texts).replace("\0", "\n")), " ".join(words)
+
+
+def _without_repetition(text: str) -> str:
+    """Drops repeated lines and JSON members. No trigram is lost, since none spans a two-letter separator."""
+    for separator in ("\r\n", ',"', ", "):
+        text = separator.join(["", *dict.fromkeys(text.split(separator)), ""])
+    return text
+
+
+def text_query(pieces: Iterable[str]) -> str:
+    """Asks for blocks that may hold all of these folded texts. It is empty if they are too short."""
+    texts = [piece.replace("\0", "\n") for piece in pieces]
+    trigrams = list(dict.fromkeys(text[at : at + 3] for text in texts for at in range(len(text) - 2)))
+    spread = trigrams[:: len(trigrams) // _MAX_TRIGRAMS + 1]
+    return " ".join('"' + trigram.replace('"', '""') + '"' for trigram in spread)
+
+
+def ending_word(identifier: str) -> str:
+    return f"e{crc32(identifier[-ID_ENDING:].encode()) & 0xFFFFF:x}"
+
+
+def presence_query(field: str) -> str:
+    return f"f{_field_hash(field):x}"
+
+
+def value_query(field: str, folded: str) -> str:
+    number = as_number(folded)
+    return _value_word(_field_hash(field), folded if number is None else repr(float(number) + 0.0))
+
+
+def range_query(field: str, bound: float, *, above: bool) -> str:
+    """Asks for blocks in which a field has a number near a bound or beyond it, by prefixes of its rank."""
+    rank, start = _rank(bound), f"n{_field_hash(field):08x}"
+    beyond = [
+        f"{start}{rank[:place]}{digit}*"
+        for place, own in enumerate(rank)
+        for digit in _DIGITS
+        if (digit > own if above else digit < own)
+    ]
+    return " OR ".join([start + rank, *beyond])
+
+
+def _rank(number: float) -> str:
+    """Writes a number's first bits in hex, such that a greater number never sorts earlier."""
+    bits = int.from_bytes(struct.pack(">d", number + 0.0))
+    return f"{bits ^ ((1 << 64) - 1 if number < 0 else 1 << 63):016x}"[:_RANK_DIGITS]
+
+
+def _value_word(name_hash: int, value: str) -> str:
+    return f"v{crc32(value.encode(), name_hash) & 0x3FFFF:x}"
+
+
+def _field_hash(field: str) -> int:
+    is_header = field.startswith(HEADER)
+    return _path_hash((HEADER, field.removeprefix(HEADER).lower()) if is_header else steps_of(field))
+
+
+@lru_cache(maxsize=1024)
+def _path_hash(path: tuple[str, ...]) -> int:
+    """Hashes a path without its places in arrays, so that `lines.0.price` is found as `lines.*.price`."""
+    keys = (step for step in path if step != ANY_STEP and not step.isdecimal())
+    return crc32("\0".join(keys).encode("utf-8", "replace"))
