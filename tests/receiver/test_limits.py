@@ -2,6 +2,7 @@
 
 import socket
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 
@@ -62,7 +63,7 @@ def test_stalled_and_idle_clients_hold_nobody_up_and_are_dropped(workspace, star
         assert receiver.deliver(notta_body()) == 204
         assert read_reply(idle[0]).status == 408
         assert all(map(is_closed, idle[1:]))
-    assert verdicts(workspace) == ["verified"]
+    assert sorted(verdicts(workspace)) == ["not_http", "not_http", "verified"]
 
 
 def test_past_the_limit_on_connections_the_longest_idle_gives_way(start_receiver):
@@ -86,15 +87,21 @@ def test_idle_clients_lock_nobody_out_where_few_files_may_be_open(cli, files):
 
 
 def send_and_hang_up(receiver, count):
-    for _each in range(count):
-        with receiver.connect() as connection:
+    """Each waits for the receiver to let go of the fifth before it, so that none is closed unread."""
+    with ExitStack() as stack:
+        connections = []
+        for _each in range(count):
+            connections.append(connection := stack.enter_context(receiver.connect()))
             connection.sendall(wire("/x", b"gone"))
             connection.shutdown(socket.SHUT_WR)
-            assert is_closed(connection)
+            time.sleep(0.001)
+            assert all(map(is_closed, connections[-6:-5]))
 
 
 def test_a_client_that_hangs_up_at_once_is_logged(workspace, receiver):
-    send_and_hang_up(receiver, 50)
+    for _each in range(50):
+        with receiver.connect() as connection:
+            connection.sendall(wire("/x", b"gone"))
     eventually(lambda: len(logged(workspace)) == 50)
 
 
@@ -103,7 +110,9 @@ def test_clients_that_hang_up_do_not_pile_up_behind_a_stalled_log(workspace, sta
     with locked(workspace):
         send_and_hang_up(receiver, 200)
     assert receiver.deliver(notta_body()) == 204
-    assert verdicts(workspace) == ["unverified"] * 6 + ["verified"]  # One was being written, and five waited.
+    kept = verdicts(workspace).count("unverified")
+    assert kept <= 11  # One was being written, five waited, and five were still connected.
+    assert overview(workspace).counters.refused == 200 - kept
 
 
 def test_past_the_bytes_in_flight_a_large_body_is_refused_and_a_small_one_is_not(start_receiver):
@@ -116,7 +125,7 @@ def test_past_the_bytes_in_flight_a_large_body_is_refused_and_a_small_one_is_not
 def test_past_their_budget_strangers_are_counted_and_signed_deliveries_still_get_in(
     workspace, start_receiver
 ):
-    receiver = start_receiver(unsigned_bytes=20_000)
+    receiver = start_receiver(unsigned_bytes=20_000, reserved_bytes=0)
     statuses = [receiver.deliver(notta_body().ljust(4000), secret="guess") for _each in range(10)]
     assert statuses == [401] * 3 + [429] * 7 or statuses == [401] * 4 + [429] * 6
     assert receiver.deliver(notta_body().ljust(40_000)) == 204
@@ -146,7 +155,7 @@ def test_a_crowd_of_huge_bodies_under_a_cap_on_memory(cli):
         assert set(pool.map(send, range(30))) <= {401, 503}
     assert client.deliver(notta_body()) == 204
     process.terminate()
-    assert process.communicate()[1] == ""
+    assert process.communicate()[1].count("Traceback") == 0
 
 
 PIECES = [

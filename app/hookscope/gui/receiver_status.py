@@ -77,8 +77,8 @@ class _RefusalBanner:
             self._window.banners.drop("refused")
         elif count != before:
             text = _(
-                "The room for requests that do not verify is full. Refused and not stored: {count}. "
-                "Delete rejected or inbox deliveries to make room."
+                "Refused for lack of room, and not stored: {count}. New signed events still get in. "
+                "Delete rejected, inbox or duplicate deliveries to make room."
             )
             dismiss = partial(session.jobs.run, lambda _progress: forget_refusals(session.workspace))
             self._window.banners.say(

@@ -94,8 +94,9 @@ class AsyncChannel(Generic[Incoming, Outgoing]):
             raise StopAsyncIteration from None
 
     def send(self, message: Outgoing) -> None:
-        """Queues a message without waiting."""
-        self._writer.write(_frame(message))
+        """Queues a message without waiting, or drops it if the channel has closed."""
+        if not self._writer.is_closing():
+            self._writer.write(_frame(message))
 
     def close(self) -> None:
         self._writer.close()

@@ -3,6 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hookscope.model.framing import Defect
 from hookscope.model.message import Headers, Message, header_block, without_headers
 
 
@@ -27,10 +28,10 @@ class Request(Struct, Message, frozen=True):
     def stated_length(self) -> int | None:
         """The value of Content-Length, or None without that header.
 
-        An HTTP parser must have accepted it. It may have more leading zeros than `int` takes.
+        The listener must have accepted it. It may be repeated, or have more leading zeros than `int` takes.
         """
         stated = self.header(b"content-length")
-        return None if stated is None else int(stated.strip().lstrip(b"0") or 0)
+        return None if stated is None else int(stated.partition(b",")[0].strip().lstrip(b"0") or 0)
 
 
 class Arrival(Struct, frozen=True):
@@ -44,3 +45,7 @@ class Arrival(Struct, frozen=True):
     """False for an import whose file gave no time: the clock is then not checked."""
     lossy: bool = False
     """True for an import whose format may have changed the signed bytes."""
+    oddities: int = 0
+    """The bits of `Oddity`."""
+    defect: Defect | None = None
+    """Why this is not HTTP. It is then cut, and its body holds the first bytes that came, head and all."""

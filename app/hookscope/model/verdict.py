@@ -6,6 +6,7 @@ from enum import IntFlag, StrEnum
 class Verdict(StrEnum):
     """The outcome of verifying a delivery."""
 
+    NOT_HTTP = "not_http"
     TOO_LARGE = "too_large"
     UNVERIFIED = "unverified"
     MALFORMED = "malformed"

@@ -1,6 +1,5 @@
 """Turns a batch of arrivals into rows for the log, and the responses to give once they are on disk."""
 
-import shutil
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -12,11 +11,11 @@ from hookscope.model.reply_rule import ReplyRule
 from hookscope.model.request import Arrival
 from hookscope.model.response import Response
 from hookscope.model.verdict import AUTHENTIC, Verdict
+from hookscope.receiver.budget import Budget
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.listener.messages import PROXIED, READ_ON
-from hookscope.receiver.observer import Observer
+from hookscope.receiver.observer import Observer, Refusal, RefusalReason
 from hookscope.receiver.routes import Route, RouteTable
-from hookscope.store import counts as count_store
 from hookscope.store import deliveries
 from hookscope.store.database import Log
 from hookscope.store.deliveries import NewRow
@@ -34,6 +33,7 @@ class Entry(Struct, frozen=True, gc=False):
     verification: Verification
     status: int | None
     proxy: Observer | None
+    is_copy: bool
 
 
 class Batch:
@@ -44,16 +44,16 @@ class Batch:
         log: Log,
         routes: RouteTable,
         limits: Limits,
+        budget: Budget,
         rules: Mapping[str, ReplyRule],
         observers: Sequence[Observer],
     ) -> None:
         self.responses: list[Response] = []
-        self.entries: list[Entry] = []
-        self._observers = observers
         self.rows: list[NewRow] = []
-        self.refused = 0
-        self._log, self._routes, self._limits, self._rules = log, routes, limits, rules
-        self._unsigned_bytes_left: int | None = None
+        self.entries: list[Entry] = []
+        self.refusals: Counter[Refusal] = Counter()
+        self._log, self._routes, self._limits, self._budget = log, routes, limits, budget
+        self._rules, self._observers = rules, observers
         self._attempts: Counter[tuple[str, str | None, Verdict]] = Counter()
         """Counts the attempts in this batch, which the log does not hold yet."""
 
@@ -63,49 +63,46 @@ class Batch:
 
     def _add(self, arrival: Arrival) -> Response:
         route = self._routes.route(arrival.request)
-        if arrival.cut and (stated := arrival.request.stated_length) and stated <= route.max_body:
+        if arrival.cut and not arrival.defect and 0 < (arrival.request.stated_length or 0) <= route.max_body:
             return READ_ON
         if route.locked:
             self._routes.retry_locked()
         verification = verify(arrival, route.source, route.profile, route.keys)
-        if verification.verdict not in AUTHENTIC:
-            if verification.verdict is Verdict.TOO_LARGE:
-                arrival = self._truncated(arrival, route)
-            if not self._admit_unsigned(arrival):
-                self.refused += 1
-                return Response(OVER_BUDGET)
-        source, response, answered = route.source.name, verification.response, verification.response.ok
+        if verification.verdict is Verdict.TOO_LARGE:
+            arrival = self._truncated(arrival, route)
+        authentic = verification.verdict in AUTHENTIC
+        if not authentic and not self._budget.admit_unsigned(route, arrival):
+            return self._refuse(RefusalReason.UNSIGNED_FULL, route)
+        is_copy = authentic and self._budget.is_copy(route, arrival.request)
+        if is_copy and not self._budget.admit_copy(route, arrival.request):
+            return self._refuse(RefusalReason.COPIES_FULL, route)
+        return self._add_row(route, arrival, verification, is_copy)
+
+    def _add_row(self, route: Route, arrival: Arrival, verification: Verification, is_copy: bool) -> Response:
+        """Adds a row, and returns its response: a reply rule's, a proxy's, or the one for its verdict."""
+        source, response, proxy = route.source.name, verification.response, None
+        status, answered = response.status, response.ok
         rule = self._count_attempt(source, verification) if source in self._rules else None
-        if rule_applied := rule is not None and response.ok:
-            assert rule is not None
-            response = Response(rule.status or response.status, seconds=rule.delay)
+        ruled = rule is not None and answered
+        if rule and ruled:
+            response = Response(status := rule.status or status, seconds=rule.delay)
             answered = response.ok and (route.profile is None or rule.delay < route.profile.transport.timeout)
-        status, proxy = response.status, None
-        if not rule_applied and not arrival.cut:
+        elif not arrival.cut:
             for observer in self._observers:
                 if observer.will_proxy(source, arrival, verification):
                     response, status, answered, proxy = PROXIED, None, False, observer
                     break
-        self.rows.append(deliveries.new_row(source, arrival, verification, status, answered, rule_applied))
-        self.entries.append(Entry(len(self.responses), source, arrival, verification, status, proxy))
+        self.rows.append(deliveries.new_row(source, arrival, verification, status, answered, ruled))
+        self.entries.append(Entry(len(self.responses), source, arrival, verification, status, proxy, is_copy))
         return response
+
+    def _refuse(self, reason: RefusalReason, route: Route) -> Response:
+        self.refusals[Refusal(reason, route.source.name)] += 1
+        return Response(OVER_BUDGET)
 
     def _truncated(self, arrival: Arrival, route: Route) -> Arrival:
         kept = min(self._limits.small_body, route.max_body)
         return replace(arrival, request=replace(arrival.request, body=arrival.request.body[:kept]), cut=True)
-
-    def _admit_unsigned(self, arrival: Arrival) -> bool:
-        """Takes the body's size from the budget for unsigned requests. Returns False if it does not fit."""
-        if self._unsigned_bytes_left is None:
-            self._unsigned_bytes_left = min(
-                self._limits.unsigned_bytes - count_store.unsigned_bytes(self._log),
-                shutil.disk_usage(self._log.path.parent).free - self._limits.spare_disk,
-            )
-        size = len(arrival.request.body)
-        if size >= self._unsigned_bytes_left:
-            return False
-        self._unsigned_bytes_left -= size
-        return True
 
     def _count_attempt(self, source: str, verification: Verification) -> ReplyRule | None:
         """Counts this attempt at its event, and returns the source's reply rule if that applies to it."""

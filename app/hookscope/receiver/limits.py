@@ -18,7 +18,13 @@ class Limits(Struct, frozen=True):
     body_timeout: float = 60
     lock_timeout: float = 3
     """How long a batch waits for the log's write lock. Vendors allow 10 s for the reply."""
+    first_bytes: int = 16 << 10
+    """How much is kept of what is not HTTP."""
     unsigned_bytes: int = 1 << 30
-    """The share of the log open to requests that a stranger could have sent."""
+    """The room for requests that did not verify: in the inbox, and again in each source."""
+    reserved_bytes: int = 128 << 20
+    """A source's further room, for small requests whose signature is well formed."""
+    copy_bytes: int = 256 << 20
+    """A source's room for exact copies of its signed deliveries."""
     spare_disk: int = 128 << 20
-    """Free space that only signed deliveries may use."""
+    """Free space that is kept for new signed deliveries. The reserves may use half of it."""

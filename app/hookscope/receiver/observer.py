@@ -1,6 +1,7 @@
 """What the writer tells the work that runs beside it, such as the forwarder."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from enum import Enum, auto
 
 from msgspec import Struct
 
@@ -33,6 +34,22 @@ class Committed(Struct, frozen=True, gc=False):
         return Flag(self.flag_bits)
 
 
+class RefusalReason(Enum):
+    """Why a request got no row."""
+
+    UNSIGNED_FULL = auto()
+    COPIES_FULL = auto()
+    OVERLOADED = auto()
+    LOG_FAILED = auto()
+
+
+class Refusal(Struct, frozen=True):
+    """A kind of request that got 429 or 503, and no row."""
+
+    reason: RefusalReason
+    source: str | None = None
+
+
 class Observer:
     """Follows the writer. Every sender waits while a method runs, so each must return at once."""
 
@@ -42,3 +59,6 @@ class Observer:
 
     def committed(self, deliveries: Sequence[Committed]) -> None:
         """Takes the deliveries of one commit, in order of id."""
+
+    def refused(self, counts: Mapping[Refusal, int]) -> None:
+        """Takes the number of requests of one batch that were not stored."""

@@ -3,9 +3,10 @@
 import time
 from typing import NamedTuple
 
+from hookscope.masking.request_search import RequestSearch
 from hookscope.model.message import MAX_BODY
 from hookscope.model.request import Request
-from hookscope.model.source import INBOX, Key, Source, addressed_source
+from hookscope.model.source import INBOX, Key, Purpose, Source, addressed_source
 from hookscope.secrets.vault import Vault
 from hookscope.store import sources as source_store
 from hookscope.store.database import Log
@@ -37,13 +38,16 @@ class RouteTable:
 
     def __init__(self, log: Log, vault: Vault, vendors: VendorCatalog) -> None:
         self._log, self._vault, self._vendors = log, vault, vendors
-        self._routes: dict[str | None, Route] = {}
+        self._routes: dict[str, Route] = {}
+        """By name in lower case. No two sources have names that differ only in case."""
+        self.secret_search = RequestSearch(())
         self._revision: int | None = None
         """The revision of the loaded settings, or None while they are known to be out of date."""
         self._retried_at = self._profiles_checked_at = 0.0
 
     def route(self, request: Request) -> Route:
-        named = self._routes.get(addressed_source(request.method, request.target))
+        name = addressed_source(request.method, request.target)
+        named = self._routes.get(name.lower()) if name else None
         return named or Route(INBOX, self._vendors.recognise(request), [])
 
     def invalidate(self) -> None:
@@ -65,13 +69,15 @@ class RouteTable:
             self._vendors.refresh()
             self._routes = self._load()
 
-    def _load(self) -> dict[str | None, Route]:
-        keys = self._vault.keys(reversed(source_store.signing_secrets(self._log)), _KEYRING_TIMEOUT)
-        routes: dict[str | None, Route] = {}
+    def _load(self) -> dict[str, Route]:
+        held = self._vault.keys(reversed(source_store.all_secrets(self._log)), _KEYRING_TIMEOUT)
+        keys = [key for key in held if key.secret.purpose is Purpose.SIGNING]
+        self.secret_search = RequestSearch(held)
+        routes: dict[str, Route] = {}
         for source in source_store.all_sources(self._log):
             own = [key for key in keys if key.secret.source == source.name]
             locked = any(key.value is None for key in own)
-            routes[source.name] = Route(source, self._vendors.get(source.vendor), own, locked)
+            routes[source.name.lower()] = Route(source, self._vendors.get(source.vendor), own, locked)
         return routes
 
     def retry_locked(self) -> None:

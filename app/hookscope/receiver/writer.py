@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -14,13 +15,14 @@ from hookscope.model.request import Arrival
 from hookscope.model.response import Response
 from hookscope.model.verdict import TRY_AGAIN
 from hookscope.receiver.batch import Batch, Entry
+from hookscope.receiver.budget import Budget, RecentDeliveries
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.listener.messages import BatchWritten, ProxyResponse, ToListener, WriteBatch
 from hookscope.receiver.messages import StorageStatus
-from hookscope.receiver.observer import Committed, Observer
+from hookscope.receiver.observer import Committed, Observer, Refusal, RefusalReason
 from hookscope.receiver.routes import RouteTable
 from hookscope.store import counts as count_store
-from hookscope.store import deliveries
+from hookscope.store import deliveries, secret_spans
 from hookscope.store.database import Log
 from hookscope.store.errors import LogError
 from hookscope.store.flags import FlagColumns
@@ -43,6 +45,9 @@ class Writer:
         self._large_bytes = 0
         self._outcomes: list[ReplyOutcome] = []
         """Outcomes that are not in the log yet. After a failure they wait for the next batch."""
+        self._dropped = 0
+        """Requests that the listener dropped, and that the log has not counted yet."""
+        self._recent = RecentDeliveries()
         self.observers: Sequence[Observer] = ()
 
     def prepare(self) -> None:
@@ -57,10 +62,13 @@ class Writer:
         """Logs a batch, sends its responses and tells the observers. If it fails, senders must try again."""
         arrivals, ids = work.arrivals, [0] * len(work.arrivals)
         self._outcomes += work.outcomes
+        self._dropped += work.dropped
+        refusals = Counter({Refusal(RefusalReason.OVERLOADED): work.dropped} if work.dropped else {})
         try:
             batch, added = self._write(arrivals)
         except Exception as error:
             send(BatchWritten([Response(TRY_AGAIN)] * len(arrivals), ids))
+            refusals[Refusal(RefusalReason.LOG_FAILED)] = len(arrivals)
             status = self._handle_failure(error)
         else:
             for entry, new_id in zip(batch.entries, added, strict=True):
@@ -68,11 +76,14 @@ class Writer:
             send(BatchWritten(batch.responses, ids))
             for observer in self.observers if added else ():
                 _notify(observer, batch.entries, added, send)
+            refusals.update(batch.refusals)
             status = StorageStatus(None)
         if status != self._status:
             self._status = status
             with suppress(OSError):  # It may go to a file on the very disk that is full.
                 self._report(status)
+        for observer in self.observers if refusals else ():
+            observer.refused(refusals)
         self._release_memory(sum(len(arrival.request.body) for arrival in arrivals))
 
     def _release_memory(self, written: int) -> None:
@@ -87,7 +98,8 @@ class Writer:
         """Verifies and commits a batch. It takes the write lock last, so that other writers get a turn."""
         while True:
             self.prepare()
-            batch = Batch(self._log, self._routes, self._limits, self.rules, self.observers)
+            budget = Budget(self._log, self._limits, self._recent)
+            batch = Batch(self._log, self._routes, self._limits, budget, self.rules, self.observers)
             for arrival in arrivals:
                 batch.add(arrival)
             with self._log.writing(self._lock_timeout(arrivals)) as db:
@@ -97,9 +109,14 @@ class Writer:
                 if self._outcomes:
                     deliveries.record_outcomes(self._log, self._outcomes)
                 added = deliveries.append_all(db.conn, batch.rows)
-                if batch.refused:
-                    count_store.count_refusals(self._log, batch.refused)
-            self._outcomes.clear()
+                requests = [entry.arrival.request for entry in batch.entries]
+                secret_spans.record(db.conn, self._routes.secret_search, zip(added, requests, strict=True))
+                if copies := [row for row, entry in zip(added, batch.entries, strict=True) if entry.is_copy]:
+                    count_store.count_copies(self._log, copies)
+                if refused := batch.refusals.total() + self._dropped:
+                    count_store.count_refusals(self._log, refused)
+            self._outcomes, self._dropped = [], 0
+            self._recent.update(budget.fingerprints)
             return batch, added
 
     def _lock_timeout(self, arrivals: list[Arrival]) -> float:

@@ -1,13 +1,16 @@
 """Counts that the log keeps up to date as it is written."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 from msgspec import Struct
 
-from hookscope.model.source import IMPORT_PREFIX
 from hookscope.model.verdict import AUTHENTIC, Flag, Verdict
-from hookscope.store.database import Log
+from hookscope.store.database import Log, sql_in
 from hookscope.store.filters import asks_about_sending
 
-_ROW_OVERHEAD = 1024
+ROW_OVERHEAD = 1024
+"""About what a delivery takes on disk beyond its own bytes."""
 
 
 class Count(Struct, frozen=True):
@@ -42,15 +45,28 @@ def change_counters(log: Log) -> ChangeCounters:
     return ChangeCounters(*log.rows(f"SELECT ({newest}), settings, edits, refused, replies FROM counters")[0])
 
 
-def unsigned_bytes(log: Log) -> int:
-    """Estimate the disk space taken by received requests that a stranger could have sent."""
-    return int(
-        log.value(
-            f"SELECT total(size + count * {_ROW_OVERHEAD}) FROM tallies "
-            f"WHERE source NOT GLOB ? AND verdict NOT IN ({', '.join('?' * len(AUTHENTIC))})",
-            [f"{IMPORT_PREFIX}*", *AUTHENTIC],
-        )
+def unsigned_bytes(log: Log) -> Counter[str]:
+    """Estimate for each source the disk space taken by requests that a stranger could have sent."""
+    rows = log.rows(
+        f"SELECT source, sum(size + count * {ROW_OVERHEAD}) FROM tallies "
+        f"WHERE verdict NOT IN ({', '.join('?' * len(AUTHENTIC))}) GROUP BY source",
+        [*AUTHENTIC],
     )
+    return Counter(dict(rows))
+
+
+def copy_bytes(log: Log) -> Counter[str]:
+    """Estimate for each source the disk space taken by exact copies of signed deliveries."""
+    return Counter(dict(log.rows("SELECT source, size FROM copy_totals")))
+
+
+def count_copies(log: Log, ids: Sequence[int]) -> None:
+    """Charge these deliveries to their source's room for copies, until they are deleted."""
+    with log.writing() as db:
+        db.execute(
+            f"INSERT INTO copies SELECT id, source, size + {ROW_OVERHEAD} FROM deliveries "
+            f"WHERE id IN {sql_in(ids)}"
+        )
 
 
 def count_refusals(log: Log, count: int) -> None:

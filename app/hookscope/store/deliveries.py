@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from hookscope.model.delivery import Delivery, ReplyOutcome, Verification
+from hookscope.model.framing import Defect
 from hookscope.model.message import header_block, parse_header_block
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.request import Arrival, Request
@@ -26,7 +27,8 @@ _INSERT_DELIVERIES = (
     f"INSERT INTO deliveries ({FACT_COLUMNS}, {_DETAIL_COLUMNS}, {', '.join(FlagColumns._fields)}) "
     "VALUES {values}"
 )
-_INSERT_REQUESTS = "INSERT INTO requests (id, cut, timed, lossy, target, headers, body) VALUES {values}"
+_REQUEST_COLUMNS = "cut, timed, lossy, oddities, defect, target, headers, body"
+_INSERT_REQUESTS = f"INSERT INTO requests (id, {_REQUEST_COLUMNS}) VALUES {{values}}"
 _MAX_STATEMENT_BYTES = 4 << 20
 
 
@@ -69,7 +71,15 @@ def new_row(
         arrival.received_at, request.method, size, status, +ruled,
         verification.secret_id, envelope.event_type, envelope.order_text,
     )  # fmt: skip
-    stored_request = (+arrival.cut, +arrival.timed, +arrival.lossy, request.target, headers)
+    stored_request = (
+        +arrival.cut,
+        +arrival.timed,
+        +arrival.lossy,
+        arrival.oddities,
+        arrival.defect,
+        request.target,
+        headers,
+    )
     return NewRow(facts, details, stored_request, request.body, size)
 
 
@@ -182,10 +192,11 @@ def with_arrivals(
 ) -> Iterator[tuple[Delivery, Arrival]]:
     """Yield each delivery with its request, holding only one body in memory at a time."""
     for delivery in stream(log, ids, progress):
-        sql = "SELECT target, headers, body, cut, timed, lossy FROM requests WHERE id = ?"
-        for target, headers, body, *capture_marks in log.rows(sql, [delivery.id]):
+        sql = f"SELECT {_REQUEST_COLUMNS} FROM requests WHERE id = ?"
+        for cut, timed, lossy, oddities, defect, target, headers, body in log.rows(sql, [delivery.id]):
             request = Request(delivery.method, target, parse_header_block(headers), body)
-            yield delivery, Arrival(request, delivery.received_at, *map(bool, capture_marks))
+            marks = bool(cut), bool(timed), bool(lossy), oddities, Defect(defect) if defect else None
+            yield delivery, Arrival(request, delivery.received_at, *marks)
 
 
 def repeat_counts(log: Log, ids: Sequence[int]) -> dict[int, int]:

@@ -4,12 +4,14 @@ import asyncio
 import socket
 import sys
 from contextlib import closing
+from functools import partial
 
 from msgspec.structs import replace
 
 from hookscope.ipc.channel import AsyncChannel
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.listener.batcher import Batcher
+from hookscope.receiver.listener.connection import ClientConnection
 from hookscope.receiver.listener.messages import BindResult, FromListener, ToListener
 from hookscope.receiver.listener.server import CaptureServer
 
@@ -41,11 +43,13 @@ async def _serve(connection: socket.socket, host: str, port: int, limits: Limits
     reader, writer = await asyncio.open_connection(sock=connection)
     channel: AsyncChannel[ToListener, FromListener] = AsyncChannel(reader, writer, ToListener)
     with closing(channel):
-        batcher, stop_requested = Batcher(channel), asyncio.Event()
+        batcher, stop_requested = Batcher(channel, limits.connections), asyncio.Event()
         server = CaptureServer(batcher, limits)
         relay = asyncio.create_task(batcher.relay_responses(stop_requested.set))
         try:
-            listening = await asyncio.get_running_loop().create_server(server, host, port, backlog=1024)
+            listening = await asyncio.get_running_loop().create_server(
+                partial(ClientConnection, server), host, port, backlog=1024
+            )
         except (OSError, UnicodeError) as error:
             channel.send(BindResult(None, getattr(error, "errno", None)))
             await relay  # The writer closes the channel once it knows.
@@ -55,5 +59,4 @@ async def _serve(connection: socket.socket, host: str, port: int, limits: Limits
         await asyncio.wait([relay, stop], return_when=asyncio.FIRST_COMPLETED)
         listening.close()
         if not relay.done():
-            server.pre_shutdown()
-            await server.shutdown(timeout=1)
+            await server.finish()

@@ -20,6 +20,8 @@ class WriteBatch(Struct, frozen=True, tag=True):
     arrivals: list[Arrival]
     outcomes: list[ReplyOutcome] = []
     """Corrections to rows of earlier batches."""
+    dropped: int = 0
+    """The requests that the listener had no room for, since the last batch."""
 
 
 class BatchWritten(Struct, frozen=True, tag=True):

@@ -19,7 +19,7 @@ _STOP_TIMEOUT = 3
 
 
 def _main(connection: socket.socket, host: str, port: int, limits: Limits) -> None:
-    from hookscope.receiver.listener.main import listen  # Only this process pays for aiohttp.
+    from hookscope.receiver.listener.main import listen  # Only this process pays for uvloop and httptools.
 
     listen(connection, host, port, limits)
 

@@ -14,6 +14,7 @@ from hookscope.vendors.signing.hmac_signature import digest_matches, is_tried_fo
 from hookscope.vendors.signing.parse_header import parse_signature
 
 STATUS = {
+    Verdict.NOT_HTTP: 400,
     Verdict.TOO_LARGE: 413,
     Verdict.MALFORMED: 401,
     Verdict.BAD_SIGNATURE: 401,
@@ -32,6 +33,9 @@ _Failure = tuple[Verdict, int | None, int | None]
 
 def verify(arrival: Arrival, source: Source, profile: Profile | None, keys: Sequence[Key]) -> Verification:
     """Checks a request's size, signature, timestamp and payload, and returns its verdict and response."""
+    if arrival.defect:
+        vendor = profile.name if profile else None
+        return Verification(vendor, Verdict.NOT_HTTP, Response(arrival.defect.status), Envelope())
     if profile is None:
         verdict = Verdict.TOO_LARGE if arrival.cut else Verdict.UNVERIFIED
         return Verification(

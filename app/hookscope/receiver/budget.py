@@ -1,0 +1,105 @@
+"""Bounds the disk space taken by what a stranger could send: unsigned requests, and copies of signed ones."""
+
+import shutil
+from collections import Counter
+from functools import cached_property
+
+from hookscope.model.message import header_block
+from hookscope.model.request import Arrival, Request
+from hookscope.model.source import INBOX
+from hookscope.receiver.limits import Limits
+from hookscope.receiver.probe import is_expected_probe
+from hookscope.receiver.routes import Route
+from hookscope.store import counts as count_store
+from hookscope.store.database import Log
+from hookscope.vendors.signing.parse_header import ParsedSignature, parse_signature
+
+_REMEMBERED = 50_000
+
+
+class RecentDeliveries:
+    """Fingerprints of the latest signed deliveries. Forgetting one lets two more copies of it in."""
+
+    def __init__(self) -> None:
+        self.newer: set[int] = set()
+        self.older: set[int] = set()
+
+    def update(self, fingerprints: set[int]) -> None:
+        if len(self.newer) > _REMEMBERED:
+            self.newer, self.older = set(), self.newer
+        self.newer |= fingerprints
+
+
+class Budget:
+    """The room that is left for one batch. The inbox and each source have their own."""
+
+    def __init__(self, log: Log, limits: Limits, recent: RecentDeliveries) -> None:
+        self._log, self._limits, self._recent = log, limits, recent
+        self.fingerprints: set[int] = set()
+        """Those of this batch. They count as recent once it is committed."""
+
+    def admit_unsigned(self, route: Route, arrival: Arrival) -> bool:
+        """Takes room for a request that did not verify. Returns False if there is none.
+
+        A reserve is kept for what may be a real delivery under a secret that has not been added yet.
+        """
+        limits, request, size = self._limits, arrival.request, _size(arrival.request)
+        if self._take(self._unsigned, route, size, limits.unsigned_bytes, limits.spare_disk):
+            return True
+        if route.source is INBOX:
+            return is_expected_probe(self._log.path.parent, request)
+        if arrival.cut or size > limits.small_body or _signature(route, request) is None:
+            return False
+        room = limits.unsigned_bytes + limits.reserved_bytes
+        return self._take(self._unsigned, route, size, room, limits.spare_disk // 2)
+
+    def is_copy(self, route: Route, request: Request) -> bool:
+        """Returns whether all that a correct signature covers has come before.
+
+        The event id cannot tell: some vendors send it in a header that they do not sign.
+        """
+        content = hash((route.source.name, request.body))
+        if not self._seen(content):  # As most are, which saves parsing their signatures again.
+            return False
+        signature = _signature(route, request)
+        return bool(signature and self._seen(hash((content, signature.timestamp, signature.message_id))))
+
+    def admit_copy(self, route: Route, request: Request) -> bool:
+        """Takes room for a copy of a signed delivery. Returns False if there is none."""
+        return self._take(
+            self._copied, route, _size(request), self._limits.copy_bytes, self._limits.spare_disk
+        )
+
+    def _seen(self, fingerprint: int) -> bool:
+        recent = self._recent
+        seen = fingerprint in self.fingerprints or fingerprint in recent.newer or fingerprint in recent.older
+        self.fingerprints.add(fingerprint)
+        return seen
+
+    def _take(self, used: Counter[str], route: Route, size: int, room: int, spare_disk: int) -> bool:
+        size += count_store.ROW_OVERHEAD
+        if used[route.source.name] + size > room or self._free_disk - size < spare_disk:
+            return False
+        used[route.source.name] += size
+        self._free_disk -= size
+        return True
+
+    @cached_property
+    def _unsigned(self) -> Counter[str]:
+        return count_store.unsigned_bytes(self._log)
+
+    @cached_property
+    def _copied(self) -> Counter[str]:
+        return count_store.copy_bytes(self._log)
+
+    @cached_property
+    def _free_disk(self) -> int:
+        return shutil.disk_usage(self._log.path.parent).free
+
+
+def _size(request: Request) -> int:
+    return len(request.target) + len(header_block(request.headers)) + len(request.body)
+
+
+def _signature(route: Route, request: Request) -> ParsedSignature | None:
+    return parse_signature(route.profile.signature, request) if route.profile else None

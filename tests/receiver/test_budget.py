@@ -1,0 +1,59 @@
+"""No stranger can use up the room that a real delivery needs, or fill the disk."""
+
+import time
+
+import pytest
+
+from hookscope.receiver.probe import expecting_probe
+from hookscope.usecases.deliveries.overview import overview
+from tests.support.logs import logged
+from tests.support.traffic import notta_body, signature_headers
+
+
+@pytest.fixture(autouse=True)
+def notta(add_source):
+    return add_source()
+
+
+def fill(send):
+    assert any(send(size) == 429 for size in [9000] * 10)
+    assert any(send(size) == 429 for size in [0] * 20)
+
+
+def test_each_source_has_its_own_room_and_a_reserve(workspace, add_source, start_receiver):
+    add_source(name="other")
+    receiver = start_receiver(unsigned_bytes=30_000, reserved_bytes=100_000)
+    fill(lambda size: receiver.post("/x", b"a" * size))
+    assert receiver.raw(b"\x16\x03junk").status == 429
+    assert receiver.post("/notta", b"unsigned") == 401
+    fill(lambda size: receiver.post("/notta", b"a" * size))
+    assert receiver.post("/other", b"unsigned") == 401
+    assert receiver.deliver(notta_body().ljust(70_000), secret="rotated") == 429
+    assert receiver.deliver(notta_body(), secret="rotated") == 401
+    assert logged(workspace)[-1].verdict == "bad_signature"
+    fill(lambda size: receiver.deliver(notta_body().ljust(size * 3), secret="guess"))
+    assert receiver.deliver(notta_body()) == 204
+
+
+def test_only_an_expected_probe_gets_into_a_full_inbox(workspace, start_receiver):
+    receiver = start_receiver(unsigned_bytes=0)
+    with expecting_probe(workspace.folders.data) as name:
+        assert receiver.post(f"/{name}", method="GET") == 204
+        assert receiver.post(f"/hookscope-probe-{'0' * 24}", method="GET") == 429
+    assert receiver.post(f"/{name}", method="GET") == 429
+
+
+def test_copies_of_a_signed_delivery_are_bounded_and_nothing_new_is_refused(workspace, start_receiver):
+    receiver, body, at = start_receiver(copy_bytes=25_000), notta_body().ljust(10_000), int(time.time())
+    [(name, signature)] = signature_headers("notta", body, at=at)
+
+    def replay(number):  # What is not signed is the sender's to vary.
+        return receiver.post(f"/notta?{number}", body, [(name, f"{signature},x={number}")])
+
+    assert [replay(number) for number in range(6)] == [204] * 4 + [429] * 2
+    assert overview(workspace).counters.refused == 2
+    assert receiver.deliver(body, at=at + 1) == 204  # The vendor's own retry.
+    assert receiver.deliver(notta_body("new").ljust(50_000)) == 204
+    with workspace.log.writing() as db:
+        db.execute("DELETE FROM deliveries WHERE id = 4")
+    assert [replay(6), replay(7)] == [204, 429]
