@@ -11,9 +11,10 @@ from hookscope.model.delivery import Delivery
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.provenance import Provenance, VerdictBasis
 from hookscope.model.request import Arrival
-from hookscope.model.source import IMPORT_PREFIX, Purpose, Secret, Source
+from hookscope.model.source import IMPORT_PREFIX, INBOX, Purpose, Secret, Source
 from hookscope.store import deliveries, imports
 from hookscope.store import sources as source_store
+from hookscope.usecases.receiver.near_miss import probable_source
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
 
@@ -34,6 +35,8 @@ class Inspection(Struct, frozen=True):
     """The deliveries that caused its flags, by id."""
     provenance: Provenance | None = None
     """Where an import came from and how it was verified. None for a received delivery."""
+    probable_source: str | None = None
+    """For a request in the inbox, the source that it was probably meant for."""
 
     @property
     def basis(self) -> VerdictBasis | None:
@@ -84,4 +87,5 @@ def inspect_each(
             secrets.get(delivery.secret_id or 0),
             {each.id: each for each in deliveries.read(log, links)} if links else {},
             provenance,
+            probable_source(delivery.target, sources) if delivery.source == INBOX.name else None,
         )

@@ -13,6 +13,7 @@ from hookscope.model.source import INBOX
 from hookscope.model.verdict import AUTHENTIC, PASSING, REPEAT, TRY_AGAIN, Flag, Verdict
 from hookscope.text import format_count, format_duration, format_size, shortened, visible
 from hookscope.usecases.deliveries.inspection import Inspection
+from hookscope.usecases.receiver.arrival_text import arrival_remarks, defect_text
 from hookscope.vendors.envelope import document_fields, is_number, order_fields
 from hookscope.vendors.payload import Payload
 from hookscope.vendors.profile import Profile
@@ -21,6 +22,7 @@ from hookscope.vendors.signing.parse_header import parse_signature
 from hookscope.vendors.signing.scheme import first_header
 
 _VERDICT_NAMES = {
+    Verdict.NOT_HTTP: N_("Not HTTP"),
     Verdict.TOO_LARGE: N_("Too large"),
     Verdict.UNVERIFIED: N_("Unverified"),
     Verdict.MALFORMED: N_("Malformed"),
@@ -63,6 +65,8 @@ def remarks(inspection: Inspection) -> list[Remark]:
 
 def _verdict_text(inspection: Inspection) -> str:
     delivery, profile = inspection.delivery, inspection.profile
+    if delivery.verdict is Verdict.NOT_HTTP:
+        return defect_text(inspection.arrival)
     if delivery.verdict is Verdict.TOO_LARGE:
         limit = format_size(profile.transport.max_body if profile else MAX_BODY)
         if not inspection.arrival.cut:
@@ -109,7 +113,7 @@ def _inconclusive_text(request: Request) -> str:
 def _unverified_text(inspection: Inspection) -> str:
     delivery = inspection.delivery
     if delivery.source == INBOX.name:
-        if inspection.profile:
+        if inspection.profile and not inspection.probable_source:
             text = _("This looks like a delivery from {vendor}. Make a source of it to check its signature.")
             return text.format(vendor=inspection.profile.title)
         return _("No source receives this request, so it went to the inbox unchecked.")
@@ -220,6 +224,7 @@ def _other_remarks(inspection: Inspection) -> Iterator[str]:
         yield _("This verdict is the case file's. It was not checked here.")
     if not inspection.arrival.timed and delivery.verdict in AUTHENTIC and profile and profile.signature.timed:
         yield _("The file gave no arrival time, so the clock was not checked.")
+    yield from arrival_remarks(inspection)
     if delivery.ruled:
         yield _("A reply rule chose the answer, {status}.").format(status=delivery.status)
     if profile is None or delivery.verdict not in PASSING or Flag.TEST in delivery.flags:
