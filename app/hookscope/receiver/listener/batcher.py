@@ -66,7 +66,8 @@ class Batcher:
 
         The limit on connections does not hold back clients that send and hang up.
         """
-        if len(self._queued) > self._max_queued and self._queued.pop(departed, None):
+        if len(self._queued) > self._max_queued and departed in self._queued:
+            del self._queued[departed]
             self.count_dropped()
             self._loop.call_soon(departed.take_response, Response(TRY_AGAIN), 0)
 

@@ -14,6 +14,7 @@ from hookscope.receiver.process import Parent
 from hookscope.receiver.service import CannotListen, Receiver
 from hookscope.usecases.deliveries.reverify import reverify_at_start
 from hookscope.usecases.forwarding.worker import run_forwarder
+from hookscope.usecases.indexing import run_indexer
 from hookscope.usecases.workspace import Workspace
 
 
@@ -48,7 +49,7 @@ def _background_work(
     on_forward: Callable[[ForwardReport], None] | None,
     listening: Listening,
 ) -> Iterator[Sequence[Observer]]:
-    """Runs the forwarder and the start-up re-verification while the receiver listens."""
+    """Runs the forwarder, the indexer and the start-up re-verification while the receiver listens."""
     stopped = threading.Event()
 
     def cancel_if_stopped(done: int, total: int) -> None:
@@ -61,7 +62,7 @@ def _background_work(
 
     threading.Thread(target=reverify, name="reverify", daemon=True).start()
     try:
-        with run_forwarder(workspace):
+        with run_forwarder(workspace), run_indexer(workspace):
             yield observers
     finally:
         stopped.set()
