@@ -18,6 +18,7 @@ from PySide6.QtWidgets import QApplication
 from hookscope.formats.registry import WRITERS
 from hookscope.sandbox.service import Sandbox
 from hookscope.usecases.deliveries.query import set_note
+from hookscope.usecases.files import save_own_file
 from tests.support.files import as_curl, pretty, signed
 from tests.support.handlers import vendor_handler
 from tests.support.leaks import Watch
@@ -40,8 +41,8 @@ def watch(ui, workspace, exports, keyring, capfd, caplog):
 
 
 @pytest.fixture
-def api_urls():
-    running = Sandbox(0, 100_000)
+def api_urls(tmp_path):
+    running = Sandbox(0, 100_000, tmp_path / "vendors", save_own_file)
     yield running.urls
     running.stop()
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 from hookscope.gui.subscriptions.public_url import PublicUrl
 from hookscope.model.public_url import TunnelTimings
 from hookscope.sandbox.service import Sandbox
+from hookscope.usecases.files import save_own_file
 from hookscope.usecases.sources.manage import source_named
 from hookscope.usecases.sources.secrets import keys_of
 from hookscope.usecases.subscriptions.manage import fetch_subscriptions
@@ -21,9 +22,9 @@ KEYS = {"notta": "ntt_cert_hookscope_sandbox", "apifact": "hookscope_sandbox"}
 
 
 @pytest.fixture
-def api_urls():
+def api_urls(tmp_path):
     """A sandbox that the window knows nothing of, so that it is reached as a real vendor would be."""
-    running = Sandbox(0, 100_000)
+    running = Sandbox(0, 100_000, tmp_path / "vendors", save_own_file)
     yield running.urls
     running.stop()
 

@@ -116,6 +116,18 @@ def test_a_locked_keyring_lets_out_only_what_was_searched(workspace, add_source,
             exported(workspace, number=number)
 
 
+def test_a_body_too_large_to_search_on_arrival_does_not_count_as_searched(
+    workspace, add_source, receiver, keyring
+):
+    add_source()
+    receiver.post("/bomb", gzip.compress(b" " * 2_000_000 + SECRET.encode()), [("Content-Encoding", "gzip")])
+    receiver.post("/escapes", b" " * 5_000_000 + ESCAPED.encode())
+    keyring.refuse()
+    for number in (1, 2):
+        with pytest.raises(HookscopeError, match="locked"):
+            exported(workspace, number=number)
+
+
 def test_a_secret_typed_in_an_earlier_run_is_taken_out(workspace):
     bring_in(workspace, as_raw(notta_body(debug="typed-just-once"), []), secret="typed-just-once")
     assert only(exported(workspace)).request.body == notta_body(debug="REDACTED")

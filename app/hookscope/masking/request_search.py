@@ -11,6 +11,8 @@ from hookscope.model.source import Key
 
 # Anyone can send a small body that inflates to a huge one.
 _MAX_INFLATION, _ALWAYS_INFLATED = 100, 64 << 10
+# The search for escaped secrets is slow enough to hold other deliveries up.
+_MAX_ESCAPED_BYTES = 4 << 20
 
 
 class RequestSearch:
@@ -22,11 +24,15 @@ class RequestSearch:
         self._search = SecretSearch(key.value or "" for key in readable)
 
     def spans(self, request: Request) -> list[Span] | None:
-        """Returns where the request holds a secret, or None if its body cannot be searched."""
+        """Returns where the request holds a secret, or None if its body is too large to search fully."""
         if not self.secret_ids:
             return []
         data = _searched_bytes(request)
-        return None if data is None else self._search.spans(data)
+        if data is None:
+            return None
+        if len(data) * len(self.secret_ids) > _MAX_ESCAPED_BYTES and self._search.may_be_escaped_in(data):
+            return self._search.spans(data, escaped=False) or None
+        return self._search.spans(data)
 
 
 def secrets_at(request: Request, spans: Sequence[Span]) -> list[str]:

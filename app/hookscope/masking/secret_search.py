@@ -11,6 +11,7 @@ WHOLE_WORD_BELOW = 8
 
 _WORD_START = rb"(?:(?<![A-Za-z0-9_])|(?<=%[0-9A-Fa-f]{2})|(?<=\\[nrt])|(?<=\\u[0-9A-Fa-f]{4}))"
 _WORD_END = rb"(?![A-Za-z0-9_])"
+_BACKSLASH, _PERCENT, _AMPERSAND = b"\\%&"
 _ENTITIES = {"&": b"&amp;", "<": b"&lt;", ">": b"&gt;", '"': b"&quot;"}
 
 
@@ -23,17 +24,28 @@ class SecretSearch:
         self._secrets = {
             each: _encoded(each) for each in given | {each for each in bare if len(each) >= WHOLE_WORD_BELOW}
         }
-
-    def spans(self, data: bytes) -> list[Span]:
-        """Returns where the secrets are, in order and without overlaps."""
-        escaped = self._secrets and self._escape.search(data)
-        found = [
-            match.span()
-            for secret, plain in self._secrets.items()
-            if escaped or plain in data
-            for match in _pattern(secret).finditer(data)
+        # A secret with a prefix is nowhere unless its bare form is, so most data takes one search for each.
+        plain = self._secrets.values()
+        self._needles = [
+            each for each in plain if not any(other != each and other in each for other in plain)
         ]
-        return _merged(found) if found else found
+        self._has_space = any(b" " in each for each in plain)
+
+    def spans(self, data: bytes, *, escaped: bool = True) -> list[Span]:
+        """Returns where the secrets are, in order and without overlaps. Escaped ones take longer to find."""
+        if escaped and self.may_be_escaped_in(data):
+            patterns = map(_pattern, self._secrets)
+            return _merged([match.span() for each in patterns for match in each.finditer(data)])
+        for needle in self._needles:
+            if needle in data:
+                present = (_plain_pattern(each) for each in self._secrets.values() if each in data)
+                return _merged([match.span() for each in present for match in each.finditer(data)])
+        return []
+
+    def may_be_escaped_in(self, data: bytes) -> bool:
+        """Returns whether the data holds an escape of any character of any secret."""
+        has_escapes = _BACKSLASH in data or _PERCENT in data or _AMPERSAND in data or self._has_space
+        return has_escapes and bool(self._secrets and self._escape.search(data))
 
     def replace(self, data: bytes, mask: bytes) -> bytes:
         """Returns the bytes with `mask` in the place of each secret."""
@@ -55,6 +67,11 @@ class SecretSearch:
 def whole_word(pattern: bytes) -> bytes:
     """Returns a regular expression that matches only where no letter or digit touches the match."""
     return _WORD_START + pattern + _WORD_END
+
+
+def _plain_pattern(secret: bytes) -> re.Pattern[bytes]:
+    pattern = re.escape(secret)
+    return re.compile(pattern if len(secret) >= WHOLE_WORD_BELOW else whole_word(pattern))
 
 
 @lru_cache(maxsize=1024)
