@@ -14,14 +14,14 @@ _COLUMNS = (
 
 
 def write(items: Iterable[ExportItem]) -> Iterator[bytes]:
-    yield _row(_COLUMNS)
+    yield table_row(_COLUMNS)
     for item in items:
         delivery = item.delivery
         cells = delivery.summary() | {
             "flags": " ".join(delivery.flags.codes),
             "starred": int(delivery.starred),
         }
-        yield _row(_cell(cells[name]) for name in _COLUMNS)
+        yield table_row(cells[name] for name in _COLUMNS)
 
 
 def _cell(value: object) -> object:
@@ -31,7 +31,8 @@ def _cell(value: object) -> object:
     return ";".join(map(spreadsheet_text, visible(value).split(";")))
 
 
-def _row(cells: Iterable[object]) -> bytes:
+def table_row(cells: Iterable[object]) -> bytes:
+    """Writes one line of CSV, in which no cell can act as a formula."""
     line = io.StringIO()
-    csv.writer(line).writerow(cells)
+    csv.writer(line).writerow(map(_cell, cells))
     return line.getvalue().encode()
