@@ -8,11 +8,11 @@ import subprocess
 import time
 from typing import NamedTuple
 
-from tests.benchmark.logs import events, time_ordered_id
+from tests.benchmark.logs import events, random_id
 from tests.support.traffic import SECRET, signature_headers, wire
 
 SECONDS = 6
-_MAX_A_SECOND = 30_000
+_MAX_A_SECOND = 40_000
 
 _SCRIPT = """
 function init(arguments)
@@ -37,7 +37,7 @@ class Flood(NamedTuple):
     p99_ms: float
 
 
-def prepare(folder, new_id=time_ordered_id):
+def prepare(folder, new_id=random_id):
     """Writes the requests, and returns the function that sends them. Every server gets the same kind."""
     (folder / "flood.lua").write_text(_SCRIPT)
     with (folder / "requests").open("wb") as file:

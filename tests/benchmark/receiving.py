@@ -51,16 +51,16 @@ def measure(folder):
             with peers.hookscope(data) as port:
                 floods["forwarding"].append(_checked(flood, data, port))
             assert len(handler.received) > 100, "It hardly forwarded."
-        flood = load.prepare(folder, logs.random_id)
+        flood = load.prepare(folder, logs.time_ordered_id)
         with peers.hookscope(data := logs.empty_log(folder / "empty")) as port:
-            floods["random"].append(_checked(flood, data, port))
+            floods["ordered"].append(_checked(flood, data, port))
     rate = {name: median(each.rate for each in results) for name, results in floods.items()}
-    yield Figure("Hookscope: verified, flagged, durable deliveries", rate["empty"], "/s")
+    yield Figure("Hookscope: verified, flagged, durable deliveries with random ids", rate["empty"], "/s")
     yield Figure("mitmproxy", rate["mitmproxy"], "/s")
     yield Figure("adnanh/webhook", rate["webhook"], "/s")
     yield Figure("Hookscope beside mitmproxy", rate["empty"] / rate["mitmproxy"], "×", at_least=10)
     yield Figure("the same with the window open", rate["window"] / rate["mitmproxy"], "×", at_least=8)
-    yield Figure("the same with no window and random ids", rate["random"] / rate["mitmproxy"], "×")
+    yield Figure("the same with no window and time-ordered ids", rate["ordered"] / rate["mitmproxy"], "×")
     yield Figure("the same with no window, while it forwards", rate["forwarding"] / rate["mitmproxy"], "×")
     yield Figure("Hookscope beside adnanh/webhook", rate["empty"] / rate["webhook"], "×")
     yield Figure(

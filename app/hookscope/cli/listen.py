@@ -1,18 +1,27 @@
 """The `listen` command, which runs the receiver without a window."""
 
 import signal
+import sys
 
 import click
 import msgspec
 
-from hookscope.cli.common import open_workspace, warn
+from hookscope.cli.common import json_option, open_workspace, print_json, warn
 from hookscope.cli.listen_options import host_option, port_option
+from hookscope.cli.listen_output import json_line, print_in_background, text_line
 from hookscope.i18n import _
 from hookscope.model.reply_rule import ReplyRule
 from hookscope.receiver.messages import DEFAULT_PORT, Listening, Report, RuntimeConfig
+from hookscope.text import visible
+from hookscope.usecases.receiver.activity import ActivityFeed
 from hookscope.usecases.receiver.reply_rules import checked_rule, describe_rule
 from hookscope.usecases.receiver.run import receiver_for
+from hookscope.usecases.receiver.warnings import WarningFeed
 from hookscope.usecases.sources.manage import source_named
+
+_LINES_A_SECOND = 100
+_JSON_LINES_A_SECOND = 100_000
+_FLUSH_TIMEOUT = 1
 
 
 def _parse_rules(
@@ -42,8 +51,12 @@ def _parse_rules(
     callback=_parse_rules,
     help="Provoke retries, as in notta:status=503,first=2 or cufy:delay=12.",
 )
-def listen_command(host: str, port: int | None, rules: dict[str, ReplyRule]) -> None:
-    """Receive and log deliveries, with no window."""
+@json_option
+@click.option("--quiet", is_flag=True, help="Print only the address, and warnings.")
+def listen_command(
+    host: str, port: int | None, rules: dict[str, ReplyRule], as_json: bool, quiet: bool
+) -> None:
+    """Receive and log deliveries, with no window, and print a line for each."""
     workspace = open_workspace()
     for problem in workspace.vendors.problems.values():
         warn(problem)
@@ -53,15 +66,38 @@ def listen_command(host: str, port: int | None, rules: dict[str, ReplyRule]) -> 
                 name, checked_rule(rule), workspace.vendors.get(source_named(workspace, name).vendor)
             )
         )
-    receiver = receiver_for(workspace, _report)
+    warnings = WarningFeed()
+    activity = ActivityFeed(workspace, _JSON_LINES_A_SECOND if as_json else _LINES_A_SECOND)
+    printers = [print_in_background(map(visible, warnings), sys.stderr)]
+
+    def report(report: Report) -> None:
+        if isinstance(report, Listening):  # Scripts read the first line, so no forward's may come before it.
+            _announce(report, as_json)
+            lines = map(json_line if as_json else text_line, activity)
+            printers.append(print_in_background(lines, sys.stdout))
+        else:
+            warnings.say(report.message or _("The log can be written again."))
+
+    receiver = receiver_for(
+        workspace,
+        report,
+        observers=[warnings] if quiet else [warnings, activity],
+        on_forward=None if quiet else activity.forwarded,
+    )
     receiver.apply(RuntimeConfig(rules=rules))
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_details: receiver.stop())
-    receiver.run(host, DEFAULT_PORT if port is None else port)
+    try:
+        receiver.run(host, DEFAULT_PORT if port is None else port)
+    finally:
+        warnings.close()
+        activity.close()
+        for printer in printers:
+            printer.join(_FLUSH_TIMEOUT)
 
 
-def _report(report: Report) -> None:
-    if isinstance(report, Listening):
-        click.echo(f"listening on http://{report.address}")
-    else:
-        warn(report.message or _("The log can be written again."))
+def _announce(listening: Listening, as_json: bool) -> None:
+    url = f"http://{listening.address}"
+    click.echo(line := f"listening on {url}", err=as_json)
+    if as_json:
+        print_json([{"type": "listening", "url": url, "message": line}])

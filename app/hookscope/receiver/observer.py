@@ -35,16 +35,18 @@ class Committed(Struct, frozen=True, gc=False):
 
 
 class RefusalReason(Enum):
-    """Why a request got no row."""
+    """Why a request got 429 or 503."""
 
     UNSIGNED_FULL = auto()
     COPIES_FULL = auto()
     OVERLOADED = auto()
     LOG_FAILED = auto()
+    SECRET_UNREADABLE = auto()
+    """Unlike the others, such a request gets a row."""
 
 
 class Refusal(Struct, frozen=True):
-    """A kind of request that got 429 or 503, and no row."""
+    """A kind of request that got 429 or 503."""
 
     reason: RefusalReason
     source: str | None = None

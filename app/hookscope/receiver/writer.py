@@ -68,7 +68,7 @@ class Writer:
             batch, added = self._write(arrivals)
         except Exception as error:
             send(BatchWritten([Response(TRY_AGAIN)] * len(arrivals), ids))
-            refusals[Refusal(RefusalReason.LOG_FAILED)] = len(arrivals)
+            refusals += Counter({Refusal(RefusalReason.LOG_FAILED): len(arrivals)})
             status = self._handle_failure(error)
         else:
             for entry, new_id in zip(batch.entries, added, strict=True):
