@@ -18,7 +18,7 @@ from tests.support.files import as_raw, bring_in, only
 from tests.support.leaks import with_bodies_decoded
 from tests.support.logs import request_of, verdicts
 from tests.support.seeding import put, request_with, signed_request
-from tests.support.traffic import SECRET, notta_body, signature_headers
+from tests.support.traffic import SECRET, eventually, notta_body, signature_headers
 
 IMPORTABLE = [Format.CASE, Format.HAR, Format.CURL, Format.HTTP, Format.JSONL]
 ESCAPED = "".join(f"\\u{ord(each):04x}" for each in SECRET)
@@ -60,6 +60,15 @@ def test_a_masked_body_says_so_and_is_never_a_bad_signature(workspace, add_sourc
     assert request_of(workspace, masked).body == notta_body(token="REDACTED")
     assert has_masked_body(request_of(workspace, masked))
     assert request_of(workspace, whole).body == sent and not has_masked_body(request_of(workspace, whole))
+
+
+def test_the_first_bytes_of_what_is_not_http_are_masked(workspace, receiver):
+    receiver.raw(
+        b"POST /a?token=private-1 HTTP/1.1\r\nCookie: private-2\r\nContent-Length: 1\r\nContent-Length: 2\r\n"
+        b'X-Api-Key: private-3\r\n\r\n{"password":"private-4"}'
+    )
+    assert eventually(lambda: verdicts(workspace)) == ["not_http"]
+    assert b"private" not in with_bodies_decoded(exported(workspace))
 
 
 def test_a_sender_gains_nothing_by_claiming_a_masked_body(workspace, add_source, receiver):

@@ -35,6 +35,7 @@ def test_names_tell_credentials_from_other_values():
         "Could not reach https://@" + "\0a.example/",
         '--b\r\nContent-Disposition: form-data; name="password"\r\n\r\n@\r\n--b--',
         "<a><wsse:Password Type='t'>@</wsse:Password><b>kept</b></a>",
+        "POST /a?token=@ HTTP/1.1\r\nHost: a\r\nAuthorization: Basic @\r\nX-Api-Key:@\n",
         "It sent Bearer @ twice",
     ],
 )

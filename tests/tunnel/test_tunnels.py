@@ -158,6 +158,12 @@ def test_a_tunnel_ends_when_hookscope_is_killed(tunnels, receiver):
     assert eventually(lambda: not tunnels.alive())
 
 
+def test_a_url_is_proved_although_the_inbox_is_full(workspace, start_receiver):
+    url = start_receiver(unsigned_bytes=0).url
+    probe_public_url(workspace, url)
+    assert workspace.log.value("SELECT url FROM public_urls") == url
+
+
 def test_only_arrival_proves_a_url(workspace, receiver, handler):
     with pytest.raises(HookscopeError, match="answered 204 there, but it was not this receiver"):
         probe_public_url(workspace, handler.url)

@@ -19,7 +19,8 @@ _FORM_FIELD = re.compile(rb"(?<![^&])([^=&]{1,200}+)=([^&\r\n]++)")
 _PARAMETER = re.compile(rb"[?&#](?:amp;)?([^=?&#\s\"<>]{1,200}+)=((?:[^&#\s\"<>\\]|\\/)++)")
 _HOLDS_MORE = re.compile(rb'[%?"]')
 _USER_IN_URL = re.compile(rb"://([^/?#@\s\"<>\\]++)@")
-_NAMED_VALUES = (
+_NAMED_VALUES = (  # Header lines, the parts of a multipart form, and XML elements.
+    re.compile(rb"(?m)^([\w-]{1,200}+):[ \t]*+(?:(?i:Basic|Bearer|Digest|Token) ++)?([^\r\n]++)"),
     re.compile(rb'; name="([^"\r\n]{1,200}+)"(?:\r?\n[^\r\n]{1,200}+){0,5}\r?\n\r?\n([^\r\n]++)'),
     re.compile(rb"<(?:\w{1,40}:)?([\w.\x80-\xff-]{1,200}+)(?: [^<>]{0,200}+)?>(?!\s++<)([^<]++)(?=</)"),
 )

@@ -1,6 +1,5 @@
 """Getting a public URL for the receiver, proving that it leads here, and watching that it still does."""
 
-import secrets
 import socket
 import threading
 import time
@@ -12,6 +11,7 @@ from hookscope.http_client.urls import checked_url
 from hookscope.i18n import _
 from hookscope.model.public_url import PublicUrlPhase, PublicUrlState, TunnelTimings
 from hookscope.model.request import Request
+from hookscope.receiver.probe import expecting_probe
 from hookscope.store import subscriptions as subscription_store
 from hookscope.tunnel.agents import AGENTS, Tunnel
 from hookscope.usecases.deliveries.query import (
@@ -40,8 +40,8 @@ def checked_public_url(url: str) -> str:
 
 def probe_public_url(workspace: Workspace, url: str) -> None:
     """Sends a request to the URL, and raises unless it reaches this log. It is then deleted."""
-    nonce, after = f"hookscope-probe-{secrets.token_hex(12)}", newest_id(workspace)
-    with new_client(_PROBE_TIMEOUT) as client:
+    after = newest_id(workspace)
+    with expecting_probe(workspace.folders.data) as nonce, new_client(_PROBE_TIMEOUT) as client:
         request = Request("GET", b"/", ((b"User-Agent", b"Hookscope"),), b"")
         response = client.send(request, f"{url}/{nonce}")
     arrived = find_deliveries(workspace, Query(f"source:inbox {nonce}"), after=after)
