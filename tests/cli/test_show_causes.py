@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 from hookscope.model.clock import now_ms
-from hookscope.usecases.deliveries.query import delete_deliveries
+from hookscope.usecases.deliveries.delete import delete_deliveries
 from hookscope.usecases.sources.secrets import add_secret, retire_secret, secrets_of
 from tests.support.files import as_curl, bring_in, pretty, signed
 from tests.support.logs import verdicts

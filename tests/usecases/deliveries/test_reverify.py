@@ -3,7 +3,7 @@ import time
 from msgspec.structs import replace
 
 from hookscope.model.source import Source
-from hookscope.usecases.deliveries.query import delete_deliveries
+from hookscope.usecases.deliveries.delete import delete_deliveries
 from hookscope.usecases.deliveries.reverify import adopt_from_inbox
 from hookscope.usecases.sources.manage import add_source, change_source, remove_source
 from hookscope.usecases.sources.secrets import add_secret, remove_secret, secrets_of
