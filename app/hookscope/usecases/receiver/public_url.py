@@ -12,11 +12,11 @@ from hookscope.i18n import _
 from hookscope.model.public_url import PublicUrlPhase, PublicUrlState, TunnelTimings
 from hookscope.model.request import Request
 from hookscope.receiver.probe import expecting_probe
+from hookscope.store import deletion
 from hookscope.store import subscriptions as subscription_store
 from hookscope.tunnel.agents import AGENTS, Tunnel
 from hookscope.usecases.deliveries.query import (
     Query,
-    delete_deliveries,
     find_deliveries,
     newest_id,
     stream_deliveries,
@@ -47,7 +47,7 @@ def probe_public_url(workspace: Workspace, url: str) -> None:
     arrived = find_deliveries(workspace, Query(f"source:inbox {nonce}"), after=after)
     if arrived:
         targets = [each.target for each in stream_deliveries(workspace, arrived)]
-        delete_deliveries(workspace, arrived)
+        deletion.delete_rows(workspace.log, arrived)
         if f"/{nonce}" not in targets:
             problem = _(
                 "It reaches Hookscope under a longer path, where no source receives. Leave the path out."
