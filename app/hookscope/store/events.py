@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from hookscope.store.database import PASSING_VERDICTS, Log
 
 # A replay arrives while its attempt is under way. An edit may have given it another event id.
+# CROSS JOIN fixes the order, or SQLite reads every delivery.
 _REPLAYED = """
     SELECT copy.id FROM replies
-    JOIN deliveries AS original ON original.id = replies.delivery_id
-    JOIN deliveries AS copy INDEXED BY deliveries_by_time
+    CROSS JOIN deliveries AS original ON original.id = replies.delivery_id
+    CROSS JOIN deliveries AS copy INDEXED BY deliveries_by_time
         ON copy.received_at BETWEEN sent_at AND sent_at + 1000 * seconds + 1000
     WHERE manner != 'forwarded' AND copy.id > original.id AND copy.status = replies.status
         AND (manner = 'edited' OR copy.event_id = original.event_id)
