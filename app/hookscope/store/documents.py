@@ -1,55 +1,92 @@
-"""Finding documents. Each is known by the id of its first passing delivery."""
+"""Listing and counting the rows of the table of documents."""
 
 from array import array
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
-from hookscope.model.ordering import Bounds
-from hookscope.model.progress import Progress
-from hookscope.store.database import PASSING_VERDICTS, Log, select_ids, sql_in
-from hookscope.store.filters import Filter
-from hookscope.store.search import matching
+from hookscope.model.document import SERIOUS, STATE_NUMBERS, DocumentSort, DocumentState, problem_bits
+from hookscope.store.database import Log, select_ids
+from hookscope.store.document_scope import Scope, one_of
 
-_FEW_MATCHES = 2000
-
-_PASSING_NOT_TEST = f"+verdict IN {PASSING_VERDICTS} AND NOT test"
-_SAME_DOCUMENT = "document_id = opening.document_id AND source = opening.source"
-_BY_DOCUMENT = "deliveries INDEXED BY deliveries_by_document"
-_IS_FIRST_OF_DOCUMENT = f"""
-    +document_id IS NOT NULL AND {_PASSING_NOT_TEST}
-    AND NOT EXISTS (
-        SELECT 1 FROM {_BY_DOCUMENT} WHERE {_SAME_DOCUMENT} AND +id < opening.id AND {_PASSING_NOT_TEST})"""
-
-
-def newest_first(log: Log, wanted: Filter, bounds: Bounds, progress: Progress) -> "array[int]":
-    """Return the documents of which any delivery matches the filter, newest first."""
-    where = f"id > {bounds.after:d} AND {_IS_FIRST_OF_DOCUMENT}"
-    parameters: list[object] = []
-    if bounds.up_to is not None:
-        where += f" AND id <= {bounds.up_to:d}"
-    if wanted != Filter():
-        condition, parameters = _filter_condition(log, wanted, progress)
-        where += f" AND {condition}"
-    limit = -1 if bounds.first is None else bounds.first
-    sql = f"SELECT id FROM deliveries AS opening WHERE {where} ORDER BY id DESC LIMIT {limit:d}"
-    return select_ids(log, sql, parameters)
+_UNFINISHED = STATE_NUMBERS[DocumentState.UNFINISHED]
+_SERIOUS = problem_bits(SERIOUS)
+_ORDER = {
+    DocumentSort.NEWEST: "id",
+    DocumentSort.NAME: "coalesce(name, document_id)",
+    DocumentSort.SOURCE: "source",
+    DocumentSort.STATE: "state",
+    DocumentSort.EVENTS: "events",
+    DocumentSort.TOOK: f"iif(state = {_UNFINISHED}, {{now}} - started_at, took)",
+    DocumentSort.LAST_ARRIVAL: "last_at",
+    # Serious problems, then a failed expectation, then the state, then what a handler absorbs.
+    DocumentSort.WORST: f"((problems & {_SERIOUS}) << 24) | (({{failing}}) << 23) | (state << 16) | problems",
+}
 
 
-def _filter_condition(log: Log, wanted: Filter, progress: Progress) -> tuple[str, list[object]]:
-    """Return SQL and parameters that keep only the documents with a matching delivery.
+class Kind(NamedTuple):
+    """The documents that have the same problems, state and sequence."""
 
-    From few matches, it is quicker to go to their documents than to try every document.
-    """
-    matches = matching(log, wanted, limit=_FEW_MATCHES, progress=progress)
-    if len(matches) < _FEW_MATCHES:
-        documents = f"SELECT document_id, source FROM deliveries WHERE id IN {sql_in(matches)}"
-        return (
-            f"id IN (SELECT id FROM ({documents}) CROSS JOIN {_BY_DOCUMENT} USING (document_id, source))",
-            [],
-        )
-    any_matches = f"SELECT 1 FROM {_BY_DOCUMENT} {wanted.joins} WHERE {_SAME_DOCUMENT} AND {wanted.sql()}"
-    return f"EXISTS ({any_matches})", wanted.parameters
+    problems: int
+    state: int
+    sequence: int
+    total: int
+    example: int
 
 
-def deliveries_of(log: Log, source: str, document_id: str) -> "array[int]":
-    """Return the ids of a document's deliveries, oldest first, with rejected ones but without tests."""
-    sql = f"SELECT id FROM {_BY_DOCUMENT} WHERE document_id = ? AND source = ? AND NOT test ORDER BY id"
-    return select_ids(log, sql, [document_id, source])
+class Candidate(NamedTuple):
+    """What judging a document against an expectation needs of its row."""
+
+    key: int
+    revision: int
+    sequence: int
+    state: int
+    took: int | None
+    last_at: int
+    vendor: str | None
+
+
+def keys_in_order(
+    log: Log,
+    scope: Scope,
+    sort: DocumentSort,
+    *,
+    descending: bool,
+    now: int,
+    limit: int | None = None,
+    failing: Collection[int] = (),
+) -> "array[int]":
+    """Return the keys of the documents in the scope. `failing` are those that fail an expectation."""
+    failed = one_of(failing, "+id") if failing and sort is DocumentSort.WORST else Scope("0")
+    direction = "DESC" if descending else "ASC"
+    order = f"{_ORDER[sort].format(now=now, failing=failed.sql)} {direction}, id {direction}"
+    sql = f"SELECT id FROM documents WHERE {scope.sql} ORDER BY {order} LIMIT {limit or -1:d}"
+    return select_ids(log, sql, [*scope.parameters, *failed.parameters])
+
+
+def kinds(log: Log, scope: Scope) -> list[Kind]:
+    columns = "problems, state, sequence, count(*), max(id)"
+    sql = f"SELECT {columns} FROM documents WHERE {scope.sql} GROUP BY 1, 2, 3"
+    return [Kind(*row) for row in log.rows(sql, scope.parameters)]
+
+
+def durations(log: Log, scope: Scope) -> "array[int]":
+    """Return the milliseconds that each document with an outcome took, the shortest first."""
+    ended = ", ".join(str(STATE_NUMBERS[each]) for each in (DocumentState.ACCEPTED, DocumentState.REJECTED))
+    sql = f"SELECT took AS id FROM documents WHERE ({scope.sql}) AND state IN ({ended}) ORDER BY took"
+    return select_ids(log, sql, scope.parameters)
+
+
+def candidates(log: Log, scope: Scope, passing: Collection[int], within: int | None) -> Iterator[Candidate]:
+    """Yield the documents in the scope, but for those with a passing sequence that were quick enough."""
+    passes = one_of(passing, "sequence") & (Scope() if within is None else Scope("took <= ?", (within,)))
+    columns = "id, revision, sequence, state, took, last_at, vendor"
+    sql = f"SELECT {columns} FROM documents WHERE ({scope.sql}) AND NOT coalesce({passes.sql}, 0) ORDER BY id"
+    with log.explained():
+        yield from map(Candidate._make, log.connection.execute(sql, [*scope.parameters, *passes.parameters]))
+
+
+def identities(log: Log, keys: Collection[int]) -> list[tuple[int, str, str, str | int | None]]:
+    """Return the key, source, id and name of each of these documents, oldest first."""
+    listed = one_of(keys)
+    sql = f"SELECT id, source, document_id, name FROM documents WHERE {listed.sql} ORDER BY id"
+    return log.rows(sql, listed.parameters)

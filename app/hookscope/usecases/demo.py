@@ -3,6 +3,7 @@
 from hookscope.errors import HookscopeError
 from hookscope.model.source import Source, source_url
 from hookscope.scenarios.twists import Twist
+from hookscope.usecases.demo_run import add_sample_run
 from hookscope.usecases.scenarios.catalog import scenario_named
 from hookscope.usecases.scenarios.play import plan_scenario, play_scenario
 from hookscope.usecases.sources.manage import add_source, free_source_name
@@ -36,9 +37,13 @@ def send_first_sample(workspace: Workspace, receiver_url: str) -> Source:
 
 
 def play_demo(workspace: Workspace, receiver_url: str) -> None:
-    """Subscribes at the running sandbox as a user would, and has it deliver with every kind of mishap."""
+    """Subscribes at the running sandbox as a user would, and has it deliver with every kind of mishap.
+
+    A finished QA run goes into the log first.
+    """
     by_vendor = sandbox_sources(workspace)
     subscribed = {vendor: _subscribe(workspace, source, receiver_url) for vendor, source in by_vendor.items()}
+    add_sample_run(workspace, by_vendor["notta"])
     for vendor, scenario, picks in _DEMO:
         source = by_vendor[vendor]
         if scenario == "test":

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from hookscope.vendors.payload import Payload
-from hookscope.vendors.toml_table import Condition, Fields, TomlTable
+from hookscope.vendors.toml_table import Fields, TomlTable
 
 DocumentOutcome = Literal["open", "accepted", "rejected", "needs_person"]
 
@@ -17,17 +17,19 @@ class EventMatcher(TomlTable, frozen=True):
     where: dict[str, str | bool] = {}
 
     def fits(self, event_type: str | None, payload: Payload) -> bool:
-        return (not self.types or event_type in self.types) and all(
-            Condition(field, value).holds(payload) for field, value in self.where.items()
-        )
+        if self.types and event_type not in self.types:
+            return False
+        return all(payload.value(field) == value for field, value in self.where.items())
 
 
-class DocumentState(EventMatcher, frozen=True, kw_only=True):
+class StateRule(EventMatcher, frozen=True, kw_only=True):
     """The state that a matching event leaves its document in."""
 
     name: str
     outcome: DocumentOutcome = "open"
     advice: str = ""
+    final: bool = False
+    """No outcome need follow, so a document that stays in this state is not unfinished."""
 
 
 class ExpectedEvent(EventMatcher, frozen=True, kw_only=True):
@@ -41,7 +43,7 @@ class ExpectedEvent(EventMatcher, frozen=True, kw_only=True):
 class Promises(TomlTable, frozen=True):
     """The `[promises]` table of a profile: a document's states, and the events to expect."""
 
-    states: tuple[DocumentState, ...] = ()
+    states: tuple[StateRule, ...] = ()
     """The first that fits an event is the state that it leaves its document in."""
     expects: tuple[ExpectedEvent, ...] = ()
     once: tuple[str, ...] = ()
@@ -49,3 +51,13 @@ class Promises(TomlTable, frozen=True):
     """Seconds within which an event that is due arrives. Without it, none is ever called missing."""
     detail: Fields = ()
     """Shown beside an event's type."""
+    name: Fields = ()
+    """What people call a document, such as its number."""
+    name_label: Annotated[str, Meta(max_length=40)] = ""
+    """The word for that name, such as "Folio"."""
+    name_unique_within: Fields | None = None
+    """If given, no two documents that agree on all these fields may share a name."""
+    unfinished_after: Annotated[int, Meta(ge=1)] | None = None
+    """Seconds after its last event at which a document with no outcome counts as unfinished."""
+    outcome_events: tuple[str, ...] = ()
+    """The events that can bring an outcome. A subscription to none of them waits for none."""

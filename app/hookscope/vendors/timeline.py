@@ -1,43 +1,18 @@
 """One document's events, set against what its vendor promises. Nothing here reads the log or a clock."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from enum import StrEnum
+from itertools import groupby
 
 from msgspec import Struct
 
 from hookscope.model.delivery import Delivery
 from hookscope.model.request import Request
-from hookscope.model.verdict import Flag, Verdict
-from hookscope.vendors.expected_events import DocumentState, ExpectedEvent, Promises
-from hookscope.vendors.payload import Payload
-from hookscope.vendors.profile import Profile, Transport
-from hookscope.vendors.signing.scheme import first_header
+from hookscope.model.verdict import Verdict
+from hookscope.vendors.expected_events import Promises, StateRule
+from hookscope.vendors.timeline_events import EventReader, TimelineEvent, VendorAttempt, attempt_number
 
-
-class VendorAttempt(Struct, frozen=True):
-    """One delivery of an event, with its attempt number."""
-
-    delivery: Delivery
-    number: int
-
-
-class TimelineEvent(Struct):
-    """One event, with every delivery of it."""
-
-    attempts: list[VendorAttempt]
-    detail: str | None
-    state: DocumentState | None
-    expects: list[ExpectedEvent]
-
-    @property
-    def delivery(self) -> Delivery:
-        """The delivery that counts as the event's arrival: the first answered 2xx, or else the first."""
-        return next((each for each in self.attempts if each.delivery.answered), self.attempts[0]).delivery
-
-    @property
-    def late(self) -> bool:
-        return Flag.OUT_OF_ORDER in self.delivery.flags
+__all__ = ["Absence", "Certainty", "Timeline", "attempt_number", "build_timeline"]
 
 
 class Certainty(StrEnum):
@@ -58,6 +33,10 @@ class Absence(Struct, frozen=True):
     beside: int
     """The index in `Timeline.events` of the event that calls for it."""
     same_instant: bool
+    due_at: int | None
+    """When an awaited event becomes a missing one."""
+    stray: Delivery | None
+    """A delivery that claims to be this event, but did not verify."""
 
 
 class Timeline(Struct, frozen=True):
@@ -65,30 +44,52 @@ class Timeline(Struct, frozen=True):
 
     events: list[TimelineEvent]
     """In the vendor's order where that is known, and equal values in the order they arrived."""
+    verified: bool
+    """The events are verified ones. Unchecked events count only for a document with none of those."""
     ordered: bool
     """Every event has an order value. Otherwise nothing can be said of order."""
     absences: list[Absence]
     too_often: list[str]
     """Types that should come once, and came as several events."""
-    rejected: list[Delivery]
+    strays: list[Delivery]
     """They name the document but did not verify, so they count for nothing."""
+    name: str | None
+    unfinished: bool
+    changes_at: int | None
+    """When time alone will next change what is said here."""
 
     @property
-    def state(self) -> DocumentState | None:
-        return next((each.state for each in reversed(self.events) if each.state), None)
+    def state(self) -> StateRule | None:
+        return _latest_state(self.events)
 
-    def count(self, flag: Flag) -> int:
-        return sum(bool(each.delivery.flags & flag) for event in self.events for each in event.attempts)
+    @property
+    def instants(self) -> list[list[TimelineEvent]]:
+        """The events, with those of one instant together."""
+        if not self.ordered:
+            return [[event] for event in self.events]
+        return [list(same) for _value, same in groupby(self.events, lambda each: each.order_value)]
 
+    @property
+    def times(self) -> list[int]:
+        """Each event's time: by the vendor's clock if it dates them all, or else by first arrival."""
+        dated = [each.happened_at for each in self.events if each.happened_at is not None]
+        return dated if len(dated) == len(self.events) else [each.first_received_at for each in self.events]
 
-def attempt_number(transport: Transport, request: Request, counted: int) -> int:
-    """Returns the attempt number in the vendor's header, which counts lost tries too, or else `counted`."""
-    stated = first_header(request, transport.attempt_header) or b""
-    return int(stated) if stated.isdigit() and len(stated) < 6 else counted
+    @property
+    def contradiction(self) -> tuple[TimelineEvent, TimelineEvent] | None:
+        """The first event that accepts the document and the first that rejects it, in their order."""
+        firsts: dict[str, TimelineEvent] = {}
+        for event in self.events:
+            if event.state and event.state.outcome in ("accepted", "rejected"):
+                firsts.setdefault(event.state.outcome, event)
+        if len(firsts) < 2:
+            return None
+        earlier, later = firsts.values()
+        return earlier, later
 
 
 def build_timeline(
-    profile: Profile | None,
+    reader: EventReader,
     captured: Iterable[tuple[Delivery, Request]],
     subscribed: Collection[str] | None,
     now: int,
@@ -97,54 +98,99 @@ def build_timeline(
 
     `captured` is in arrival order. `subscribed` is None where the subscription is unknown.
     """
-    promises, transport = (profile.promises, profile.transport) if profile else (Promises(), Transport())
-    by_verdict: dict[Verdict, dict[object, TimelineEvent]] = {Verdict.VERIFIED: {}, Verdict.UNVERIFIED: {}}
-    rejected = []
-    for delivery, request in captured:
-        if delivery.verdict not in by_verdict:
-            rejected.append(delivery)
-            continue
-        by_identity, identity = by_verdict[delivery.verdict], delivery.event_id or delivery.id
-        if identity not in by_identity:
-            by_identity[identity] = _timeline_event(promises, delivery, Payload(request))
-        attempts = by_identity[identity].attempts
-        attempts.append(VendorAttempt(delivery, attempt_number(transport, request, len(attempts) + 1)))
-    if by_verdict[Verdict.VERIFIED]:
-        rejected += [
-            each.delivery for event in by_verdict[Verdict.UNVERIFIED].values() for each in event.attempts
-        ]
-    events = sorted(
-        (by_verdict[Verdict.VERIFIED] or by_verdict[Verdict.UNVERIFIED]).values(),
-        key=lambda each: each.delivery.id,
+    promises = reader.promises
+    events, strays, claimed_name = _fold(reader, captured)
+    ordered = all(each.order_value is not None for each in events)
+    events.sort(key=lambda each: ((each.order_value or 0) if ordered else 0, each.delivery.id))
+    types = [each.type for each in events]
+    absences = list(_absences(promises, events, strays, subscribed, now))
+    unfinished_at = _unfinished_at(promises, events, subscribed)
+    moments = (unfinished_at, *(each.due_at for each in absences))
+    return Timeline(
+        events,
+        verified=bool(events) and events[0].delivery.verdict is Verdict.VERIFIED,
+        ordered=ordered,
+        absences=absences,
+        too_often=[once for once in promises.once if types.count(once) > 1],
+        strays=strays,
+        name=next((each.name for each in events if each.name), None) if events else claimed_name,
+        unfinished=unfinished_at is not None and unfinished_at <= now,
+        changes_at=min((each for each in moments if each is not None and each > now), default=None),
     )
-    ordered = all(each.delivery.order_value is not None for each in events)
-    if ordered:
-        events.sort(key=lambda each: each.delivery.order_value or 0)
-    types = Counter(each.delivery.event_type for each in events)
-    absences = list(_absences(promises, events, subscribed, now))
-    return Timeline(events, ordered, absences, [once for once in promises.once if types[once] > 1], rejected)
 
 
-def _timeline_event(promises: Promises, delivery: Delivery, payload: Payload) -> TimelineEvent:
-    state = next((each for each in promises.states if each.fits(delivery.event_type, payload)), None)
-    expects = [each for each in promises.expects if each.fits(delivery.event_type, payload)]
-    return TimelineEvent([], payload.text(promises.detail), state, expects)
+def _fold(
+    reader: EventReader, captured: Iterable[tuple[Delivery, Request]]
+) -> tuple[list[TimelineEvent], list[Delivery], str | None]:
+    """Returns the events that count, the deliveries that do not, and the name that those give."""
+    verified: dict[object, TimelineEvent] = {}
+    unchecked: dict[object, TimelineEvent] = {}
+    by_verdict = {Verdict.VERIFIED: verified, Verdict.UNVERIFIED: unchecked}
+    strays, claimed_name = [], None
+    for delivery, request in captured:
+        if (by_identity := by_verdict.get(delivery.verdict)) is None:
+            strays.append(delivery)
+            claimed_name = claimed_name or reader.read(delivery, request).name
+            continue
+        identity = delivery.event_id or delivery.id
+        if (event := by_identity.get(identity)) is None:
+            event = by_identity[identity] = reader.read(delivery, request)
+        elif delivery.answered and not event.delivery.answered:
+            event.delivery = delivery
+        number = attempt_number(reader.transport, request, len(event.attempts) + 1)
+        event.attempts.append(VendorAttempt(delivery, number))
+    if verified:
+        strays += [each.delivery for event in unchecked.values() for each in event.attempts]
+    return list((verified or unchecked).values()), strays, claimed_name
+
+
+def _latest_state(events: list[TimelineEvent]) -> StateRule | None:
+    return next((each.state for each in reversed(events) if each.state), None)
+
+
+def _unfinished_at(
+    promises: Promises, events: list[TimelineEvent], subscribed: Collection[str] | None
+) -> int | None:
+    """Returns when the document counts as unfinished, or None if it waits for no outcome."""
+    state = _latest_state(events)
+    if (
+        not events
+        or promises.unfinished_after is None
+        or (state and (state.final or state.outcome != "open"))
+    ):
+        return None
+    if (
+        subscribed is not None
+        and promises.outcome_events
+        and set(promises.outcome_events).isdisjoint(subscribed)
+    ):
+        return None
+    last_news = max(
+        min(each.happened_at or each.first_received_at, each.first_received_at) for each in events
+    )
+    return last_news + promises.unfinished_after * 1000
 
 
 def _absences(
-    promises: Promises, events: list[TimelineEvent], subscribed: Collection[str] | None, now: int
+    promises: Promises,
+    events: list[TimelineEvent],
+    strays: list[Delivery],
+    subscribed: Collection[str] | None,
+    now: int,
 ) -> Iterator[Absence]:
-    seen: set[object] = {each.delivery.event_type for each in events}
-    seen |= {(each.delivery.event_type, each.delivery.order_value) for each in events}
+    seen: set[object] = {each.type for each in events}
+    seen |= {(each.type, each.order_value) for each in events}
     for place, event in enumerate(events):
         for expected in event.expects:
-            wanted = (expected.event, event.delivery.order_value) if expected.same_instant else expected.event
+            wanted = (expected.event, event.order_value) if expected.same_instant else expected.event
             if wanted in seen or (subscribed is not None and expected.event not in subscribed):
                 continue
             seen.add(wanted)
-            if subscribed is None or promises.usual_delay is None:
-                certainty = Certainty.NOT_SEEN
-            else:
-                overdue = now - event.attempts[0].delivery.received_at > promises.usual_delay * 1000
-                certainty = Certainty.MISSING if overdue else Certainty.AWAITED
-            yield Absence(expected.event, certainty, place, expected.same_instant)
+            certainty, due_at = Certainty.NOT_SEEN, None
+            if subscribed is not None and promises.usual_delay is not None:
+                due_at = event.first_received_at + promises.usual_delay * 1000
+                certainty = Certainty.MISSING if due_at <= now else Certainty.AWAITED
+            claims = (
+                each for each in strays if wanted in (each.event_type, (each.event_type, each.order_value))
+            )
+            yield Absence(expected.event, certainty, place, expected.same_instant, due_at, next(claims, None))

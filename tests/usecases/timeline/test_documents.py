@@ -2,16 +2,19 @@ import pytest
 
 from hookscope.model.reply_rule import ReplyRule
 from hookscope.receiver.messages import RuntimeConfig
-from hookscope.store import documents
-from hookscope.usecases.timeline.documents import find_documents, read_documents
+from hookscope.usecases.timeline.documents import read_documents
+from hookscope.usecases.timeline.wording import findings, state_span
 from hookscope.vendors.timeline import build_timeline
+from hookscope.vendors.timeline_events import EventReader
+from tests.support.documents import ago, codes, listed
 from tests.support.logs import logged, request_of
 from tests.support.traffic import apifact_body, cufy_body, notta_body
 
 OPEN = {"terminal": False, "categoria": "en_proceso"}
-DONE = {"terminal": True, "categoria": "aceptado", "at": "2026-08-25T16:12:14Z"}
-EMITTED = notta_body("e", "dte.emitted", **OPEN)
-BETWEEN = notta_body("b", "dte.status_changed", at="2026-08-25T16:11:40Z", **OPEN)
+DONE = {"terminal": True, "categoria": "aceptado", "at": ago(20)}
+START = ago(60)
+EMITTED = notta_body("e", "dte.emitted", at=START, **OPEN)
+BETWEEN = notta_body("b", "dte.status_changed", at=ago(54), **OPEN)
 CHANGED, ACCEPTED = notta_body("c", "dte.status_changed", **DONE), notta_body("a", "dte.accepted", **DONE)
 
 
@@ -21,13 +24,9 @@ def after(workspace, add_source, receiver):
         add_source(vendor)
         for body in bodies:
             receiver.deliver(body, vendor)
-        return list(read_documents(workspace, find_documents(workspace, "")))
+        return listed(workspace)
 
     return deliver
-
-
-def codes(document):
-    return [finding.code for finding in document.findings]
 
 
 @pytest.mark.parametrize(
@@ -38,9 +37,14 @@ def codes(document):
         ([EMITTED, BETWEEN], "In progress", []),
         ([CHANGED, ACCEPTED, BETWEEN, EMITTED, ACCEPTED], "Accepted", ["out_of_order", "repeat"]),
         ([EMITTED, BETWEEN, ACCEPTED], "Accepted", ["not_seen"]),
-        ([EMITTED, notta_body("e2", **OPEN)], "In progress", ["too_often"]),
+        ([notta_body("e", at=ago(3 * 86400), **OPEN)], "Unfinished", ["unfinished"]),
+        ([notta_body("e", at=ago(3 * 86400), terminal=False, categoria="archivistico")], "Archived", []),
+        ([EMITTED, notta_body("e2", at=START, **OPEN)], "In progress", ["too_often"]),
         (
-            [EMITTED, notta_body("s", "dte.status_changed", terminal=False, categoria="requiere_accion")],
+            [
+                EMITTED,
+                notta_body("s", "dte.status_changed", at=START, terminal=False, categoria="requiere_accion"),
+            ],
             "Needs a person",
             [],
         ),
@@ -48,7 +52,7 @@ def codes(document):
 )
 def test_notta_state_and_problems(after, bodies, state, problems):
     [document] = after(*bodies)
-    assert (document.state_name, codes(document)) == (state, problems)
+    assert (state_span(document).text, codes(document)) == (state, problems)
 
 
 def test_a_test_delivery_is_no_document(after):
@@ -71,12 +75,22 @@ def test_without_order_values_nothing_is_called_in_order(after):
     assert codes(after(cufy_body("a", None), vendor="cufy")[0]) == ["unordered"]
 
 
-def test_a_forgery_changes_no_state_and_opens_no_document(workspace, after, receiver):
+def test_a_forgery_changes_no_state_and_its_own_document_is_marked(workspace, after, receiver):
     after(EMITTED)
     receiver.deliver(ACCEPTED, secret="guess")
     receiver.deliver(notta_body(document="other"), secret="guess")
-    [document] = read_documents(workspace, find_documents(workspace, ""))
-    assert (document.state_name, codes(document)) == ("In progress", ["stray"])
+    assert [(each.id, state_span(each).text, codes(each)) for each in listed(workspace)] == [
+        ("other", "Unverified", ["unverified"]),
+        ("doc-1", "In progress", ["stray"]),
+    ]
+
+
+def test_accepted_and_then_rejected_is_in_doubt(after):
+    undone = {"terminal": True, "categoria": "rechazado", "at": ago(5)}
+    later = [notta_body(kind, f"dte.{kind}", **undone) for kind in ("rejected", "status_changed")]
+    [document] = after(EMITTED, CHANGED, ACCEPTED, *later)
+    assert (document.state, document.outcome) == ("in_doubt", "rejected")
+    assert [each.text for each in findings(document).values()] == ["Accepted, then rejected"]
 
 
 @pytest.mark.parametrize(
@@ -94,7 +108,7 @@ def test_missing_needs_a_subscription_and_the_usual_delay(
     after(CHANGED, ACCEPTED)
     captured = [(each, request_of(workspace, each.id)) for each in logged(workspace)]
     now = captured[0][0].received_at + seconds_later * 1000
-    absences = build_timeline(workspace.vendors.get("notta"), captured, subscribed, now).absences
+    absences = build_timeline(EventReader(workspace.vendors.get("notta")), captured, subscribed, now).absences
     assert [each.certainty for each in absences] == expected
 
 
@@ -112,14 +126,6 @@ def test_retries_stack_on_their_event_with_the_vendors_numbers(workspace, add_so
         [2, 3, 4],
         3,
     )
-
-
-@pytest.mark.parametrize("few", [1, 2000])
-def test_a_document_is_listed_if_any_delivery_matches(workspace, after, monkeypatch, few):
-    monkeypatch.setattr(documents, "_FEW_MATCHES", few)
-    after(EMITTED, notta_body("x", document="other"), ACCEPTED)
-    assert list(find_documents(workspace, "")) == [2, 1]
-    assert list(find_documents(workspace, "type:dte.accepted aceptado")) == [1]
 
 
 def test_the_command(cli, after):

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from hookscope.gui.timeline.drawing import TimelineDrawing
 from hookscope.i18n import _
+from hookscope.usecases.timeline.cards import heading
 from hookscope.usecases.timeline.documents import Document
 
 _STEPS = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
@@ -27,16 +28,14 @@ class Canvas(QWidget):
     def show_document(self, document: Document) -> None:
         if self.drawing is None or self.drawing.document != document:
             self.drawing = TimelineDrawing(document, self.font())
-            self.drawing.fit(self.width())
-            self.setMinimumSize(self.drawing.minimum_width, self.drawing.size.height())
-            self.setAccessibleDescription(
-                ", ".join([document.state_name, *(each.brief for each in document.findings)])
-            )
+            self.drawing.layout.fit(self.width())
+            self.setMinimumSize(self.drawing.layout.minimum_width, self.drawing.size.height())
+            self.setAccessibleDescription(", ".join(span.text for line in heading(document) for span in line))
             self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.drawing:
-            self.drawing.fit(self.width())
+            self.drawing.layout.fit(self.width())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.drawing:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from hookscope.gui.navigation import show_timeline
 from hookscope.gui.timeline.pane import TimelinePane
+from hookscope.gui.timeline.sidebar_counts import SidebarCounts
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
 
@@ -16,7 +17,7 @@ def install(window: MainWindow) -> None:
         else:
             window.session.show_status(_("This delivery names no document."))
 
-    window.add_pane(_("Timeline"), lambda: TimelinePane(window))
+    SidebarCounts(window, window.add_pane(_("Timeline"), lambda: TimelinePane(window)))
     window.deliveries.add_action(
         _("Show its timeline"), show_document, "Ctrl+I", "late", lambda count: count == 1
     )

@@ -1,74 +1,107 @@
-"""Documents, each with its timeline, its latest state and its problems."""
+"""Documents, each with its timeline, its state and its problems."""
 
-from array import array
-from collections.abc import Iterator, Sequence
+import hashlib
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache, lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hookscope.i18n import N_, _, ngettext
 from hookscope.model.clock import now_ms
-from hookscope.model.ordering import Bounds
+from hookscope.model.document import DocumentState, Problem
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.verdict import REPEAT, Flag
-from hookscope.store import deliveries, documents, filters
+from hookscope.store import document_deliveries, document_index
 from hookscope.store import subscriptions as subscription_store
-from hookscope.text import visible
+from hookscope.store.document_deliveries import DocumentRef
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.expected_events import DocumentOutcome
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.timeline import Certainty, Timeline, build_timeline
+from hookscope.vendors.timeline_events import EventReader
 
-MAX_DELIVERIES = 300
-
-ABSENCE_NAMES = {
-    Certainty.MISSING: N_("Missing"),
-    Certainty.AWAITED: N_("Still to come"),
-    Certainty.NOT_SEEN: N_("Not seen"),
+_DOCUMENTS_AT_ONCE = 100
+_ABSENT = {
+    Certainty.MISSING: Problem.MISSING,
+    Certainty.AWAITED: Problem.AWAITED,
+    Certainty.NOT_SEEN: Problem.NOT_SEEN,
 }
+_CONFLICT, _LATE, _REPEAT = Flag.CONFLICT.value, Flag.OUT_OF_ORDER.value, REPEAT.value
 
 
-class Finding(Struct, frozen=True):
-    code: str
+class Unmet(Struct, frozen=True):
+    """An expectation that a document fails: in a few words, and in a sentence that names it."""
+
     brief: str
+    sentence: str
 
 
 class Document(Struct, frozen=True):
+    """All that one source has received about one invoice, order or other thing."""
+
     key: int
+    """The id of its first delivery that counts."""
     source: str
     id: str
+    vendor: str | None
     profile: Profile | None
     timeline: Timeline
     total: int
-    """How many deliveries it has. The timeline holds the newest `MAX_DELIVERIES`."""
+    """How many deliveries it has. The timeline holds a limited number of them."""
+    partial: bool
+    """It has too many events for the timeline to hold them all."""
+    first_at: int
+    last_at: int
+    problems: dict[Problem, int]
+    """How often it has each of its problems."""
+    name_label: str = ""
+    """The word for its name, such as "Folio", where the profile names it."""
+    unmet: tuple[Unmet, ...] = ()
+
+    @property
+    def name(self) -> str:
+        """What people call it: its name if it has one, or else its id."""
+        return self.timeline.name or self.id
 
     @property
     def outcome(self) -> DocumentOutcome:
+        """The outcome of its latest state, by the vendor's order and not by arrival."""
         state = self.timeline.state
         return state.outcome if state else "open"
 
     @property
-    def state_name(self) -> str:
-        """The name of the latest state, by the vendor's order and not by arrival."""
-        state, events = self.timeline.state, self.timeline.events
-        return visible(
-            _(state.name) if state else "".join(each.delivery.event_type or "" for each in events[-1:])
-        )
+    def state(self) -> DocumentState:
+        if not self.timeline.events:
+            return DocumentState.UNVERIFIED
+        if Problem.CONTRADICTORY in self.problems:
+            return DocumentState.IN_DOUBT
+        return DocumentState.UNFINISHED if self.timeline.unfinished else DocumentState(self.outcome)
 
     @property
-    def findings(self) -> list[Finding]:
-        """The document's problems, the worst first. Empty when every event came once and in order."""
-        return list(_findings(self.timeline))
+    def took(self) -> int | None:
+        """Milliseconds from its first event to its last."""
+        times = self.timeline.times
+        return max(times) - min(times) if times else None
 
+    def elapsed(self, now: int) -> int | None:
+        """Returns `took`, or for an unfinished document the time since its first event."""
+        return now - min(self.timeline.times) if self.state is DocumentState.UNFINISHED else self.took
 
-def find_documents(
-    workspace: Workspace, text: str, progress: Progress = no_progress, bounds: Bounds | None = None
-) -> "array[int]":
-    """Returns the keys of the documents with a delivery that matches the filter, newest first."""
-    with workspace.log.cancellable(progress):
-        return documents.newest_first(
-            workspace.log, filters.parse(text, now_ms()), bounds or Bounds(), progress
-        )
+    @property
+    def steps(self) -> tuple[tuple[str, ...], ...]:
+        """Its event types, instant by instant. Those of one instant are in alphabetical order."""
+        return tuple(tuple(sorted([each.type or "" for each in same])) for same in self.timeline.instants)
+
+    @property
+    def sequence(self) -> int:
+        """A number that documents share if they went the same way."""
+        return 0 if self.partial else _hashed(self.steps, self.timeline.verified)
+
+    @property
+    def claim(self) -> str | None:
+        """What no other document may have. Only a verified event can claim it."""
+        events = self.timeline.events if self.timeline.verified else ()
+        return next((each.claim for each in events if each.claim), None)
 
 
 def read_documents(
@@ -76,42 +109,82 @@ def read_documents(
 ) -> Iterator[Document]:
     """Yields each document with its timeline. The id of any delivery about a document serves as its key."""
     log = workspace.log
-    subscribed: dict[str, frozenset[str] | None] = {}
-    for opening in deliveries.stream(log, keys):
-        progress(0, 0)
-        if opening.document_id is None:
-            continue
-        if opening.source not in subscribed:
-            subscribed[opening.source] = subscription_store.subscribed_events(log, opening.source)
-        profile = workspace.vendors.get(opening.vendor)
-        ids = documents.deliveries_of(log, opening.source, opening.document_id)
-        captured = (
-            (each, arrival.request) for each, arrival in deliveries.with_arrivals(log, ids[-MAX_DELIVERIES:])
-        )
-        timeline = build_timeline(profile, captured, subscribed[opening.source], now_ms())
-        if len(ids) > MAX_DELIVERIES:  # What seems absent may be among those left out.
-            timeline = replace(timeline, absences=[])
-        yield Document(opening.id, opening.source, opening.document_id, profile, timeline, len(ids))
+    for document in DocumentReader(workspace).by_keys(keys, progress):
+        claim = document.claim
+        if claim and document_index.has_rival(log, DocumentRef(document.id, document.source), claim):
+            document.problems[Problem.NAME_REUSED] = 1
+        yield document
 
 
-def _findings(timeline: Timeline) -> Iterator[Finding]:
-    absent = {
-        certainty: sum(each.certainty is certainty for each in timeline.absences) for certainty in Certainty
-    }
-    unanswered = sum(not each.delivery.answered for each in timeline.events)
-    late, repeats = sum(each.late for each in timeline.events), timeline.count(REPEAT)
-    conflicts, rejected = timeline.count(Flag.CONFLICT), len(timeline.rejected)
-    for code, count, brief in (
-        ("missing", absent[Certainty.MISSING], _("{count} missing")),
-        ("conflict", conflicts, ngettext("{count} conflict", "{count} conflicts", conflicts)),
-        ("too_often", len(timeline.too_often), _("{types} more than once")),
-        ("out_of_order", late, _("{count} out of order")),
-        ("repeat", repeats, ngettext("{count} repeat", "{count} repeats", repeats)),
-        ("unanswered", unanswered, _("{count} without a 2xx")),
-        ("stray", rejected, _("{count} not verified")),
-        ("not_seen", absent[Certainty.NOT_SEEN], _("{count} not seen")),
-        ("awaited", absent[Certainty.AWAITED], _("{count} still to come")),
-        ("unordered", not timeline.ordered, _("Order cannot be checked")),
-    ):
-        if count:
-            yield Finding(code, brief.format(count=count, types=visible(", ".join(timeline.too_often))))
+class DocumentReader:
+    """Derives documents from their own deliveries, by the settings and the time at which it was made.
+
+    It does not compare one document with another. `keep` names the fields whose values events keep.
+    """
+
+    def __init__(self, workspace: Workspace, keep: Collection[str] = ()) -> None:
+        log, vendors = workspace.log, workspace.vendors
+        self._log, self._vendors, self._now = log, vendors, now_ms()
+        self._name_fields = document_index.name_fields(log)
+        self._subscribed = cache(lambda source: subscription_store.subscribed_events(log, source))
+        self._reader = cache(lambda vendor, name_field: EventReader(vendors.get(vendor), name_field, keep))
+
+    def by_keys(self, keys: Sequence[int], progress: Progress = no_progress) -> Iterator[Document]:
+        for start in range(0, len(keys), _DOCUMENTS_AT_ONCE):
+            progress(start, len(keys))
+            chunk = keys[start : start + _DOCUMENTS_AT_ONCE]
+            refs = document_deliveries.refs_of(self._log, chunk)
+            yield from self.by_refs([refs[key] for key in chunk if key in refs])
+
+    def by_refs(self, refs: Sequence[DocumentRef]) -> Iterator[Document]:
+        """Yields those of these documents that have a delivery."""
+        for ref, selection, deliveries, captured in document_deliveries.read(self._log, refs):
+            opening = min(deliveries, key=document_deliveries.precedence)
+            name_field = self._name_fields.get(ref.source)
+            reader = self._reader(opening.vendor, name_field)
+            timeline = build_timeline(reader, captured, self._subscribed(ref.source), self._now)
+            if selection.partial:  # What seems absent may be among those left out.
+                timeline = replace(timeline, absences=[])
+            yield Document(
+                opening.id,
+                ref.source,
+                ref.document_id,
+                opening.vendor,
+                self._vendors.get(opening.vendor),
+                timeline,
+                selection.total,
+                selection.partial,
+                selection.first_at,
+                selection.last_at,
+                _count_problems(timeline),
+                "" if name_field else reader.promises.name_label,
+            )
+
+
+def _count_problems(timeline: Timeline) -> dict[Problem, int]:
+    if not timeline.events:
+        return {Problem.UNVERIFIED: len(timeline.strays)}
+    found = [_ABSENT[each.certainty] for each in timeline.absences]
+    found += [Problem.STRAY] * len(timeline.strays) + [Problem.TOO_OFTEN] * len(timeline.too_often)
+    for event in timeline.events:
+        if not event.delivery.answered:
+            found.append(Problem.UNANSWERED)
+        if event.delivery.flag_bits & _LATE:
+            found.append(Problem.OUT_OF_ORDER)
+        for attempt in event.attempts:
+            if attempt.delivery.flag_bits & _REPEAT:
+                found.append(Problem.REPEAT)
+            if attempt.delivery.flag_bits & _CONFLICT:
+                found.append(Problem.CONFLICT)
+    if timeline.contradiction:
+        found.append(Problem.CONTRADICTORY)
+    if timeline.unfinished:
+        found.append(Problem.UNFINISHED)
+    if not timeline.ordered:
+        found.append(Problem.UNORDERED)
+    return {problem: found.count(problem) for problem in set(found)}
+
+
+@lru_cache(maxsize=256)
+def _hashed(steps: tuple[tuple[str, ...], ...], verified: bool) -> int:
+    return int.from_bytes(hashlib.sha256(ascii((steps, verified)).encode()).digest()[:6])

@@ -1,0 +1,67 @@
+"""The `expect` command, which checks documents against a file of expectations."""
+
+from pathlib import Path
+
+import click
+import msgspec
+
+from hookscope.cli.common import TakesFilter, filter_argument, json_option, open_workspace, print_json, say
+from hookscope.cli.timeline import note_long_wait
+from hookscope.errors import HookscopeError
+from hookscope.i18n import _, ngettext
+from hookscope.text import visible
+from hookscope.usecases.expectations.check import ExpectationResult, check_expectations, failures
+from hookscope.usecases.expectations.definition import read_expectations
+from hookscope.usecases.expectations.junit import expectations_junit
+from hookscope.usecases.files import save_file
+from hookscope.usecases.workspace import Workspace
+
+
+@click.command("expect", cls=TakesFilter)
+@click.argument("file", type=click.Path(path_type=Path))
+@filter_argument
+@json_option
+@click.option(
+    "--junit", type=click.Path(dir_okay=False, allow_dash=True), help="Write JUnit XML; - for stdout."
+)
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0),
+    default=0.0,
+    metavar="S",
+    help="Wait this many seconds for documents that are still under way.",
+)
+def expect_command(
+    file: Path, terms: tuple[str, ...], as_json: bool, junit: str | None, timeout: float
+) -> None:
+    """Check documents against the expectations in a TOML file. Exits with 1 if one fails or none matches."""
+    if as_json and junit == "-":
+        raise click.UsageError("--json and --junit cannot both write to stdout.")
+    workspace = open_workspace()
+    results = check_expectations(
+        workspace, read_expectations(file), " ".join(terms), timeout, note_long_wait()
+    )
+    if junit == "-":
+        click.echo(expectations_junit(workspace, results), nl=False)
+    elif junit:
+        save_file(Path(junit), [expectations_junit(workspace, results)])
+    for result in results:
+        if as_json:
+            print_json(map(msgspec.to_builtins, failures(workspace, result)))
+        elif junit != "-":
+            say(_report(workspace, result))
+    if unmet := sum(not result.passed for result in results):
+        problem = ngettext(
+            "{count} of {total} expectations was not met.",
+            "{count} of {total} expectations were not met.",
+            unmet,
+        )
+        raise HookscopeError(problem.format(count=unmet, total=len(results)))
+
+
+def _report(workspace: Workspace, result: ExpectationResult) -> str:
+    lines = [f"{_('Pass') if result.passed else _('Fail')}  {result.expectation.name}: {result.summary}"]
+    for failure in failures(workspace, result):
+        about = [failure.source, failure.name, failure.document_id]
+        lines.append("  " + "  ".join(filter(None, [*about, failure.message])))
+    return "\n".join(map(visible, lines))

@@ -1,0 +1,64 @@
+"""Keeps the board and the sidebar's counts current, with all reading done off the window's thread."""
+
+import time
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import QObject, QTimer
+
+from hookscope.gui.jobs import Failed, LatestJob
+from hookscope.gui.session import Session
+from hookscope.model.progress import Progress
+
+T = TypeVar("T")
+
+_CLOCK_MS = 5000
+
+
+class Feed(QObject, Generic[T]):
+    """Runs the work that `plan` returns whenever the log changes, and now and then as time passes.
+
+    After each run it rests `rest` times as long as that took, which leaves the receiver room.
+    """
+
+    def __init__(
+        self,
+        parent: QObject,
+        session: Session,
+        plan: Callable[[], Callable[[Progress], T]],
+        then: Callable[[T], object],
+        failed: Failed,
+        rest: int,
+    ) -> None:
+        super().__init__(parent)
+        self.paused = False
+        self._plan, self._then, self._failed, self._rest = plan, then, failed, rest
+        self._job, self._wanted = LatestJob(session.jobs, self), False
+        self._resting = QTimer(self, singleShot=True)
+        self._resting.timeout.connect(self._run_if_wanted)
+        clock = QTimer(self, interval=_CLOCK_MS)  # A document becomes unfinished with no delivery at all.
+        clock.timeout.connect(self.refresh)
+        clock.start()
+        session.changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        """Runs again once the present run, and the rest after it, are over."""
+        self._wanted = True
+        self._run_if_wanted()
+
+    def restart(self) -> None:
+        """Drops the present run, and runs again at once."""
+        self._job.cancel()
+        self._resting.stop()
+        self.refresh()
+
+    def _run_if_wanted(self) -> None:
+        if self.paused or not self._wanted or self._job.busy or self._resting.isActive():
+            return
+        self._wanted, started = False, time.monotonic()
+
+        def show(result: T) -> None:
+            self._resting.start(int((time.monotonic() - started) * 1000 * self._rest))
+            self._then(result)
+
+        self._job.run(self._plan(), show, failed=self._failed)

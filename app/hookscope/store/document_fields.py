@@ -1,0 +1,62 @@
+"""The filter fields that ask about a delivery's document: its state, problems, name and sequence."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from hookscope.i18n import N_
+from hookscope.model.document import SERIOUS, STATE_NUMBERS, DocumentState, Problem, problem_bits
+from hookscope.store.filter_field import Condition, FilterField, FilterValue
+
+_PROBLEM_SQL = {
+    **{problem.value: f"problems & {problem_bits([problem])}" for problem in Problem},
+    "serious": f"problems & {problem_bits(SERIOUS)}",
+    "any": "problems > 0",
+    "none": "problems = 0",
+}
+_STATE_SQL = {state.value: f"state = {STATE_NUMBERS[state]}" for state in DocumentState}
+
+
+def _coded(sql: dict[str, str], value: FilterValue) -> Condition:
+    if value.code not in sql:
+        raise value.refused(", ".join(sql))
+    return Condition(sql[value.code])
+
+
+def _name(value: FilterValue) -> Condition:
+    pattern = re.sub(r"[%_\\]", r"\\\g<0>", value.text)
+    return Condition(
+        r"name LIKE ? ESCAPE '\'", [pattern.replace("*", "%") if value.has_wildcard else pattern]
+    )
+
+
+def _sequence(value: FilterValue) -> Condition:
+    if not re.fullmatch(r"[0-9a-f]{12}", value.code):
+        raise value.refused("3fa85f64b2c1")
+    return Condition("sequence = ?", [int(value.code, 16)])
+
+
+OF_DOCUMENT: dict[str, Callable[[FilterValue], Condition]] = {
+    "state": partial(_coded, _STATE_SQL),
+    "problem": partial(_coded, _PROBLEM_SQL),
+    "name": _name,
+    "sequence": _sequence,
+}
+"""For each field, the test of one row of `documents`."""
+
+
+def _field(key: str, description: str, *choices: str) -> FilterField:
+    def condition(value: FilterValue) -> Condition:
+        own = OF_DOCUMENT[key](value)
+        sql = f"(document_id, source) IN (SELECT document_id, source FROM documents WHERE {own.sql})"
+        return Condition(sql, own.parameters)
+
+    return FilterField(key, description, condition, lambda log: choices, volatile=True)
+
+
+DOCUMENT_FIELDS = (
+    _field("state", N_("The document's state"), *_STATE_SQL),
+    _field("problem", N_("A problem of the document"), *_PROBLEM_SQL),
+    _field("name", N_("The document's name, such as its folio")),
+    _field("sequence", N_("The document's sequence of events")),
+)

@@ -1,0 +1,1 @@
+"""Expectations: what should have happened to each document, and whether it did."""
