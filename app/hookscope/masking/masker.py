@@ -102,6 +102,8 @@ class Masker:
             self._spellings |= {plain, in_json, in_json.replace(b"/", b"\\/"), *in_urls}
 
     def _repeats(self, data: bytes) -> bytes:
+        if not self._spellings:
+            return data
         for each in sorted((each for each in self._spellings if each in data), key=len, reverse=True):
             if len(each) >= WHOLE_WORD_BELOW:
                 data = data.replace(each, self._mask)

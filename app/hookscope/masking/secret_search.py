@@ -49,7 +49,9 @@ class SecretSearch:
 
     def replace(self, data: bytes, mask: bytes) -> bytes:
         """Returns the bytes with `mask` in the place of each secret."""
-        edges = [0, *(edge for span in self.spans(data) for edge in span), len(data)]
+        if not (spans := self.spans(data)):
+            return data
+        edges = [0, *(edge for span in spans for edge in span), len(data)]
         return mask.join(data[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
     @cached_property
