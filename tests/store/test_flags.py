@@ -9,7 +9,7 @@ from hookscope.model.request import Arrival, Request
 from hookscope.model.response import Response
 from hookscope.model.verdict import Verdict
 from hookscope.store import counts as count_store
-from hookscope.store import deliveries, flags
+from hookscope.store import deletion, deliveries, flags
 from tests.support.logs import logged, request_of
 
 VERDICTS = [Verdict.VERIFIED] * 4 + [Verdict.UNVERIFIED] * 2 + [Verdict.BAD_SIGNATURE, Verdict.STALE]
@@ -78,7 +78,7 @@ def test_flags_match_the_model_through_arrivals_deletions_and_new_verdicts(works
                 tests[len(tests) + 1] = verification.envelope.test
             deliveries.append_all(db.conn, rows)
         check(workspace, tests)
-        deliveries.delete(log, [row.id for row in chance.sample(logged(workspace), 5)])
+        deletion.delete_rows(log, [row.id for row in chance.sample(logged(workspace), 5)])
         check(workspace, tests)
         revised = {row.id: random_verification(chance) for row in chance.sample(logged(workspace), 5)}
         deliveries.update_verifications(log, "s", revised)
@@ -92,7 +92,7 @@ def test_the_id_of_a_deleted_delivery_is_not_given_out_again(workspace):
     row = deliveries.new_row("s", arrival, random_verification(random.Random(0)), 204, True, False)
     with workspace.log.writing() as db:
         deliveries.append_all(db.conn, [row, row])
-    deliveries.delete(workspace.log, [2])
+    deletion.delete_rows(workspace.log, [2])
     with workspace.log.writing() as db:
         deliveries.append_all(db.conn, [row])
     assert [each.id for each in logged(workspace)] == [1, 3]

@@ -12,6 +12,7 @@ from hookscope.receiver.messages import Listening, Report, Stopped, StopReason
 from hookscope.receiver.observer import Observer
 from hookscope.receiver.process import Parent
 from hookscope.receiver.service import CannotListen, Receiver
+from hookscope.usecases.backup import check_long_log
 from hookscope.usecases.deliveries.reverify import reverify_at_start
 from hookscope.usecases.forwarding.worker import run_forwarder
 from hookscope.usecases.indexing import run_indexer
@@ -60,6 +61,11 @@ def _background_work(
         with suppress(Cancelled, HookscopeError):  # The next start takes up what is left.
             reverify_at_start(workspace, cancel_if_stopped)
 
+    def check_log() -> None:
+        with suppress(Cancelled, HookscopeError):  # Damage is marked, and the writer reports it.
+            check_long_log(workspace, cancel_if_stopped)
+
+    threading.Thread(target=check_log, name="check", daemon=True).start()
     threading.Thread(target=reverify, name="reverify", daemon=True).start()
     try:
         with run_forwarder(workspace), run_indexer(workspace):
