@@ -16,7 +16,9 @@ from hookscope.cli.common import (
 from hookscope.i18n import _
 from hookscope.model.delivery import Delivery
 from hookscope.text import local_time, shortened
-from hookscope.usecases.deliveries.query import Query, find_deliveries, stream_deliveries
+from hookscope.usecases.deliveries.query import stream_deliveries
+from hookscope.usecases.deliveries.saved_filters import saved_filter
+from hookscope.usecases.deliveries.suggestions import find_or_suggest
 from hookscope.usecases.workspace import Workspace
 
 _TABLE_ROWS = 200
@@ -26,11 +28,13 @@ _HEADINGS = ["ID", "RECEIVED", "SOURCE", "EVENT", "DOCUMENT", "STATUS", "VERDICT
 @click.command("log", cls=TakesFilter)
 @filter_argument
 @click.option("--last", type=click.IntRange(1, 10**9), metavar="N", help="Only the newest N matches.")
+@click.option("--saved", metavar="NAME", help="Apply a saved filter too.")
 @json_option
-def log_command(terms: tuple[str, ...], last: int | None, as_json: bool) -> None:
+def log_command(terms: tuple[str, ...], last: int | None, saved: str | None, as_json: bool) -> None:
     """List deliveries, oldest first: the newest 200 as a table, or every match with --json."""
-    workspace, query = open_workspace(), Query(" ".join(terms))
-    ids = find_deliveries(workspace, query, last=last if last or as_json else _TABLE_ROWS + 1)
+    workspace = open_workspace()
+    text = " ".join([saved_filter(workspace, saved).filter, *terms] if saved is not None else terms)
+    ids = find_or_suggest(workspace, text, warn, last=last if last or as_json else _TABLE_ROWS + 1)
     if not (last or as_json) and len(ids) > _TABLE_ROWS:
         del ids[0]
         warn(_("These are the newest {count}. Use --last or --json for more.").format(count=_TABLE_ROWS))

@@ -61,6 +61,11 @@ class LiveModel(PagedModel[T]):
         return self.complete and self._unedited and not self._rows_arrived
 
     @property
+    def newest_seen(self) -> int:
+        """Returns the id of the log's newest delivery when `ids` was last brought up to date."""
+        return self._seen.newest_id
+
+    @property
     def _unedited(self) -> bool:
         text = self.query.text
         return self._seen.edits_for(text) == self.session.overview.counters.edits_for(text)
@@ -75,7 +80,7 @@ class LiveModel(PagedModel[T]):
 
     def only_grows(self) -> bool:
         """Says whether a new delivery can only add a row at one end, and change no other."""
-        return self.query.sort is Sort.ID
+        return self.query.sort is Sort.ID and not self.query.volatile
 
     def row_of(self, delivery_id: int) -> int | None:
         if self._shown_query.sort is not Sort.ID:
@@ -91,10 +96,11 @@ class LiveModel(PagedModel[T]):
         """Starts a new query. The first screenful shows as soon as it is known, and then the rest."""
         self.query, self.complete, self._seen = query, False, self.session.overview.counters
         end = Bounds(last=_FIRST_ROWS) if query.newest_last else Bounds(first=_FIRST_ROWS)
-        bounds = end._replace(up_to=self._seen.newest_id)
+        at_once = query.sort is Sort.FIELD  # Its first rows take as long to find as all of them.
+        bounds = (Bounds() if at_once else end)._replace(up_to=self._seen.newest_id)
 
         def show_first(ids: "array[int]") -> None:
-            self.complete = len(ids) < _FIRST_ROWS
+            self.complete = at_once or len(ids) < _FIRST_ROWS
             self._show(ids)
             if query.sort is Sort.ID and not self.complete:
                 self._search(self._older, Bounds(up_to=min(ids) - 1), add_older)

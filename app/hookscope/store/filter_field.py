@@ -65,7 +65,7 @@ class FilterField(Struct, frozen=True):
     named: bool = False
     """A dot and a name follow the key, as in `body.data.folio`."""
     volatile: bool = False
-    """A new delivery, or the passing of time, can change whether an old one matches."""
+    """A new delivery can change whether an older one matches."""
 
     @property
     def usage(self) -> str:

@@ -10,7 +10,7 @@ from hookscope.store.content_fields import FREE_TEXT
 from hookscope.store.filter_field import FilterField, FilterValue, IndexKeys
 from hookscope.store.filter_registry import FIELDS, FILTER_STATES, SENDING_STATES
 
-FILTER_KEYS = tuple(FIELDS)
+FILTER_KEYS = tuple(field.usage for field in FIELDS.values())
 
 
 class Clause(NamedTuple):
@@ -107,5 +107,5 @@ def asks_about_sending(text: str) -> bool:
 
 
 def is_volatile(text: str) -> bool:
-    """Whether a new delivery, or the passing of time, can change which old ones match."""
+    """Whether a new delivery can change which of the older ones match."""
     return any(FIELDS[term.key].volatile for term in read_terms(text) if term.key in FIELDS)

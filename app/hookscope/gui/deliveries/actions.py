@@ -1,6 +1,6 @@
 """Stars, notes, copying and deleting, for the selected deliveries."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from PySide6.QtGui import QKeySequence
@@ -12,7 +12,10 @@ from hookscope.gui.window import MainWindow
 from hookscope.i18n import _, ngettext
 from hookscope.model.delivery import Delivery
 from hookscope.model.filter_text import filter_term
+from hookscope.model.list_settings import BUILT_IN_COLUMNS
+from hookscope.model.progress import Progress
 from hookscope.text import format_count, local_time, shortened, spreadsheet_text, visible
+from hookscope.usecases.deliveries.columns import field_cells
 from hookscope.usecases.deliveries.query import delete_deliveries, set_note, set_starred, stream_deliveries
 
 _MAX_COPIED = 10_000
@@ -76,13 +79,18 @@ class _NoteDialog(Dialog):
 
 
 def _copy_rows(window: MainWindow, ids: Sequence[int]) -> None:
-    def as_text(_progress: object) -> str:
-        return "\n".join(map(_as_line, stream_deliveries(window.session.workspace, ids)))
+    workspace, columns = window.session.workspace, window.deliveries.header.columns
+    fields = [each.key for each in columns if not each.hidden and each.key not in BUILT_IN_COLUMNS]
+
+    def as_text(progress: Progress) -> str:
+        cells = field_cells(workspace, ids, fields, progress)
+        rows = stream_deliveries(workspace, ids)
+        return "\n".join(_as_line(row, cells.get(row.id, {}).values()) for row in rows)
 
     window.session.jobs.run(as_text, window.session.copy)
 
 
-def _as_line(row: Delivery) -> str:
+def _as_line(row: Delivery, fields: Iterable[str]) -> str:
     cells = [
         str(row.id),
         local_time(row.received_at),
@@ -91,7 +99,7 @@ def _as_line(row: Delivery) -> str:
         row.document_id or "",
         row.verdict,
     ]
-    return "\t".join(spreadsheet_text(visible(cell)) for cell in (*cells, ",".join(row.flags.codes)))
+    return "\t".join(spreadsheet_text(visible(cell)) for cell in (*cells, ",".join(row.flags.codes), *fields))
 
 
 def _offer_filters(window: MainWindow, menu: QMenu) -> None:

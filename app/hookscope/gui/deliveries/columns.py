@@ -1,5 +1,6 @@
 """What each column of the list shows, and how it sorts."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from PySide6.QtCore import Qt
@@ -16,24 +17,42 @@ from hookscope.model.source import IMPORT_PREFIX
 from hookscope.model.verdict import Flag
 from hookscope.text import local_time, shortened, visible
 from hookscope.usecases.deliveries.query import ListRow
+from hookscope.vendors.request_fields import ANY_STEP, BODY, steps_of
 
-HANDLER_COLUMN = 7
+SORTS = {
+    "id": Sort.ID,
+    "time": Sort.TIME,
+    "source": Sort.SOURCE,
+    "event": Sort.EVENT_TYPE,
+    "document": Sort.DOCUMENT,
+    "reply": Sort.STATUS,
+    "verdict": Sort.VERDICT,
+    "flags": Sort.FLAGS,
+}
+"""The order that each built-in column gives. The handler's column has none."""
+
 _MAX = 200
 
 
-def columns() -> list[tuple[Column[ListRow], Sort | None]]:
-    """Returns each column with its sort order, or with None if it cannot be sorted."""
-    return [
-        (Column("#", 6, lambda row: [TextRun(str(row.delivery.id), Tone.MUTED, mono=True)]), Sort.ID),
-        (Column(_("Time"), 13, lambda row: [time_run(row.delivery.received_at)]), Sort.TIME),
-        (Column(_("Source"), 13, lambda row: [source_run(row.delivery.source)]), Sort.SOURCE),
-        (Column(_("Event"), 21, _event), Sort.EVENT_TYPE),
-        (Column(_("Document"), 11, lambda row: [document_run(row.delivery.document_id)]), Sort.DOCUMENT),
-        (Column(_("Reply"), 5, _reply), Sort.STATUS),
-        (Column(_("Verdict"), 15, lambda row: [state_run(row.delivery.verdict)]), Sort.VERDICT),
-        (Column(_("Handler"), 11, _handler), None),
-        (Column(_("Flags"), 20, lambda row: flag_runs(row.delivery)), Sort.FLAGS),
-    ]
+def built_in_columns() -> dict[str, Column[ListRow]]:
+    return {
+        "id": Column("#", 6, lambda row: [TextRun(str(row.delivery.id), Tone.MUTED, mono=True)]),
+        "time": Column(_("Time"), 13, lambda row: [time_run(row.delivery.received_at)]),
+        "source": Column(_("Source"), 13, lambda row: [source_run(row.delivery.source)]),
+        "event": Column(_("Event"), 21, _event),
+        "document": Column(_("Document"), 11, lambda row: [document_run(row.delivery.document_id)]),
+        "reply": Column(_("Reply"), 5, _reply),
+        "verdict": Column(_("Verdict"), 15, lambda row: [state_run(row.delivery.verdict)]),
+        "handler": Column(_("Handler"), 11, _handler),
+        "flags": Column(_("Flags"), 20, lambda row: flag_runs(row.delivery)),
+    }
+
+
+def field_heading(field: str, fields: Sequence[str]) -> str:
+    """Names a field's column by its last key, or in full if that would not tell it from the others."""
+    last, *others = (steps_of(each)[-1:] for each in (field, *fields))
+    telling = last and others.count(last) == 1 and not last[0].isdecimal() and last[0] != ANY_STEP
+    return visible(shortened(last[0] if telling else field.removeprefix(BODY), 40))
 
 
 def time_run(epoch_ms: int) -> TextRun:

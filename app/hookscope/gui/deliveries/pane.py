@@ -1,4 +1,4 @@
-"""The Deliveries pane: the list above, and the chosen delivery below."""
+"""The Deliveries pane: the list, and the chosen delivery under it or beside it."""
 
 from array import array
 from collections.abc import Callable
@@ -8,8 +8,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
-from hookscope.gui.deliveries.columns import HANDLER_COLUMN, columns
+from hookscope.gui.deliveries.header import ListHeader
 from hookscope.gui.deliveries.model import DeliveryModel
+from hookscope.gui.deliveries.new_rows import NewRowsMarker
 from hookscope.gui.detail.pane import DetailPane
 from hookscope.gui.live_list import LiveList
 from hookscope.gui.session import Session
@@ -22,7 +23,7 @@ from hookscope.text import format_count
 
 
 class DeliveriesPane(QWidget):
-    """Shows the list of deliveries above the selected one's details."""
+    """Shows the list of deliveries with the selected one's details."""
 
     clear_filter_requested = Signal()
     """Asks for the filter and the sidebar's choice to be cleared."""
@@ -34,9 +35,12 @@ class DeliveriesPane(QWidget):
         self._needs: dict[QAction, Callable[[int], bool]] = {}
         self.model = DeliveryModel(self, session)
         self.list, self.detail = LiveList(_("Deliveries"), self.model), DetailPane(session)
-        header = self.list.horizontalHeader()
-        header.setSortIndicatorShown(True)
-        header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+        self.header, self.new_rows = (
+            ListHeader(session, self.list, self.model),
+            NewRowsMarker(self.list, self.model),
+        )
+        self.hint = Notice("banner")
+        """Suggests a better filter."""
         self.menu = QMenu(_("&Delivery"), self)
         """Serves the menu bar and the list's context menu alike."""
         self.problem, self.count = Notice("banner"), label(tone=Tone.MUTED)
@@ -47,8 +51,17 @@ class DeliveriesPane(QWidget):
         for toggle, on in ((self.fold, session.layout.value("fold") == "true"), (self.follow, True)):
             toggle.setCheckable(True)
             toggle.setChecked(on)
+        self.beside = action(self, _("Detail beside the list"), self._place_detail, icon="beside")
+        self.beside.setCheckable(True)
         self.tools = panel(
-            row(self.count, tool(self.fold), tool(self.follow), margins=(0, 0, 8, 2), spacing=4)
+            row(
+                self.count,
+                tool(self.fold),
+                tool(self.follow),
+                tool(self.beside, with_text=False),
+                margins=(0, 0, 8, 2),
+                spacing=4,
+            )
         )
         self.count.setContentsMargins(0, 0, 8, 0)
 
@@ -60,14 +73,13 @@ class DeliveriesPane(QWidget):
         self.pages = QStackedWidget()
         """The first-run screen puts itself in here."""
         self.pages.addWidget(self.splitter)
-        self.setLayout(column(self.problem, (self.pages, 1), spacing=0))
+        self.setLayout(column(self.problem, self.hint, (self.pages, 1), spacing=0))
 
         on_context_menu(self.list, lambda menu: menu.addActions(self.menu.actions()))
         self.setFocusProxy(self.list)
         self.list.chosen.connect(self._on_choice)
         self.list.follows.connect(self.follow.setChecked)
         self.list.linked.connect(self.reveal)
-        header.sortIndicatorChanged.connect(self._resort)
         self.detail.linked.connect(self.reveal)
         self.model.updated.connect(self._on_update)
         self.model.failed.connect(self.problem.fail)
@@ -112,15 +124,10 @@ class DeliveriesPane(QWidget):
         self._session.layout.setValue("fold", str(self.fold.isChecked()).lower())
         self.model.set_query(replace(self.model.query, folded=self.fold.isChecked()))
 
-    def _resort(self, position: int, order: Qt.SortOrder) -> None:
-        sorts = [sort for _column, sort in columns()]
-        if (sort := sorts[position]) is None:
-            query, orders = self.model.query, (Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder)
-            self.list.horizontalHeader().setSortIndicator(sorts.index(query.sort), orders[query.descending])
-            return
-        self.model.set_query(
-            replace(self.model.query, sort=sort, descending=order == Qt.SortOrder.DescendingOrder)
-        )
+    def _place_detail(self) -> None:
+        beside = self.beside.isChecked()
+        self.splitter.setOrientation(Qt.Orientation.Horizontal if beside else Qt.Orientation.Vertical)
+        self.splitter.setSizes([1000, 1100])
 
     def _on_choice(self) -> None:
         count = self.list.selected_count()
@@ -131,9 +138,6 @@ class DeliveriesPane(QWidget):
     def _on_update(self) -> None:
         if self._wanted is not None:
             self._seek(self._wanted)
-        self.list.setColumnHidden(
-            HANDLER_COLUMN, not self._session.overview.counters.replies
-        )  # Until it has a use.
         shown, filtered = len(self.model.ids), bool(self.model.query.text)
         words = ngettext("{count} delivery", "{count} deliveries", shown)
         self.count.setText(words.format(count=format_count(shown) + "+" * (not self.model.complete)))

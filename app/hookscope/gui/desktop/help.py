@@ -54,11 +54,14 @@ def show_filters(window: MainWindow) -> None:
         ("is:starred", ", ".join(list(filter_states())[_STATES_A_LINE:])),
         ("type:dte.*", _("By event type. A star stands for any text")),
         ("doc:ID  event:ID", _("About one document, or of one event")),
+        ("body.data.folio:336", _("By the whole value of a field in the body")),
+        ("body.data.total:>1000", _("By a number or a date in the body: >, >=, < or <=")),
+        ("header.user-agent:Notta-*", _("By a header")),
         ("status:4xx", _("By the status that was answered")),
         ("since:10m  until:2026-08-25", _("By the time of arrival")),
         ("id:41..50", _("By number")),
         ("vendor:cufy  method:PUT", _("By vendor, or by HTTP method")),
-        ('"' + _("any text") + '"', _("In the body, headers, target or note")),
+        ('"' + _("any text") + '"', _("In the body, headers, target or note, whatever its case and accents")),
         ("-is:test", _("A minus excludes")),
     ]
     _show_pairs(window, _("Filters"), _("A delivery is listed if it matches every term."), examples)
@@ -72,5 +75,5 @@ def _show_pairs(window: MainWindow, title: str, words: str, pairs: list[HelpRow]
     table.setHeaderHidden(True)
     table.show_all(pairs)
     dialog.body.addWidget(table, 1)
-    dialog.resize(860 if words else 560, 480)
+    dialog.resize(*((860, 620) if words else (560, 480)))
     dialog.open()

@@ -5,7 +5,10 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu
 
+from hookscope.content.json_tokens import unquoted
 from hookscope.content.preview import PREVIEW, preview_note
+from hookscope.content.search_text import as_text
+from hookscope.gui.deliveries.field_menu import offer_field
 from hookscope.gui.detail.body import BodyView
 from hookscope.gui.detail.signature import SignatureView
 from hookscope.gui.theme import Tone
@@ -19,6 +22,7 @@ from hookscope.usecases.deliveries.inspection import Inspection
 from hookscope.usecases.sources.manage import change_source
 from hookscope.vendors.envelope import order_value
 from hookscope.vendors.payload import HEADER_FIELD
+from hookscope.vendors.request_fields import body_field, header_field
 
 Header = tuple[bytes, bytes]
 
@@ -39,11 +43,14 @@ def install(window: MainWindow) -> None:
 
     def offer_for_body(menu: QMenu) -> None:
         if item := body.tree.chosen:
-            _offer_field(window, menu, item.field, item.value, usable=not item.node.nests)
+            if item.steps and not item.node.nests:
+                offer_field(window, menu, body_field(item.steps), unquoted(item.node.token))
+            _offer_to_copy_or_use(window, menu, item.field, item.value, usable=not item.node.nests)
 
     def offer_for_header(menu: QMenu) -> None:
         if header := headers.chosen:
-            _offer_field(window, menu, HEADER_FIELD + visible(header[0]), visible(header[1]))
+            offer_field(window, menu, header_field(as_text(header[0])), as_text(header[1]))
+            _offer_to_copy_or_use(window, menu, HEADER_FIELD + visible(header[0]), visible(header[1]))
 
     on_context_menu(body.tree, offer_for_body)
     on_context_menu(headers, offer_for_header)
@@ -61,8 +68,11 @@ def _raw_text(inspection: Inspection) -> str:
     return text
 
 
-def _offer_field(window: MainWindow, menu: QMenu, field: str, value: str, *, usable: bool = True) -> None:
+def _offer_to_copy_or_use(
+    window: MainWindow, menu: QMenu, field: str, value: str, *, usable: bool = True
+) -> None:
     session, inspection = window.session, window.deliveries.detail.inspection
+    menu.addSeparator()
     menu.addAction(action(menu, _("Copy value"), lambda: session.copy(value), icon="copy"))
     menu.addAction(action(menu, _("Copy field name"), lambda: session.copy(visible(field))))
     if not (usable and inspection and (source := session.overview.source(inspection.delivery.source))):

@@ -110,10 +110,12 @@ class LongList(QTableView):
         header.setMinimumSectionSize(24)
         # To draw itself, a header that shares the selection would ask after every selected row.
         header.setSelectionModel(QItemSelectionModel(model, self))
-        digit = self.fontMetrics().horizontalAdvance("0")
-        for position, each in enumerate(model.columns):
-            wanted = max(each.width * digit, self.fontMetrics().horizontalAdvance(each.heading) + _PADDING)
-            self.setColumnWidth(position, wanted + 2 * _PADDING)
+        for position in range(len(model.columns)):
+            self.setColumnWidth(position, self.usual_width(position))
+
+    def usual_width(self, position: int) -> int:
+        column, width_of = self._model.columns[position], self.fontMetrics().horizontalAdvance
+        return max(column.width * width_of("0"), width_of(column.heading) + _PADDING) + 2 * _PADDING
 
     def selected_rows(self) -> list[range]:
         """Returns the selected ranges of rows, top first.

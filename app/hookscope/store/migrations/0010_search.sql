@@ -23,3 +23,6 @@ CREATE TABLE list_columns (
     hidden INTEGER NOT NULL,
     width INTEGER
 );
+
+CREATE TRIGGER filter_saved AFTER INSERT ON saved_filters BEGIN UPDATE counters SET settings = settings + 1; END;
+CREATE TRIGGER filter_removed AFTER DELETE ON saved_filters BEGIN UPDATE counters SET settings = settings + 1; END;

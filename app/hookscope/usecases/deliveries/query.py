@@ -11,7 +11,7 @@ from hookscope.model.ordering import Sort
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.send_attempt import SendStatus
 from hookscope.store import deliveries, filters, search, send_attempts
-from hookscope.store.filter_registry import FILTER_STATES
+from hookscope.store.filter_registry import FIELDS, FILTER_STATES
 from hookscope.usecases.workspace import Workspace
 
 
@@ -30,6 +30,11 @@ class Query(Struct, frozen=True):
     @property
     def by_arrival(self) -> bool:
         return self.sort in (Sort.ID, Sort.TIME)
+
+    @property
+    def volatile(self) -> bool:
+        """Says whether a new delivery can change which of the older ones match."""
+        return filters.is_volatile(self.text)
 
     @property
     def newest_last(self) -> bool:
@@ -115,9 +120,9 @@ def delete_deliveries(workspace: Workspace, ids: Sequence[int], progress: Progre
     deliveries.delete(workspace.log, ids, progress)
 
 
-def filter_keys() -> tuple[str, ...]:
+def filter_keys() -> list[str]:
     """The words that may stand before the colon in a filter's term."""
-    return filters.FILTER_KEYS
+    return [field.usage for field in FIELDS.values()]
 
 
 def filter_states() -> list[str]:

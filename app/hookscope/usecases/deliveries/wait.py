@@ -7,6 +7,7 @@ from hookscope.errors import HookscopeError
 from hookscope.i18n import _
 from hookscope.store import counts as count_store
 from hookscope.usecases.deliveries.query import Query, find_deliveries, newest_id
+from hookscope.usecases.deliveries.suggestions import with_suggestion
 from hookscope.usecases.workspace import Workspace
 
 _POLL_SECONDS = 0.025
@@ -25,7 +26,7 @@ def wait_for(
     while True:
         counters = count_store.change_counters(workspace.log)
         if counters != seen:
-            if seen is None or counters.edits_for(text) != seen.edits_for(text):
+            if seen is None or query.volatile or counters.edits_for(text) != seen.edits_for(text):
                 ids, after = array("q"), start
             ids += find_deliveries(
                 workspace, query, first=count - len(ids), after=after, up_to=counters.newest_id
@@ -35,5 +36,6 @@ def wait_for(
             return ids
         if time.monotonic() >= deadline:
             problem = _("After {seconds:g} s the log holds {found} of the {count} deliveries awaited.")
-            raise HookscopeError(problem.format(seconds=timeout, found=len(ids), count=count))
+            problem = problem.format(seconds=timeout, found=len(ids), count=count)
+            raise HookscopeError(problem if ids else with_suggestion(workspace, text, problem))
         time.sleep(_POLL_SECONDS)
