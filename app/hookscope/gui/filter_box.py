@@ -71,6 +71,9 @@ class FilterBox(QLineEdit):
             elif key in _ENTER or (self.text(), self.cursorPosition()) != before:
                 self._close_offers()
 
+    def focusNextPrevChild(self, forwards: bool, /) -> bool:
+        return not self._offering and super().focusNextPrevChild(forwards)
+
     @property
     def _offering(self) -> bool:
         return self._popup is not None and self._popup.view.isVisible()

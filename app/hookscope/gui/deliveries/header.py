@@ -6,6 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
+from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QHeaderView, QMenu
 
 from hookscope.errors import HookscopeError
@@ -37,6 +38,7 @@ class ListHeader(QObject):
         self._save_timer.timeout.connect(self._save)
         self._header.setSectionsMovable(True)
         self._header.setSortIndicatorShown(True)
+        self._restore_sort()
         self._arrange(self._stored)
         self._header.sectionMoved.connect(self._on_move)
         self._header.sectionResized.connect(self._on_resize)
@@ -143,6 +145,13 @@ class ListHeader(QObject):
         query = replace(self._model.query, sort=sort, sort_field=field, descending=descending)
         if query != self._model.query:
             self._model.set_query(query)
+            self._session.layout.setValue("sort", "-" * descending + key)
+
+    def _restore_sort(self) -> None:
+        """Restores a sort by a built-in column. One by a field would read every body at each start."""
+        saved = str(self._session.layout.value("sort"))
+        if sort := SORTS.get(saved.removeprefix("-")):
+            self._model.query = replace(self._model.query, sort=sort, descending=saved.startswith("-"))
 
     def _on_move(self) -> None:
         if not self._arranging:
@@ -193,6 +202,7 @@ class ListHeader(QObject):
         if isinstance(state, QByteArray):
             self._session.layout.remove("columns")
             old = QHeaderView(Qt.Orientation.Horizontal)
+            old.setModel(QStandardItemModel(0, len(BUILT_IN_COLUMNS), old))
             old.restoreState(state)
             widths = {key: old.sectionSize(section) for section, key in enumerate(BUILT_IN_COLUMNS[:-1])}
             self._change(
