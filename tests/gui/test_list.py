@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QAbstractSlider, QApplication, QPlainTextEdit
 
 from hookscope.usecases.deliveries import query
+from hookscope.usecases.deliveries.delete import delete_deliveries
 from tests.support.logs import flags, logged
 from tests.support.seeding import put, request_with
 from tests.support.traffic import notta_body
@@ -124,7 +125,7 @@ def test_deleting_asks_first_and_mends_the_flags(traffic, workspace):
 
 def test_a_deletion_by_another_process_clears_the_detail(traffic, workspace):
     traffic.select(2)
-    query.delete_deliveries(workspace, [2])
+    delete_deliveries(workspace, [2])
     traffic.sees("No delivery selected")
 
 

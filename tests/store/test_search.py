@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from hookscope.errors import Cancelled
 from hookscope.model.ordering import Sort
 from hookscope.store import search, search_index
-from hookscope.usecases.deliveries.query import Query, delete_deliveries, find_deliveries, set_note
+from hookscope.usecases.deliveries.delete import delete_deliveries
+from hookscope.usecases.deliveries.query import Query, find_deliveries, set_note
 from tests.support.logs import logged
 from tests.support.seeding import put, request_with, signed_request
 from tests.support.traffic import notta_body

@@ -13,7 +13,8 @@ from hookscope.model.source import Source
 from hookscope.store import index_entry, search_index
 from hookscope.store.filter_field import IndexKeys
 from hookscope.store.index_entry import MAX_INDEXED, StoredRequest, block_entry
-from hookscope.usecases.deliveries.query import Query, delete_deliveries, find_deliveries, set_note
+from hookscope.usecases.deliveries.delete import delete_deliveries
+from hookscope.usecases.deliveries.query import Query, find_deliveries, set_note
 from hookscope.usecases.indexing import update_derived_tables
 from hookscope.usecases.sources.manage import change_source
 from tests.support.seeding import put, request_with, signed_request

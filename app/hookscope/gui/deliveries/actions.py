@@ -16,7 +16,8 @@ from hookscope.model.list_settings import BUILT_IN_COLUMNS
 from hookscope.model.progress import Progress
 from hookscope.text import format_count, local_time, shortened, spreadsheet_text, visible
 from hookscope.usecases.deliveries.columns import field_cells
-from hookscope.usecases.deliveries.query import delete_deliveries, set_note, set_starred, stream_deliveries
+from hookscope.usecases.deliveries.delete import delete_deliveries, deletion_warning
+from hookscope.usecases.deliveries.query import set_note, set_starred, stream_deliveries
 
 _MAX_COPIED = 10_000
 
@@ -125,7 +126,7 @@ def _delete(window: MainWindow, ids: Sequence[int]) -> None:
     ask(
         window,
         title.format(count=format_count(len(ids))),
-        _("This cannot be undone. Flags on the remaining deliveries are worked out again."),
+        deletion_warning(session.workspace, ids),
         _("Delete"),
         lambda: session.jobs.run(partial(delete_deliveries, session.workspace, ids), label=_("Deleting")),
     )
