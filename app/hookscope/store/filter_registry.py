@@ -8,6 +8,7 @@ from hookscope.i18n import N_
 from hookscope.model.verdict import REJECTED, REPEAT, Flag, Verdict
 from hookscope.store.content_fields import BODY_FILTER, HEADER_FILTER
 from hookscope.store.database import Log
+from hookscope.store.document_fields import DOCUMENT_FIELDS
 from hookscope.store.filter_field import Condition, FilterField, FilterValue, IndexKeys, coded_field
 from hookscope.store.index_entry import ID_ENDING, ending_word
 
@@ -27,10 +28,13 @@ SENDING_STATES = {
 }
 """The values of `is:` that a handler's reply can change."""
 
+_REFUSED = f"verdict IN ({', '.join(repr(verdict.value) for verdict in sorted(REJECTED))})"
+
 FILTER_STATES = {
     **{flag.codes[0]: _flagged(flag) for flag in Flag},
     "repeat": _flagged(REPEAT),
-    "rejected": f"verdict IN ({', '.join(repr(verdict.value) for verdict in sorted(REJECTED))})",
+    "refused": _REFUSED,
+    "rejected": _REFUSED,  # Its older name.
     "starred": "starred",
     "noted": "note > ''",
     **SENDING_STATES,
@@ -128,5 +132,6 @@ FIELDS = {
         FilterField("id", N_("The delivery's number"), _id),
         FilterField("since", N_("Arrived at or after a time"), partial(_time, ">="), _recent_times),
         FilterField("until", N_("Arrived before a time"), partial(_time, "<"), _recent_times),
+        *DOCUMENT_FIELDS,
     )
 }

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from hookscope.model.progress import Progress, fixed_progress, no_progress
 from hookscope.store import search, search_index
 from hookscope.store.errors import LogError
+from hookscope.usecases.timeline.index import advance_documents
 from hookscope.usecases.workspace import Workspace
 
 DerivedTable = Callable[[Workspace], bool]
@@ -18,7 +19,10 @@ A step takes some tens of milliseconds, and writes in one short transaction. Wit
 cheap, and take no lock. Two processes may take a step at once.
 """
 
-DERIVED_TABLES: tuple[DerivedTable, ...] = (lambda workspace: search_index.advance(workspace.log),)
+DERIVED_TABLES: tuple[DerivedTable, ...] = (
+    lambda workspace: search_index.advance(workspace.log),
+    advance_documents,
+)
 
 _IDLE_SECONDS = 0.25
 _SECONDS_BETWEEN_STEPS = 0.002
