@@ -21,17 +21,17 @@ def test_a_filter_is_saved_used_and_removed(cli):
     cli("filters", "save", "Año nuevo", "-body.data.folio:336", "source:Notta")
     assert cli("filters", "show", "AÑO NUEVO").stdout == "-body.data.folio:336 source:Notta\n"
     assert ids(cli("log", "--saved", "año nuevo", "--json")) == [2]
-    assert "already named Año nuevo" in cli("filters", "save", "AÑO nuevo", "id:1", exits=1).stderr
-    assert "is not a filter" in cli("filters", "save", "Año nuevo", "a:b", "--replace", exits=1).stderr
+    assert "already named Año nuevo" in cli("filters", "save", "AÑO nuevo", "id:1", status=1).stderr
+    assert "is not a filter" in cli("filters", "save", "Año nuevo", "a:b", "--replace", status=1).stderr
     assert "source:Notta" in cli("filters", "list").stdout
     cli("filters", "save", "Año nuevo", "id:1", "--replace")
     assert json.loads(cli("filters", "list", "--json").stdout) == {"name": "Año nuevo", "filter": "id:1"}
     cli("filters", "remove", "Año nuevo")
-    assert "No saved filter is named" in cli("log", "--saved", "Año nuevo", exits=1).stderr
+    assert "No saved filter is named" in cli("log", "--saved", "Año nuevo", status=1).stderr
 
 
 @pytest.mark.parametrize(
-    ("typed", "meant", "exits"),
+    ("typed", "meant", "status"),
     [
         ("data.folio:336", "write body.data.folio:336", 0),
         ("-data.folio:336", "write body.data.folio:336", 0),
@@ -50,8 +50,8 @@ def test_a_filter_is_saved_used_and_removed(cli):
         ("body.data.folio:>many", "such as >1000", 1),
     ],
 )
-def test_a_term_that_misses_gets_a_suggestion(cli, typed, meant, exits):
-    assert meant in cli("log", typed, exits=exits).stderr
+def test_a_term_that_misses_gets_a_suggestion(cli, typed, meant, status):
+    assert meant in cli("log", typed, status=status).stderr
 
 
 @pytest.mark.parametrize("typed", ["example.com:8080", '"data.folio:1"', "body.data.folio:1", "status:401"])
@@ -60,4 +60,4 @@ def test_a_sound_term_gets_none(cli, typed):
 
 
 def test_a_wait_that_finds_nothing_suggests_too(cli):
-    assert "body.data.folio:336" in cli("wait", "data.folio:336", "--timeout", "0", exits=1).stderr
+    assert "body.data.folio:336" in cli("wait", "data.folio:336", "--timeout", "0", status=1).stderr
