@@ -26,6 +26,7 @@ _MODULES = {
     "replay": "replay",
     "compare": "compare",
     "timeline": "timeline",
+    "expect": "expect",
     "send": "send",
     "scenarios": "send",
     "check": "check",
