@@ -19,6 +19,7 @@ from hookscope.i18n import _
 from hookscope.model.source import Secret
 from hookscope.text import rfc3339
 from hookscope.usecases.sources.manage import source_named
+from hookscope.usecases.sources.secret_problems import dismiss_interruptions, gone_secrets, unreadable_text
 from hookscope.usecases.sources.secrets import (
     add_secret,
     add_secret_variable,
@@ -82,6 +83,8 @@ def list_(name: str, as_json: bool) -> None:
     else:
         headings = ["ID", "LABEL", "KEY ID", "KEPT IN", "ADDED", "RETIRED", "LAST VERIFIED"]
         print_table(headings, (list(record.values()) for record in records))
+    for gone in gone_secrets(workspace, secrets):
+        warn(unreadable_text(workspace, gone))
 
 
 @secret_command.command()
@@ -119,6 +122,15 @@ def remove(name: str, number: int, yes: bool) -> None:
         _("Delete “{label}” for good? The vendor will not show it again.").format(label=secret.label), yes
     )
     remove_secret(workspace, secret)
+
+
+@secret_command.command()
+@_source
+def dismiss(name: str) -> None:
+    """Stop warning that a rotation or a new subscription was interrupted."""
+    workspace = open_workspace()
+    dismiss_interruptions(workspace, source_named(workspace, name).name)
+    say(_("Dismissed the warnings about {name}.").format(name=name))
 
 
 def _open_secret(name: str, number: int) -> tuple[Workspace, Secret]:

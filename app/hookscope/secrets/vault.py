@@ -4,21 +4,38 @@ import os
 import uuid
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
+from pathlib import Path
 
 from hookscope.model.source import Key, Secret, Storage
 from hookscope.secrets import system_keyring
+from hookscope.secrets.folder_mark import FolderMark
 
 
 class Vault:
     """Reads and stores secret values in the keyring or in memory, and reads them from the environment."""
 
-    def __init__(self) -> None:
+    def __init__(self, data_folder: Path) -> None:
+        self._data_folder = data_folder
+        self.unmarked_owners: dict[str, str] = {}
+        """The mark of the folder that made each entry whose name has none."""
+        self.on_borrowed: Callable[[], None] = lambda: None
+        """Called when another folder's entry has been read for the first time."""
         self.memory: dict[str, str] = {}
         """Secrets that last only as long as this process, by entry."""
         self.on_held: Callable[[], None] = lambda: None
         """Called when `memory` has grown, so that the receiver's process can be told."""
         # An entry is written once and never changed, so a value that was read stays right.
         self._reads: dict[str, Future[str | None]] = {}
+        self._gone: set[str] = set()
+        self._seen: set[str] = set()
+
+    @property
+    def mark(self) -> FolderMark:
+        return FolderMark.of(self._data_folder)
+
+    def owns(self, entry: str) -> bool:
+        """Returns whether this data folder made a keyring entry, and not one that it was copied from."""
+        return self.mark.starts(self.unmarked_owners.get(entry, entry))
 
     def keys(self, secrets: Iterable[Secret], timeout: float = system_keyring.TIMEOUT) -> list[Key]:
         """Reads the secrets' values. A read that outlasts `timeout` goes on, and serves a later call."""
@@ -28,7 +45,7 @@ class Vault:
 
     def keep(self, value: str, storage: Storage) -> str:
         """Stores a value and returns its entry's name. Each is new: Windows keeps overwritten values."""
-        entry = uuid.uuid4().hex
+        entry = f"{self.mark}-{uuid.uuid4().hex}"
         if storage is Storage.KEYRING:
             system_keyring.write(entry, value)
         else:
@@ -37,13 +54,16 @@ class Vault:
         return entry
 
     def forget(self, storage: Storage, entry: str) -> None:
-        if storage is Storage.KEYRING:
+        """Deletes a value, unless its keyring entry is another data folder's."""
+        if storage is Storage.KEYRING and self.owns(entry):
             system_keyring.delete(entry)
         self._reads.pop(entry, None)
         self.memory.pop(entry, None)
 
     def has_lost(self, secret: Secret) -> bool:
-        """Returns whether the secret was held only in the memory of an earlier run."""
+        """Returns whether the secret ended with an earlier run's memory, or its entry was found gone."""
+        if secret.storage is Storage.KEYRING:
+            return secret.entry in self._gone
         return secret.storage is Storage.MEMORY and secret.entry not in self.memory
 
     def is_locked(self, secret: Secret) -> bool:
@@ -64,7 +84,20 @@ class Vault:
             return os.environ.get(secret.entry, "").strip() or None
         if secret.storage is Storage.MEMORY:
             return self.memory.get(secret.entry)
-        return _result(self._reads.get(secret.entry))
+        return self._keyring_value(secret.entry)
+
+    def _keyring_value(self, entry: str) -> str | None:
+        read = self._reads.get(entry)
+        if read is None or not read.done() or read.exception():
+            return None
+        if (value := read.result()) is None:
+            self._gone.add(entry)
+        elif entry not in self._seen:
+            self._gone.discard(entry)
+            self._seen.add(entry)
+            if not self.owns(entry):
+                self.on_borrowed()
+        return value
 
 
 def _result(read: Future[str | None] | None) -> str | None:

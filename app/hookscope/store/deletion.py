@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from hookscope.model.progress import Progress, no_progress
-from hookscope.store import backup, closing
+from hookscope.store import backup, closing, search_index
 from hookscope.store.database import Log, sql_in
 from hookscope.store.flags import settle
 from hookscope.store.integrity import SHORT_LOG_BYTES
@@ -35,6 +35,7 @@ def delete(log: Log, ids: Sequence[int], progress: Progress = no_progress) -> bo
             if not log.value("SELECT 1 FROM deliveries WHERE id = ?", [oldest := min(ids)]):
                 for each in backup.upgrade_backups_holding(log.path, oldest):
                     backup.remove_backup(each)
+            search_index.drop_stale(log)
             _give_room_back(log)
             erased = _empty_wal(log)
     return erased

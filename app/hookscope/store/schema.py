@@ -6,6 +6,7 @@ from pathlib import Path
 from hookscope.i18n import _
 from hookscope.store.backup import back_up_for_upgrade
 from hookscope.store.errors import LogDamaged, LogError, damage_mark
+from hookscope.store.locks import file_lock
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 _APPLICATION_ID = int.from_bytes(b"Hook")
@@ -17,9 +18,7 @@ def migrate(db: sqlite3.Connection, path: Path, migrations: Path) -> None:
     if _version(db, path, len(scripts)) == len(scripts):
         db.execute("PRAGMA journal_mode = WAL")  # A copy that another tool made may have lost it.
         return
-    from filelock import FileLock  # Slow to import, and seldom needed.
-
-    with FileLock(path.with_suffix(".upgrade-lock"), mode=0o600):
+    with file_lock(path.with_suffix(".upgrade-lock")):
         found = _version(db, path, len(scripts))
         if found == len(scripts):  # Another process has just done the work.
             return

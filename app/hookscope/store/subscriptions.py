@@ -6,6 +6,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from hookscope.model.subscription import ApiCall, Listing, Subscription, SubscriptionState
+from hookscope.store import secret_requests
 from hookscope.store import sources as source_store
 from hookscope.store.database import Log
 
@@ -23,10 +24,21 @@ def listing(log: Log, source: str) -> Listing | None:
 def save_listing(log: Log, source: str, latest: Listing) -> None:
     """Replace a source's listing. Nothing is stored if the source has been deleted meanwhile."""
     with log.writing() as db:
+        before, listed = listing(log, source), {each.id for each in latest.subscriptions}
+        for deleted in before.subscriptions if before else ():
+            if deleted.id not in listed:
+                secret_requests.resolve(log, source, deleted.id, deleted.url)
         subscriptions = msgspec.json.encode(latest.subscriptions).decode()
         for found in list(db.table("sources").rows_where("name = ?", [source])):
             row = {"source": found["name"], "listed_at": latest.listed_at, "subscriptions": subscriptions}
             db.table("listings").insert(row, replace=True)
+
+
+def resolve_requests(log: Log, source: str, subscription_id: str) -> None:
+    """Forget the interrupted requests for a subscription whose secret has now been received."""
+    known = listing(log, source)
+    urls = (each.url for each in (known.subscriptions if known else ()) if each.id == subscription_id)
+    secret_requests.resolve(log, source, subscription_id, next(urls, None))
 
 
 def forget_listing(log: Log, source: str) -> None:

@@ -1,7 +1,8 @@
 """What every use case works on: one log, its secrets, and the vendors' profiles."""
 
 import os
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from pathlib import Path
 
 import platformdirs
@@ -9,7 +10,10 @@ from msgspec import Struct
 
 from hookscope.secrets.vault import Vault
 from hookscope.store.database import Log
+from hookscope.usecases.own_entries import take_own_entries
 from hookscope.vendors.catalog import VendorCatalog
+
+_KEYRING_TIMEOUT = 3.0
 
 
 class Folders(Struct, frozen=True):
@@ -44,9 +48,15 @@ class Workspace:
         """The process stays up, as the window does, so it may hold secrets where there is no keyring."""
         self.temporary = temporary
         """The log ends with the process, so nothing of it may be left in the keyring."""
-        self.vault = Vault()
+        self.vault = Vault(folders.data)
+        self.on_opened: Callable[[Log], object] = lambda _log: None
+        """Called once the log is open, which is when it is first needed."""
         self.vendors = VendorCatalog(folders.vendors)
 
     @cached_property
     def log(self) -> Log:
-        return Log(self.folders.data)
+        log = Log(self.folders.data)
+        take_own_entries(log, self.vault, 0 if self.long_running else _KEYRING_TIMEOUT)
+        self.vault.on_borrowed = partial(take_own_entries, log, self.vault, 0)
+        self.on_opened(log)
+        return log

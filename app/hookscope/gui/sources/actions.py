@@ -7,13 +7,13 @@ from PySide6.QtGui import QAction
 
 from hookscope.gui.send.reply_rules import RuleDialog
 from hookscope.gui.sources.dialog import SourceDialog
+from hookscope.gui.sources.secret_banners import SecretBanners
 from hookscope.gui.sources.secret_dialogs import AddSecretDialog
-from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import Slot, action, check_box, tool
 from hookscope.gui.widgets.dialogs import ask
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
-from hookscope.model.source import INBOX, Purpose, Source, Storage, addressed_source, source_url
+from hookscope.model.source import INBOX, Source, addressed_source, source_url
 from hookscope.model.verdict import Verdict
 from hookscope.usecases.deliveries.inspection import Inspection
 from hookscope.usecases.sources.manage import remove_source, reverify_source
@@ -36,8 +36,7 @@ def install(window: MainWindow) -> None:
     window.sidebar_foot.addWidget(tool(add))
     window.sidebar.doubleClicked.connect(lambda: edit.trigger())
     window.deliveries.detail.link_providers.append(partial(_verdict_links, window))
-    window.session.settings_changed.connect(partial(_warn_of_memory, window))
-    _warn_of_memory(window)
+    SecretBanners(window)
 
 
 def add_source(window: MainWindow, name: str = "", vendor: str | None = None) -> None:
@@ -109,19 +108,3 @@ def _verdict_links(window: MainWindow, inspection: Inspection) -> list[tuple[str
     if source and delivery.verdict in (Verdict.UNVERIFIED, Verdict.BAD_SIGNATURE):
         return [(_("Add a secret…"), partial(add_secret, window, source))]
     return []
-
-
-def _warn_of_memory(window: MainWindow) -> None:
-    overview, workspace, banners = window.session.overview, window.session.workspace, window.banners
-    real = {source.name: source for source in overview.sources if not source.sandbox}
-    in_memory = [each for each in overview.secrets if each.storage is Storage.MEMORY and each.source in real]
-    lost = [each for each in in_memory if workspace.vault.has_lost(each)]
-    if source := next((real[each.source] for each in lost if each.purpose is Purpose.SIGNING), None):
-        text = _("The secret of {source} was held only until the window closed. Its deliveries get 503.")
-        again = _("Enter it again…"), partial(add_secret, window, source)
-        banners.say("memory", text.format(source=source.name), Tone.BAD, [again])
-    elif in_memory != lost and not workspace.temporary:
-        text = _("No keyring could be used, so secrets are kept in memory only, until this window closes.")
-        banners.say("memory", text, Tone.WARNING, [(_("Dismiss"), partial(banners.drop, "memory"))])
-    else:
-        banners.drop("memory")

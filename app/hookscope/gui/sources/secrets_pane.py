@@ -21,6 +21,7 @@ from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
 from hookscope.model.source import Secret, Source, Storage
 from hookscope.text import local_time
+from hookscope.usecases.sources.secret_problems import gone_secrets
 from hookscope.usecases.sources.secrets import (
     last_verified_at,
     remove_secret,
@@ -98,6 +99,7 @@ class SecretsPane(SourcePane):
             return
 
         def read(_progress: object) -> list[SecretRow]:
+            gone_secrets(workspace, secrets_of(workspace, source))  # So that `has_lost` knows.
             return [
                 SecretRow(each, last_verified_at(workspace, each), workspace.vault.has_lost(each))
                 for each in reversed(secrets_of(workspace, source))
@@ -155,14 +157,14 @@ class SecretsPane(SourcePane):
 
 def _cells(held: SecretRow) -> list[Cell | str]:
     secret = held.secret
-    if held.lost:
+    if held.lost and secret.retired_at is None:
         state = Cell(_("Enter it again"), Tone.BAD, "warning")
     elif secret.retired_at is None:
         state = Cell(_("Live"), Tone.GOOD, "good")
     else:
         state = Cell(_("Retired {time}").format(time=_when(secret.retired_at)), Tone.MUTED, "pause")
     storage = {
-        Storage.KEYRING: Cell(_("Keyring")),
+        Storage.KEYRING: Cell(_("Gone from the keyring"), Tone.BAD) if held.lost else Cell(_("Keyring")),
         Storage.ENVIRONMENT: Cell(f"${secret.entry}", mono=True),
         Storage.MEMORY: Cell(_("Memory, until the window closes"), Tone.WARNING),
     }[secret.storage]

@@ -12,9 +12,9 @@ CREATE TABLE secret_requests (
     url TEXT  -- The URL of the subscription that is created.
 );
 
-CREATE TRIGGER secret_request_edited AFTER UPDATE ON secret_requests BEGIN
-    UPDATE counters SET settings = settings + 1;
-END;
-CREATE TRIGGER secret_request_deleted AFTER DELETE ON secret_requests BEGIN
-    UPDATE counters SET settings = settings + 1;
-END;
+-- API keys that are retired while their source has another vendor, with the vendor and URL that each is for.
+CREATE TABLE shelved_keys (
+    id INTEGER PRIMARY KEY REFERENCES secrets (id) ON DELETE CASCADE,
+    vendor TEXT NOT NULL,
+    api_url TEXT
+);

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 from hookscope.errors import HookscopeError
 from hookscope.http_client.urls import checked_api_url, checked_url, is_loopback
 from hookscope.i18n import _
+from hookscope.model.clock import now_ms
 from hookscope.model.progress import Progress, no_progress
-from hookscope.model.source import INBOX, NAME_PATTERN, Purpose, Source
-from hookscope.store import search
+from hookscope.model.source import INBOX, NAME_PATTERN, Source
+from hookscope.store import search, shelved_keys
 from hookscope.store import sources as source_store
 from hookscope.store import subscriptions as subscription_store
 from hookscope.usecases.deliveries.delete import delete_deliveries
@@ -58,17 +59,16 @@ def add_source(workspace: Workspace, source: Source) -> Source:
 
 def change_source(workspace: Workspace, source: Source, progress: Progress = no_progress) -> Source:
     before, source = source_named(workspace, source.name), _checked(workspace, source)
-    if before.vendor != source.vendor:
-        if source.sandbox:
-            raise HookscopeError(_("A sandbox source keeps its vendor. Add another source."))
-        # One vendor's API key must never be sent to another, so neither the key nor the host stays.
-        if source.api_url == before.api_url:
-            source = replace(source, api_url=None)
-        for secret in source_store.all_secrets(workspace.log, source.name):
-            if secret.purpose is Purpose.API:
-                workspace.vault.forget(secret.storage, secret.entry)
-                source_store.delete_secret(workspace.log, secret.id)
-    source_store.save_source(workspace.log, source)
+    if before.vendor != source.vendor and source.sandbox:
+        raise HookscopeError(_("A sandbox source keeps its vendor. Add another source."))
+    with workspace.log.writing():
+        if before.vendor != source.vendor:
+            # One vendor's API key must never be sent to another, so the key and its host are set aside.
+            shelved_keys.shelve(workspace.log, before, now_ms())
+            if source.api_url == before.api_url:
+                source = replace(source, api_url=None)
+            source = replace(source, api_url=shelved_keys.take_up(workspace.log, source))
+        source_store.save_source(workspace.log, source)
     if (before.vendor, before.api_url) != (source.vendor, source.api_url):
         subscription_store.forget_listing(workspace.log, source.name)
     if any(getattr(before, field) != getattr(source, field) for field in _FIELDS_AFFECTING_VERDICTS):

@@ -10,11 +10,12 @@ from hookscope.model.clock import now_ms
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.source import Key, Purpose, Secret, Source, Storage
 from hookscope.secrets.system_keyring import NoKeyring
-from hookscope.store import deliveries
+from hookscope.store import deliveries, secret_requests
 from hookscope.store import sources as source_store
 from hookscope.store import subscriptions as subscription_store
 from hookscope.usecases.deliveries.reverify import reverify_failed
 from hookscope.usecases.sources.manage import source_named
+from hookscope.usecases.sources.secret_problems import gone_secrets, unreadable_text
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.signing.hmac_signature import usable_key
 
@@ -53,13 +54,13 @@ def live_keys(workspace: Workspace, source: Source) -> list[Key]:
         raise NoSecret(_("{source} has no live secret to sign with. Add one.").format(source=source.name))
     if readable := [key for key in live if key.value is not None]:
         return readable
-    raise _unreadable(live[0].secret)
+    raise HookscopeError(unreadable_text(workspace, live[0].secret))
 
 
 def reveal_secret(workspace: Workspace, secret: Secret) -> str:
     [key] = workspace.vault.keys([secret])
     if key.value is None:
-        raise _unreadable(secret)
+        raise HookscopeError(unreadable_text(workspace, secret))
     return key.value
 
 
@@ -85,14 +86,14 @@ def add_secret(
     Once this returns, the receiver uses the secret.
     """
     value, key_id = checked_secret(workspace, source, value), _checked_key_id(key_id)
-    storage, entry = _store_value(workspace, value)
+    storage, entry = store_value(workspace, value)
     secret = Secret(0, source.name, label or "", storage, entry, now_ms(), Purpose.SIGNING, key_id)
     return _register_secret(workspace, source, replace(secret, subscription_id=subscription_id), progress)
 
 
 def check_keyring_writable(workspace: Workspace) -> None:
     """Raises `KeyringError` unless `add_secret` would work now. Call it before a vendor issues a secret."""
-    workspace.vault.forget(*_store_value(workspace, "probe"))
+    workspace.vault.forget(*store_value(workspace, "probe"))
 
 
 def hold_secret(workspace: Workspace, source: Source, value: str, subscription_id: str | None) -> Secret:
@@ -134,11 +135,11 @@ def add_secret_variable(
 
 
 def retire_secret(workspace: Workspace, secret: Secret, at: int | None = None) -> None:
-    source_store.update_secret(workspace.log, replace(secret, retired_at=secret.retired_at or at or now_ms()))
+    _update(workspace, secret, retired_at=secret.retired_at or at or now_ms())
 
 
 def revive_secret(workspace: Workspace, secret: Secret, progress: Progress = no_progress) -> None:
-    source_store.update_secret(workspace.log, replace(secret, retired_at=None))
+    _update(workspace, secret, retired_at=None)
     reverify_failed(workspace, source_named(workspace, secret.source), progress)
 
 
@@ -146,25 +147,24 @@ def edit_secret(
     workspace: Workspace, secret: Secret, label: str, key_id: str | None, progress: Progress = no_progress
 ) -> None:
     key_id = _checked_key_id(key_id)
-    source_store.update_secret(
-        workspace.log, replace(secret, label=label.strip() or secret.label, key_id=key_id)
-    )
+    _update(workspace, secret, label=label.strip() or secret.label, key_id=key_id)
     if key_id != secret.key_id:
         reverify_failed(workspace, source_named(workspace, secret.source), progress)
 
 
 def remove_secret(workspace: Workspace, secret: Secret) -> None:
+    secret = _current(workspace, secret)
     workspace.vault.forget(secret.storage, secret.entry)
     source_store.delete_secret(workspace.log, secret.id)
 
 
 def api_key_of(workspace: Workspace, source: Source) -> Secret | None:
-    own = source_store.all_secrets(workspace.log, source.name)
+    own = [each for each in source_store.all_secrets(workspace.log, source.name) if each.retired_at is None]
     return next((secret for secret in reversed(own) if secret.purpose is Purpose.API), None)
 
 
 def set_api_key(workspace: Workspace, source: Source, value: str) -> None:
-    _replace_api_key(workspace, source, *_store_value(workspace, trimmed_secret(value)))
+    _replace_api_key(workspace, source, *store_value(workspace, trimmed_secret(value)))
 
 
 def set_api_key_variable(workspace: Workspace, source: Source, variable: str) -> None:
@@ -197,6 +197,17 @@ def checked_variable(name: str) -> str:
     return name
 
 
+def _current(workspace: Workspace, secret: Secret) -> Secret:
+    """Reads a secret's record again, since a copied folder may have given it a new entry meanwhile."""
+    records = source_store.all_secrets(workspace.log, secret.source)
+    return next((each for each in records if each.id == secret.id), secret)
+
+
+def _update(workspace: Workspace, secret: Secret, **changes: object) -> None:
+    with workspace.log.writing():
+        source_store.update_secret(workspace.log, replace(_current(workspace, secret), **changes))
+
+
 def _replace_api_key(workspace: Workspace, source: Source, storage: Storage, entry: str) -> None:
     old = api_key_of(workspace, source)
     source_store.add_secret(
@@ -207,7 +218,7 @@ def _replace_api_key(workspace: Workspace, source: Source, storage: Storage, ent
         remove_secret(workspace, old)
 
 
-def _store_value(workspace: Workspace, value: str) -> tuple[Storage, str]:
+def store_value(workspace: Workspace, value: str) -> tuple[Storage, str]:
     """Stores a value in the keyring, or in memory where the workspace allows. Returns where it is."""
     if not workspace.temporary:
         try:
@@ -219,10 +230,18 @@ def _store_value(workspace: Workspace, value: str) -> tuple[Storage, str]:
 
 
 def _register_secret(workspace: Workspace, source: Source, secret: Secret, progress: Progress) -> Secret:
+    gone = gone_secrets(workspace, secrets_of(workspace, source)) if secret.storage is Storage.KEYRING else []
     with workspace.log.writing():
+        for each in gone:  # While one is live, no delivery of this source could be called a bad signature.
+            retire_secret(workspace, each)
+        if secret.subscription_id:
+            subscription_store.resolve_requests(workspace.log, source.name, secret.subscription_id)
+        else:
+            secret_requests.resolve_all(workspace.log, source.name)
         if workspace.long_running:  # Only the window can tell a lost secret from one that a window holds.
             for lost in filter(workspace.vault.has_lost, secrets_of(workspace, source)):
-                source_store.delete_secret(workspace.log, lost.id)
+                if lost.storage is Storage.MEMORY:
+                    source_store.delete_secret(workspace.log, lost.id)
         secret = source_store.add_secret(workspace.log, secret)
         if not secret.label.strip():
             variable = secret.entry if secret.storage is Storage.ENVIRONMENT else None
@@ -237,12 +256,3 @@ def _checked_key_id(key_id: str | None) -> str | None:
     if not key_id.isprintable():
         raise HookscopeError(_("A key id is one line of visible characters."))
     return key_id or None
-
-
-def _unreadable(secret: Secret) -> HookscopeError:
-    message = {
-        Storage.ENVIRONMENT: _("The environment variable {variable} is not set."),
-        Storage.KEYRING: _("“{label}” of {source} cannot be read. Unlock the keyring and try again."),
-        Storage.MEMORY: _("“{label}” of {source} was held only in a window's memory. Enter it again."),
-    }[secret.storage]
-    return HookscopeError(message.format(variable=secret.entry, label=secret.label, source=secret.source))

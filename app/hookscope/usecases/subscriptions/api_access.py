@@ -19,7 +19,9 @@ from hookscope.usecases.sources.secrets import (
     check_keyring_writable,
     checked_variable,
     remove_secret,
+    retire_secret,
     reveal_secret,
+    revive_secret,
     secrets_of,
     set_api_key,
     set_api_key_variable,
@@ -147,13 +149,23 @@ def save_api_settings(
         raise HookscopeError(_("Give the API key."))
     if key:
         check_keyring_writable(workspace)
-    if old and (key or variable):  # First, or a call made meanwhile would take it to the new URL.
-        remove_secret(workspace, old)
-    source = change_source(workspace, replace(source, api_url=url))
-    if key:
-        set_api_key(workspace, source, key)
-    elif variable:
-        set_api_key_variable(workspace, source, variable)
+    before = source_named(workspace, source.name)
+    replaced = old if key or variable else None
+    if replaced:  # First, or a call made meanwhile would take it to the new URL.
+        retire_secret(workspace, replaced)
+    try:
+        source = change_source(workspace, replace(source, api_url=url))
+        if key:
+            set_api_key(workspace, source, key)
+        elif variable:
+            set_api_key_variable(workspace, source, variable)
+    except HookscopeError:
+        if replaced:
+            change_source(workspace, before)
+            revive_secret(workspace, replaced)
+        raise
+    if replaced:
+        remove_secret(workspace, replaced)
     return source
 
 

@@ -1,7 +1,7 @@
 """Creating a subscription and rotating its secret. The vendor shows a secret once, so no path may drop it."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,6 +12,7 @@ from hookscope.model.clock import now_ms
 from hookscope.model.source import Secret, Source, Storage
 from hookscope.model.subscription import Subscription
 from hookscope.store import subscriptions as subscription_store
+from hookscope.store.secret_requests import SecretRequest
 from hookscope.usecases.sources.secrets import (
     add_secret,
     check_keyring_writable,
@@ -21,12 +22,13 @@ from hookscope.usecases.sources.secrets import (
     secrets_of,
 )
 from hookscope.usecases.subscriptions.api_access import api_of, open_api, vendor_title
+from hookscope.usecases.subscriptions.in_doubt import recorded
 from hookscope.usecases.subscriptions.manage import (
     amend_listing,
     checked_destination,
     checked_events,
     delete_subscription,
-    fetched_or_cached,
+    fetch_subscriptions,
 )
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendor_api.client import SecretReply
@@ -87,20 +89,20 @@ def create_subscription(
         retry_advice = _("Asking again for this URL is safe, and makes no second subscription.")
     else:
         retry_advice = _("If the call got through, the subscription exists: list them before you try again.")
-    try:
-        with _advise_if_in_doubt(retry_advice):
+    with recorded(workspace, SecretRequest(source.name, now_ms(), url=url), retry_advice):
+        try:
             reply = api_session.client.create(url, events, key)
-    except ApiError as error:
-        if not error.in_doubt and not repeating:
-            subscription_store.finish_request(log, source.name, url)
-        raise
-    created, notes = reply.subscription, []
-    withheld = created is not None and reply.repeated and reply.secret is None
-    secret = None
-    if not (withheld and reply.recognised):
-        secret = _save_from_reply(
-            workspace, source, reply, created.id if created else None, show_unsaved, store
-        )
+        except ApiError as error:
+            if not error.in_doubt and not repeating:
+                subscription_store.finish_request(log, source.name, url)
+            raise
+        created, notes = reply.subscription, []
+        withheld = created is not None and reply.repeated and reply.secret is None
+        secret = None
+        if not (withheld and reply.recognised):
+            secret = _save_from_reply(
+                workspace, source, reply, created.id if created else None, show_unsaved, store
+            )
     if created is None:
         if secret:
             notes.append(_("The reply named no subscription id. Read it in the API activity."))
@@ -108,6 +110,8 @@ def create_subscription(
     created = replace(created, url=created.url or url, events=created.events or tuple(events))
     subscription_store.finish_request(log, source.name, url)
     amend_listing(workspace, source, lambda all_: [*(one for one in all_ if one.id != created.id), created])
+    if reply.secret is not None:
+        subscription_store.resolve_requests(log, source.name, created.id)
     if withheld:
         note = _("An earlier request had made it, and {vendor} did not show its secret again. Rotate it.")
         notes.append(note.format(vendor=api_session.vendor))
@@ -137,12 +141,15 @@ def rotate_secret(
     retry_advice = _(
         "If the call got through, the secret has changed: rotate again should deliveries start to fail."
     )
-    with _advise_if_in_doubt(retry_advice):
+    with recorded(workspace, SecretRequest(source.name, now_ms(), subscription_id), retry_advice):
         reply = api_session.client.rotate(subscription_id)
-    rotated_at = now_ms()
-    secret = _save_from_reply(workspace, source, reply, subscription_id, show_unsaved, store)
+        rotated_at = now_ms()
+        secret = _save_from_reply(workspace, source, reply, subscription_id, show_unsaved, store)
     if reply.secret is None:  # Nothing shows that a rotation took place.
         return IssuedSecret(subscription_id, None, recognised=False)
+    if secret is None:  # It was shown, and not stored.
+        with suppress(HookscopeError):
+            subscription_store.resolve_requests(workspace.log, source.name, subscription_id)
     old = [each for each in live if each.subscription_id == subscription_id]
     certain = bool(old) and api_session.api.old_secret_stops_at_once
     # A variable's secret stays live when nothing replaces it, since the user will put the new value there.
@@ -206,18 +213,9 @@ def rotation_consequences(workspace: Workspace, source: Source) -> str:
 
 
 def _is_only_subscription(workspace: Workspace, source: Source, subscription_id: str) -> bool:
-    return [each.id for each in fetched_or_cached(workspace, source)] == [subscription_id]
-
-
-@contextmanager
-def _advise_if_in_doubt(advice: str) -> Iterator[None]:
-    """Adds advice to an API error after which the call may still have taken effect."""
-    try:
-        yield
-    except ApiError as error:
-        if error.in_doubt:
-            raise ApiError(f"{error} {advice}", error.status, error.code) from None
-        raise
+    with suppress(ApiError):  # An old listing would prove nothing.
+        return [each.id for each in fetch_subscriptions(workspace, source)] == [subscription_id]
+    return False
 
 
 def _save_from_reply(
