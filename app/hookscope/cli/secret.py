@@ -83,8 +83,10 @@ def list_(name: str, as_json: bool) -> None:
     else:
         headings = ["ID", "LABEL", "KEY ID", "KEPT IN", "ADDED", "RETIRED", "LAST VERIFIED"]
         print_table(headings, (list(record.values()) for record in records))
-    for gone in gone_secrets(workspace, secrets):
-        warn(unreadable_text(workspace, gone))
+    gone = gone_secrets(workspace, secrets)
+    for secret in secrets:
+        if secret in gone or workspace.vault.is_locked(secret):
+            warn(unreadable_text(workspace, secret))
 
 
 @secret_command.command()
