@@ -13,6 +13,7 @@ from hookscope.http_client.urls import checked_url, is_loopback
 from hookscope.i18n import _
 from hookscope.text import visible
 from hookscope.usecases.preferences import read_preferences
+from hookscope.usecases.sources.secret_problems import report_interruptions
 from hookscope.usecases.workspace import Folders, Workspace
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
@@ -37,7 +38,9 @@ def open_workspace() -> Workspace:
     folders = chosen_folders()
     preferences, _problem = read_preferences(folders)
     i18n.set_language(i18n.best_language([preferences.language, *i18n.terminal_languages()]))
-    return Workspace(folders)
+    workspace = Workspace(folders)
+    report_interruptions(workspace, warn)
+    return workspace
 
 
 def confirm(question: str, yes: bool) -> None:

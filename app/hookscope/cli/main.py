@@ -18,6 +18,7 @@ _MODULES = {
     "source": "source",
     "secret": "secret",
     "log": "log",
+    "filters": "filters",
     "show": "show",
     "subs": "subscriptions",
     "state": "state",

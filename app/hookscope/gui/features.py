@@ -2,6 +2,7 @@
 
 from hookscope.gui import receiver_status, welcome
 from hookscope.gui.deliveries import actions
+from hookscope.gui.deliveries import feature as deliveries
 from hookscope.gui.desktop import feature as desktop
 from hookscope.gui.detail import tabs
 from hookscope.gui.import_export import feature as import_export
@@ -34,6 +35,7 @@ def build_window(session: Session) -> MainWindow:
     vendors.install(window)
     window.deliveries.menu.addSeparator()
     actions.install(window)
+    deliveries.install(window)
     desktop.install(window)
     welcome.install(window)
     window.deliveries.list.setFocus()

@@ -75,7 +75,6 @@ class MainWindow(QMainWindow):
         self.restoreGeometry(self._saved("geometry"))
         self.remember("sides", sides)
         self.remember("deliveries", self.deliveries.splitter)
-        self.remember("columns", self.deliveries.list.horizontalHeader())
 
     def add_pane(self, title: str, build: Callable[[], QWidget]) -> Callable[[], None]:
         """Adds a pane, and returns a function that shows it.

@@ -6,18 +6,24 @@ import msgspec
 
 from hookscope.model.cause import Explanation
 from hookscope.model.delivery import Delivery
+from hookscope.model.sentence import Wording
 from hookscope.store import deliveries
 from hookscope.store.database import Log, sql_in
+
+
+class _StoredExplanation(Explanation, frozen=True):
+    templates: dict[str, Wording] = {}
 
 
 def record(log: Log, delivery_id: int, explanation: Explanation) -> None:
     """Store causes that were found with a typed secret, or a colleague's. A new verdict discards them."""
     if explanation == Explanation():
         return
+    stored = _StoredExplanation(**msgspec.structs.asdict(explanation), templates=explanation.wordings())
     with log.writing() as db:
         db.conn.execute(
             "INSERT OR REPLACE INTO explanations SELECT id, ? FROM deliveries WHERE id = ?",
-            (msgspec.json.encode(explanation), delivery_id),
+            (msgspec.json.encode(stored, enc_hook=str), delivery_id),
         )
 
 
@@ -28,7 +34,10 @@ def forget(log: Log, ids: Sequence[int]) -> None:
 
 def of_delivery(log: Log, delivery_id: int) -> Explanation | None:
     stored = log.value("SELECT explanation FROM explanations WHERE id = ?", [delivery_id])
-    return None if stored is None else msgspec.json.decode(stored, type=Explanation)
+    if stored is None:
+        return None
+    explanation = msgspec.json.decode(stored, type=_StoredExplanation)
+    return explanation.translated(explanation.templates)
 
 
 def verified_under_others(log: Log, delivery: Delivery, secret_id: int | None) -> list[Delivery]:

@@ -15,6 +15,7 @@ from hookscope.model.source import IMPORT_PREFIX, INBOX, Purpose, Secret, Source
 from hookscope.store import deliveries, imports
 from hookscope.store import sources as source_store
 from hookscope.usecases.receiver.near_miss import probable_source
+from hookscope.usecases.sources.secret_problems import gone_text, interruptions_before
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
 
@@ -37,6 +38,10 @@ class Inspection(Struct, frozen=True):
     """Where an import came from and how it was verified. None for a received delivery."""
     probable_source: str | None = None
     """For a request in the inbox, the source that it was probably meant for."""
+    gone_secrets: str | None = None
+    """Says which secrets are gone from the keyring, if that is why it got 503. Only `inspect` looks."""
+    interruptions: Sequence[str] = ()
+    """Describes each interrupted rotation that may be why it failed. Only `inspect` looks."""
 
     @property
     def basis(self) -> VerdictBasis | None:
@@ -55,7 +60,11 @@ def inspect(workspace: Workspace, delivery_id: int) -> Inspection:
     found = next(inspect_each(workspace, [delivery_id]), None)
     if found is None:
         raise HookscopeError(_("There is no delivery #{id} in the log.").format(id=delivery_id))
-    return found
+    return replace(
+        found,
+        gone_secrets=gone_text(workspace, found.delivery),
+        interruptions=interruptions_before(workspace, found.delivery),
+    )
 
 
 def inspect_each(

@@ -120,6 +120,8 @@ def _unverified_text(inspection: Inspection) -> str:
     if inspection.provenance:
         return _unverified_import_text(inspection, inspection.provenance)
     if delivery.status == TRY_AGAIN and not delivery.ruled:
+        if inspection.gone_secrets:
+            return " ".join([_("The reply was 503."), visible(inspection.gone_secrets)])
         return _(
             "The secret could not be read (a locked keyring or an unset variable), so the reply was 503."
         )
@@ -220,6 +222,7 @@ def _flag_remarks(inspection: Inspection) -> Iterator[Remark]:
 
 def _other_remarks(inspection: Inspection) -> Iterator[str]:
     delivery, profile, source = inspection.delivery, inspection.profile, inspection.source
+    yield from map(visible, inspection.interruptions)
     if inspection.basis is VerdictBasis.FILE:
         yield _("This verdict is the case file's. It was not checked here.")
     if not inspection.arrival.timed and delivery.verdict in AUTHENTIC and profile and profile.signature.timed:
