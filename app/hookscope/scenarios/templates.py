@@ -19,6 +19,8 @@ from hookscope.vendors.toml_table import TomlTable
 
 MAX_EVENTS = 1000
 PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
+NEW_NUMBER = "{{serial}}"
+"""A value that stands for a new number at each play, as an invoice's own number must be."""
 FILLED_IN = frozenset({"event", "document", "document_number", "time", "unix", "number"})
 """The placeholders that need no value from the file or the user."""
 
@@ -108,6 +110,8 @@ def build_requests(scenario: Scenario, values: Mapping[str, str], ending_at: int
         )
     document, length = uuid.uuid4(), max(event.at for event in scenario.events)
     shared = {"document": str(document), "document_number": str(document.int % 10**13), **scenario.values}
+    serial = str(document.int % 10**9 + 1)
+    shared = {name: serial if value == NEW_NUMBER else value for name, value in {**shared, **values}.items()}
     requests: list[Request] = []
     for number, event in enumerate(scenario.events, start=1):
         if event.repeats:
@@ -115,7 +119,7 @@ def build_requests(scenario: Scenario, values: Mapping[str, str], ending_at: int
             continue
         moment = ending_at - round((length - event.at) * 1000)
         own = {"event": str(uuid.uuid4()), "time": rfc3339(moment), "unix": str(moment // 1000)}
-        known = {**own, "number": str(number), **shared, **values, **event.set}
+        known = {**own, "number": str(number), **shared, **event.set}
         headers = {"Content-Type": "application/json", **event.headers}
         pairs = tuple((name.encode(), _filled(text, known)) for name, text in headers.items())
         requests.append(Request("POST", b"/", pairs, _filled(event.body or "", known)))

@@ -26,7 +26,7 @@ from hookscope.gui.window import MainWindow
 from hookscope.i18n import N_, _
 from hookscope.model.progress import Progress
 from hookscope.model.source import Source, source_url
-from hookscope.scenarios.templates import Scenario
+from hookscope.scenarios.templates import NEW_NUMBER, Scenario
 from hookscope.scenarios.twists import Twist
 from hookscope.text import format_duration, visible
 from hookscope.usecases.scenarios.catalog import scenarios_for
@@ -137,7 +137,12 @@ class ScenarioRunner(Runner[SentDelivery]):
         self._about.setText(scenario.about and visible(_(scenario.about)))
         if self._shown is None or self._shown.values != scenario.values:
             clear_layout(self._values)
-            self._fields = {name: field(name, value, mono=True) for name, value in scenario.values.items()}
+            self._fields = {
+                name: field(name, hint=_("A new number each time"), mono=True)
+                if value == NEW_NUMBER
+                else field(name, value, mono=True)
+                for name, value in scenario.values.items()
+            }
             self._fields["document"] = field(
                 "document", scenario.values.get("document", ""), _("A new id each time"), mono=True
             )
