@@ -29,7 +29,11 @@ class SignatureStep(Struct, frozen=True):
 
 def signature_steps(inspection: Inspection) -> list[SignatureStep]:
     """Returns the steps of a delivery's signature check, or none if its vendor is unknown."""
-    return list(_steps(inspection, inspection.profile)) if inspection.profile else []
+    return (
+        list(_steps(inspection, inspection.profile))
+        if inspection.profile and not inspection.arrival.defect
+        else []
+    )
 
 
 def _steps(inspection: Inspection, profile: Profile) -> Iterator[SignatureStep]:
