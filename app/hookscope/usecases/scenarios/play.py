@@ -19,6 +19,7 @@ from hookscope.model.source import Key, Source
 from hookscope.scenarios.compose import sign_as_vendor, tampered
 from hookscope.scenarios.templates import Scenario, build_requests
 from hookscope.scenarios.twists import DELAY_SECONDS, PlannedDelivery, Twist, plan_deliveries
+from hookscope.usecases.sources.own_events import record_own_events
 from hookscope.usecases.sources.secrets import live_keys
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.envelope import read_envelope
@@ -71,6 +72,7 @@ def play_scenario(
     """Signs and sends the planned deliveries one at a time, and stops if the URL does not answer."""
     checked_url(url)
     profile, key = workspace.vendors.require(source.vendor), live_keys(workspace, source)[0]
+    record_own_events(workspace, source, [planned.request for planned in plan])
     for planned, send, _report in send_each(plan, len(plan), profile.transport.timeout, progress):
         if planned.twist is Twist.DELAY:
             time.sleep(DELAY_SECONDS)
