@@ -164,7 +164,7 @@ def test_refusals_come_before_anything_is_sent(workspace, add_source, handler, c
     for arguments, reason in (
         ([1, 9, "--to", handler.url], "no delivery #9"),
         ([1, 2, "--to", handler.url], "Only the start of #2"),
-        ([1, "--to", "localhost:3000"], "whole URL"),
+        ([1, "--to", "/webhooks"], "whole URL"),
         ([1, "--to", "https://handler.invalid/"], "Add --yes"),
         ([1, "--to", handler.url, "--source", "nobody"], "no source named"),
         (["--filter", "is:starred", "--to", handler.url], "No deliveries match"),

@@ -25,10 +25,10 @@ from hookscope.model.request import Request
 from hookscope.text import format_size, shortened, visible
 from hookscope.usecases.deliveries.inspection import inspect
 from hookscope.usecases.deliveries.query import Query, find_deliveries
-from hookscope.usecases.forwarding.queue import destinations, forward_now
+from hookscope.usecases.forwarding.on_request import forward_now, plan_forwards, planned_count, planned_urls
 from hookscope.usecases.replay.replay import ReplayPlan, replay
 from hookscope.usecases.replay.resign import Signer
-from hookscope.usecases.replay.responses import TIMEOUT, SendResult, SendSummary
+from hookscope.usecases.replay.responses import SendResult, SendSummary
 from hookscope.usecases.workspace import Workspace
 
 _MAX_ERROR_BODY = 300
@@ -48,12 +48,12 @@ _MAX_ERROR_BODY = 300
 @click.option(
     "--filter", "text", metavar="FILTER", help="Send all that match, oldest first, in place of IDs."
 )
-@click.option("--forward", is_flag=True, help="Send untouched to the source's forwarding URL, not --to.")
+@click.option("--forward", is_flag=True, help="Forward them to the source's destinations, not --to.")
+@click.option("--destination", metavar="NAME", help="Forward them to just this destination.")
 @click.option(
     "--timeout",
     type=click.FloatRange(0, 3600, min_open=True),
-    default=TIMEOUT,
-    help="Seconds for each reply.",
+    help="Seconds for each reply: 600 on this machine and 30 elsewhere, unless given.",
 )
 @yes_option
 @json_option
@@ -68,19 +68,21 @@ def replay_command(
     timing: bool,
     text: str | None,
     forward: bool,
-    timeout: float,
+    destination: str | None,
+    timeout: float | None,
     yes: bool,
     as_json: bool,
 ) -> None:
     """Send logged deliveries to a handler, in the order given. Fails unless each gets a 2xx."""
     resign, edits = resign or secret_stdin or source is not None, bool(body or headers)
+    forward = forward or destination is not None
     if bool(numbers) == (text is not None):
         raise click.UsageError("Give either the IDs of deliveries, or --filter.")
     if forward == (url is not None):
         raise click.UsageError("Give either --to URL, or --forward.")
     if forward and (resign or edits or timing):
         raise click.UsageError(
-            "--forward sends deliveries untouched. Use --to to re-sign, edit or time them."
+            "--forward sends deliveries as the queue does. Use --to to re-sign, edit or time them."
         )
     if edits and len(numbers) != 1:
         raise click.UsageError("--body and --header edit one delivery at a time.")
@@ -89,14 +91,17 @@ def replay_command(
     if not ids:
         raise HookscopeError(_("No deliveries match."))
     if url is None:
-        for destination in set(destinations(workspace, ids).values()):
-            confirm_destination(destination, yes)
-        _report(forward_now(workspace, ids, timeout=timeout), len(ids), as_json)
+        forwards = plan_forwards(workspace, ids, destination)
+        for each in planned_urls(forwards):
+            confirm_destination(each, yes)
+        _report(forward_now(workspace, forwards, timeout=timeout), planned_count(forwards), as_json)
         return
     confirm_destination(url, yes)
     signer = Signer(source, typed=typed_secret() if secret_stdin else None) if resign else None
     edited = _edited_request(workspace, ids[0], body, headers) if edits else None
-    plan = ReplayPlan(ids, url, signer, timing, edited, timeout)
+    sets_host = any(line.lower().startswith("host:") for line in headers)
+    host = edited.header(b"host") if edited and sets_host else None
+    plan = ReplayPlan(ids, url, signer, timing, edited, timeout, host)
     _report(replay(workspace, plan), len(ids), as_json)
 
 

@@ -16,6 +16,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import truststore
 
+from hookscope.http_client.urls import DEFAULT_PORTS
 from hookscope.http_client.wire import ResponseParser
 from hookscope.i18n import _
 
@@ -23,7 +24,6 @@ WATCH_SECONDS = 0.1
 """How often a caller that waits is given the chance to give up."""
 
 _CHUNK = 64 << 10
-_DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 class Origin(NamedTuple):
@@ -37,11 +37,11 @@ class Origin(NamedTuple):
     @classmethod
     def of(cls, url: SplitResult, *, loopback: bool) -> "Origin":
         host = (url.hostname or "").encode("idna").decode()
-        return cls(url.scheme, host, url.port or _DEFAULT_PORTS[url.scheme], loopback)
+        return cls(url.scheme, host, url.port or DEFAULT_PORTS[url.scheme], loopback)
 
     def authority(self, *, with_port: bool = False) -> bytes:
         host = f"[{self.host}]" if ":" in self.host else self.host
-        usual = self.port == _DEFAULT_PORTS[self.scheme] and not with_port
+        usual = self.port == DEFAULT_PORTS[self.scheme] and not with_port
         return (host if usual else f"{host}:{self.port}").encode()
 
 
@@ -141,9 +141,7 @@ def connect(origin: Origin, deadline: Deadline) -> Connection:
 
     Thread(target=open_connection, name="connect", daemon=True).start()
     with ExitStack() as on_giving_up:
-        on_giving_up.callback(
-            opening.add_done_callback, lambda late: late.exception() or late.result().close()
-        )
+        on_giving_up.callback(opening.add_done_callback, _close_unwanted)
         while not wait([opening], WATCH_SECONDS).done:
             deadline.check()
         on_giving_up.pop_all()

@@ -24,7 +24,7 @@ class HttpClient:
     """Sends requests over connections that it keeps open. It follows no redirect. Use it from one thread."""
 
     def __init__(self, timeout: float = 10) -> None:
-        self.timeout = timeout
+        self.timeout, self.max_body = timeout, MAX_RESPONSE
         self._idle: dict[Origin, Connection] = {}
 
     def __enter__(self) -> Self:
@@ -53,7 +53,7 @@ class HttpClient:
         `on_wait` is called now and then until the reply comes. It may raise, to give up.
         """
         started, connection = time.monotonic(), None
-        parser = ResponseParser(head_only=request.method == "HEAD")
+        parser = ResponseParser(head_only=request.method == "HEAD", max_body=self.max_body)
         try:
             origin, target = _split(url)
             if b"?" not in target:
@@ -75,7 +75,7 @@ class HttpClient:
                 self._idle[origin] = connection
             elif connection:
                 connection.close()
-        body, cut = bytes(parser.body[:MAX_RESPONSE]), len(parser.body) > MAX_RESPONSE
+        body, cut = bytes(parser.body[: self.max_body]), len(parser.body) > self.max_body
         return Response(parser.status, tuple(parser.headers), body, time.monotonic() - started, cut=cut)
 
     def is_served(self, url: str) -> bool:

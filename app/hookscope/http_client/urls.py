@@ -7,6 +7,7 @@ from urllib.parse import SplitResult, urlsplit
 from hookscope.errors import HookscopeError
 from hookscope.i18n import _
 
+DEFAULT_PORTS = {"http": 80, "https": 443}
 URL_CHARACTERS = "%/?:@!$&'()*+,;=[]|^"
 """What a path or query may hold unescaped, besides letters and digits."""
 
@@ -41,6 +42,26 @@ def is_loopback(url: str) -> bool:
         return host in ("localhost", "localhost.")
     address = getattr(address, "ipv4_mapped", None) or address
     return address.is_loopback or address.is_unspecified  # Development servers print 0.0.0.0 as their own.
+
+
+def default_timeout(url: str) -> float:
+    """Returns the seconds to wait for a handler. One on this machine may be sitting at a breakpoint."""
+    return 600 if is_loopback(url) else 30
+
+
+def same_endpoint(url: str, other: str, *, or_below: bool = False) -> bool:
+    """Returns whether two URLs name one server and path, under any of this machine's names.
+
+    With `or_below`, the other's path may also lie below the first's.
+    """
+    (server, path), (other_server, other_path) = _endpoint(url), _endpoint(other)
+    return server == other_server and (path == other_path or (or_below and other_path.startswith(path)))
+
+
+def _endpoint(url: str) -> tuple[object, str]:
+    parts = checked_url(url)
+    port = parts.port or DEFAULT_PORTS[parts.scheme]
+    return (is_loopback(url) or parts.hostname, port), parts.path.rstrip("/") + "/"
 
 
 def checked_api_url(url: str) -> str:

@@ -37,12 +37,12 @@ def request_head(request: Request, target: bytes, host: bytes) -> bytes | None:
 class ResponseParser:
     """Collects one response from the bytes that it is fed. httptools calls its `on_` methods."""
 
-    def __init__(self, *, head_only: bool) -> None:
+    def __init__(self, *, head_only: bool, max_body: int = MAX_RESPONSE) -> None:
         self.status: int | None = None
         self.headers: list[tuple[bytes, bytes]] = []
         self.body = bytearray()
         self.complete = self.keep_alive = False
-        self._head_only, self._fed = head_only, 0
+        self._head_only, self._max_body, self._fed = head_only, max_body, 0
         self._parser = httptools.HttpResponseParser(self)
 
     def feed(self, data: bytes) -> None:
@@ -76,8 +76,8 @@ class ResponseParser:
 
     def on_body(self, piece: bytes) -> None:
         if not self.complete:
-            self.body += piece[: MAX_RESPONSE + 1 - len(self.body)]
-            self.complete = len(self.body) > MAX_RESPONSE
+            self.body += piece[: self._max_body + 1 - len(self.body)]
+            self.complete = len(self.body) > self._max_body
 
     def on_message_complete(self) -> None:
         if self.status is not None:

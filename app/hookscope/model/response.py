@@ -33,7 +33,7 @@ class Response(Struct, Message, frozen=True, omit_defaults=True):
     failure: SendFailure | None = None
     """The kind of `error`. The log keeps neither this nor `cut`."""
     cut: bool = False
-    """The body was longer than `MAX_RESPONSE`, and only its start is here."""
+    """The body was over the limit, and only its start is here."""
 
     @property
     def ok(self) -> bool:

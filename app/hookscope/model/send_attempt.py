@@ -16,6 +16,13 @@ class SendMode(StrEnum):
     EDITED = "edited"
 
 
+class Resigning(StrEnum):
+    """Why a forward was signed as it left. The log stores these values."""
+
+    EXPIRED = "expired"
+    DESTINATION_SECRET = "destination_secret"
+
+
 class SendAttempt(Struct, frozen=True):
     """One forward or replay of a delivery, with the handler's response."""
 
@@ -23,22 +30,40 @@ class SendAttempt(Struct, frozen=True):
     sent_at: int
     url: str
     response: Response
+    destination_id: int | None = None
+    resigning: Resigning | None = None
 
 
 class ForwardState(StrEnum):
-    """Where a delivery stands with its source's forwarding. The log stores these values."""
+    """Where a delivery stands with one destination, the most pressing first. The log stores these values."""
 
-    DUE = "due"
-    ACCEPTED = "accepted"
     FAILED = "failed"
-    HELD_REPEAT = "held_repeat"
+    DUE = "due"
+    HELD_REMOVED = "held_removed"
+    HELD_UNVERIFIED = "held_unverified"
+    SKIPPED = "skipped"
+    ACCEPTED = "accepted"
+    RECOVERED = "recovered"
+    """It failed, and the destination has since accepted another delivery of its event."""
     HELD_LOOP = "held_loop"
+    HELD_REPEAT = "held_repeat"
+    FILTERED = "filtered"
+
+
+class ForwardOutcome(Struct, frozen=True):
+    """What became of a delivery at a destination."""
+
+    delivery_id: int
+    state: ForwardState
+    attempt: SendAttempt | None = None
+    """None if it was held back."""
 
 
 class SendStatus(Struct, frozen=True):
     """In brief, what became of a delivery after it was logged."""
 
     forward: ForwardState | None
+    """Its most pressing state at any destination."""
     mode: SendMode | None
-    """How it was last sent, if it ever was."""
+    """How it was last sent, if it ever was. While a forward has failed, this and `status` are of that."""
     status: int | None

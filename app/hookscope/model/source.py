@@ -5,8 +5,10 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from hookscope.model.target import split_target
+
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
-_SOURCE_PATH = re.compile(rb"(?:https?://[^/]*)?/(%s)(?:[/?]|\Z)" % NAME_PATTERN.encode())
+_NAME = re.compile(NAME_PATTERN)
 
 IMPORT_PREFIX = "import/"
 """Starts the name of an import's group. No source's name holds a slash."""
@@ -24,6 +26,7 @@ class Source(Struct, frozen=True):
     order_field: str | None = None
     api_url: str | None = None
     forward_url: str | None = None
+    """Its first destination's URL. Saving a source that exists does not change that: `set_up_source` does."""
     forward_repeats: bool = False
     forward_unverified: bool = False
     sandbox: bool = False
@@ -42,10 +45,14 @@ class Storage(StrEnum):
 
 
 class Purpose(StrEnum):
-    """Whether a secret signs deliveries or is an API key."""
+    """What a secret is for."""
 
     SIGNING = "signing"
     API = "api"
+    DESTINATION = "destination"
+    """It signs what is forwarded to one destination."""
+    HEADER = "header"
+    """It is the value of a header that one destination is sent."""
 
 
 class Secret(Struct, frozen=True):
@@ -80,6 +87,11 @@ def source_url(base_url: str, name: str) -> str:
 
 
 def addressed_source(method: str, target: bytes) -> str | None:
-    """The name of the source that a request is for: `POST /NAME`, or anything below it."""
-    match = _SOURCE_PATH.match(target) if method == "POST" else None
-    return match[1].decode() if match else None
+    """The name of the source that a request is for: `POST /NAME`, or anything below it. Case is as sent."""
+    name = split_target(target)[0]
+    return name if method == "POST" and _NAME.fullmatch(name) else None
+
+
+def is_addressed_to(name: str, method: str, target: bytes) -> bool:
+    """Whether the source with this name receives such a request."""
+    return (addressed_source(method, target) or "").lower() == name.lower()

@@ -1,27 +1,43 @@
-"""The forwarding queue. It is on disk, so that what is due survives a restart."""
+"""The forwarding queues. Triggers fill them, in the commit that logs or verifies a delivery."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from hookscope.model.send_attempt import ForwardState, SendAttempt
-from hookscope.model.verdict import Flag, Verdict
+from hookscope.model.message import parse_header_block
+from hookscope.model.request import Request
+from hookscope.model.send_attempt import ForwardOutcome, ForwardState
+from hookscope.model.verdict import Verdict
 from hookscope.store import send_attempts
-from hookscope.store.database import Log, select_ids
+from hookscope.store.database import Log, select_ids, sql_in
 
-_BATCH_SIZE = 200
-_FORWARDED_STATES = ", ".join(
-    f"'{state}'" for state in (ForwardState.DUE, ForwardState.ACCEPTED, ForwardState.FAILED)
-)
-_UNCONSIDERED = "source = ?1 AND id <= ?2 AND id > (SELECT after_id FROM forward_cursors WHERE source = ?1)"
+_IN_STATE = "forwards INDEXED BY forwards_by_state"
+_SAME_EVENT = """
+    deliveries AS other INDEXED BY deliveries_by_event CROSS JOIN forwards AS its ON its.id = other.id
+    WHERE other.event_id = own.event_id AND other.source = own.source AND its.destination_id = ?1"""
+# As with flags, a delivery that did not verify never stands for one that did.
+_NEXT_DUE = f"""
+    SELECT own.id, requested, verdict, event_id, method, target, headers, body, EXISTS (
+        SELECT 1 FROM {_SAME_EVENT} AND +its.state = 'accepted' AND other.verdict IN ('verified', own.verdict)
+    ) FROM {_IN_STATE} CROSS JOIN deliveries AS own USING (id) CROSS JOIN requests USING (id)
+    WHERE state = 'due' AND destination_id = ?1 AND forwards.id > ?2 ORDER BY forwards.id LIMIT 1"""
+_RECOVER = f"""
+    UPDATE forwards SET state = 'recovered' WHERE destination_id = ?1 AND id IN (
+        SELECT other.id FROM deliveries AS own CROSS JOIN {_SAME_EVENT}
+        AND own.id = ?2 AND +its.state = 'failed' AND own.verdict IN ('verified', other.verdict)
+    )"""
 
 
-class Candidate(NamedTuple):
+class QueuedDelivery(NamedTuple):
+    """A delivery that waits for a destination."""
+
     id: int
+    requested: bool
+    """The user queued it, so no rule holds it back."""
     verdict: Verdict
-    flags: Flag
     event_id: str | None
-    marked: bool
-    """It carries this log's mark, so it is one of our own forwards."""
+    request: Request
+    event_accepted: bool
+    """The destination has accepted another delivery of this event."""
 
 
 def mark(log: Log) -> str:
@@ -29,62 +45,81 @@ def mark(log: Log) -> str:
     return str(log.value("SELECT mark FROM forward_mark"))
 
 
-def consider_new(
-    log: Log, source: str, up_to: int, decide: Callable[[Candidate], ForwardState | None]
-) -> bool:
-    """Pass a source's next few deliveries to `decide`, each once, and return whether there were any."""
-    if not log.value(f"SELECT 1 FROM deliveries WHERE {_UNCONSIDERED} LIMIT 1", [source, up_to]):
-        return False
-    with log.writing() as db:
-        rows = log.rows(
-            "SELECT id, verdict, flags, event_id, instr(headers, ?3) FROM deliveries "
-            f"JOIN requests USING (id) WHERE {_UNCONSIDERED} ORDER BY id LIMIT {_BATCH_SIZE}",
-            [source, up_to, mark(log).encode()],
+def next_due(log: Log, destination_id: int, after: int = 0) -> QueuedDelivery | None:
+    """Return the oldest delivery that waits for a destination, of those with an id above `after`."""
+    for row in log.rows(_NEXT_DUE, [destination_id, after]):
+        delivery_id, requested, verdict, event_id, method, target, headers, body, accepted = row
+        request = Request(method, target, parse_header_block(headers), body)
+        return QueuedDelivery(
+            delivery_id, bool(requested), Verdict(verdict), event_id, request, bool(accepted)
         )
-        for delivery_id, verdict, flags, event_id, marked in rows:
-            if state := decide(Candidate(delivery_id, Verdict(verdict), Flag(flags), event_id, bool(marked))):
-                db.conn.execute(
-                    "INSERT OR IGNORE INTO forwards VALUES (?, ?, ?)", (delivery_id, source, state)
-                )
-        if rows:
-            db.execute("UPDATE forward_cursors SET after_id = ? WHERE source = ?", [rows[-1][0], source])
-    return bool(rows)
+    return None
 
 
-def event_was_forwarded(log: Log, source: str, candidate: Candidate) -> bool:
-    """Return whether a delivery of this event has been queued or forwarded already.
+def in_state(
+    log: Log, destination_id: int, state: ForwardState, *, after: int = 0, limit: int = -1
+) -> Sequence[int]:
+    """Return the ids of the deliveries that stand so with a destination, oldest first."""
+    sql = f"SELECT id FROM {_IN_STATE} WHERE state = ? AND destination_id = ? AND id > ? ORDER BY id LIMIT ?"
+    return select_ids(log, sql, [state, destination_id, after, limit])
 
-    As with flags, an unverified delivery cannot hold a verified one back.
+
+def state_of(log: Log, destination_id: int, delivery_id: int) -> ForwardState | None:
+    sql = "SELECT state FROM forwards WHERE id = ? AND destination_id = ?"
+    return ForwardState(state) if (state := log.value(sql, [delivery_id, destination_id])) else None
+
+
+def settle(log: Log, destination_id: int, outcomes: Iterable[ForwardOutcome]) -> None:
+    """Store what became of deliveries that were due. Storing an outcome twice changes nothing.
+
+    One that the user skipped meanwhile stays so, unless the handler accepted it.
     """
-    return bool(
-        log.value(
-            "SELECT 1 FROM deliveries INDEXED BY deliveries_by_event CROSS JOIN forwards USING (id) "
-            "WHERE event_id = ? AND deliveries.source = ? AND verdict IN ('verified', ?) "
-            f"AND state IN ({_FORWARDED_STATES}) LIMIT 1",
-            [candidate.event_id, source, candidate.verdict],
-        )
-    )
-
-
-def due(log: Log, source: str) -> dict[int, str]:
-    """Return the ids of the longest-waiting forwards, each with the URL that its source forwards to now."""
-    return dict(
-        log.rows(
-            "SELECT id, forward_url FROM forwards JOIN sources ON name = source "
-            "WHERE state = 'due' AND source = ? AND forward_url IS NOT NULL ORDER BY id LIMIT ?",
-            [source, _BATCH_SIZE],
-        )
-    )
-
-
-def record(log: Log, answered: Mapping[int, SendAttempt]) -> None:
     with log.writing() as db:
-        for delivery_id, attempt in answered.items():
-            send_attempts.record(log, delivery_id, [attempt])
-            db.conn.execute(
-                "INSERT OR REPLACE INTO forwards SELECT id, source, ? FROM deliveries WHERE id = ?",
-                [ForwardState.ACCEPTED if attempt.response.ok else ForwardState.FAILED, delivery_id],
-            )
+        accepted = []
+        for outcome in outcomes:
+            if outcome.attempt and not send_attempts.record_once(log, outcome.delivery_id, outcome.attempt):
+                continue
+            if outcome.state is ForwardState.ACCEPTED:
+                accepted.append(outcome.delivery_id)
+            elif outcome.state is not ForwardState.DUE:
+                db.conn.execute(
+                    "UPDATE forwards SET state = ? WHERE id = ? AND destination_id = ? AND +state = 'due' "
+                    "AND (? OR NOT requested)",
+                    [outcome.state, outcome.delivery_id, destination_id, outcome.attempt is not None],
+                )
+        accept(log, destination_id, accepted)
+
+
+def accept(log: Log, destination_id: int, ids: Sequence[int]) -> None:
+    """Note that a destination accepted these deliveries, which clears the failures of their events."""
+    with log.writing() as db:
+        changed = put(log, destination_id, ids, ForwardState.ACCEPTED)
+        if ids and in_state(log, destination_id, ForwardState.FAILED, limit=1):
+            db.conn.executemany(_RECOVER, [(destination_id, each) for each in ids])
+        if changed:
+            sql = "UPDATE destination_activity SET accepted = accepted + ? WHERE destination_id = ?"
+            db.execute(sql, [changed, destination_id])
+
+
+def put(log: Log, destination_id: int, ids: Sequence[int], state: ForwardState) -> int:
+    """Give deliveries a state at a destination, whatever they had, and return how many changed."""
+    with log.writing() as db:
+        return db.execute(
+            f"INSERT INTO forwards SELECT id, ?1, ?2, ?2 = 'due' FROM deliveries WHERE id IN {sql_in(ids)} "
+            "ON CONFLICT (id, destination_id) DO UPDATE SET state = ?2, requested = ?2 = 'due' "
+            "WHERE state != ?2",
+            [destination_id, state],
+        ).rowcount
+
+
+def move(
+    log: Log, destination_id: int, old: ForwardState, new: ForwardState, ids: Sequence[int] | None = None
+) -> int:
+    """Change the state of all the deliveries that have it, or of those among `ids`. Returns how many."""
+    among = "" if ids is None else f"AND id IN {sql_in(ids)}"
+    with log.writing() as db:
+        sql = f"UPDATE forwards SET state = ? WHERE state = ? AND destination_id = ? {among}"
+        return db.execute(sql, [new, old, destination_id]).rowcount
 
 
 def first_with_header(log: Log, value: bytes, after_id: int) -> int | None:
@@ -92,11 +127,3 @@ def first_with_header(log: Log, value: bytes, after_id: int) -> int | None:
         "SELECT id FROM requests WHERE id > ? AND instr(headers, ?) ORDER BY id LIMIT 1", [after_id, value]
     )
     return found
-
-
-def failed(log: Log) -> Sequence[int]:
-    """Return the ids of the failed forwards whose source still forwards, oldest first."""
-    forwarding = "SELECT source FROM forward_cursors"
-    return select_ids(
-        log, f"SELECT id FROM forwards WHERE state = 'failed' AND source IN ({forwarding}) ORDER BY id"
-    )

@@ -3,7 +3,9 @@
 import msgspec
 from msgspec.structs import asdict, replace
 
+from hookscope.model.destination import DEFAULT_NAME, Destination
 from hookscope.model.source import Purpose, Secret, Source
+from hookscope.store import destinations
 from hookscope.store.database import Log
 
 
@@ -13,12 +15,19 @@ def revision(log: Log) -> int:
 
 
 def all_sources(log: Log) -> list[Source]:
-    return msgspec.convert(log.records("SELECT * FROM sources ORDER BY name"), list[Source], strict=False)
+    first_url = "SELECT url FROM destinations WHERE source = sources.name AND NOT removed ORDER BY id"
+    records = log.records(f"SELECT *, ({first_url}) AS forward_url FROM sources ORDER BY name")
+    return msgspec.convert(records, list[Source], strict=False)
 
 
 def save_source(log: Log, source: Source) -> None:
+    """Store a source's settings. A new one's forwarding URL becomes its first destination."""
+    settings = asdict(source)
+    url = settings.pop("forward_url")
     with log.writing() as db:
-        db.table("sources").upsert(asdict(source), pk="name")
+        if url and not log.value("SELECT 1 FROM sources WHERE name = ?", [source.name]):
+            destinations.add(log, Destination(source.name, DEFAULT_NAME, url))
+        db.table("sources").upsert(settings, pk="name")
 
 
 def delete_source(log: Log, name: str) -> None:

@@ -5,14 +5,13 @@ from msgspec.structs import replace
 
 from hookscope.model.send_attempt import ForwardState
 from hookscope.store import counts as count_store
-from hookscope.usecases.deliveries.query import delete_deliveries
+from hookscope.usecases.deliveries.delete import delete_deliveries
+from hookscope.usecases.forwarding.destinations import set_forward_url
 from hookscope.usecases.replay.responses import send_history
 from hookscope.usecases.sources.manage import change_source
-from hookscope.usecases.sources.secrets import add_secret
-from tests.support.handler import Handler
 from tests.support.logs import logged
 from tests.support.seeding import put, signed_request
-from tests.support.traffic import SECRET, Client, eventually, notta_body, signature_headers
+from tests.support.traffic import Client, eventually, notta_body, signature_headers
 
 ODD_JSON = b'{ "b":1.0,  "a":"\\u00f1\\/", "id":"e1" }'
 
@@ -81,24 +80,11 @@ def test_forgeries_repeats_and_imports_stay_behind(workspace, forwarding, receiv
 def test_repeats_and_unverified_deliveries_go_on_request(workspace, forwarding, receiver, handler):
     source = forwarding(secret=None, forward_repeats=True)
     receiver.deliver(notta_body("unasked"))
-    eventually(lambda: workspace.log.value("SELECT after_id FROM forward_cursors"))
     change_source(workspace, replace(source, forward_unverified=True))
     receiver.deliver(notta_body())
     receiver.deliver(notta_body())
     settle(workspace, None, ForwardState.ACCEPTED, ForwardState.ACCEPTED)
     assert bodies(handler) == [notta_body()] * 2
-
-
-def test_a_retry_is_the_first_chance_of_an_event_that_was_never_forwarded(
-    workspace, forwarding, receiver, handler
-):
-    source = forwarding(secret="the wrong one")
-    assert receiver.deliver(notta_body()) == 401
-    eventually(lambda: workspace.log.value("SELECT after_id FROM forward_cursors"))
-    add_secret(workspace, source, SECRET)
-    assert receiver.deliver(notta_body()) == 204
-    settle(workspace, None, ForwardState.ACCEPTED)
-    assert logged(workspace)[1].flags.codes == ["retry"]
 
 
 def test_a_retry_of_an_event_that_was_forwarded_is_held(workspace, forwarding, start_receiver, handler):
@@ -112,31 +98,31 @@ def test_a_retry_of_an_event_that_was_forwarded_is_held(workspace, forwarding, s
 
 
 def test_history_is_not_sent_when_forwarding_is_switched_on(workspace, add_source, receiver, handler):
-    source = add_source()
+    add_source()
     for turn in ("first", "second"):
         receiver.deliver(notta_body(f"before the {turn}"))
-        change_source(workspace, replace(source, forward_url=handler.url))
+        set_forward_url(workspace, "notta", handler.url)
         receiver.deliver(notta_body(turn))
         eventually(lambda: states(workspace)[-1] is ForwardState.ACCEPTED)
-        change_source(workspace, source)
+        set_forward_url(workspace, "notta", None)
     assert bodies(handler) == [notta_body("first"), notta_body("second")]
 
 
-def test_what_is_due_survives_a_crash(workspace, forwarding, cli, handler):
+def test_after_a_crash_only_the_unanswered_forward_is_sent_again(workspace, forwarding, cli, handler):
     forwarding()
     released = threading.Event()
-    handler.answer = lambda request: 204 if released.wait(20) else 500
-    process, client = cli.listen()
-    sent = [notta_body(f"e{number}") for number in range(3)]
+    handler.answer = lambda request: 204 if len(handler.received) <= 20 or released.wait(20) else 500
+    sent = [notta_body(f"e{number}") for number in range(23)]
     for body in sent:
-        client.deliver(body)
-    eventually(lambda: handler.received)
+        put(workspace, signed_request(body))
+    process, _client = cli.listen()
+    eventually(lambda: len(handler.received) == 21)
     process.kill()
     process.wait()
     released.set()
     cli.listen()
-    settle(workspace, *[ForwardState.ACCEPTED] * 3)
-    assert bodies(handler) == [sent[0], *sent]
+    settle(workspace, *[ForwardState.ACCEPTED] * 23)
+    assert bodies(handler) == [*sent[:21], *sent[20:]]
 
 
 def test_a_reply_is_recorded_while_the_next_forward_hangs(workspace, forwarding, start_receiver, handler):
@@ -177,20 +163,16 @@ def test_it_does_not_loop(workspace, add_source, receiver, handler, route):
 
 
 def test_failed_forwards_are_found_and_sent_again(workspace, add_source, receiver, handler, cli):
-    with Handler() as gone:
-        source = add_source(forward_url=gone.url)
+    add_source(forward_url=handler.url)
+    handler.answer = lambda request: 200 if b"e3" in request.body else 500
     receiver.deliver(notta_body("e1"))
-    settle(workspace, ForwardState.FAILED)
-    assert "nothing is listening" in send_history(workspace, 1).replies[0].response.error
-    change_source(workspace, replace(source, forward_url=handler.url))
-    handler.answer = lambda request: 500 if b"e2" in request.body else 200
     receiver.deliver(notta_body("e2"))
     receiver.deliver(notta_body("e3"))
     settle(workspace, ForwardState.FAILED, ForwardState.FAILED, ForwardState.ACCEPTED)
     assert [each.id for each in logged(workspace, "is:forward_failed")] == [1, 2]
     handler.answer = lambda request: 200
     cli("replay", "--filter", "is:forward_failed", "--forward")
-    assert bodies(handler)[2:] == [notta_body("e1"), notta_body("e2")]
+    assert bodies(handler)[3:] == [notta_body("e1"), notta_body("e2")]
     assert [each.id for each in logged(workspace, "is:forwarded -is:replayed")] == [1, 2, 3]
     assert [reply["status"] for reply in cli.json("show", 2)[0]["replies"]] == [500, 200]
 

@@ -11,7 +11,13 @@ from hookscope.gui.widgets.dialogs import ask_before_sending
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
 from hookscope.model.progress import Progress
-from hookscope.usecases.forwarding.queue import destinations, forward_now
+from hookscope.usecases.forwarding.on_request import (
+    ForwardPlan,
+    forward_now,
+    plan_forwards,
+    planned_count,
+    planned_urls,
+)
 from hookscope.usecases.replay.replay import ReplayDefaults, ReplayPlan, replay, replay_defaults
 from hookscope.usecases.replay.responses import SendResult, SendSummary
 
@@ -48,27 +54,32 @@ class ReplayActions(QObject):
 
     def forward(self, selected: Sequence[int]) -> None:
         workspace, ids = self._session.workspace, sorted(selected)
-        work = partial(forward_now, workspace, ids)
 
-        def confirm(urls: set[str]) -> None:
+        def confirm(plan: ForwardPlan, urls: set[str]) -> None:
             if urls:
-                ask_before_sending(self._window, urls.pop(), partial(confirm, urls))
+                ask_before_sending(self._window, urls.pop(), partial(confirm, plan, urls))
             elif self._forwarding and not self._forwarding.finished:  # A second click would send them twice.
                 self._session.show_status(
                     _("Earlier forwards are still being sent. Try again when they are done.")
                 )
             else:
-                self._forwarding = self._run(work, ids, _("Forwarding"))
+                self._forwarding = self._run(
+                    partial(forward_now, workspace, plan), ids, planned_count(plan), _("Forwarding")
+                )
 
-        self._opening.run(lambda _progress: set(destinations(workspace, ids).values()), confirm)
+        self._opening.run(
+            lambda _progress: plan_forwards(workspace, ids), lambda plan: confirm(plan, planned_urls(plan))
+        )
 
     def _replay(self, plan: ReplayPlan) -> None:
         self._last = plan
-        self._run(partial(replay, self._session.workspace, plan), plan.ids, _("Replaying"))
+        self._run(partial(replay, self._session.workspace, plan), plan.ids, len(plan.ids), _("Replaying"))
 
-    def _run(self, work: Callable[[Progress], Iterable[SendResult]], ids: Sequence[int], label: str) -> Job:
+    def _run(
+        self, work: Callable[[Progress], Iterable[SendResult]], ids: Sequence[int], total: int, label: str
+    ) -> Job:
         def send_all(progress: Progress) -> str:
-            score = SendSummary(len(ids))
+            score = SendSummary(total)
             for sent in work(progress):
                 score.add(sent)
             return score.sentence()

@@ -56,9 +56,8 @@ class ReplayDialog(Dialog):
         again = last if last and last.ids == ids else None
         edited = again.edited if again else None
         retyped = again.signer.typed if again and again.signer else None
-        usual = (
-            ReplayMode.EDITED if edited else ReplayMode.RESIGNED if last and last.signer else ReplayMode.EXACT
-        )
+        resign = (last and last.signer) or (suggestion.expired and (suggestion.secrets or suggestion.typed))
+        usual = ReplayMode.EDITED if edited else ReplayMode.RESIGNED if resign else ReplayMode.EXACT
         several = len(ids) > 1
         title = ngettext("Replay {count} delivery", "Replay {count} deliveries", len(ids))
         title = title.format(count=format_count(len(ids))) if several else _("Replay #{id}").format(id=ids[0])

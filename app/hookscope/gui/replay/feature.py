@@ -9,7 +9,6 @@ from hookscope.gui.replay.actions import ReplayActions
 from hookscope.gui.replay.causes import CausesView
 from hookscope.gui.replay.compare import open_comparison
 from hookscope.gui.replay.dialog import ReplayMode
-from hookscope.gui.replay.failed_forwards import FailedForwards
 from hookscope.gui.replay.replies import RepliesView
 from hookscope.gui.widgets.controls import Slot
 from hookscope.gui.widgets.layout import column, panel
@@ -33,7 +32,6 @@ def install(window: MainWindow) -> None:
     pane.detail.link_providers.append(partial(_offer_comparison, window))
     pane.detail.shown.connect(partial(_add_causes, window, sending), Qt.ConnectionType.SingleShotConnection)
     _add_replies_tab(window, sending)
-    FailedForwards(window, sending)
 
 
 def _add_causes(window: MainWindow, sending: ReplayActions, _first: Inspection) -> None:

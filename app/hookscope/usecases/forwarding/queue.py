@@ -1,90 +1,230 @@
-"""Sending deliveries to their source's handler, untouched. Nothing here signs."""
+"""Sends one destination's queue, in order and one delivery at a time."""
 
-from collections.abc import Iterator, Sequence
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
 from functools import partial
 
-from msgspec.structs import replace
-
-from hookscope.errors import HookscopeError
-from hookscope.http_client.client import Send, send_each
-from hookscope.i18n import _
+from hookscope.errors import Cancelled, HookscopeError
+from hookscope.http_client.client import new_client
 from hookscope.model.clock import now_ms
-from hookscope.model.progress import Progress, no_progress
-from hookscope.model.request import Request
-from hookscope.model.response import Response
-from hookscope.model.send_attempt import ForwardState, SendAttempt, SendMode
-from hookscope.model.source import Source
-from hookscope.model.verdict import Flag, Verdict
-from hookscope.store import deliveries, forwards, search
-from hookscope.store import sources as source_store
-from hookscope.store.database import Log
-from hookscope.usecases.replay.replay import whole_deliveries
-from hookscope.usecases.replay.responses import TIMEOUT, SendResult
+from hookscope.model.destination import Destination, Stall
+from hookscope.model.send_attempt import ForwardOutcome, ForwardState, SendAttempt
+from hookscope.model.verdict import Verdict
+from hookscope.store import counts as count_store
+from hookscope.store import destinations as destination_store
+from hookscope.store import forwards
+from hookscope.store.errors import LogError
+from hookscope.store.forwards import QueuedDelivery
+from hookscope.usecases.forwarding.journal import Journal
+from hookscope.usecases.forwarding.outage import Outage
+from hookscope.usecases.forwarding.outgoing import ForwardSender, is_away, timeout_of
+from hookscope.usecases.forwarding.rules import QueueRules
 from hookscope.usecases.workspace import Workspace
 
-MARK_HEADER = b"Hookscope-Forward"
+ReportForward = Callable[[Destination, ForwardOutcome], None]
+
+_SLOW_MS = 500
+_AFTER_ERROR_SECONDS = 1.0
+_BEHIND_PROXY_SECONDS = 0.1
+_GRACE_SECONDS = 1.5
 
 
-def queue_new(log: Log, source: Source, up_to: int) -> bool:
-    """Queue the next few arrivals that are to be forwarded. Returns whether there may be more.
+class QueueWorker(threading.Thread):
+    """The thread that empties a destination's queue. It ends when it is stopped or the destination goes."""
 
-    `up_to` is the newest id that is known to have come under these settings of the source.
-    """
-    return forwards.consider_new(log, source.name, up_to, partial(_forward_state, log, source))
+    def __init__(
+        self,
+        workspace: Workspace,
+        destination: Destination,
+        report: ReportForward,
+        is_proxying: Callable[[int], bool],
+    ) -> None:
+        """`is_proxying` tells whether a delivery is, or may be about to be, passed on without the queue."""
+        super().__init__(name=f"forward {destination.title}", daemon=True)
+        self.destination, self.wake = destination, threading.Event()
+        self._workspace, self._log, self._report, self._is_proxying = (
+            workspace,
+            workspace.log,
+            report,
+            is_proxying,
+        )
+        self._journal, self._client = Journal(self._log, destination.id), new_client(timeout_of(destination))
+        self._stop_by: float | None = None
+        self._revision: tuple[int, int] | None = None
+        self._rules: QueueRules
+        self._sender: ForwardSender | None = None
+        self._outage: Outage | None = None
+        self._stall: Stall | None = None
+        self._done_to = 0
+        self._accepted: set[tuple[str | None, Verdict]] = set()
+        """The events whose acceptance is only in the journal, which is all up to the id `_done_to`."""
 
+    def stop(self) -> None:
+        """Makes it end. A reply that is about to come is still awaited, so that nothing is sent twice."""
+        self._stop_by = time.monotonic() + _GRACE_SECONDS
+        self.wake.set()
 
-def _forward_state(log: Log, source: Source, candidate: forwards.Candidate) -> ForwardState | None:
-    """Decides whether a new delivery is due or held back. None means that it is not forwarded."""
-    if candidate.marked:
-        return ForwardState.HELD_LOOP
-    opted_in = candidate.verdict is Verdict.UNVERIFIED and source.forward_unverified
-    if candidate.verdict is not Verdict.VERIFIED and not opted_in:
-        return None
-    repeat = Flag.DUPLICATE in candidate.flags or (
-        Flag.RETRY in candidate.flags and forwards.event_was_forwarded(log, source.name, candidate)
-    )
-    return ForwardState.HELD_REPEAT if repeat and not source.forward_repeats else ForwardState.DUE
+    def run(self) -> None:
+        with self._client, closing(self._journal):
+            while self._stop_by is None:
+                try:
+                    self.wake.clear()
+                    self._rest(self._advance())
+                except Cancelled:
+                    continue
+                except Exception as error:
+                    if not isinstance(error, LogError):  # The receiver reports those.
+                        logging.getLogger(__name__).exception("A forward could not be made")
+                    self._log.disconnect()  # A new connection notices restored permissions.
+                    self._revision = None
+                    time.sleep(_AFTER_ERROR_SECONDS)
+            with suppress(LogError):  # The journal then keeps it for the next start.
+                self._flush()
+                self._set_stall(None)
 
+    def _rest(self, seconds: float | None) -> None:
+        """Waits to be woken, for at most `seconds`, and flushes the journal when its time has come."""
+        waits = [each for each in (seconds, self._journal.seconds_left) if each is not None]
+        if seconds != 0 and self._stop_by is None:
+            self.wake.wait(min(waits, default=None))
+        if self._journal.seconds_left == 0:
+            self._flush()
 
-def send_forward(log: Log, send: Send, delivery_id: int, request: Request, url: str) -> SendAttempt:
-    """Forwards one delivery, and reports an error if it comes back to Hookscope.
+    def _advance(self) -> float | None:
+        """Deals with the next delivery. Returns the seconds until there is more to do, or None if unknown."""
+        self._load_settings()
+        queued = None
+        try:
+            self._apply_filter()
+            if (queued := self._next()) is None:
+                return None
+            if self.destination.proxy and self._left_to_proxy(queued):
+                return _BEHIND_PROXY_SECONDS
+            accepted = not self._accepted.isdisjoint(
+                (queued.event_id, verdict)
+                for verdict in (Verdict.VERIFIED, queued.verdict)
+                if queued.event_id
+            )
+            if state := self._rules.hold(queued, event_accepted=queued.event_accepted or accepted):
+                self._journal.add(ForwardOutcome(queued.id, state))
+                self._done_to = queued.id
+                return 0
+            return self._send(queued) if self._may_send() else None
+        except (LogError, Cancelled):
+            raise
+        except HookscopeError as error:  # A secret cannot be read, or the filter no longer holds.
+            if queued := queued or self._next():
+                self._set_stall(queued.id, str(error))
+            return _AFTER_ERROR_SECONDS
 
-    A URL may lead back here through a tunnel or another name, so a header marks each forward.
-    """
-    mark, newest, sent_at = f"{delivery_id}.{forwards.mark(log)}".encode(), search.newest_id(log), now_ms()
-    response = send(replace(request, headers=(*request.headers, (MARK_HEADER, mark))), url)
-    if echo := forwards.first_with_header(log, b" " + mark, newest):
-        problem = _("It came back as #{id}: the forwarding URL leads to Hookscope itself, not to a handler.")
-        response = Response(None, seconds=response.seconds, error=problem.format(id=echo))
-    return SendAttempt(SendMode.FORWARDED, sent_at, url, response)
+    def _load_settings(self) -> None:
+        counters = count_store.change_counters(self._log)
+        if (counters.settings, counters.edits) == self._revision:
+            return
+        self._flush()  # An older delivery may have become due, and must not be overtaken.
+        if (destination := destination_store.by_id(self._log, self.destination.id)) is None:
+            self.stop()
+            raise Cancelled
+        if self._revision is None:
+            destination_store.set_stall(self._log, destination.id, self._stall)
+        if destination != self.destination:
+            self._outage = None
+        self.destination, self._client.timeout = destination, timeout_of(destination)
+        self._rules, self._sender = QueueRules(self._workspace, destination), None
+        self._revision = counters.settings, counters.edits
 
+    def _apply_filter(self) -> None:
+        for delivery_id in self._rules.newly_left_out():
+            if delivery_id not in self._journal.outcomes:
+                self._journal.add(ForwardOutcome(delivery_id, ForwardState.FILTERED))
 
-def destinations(workspace: Workspace, ids: Sequence[int]) -> dict[str, str]:
-    """Returns the forwarding URL of each source of these deliveries, or raises if one cannot be sent."""
-    urls = {source.name: source.forward_url for source in source_store.all_sources(workspace.log)}
-    needed = {}
-    for delivery in whole_deliveries(workspace, ids):
-        if not (url := urls.get(delivery.source)):
-            problem = _("#{id} is in {source}, which has no forwarding URL. Replay it instead.")
-            raise HookscopeError(problem.format(id=delivery.id, source=delivery.source))
-        needed[delivery.source] = url
-    return needed
+    def _next(self) -> QueuedDelivery | None:
+        while queued := forwards.next_due(self._log, self.destination.id, self._done_to):
+            if queued.requested or queued.id not in self._journal.outcomes:
+                break
+            self._done_to = queued.id
+        return queued
 
+    def _left_to_proxy(self, queued: QueuedDelivery) -> bool:
+        return self._is_proxying(queued.id) or not self._still_due(queued.id)  # It may have just finished.
 
-def forward_now(
-    workspace: Workspace, ids: Sequence[int], progress: Progress = no_progress, timeout: float = TIMEOUT
-) -> Iterator[SendResult]:
-    """Forwards deliveries on request, whatever their verdicts and flags.
+    def _still_due(self, delivery_id: int) -> bool:
+        return forwards.state_of(self._log, self.destination.id, delivery_id) is ForwardState.DUE
 
-    A handler that does not answer is sent no more.
-    """
-    log, urls = workspace.log, destinations(workspace, ids)
-    unresponsive = set()
-    logged = deliveries.with_arrivals(log, ids)
-    for (delivery, arrival), send, _report in send_each(logged, len(ids), timeout, progress):
-        if (url := urls[delivery.source]) not in unresponsive:
-            attempt = send_forward(log, send, delivery.id, arrival.request, url)
-            forwards.record(log, {delivery.id: attempt})
-            if attempt.response.status is None:
-                unresponsive.add(url)
-            yield SendResult(delivery, attempt)
+    def _may_send(self) -> bool:
+        destination = self.destination
+        if destination.paused:
+            return destination.steps > 0
+        failed = partial(forwards.in_state, self._log, destination.id, ForwardState.FAILED, limit=1)
+        return not (destination.stop_on_failure and failed())
+
+    def _send(self, queued: QueuedDelivery) -> float:
+        outage = self._outage if self._outage and self._outage.delivery_id == queued.id else Outage(queued.id)
+        if wait := outage.seconds_to_wait(partial(self._client.is_served, self.destination.url)):
+            return wait
+        self._sender = self._sender or ForwardSender(self._workspace, self.destination)
+        send = partial(self._client.send, on_wait=partial(self._while_waiting, queued.id, now_ms()))
+        attempt = self._sender.send(send, queued.id, queued.verdict, queued.request)
+        if is_away(attempt.response):
+            self._outage, is_news = outage, outage.note(attempt.response)
+            if not outage.delivery_is_to_blame:
+                self._keep_waiting(queued, attempt, outage, is_news=is_news)
+                return 0
+        self._finish(queued, attempt)
+        return 0
+
+    def _keep_waiting(
+        self, queued: QueuedDelivery, attempt: SendAttempt, outage: Outage, *, is_news: bool
+    ) -> None:
+        """Records that the handler is away, but only once for each way in which that shows."""
+        self._set_stall(queued.id, outage.problem)
+        if is_news:
+            outcome = ForwardOutcome(queued.id, ForwardState.DUE, attempt)
+            forwards.settle(self._log, self.destination.id, [outcome])
+            self._report(self.destination, outcome)
+
+    def _finish(self, queued: QueuedDelivery, attempt: SendAttempt) -> None:
+        destination, ok = self.destination, attempt.response.ok
+        outcome = ForwardOutcome(queued.id, ForwardState.ACCEPTED if ok else ForwardState.FAILED, attempt)
+        self._journal.add(outcome)
+        self._done_to, self._outage = queued.id, None
+        if ok:
+            self._accepted.add((queued.event_id, queued.verdict))
+        self._report(destination, outcome)
+        if destination.paused:
+            destination_store.use_step(self._log, destination.id)
+        if destination.stop_on_failure and not ok:
+            self._flush()
+        self._set_stall(None)
+
+    def _while_waiting(self, delivery_id: int, since: int) -> None:
+        """Keeps the log up to date while a handler is slow, and gives up if the user has moved on."""
+        if self._stop_by is not None and time.monotonic() > self._stop_by:
+            raise Cancelled
+        with suppress(HookscopeError):  # Giving up for a busy log would send the delivery twice.
+            self._apply_filter()
+            self._flush()
+            if now_ms() - since > _SLOW_MS:
+                self._set_stall(delivery_id, since=since)
+        with suppress(LogError):
+            if not self._still_due(delivery_id):
+                raise Cancelled
+
+    def _flush(self) -> None:
+        self._journal.flush()
+        self._done_to = 0
+        self._accepted.clear()
+
+    def _set_stall(
+        self, delivery_id: int | None, problem: str | None = None, since: int | None = None
+    ) -> None:
+        old, stall = self._stall, None
+        if delivery_id is not None:
+            continues = old and old.delivery_id == delivery_id and since is None
+            stall = Stall(delivery_id, old.since if old and continues else since or now_ms(), problem)
+        if stall != old:
+            destination_store.set_stall(self._log, self.destination.id, stall)
+            self._stall = stall

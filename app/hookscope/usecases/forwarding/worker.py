@@ -1,139 +1,119 @@
-"""Forwards on threads beside the receiver. It learns of deliveries from the log, so no reply waits for it."""
+"""Forwards beside the receiver, with a worker for each destination so that a slow one delays no other."""
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache
 
-from hookscope.http_client.client import Send, new_client
-from hookscope.model.send_attempt import SendAttempt
-from hookscope.model.source import Source
+from hookscope.masking.masker import Masker
+from hookscope.model.delivery import Verification
+from hookscope.model.destination import Destination
+from hookscope.model.forward_report import ForwardReport
+from hookscope.model.request import Arrival
+from hookscope.model.send_attempt import ForwardOutcome, ForwardState
+from hookscope.receiver.observer import Committed, Observer
 from hookscope.store import counts as count_store
-from hookscope.store import deliveries, forwards
-from hookscope.store import sources as source_store
-from hookscope.store.database import Log
 from hookscope.store.errors import LogError
-from hookscope.usecases.forwarding.queue import queue_new, send_forward
-from hookscope.usecases.replay.responses import TIMEOUT
+from hookscope.usecases.forwarding.destinations import all_destinations
+from hookscope.usecases.forwarding.journal import recover_journals
+from hookscope.usecases.forwarding.proxy import Proxy
+from hookscope.usecases.forwarding.queue import QueueWorker
 from hookscope.usecases.workspace import Workspace
 
-_POLL_SECONDS = 0.02
-_IDLE_POLL_SECONDS = 0.25
-_RETRY_SECONDS = 1.0
-_STOP_TIMEOUT = 2.0
-_BATCH_SECONDS = 0.25
+_POLL_SECONDS = 0.1
+_STOP_TIMEOUT = 2.5
+
+
+class Forwarder(Observer):
+    """Wakes the workers right after each commit, and polls for what other processes change."""
+
+    def __init__(self, workspace: Workspace, on_forward: Callable[[ForwardReport], None] | None) -> None:
+        self._workspace, self._on_forward = workspace, on_forward
+        self._proxy = Proxy(workspace, self._report)
+        self._workers: list[QueueWorker] = []
+        self._stopping = threading.Event()
+        self._watcher = threading.Thread(target=self._watch, name="forwarder", daemon=True)
+
+    def will_proxy(self, source: str, arrival: Arrival, verification: Verification) -> bool:
+        return self._proxy.will_take(source, arrival.request, verification.verdict)
+
+    def committed(self, deliveries: Sequence[Committed]) -> None:
+        self._proxy.take(deliveries)
+        if workers := self._workers:
+            sources = {delivery.source for delivery in deliveries}
+            for worker in workers:
+                if worker.destination.source in sources:
+                    worker.wake.set()
+
+    def start(self) -> None:
+        self._watcher.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        deadline = time.monotonic() + _STOP_TIMEOUT
+        self._watcher.join(_STOP_TIMEOUT)
+        for worker in self._workers:
+            worker.stop()
+        self._proxy.close()
+        for worker in self._workers:
+            worker.join(max(0, deadline - time.monotonic()))
+
+    def _watch(self) -> None:
+        log, seen, pause = self._workspace.log, None, 0.0
+        while not self._stopping.wait(pause):
+            pause = _POLL_SECONDS
+            try:
+                if seen is None:
+                    recover_journals(log)
+                counters = count_store.change_counters(log)
+                if seen is None or counters.settings != seen.settings or self._lost_a_worker():
+                    self._start_workers()
+                if counters != seen:
+                    for worker in self._workers:
+                        worker.wake.set()
+                seen = counters
+            except LogError:  # The receiver reports it, and the queues are in the log.
+                log.disconnect()
+
+    def _lost_a_worker(self) -> bool:
+        """Returns whether one has ended. Its destination may since have been added again."""
+        return not all(worker.is_alive() for worker in self._workers)
+
+    def _start_workers(self) -> None:
+        running = {worker.destination.id: worker for worker in self._workers if worker.is_alive()}
+        for destination in all_destinations(self._workspace):
+            if destination.id not in running:
+                worker = QueueWorker(self._workspace, destination, self._report, self._proxy.is_proxying)
+                worker.start()
+                running[destination.id] = worker
+        self._workers = list(running.values())
+
+    def _report(self, destination: Destination, outcome: ForwardOutcome) -> None:
+        if self._on_forward and (attempt := outcome.attempt):
+            waiting, resigned = outcome.state is ForwardState.DUE, attempt.resigning is not None
+            url = _masked(attempt.url)
+            self._on_forward(
+                ForwardReport(outcome.delivery_id, destination.name, url, attempt.response, waiting, resigned)
+            )
+
+
+@lru_cache(64)
+def _masked(url: str) -> str:
+    return Masker().text(url)
 
 
 @contextmanager
-def run_forwarder(workspace: Workspace) -> Iterator[None]:
-    """Forwards deliveries in the background for as long as the context is open.
+def run_forwarder(
+    workspace: Workspace, on_forward: Callable[[ForwardReport], None] | None = None
+) -> Iterator[Forwarder]:
+    """Forwards in the background for as long as the context is open. Only the log's one receiver may.
 
     A forward that is cut off stays due, and is sent again at the next start.
     """
-    dispatcher = _Dispatcher(workspace.log)
-    dispatcher.start()
+    forwarder = Forwarder(workspace, on_forward)
+    forwarder.start()
     try:
-        yield
+        yield forwarder
     finally:
-        dispatcher.finish()
-
-
-class _Dispatcher(threading.Thread):
-    """Fills the queue, and keeps a worker for each source, so that a slow handler delays no other."""
-
-    def __init__(self, log: Log) -> None:
-        super().__init__(name="forwarder", daemon=True)
-        self._log, self._stopping = log, threading.Event()
-        self._workers: dict[str, _SourceWorker] = {}
-        self._sources: list[Source] = []
-        self._revision: int | None = None
-        self._newest: int | None = None
-
-    def run(self) -> None:
-        pause = 0.0
-        while not self._stopping.wait(pause):
-            try:
-                self._poll()
-                pause = _POLL_SECONDS if self._sources else _IDLE_POLL_SECONDS
-            except LogError:  # The receiver reports it, and the cursors keep our place.
-                pause = _recover(self._log)
-
-    def finish(self) -> None:
-        self._stopping.set()
-        deadline = time.monotonic() + _STOP_TIMEOUT
-        self.join(_STOP_TIMEOUT)
-        for worker in list(self._workers.values()):
-            worker.wake.set()
-            worker.join(max(0, deadline - time.monotonic()))
-
-    def _poll(self) -> None:
-        counters = count_store.change_counters(self._log)
-        if counters.settings != self._revision:
-            self._sources = [source for source in source_store.all_sources(self._log) if source.forward_url]
-            self._revision, self._newest = counters.settings, None
-            for name in {source.name for source in self._sources} - set(self._workers):
-                worker = _SourceWorker(self._log, name, self._stopping)
-                worker.start()
-                self._workers[name] = worker
-        if counters.newest_id != self._newest:
-            busy = [source for source in self._sources if queue_new(self._log, source, counters.newest_id)]
-            for source in busy:
-                self._workers[source.name].wake.set()
-            self._newest = None if busy else counters.newest_id
-
-
-class _SourceWorker(threading.Thread):
-    """Sends one source's queue, one delivery at a time."""
-
-    def __init__(self, log: Log, source: str, stopping: threading.Event) -> None:
-        super().__init__(name=f"forward {source}", daemon=True)
-        self._log, self._source, self._stopping = log, source, stopping
-        self._unrecorded: dict[int, SendAttempt] = {}
-        self.wake = threading.Event()
-
-    def run(self) -> None:
-        with new_client(TIMEOUT) as client:
-            send = partial(client.send, on_wait=self._record)
-            while True:
-                self.wake.clear()
-                if self._stopping.is_set():
-                    return
-                try:
-                    if not self._send_batch(send):
-                        self.wake.wait()
-                except LogError:
-                    self._stopping.wait(_recover(self._log))
-
-    def _send_batch(self, send: Send) -> bool:
-        """Sends a batch of due deliveries, and returns whether any were due.
-
-        Their responses share one commit, because a busy receiver seldom releases the write lock.
-        """
-        due, deadline = forwards.due(self._log, self._source), time.monotonic() + _BATCH_SECONDS
-        try:
-            for delivery, arrival in deliveries.with_arrivals(self._log, list(due)):
-                self._unrecorded[delivery.id] = send_forward(
-                    self._log, send, delivery.id, arrival.request, due[delivery.id]
-                )
-                if self._stopping.is_set() or time.monotonic() > deadline:
-                    break
-        finally:
-            self._record()
-        return bool(due)
-
-    def _record(self) -> None:
-        """Writes the responses to the log, and retries on failure so that nothing is sent twice."""
-        while self._unrecorded:
-            try:
-                forwards.record(self._log, self._unrecorded)
-                self._unrecorded.clear()
-            except LogError:
-                if self._stopping.wait(_recover(self._log)):
-                    return
-
-
-def _recover(log: Log) -> float:
-    """Drops the log's connection after an error, and returns the seconds to wait before a retry."""
-    log.disconnect()  # A new connection notices restored permissions.
-    return _RETRY_SECONDS
+        forwarder.stop()

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from hookscope.errors import HookscopeError
 from hookscope.formats.export_item import ExportItem
 from hookscope.http_client.client import send_each
-from hookscope.http_client.urls import checked_url, is_loopback
+from hookscope.http_client.urls import checked_url, default_timeout, is_loopback, whole_url
 from hookscope.i18n import _
 from hookscope.model.clock import now_ms
 from hookscope.model.delivery import Delivery
@@ -25,8 +25,9 @@ from hookscope.store import sources as source_store
 from hookscope.text import visible
 from hookscope.usecases.deliveries.inspection import Inspection, inspect
 from hookscope.usecases.diagnosis.causes import proven_secret_id
-from hookscope.usecases.replay.resign import Signer, likely_secrets, resigned, signing_key
-from hookscope.usecases.replay.responses import TIMEOUT, SendResult
+from hookscope.usecases.forwarding.acceptance import record_attempt
+from hookscope.usecases.replay.resign import Signer, has_expired, likely_secrets, resigned, signing_key
+from hookscope.usecases.replay.responses import SendResult
 from hookscope.usecases.sources.typed_secrets import typed_secret_for
 from hookscope.usecases.workspace import Workspace
 
@@ -45,7 +46,10 @@ class ReplayPlan(Struct, frozen=True):
     """Keep the gaps that there were between their arrivals."""
     edited: Request | None = None
     """Sent in place of the one delivery's own request."""
-    timeout: float = TIMEOUT
+    timeout: float | None = None
+    """Seconds to wait for each reply. None leaves it to where the URL is."""
+    host: bytes | None = None
+    """A Host header that the user set. One that differs in `edited` is sent too."""
 
     def for_deliveries(self, ids: Sequence[int]) -> "ReplayPlan | None":
         """Adapts this plan to other deliveries, or returns None if the user must be asked.
@@ -56,7 +60,7 @@ class ReplayPlan(Struct, frozen=True):
             return self
         if self.signer and self.signer.typed is not None:
             return None
-        return replace(self, ids=ids, edited=None, signer=self.signer and Signer())
+        return replace(self, ids=ids, edited=None, host=None, signer=self.signer and Signer())
 
 
 class ReplayDefaults(Struct, frozen=True):
@@ -68,6 +72,8 @@ class ReplayDefaults(Struct, frozen=True):
     """It was checked with a typed secret, and no source's secret fits it."""
     typed: Key | None
     """That secret, while it is in memory."""
+    expired: bool
+    """It is verified, but a handler would now refuse its timestamp."""
 
 
 def replay_defaults(workspace: Workspace, delivery_id: int) -> ReplayDefaults:
@@ -81,7 +87,9 @@ def replay_defaults(workspace: Workspace, delivery_id: int) -> ReplayDefaults:
     urls += [_local_origin(inspection), *replayed.values()]
     needs_typing = inspection.basis is VerdictBasis.TYPED and proven_secret_id(workspace, inspection) is None
     typed = typed_secret_for(workspace, inspection)
-    return ReplayDefaults(inspection, next(filter(None, urls), ""), secrets, needs_typing, typed)
+    profile, verified = inspection.profile, inspection.delivery.verdict is Verdict.VERIFIED
+    expired = bool(verified and profile and has_expired(profile, inspection.arrival.request))
+    return ReplayDefaults(inspection, next(filter(None, urls), ""), secrets, needs_typing, typed, expired)
 
 
 def _local_origin(inspection: Inspection) -> str | None:
@@ -104,6 +112,10 @@ def whole_deliveries(workspace: Workspace, ids: Sequence[int]) -> Iterator[Deliv
         if delivery.verdict is Verdict.TOO_LARGE and inspect(workspace, delivery.id).arrival.cut:
             problem = _("Only the start of #{id} was kept, since it was too large, so it cannot be sent.")
             raise HookscopeError(problem.format(id=delivery.id))
+        if delivery.verdict is Verdict.NOT_HTTP:
+            raise HookscopeError(
+                _("#{id} is not an HTTP request, so it cannot be sent.").format(id=delivery.id)
+            )
         yield delivery
     if missing:
         raise HookscopeError(_("There is no delivery #{id} in the log.").format(id=min(missing)))
@@ -124,9 +136,9 @@ def replay(workspace: Workspace, plan: ReplayPlan, progress: Progress = no_progr
     Re-signing happens just before each send. The replay ends early if the URL does not answer.
     """
     check_plan(workspace, plan)
-    url, start = plan.url.strip(), None
+    url, timeout, start = whole_url(plan.url), plan.timeout or default_timeout(plan.url), None
     logged = deliveries.with_arrivals(workspace.log, plan.ids)
-    for (delivery, arrival), send, report in send_each(logged, len(plan.ids), plan.timeout, progress):
+    for (delivery, arrival), send, report in send_each(logged, len(plan.ids), timeout, progress):
         if plan.timed and arrival.timed:
             start = start or time.monotonic() - delivery.received_at / 1000
             while (wait := start + delivery.received_at / 1000 - time.monotonic()) > 0:
@@ -138,8 +150,10 @@ def replay(workspace: Workspace, plan: ReplayPlan, progress: Progress = no_progr
             request, mode, label = resigned(profile, request, key), SendMode.RESIGNED, key.secret.label
         if plan.edited not in (None, arrival.request):
             mode = SendMode.EDITED
-        attempt = SendAttempt(mode, now_ms(), url, send(request, url))
-        send_attempts.record(workspace.log, delivery.id, [attempt])
+        edited_host = request.header(b"host") != arrival.request.header(b"host")
+        host = plan.host or (request.header(b"host") if edited_host else None)
+        attempt = SendAttempt(mode, now_ms(), url, send(request, url, host=host))
+        record_attempt(workspace, delivery.id, attempt, same_event=request.body == arrival.request.body)
         yield SendResult(delivery, attempt, label)
         if attempt.response.status is None:
             return

@@ -17,8 +17,11 @@ from hookscope.usecases.sources.secrets import live_keys, reveal_secret, secret_
 from hookscope.usecases.sources.typed_secrets import typed_key, typed_secret_for
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
-from hookscope.vendors.signing.hmac_signature import usable_key
+from hookscope.vendors.signing.hmac_signature import on_time, usable_key
+from hookscope.vendors.signing.parse_header import parse_signature
 from hookscope.vendors.signing.scheme import first_header
+
+_MARGIN_MS = 3000
 
 
 class Signer(Struct, frozen=True):
@@ -109,6 +112,15 @@ def _stored_secret(workspace: Workspace, inspection: Inspection, signer: Signer)
         return live_keys(workspace, source)[0].secret
     problem = _("No source holds a secret to sign #{id} with. Add one, or give one for this replay.")
     raise HookscopeError(problem.format(id=inspection.delivery.id))
+
+
+def has_expired(profile: Profile, request: Request) -> bool:
+    """Returns whether a handler would refuse the request's timestamp by the time that it checks it."""
+    scheme, now = profile.signature, now_ms()
+    if (signature := parse_signature(scheme, request)) is None:
+        return False
+    soon = now + min(_MARGIN_MS, int(scheme.tolerance * 1000) // 4)
+    return not (on_time(scheme, signature, now) and on_time(scheme, signature, soon))
 
 
 def resigned(profile: Profile, request: Request, key: Key) -> Request:

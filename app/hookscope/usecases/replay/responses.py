@@ -1,6 +1,5 @@
 """Handlers' responses to a delivery, and its forwarding state."""
 
-from collections.abc import Sequence
 from http import HTTPStatus
 
 from msgspec import Struct
@@ -9,8 +8,9 @@ from hookscope.content.preview import BodyPreview, preview_note
 from hookscope.i18n import N_, _, ngettext
 from hookscope.model.delivery import Delivery
 from hookscope.model.response import Response
-from hookscope.model.send_attempt import ForwardState, SendAttempt, SendMode
-from hookscope.store import forwards, send_attempts
+from hookscope.model.send_attempt import ForwardState, Resigning, SendAttempt, SendMode
+from hookscope.store import forward_status, send_attempts
+from hookscope.store.forward_status import Forward
 from hookscope.text import format_count, format_duration, visible
 from hookscope.usecases.workspace import Workspace
 
@@ -23,27 +23,53 @@ _MODE_LABELS = {
     SendMode.RESIGNED: N_("Re-signed"),
     SendMode.EDITED: N_("Edited"),
 }
+_RESIGNING_LABELS = {
+    Resigning.EXPIRED: N_("Forwarded, signed afresh"),
+    Resigning.DESTINATION_SECRET: N_("Forwarded, re-signed with its secret"),
+}
 _FORWARD_NOTES = {
-    ForwardState.DUE: N_("It waits its turn to be forwarded."),
-    ForwardState.FAILED: N_("Its forward failed. It is sent again only on request."),
-    ForwardState.HELD_REPEAT: N_("It was not forwarded, since it is a repeat."),
+    ForwardState.DUE: N_("It waits its turn to be forwarded to {name}."),
+    ForwardState.HELD_REPEAT: N_("It was not forwarded to {name}, since it is a repeat."),
     ForwardState.HELD_LOOP: N_(
-        "It was not forwarded, since it is one of Hookscope's own forwards that came back."
+        "It was not forwarded to {name}, since it is one of Hookscope's own forwards that came back."
     ),
+    ForwardState.HELD_UNVERIFIED: N_("It was not forwarded to {name}, since it does not verify."),
+    ForwardState.HELD_REMOVED: N_("It had not reached {name} when that destination was removed."),
+    ForwardState.SKIPPED: N_("It was skipped in the queue of {name}."),
+    ForwardState.FILTERED: N_("It was not forwarded to {name}, whose filter leaves it out."),
+    ForwardState.RECOVERED: N_("Its forward to {name} failed, but a repeat of it has since been accepted."),
 }
 
 
-class SendHistory(Struct, frozen=True):
-    """A delivery's forwarding state, and the attempts to send it to a handler."""
+def forward_note(forward: Forward) -> str | None:
+    """Says in a sentence why a destination has not accepted a delivery, or returns None if it has."""
+    if forward.state is not ForwardState.FAILED:
+        note = _FORWARD_NOTES.get(forward.state)
+        return note and _(note).format(name=forward.destination)
+    if forward.status is None:
+        text = _("Its forward to {name} failed. {reason}")
+        return text.format(name=forward.destination, reason=forward.error or "").strip()
+    text = _("The handler at {name} refused it with {status}.")
+    return text.format(name=forward.destination, status=status_line(Response(forward.status)))
 
-    forward: ForwardState | None
+
+class SendHistory(Struct, frozen=True):
+    """Where a delivery stands with each destination, and the attempts to send it to a handler."""
+
+    forwards: list[Forward]
     replies: list[SendAttempt]
     """Oldest first."""
 
     @property
+    def forward(self) -> ForwardState | None:
+        """Its most pressing state at any destination."""
+        states = {each.state for each in self.forwards}
+        return next((state for state in ForwardState if state in states), None)
+
+    @property
     def forward_note(self) -> str | None:
-        """A sentence that says why the delivery is not forwarded yet, or None."""
-        return _(_FORWARD_NOTES[self.forward]) if self.forward in _FORWARD_NOTES else None
+        """A sentence for each destination that has not accepted the delivery, or None."""
+        return " ".join(filter(None, map(forward_note, self.forwards))) or None
 
 
 class SendResult(Struct, frozen=True):
@@ -84,19 +110,19 @@ class SendSummary:
 
 
 def send_history(workspace: Workspace, delivery_id: int, last: int | None = None) -> SendHistory:
-    send_status = send_attempts.statuses(workspace.log, [delivery_id]).get(delivery_id)
     return SendHistory(
-        send_status.forward if send_status else None,
+        forward_status.of_deliveries(workspace.log, [delivery_id]),
         send_attempts.of_delivery(workspace.log, delivery_id, last),
     )
 
 
-def failed_forwards(workspace: Workspace) -> Sequence[int]:
-    return forwards.failed(workspace.log)
-
-
 def mode_label(mode: SendMode) -> str:
     return _(_MODE_LABELS[mode])
+
+
+def attempt_label(attempt: SendAttempt) -> str:
+    """Says how a delivery was sent, and whether a forward was signed as it left."""
+    return _(_RESIGNING_LABELS[attempt.resigning]) if attempt.resigning else mode_label(attempt.mode)
 
 
 def status_line(response: Response) -> str:

@@ -1,12 +1,15 @@
 """Adding or editing a source together with its secret and API key, as both front ends offer it."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hookscope.errors import HookscopeError
+from hookscope.http_client.urls import whole_url
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.source import Source, Storage
 from hookscope.usecases.deliveries.reverify import adopt_from_inbox
-from hookscope.usecases.sources.manage import add_source, change_source
+from hookscope.usecases.forwarding.destinations import set_forward_url
+from hookscope.usecases.sources.manage import add_source, change_source, source_named
 from hookscope.usecases.sources.secrets import (
     add_secret,
     api_key_of,
@@ -56,7 +59,10 @@ def set_up_source(
         trimmed_secret(credentials.api_key)
     if credentials.api_key_variable:
         checked_variable(credentials.api_key_variable)
+    source = replace(source, forward_url=whole_url(source.forward_url or "") or None)
     source = add_source(workspace, source) if new else change_source(workspace, source, progress)
+    if source.forward_url != source_named(workspace, source.name).forward_url:
+        set_forward_url(workspace, source.name, source.forward_url)
     try:
         if adopt:
             adopt_from_inbox(workspace, source, progress)

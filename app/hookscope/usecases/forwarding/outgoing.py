@@ -1,0 +1,136 @@
+"""Turns a logged delivery into the request that a destination gets, and sends it."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from msgspec.structs import replace
+
+from hookscope.errors import HookscopeError
+from hookscope.http_client.client import SendWithHost
+from hookscope.http_client.urls import URL_CHARACTERS, checked_url, default_timeout, same_endpoint
+from hookscope.i18n import _
+from hookscope.model.clock import now_ms
+from hookscope.model.destination import Destination
+from hookscope.model.message import without_headers
+from hookscope.model.request import Request
+from hookscope.model.response import Response, SendFailure
+from hookscope.model.send_attempt import Resigning, SendAttempt, SendMode
+from hookscope.model.target import split_target
+from hookscope.model.verdict import Verdict
+from hookscope.store import forwards, search
+from hookscope.usecases.deliveries.inspection import inspect
+from hookscope.usecases.forwarding.credentials import extra_headers, own_key
+from hookscope.usecases.forwarding.destinations import all_destinations
+from hookscope.usecases.replay.resign import Signer, has_expired, resigned, signing_key
+from hookscope.usecases.sources.manage import source_named
+from hookscope.usecases.workspace import Workspace
+
+MARK_HEADER = b"Hookscope-Forward"
+
+_AWAY_STATUSES = (429, 502, 503, 504)
+_AWAY_FAILURES = (SendFailure.UNREACHABLE, SendFailure.CLOSED_EARLY)
+
+
+class _Outgoing(NamedTuple):
+    request: Request
+    host: bytes | None
+    resigning: Resigning | None
+
+
+def is_away(response: Response) -> bool:
+    """Returns whether a response says that the handler is not there just now, and not that it refuses."""
+    return response.status in _AWAY_STATUSES or response.failure in _AWAY_FAILURES
+
+
+def timeout_of(destination: Destination) -> float:
+    return destination.timeout or default_timeout(destination.url)
+
+
+def url_for(destination: Destination, request: Request) -> str | None:
+    """Returns where a request goes, or None if its path would lead out from under the destination's.
+
+    No signature covers the path, so whoever sends a delivery again can choose it.
+    """
+    below = (
+        quote(split_target(request.target)[1].partition(b"?")[0], URL_CHARACTERS)
+        if destination.keep_path
+        else ""
+    )
+    if not below:
+        return destination.url
+    if ".." in re.split(r"[/\\;]", unquote(below)):
+        return None
+    parts = checked_url(destination.url)
+    return parts._replace(path=parts.path.rstrip("/") + below).geturl()
+
+
+def destination_at(workspace: Workspace, source: str, url: str) -> Destination | None:
+    """Returns the source's destination that this URL leads to, if any."""
+    own = all_destinations(workspace, source)
+    exact = (each for each in own if same_endpoint(each.url, url))
+    below = (each for each in own if each.keep_path and same_endpoint(each.url, url, or_below=True))
+    return next(exact, None) or next(below, None)
+
+
+class ForwardSender:
+    """Sends deliveries to one destination, as its settings stand. Make a new one when they change.
+
+    Making one raises `HookscopeError` if a secret of the destination cannot be read.
+    """
+
+    def __init__(self, workspace: Workspace, destination: Destination) -> None:
+        self._workspace, self._destination = workspace, destination
+        self._vendor = source_named(workspace, destination.source).vendor
+        self._key, self._headers = own_key(workspace, destination), extra_headers(workspace, destination)
+        if self._key:
+            self._key = replace(self._key, secret=replace(self._key.secret, key_id=destination.key_id))
+        self._mark = forwards.mark(workspace.log).encode()
+
+    def send(self, send: SendWithHost, delivery_id: int, verdict: Verdict, request: Request) -> SendAttempt:
+        """Forwards one delivery. It raises `HookscopeError` if that needs a signature and cannot get one.
+
+        A URL may lead back to Hookscope through a tunnel or another name, so a header marks each forward.
+        """
+        log, destination, sent_at = self._workspace.log, self._destination, now_ms()
+        if (url := url_for(destination, request)) is None:
+            problem = _("Its path leads out from under the destination's URL, so it was not sent.")
+            refusal = Response(None, error=problem, failure=SendFailure.INVALID)
+            return SendAttempt(SendMode.FORWARDED, sent_at, destination.url, refusal, destination.id)
+        request, host, resigning = self._prepare(delivery_id, verdict, request)
+        mark, newest = b"%d.%d.%s" % (delivery_id, destination.id, self._mark), search.newest_id(log)
+        response = send(replace(request, headers=(*request.headers, (MARK_HEADER, mark))), url, host=host)
+        if echo := forwards.first_with_header(log, b" " + mark, newest):
+            problem = _(
+                "It came back as #{id}: the forwarding URL leads to Hookscope itself, not to a handler."
+            )
+            response = Response(None, seconds=response.seconds, error=problem.format(id=echo))
+        return SendAttempt(SendMode.FORWARDED, sent_at, url, response, destination.id, resigning)
+
+    def _prepare(self, delivery_id: int, verdict: Verdict, request: Request) -> _Outgoing:
+        resigning = host = None
+        if verdict is Verdict.VERIFIED:
+            request, resigning = self._signed(delivery_id, request)
+        if self._headers:
+            kept = without_headers(request.headers, [name.lower() for name, _value in self._headers])
+            own = Request("", b"", tuple(pair for pair in self._headers if pair[1]), b"")
+            request, host = replace(request, headers=kept + own.headers), own.header(b"host")
+        return _Outgoing(request, host, resigning)
+
+    def _signed(self, delivery_id: int, request: Request) -> tuple[Request, Resigning | None]:
+        profile = self._workspace.vendors.require(self._vendor)
+        if self._key:
+            return resigned(profile, request, self._key), Resigning.DESTINATION_SECRET
+        if not has_expired(profile, request):
+            return request, None
+        try:
+            profile, key = signing_key(self._workspace, inspect(self._workspace, delivery_id), Signer())
+        except HookscopeError as error:
+            problem = _("The signature of #{id} has expired, and it cannot be signed afresh. {reason}")
+            raise HookscopeError(problem.format(id=delivery_id, reason=error)) from error
+        return resigned(profile, request, key), Resigning.EXPIRED
+
+
+def came_back(request: Request, mark: bytes) -> bool:
+    """Returns whether a request is one of this log's own forwards."""
+    return mark in (request.header(b"hookscope-forward") or b"")
