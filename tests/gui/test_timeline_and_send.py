@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 
+from tests.support.documents import ago
 from tests.support.handlers import vendor_handler
 from tests.support.logs import flags
 from tests.support.seeding import put, signed_request
@@ -13,7 +14,7 @@ from tests.support.window_driver import rows_of
 
 def listed(ui):
     model = ui.control("Documents").model()
-    return [[model.index(row, place).data() for place in (0, 2, 5)] for row in range(model.rowCount())]
+    return [[model.index(row, place).data() for place in (0, 1, 6)] for row in range(model.rowCount())]
 
 
 @pytest.fixture
@@ -51,7 +52,7 @@ def seeded(add_source, workspace, ui):
 def test_the_timeline_tells_the_state_and_the_problems(ui, twisted, workspace):
     late = flags(workspace).count("out_of_order")
     assert late
-    assert listed(ui) == [["invoice-<b>1</b>", "Accepted", f"{late} out of order 1 repeat"]]
+    assert [row[1:] for row in listed(ui)] == [["Accepted", f"{late} out of order 1 repeat"]]
 
 
 def test_a_click_or_the_keyboard_opens_the_delivery(ui, seeded, qtbot):
@@ -78,12 +79,13 @@ def test_the_timeline_is_live_and_follows_the_filter(add_source, ui, receiver):
     add_source()
     ui.open_pane("Timeline")
     ui.sees("No documents yet")
-    receiver.deliver(notta_body("a", document="one", terminal=False))
+    now = ago(0)
+    receiver.deliver(notta_body("a", document="one", at=now, terminal=False))
     ui.until(lambda: listed(ui) == [["one", "In progress", "Once each, in order"]])
-    receiver.deliver(notta_body("b", document="two", terminal=False))
-    receiver.deliver(notta_body("a", document="one", terminal=False))
+    receiver.deliver(notta_body("b", document="two", at=now, terminal=False))
+    receiver.deliver(notta_body("a", document="one", at=now, terminal=False))
     ui.until(
-        lambda: [row[::2] for row in listed(ui)] == [["two", "Once each, in order"], ["one", "1 repeat"]]
+        lambda: [row[::2] for row in listed(ui)] == [["one", "1 repeat"], ["two", "Once each, in order"]]
     )
     ui.type("Filter", "is:repeat")
     ui.until(lambda: [row[0] for row in listed(ui)] == ["one"])

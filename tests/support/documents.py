@@ -1,7 +1,7 @@
 """Notta's invoices, written straight to a log, and reading the board in a test."""
 
 from hookscope.model.clock import now_ms
-from hookscope.model.subscription import Listing, Subscription
+from hookscope.model.subscription import Listing, Subscription, SubscriptionState
 from hookscope.store import subscriptions
 from hookscope.text import rfc3339
 from hookscope.usecases.timeline.board import documents_matching
@@ -43,7 +43,7 @@ def invoice(workspace, folio, events="esca", *, age=60, pace=1, source="notta", 
 
 
 def subscribe(workspace, *events):
-    subscription = Subscription("wh_1", "https://example.com/notta", events)
+    subscription = Subscription("wh_1", "https://example.com/notta", events, SubscriptionState.ACTIVE)
     subscriptions.save_listing(workspace.log, "notta", Listing(now_ms(), (subscription,)))
 
 

@@ -13,6 +13,7 @@ from hookscope.model.progress import Progress
 T = TypeVar("T")
 
 _CLOCK_MS = 5000
+_LONGEST_REST_MS = 1500
 
 
 class Feed(QObject, Generic[T]):
@@ -58,7 +59,7 @@ class Feed(QObject, Generic[T]):
         self._wanted, started = False, time.monotonic()
 
         def show(result: T) -> None:
-            self._resting.start(int((time.monotonic() - started) * 1000 * self._rest))
+            self._resting.start(min(_LONGEST_REST_MS, int((time.monotonic() - started) * 1000 * self._rest)))
             self._then(result)
 
         self._job.run(self._plan(), show, failed=self._failed)

@@ -1,0 +1,99 @@
+import csv
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+
+from hookscope.usecases.expectations.definition import read_expectations
+from hookscope.usecases.expectations.saved import saved_expectations
+from tests.support.documents import invoice
+
+
+def cells(ui, column=0, name="Documents"):
+    model = ui.control(name).model()
+    return [model.index(row, column).data() for row in range(model.rowCount())]
+
+
+def lists(ui, *folios):
+    ui.until(lambda: cells(ui) == [f"Folio {each}" for each in folios])
+
+
+def choose(ui, text):
+    """Chooses an entry of the Expectations menu."""
+    menu = ui.control("Expectations").menu()
+    menu.aboutToShow.emit()
+    next(each for each in menu.actions() if each.text() == text).trigger()
+
+
+@pytest.fixture
+def board(add_source, workspace, ui):
+    add_source()
+    for folio, events in {1: "esca", 2: "escaxr", 3: "eesca", 4: "ESCA"}.items():
+        invoice(workspace, folio, events, order=f"PO-{folio}")
+    ui.open_pane("Timeline")
+    lists(ui, 2, 4, 3, 1)
+    return ui.control("Documents")
+
+
+def test_totals_filter_columns_sort_and_the_selection_stays(ui, board, qtbot, tmp_path):
+    board.selectRow(2)
+    qtbot.mouseClick(board.horizontalHeader().viewport(), Qt.MouseButton.LeftButton, pos=QPoint(20, 8))
+    lists(ui, 1, 2, 3, 4)
+    ui.press("2 Accepted")
+    lists(ui, 1, 3)
+    assert ui.control("Timeline").drawing.document.name == "3"
+    ui.press("Export the list as CSV")
+    ui.choose_file(tmp_path / "list.csv")
+    ui.until((tmp_path / "list.csv").exists)
+    assert [row["name"] for row in csv.DictReader((tmp_path / "list.csv").read_text().splitlines())] == [
+        "1",
+        "3",
+    ]
+    ui.press("2 Accepted")
+    lists(ui, 1, 2, 3, 4)
+
+
+def test_a_sequence_leads_to_its_documents_and_the_sidebar_to_a_problem(ui, board, qtbot):
+    ui.press("Sequences")
+    ui.until(lambda: cells(ui, 0, "Sequences") == ["2", "1", "1"])
+    ui.context_menu(ui.control("Sequences"))["List its documents"].trigger()
+    lists(ui, 3, 1)
+    ui.open_pane("Deliveries")
+    sidebar = ui.window.sidebar
+    [item] = ui.until(lambda: sidebar.findItems("Contradictory 1", Qt.MatchFlag.MatchExactly))
+    qtbot.mouseClick(sidebar.viewport(), Qt.MouseButton.LeftButton, pos=sidebar.visualItemRect(item).center())
+    lists(ui, 2)
+
+
+def test_an_expectation_is_drafted_edited_kept_live_and_saved(ui, board, workspace, tmp_path):
+    board.selectRow(3)
+    ui.press("Expect others to go like this one")
+    ui.sees("2 of 4 as expected")
+    ui.type("Within", "soon")
+    ui.press("Save")
+    ui.sees("such as 90s")
+    ui.type("Within", "10m")
+    ui.press("Save")
+    ui.press("Like Folio 1 2 of 4 as expected, 1 failed, 1 under way")
+    lists(ui, 2, 4)
+    invoice(workspace, 5, age=9000, pace=30)
+    lists(ui, 2, 4, 5)
+    assert cells(ui, 6)[2] == "Took over 10m"
+    choose(ui, "Save as a file…")
+    ui.choose_file(tmp_path / "e.toml")
+    ui.until((tmp_path / "e.toml").exists)
+    kept = saved_expectations(workspace)
+    assert read_expectations(tmp_path / "e.toml") == kept
+    choose(ui, "Delete Like Folio 1…")
+    ui.press("Delete")
+    lists(ui, 2, 4, 3, 5, 1)
+    choose(ui, "Add from a file…")
+    ui.choose_file(tmp_path / "e.toml")
+    ui.until(lambda: saved_expectations(workspace) == kept)
+
+
+def test_documents_go_by_the_field_that_the_user_picks(ui, board):
+    ui.context_menu(board)["Name documents by…"].trigger()
+    ui.until(ui.control("Field").count)
+    ui.pick("Field", "data.order   PO-2")
+    ui.press("Save")
+    ui.until(lambda: cells(ui) == ["PO-2", "PO-4", "PO-3", "PO-1"])
