@@ -57,7 +57,7 @@ def test_a_rejection_in_the_background_makes_one_notification(add_source, open_u
     for count, secret in enumerate([{}, {"secret": "guess"}, {"secret": "guess"}], start=2):
         receiver.deliver(notta_body(), **secret)
         ui.until(lambda count=count: len(ui.ids()) == count)
-    assert said == ["1 delivery was rejected."]
+    assert said == ["1 delivery was refused."]
 
 
 def test_every_control_has_a_name_no_shortcut_has_two_meanings_and_all_fits_720p(

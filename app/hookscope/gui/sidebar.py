@@ -76,7 +76,7 @@ def _sources(overview: Overview) -> Iterator[Entry]:
 def _problems(overview: Overview) -> Iterator[Entry]:
     late = overview.count(lambda each: Flag.OUT_OF_ORDER in each.flags)
     for text, state, icon, tone, total in (
-        (_("Refused"), "rejected", "bad", Tone.BAD, overview.count(lambda each: each.verdict in REJECTED)),
+        (_("Refused"), "refused", "bad", Tone.BAD, overview.count(lambda each: each.verdict in REJECTED)),
         (_("Repeats"), "repeat", "repeat", Tone.REPEAT, overview.count(lambda each: each.flags & REPEAT)),
         (_("Out of order"), "out_of_order", "late", Tone.WARNING, late),
     ):

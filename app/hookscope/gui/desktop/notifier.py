@@ -39,7 +39,7 @@ class Notifier(QObject):
             self._quiet.start()
             # It quotes nothing: a stranger wrote these deliveries, and notifications may render markup.
             self.notified.emit(
-                ngettext("{count} delivery was rejected.", "{count} deliveries were rejected.", count).format(
+                ngettext("{count} delivery was refused.", "{count} deliveries were refused.", count).format(
                     count=count
                 )
             )
@@ -55,6 +55,6 @@ class Notifier(QObject):
             self._tray.showMessage("Hookscope", text)
 
     def _open(self) -> None:
-        self._window.show_only("is:rejected")
+        self._window.show_only("is:refused")
         self._window.showNormal()
         self._window.activateWindow()

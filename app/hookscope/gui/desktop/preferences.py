@@ -20,7 +20,7 @@ class PreferencesDialog(Dialog):
         )
         self._port = spin_box(_("Receiver's port"), now.port, 1, 65535)
         self._notify = check_box(
-            _("Notify me of a rejected delivery while the window is in the background"), now.notify_rejected
+            _("Notify me of a refused delivery while the window is in the background"), now.notify_rejected
         )
         self.add_row(_("Language"), self._language, _("It changes the next time that Hookscope starts."))
         self.add_row(_("Appearance"), self._appearance)
