@@ -77,8 +77,8 @@ class _RefusalBanner:
             self._window.banners.drop("refused")
         elif count != before:
             text = _(
-                "Refused for lack of room, and not stored: {count}. New signed events still get in. "
-                "Delete rejected, inbox or duplicate deliveries to make room."
+                "Requests not stored, for lack of room: {count}. New signed events still get in. "
+                "Delete refused, inbox or duplicate deliveries to make room."
             )
             dismiss = partial(session.jobs.run, lambda _progress: forget_refusals(session.workspace))
             self._window.banners.say(

@@ -12,6 +12,7 @@ from hookscope.model.request import Arrival
 from hookscope.model.response import Response
 from hookscope.model.verdict import AUTHENTIC, Verdict
 from hookscope.receiver.budget import Budget
+from hookscope.receiver.intake import EarlyCheck
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.listener.messages import PROXIED, READ_ON
 from hookscope.receiver.observer import Observer, Refusal, RefusalReason
@@ -57,17 +58,21 @@ class Batch:
         self._attempts: Counter[tuple[str, str | None, Verdict]] = Counter()
         """Counts the attempts in this batch, which the log does not hold yet."""
 
-    def add(self, arrival: Arrival) -> None:
+    def add(self, arrival: Arrival, check: EarlyCheck | None) -> None:
         """Verifies an arrival, chooses its response, and adds its row unless it is refused or incomplete."""
-        self.responses.append(self._add(arrival))
+        self.responses.append(
+            self._add(arrival, check if check and self._routes.holds(check.route) else None)
+        )
 
-    def _add(self, arrival: Arrival) -> Response:
-        route = self._routes.route(arrival.request)
+    def _add(self, arrival: Arrival, check: EarlyCheck | None) -> Response:
+        route = check.route if check else self._routes.route(arrival.request)
         if arrival.cut and not arrival.defect and 0 < (arrival.request.stated_length or 0) <= route.max_body:
             return READ_ON
         if route.locked:
             self._routes.retry_locked()
-        verification = verify(arrival, route.source, route.profile, route.keys)
+        verification = (
+            check.verification if check else verify(arrival, route.source, route.profile, route.keys)
+        )
         if verification.verdict is Verdict.TOO_LARGE:
             arrival = self._truncated(arrival, route)
         authentic = verification.verdict in AUTHENTIC

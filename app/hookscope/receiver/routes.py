@@ -46,9 +46,16 @@ class RouteTable:
         self._retried_at = self._profiles_checked_at = 0.0
 
     def route(self, request: Request) -> Route:
+        return self.named_route(request) or Route(INBOX, self._vendors.recognise(request), [])
+
+    def named_route(self, request: Request) -> Route | None:
+        """Returns the route of the source that a request names. It may be called from any thread."""
         name = addressed_source(request.method, request.target)
-        named = self._routes.get(name.lower()) if name else None
-        return named or Route(INBOX, self._vendors.recognise(request), [])
+        return self._routes.get(name.lower()) if name else None
+
+    def holds(self, route: Route) -> bool:
+        """Returns whether the table has not been reloaded since it gave this route."""
+        return self._routes.get(route.source.name.lower()) is route
 
     def invalidate(self) -> None:
         """Makes the next `refresh` reload the table. It may be called from any thread."""

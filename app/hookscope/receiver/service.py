@@ -82,9 +82,7 @@ class Receiver:
         save_address(self._log.path.parent, listening)
         with self._background_work(listening) as self._writer.observers:
             self._report(listening)
-            for batch in listener.batches():
-                self._writer.write(batch, listener.send)
-                del batch  # Or its bodies would stay in memory while idle.
+            self._writer.serve(listener)
 
     @contextmanager
     def _lock_log(self) -> Iterator[None]:

@@ -4,8 +4,9 @@ import logging
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
+from itertools import zip_longest
 
 from hookscope.i18n import _
 from hookscope.model.clock import now_ms
@@ -16,8 +17,10 @@ from hookscope.model.response import Response
 from hookscope.model.verdict import TRY_AGAIN
 from hookscope.receiver.batch import Batch, Entry
 from hookscope.receiver.budget import Budget, RecentDeliveries
+from hookscope.receiver.intake import Intake, Work
 from hookscope.receiver.limits import Limits
-from hookscope.receiver.listener.messages import BatchWritten, ProxyResponse, ToListener, WriteBatch
+from hookscope.receiver.listener.messages import BatchWritten, ProxyResponse, ToListener
+from hookscope.receiver.listener.process import ListenerProcess
 from hookscope.receiver.messages import StorageStatus
 from hookscope.receiver.observer import Committed, Observer, Refusal, RefusalReason
 from hookscope.receiver.routes import RouteTable
@@ -29,7 +32,9 @@ from hookscope.store.flags import FlagColumns
 
 _LARGE_BATCH = 256 << 10
 _MAX_LARGE_BYTES = 4 << 20
-_TUNING = "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000"
+_FLOOD_BATCH = 8
+# Random ids dirty an index page each, and a checkpoint copies a page once however often it has changed.
+_TUNING = "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 16000"
 
 
 class Writer:
@@ -58,14 +63,21 @@ class Writer:
                 self._tuned = connection.executescript(_TUNING).connection
             self._routes.refresh()
 
-    def write(self, work: WriteBatch, send: Callable[[ToListener], None]) -> None:
+    def serve(self, listener: ListenerProcess) -> None:
+        """Writes the listener's batches until it ends."""
+        with closing(Intake(listener.batches(), self._routes)) as intake:
+            while work := intake.next():
+                self._write_and_respond(work, intake, listener.send)
+                del work  # Or its bodies would stay in memory while idle.
+
+    def _write_and_respond(self, work: Work, intake: Intake, send: Callable[[ToListener], None]) -> None:
         """Logs a batch, sends its responses and tells the observers. If it fails, senders must try again."""
-        arrivals, ids = work.arrivals, [0] * len(work.arrivals)
-        self._outcomes += work.outcomes
-        self._dropped += work.dropped
-        refusals = Counter({Refusal(RefusalReason.OVERLOADED): work.dropped} if work.dropped else {})
+        arrivals, dropped = work.batch.arrivals, work.batch.dropped
+        ids, refusals = [0] * len(arrivals), Counter([Refusal(RefusalReason.OVERLOADED)] * dropped)
+        self._outcomes += work.batch.outcomes
+        self._dropped += dropped
         try:
-            batch, added = self._write(arrivals)
+            batch, added = self._write(work, intake)
         except Exception as error:
             send(BatchWritten([Response(TRY_AGAIN)] * len(arrivals), ids))
             refusals += Counter({Refusal(RefusalReason.LOG_FAILED): len(arrivals)})
@@ -94,38 +106,42 @@ class Writer:
                 self._large_bytes = 0
                 self._log.disconnect()
 
-    def _write(self, arrivals: list[Arrival]) -> tuple[Batch, dict[int, FlagColumns]]:
+    def _write(self, work: Work, intake: Intake) -> tuple[Batch, dict[int, FlagColumns]]:
         """Verifies and commits a batch. It takes the write lock last, so that other writers get a turn."""
+        arrivals = work.batch.arrivals
         while True:
             self.prepare()
             budget = Budget(self._log, self._limits, self._recent)
             batch = Batch(self._log, self._routes, self._limits, budget, self.rules, self.observers)
-            for arrival in arrivals:
-                batch.add(arrival)
+            for arrival, check in zip_longest(arrivals, work.checks):
+                batch.add(arrival, check)
             with self._log.writing(self._lock_timeout(arrivals)) as db:
                 if not self._routes.is_current():
                     self._routes.invalidate()
                     continue  # The batch is verified again, so that none is logged by old settings.
-                if self._outcomes:
-                    deliveries.record_outcomes(self._log, self._outcomes)
-                added = deliveries.append_all(db.conn, batch.rows)
-                requests = [entry.arrival.request for entry in batch.entries]
-                secret_spans.record(db.conn, self._routes.secret_search, zip(added, requests, strict=True))
-                if copies := [row for row, entry in zip(added, batch.entries, strict=True) if entry.is_copy]:
-                    count_store.count_copies(self._log, copies)
-                if refused := batch.refusals.total() + self._dropped:
-                    count_store.count_refusals(self._log, refused)
+                added = self._store(db.conn, batch)
+                if len(arrivals) >= _FLOOD_BATCH:
+                    intake.read_ahead()  # The commit frees the GIL.
             self._outcomes, self._dropped = [], 0
             self._recent.update(budget.fingerprints)
             return batch, added
 
+    def _store(self, connection: sqlite3.Connection, batch: Batch) -> dict[int, FlagColumns]:
+        if self._outcomes:
+            deliveries.record_outcomes(self._log, self._outcomes)
+        added = deliveries.append_all(connection, batch.rows)
+        requests = [entry.arrival.request for entry in batch.entries]
+        secret_spans.record(connection, self._routes.secret_search, zip(added, requests, strict=True))
+        if copies := [row for row, entry in zip(added, batch.entries, strict=True) if entry.is_copy]:
+            count_store.count_copies(self._log, copies)
+        if refused := batch.refusals.total() + self._dropped:
+            count_store.count_refusals(self._log, refused)
+        return added
+
     def _lock_timeout(self, arrivals: list[Arrival]) -> float:
         """Returns how long to wait for the lock. Queued time counts, or each batch would wait longer."""
-        limit, queued = (
-            self._limits.lock_timeout,
-            max(0, now_ms() - arrivals[0].received_at) / 1000 if arrivals else 0,
-        )
-        return max(limit - queued, limit / 10)
+        queued = max(0, now_ms() - arrivals[0].received_at) / 1000 if arrivals else 0
+        return max(self._limits.lock_timeout - queued, self._limits.lock_timeout / 10)
 
     def _handle_failure(self, error: Exception) -> StorageStatus:
         self._routes.invalidate()  # It may have been half loaded.
