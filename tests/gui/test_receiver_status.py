@@ -46,7 +46,7 @@ def test_a_log_that_cannot_be_written_gets_a_banner(ui, workspace):
 
 def test_refused_strangers_are_counted(ui, start_receiver):
     start_receiver(unsigned_bytes=0).post("/x")
-    ui.sees("Refused and not stored: 1.")
+    ui.sees("not stored, for lack of room: 1.")
     ui.press("Dismiss")
     ui.until(lambda: "Refused and not" not in ui.words())
 
