@@ -66,7 +66,7 @@ def _background_work(
     for job in (check_long_log, reverify_at_start):
         threading.Thread(target=run_once, args=[job], name=job.__name__, daemon=True).start()
     try:
-        with run_forwarder(workspace), run_indexer(workspace):
-            yield observers
+        with run_forwarder(workspace, on_forward) as forwarder, run_indexer(workspace):
+            yield [forwarder, *observers]
     finally:
         stopped.set()
