@@ -24,6 +24,7 @@ _MODULES = {
     "state": "state",
     "import": "import_export",
     "export": "import_export",
+    "forward": "forward",
     "replay": "replay",
     "compare": "compare",
     "timeline": "timeline",

@@ -16,7 +16,7 @@ from hookscope.usecases.deliveries.inspection import Inspection, inspect
 from hookscope.usecases.diagnosis.causes import explain
 from hookscope.usecases.diagnosis.double_subscription import double_subscription_remark
 from hookscope.usecases.diagnosis.verdict_text import Remark, remarks, state_label
-from hookscope.usecases.replay.responses import SendHistory, mode_label, send_history, status_line
+from hookscope.usecases.replay.responses import SendHistory, attempt_label, send_history, status_line
 
 _SHOWN_BYTES = 64 << 10
 _SHOWN_REPLIES = 10
@@ -61,6 +61,7 @@ def reply_record(attempt: SendAttempt) -> dict[str, object]:
     response = attempt.response
     return {
         "manner": attempt.mode,
+        "resigned": attempt.resigning,
         "sent_at": rfc3339(attempt.sent_at),
         "url": attempt.url,
         "status": response.status,
@@ -73,7 +74,7 @@ def reply_record(attempt: SendAttempt) -> dict[str, object]:
 def reply_line(attempt: SendAttempt) -> str:
     response = attempt.response
     return visible(
-        "  ".join([mode_label(attempt.mode), status_line(response), format_duration(response.seconds)])
+        "  ".join([attempt_label(attempt), status_line(response), format_duration(response.seconds)])
     )
 
 
@@ -96,6 +97,7 @@ def _json_record(
         "ruled_out": explanation.ruled_out,
         "untried": explanation.untried,
         "forward": history.forward,
+        "forwards": [{"destination": each.destination, "state": each.state} for each in history.forwards],
         "replies": list(map(reply_record, history.replies)),
     }
 
