@@ -118,8 +118,6 @@ class MockVendor:
             raise MockApiError(422, "unknown_scenario", f"The scenarios are {known}")
         scenario = self.scenarios[issue.scenario]
         values = {"document": document}
-        if "folio" in scenario.values:
-            values["folio"] = str(len(self.documents) + 1)
         if issue.script is None:
             scenario = self._sped_up(scenario)
             events = build_requests(scenario, values, now_ms() + round(scenario.events[-1].at * 1000))
