@@ -126,6 +126,7 @@ def _fold(
     verified: dict[object, TimelineEvent] = {}
     unchecked: dict[object, TimelineEvent] = {}
     by_verdict = {Verdict.VERIFIED: verified, Verdict.UNVERIFIED: unchecked}
+    named: set[Verdict] = set()
     strays, claimed_name = [], None
     for delivery, request in captured:
         if (by_identity := by_verdict.get(delivery.verdict)) is None:
@@ -134,7 +135,9 @@ def _fold(
             continue
         identity = delivery.event_id or delivery.id
         if (event := by_identity.get(identity)) is None:
-            event = by_identity[identity] = reader.read(delivery, request)
+            event = by_identity[identity] = reader.read(delivery, request, named=delivery.verdict in named)
+            if event.name and (event.claim or reader.promises.name_unique_within is None):
+                named.add(delivery.verdict)
         elif delivery.answered and not event.delivery.answered:
             event.delivery = delivery
         number = attempt_number(reader.transport, request, len(event.attempts) + 1)

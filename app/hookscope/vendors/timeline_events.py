@@ -1,6 +1,6 @@
 """One event of a document, and what its vendor's profile reads in it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -34,18 +34,18 @@ class TimelineEvent(Struct, gc=False):
     order_value: int | float | None
     happened_at: int | None
     """The vendor's time for it, where the order value is a time."""
-    detail: str | None
-    state: StateRule | None
-    expects: list[ExpectedEvent]
-    name: str | None
-    """What it calls its document."""
-    claim: str | None
-    """The name and scope that no other document may have, where the profile says so."""
-    values: dict[str, object]
-    """The fields that the reader was asked to keep."""
     delivery: Delivery
     """The delivery that counts as the event's arrival: the first answered 2xx, or else the first."""
-    attempts: list[VendorAttempt]
+    attempts: list[VendorAttempt] = []
+    detail: str | None = None
+    state: StateRule | None = None
+    expects: Sequence[ExpectedEvent] = ()
+    name: str | None = None
+    """What it calls its document, unless an event that arrived earlier has said."""
+    claim: str | None = None
+    """The name and scope that no other document may have, where the profile says so."""
+    values: dict[str, object] = {}
+    """The fields that the reader was asked to keep."""
 
     @property
     def late(self) -> bool:
@@ -63,44 +63,59 @@ def attempt_number(transport: Transport, request: Request, counted: int) -> int:
 
 
 class EventReader:
-    """Reads events by one profile. `name_field` replaces the profile's, and `keep` names fields to keep."""
+    """Reads events by one profile, and parses a body only if something in it is wanted.
+
+    `name_field` replaces the profile's name. `keep` gives the fields to keep for each event type.
+    """
 
     def __init__(
-        self, profile: Profile | None, name_field: str | None = None, keep: Collection[str] = ()
+        self,
+        profile: Profile | None,
+        name_field: str | None = None,
+        keep: Mapping[str, Collection[str]] | None = None,
     ) -> None:
-        self.promises = profile.promises if profile else Promises()
+        self.promises = promises = profile.promises if profile else Promises()
         self.transport = profile.transport if profile else Transport()
-        self._name_field, self._keep = name_field, keep
-        rules = (*self.promises.states, *self.promises.expects)
-        self._deciding = tuple({field for rule in rules for field in rule.where})
+        self._name_field, self._keep = name_field, keep or {}
+        self._reads_every_body = bool(name_field) or promises != Promises()
+        self._deciding = tuple({key for rule in (*promises.states, *promises.expects) for key in rule.where})
         self._decided: dict[tuple[object, ...], tuple[StateRule | None, list[ExpectedEvent]]] = {}
 
-    def read(self, delivery: Delivery, request: Request) -> TimelineEvent:
-        """Returns the event that a delivery carries, with no attempts yet."""
-        promises, payload = self.promises, Payload(request)
-        name, claim = payload.text(promises.name), None
-        if name and promises.name_unique_within is not None:
-            claim = repr([name, *[payload.text((field,)) for field in promises.name_unique_within]])
-        return TimelineEvent(
+    def read(self, delivery: Delivery, request: Request, *, named: bool = False) -> TimelineEvent:
+        """Returns the event that a delivery carries, with no attempts yet.
+
+        `named` says that its document's name is known already, and need not be read again.
+        """
+        event = TimelineEvent(
             delivery.event_id,
             delivery.event_type,
             delivery.order_text,
             delivery.order_value,
             _vendor_time(delivery),
-            payload.text(promises.detail),
-            *self._rules_for(delivery.event_type, payload),
-            payload.text((self._name_field,)) if self._name_field else name,
-            claim,
-            {field: payload.value(field) for field in self._keep},
             delivery,
-            [],
         )
+        kept = self._keep.get(event.type or "")
+        if kept or self._reads_every_body:
+            payload = Payload(request)
+            event.detail = payload.text(self.promises.detail)
+            event.state, event.expects = self._rules_for(event.type, payload)
+            if kept:
+                event.values = {field: payload.value(field) for field in kept}
+            if not named:
+                event.name, event.claim = self._name_and_claim(payload)
+        return event
+
+    def _name_and_claim(self, payload: Payload) -> tuple[str | None, str | None]:
+        name, scope, claim = payload.text(self.promises.name), self.promises.name_unique_within, None
+        if name and scope is not None:
+            claim = repr([name, *[payload.text((field,)) for field in scope]])
+        return payload.text((self._name_field,)) if self._name_field else name, claim
 
     def _rules_for(
         self, event_type: str | None, payload: Payload
     ) -> tuple[StateRule | None, list[ExpectedEvent]]:
         """Finds the rules that fit an event. Few combinations of values occur, so each is tried once."""
-        key = (event_type, *[repr(payload.value(field)) for field in self._deciding])
+        key = (event_type, *map(repr, map(payload.value, self._deciding)))
         if (found := self._decided.get(key)) is None:
             found = (
                 next((each for each in self.promises.states if each.fits(event_type, payload)), None),

@@ -107,7 +107,11 @@ class ExpectationChecker:
         self.expectation, self._limit = expectation, limit_of(expectation)
         steps = steps_of(expectation)
         self._matcher = SequenceMatcher(steps)
-        self._fields = {field for step in steps for field, _value in step.where}
+        self._fields: dict[str, set[str]] = {}
+        """The fields that steps ask about, by event type."""
+        for step in filter(lambda step: step.where, steps):
+            for event_type in step.types:
+                self._fields.setdefault(event_type, set()).update(key for key, _value in step.where)
         self._by_sequence: dict[int, Mismatch | None] = {}
         self._by_document: dict[int, tuple[int, Mismatch | None]] = {}
         """Where steps ask for field values: each document's revision, and how it stood then."""

@@ -12,6 +12,7 @@ from hookscope.vendors.payload import Number
 from hookscope.vendors.timeline_events import TimelineEvent
 
 _MAX_ORDERS = 20_000
+_MAX_REMEMBERED = 1000
 
 _Fits = tuple[int, ...]
 """The places of the steps that one event fits."""
@@ -40,6 +41,7 @@ class SequenceMatcher:
             for place, following in self._strict.items()
         }
         """The same if any step may be passed over, as one whose event is yet to arrive."""
+        self._judged: dict[str, Mismatch | None] = {}
         self._outcomes: dict[object, frozenset[int]] = {}
 
     def mismatch(self, document: Document) -> Mismatch | None:
@@ -51,6 +53,14 @@ class SequenceMatcher:
         if not self._steps:
             return None
         instants = document.timeline.instants
+        key = repr([[(event.type, _typed(event.values)) for event in events] for events in instants])
+        if key not in self._judged:
+            if len(self._judged) >= _MAX_REMEMBERED:
+                self._judged.clear()
+            self._judged[key] = self._judge(instants)
+        return self._judged[key]
+
+    def _judge(self, instants: list[list[TimelineEvent]]) -> Mismatch | None:
         fits = [tuple(sorted(map(self._fits, events))) for events in instants]
         try:
             passed, places = self._run(fits, lenient=False)
@@ -143,6 +153,11 @@ class SequenceMatcher:
                 _with_values(event.type or "?", [(key, event.values[key]) for key in sorted(asked)])
             )
         return shortened(" + ".join(sorted(written)), 300)
+
+
+def _typed(values: dict[str, object]) -> list[tuple[str, object, bool]]:
+    """Tells a number from the text that has its digits, which are otherwise equal."""
+    return [(key, value, isinstance(value, Number)) for key, value in values.items()]
 
 
 def _names(step: Step) -> list[str]:

@@ -1,7 +1,7 @@
 """Documents, each with its timeline, its state and its problems."""
 
 import hashlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 
 from msgspec import Struct
@@ -119,15 +119,20 @@ def read_documents(
 class DocumentReader:
     """Derives documents from their own deliveries, by the settings and the time at which it was made.
 
-    It does not compare one document with another. `keep` names the fields whose values events keep.
+    It does not compare one document with another. If `keep` gives fields for some event types, events hold
+    those values in place of what the profile would read, which is much quicker.
     """
 
-    def __init__(self, workspace: Workspace, keep: Collection[str] = ()) -> None:
+    def __init__(self, workspace: Workspace, keep: Mapping[str, Collection[str]] | None = None) -> None:
         log, vendors = workspace.log, workspace.vendors
         self._log, self._vendors, self._now = log, vendors, now_ms()
         self._name_fields = document_index.name_fields(log)
         self._subscribed = cache(lambda source: subscription_store.subscribed_events(log, source))
-        self._reader = cache(lambda vendor, name_field: EventReader(vendors.get(vendor), name_field, keep))
+        self._reader = cache(
+            lambda vendor, name_field: (
+                EventReader(None, None, keep) if keep else EventReader(vendors.get(vendor), name_field)
+            )
+        )
 
     def by_keys(self, keys: Sequence[int], progress: Progress = no_progress) -> Iterator[Document]:
         for start in range(0, len(keys), _DOCUMENTS_AT_ONCE):
