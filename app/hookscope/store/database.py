@@ -38,7 +38,8 @@ _CHARACTERS_PER_DECODE = 1 << 18
 _LOCK_TIMEOUT = 10
 """Seconds to wait for a lock."""
 _PRAGMAS = """
-    PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"""
+    PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;
+    PRAGMA journal_size_limit = 33554432"""
 
 
 class _ThreadConnection:

@@ -30,11 +30,12 @@ def check_at_open(path: Path) -> None:
     Raises `LogDamaged` if a damaged log has a -wal file: closing a connection would merge the two for good.
     """
     lag = _changed_after_wal(path)
-    if not _is_as_left(path, whole=lag is None):
+    short = path.stat().st_size <= SHORT_LOG_BYTES
+    # A long log with an empty -wal is most likely in use, and too costly to check on a doubt.
+    if not _is_as_left(path, whole=lag is None and (short or not wal_of(path).exists())):
         _checked_mark(path).unlink(missing_ok=True)
     # Where a copy keeps its dates, as on Windows, they cannot show that the file was replaced.
     maybe_replaced = lag is not None and (lag >= 0 or os.name == "nt")
-    short = path.stat().st_size <= SHORT_LOG_BYTES
     try:
         if damage_mark(path).exists() or (short and (maybe_replaced or not is_checked(path))):
             check(path, thorough=True)
