@@ -73,14 +73,23 @@ def _sources(overview: Overview) -> Iterator[Entry]:
     yield _group(overview, INBOX.name, "inbox")
 
 
-def _problems(overview: Overview) -> Iterator[Entry]:
+def _problem(text: str, state: str, icon: str, tone: Tone, total: int) -> Entry:
+    return Entry(text, f"is:{state}", icon, tone if total else Tone.MUTED, total)
+
+
+def _refused(overview: Overview) -> Iterator[Entry]:
+    yield _problem(
+        _("Refused"), "refused", "bad", Tone.BAD, overview.count(lambda each: each.verdict in REJECTED)
+    )
+
+
+def _minor_problems(overview: Overview) -> Iterator[Entry]:
+    """Repeats and disorder, which a sound handler absorbs."""
+    yield _problem(
+        _("Repeats"), "repeat", "repeat", Tone.REPEAT, overview.count(lambda each: each.flags & REPEAT)
+    )
     late = overview.count(lambda each: Flag.OUT_OF_ORDER in each.flags)
-    for text, state, icon, tone, total in (
-        (_("Refused"), "refused", "bad", Tone.BAD, overview.count(lambda each: each.verdict in REJECTED)),
-        (_("Repeats"), "repeat", "repeat", Tone.REPEAT, overview.count(lambda each: each.flags & REPEAT)),
-        (_("Out of order"), "out_of_order", "late", Tone.WARNING, late),
-    ):
-        yield Entry(text, f"is:{state}", icon, tone if total else Tone.MUTED, total)
+    yield _problem(_("Out of order"), "out_of_order", "late", Tone.WARNING, late)
 
 
 class Sidebar(QListWidget):
@@ -95,8 +104,9 @@ class Sidebar(QListWidget):
         self._providers: list[tuple[SidebarSection, Callable[[Overview], Iterable[Entry]]]] = [
             (SidebarSection.TOP, _top),
             (SidebarSection.SOURCES, _sources),
-            (SidebarSection.PROBLEMS, _problems),
+            (SidebarSection.PROBLEMS, _refused),
             (SidebarSection.IMPORTS, self._imports),
+            (SidebarSection.PROBLEMS, _minor_problems),
         ]
         self._all_imports = False
         self._wanted_source: str | None = None
@@ -116,7 +126,7 @@ class Sidebar(QListWidget):
         `provider` runs on the window's thread whenever the log changes. A feature whose counts take work
         reads them in a job, and then calls `refill`.
         """
-        self._providers.append((section, provider))
+        self._providers.insert(-1, (section, provider))  # The minor problems stay last.
         self.refill()
 
     def choose(self, source: str | None) -> None:
