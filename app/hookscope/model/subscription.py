@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from hookscope.model.source import addressed_source
+from hookscope.model.source import is_addressed_to
 
 
 class SubscriptionState(StrEnum):
@@ -28,7 +28,7 @@ class Subscription(Struct, frozen=True):
 
     def addresses(self, source_name: str) -> bool:
         """Returns whether its URL's path is the one that this source receives at."""
-        return addressed_source("POST", self.url.encode("utf-8", "replace")) == source_name
+        return is_addressed_to(source_name, "POST", self.url.encode("utf-8", "replace"))
 
     def is_under(self, base_url: str) -> bool:
         return f"{self.url}/".startswith(f"{base_url}/")

@@ -7,7 +7,7 @@ from typing import TypeVar
 from hookscope.model.delivery import Delivery, Verification
 from hookscope.model.progress import Progress, fixed_progress, no_progress
 from hookscope.model.request import Arrival
-from hookscope.model.source import INBOX, Key, Source, addressed_source
+from hookscope.model.source import INBOX, Key, Source, is_addressed_to
 from hookscope.model.verdict import AUTHENTIC, DIGEST_MATCHED, TRY_AGAIN, Verdict
 from hookscope.store import deliveries, flags, search
 from hookscope.store import sources as source_store
@@ -47,7 +47,7 @@ def adopt_from_inbox(workspace: Workspace, source: Source, progress: Progress = 
     addressed = [
         delivery.id
         for delivery in deliveries.stream(log, search.of_source(log, INBOX.name), progress)
-        if addressed_source(delivery.method, delivery.target.encode()) == source.name
+        if is_addressed_to(source.name, delivery.method, delivery.target.encode())
     ]
     reverify(workspace, source, addressed, progress)
     return len(addressed)
