@@ -13,7 +13,7 @@ _POSSIBLE_END = re.compile(rb"(?<=\n)\r\n|\A\r?\n|\Z")
 
 
 class ChunkDecoder:
-    """Decodes one body into `body`. The `on_` methods are httptools' callbacks."""
+    """Decodes one body, and appends it to `body`. The `on_` methods are httptools' callbacks."""
 
     def __init__(self, body: bytearray, max_framing: int) -> None:
         """`max_framing` bounds the bytes between one piece of the body and the next, trailers included."""
@@ -40,7 +40,7 @@ class ChunkDecoder:
         return used
 
     def close(self) -> None:
-        """Frees the body now. The parser refers to this decoder, so both would wait for the collector."""
+        """Frees the parser now. It refers to this decoder, so both would wait for the cycle collector."""
         del self._parser
 
     def on_header(self, name: bytes, value: bytes) -> None:

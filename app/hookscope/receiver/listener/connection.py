@@ -119,7 +119,9 @@ class ClientConnection(asyncio.Protocol):
         except NotHttp as error:
             self._submit(reader.give_up(error.defect))
             return
-        if head and not self._server.has_room(self, len(arrival.request.body if arrival else reader.body)):
+        if head and not self._server.has_room(
+            self, len(arrival.request.body) if arrival else reader.body_size
+        ):
             self._batcher.count_dropped()
             self._keep_alive = False
             self._reply(Response(TRY_AGAIN), 0)
@@ -143,7 +145,7 @@ class ClientConnection(asyncio.Protocol):
                 self._deadline.set(_START_TIMEOUT)
         if not self._start_unchecked:
             self._deadline.set(min(limits.stall_timeout, self._body_due - now))
-        elif len(self._reader.body) >= limits.small_body:
+        elif self._reader.body_size >= limits.small_body:
             self._submit(self._reader.start(head))
 
     def _time_out(self) -> None:

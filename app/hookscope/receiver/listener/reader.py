@@ -17,7 +17,10 @@ class RequestReader:
         self.unread = bytearray()
         self.head: Head | None = None
         """The head of the request whose body is being read."""
-        self.body = bytearray()
+        self.body_size = 0
+        self._pieces: list[bytes] = []
+        """The body so far, up to `_tail`. Buffers that grew to many megabytes would fragment the heap."""
+        self._tail = bytearray()
         self._first_bytes = b""
         self._searched = 0
         self._chunks: ChunkDecoder | None = None
@@ -46,7 +49,7 @@ class RequestReader:
         self.head, self._first_bytes = parse_head(raw, limits), raw
         del unread[: len(raw)]
         if self.head.length is None:
-            self._chunks = ChunkDecoder(self.body, limits.header_size)
+            self._chunks = ChunkDecoder(self._tail, limits.header_size)
         return self.head
 
     def read_body(self, head: Head) -> Arrival | None:
@@ -54,19 +57,22 @@ class RequestReader:
         unread, oddities = self.unread, head.oddities
         if len(self._first_bytes) < self._limits.first_bytes:
             self._first_bytes += unread[: self._limits.first_bytes]
+        before = len(self._tail)
         if self._chunks:
             del unread[: self._chunks.feed(bytes(unread))]
-            whole = self._chunks.done
             oddities |= Oddity.TRAILERS.value * self._chunks.had_trailers
         else:
-            missing = (head.length or 0) - len(self.body)
-            self.body += unread[:missing]
+            missing = (head.length or 0) - self.body_size
+            self._tail += unread[:missing]
             del unread[:missing]
-            whole = len(self.body) == head.length
-        if len(self.body) > MAX_BODY:
+        self.body_size += len(self._tail) - before
+        if len(self._tail) >= self._limits.small_body:
+            self._pieces.append(bytes(self._tail))
+            self._tail.clear()
+        if self.body_size > MAX_BODY:
             arrival = self.start(head)
-        elif whole:
-            request = Request(head.method, head.target, head.headers, bytes(self.body))
+        elif self._chunks.done if self._chunks else self.body_size == head.length:
+            request = Request(head.method, head.target, head.headers, b"".join([*self._pieces, self._tail]))
             arrival = Arrival(request, now_ms(), oddities=oddities)
         else:
             return None
@@ -75,7 +81,8 @@ class RequestReader:
 
     def start(self, head: Head) -> Arrival:
         """Returns the request that is being read, with only the start of its body."""
-        request = Request(head.method, head.target, head.headers, bytes(self.body[: self._limits.small_body]))
+        body = self._pieces[0][: self._limits.small_body] if self._pieces else bytes(self._tail)
+        request = Request(head.method, head.target, head.headers, body)
         return Arrival(request, now_ms(), cut=True, oddities=head.oddities)
 
     def give_up(self, defect: Defect) -> Arrival:
@@ -93,4 +100,5 @@ class RequestReader:
         if self._chunks:
             self._chunks.close()
         self.head, self._chunks, self._first_bytes = None, None, b""
-        self.body.clear()
+        self._pieces, self.body_size = [], 0
+        self._tail.clear()

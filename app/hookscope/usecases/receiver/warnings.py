@@ -23,7 +23,7 @@ _TEXTS = {
     RefusalReason.OVERLOADED: N_("Answering 503: more is arriving at once than the receiver can hold."),
     RefusalReason.LOG_FAILED: N_("Answering 503: the log cannot be written."),
     RefusalReason.SECRET_UNREADABLE: N_(
-        "Answering 503: a secret of {source} cannot be read. Set its variable, or see `hookscope secret list`."
+        "Answering 503: a secret of {source} cannot be read. `hookscope secret list` says why."
     ),
 }
 
