@@ -55,6 +55,9 @@ def test_totals_filter_columns_sort_and_the_selection_stays(ui, board, qtbot, tm
 def test_a_sequence_leads_to_its_documents_and_the_sidebar_to_a_problem(ui, board, qtbot):
     ui.press("Sequences")
     ui.until(lambda: cells(ui, 0, "Sequences") == ["2", "1", "1"])
+    ui.control("Sequences").sortByColumn(2, Qt.SortOrder.AscendingOrder)
+    assert cells(ui, 0, "Sequences") == ["1", "2", "1"]
+    ui.control("Sequences").selectRow(1)
     ui.context_menu(ui.control("Sequences"))["List its documents"].trigger()
     lists(ui, 3, 1)
     ui.open_pane("Deliveries")

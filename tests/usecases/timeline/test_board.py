@@ -50,8 +50,14 @@ def test_every_column_sorts_and_names_sort_as_numbers(workspace, run):
     assert names(workspace, sort=DocumentSort.NAME, descending=False) == [str(each) for each in range(1, 11)]
     firsts = {sort.value: names(workspace, sort=sort, limit=1)[0] for sort in DocumentSort}
     assert firsts == {
-        "worst": "5", "newest": "8", "name": "10", "source": "8",
-        "state": "5", "events": "5", "took": "7", "last_arrival": "5",
+        "worst": "5",
+        "newest": "8",
+        "name": "10",
+        "source": "8",
+        "state": "5",
+        "events": "5",
+        "took": "7",
+        "last_arrival": "5",
     }
 
 

@@ -2,13 +2,14 @@ import pytest
 
 from hookscope.model.reply_rule import ReplyRule
 from hookscope.receiver.messages import RuntimeConfig
+from hookscope.usecases.timeline.cards import arrived
 from hookscope.usecases.timeline.documents import read_documents
-from hookscope.usecases.timeline.wording import findings, state_span
+from hookscope.usecases.timeline.wording import findings, problem_spans, state_span
 from hookscope.vendors.timeline import build_timeline
 from hookscope.vendors.timeline_events import EventReader
 from tests.support.documents import ago, codes, listed
 from tests.support.logs import logged, request_of
-from tests.support.traffic import apifact_body, cufy_body, notta_body
+from tests.support.traffic import apifact_body, cufy_body, eventually, notta_body
 
 OPEN = {"terminal": False, "categoria": "en_proceso"}
 DONE = {"terminal": True, "categoria": "aceptado", "at": ago(20)}
@@ -134,3 +135,15 @@ def test_the_command(cli, after):
     assert [each["deliveries"] for each in record["events"]] == [[2], [1]]
     assert record["absent"] == [{"event_type": "dte.status_changed", "certainty": "not_seen"}]
     assert "1 out of order" in cli("timeline").stdout
+
+
+def test_a_handlers_refusal_shows_on_its_card(workspace, add_source, receiver, handler):
+    add_source(forward_url=handler.url)
+    handler.answer = lambda request: 422
+    receiver.deliver(EMITTED)
+
+    def last_line():
+        return arrived(listed(workspace)[0])[0].lines[-1].spans[0].text
+
+    eventually(lambda: last_line() == "Handler refused it: 422")
+    assert [each.text for each in problem_spans(listed(workspace)[0])] == ["1 failed at the handler"]

@@ -1,6 +1,7 @@
 """The board's two lists: of documents, and of the sequences that they followed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -34,6 +35,12 @@ SORTS = (
 )
 """What each column of documents sorts by."""
 
+_GROUP_SORTS: list[Callable[[SequenceGroup], Any]] = [
+    lambda group: group.count,
+    lambda group: group.count,
+    lambda group: len(group.example.timeline.events),
+    lambda group: group.example.steps,
+]
 _MAX_KEPT = 1024
 _MAX_AT_ONCE = 96
 _DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
@@ -122,15 +129,21 @@ class SequenceModel(PagedModel[SequenceGroup]):
         ]
         super().__init__(parent, columns)
         self._groups: dict[int, SequenceGroup] = {}
-        self._total = 0
+        self._total, self._order = 0, (0, Qt.SortOrder.DescendingOrder)
 
     def show(self, board: Board) -> None:
         self._groups = {int(each.code, 16): each for each in board.sequences}
         self._total = board.totals.documents
+        self.sort(*self._order)
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self._order = column, order
+        key, descending = _GROUP_SORTS[column], order is Qt.SortOrder.DescendingOrder
+        ids = sorted(self._groups, key=lambda each: key(self._groups[each]), reverse=descending)
         self.clear_cache()
-        if list(self._groups) != self.ids:
+        if ids != self.ids:
             self.beginResetModel()
-            self.ids = list(self._groups)
+            self.ids = ids
             self.endResetModel()
         self.updated.emit()
 

@@ -90,7 +90,8 @@ class TimelinePane(QWidget):
         self.setLayout(column(self._notice, totals, rule(), (self._pages, 1), spacing=0))
         self._window.remember("board", halves)
         self._window.remember("board_columns", self.list.horizontalHeader())
-        self._groups.horizontalHeader().setSectionsClickable(False)
+        self._groups.horizontalHeader().setSortIndicator(0, Qt.SortOrder.DescendingOrder)
+        self._groups.setSortingEnabled(True)
         self.list.horizontalHeader().setSortIndicatorShown(True)
         self._show_sort()
 

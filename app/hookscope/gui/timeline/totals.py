@@ -34,7 +34,7 @@ class Total(NamedTuple):
 def state_totals(board: Board) -> list[Total]:
     count = board.totals.documents
     everything = ngettext("{count} document", "{count} documents", count).format(count=format_count(count))
-    totals = [Total(Focus(), [TextRun(everything)])]
+    totals = [Total(Focus(), [TextRun(everything)])] * bool(count)
     totals += [
         _total(f"state:{each}", state_title(each), count) for each, count in board.totals.states.items()
     ]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hookscope.i18n import _
 from hookscope.model.delivery import Delivery
 from hookscope.model.document import Problem
+from hookscope.model.send_attempt import ForwardState, SendStatus
 from hookscope.model.verdict import REJECTED, Flag
 from hookscope.text import format_count, format_duration, local_time, shortened, visible
 from hookscope.usecases.diagnosis.verdict_text import state_label
@@ -128,12 +129,21 @@ def _arrival(document: Document, event: TimelineEvent, number: int) -> Card:
             spans.append(Span(" " + _("attempt {number}").format(number=attempt.number) + gap, "muted"))
         spans += map(_flag, delivery.flags & ~Flag.OUT_OF_ORDER)
         lines.append(Line(spans, delivery.id))
+        lines += [Line([span], delivery.id) for span in _forwarding(document.sent_on.get(delivery.id))]
         before = delivery
     last = event.attempts[-1]
     if not event.delivery.answered and (due := next_try(document.profile, last.delivery, last.number)):
         lines.append(Line([Span(due, "muted", "clock")]))
     repeated: ToneName | None = "repeat" if len(event.attempts) > 1 else None
     return Card(lines, number, "warning" if event.late else repeated)
+
+
+def _forwarding(sent: SendStatus | None) -> Iterator[Span]:
+    if sent and sent.forward is ForwardState.FAILED:
+        words = _("Handler did not answer") if sent.status is None else _("Handler refused it: {status}")
+        yield Span(words.format(status=sent.status), "bad", "send")
+    elif sent and sent.forward is ForwardState.DUE:
+        yield Span(_("Waiting for the handler"), "muted", "clock")
 
 
 def _absent(absence: Absence) -> Card:

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from hookscope.model.clock import now_ms
 from hookscope.model.document import DocumentState, Problem
 from hookscope.model.progress import Progress, no_progress
+from hookscope.model.send_attempt import SendStatus
 from hookscope.model.verdict import REPEAT, Flag
-from hookscope.store import document_deliveries, document_index
+from hookscope.store import document_deliveries, document_index, send_attempts
 from hookscope.store import subscriptions as subscription_store
 from hookscope.store.document_deliveries import DocumentRef
 from hookscope.usecases.workspace import Workspace
@@ -57,6 +58,8 @@ class Document(Struct, frozen=True):
     name_label: str = ""
     """The word for its name, such as "Folio", where the profile names it."""
     unmet: tuple[Unmet, ...] = ()
+    sent_on: dict[int, SendStatus] = {}
+    """What became of each delivery that was forwarded, by its id."""
 
     @property
     def name(self) -> str:
@@ -113,6 +116,8 @@ def read_documents(
         claim = document.claim
         if claim and document_index.has_rival(log, DocumentRef(document.id, document.source), claim):
             document.problems[Problem.NAME_REUSED] = 1
+        ids = [each.delivery.id for event in document.timeline.events for each in event.attempts]
+        document.sent_on.update(send_attempts.statuses(log, ids))
         yield document
 
 

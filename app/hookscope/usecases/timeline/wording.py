@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from hookscope.i18n import N_, _, ngettext
 from hookscope.model.document import DocumentState, Problem
+from hookscope.model.send_attempt import ForwardState
 from hookscope.text import format_duration, shortened, visible
 from hookscope.usecases.timeline.board import Timings
 from hookscope.usecases.timeline.documents import Document
@@ -82,6 +83,8 @@ def findings(document: Document) -> dict[Problem, Span]:
 def problem_spans(document: Document) -> list[Span]:
     """Returns a chip for each problem, or words that say there is none."""
     spans = list(findings(document).values())
+    if failed := sum(each.forward is ForwardState.FAILED for each in document.sent_on.values()):
+        spans.append(Span(_("{count} failed at the handler").format(count=failed), "bad", "send", chip=True))
     if document.timeline.events and not document.timeline.verified:
         return [*spans, Span(_("Signatures not checked"), "muted", "unknown")]
     return spans or [Span(_("Once each, in order"), "muted", "check")]
