@@ -27,7 +27,7 @@ def measure(folder):
     ):
         yield Figure(f"`hookscope {' '.join(arguments)}`", timed(*arguments), "ms", at_most=250)
     yield Figure("`hookscope log --json`, all the million", timed("log", "--json", runs=1) / 1000, "s")
-    yield Figure("`hookscope log nowhere`, a search", timed("log", "nowhere", runs=3), "ms", at_most=1500)
+    yield Figure("`hookscope log nowhere`, a search with no index yet", timed("log", "nowhere", runs=3), "ms")
     with (data / "log.sqlite3").open() as file:
         os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
     yield Figure("the same with none of the log in memory", timed("log", "nowhere", runs=1), "ms")

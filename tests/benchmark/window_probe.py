@@ -60,7 +60,7 @@ class Driver:
         say(self.longest_stall)
 
     def browse(self):
-        for task in (self._move, self._sort, self._filter, self._search, self._timeline, self._arrive):
+        for task in (self._move, self._sort, self._filter, self._timeline, self._arrive):
             task()
         say(None)
 
@@ -76,13 +76,13 @@ class Driver:
         self.pane.list.follow(True)
 
     def _sort(self):
-        from hookscope.gui.deliveries.columns import columns
+        from hookscope.gui.deliveries.columns import SORTS
 
         header = self.pane.list.horizontalHeader()
         sorts = [
             (place, order)
             for place in reversed(range(header.count()))
-            if columns()[place][1]
+            if self.pane.model.keys[place] in SORTS
             for order in list(Qt.SortOrder)[::-1]
         ]
         times = {
@@ -131,21 +131,33 @@ class Driver:
         }
         slowest = max(times, key=times.get)
         say(f"filter by field, the slowest of {len(texts)} (`{slowest[:40]}`)", times[slowest], "ms", 100)
-        ending = self.timed(lambda: self.window.show_only(f"doc:*{row.document_id[-4:]}"), self._shown)
-        say("filter by the end of a document's id, which reads every id", ending, "ms", 100)
-
-    def _search(self):
-        model, times, stalls = self.pane.model, [], []
-        for text in ("nowhere-to-be-found", '"folio\\":1234"', "dte.accepted", "source:notta ñandú"):
-            times.append(
-                self.timed(
-                    lambda text=text: self.window.show_only(text), lambda: model.complete and self._shown()
-                )
-            )
-            stalls.append(self.longest_stall)
-        say("free-text search until complete, the slowest of 4", max(times), "ms", 1500)
-        say("longest stall during those searches", max(stalls), "ms", 50)
         self.window.show_only("")
+
+    def search(self):
+        from tests.benchmark.search import searches
+
+        model, stalls = self.pane.model, []
+
+        def listed(text, condition=lambda: model.complete):
+            took = self.timed(lambda: self.window.show_only(text), lambda: self._shown() and condition())
+            self.until(lambda: model.complete)
+            stalls.append(self.longest_stall)
+            return took
+
+        for name, texts in searches(self.session.workspace.log).items():
+            say(f"{name}, in the window, the slowest of {len(texts)}", max(map(listed, texts)), "ms", 100)
+        say("text that a quarter hold, the first screen", listed("dte.accepted", lambda: True), "ms", 100)
+        say("the same until complete", listed("DTE.ACCEPTED"), "ms")
+        self.window.show_only("")
+        self.pane.header.add_column("body.data.folio")
+        header = self.pane.list.horizontalHeader()
+        by_field = self.timed(
+            lambda: header.setSortIndicator(header.count() - 1, Qt.SortOrder.DescendingOrder), self._shown
+        )
+        say("sort all by a body field", by_field / 1000, "s")
+        say("longest stall during those", max(*stalls, self.longest_stall), "ms", 50)
+        say(None)
+        sys.stdin.readline()
 
     def _timeline(self):
         from hookscope.gui.timeline.pane import TimelinePane

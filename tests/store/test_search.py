@@ -37,6 +37,10 @@ EXPECTED = {
     "body.data.dte_id:DOC-1,doc-2": lambda row: row.document_id in ("doc-1", "doc-2"),
     "body.type:*jected body.id:e1*": lambda row: row.event_type == "dte.rejected" and row.event_id[1] == "1",
     "-header.content-type:*": lambda row: row.source == "inbox",
+    "-doc:*,doc-1": lambda row: row.document_id is None,
+    "doc:*": lambda row: row.document_id is not None,
+    "-method:post,get": lambda row: row.method == "PUT",
+    "-doc:doc-2*": lambda row: not (row.document_id or "").startswith("doc-2"),
     "nowhere": lambda row: False,
 }
 

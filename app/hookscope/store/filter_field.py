@@ -46,6 +46,8 @@ class Condition(NamedTuple):
     indexed: bool = True
     """SQLite can list its matches without reading every delivery."""
     keys: IndexKeys = IndexKeys()
+    opposite: tuple[str, Sequence[object]] | None = None
+    """SQL and parameters by which an index can list all the deliveries that do not match, if one can."""
 
 
 class FilterField(Struct, frozen=True):

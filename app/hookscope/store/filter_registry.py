@@ -1,6 +1,7 @@
 """The fields of the filter language. Parsing, completion and help all read this one list."""
 
 import re
+import sys
 from datetime import datetime
 from functools import partial
 
@@ -71,10 +72,14 @@ def _name_field(key: str, description: str, column: str) -> FilterField:
 def _identifier(column: str, value: FilterValue) -> Condition:
     if not value.has_wildcard:
         return Condition(f"{column} = ?", [value.text])
+    if value.text == "*":
+        return Condition(f"{column} NOTNULL", indexed=False, opposite=(f"{column} ISNULL", []))
     matches = Condition(f"{column} GLOB ?", [re.sub(r"[?\[]", r"[\g<0>]", value.text)])
     if value.text.startswith("*") and len(value.text.rpartition("*")[2]) >= ID_ENDING:
         return matches._replace(indexed=False, keys=IndexKeys(fields=ending_word(value.text)))
-    return matches
+    start, _star, rest = value.text.partition("*")
+    outside = f"{column} ISNULL OR {column} < ? OR {column} > ?", [start, start + chr(sys.maxunicode)]
+    return matches if rest else matches._replace(opposite=outside)
 
 
 def _time(comparison: str, value: FilterValue) -> Condition:
@@ -101,7 +106,7 @@ def _status(value: FilterValue) -> Condition:
 def _method(value: FilterValue) -> Condition:
     # Only methods other than POST have an index, and SQLite must be told when that one serves.
     if value.code == "post":
-        return Condition("NOT method != 'POST'", indexed=False)
+        return Condition("method = 'POST'", indexed=False, opposite=("method != 'POST'", []))
     return Condition("method = ? AND method != 'POST'", [value.text.upper().replace("_", "-")])
 
 

@@ -65,10 +65,12 @@ def _clause(term: Term, now: int) -> Clause:
     conditions = [field.condition(FilterValue(term, value, now)) for value in term.values]
     sql = " OR ".join(f"({condition.sql})" for condition in conditions)
     parameters = [each for condition in conditions for each in condition.parameters]
-    if term.negated and term.key == "method" and "POST" in map(str.upper, term.values):
-        return Clause(field, f"method != 'POST' AND NOT ({sql})", parameters, indexed=True)
     if term.negated:
-        return Clause(field, f"NOT coalesce({sql}, 0)", parameters)
+        negation = Clause(field, f"NOT coalesce({sql}, 0)", parameters)
+        if opposite := next((each.opposite for each in conditions if each.opposite), None):
+            listed, bounds = opposite
+            return Clause(field, f"({listed}) AND {negation.sql}", [*bounds, *parameters], indexed=True)
+        return negation
     keys = tuple(condition.keys for condition in conditions if any(condition.keys))
     indexed = all(condition.indexed for condition in conditions)
     return Clause(field, sql, parameters, indexed, keys if len(keys) == len(conditions) else ())

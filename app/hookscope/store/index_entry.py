@@ -72,14 +72,14 @@ def block_entry(block: Iterable[StoredRequest]) -> tuple[str, str]:
         else:
             words.add(_value_word(name_hash, repr(float(number) + 0.0)))
             words.add(f"n{name_hash:08x}{_rank(float(number))}")
-    return _without_repetition("\n".join(texts).replace("\0", "\n")), " ".join(words)
+    return _without_repetition("\r\n".join(texts).replace("\0", "\n")), " ".join(words)
 
 
 def _without_repetition(text: str) -> str:
-    """Drops repeated lines and JSON members. No trigram is lost, since none spans a two-letter separator."""
+    """Drops repeated lines and JSON members. Both sides of a cut keep the separator, and every trigram."""
     for separator in ("\r\n", ',"', ", "):
-        text = separator.join(["", *dict.fromkeys(text.split(separator)), ""])
-    return text
+        text = text.replace(separator, f"{separator}\0{separator}")
+    return "".join(set(text.split("\0")))
 
 
 def text_query(pieces: Iterable[str]) -> str:

@@ -54,7 +54,7 @@ def matching(
         joins = "CROSS JOIN requests USING (id)" if by_field else rest.joins
         keys = dict.fromkeys(["field_order(?, headers, body)" if by_field else sort, Sort.ID])
         order = ", ".join(f"{key} {'DESC' if descending else 'ASC'}" for key in keys)
-        plus = "" if sort is Sort.ID and where != _LISTED else "+"  # Keeps SQLite on the better index.
+        plus = "" if where == "1" and (sort is Sort.ID or after) else "+"  # Keeps SQLite on the better index.
         return select_ids(
             log,
             f"""SELECT id FROM deliveries {joins}
@@ -76,9 +76,7 @@ def matching(
         most = None if limit is None or sort is Sort.FIELD else FEW // 4
         if len(ids := _scan(log, wanted, span, False, most, progress)) != most:
             return select(_LISTED, [_as_json(ids)], Filter())
-    # An index lists the rows that have one value in the order of their ids.
-    single = (each for each in lookups if each.field.column and len(each.parameters) == 1 and sort is Sort.ID)
-    leading = next(single, None)
+    leading = next(filter(_lists_by_id, lookups), None) if sort is Sort.ID else None
     return select(f"({leading.sql})", leading.parameters, wanted) if leading else select("1", [], wanted)
 
 
@@ -101,6 +99,13 @@ def _lookup(log: Log, clause: Clause) -> Clause | None:
     if None in values:
         return clause._replace(sql=f"{column} IN ({marks}) OR {column} IS ?", parameters=[*values, None])
     return clause._replace(sql=f"{column} IN ({marks})", parameters=values)
+
+
+def _lists_by_id(lookup: Clause) -> bool:
+    """Says whether a lookup is of one value or one range of ids, which SQLite reads in the order of ids."""
+    if lookup.field.column:
+        return len(lookup.parameters) == 1
+    return lookup.field.key == "id" and len(lookup.parameters) == 2
 
 
 def _scan(

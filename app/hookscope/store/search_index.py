@@ -20,6 +20,7 @@ BLOCK = 16
 """More ids in a block would make the index smaller, but each block would hold most trigrams of hex digits."""
 
 _BYTES_A_STEP = 512 << 10
+_MERGED_AT_ONCE = 8
 _TOKENIZERS = {"text": "trigram case_sensitive 1", "fields": "ascii"}
 _IDENTITIES = "SELECT id, document_id, event_id FROM deliveries WHERE id >= ? AND id < ? ORDER BY id"
 
@@ -128,10 +129,10 @@ def _write(connection: sqlite3.Connection, reached: range, entries: list[tuple[i
     part = reached.start // PART
     for place, (kind, tokenizer) in enumerate(_TOKENIZERS.items(), 1):
         table = f"search_{kind}_{part}"
-        connection.execute(
-            f"CREATE VIRTUAL TABLE IF NOT EXISTS {table} "
-            f"USING fts5(words, content='', detail=none, columnsize=0, tokenize='{tokenizer}')"
-        )
+        if reached.start % PART == 0:
+            options = f"content='', detail=none, columnsize=0, tokenize='{tokenizer}'"
+            connection.execute(f"CREATE VIRTUAL TABLE {table} USING fts5(words, {options})")
+            connection.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('automerge', {_MERGED_AT_ONCE})")
         rows = [(entry[0], entry[place]) for entry in entries]
         connection.executemany(f"INSERT INTO {table} (rowid, words) VALUES (?, ?)", rows)
     connection.execute(

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 
 from hookscope.model.progress import Progress, fixed_progress, no_progress
 from hookscope.store import search, search_index
+from hookscope.store.derived import stop_waiting_for_disk
 from hookscope.store.errors import LogError
 from hookscope.usecases.timeline.index import advance_documents
 from hookscope.usecases.workspace import Workspace
@@ -23,6 +24,7 @@ DERIVED_TABLES: tuple[DerivedTable, ...] = (
     lambda workspace: search_index.advance(workspace.log),
     advance_documents,
 )
+"""Each waits for those before it. Search comes first, since its readers never bring it up to date."""
 
 _IDLE_SECONDS = 0.25
 _SECONDS_BETWEEN_STEPS = 0.002
@@ -69,13 +71,14 @@ def run_indexer(workspace: Workspace) -> Iterator[None]:
 
 
 def _step(workspace: Workspace) -> bool:
-    return sum(advance(workspace) for advance in DERIVED_TABLES) > 0
+    return any(advance(workspace) for advance in DERIVED_TABLES)
 
 
 def _keep_up(workspace: Workspace, stopped: threading.Event) -> None:
     pause, seen, seen_at = _IDLE_SECONDS, None, 0.0
     while not stopped.wait(pause):
         try:
+            stop_waiting_for_disk(workspace.log)
             newest, now = search.newest_id(workspace.log), time.monotonic()
             flooded = seen is not None and newest - seen > _FLOOD_RATE * (now - seen_at)
             if flooded:

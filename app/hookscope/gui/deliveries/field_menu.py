@@ -29,4 +29,4 @@ def offer_field(window: MainWindow, menu: QMenu, field: str, value: str) -> None
     if header.has_column(field):
         menu.addAction(action(menu, _("Remove this column"), partial(header.remove_column, field)))
     else:
-        menu.addAction(action(menu, _("Add as a column"), add_column, icon="add"))
+        menu.addAction(action(menu, _("Add as a column"), add_column, icon="column"))

@@ -51,7 +51,7 @@ class DeliveriesPane(QWidget):
         for toggle, on in ((self.fold, session.layout.value("fold") == "true"), (self.follow, True)):
             toggle.setCheckable(True)
             toggle.setChecked(on)
-        self.beside = action(self, _("Detail beside the list"), self._place_detail, icon="compare")
+        self.beside = action(self, _("Detail beside the list"), self._place_detail, icon="beside")
         self.beside.setCheckable(True)
         self.tools = panel(
             row(
