@@ -5,8 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hookscope.model.filter_text import FilterError, filter_term
+from hookscope.usecases.deliveries.completion import complete_filter
 from hookscope.usecases.deliveries.query import check_filter, set_note, set_starred
+from hookscope.usecases.deliveries.suggestions import suggest
 from tests.support.logs import logged
+from tests.support.seeding import put, request_with
 from tests.support.traffic import cufy_body, notta_body
 
 ODD = 'it\'s "50%_*" [x], \\'
@@ -62,11 +65,18 @@ def test_each_kind_of_term(matches):
     assert {text: matches(text) for text in expected} == expected
 
 
+def test_case_counts_only_where_it_tells_names_apart(workspace):
+    for name in ("import/Case", "import/case", "import/Other"):
+        put(workspace, request_with(b""), "inbox", into=name)
+    for name, ids in {"Case": [1], "case": [2], "CASE": [1, 2], "other": [3], "O*": [3]}.items():
+        assert [each.id for each in logged(workspace, f"source:import/{name}")] == ids
+
+
 @pytest.mark.parametrize(
     ("text", "said"),
     [
         ("colour:red", "colour: is not a filter"),
-        ("verdict:good", "such as too_large"),
+        ("verdict:good", "such as .*too_large"),
         ("status:abc", "such as 401"),
         ("since:soon", "such as 30s"),
         ("source:", "needs a value"),
@@ -82,6 +92,10 @@ def test_a_mistake_is_explained(text, said):
 WORDS = [
     "is:",
     "doc:",
+    "body.",
+    "header.a:",
+    "body.a:",
+    ">",
     "since:",
     "id:",
     "status:",
@@ -105,3 +119,5 @@ WORDS = [
 def test_any_text_is_a_filter_or_gets_a_message(workspace, text):
     with suppress(FilterError):
         assert logged(workspace, text) == []
+    complete_filter(workspace, text, len(text))
+    suggest(workspace, text, matched=False)

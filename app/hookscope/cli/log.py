@@ -14,15 +14,16 @@ from hookscope.cli.common import (
     warn,
 )
 from hookscope.i18n import _
-from hookscope.model.delivery import Delivery
 from hookscope.text import local_time, shortened
-from hookscope.usecases.deliveries.query import stream_deliveries
+from hookscope.usecases.deliveries.query import ListRow, list_rows
 from hookscope.usecases.deliveries.saved_filters import saved_filter
 from hookscope.usecases.deliveries.suggestions import find_or_suggest
+from hookscope.usecases.forwarding.status import handler_word
 from hookscope.usecases.workspace import Workspace
 
 _TABLE_ROWS = 200
-_HEADINGS = ["ID", "RECEIVED", "SOURCE", "EVENT", "DOCUMENT", "STATUS", "VERDICT", "FLAGS"]
+_HEADINGS = ["ID", "RECEIVED", "SOURCE", "EVENT", "DOCUMENT", "STATUS", "VERDICT", "HANDLER", "FLAGS"]
+_PAGE = 500
 
 
 @click.command("log", cls=TakesFilter)
@@ -42,16 +43,27 @@ def log_command(terms: tuple[str, ...], last: int | None, saved: str | None, as_
 
 
 def print_deliveries(workspace: Workspace, ids: Sequence[int], as_json: bool) -> None:
-    found = stream_deliveries(workspace, ids)
+    pages = (ids[start : start + _PAGE] for start in range(0, len(ids), _PAGE))
+    found = (row for page in pages for row in list_rows(workspace, page))
     if as_json:
-        print_json(delivery.summary() for delivery in found)
+        print_json(map(_record, found))
     elif ids:
         print_table(_HEADINGS, map(_row, found))
     else:
         warn(_("No deliveries match."))
 
 
-def _row(delivery: Delivery) -> list[object]:
+def _record(row: ListRow) -> dict[str, object]:
+    sent = row.send_status
+    return {
+        **row.delivery.summary(),
+        "forward": sent and sent.forward,
+        "handler_status": sent and sent.status,
+    }
+
+
+def _row(row: ListRow) -> list[object]:
+    delivery = row.delivery
     return [
         delivery.id,
         local_time(delivery.received_at),
@@ -60,5 +72,6 @@ def _row(delivery: Delivery) -> list[object]:
         shortened(delivery.document_id or "", 40),
         delivery.status,
         delivery.verdict,
+        handler_word(row.send_status),
         ",".join(delivery.flags.codes),
     ]

@@ -5,12 +5,15 @@ import sys
 from datetime import datetime
 from functools import partial
 
+from msgspec.structs import replace
+
 from hookscope.i18n import N_
 from hookscope.model.verdict import REJECTED, REPEAT, Flag, Verdict
 from hookscope.store.content_fields import BODY_FILTER, HEADER_FILTER
 from hookscope.store.database import Log
 from hookscope.store.document_fields import DOCUMENT_FIELDS
 from hookscope.store.filter_field import Condition, FilterField, FilterValue, IndexKeys, coded_field
+from hookscope.store.forward_status import SENDING_STATES
 from hookscope.store.index_entry import ID_ENDING, ending_word
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
@@ -21,13 +24,6 @@ def _flagged(wanted: Flag) -> str:
     """Tests flags against a list of values, since an index cannot test a bit."""
     return f"flags IN ({', '.join(str(value) for value in range(2 * max(Flag)) if value & wanted.value)})"
 
-
-SENDING_STATES = {
-    "forwarded": "id IN (SELECT id FROM forwards WHERE state = 'accepted')",
-    "forward_failed": "id IN (SELECT id FROM forwards WHERE state = 'failed')",
-    "replayed": "id IN (SELECT delivery_id FROM replies WHERE manner != 'forwarded')",
-}
-"""The values of `is:` that a handler's reply can change."""
 
 _REFUSED = f"verdict IN ({', '.join(repr(verdict.value) for verdict in sorted(REJECTED))})"
 
@@ -41,6 +37,7 @@ FILTER_STATES = {
     **SENDING_STATES,
 }
 """The values of `is:`."""
+OFFERED_STATES = [state for state in FILTER_STATES if state != "rejected"]
 
 
 def distinct_values(column: str) -> str:
@@ -58,11 +55,13 @@ def _values_in(column: str, log: Log) -> list[str]:
 
 
 def _name_field(key: str, description: str, column: str) -> FilterField:
-    """Builds a field for a column of names, in which case does not count."""
+    """Builds a field for a column of names. Case counts only where it tells two of them apart."""
 
     def condition(value: FilterValue) -> Condition:
         if not value.has_wildcard:
-            return Condition(f"{column} = ? COLLATE NOCASE", [value.text], indexed=False)
+            spelled_so = f"EXISTS (SELECT 1 FROM deliveries WHERE {column} = ?)"
+            sql = f"{column} = ? OR ({column} = ? COLLATE NOCASE AND NOT {spelled_so})"
+            return Condition(sql, [value.text] * 3, indexed=False)
         pattern = re.sub(r"[%_\\]", r"\\\g<0>", value.text).replace("*", "%")
         return Condition(rf"{column} LIKE ? ESCAPE '\'", [pattern], indexed=False)
 
@@ -128,7 +127,7 @@ FIELDS = {
         FilterField("event", N_("The event id"), partial(_identifier, "event_id")),
         BODY_FILTER,
         HEADER_FILTER,
-        coded_field("is", N_("A flag or a mark"), FILTER_STATES),
+        replace(coded_field("is", N_("A flag or a mark"), FILTER_STATES), choices=lambda log: OFFERED_STATES),
         coded_field("verdict", N_("The verdict"), _VERDICTS, column="verdict"),
         FilterField(
             "status", N_("The HTTP status answered"), _status, partial(_values_in, "status"), "status"

@@ -8,7 +8,8 @@ from hookscope.i18n import _
 from hookscope.model.filter_text import FilterError, Term, parse_terms, read_terms
 from hookscope.store.content_fields import FREE_TEXT
 from hookscope.store.filter_field import FilterField, FilterValue, IndexKeys
-from hookscope.store.filter_registry import FIELDS, FILTER_STATES, SENDING_STATES
+from hookscope.store.filter_registry import FIELDS, FILTER_STATES
+from hookscope.store.forward_status import SENDING_STATES
 
 FILTER_KEYS = tuple(field.usage for field in FIELDS.values())
 

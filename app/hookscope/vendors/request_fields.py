@@ -10,6 +10,8 @@ from itertools import repeat
 from typing import Any
 from urllib.parse import parse_qs
 
+import msgspec
+
 from hookscope.content.search_text import FORM_TYPE, as_text, inflated
 from hookscope.model.message import parse_header_block
 from hookscope.vendors.payload import Number, join_field, split_field
@@ -24,6 +26,7 @@ Leaf = tuple[tuple[str, ...], str, str]
 
 _NUMBER = re.compile(r"[+-]?[0-9]{1,100}(?:\.[0-9]{1,100})?(?:[eE][+-]?[0-9]{1,3})?")
 _WORDS: dict[object, str] = {True: "true", False: "false", None: "null"}
+_members = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _decode = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=str, strict=False).decode
 
 
@@ -57,15 +60,26 @@ def parse_content(headers: bytes, content: bytes) -> object:
 
 def field_values(fields: Iterable[str], headers: bytes, body: bytes) -> Iterator[list[str]]:
     """Yields the values of each field in a stored request. An array or a repeated header has several."""
-    document = None
+    content = inflated(headers, body) or body
     for field in fields:
         if field.startswith(HEADER):
             name = field.removeprefix(HEADER).lower().encode()
             yield [as_text(value) for key, value in parse_header_block(headers) if key.lower() == name]
         else:
-            if document is None:
-                document = parse_content(headers, inflated(headers, body) or body)
-            yield _values_at(document, steps_of(field))
+            yield _body_values(steps_of(field), headers, content)
+
+
+def _body_values(steps: tuple[str, ...], headers: bytes, content: bytes) -> list[str]:
+    """Goes down through JSON objects without building their other members, which may be megabytes long."""
+    part: bytes | msgspec.Raw = content
+    try:
+        while steps:
+            if (member := _members(part).get(steps[0])) is None:
+                return []
+            part, steps = member, steps[1:]
+    except (ValueError, RecursionError):  # It is an array, a form, or JSON only to a lenient reader.
+        pass
+    return _values_at(parse_content(headers, bytes(part)), steps)
 
 
 def _values_at(document: object, steps: tuple[str, ...]) -> list[str]:

@@ -17,6 +17,7 @@ from hookscope.model.source import IMPORT_PREFIX
 from hookscope.model.verdict import Flag
 from hookscope.text import local_time, shortened, visible
 from hookscope.usecases.deliveries.query import ListRow
+from hookscope.usecases.forwarding.status import forward_label
 from hookscope.vendors.request_fields import ANY_STEP, BODY, steps_of
 
 SORTS = {
@@ -107,13 +108,11 @@ def _handler(row: ListRow) -> list[TextRun]:
     """Formats the handler's latest response. A replay's is marked, to tell it from a forward's."""
     if (send_status := row.send_status) is None:
         return []
-    if send_status.forward is ForwardState.DUE:
-        return [TextRun(_("Waiting"), Tone.MUTED, "clock")]
-    if send_status.mode is None:
+    state, replayed = send_status.forward, send_status.mode not in (None, SendMode.FORWARDED)
+    if state is ForwardState.DUE:
+        return [TextRun(forward_label(state), Tone.MUTED, "clock")]
+    if state and state not in (ForwardState.ACCEPTED, ForwardState.FAILED) and not replayed:
         return [
-            TextRun(
-                _("Loop") if send_status.forward is ForwardState.HELD_LOOP else _("Held"), Tone.MUTED, "pause"
-            )
+            TextRun(forward_label(state), Tone.MUTED, "check" if state is ForwardState.RECOVERED else "pause")
         ]
-    replayed = [TextRun(tone=Tone.MUTED, icon="play")] * (send_status.mode is not SendMode.FORWARDED)
-    return [status_run(send_status.status), *replayed]
+    return [status_run(send_status.status), *[TextRun(tone=Tone.MUTED, icon="play")] * replayed]

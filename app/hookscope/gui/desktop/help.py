@@ -19,7 +19,7 @@ from hookscope.usecases.deliveries.query import filter_states
 
 HelpRow = tuple[str, str]
 
-_STATES_A_LINE = 7
+_STATES_A_LINE = 5
 
 
 def show_about(window: MainWindow) -> None:
@@ -47,11 +47,13 @@ def show_shortcuts(window: MainWindow) -> None:
 
 
 def show_filters(window: MainWindow) -> None:
+    states = filter_states()
+    lines_of_states = [states[at : at + _STATES_A_LINE] for at in range(0, len(states), _STATES_A_LINE)]
     examples = [
         ("source:notta", _("Of one source. Commas give a choice: source:notta,cufy")),
         ("verdict:stale", _("With one verdict")),
-        ("is:duplicate", ", ".join(list(filter_states())[:_STATES_A_LINE])),
-        ("is:starred", ", ".join(list(filter_states())[_STATES_A_LINE:])),
+        *((f"is:{line[0]}", ", ".join(line)) for line in lines_of_states),
+        ("state:unfinished  problem:any", _("By the state or the problems of its document")),
         ("type:dte.*", _("By event type. A star stands for any text")),
         ("doc:ID  event:ID", _("About one document, or of one event")),
         ("body.data.folio:336", _("By the whole value of a field in the body")),

@@ -11,7 +11,7 @@ from hookscope.model.ordering import Sort
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.send_attempt import SendStatus
 from hookscope.store import deliveries, filters, search, send_attempts
-from hookscope.store.filter_registry import FIELDS, FILTER_STATES
+from hookscope.store.filter_registry import FIELDS, OFFERED_STATES
 from hookscope.usecases.timeline.index import update_for_filter
 from hookscope.usecases.workspace import Workspace
 
@@ -119,10 +119,6 @@ def set_note(workspace: Workspace, delivery_id: int, note: str) -> None:
     deliveries.annotate(workspace.log, [delivery_id], note=note.strip().encode("utf-8", "replace").decode())
 
 
-def delete_deliveries(workspace: Workspace, ids: Sequence[int], progress: Progress = no_progress) -> None:
-    deliveries.delete(workspace.log, ids, progress)
-
-
 def filter_keys() -> list[str]:
     """The words that may stand before the colon in a filter's term."""
     return [field.usage for field in FIELDS.values()]
@@ -130,4 +126,4 @@ def filter_keys() -> list[str]:
 
 def filter_states() -> list[str]:
     """The values that `is:` takes."""
-    return list(FILTER_STATES)
+    return list(OFFERED_STATES)

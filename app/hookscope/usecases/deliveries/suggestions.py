@@ -86,11 +86,15 @@ def _better_field(workspace: Workspace, term: Term, typed: str) -> str | None:
             term.field, fields if term.name else FIELDS
         )
         return field and f"{field}:{after_colon}"
-    known = known_values(workspace, term)
-    typed_value = term.values[0].lower().replace("-", "_")
-    if len(term.values) > 1 or "*" in typed_value or any(map(str.isdigit, typed_value[:1])):
+    return _better_value(workspace, term)
+
+
+def _better_value(workspace: Workspace, term: Term) -> str | None:
+    """Suggests the known name that is nearest to one that is unknown. Numbers and times are left alone."""
+    known, typed_value = known_values(workspace, term), term.values[0].lower()
+    if len(term.values) > 1 or "*" in typed_value or typed_value[:1].isdigit():
         return None
-    if typed_value in {each.lower().replace("-", "_") for each in known}:
+    if typed_value.replace("-", "_") in {each.lower().replace("-", "_") for each in known}:
         return None
     meant = _closest(term.values[0], known) or next(
         (each for each in known if typed_value and typed_value in each.lower()), None
