@@ -84,6 +84,16 @@ CHANGES = {
     "BOM": (COMPACT, codecs.BOM_UTF8 + COMPACT, ["charset"]),
     "UTF-16": (COMPACT, COMPACT.decode().encode("utf-16"), ["charset"]),
     "Latin-1 and spaces": ('["ñ",1]'.encode(), '["ñ", 1]'.encode("latin-1"), ["charset", "reserialized"]),
+    "still base64": (COMPACT, base64.b64encode(COMPACT), ["base64_body"]),
+    "base64 in lines": (COMPACT, base64.encodebytes(COMPACT), ["base64_body"]),
+    "in a JSON string": (PRETTY, json.dumps(PRETTY.decode()).encode(), ["json_string"]),
+    "form through Java": (b"text=2%2A3+%7E&u=a%2Fb", b"text=2*3+%7E&u=a%2Fb", ["form_encoding"]),
+    "form through querystring": (b"text=it%27s+%C3%B1", b"text=it's%20%C3%B1", ["form_encoding"]),
+    "form through .NET": (b"url=https%3A%2F%2Fa", b"url=https%3a%2f%2fa", ["form_encoding"]),
+    "form decoded": (b"text=1%2B1+%26+%C3%B1&u=a%2Fb", "text=1+1 & ñ&u=a/b".encode(), ["form_encoding"]),
+    "form changed": (b"text=2%2A3", b"text=2*4", []),
+    "batch": (b'[{"a":[{},{}]},\r\n{"b":"},{"}]\r\n', b'[{"a":[{},{}]},{"b":"},{"}]', ["reserialized"]),
+    "batch of one": (b'[{"a":1}]\r\n', b'[{"a": 1}]', ["reserialized"]),
     "tampered": (COMPACT, COMPACT.replace(b"2.5", b"3.5"), []),
 }
 
@@ -161,6 +171,32 @@ def test_a_digest_written_another_way(vendor, digest):
         assert digest == profile.signature.digest or profile.signature.grammar == "lenient"
 
 
+@every_vendor
+@pytest.mark.parametrize("held", ["v1,{}", "WEBHOOK_SECRET={}", 'secret: "{}",', "Bearer {}", "<{}>", "{};"])
+def test_a_secret_held_with_text_around_it(vendor, held):
+    [cause] = explained(vendor, signed(vendor), [key(held.format(SECRET))]).causes
+    assert (cause.code, "enter the secret alone" in cause.message) == ("key_encoding", True)
+
+
+def test_a_padded_secret_keeps_its_padding_when_the_text_around_it_goes():
+    assert codes("github", signed("github", secret="c2VjcmV0cw=="), [key('KEY="c2VjcmV0cw==";')]) == [
+        "key_encoding"
+    ]
+
+
+def test_a_form_says_which_character_was_rewritten():
+    [cause] = explained("slack", replace(signed("slack", b"text=a%2Ab+c"), body=b"text=a*b+c")).causes
+    assert "the same form with “*” written as %2A." in cause.message
+
+
+def test_only_what_was_hashed_is_ruled_out():
+    said = " ".join(explained("github", signed("github", b"one line", OTHER), [key("plain!")]).ruled_out)
+    assert "a final newline" in said
+    assert "with quotes around it" in said
+    for untried in ("line endings", "JSON", "its prefix", "from hex", "from base64", "text around", "recipe"):
+        assert untried not in said
+
+
 def test_a_right_digest_in_a_header_of_the_wrong_form():
     assert codes("github", signed("github", format="{digest}")) == ["header_format"]
     assert codes("apifact", signed("apifact", format="v1={digest}, t={timestamp}")) == ["header_format"]
@@ -221,7 +257,9 @@ def test_milliseconds_in_the_header_only():
 @every_vendor
 def test_with_no_proof_it_says_what_was_ruled_out_and_what_was_not_tried(vendor):
     found = explained(vendor, signed(vendor, secret=OTHER), others=[key(None, 7, "staging")])
-    assert (found.causes, len(found.ruled_out), found.secret_id) == ((), 5, None)
+    assert (found.causes, found.secret_id) == ((), None)
+    # With no timestamp in the headers, there is no other recipe to try.
+    assert len(found.ruled_out) == 4 + PROFILES[vendor].signature.timed
     assert found.untried == ("“label 7” of staging cannot be read now, so it was not tried.",)
 
 
@@ -234,7 +272,8 @@ def test_nothing_is_ruled_out_without_a_signature():
 @pytest.mark.parametrize("depth", [60, 900, 100_000])
 def test_deep_nesting_is_not_indented_without_bound(depth):
     body = b"[" + b",".join([b"[" * depth + b"]" * depth] * (200_000 // depth)) + b"]"
-    assert codes("github", replace(signed("github"), body=body)) == []
+    found = explained("github", replace(signed("github"), body=body))
+    assert (found.causes, "indent" in " ".join(found.ruled_out)) == ((), False)
 
 
 def test_a_large_body_is_explained_and_admits_its_limits():

@@ -16,13 +16,16 @@ from hookscope.vendors.signing.causes.search import clock_causes, find_causes
 
 EXPLAINABLE = frozenset({Verdict.MALFORMED, Verdict.BAD_SIGNATURE, Verdict.INCONCLUSIVE, Verdict.STALE})
 
-_KEYRING_TIMEOUT = 5.0
+KEYRING_TIMEOUT = 5.0
 _TITLES: dict[str, str] = {
     CauseCode.RESERIALIZED: N_("Rewritten JSON"),
     CauseCode.TRAILING_NEWLINE: N_("Final newline"),
     CauseCode.LINE_ENDINGS: N_("Line endings"),
     CauseCode.CHARSET: N_("Charset"),
     CauseCode.COMPRESSION: N_("Compression"),
+    CauseCode.BASE64_BODY: N_("Body in base64"),
+    CauseCode.JSON_STRING: N_("Body in a JSON string"),
+    CauseCode.FORM_ENCODING: N_("Rewritten form"),
     CauseCode.OTHER_SECRET: N_("Another secret"),
     CauseCode.RETIRED_SECRET: N_("Retired secret"),
     CauseCode.SECRET_QUOTED: N_("Quoted secret"),
@@ -33,6 +36,9 @@ _TITLES: dict[str, str] = {
     CauseCode.UNKNOWN_KEY_ID: N_("Unknown key id"),
     CauseCode.CLOCK_SKEW: N_("Clock"),
     CauseCode.TIMESTAMP_UNIT: N_("Milliseconds"),
+    CauseCode.PARSED_BODY: N_("Body already parsed"),
+    CauseCode.WRONG_PATH: N_("Wrong path"),
+    CauseCode.UNREACHABLE: N_("Unreachable"),
 }
 
 
@@ -61,6 +67,11 @@ def proven_secret_id(workspace: Workspace, inspection: Inspection) -> int | None
     return _search(workspace, inspection, inspection.profile).secret_id if inspection.profile else None
 
 
+def all_signing_keys(workspace: Workspace) -> list[Key]:
+    """Returns every source's signing secrets with their values, newest first."""
+    return workspace.vault.keys(reversed(source_store.signing_secrets(workspace.log)), KEYRING_TIMEOUT)
+
+
 def _search(
     workspace: Workspace,
     inspection: Inspection,
@@ -68,7 +79,7 @@ def _search(
     progress: Progress = no_progress,
     thorough: bool = True,
 ) -> Explanation:
-    all_keys = workspace.vault.keys(reversed(source_store.signing_secrets(workspace.log)), _KEYRING_TIMEOUT)
+    all_keys = all_signing_keys(workspace)
     own = _own_keys(workspace, inspection, all_keys)
     others, profiles = [key for key in all_keys if key not in own], workspace.vendors.profiles.values()
     return find_causes(inspection.arrival, profile, own, others, profiles, progress, thorough=thorough)

@@ -6,10 +6,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from hookscope.i18n import _
+import msgspec
+
+from hookscope.i18n import N_
 from hookscope.model.cause import Cause, CauseCode
 from hookscope.model.request import Request
+from hookscope.model.sentence import Sentence
+from hookscope.vendors.signing.causes.form_variants import form_variants
 from hookscope.vendors.signing.causes.json_variants import json_variants
+from hookscope.vendors.signing.causes.secrets import from_base64
 
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
@@ -34,33 +39,37 @@ def body_guesses(request: Request, shuffled: bool) -> Iterator[BodyGuess]:
 def _all_guesses(request: Request, shuffled: bool) -> Iterator[BodyGuess]:
     start = BodyGuess(request.body, ())
     if request.compressed and (decoded := request.decoded_body()) is not None:
-        message = _(
+        message = N_(
             "This signature fits the body once it is decompressed. It was compressed after it was signed; "
             "decompress it before the check, or sign the bytes as sent."
         )
-        yield (start := BodyGuess(decoded, (Cause(CauseCode.COMPRESSION, message),)))
+        yield (start := BodyGuess(decoded, (Cause(CauseCode.COMPRESSION, Sentence(message)),)))
     yield from _trailing_newlines(start)
     for simple in (_line_endings, _charsets):
         for guess in simple(start):
             yield guess
             yield from _trailing_newlines(guess)
+    yield from _unwrapped(start)
+    yield from _form_encodings(start)
     yield from _reserializations(start, shuffled)
 
 
-def _with_change(guess: BodyGuess, body: bytes, code: CauseCode, message: str) -> BodyGuess:
-    return BodyGuess(body, (*guess.causes, Cause(code, message)))
+def _with_change(
+    guess: BodyGuess, body: bytes, code: CauseCode, message: str, **values: str | list[Sentence]
+) -> BodyGuess:
+    return BodyGuess(body, (*guess.causes, Cause(code, Sentence(message, **values))))
 
 
 def _trailing_newlines(guess: BodyGuess) -> Iterator[BodyGuess]:
     body, code = guess.body, CauseCode.TRAILING_NEWLINE
     if body.endswith((b"\n", b"\r")):
-        added = _(
+        added = N_(
             "This signature fits the body without its final newline. An editor or echo added one after "
             "it was signed; send the exact bytes."
         )
         yield _with_change(guess, body.removesuffix(b"\n").removesuffix(b"\r"), code, added)
         yield _with_change(guess, body.rstrip(b"\r\n"), code, added)
-    lost = _(
+    lost = N_(
         "This signature fits the body with a newline at its end. Something trimmed it after it was "
         "signed; keep the exact bytes."
     )
@@ -70,14 +79,14 @@ def _trailing_newlines(guess: BodyGuess) -> Iterator[BodyGuess]:
 
 def _line_endings(guess: BodyGuess) -> Iterator[BodyGuess]:
     if b"\n" in guess.body:
-        message = _(
+        message = N_(
             "This signature fits the body with {ending} line endings. An editor, Git or the clipboard "
             "converted them after it was signed; handle the body as bytes, not text."
         )
         unix = guess.body.replace(b"\r\n", b"\n")
-        yield _with_change(guess, unix, CauseCode.LINE_ENDINGS, message.format(ending="LF"))
+        yield _with_change(guess, unix, CauseCode.LINE_ENDINGS, message, ending="LF")
         yield _with_change(
-            guess, unix.replace(b"\n", b"\r\n"), CauseCode.LINE_ENDINGS, message.format(ending="CRLF")
+            guess, unix.replace(b"\n", b"\r\n"), CauseCode.LINE_ENDINGS, message, ending="CRLF"
         )
 
 
@@ -90,23 +99,23 @@ def _decode(body: bytes) -> tuple[str, bool]:
 
 
 def _with_charset(guess: BodyGuess, body: bytes, charset: str) -> BodyGuess:
-    message = _(
+    message = N_(
         "This signature fits the same text in {charset}. Something decoded the body and encoded it "
         "another way; verify the raw bytes."
     )
-    return _with_change(guess, body, CauseCode.CHARSET, message.format(charset=charset))
+    return _with_change(guess, body, CauseCode.CHARSET, message, charset=charset)
 
 
 def _charsets(guess: BodyGuess) -> Iterator[BodyGuess]:
     body = guess.body
     if body.startswith(codecs.BOM_UTF8):
-        message = _(
+        message = N_(
             "This signature fits the body without its byte order mark. An editor added one after it was "
             "signed; save the body as UTF-8 without a BOM."
         )
         yield _with_change(guess, body.removeprefix(codecs.BOM_UTF8), CauseCode.CHARSET, message)
     else:
-        message = _(
+        message = N_(
             "This signature fits the body with a byte order mark at its start. Reading it as text dropped "
             "the mark; verify the raw bytes."
         )
@@ -125,17 +134,45 @@ def _charsets(guess: BodyGuess) -> Iterator[BodyGuess]:
     yield _with_charset(guess, unicodedata.normalize("NFD", text).encode(), "Unicode NFD")
 
 
+def _unwrapped(guess: BodyGuess) -> Iterator[BodyGuess]:
+    if decoded := from_base64(b"".join(guess.body.split())):
+        message = N_(
+            "This signature fits the body once it is decoded from base64. A gateway encoded it after it was "
+            "signed; decode it before the check, as isBase64Encoded asks in a Lambda event."
+        )
+        yield _with_change(guess, decoded, CauseCode.BASE64_BODY, message)
+    with suppress(ValueError, RecursionError):
+        inner = msgspec.json.decode(guess.body, type=str).encode()
+        message = N_(
+            "This signature fits the text inside this JSON string. Something encoded a body that was already "
+            "JSON text a second time; pass the raw bytes on, without JSON.stringify or json.dumps."
+        )
+        yield _with_change(guess, inner, CauseCode.JSON_STRING, message)
+
+
+def _form_encodings(guess: BodyGuess) -> Iterator[BodyGuess]:
+    message = N_(
+        "This signature fits the same form {spelling}. Something decoded its fields, and may have encoded "
+        "them again, before the check; verify the raw bytes."
+    )
+    for body, phrases in form_variants(guess.body):
+        yield _with_change(guess, body, CauseCode.FORM_ENCODING, message, spelling=phrases)
+
+
 def _reserializations(guess: BodyGuess, shuffled: bool) -> Iterator[BodyGuess]:
     text, in_utf8 = _decode(guess.body)
     if not in_utf8:
         guess = _with_charset(guess, guess.body, "UTF-8")
-    message = _(
+    message = N_(
         "This signature fits the same JSON {spelling}. Something parsed and rewrote the body before the "
         "check; verify the raw bytes."
     )
+    newline, crlf = Sentence(N_("with a final newline")), Sentence(N_("with CRLF line endings"))
     for body, phrases in json_variants(text, shuffled):
-        forms = [(body, phrases), (body + b"\n", [*phrases, _("with a final newline")])]
-        if b"\n" in body:
-            forms.append((body.replace(b"\n", b"\r\n"), [*phrases, _("with CRLF line endings")]))
+        forms = [(body, phrases), (body + b"\n", [*phrases, newline])]
+        if body.startswith(b"["):  # SendGrid ends each batch so.
+            forms.append((body + b"\r\n", [*phrases, newline]))
+        if b"\n" in body and b"\r" not in body:
+            forms.append((body.replace(b"\n", b"\r\n"), [*phrases, crlf]))
         for form, words in forms:
-            yield _with_change(guess, form, CauseCode.RESERIALIZED, message.format(spelling=", ".join(words)))
+            yield _with_change(guess, form, CauseCode.RESERIALIZED, message, spelling=words)

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from hookscope.i18n import _
+from hookscope.i18n import N_
 from hookscope.model.cause import Cause, CauseCode
 from hookscope.model.request import Arrival
+from hookscope.model.sentence import Sentence
 from hookscope.model.source import Key
 from hookscope.text import format_duration, shortened, visible
 from hookscope.vendors.signing.causes.schemes import SignatureCandidates
@@ -13,6 +14,7 @@ from hookscope.vendors.signing.parse_header import ParsedSignature
 
 # As seconds these lie past the year 5000. As milliseconds they run from 1973 to 5138.
 _MILLISECONDS = range(10**11, 10**14)
+_DAY = 86400
 
 
 def _in_milliseconds(candidates: SignatureCandidates) -> bool:
@@ -30,27 +32,30 @@ def timestamp_causes(candidates: SignatureCandidates, arrival: Arrival) -> Itera
         return
     scheme = profile.signature
     if _in_milliseconds(candidates):
-        message = _("The timestamp is in milliseconds, and {vendor} counts seconds. Divide it by 1,000.")
-        yield Cause(CauseCode.TIMESTAMP_UNIT, message.format(vendor=profile.title))
+        message = N_("The timestamp is in milliseconds, and {vendor} counts seconds. Divide it by 1,000.")
+        yield Cause(CauseCode.TIMESTAMP_UNIT, Sentence(message, vendor=profile.title))
         timestamp = timestamp[:-3]
     if arrival.timed and not on_time(scheme, ParsedSignature([], timestamp), arrival.received_at):
         seconds = age(scheme, timestamp, arrival.received_at)
         if seconds > 0:
-            message = _(
+            message = N_(
                 "It was signed {gap} before it arrived. Either it was held up or replayed, or the clocks "
                 "differ by that much; set both by NTP, and sign each attempt anew."
             )
         else:
-            message = _(
+            message = N_(
                 "It is dated {gap} after it arrived. The signer's clock is ahead, or the receiver's is "
                 "behind; set both by NTP, and check that neither takes local time for UTC."
             )
-        gap = (
-            format_duration(seconds)
-            if abs(seconds) < 600
-            else f"{format_duration(seconds)} ({abs(seconds):.0f} s)"
+        yield Cause(CauseCode.CLOCK_SKEW, Sentence(message, gap=_gap(abs(seconds))))
+
+
+def _gap(seconds: float) -> str:
+    if seconds >= 2 * _DAY:  # Shorter times are written alike in every language.
+        return Sentence(
+            N_("{days} days ({seconds} s)"), days=f"{seconds / _DAY:.0f}", seconds=f"{seconds:.0f}"
         )
-        yield Cause(CauseCode.CLOCK_SKEW, message.format(gap=gap))
+    return format_duration(seconds) + f" ({seconds:.0f} s)" * (seconds >= 600)
 
 
 def key_id_causes(candidates: SignatureCandidates, own: Sequence[Key]) -> Iterator[Cause]:
@@ -60,12 +65,14 @@ def key_id_causes(candidates: SignatureCandidates, own: Sequence[Key]) -> Iterat
     if not (header and held and candidates.digests) or held & {None, key_id}:
         return
     if key_id:
-        message = _("No secret is held for the key id “{key_id}”, only for {held}. Add that key's secret.")
+        message = N_("No secret is held for the key id “{key_id}”, only for {held}. Add that key's secret.")
     else:
-        message = _("The {header} header is missing, and secrets are held only for {held}. Send the key id.")
+        message = N_("The {header} header is missing, and secrets are held only for {held}. Send the key id.")
     known = shortened(", ".join(sorted(f"“{each}”" for each in held)), 200)
-    text = message.format(key_id=shortened(key_id or "", 80), held=known, header=header[0])
-    yield Cause(CauseCode.UNKNOWN_KEY_ID, visible(text))
+    text = Sentence(
+        message, key_id=visible(shortened(key_id or "", 80)), held=visible(known), header=header[0]
+    )
+    yield Cause(CauseCode.UNKNOWN_KEY_ID, text)
 
 
 def digest_causes(candidates: SignatureCandidates, raw: bytes, expected: bytes) -> Iterator[Cause]:
@@ -77,22 +84,26 @@ def digest_causes(candidates: SignatureCandidates, raw: bytes, expected: bytes) 
     if expected in candidates.signature.digests:
         return
     if written != expected:
-        message = _("The digest is right, but is written in {found}. {vendor} writes it in {wanted}.")
-        text = message.format(
-            found=_encoding_name(raw, written), vendor=profile.title, wanted=_encoding_name(raw, expected)
+        message = N_("The digest is right, but is written in {found}. {vendor} writes it in {wanted}.")
+        text = Sentence(
+            message,
+            found=encoding_name(raw, written),
+            vendor=profile.title,
+            wanted=encoding_name(raw, expected),
         )
         yield Cause(CauseCode.DIGEST_ENCODING, text)
     elif not _in_milliseconds(candidates):
-        message = _("The digest is right, but the header around it is not. Write it as {header}: {form}")
-        text = message.format(header=profile.signature.header[0], form=profile.signature.format)
+        message = N_("The digest is right, but the header around it is not. Write it as {header}: {form}")
+        text = Sentence(message, header=profile.signature.header[0], form=profile.signature.format)
         yield Cause(CauseCode.HEADER_FORMAT, text)
 
 
-def _encoding_name(raw: bytes, written: bytes) -> str:
+def encoding_name(raw: bytes, written: bytes) -> str:
+    """Names the encoding in which a digest is written."""
     if written.lower() == raw.hex().encode():
-        return _("lower-case hex") if written == written.lower() else _("upper-case hex")
+        return Sentence(N_("lower-case hex") if written == written.lower() else N_("upper-case hex"))
     if len(written) > 2 * len(raw):
-        return _("hex, and then in base64")
+        return Sentence(N_("hex, and then in base64"))
     if b"-" in written or b"_" in written:
         return "base64url"
-    return _("base64 without padding") if len(written) % 4 else "base64"
+    return Sentence(N_("base64 without padding")) if len(written) % 4 else "base64"

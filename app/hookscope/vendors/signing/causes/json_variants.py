@@ -10,7 +10,8 @@ import msgspec
 
 from hookscope.content import json_tokens
 from hookscope.content.json_tokens import Node
-from hookscope.i18n import _
+from hookscope.i18n import N_
+from hookscope.model.sentence import Sentence
 
 MAX_RESERIALIZED = 1 << 20
 """Of a larger body, only the spacing is varied."""
@@ -26,9 +27,9 @@ _ALL_BUT_STRUCTURE = re.compile(rf'{_STRING}|[^"\[\]{{}},]+')
 _STEPS = {"[": 1, "{": 1, ",": 0, "]": -1, "}": -1}
 _ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4}|\\.)+")
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
-_FOR_HTML = {ord(sign): f"\\u{ord(sign):04x}" for sign in "<>&\u2028\u2029"}
+FOR_HTML = {ord(sign): f"\\u{ord(sign):04x}" for sign in "<>&\u2028\u2029"}
 
-JsonStyle = tuple[bytes, list[str]]
+JsonStyle = tuple[bytes, list[Sentence]]
 """The bytes, and the phrases that describe them."""
 
 
@@ -59,22 +60,33 @@ def json_variants(text: str, shuffled: bool) -> Iterator[JsonStyle]:
         _rare_key_orders(json_tokens.outline(compact), len(compact)) if indents and shuffled else []
     ):
         for body, layout in _layouts(ordered.encode("utf-8", "backslashreplace"), indents=False):
-            yield body, [*layout, _("with its keys in another order")]
+            yield body, [*layout, Sentence(N_("with its keys in another order"))]
 
 
 def _layouts(compact: bytes, indents: bool) -> Iterator[JsonStyle]:
-    yield compact, [_("without spaces")]
-    yield msgspec.json.format(compact, indent=0), [_("with a space after each comma and colon")]
+    yield compact, [Sentence(N_("without spaces"))]
+    yield msgspec.json.format(compact, indent=0), [Sentence(N_("with a space after each comma and colon"))]
+    if compact.startswith(b"[") and len(items := _items(compact)) > 1:
+        for separator in (b",\r\n", b",\n"):
+            batch = b"[%s]" % separator.join(items)
+            yield batch, [Sentence(N_("with each event of the batch on a line of its own"))]
     if not indents:
         return
     for width in (2, 4, 1, 3):
-        yield msgspec.json.format(compact, indent=width), [_("indented by {count}").format(count=width)]
+        yield (
+            msgspec.json.format(compact, indent=width),
+            [Sentence(N_("indented by {count}"), count=str(width))],
+        )
     tabbed, margin = msgspec.json.format(compact, indent=1), b"\n"
-    yield _LINE_BREAK.sub(b"", tabbed), [_("with a space after each colon")]
-    yield _LINE_BREAK.sub(b" ", tabbed), [_("with spaces inside its brackets")]
+    yield _LINE_BREAK.sub(b"", tabbed), [Sentence(N_("with a space after each colon"))]
+    yield _LINE_BREAK.sub(b" ", tabbed), [Sentence(N_("with spaces inside its brackets"))]
     while margin + b" " in tabbed:
         tabbed, margin = tabbed.replace(margin + b" ", margin + b"\t"), margin + b"\t"
-    yield tabbed, [_("indented with tabs")]
+    yield tabbed, [Sentence(N_("indented with tabs"))]
+
+
+def _items(array: bytes) -> list[msgspec.Raw]:
+    return msgspec.json.decode(array, type=list[msgspec.Raw])
 
 
 def _objects(top: Node) -> Iterator[Node]:
@@ -86,11 +98,11 @@ def _objects(top: Node) -> Iterator[Node]:
             yield node
 
 
-def _usual_key_orders(compact: str) -> Iterator[tuple[str, list[str]]]:
+def _usual_key_orders(compact: str) -> Iterator[tuple[str, list[Sentence]]]:
     yield compact, []
     for node in _objects(top := json_tokens.outline(compact)):
         node.children.sort(key=lambda child: json_tokens.unquoted(child.key or ""))
-    yield json_tokens.compact(top), [_("with its keys sorted")]
+    yield json_tokens.compact(top), [Sentence(N_("with its keys sorted"))]
 
 
 def _rare_key_orders(top: Node, size: int) -> list[str]:
@@ -117,7 +129,7 @@ def _key_orders(node: Node, deep: bool) -> list[str]:
     return [f"{{{','.join(items)}}}" for order in permutations(members) for items in product(*order)]
 
 
-def _number_variants(compact: str) -> Iterator[tuple[str, list[str]]]:
+def _number_variants(compact: str) -> Iterator[tuple[str, list[Sentence]]]:
     yield compact, []
     for point in ("", ".0"):  # JavaScript writes 5.00 as 5, and Python as 5.0.
 
@@ -126,18 +138,24 @@ def _number_variants(compact: str) -> Iterator[tuple[str, list[str]]]:
                 return match[0]
             return re.sub(r"\.0$", point, repr(number))
 
-        yield _STRING_OR_FRACTION.sub(shortest, compact), [_("with its numbers in their shortest form")]
+        yield (
+            _STRING_OR_FRACTION.sub(shortest, compact),
+            [Sentence(N_("with its numbers in their shortest form"))],
+        )
 
 
-def _escape_variants(compact: str) -> Iterator[tuple[str, list[str]]]:
+def _escape_variants(compact: str) -> Iterator[tuple[str, list[Sentence]]]:
     yield compact, []
     plain = _ESCAPES.sub(lambda run: json.dumps(json.loads(f'"{run[0]}"'), ensure_ascii=False)[1:-1], compact)
-    yield plain, [_("without needless escapes")]
+    yield plain, [Sentence(N_("without needless escapes"))]
     in_ascii = _BEYOND_ASCII.sub(lambda run: json.dumps(run[0])[1:-1], plain)
     capitals = _BEYOND_ASCII.sub(lambda run: json.dumps(run[0])[1:-1].upper().replace("U", "u"), plain)
-    accents, slashes = _("with characters beyond ASCII escaped"), _("with slashes escaped")
+    accents, slashes = (
+        Sentence(N_("with characters beyond ASCII escaped")),
+        Sentence(N_("with slashes escaped")),
+    )
     yield in_ascii, [accents]
     yield capitals, [accents]
     yield plain.replace("/", "\\/"), [slashes]
     yield in_ascii.replace("/", "\\/"), [accents, slashes]
-    yield plain.translate(_FOR_HTML), [_("with <, > and & escaped")]
+    yield plain.translate(FOR_HTML), [Sentence(N_("with <, > and & escaped"))]

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, get_args
 
-from hookscope.i18n import _
+from hookscope.i18n import N_
 from hookscope.model.cause import Cause, CauseCode
 from hookscope.model.request import Request
+from hookscope.model.sentence import Sentence
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.causes.secrets import from_base64
 from hookscope.vendors.signing.parse_header import ParsedSignature, parse_signature
@@ -82,44 +83,60 @@ def own_scheme(candidates: SignatureCandidates) -> SchemeGuess:
 
 def in_other_headers(own: Profile, request: Request, profiles: Iterable[Profile]) -> Iterator[SchemeGuess]:
     """Yields the schemes of other vendors whose signature headers the request carries."""
-    message = _(
+    message = N_(
         "This is signed as {other} signs, in the {header} header, and not as {vendor} does. "
         "Send it to a source for {other}."
     )
     for profile in profiles:
         if profile.name != own.name and (candidates := signature_candidates(profile, request)).digests:
-            text = message.format(other=profile.title, header=profile.signature.header[0], vendor=own.title)
+            text = Sentence(
+                message, other=profile.title, header=profile.signature.header[0], vendor=own.title
+            )
             yield own_scheme(candidates)._replace(causes=(Cause(CauseCode.OTHER_SCHEME, text),))
+
+
+def other_recipes(own: Profile, profiles: Iterable[Profile]) -> dict[str, list[str]]:
+    """Returns what other vendors sign, starting with the body alone, each with the vendors' titles."""
+    titles: dict[str, list[str]] = {"{body}": []}
+    for profile in profiles:
+        titles.setdefault(profile.signature.signed, []).append(profile.title)
+    titles.pop(own.signature.signed, None)
+    return titles
+
+
+def shown_recipe(signed: str) -> str:
+    return signed.replace("\0", "\\0")
 
 
 def in_own_headers(candidates: SignatureCandidates, profiles: Sequence[Profile]) -> Iterator[SchemeGuess]:
     """Yields other schemes whose digest may have been put into this vendor's headers."""
     own, timestamp = candidates.profile, candidates.signature.timestamp
-    titles: dict[str, list[str]] = {"{body}": []}
-    for profile in profiles:
-        titles.setdefault(profile.signature.signed, []).append(profile.title)
-    titles.pop(own.signature.signed, None)
     schemes = {profile.signature.signed: profile.signature for profile in profiles}
-    for signed, names in titles.items():
+    for signed, names in other_recipes(own, profiles).items():
         if signed == "{body}":
-            message = _("This signature covers the body alone. Sign what {vendor} signs: {recipe}")
+            message = N_("This signature covers the body alone. Sign what {vendor} signs: {recipe}")
         else:
-            message = _("This signature follows the recipe of {others}. Sign what {vendor} signs: {recipe}")
-        template = own.signature.signed.replace("\0", "\\0")
-        text = message.format(others=", ".join(names), vendor=own.title, recipe=template)
+            message = N_("This signature follows the recipe of {others}. Sign what {vendor} signs: {recipe}")
+        template = shown_recipe(own.signature.signed)
+        text = Sentence(message, others=", ".join(names), vendor=own.title, recipe=template)
         scheme = schemes.get(signed) or Scheme(own.signature.header)
         yield SchemeGuess(candidates, scheme, timestamp, (Cause(CauseCode.OTHER_SCHEME, text),))
     if timestamp and len(timestamp) > 10:
-        text = _(
+        message = N_(
             "The header gives the timestamp in milliseconds, but it was signed in seconds. "
             "Sign the timestamp exactly as it is sent."
         )
-        yield SchemeGuess(candidates, own.signature, timestamp[:-3], (Cause(CauseCode.TIMESTAMP_UNIT, text),))
+        yield SchemeGuess(
+            candidates, own.signature, timestamp[:-3], (Cause(CauseCode.TIMESTAMP_UNIT, Sentence(message)),)
+        )
     elif timestamp:
-        text = _(
+        message = N_(
             "The header gives the timestamp in seconds, but it was signed in milliseconds. "
             "Sign the timestamp exactly as it is sent."
         )
         yield SchemeGuess(
-            candidates, own.signature, timestamp + b"000", (Cause(CauseCode.TIMESTAMP_UNIT, text),)
+            candidates,
+            own.signature,
+            timestamp + b"000",
+            (Cause(CauseCode.TIMESTAMP_UNIT, Sentence(message)),),
         )

@@ -5,24 +5,40 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from hookscope.i18n import _, ngettext
+from hookscope.i18n import N_
 from hookscope.model.cause import Cause, CauseCode, Explanation
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.request import Arrival
+from hookscope.model.sentence import Sentence
 from hookscope.model.source import Key
-from hookscope.text import format_size, local_time, visible
+from hookscope.text import format_size
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.causes import headers, schemes
 from hookscope.vendors.signing.causes.bodies import BodyGuess, body_guesses
 from hookscope.vendors.signing.causes.json_variants import MAX_RESERIALIZED
 from hookscope.vendors.signing.causes.schemes import HASH_OF_SIZE, SchemeGuess
-from hookscope.vendors.signing.causes.secrets import KeyGuess, as_issued, mishandled
+from hookscope.vendors.signing.causes.secrets import (
+    KeyGuess,
+    as_issued,
+    mishandled,
+    secret_cause,
+    unreadable_secrets,
+)
 from hookscope.vendors.signing.hmac_signature import is_tried_for, was_live
 
 # Each kind of trial may hash this many bytes. Two mistakes at once are rarer than one, and far more numerous.
 _FOR_ONE_MISTAKE = 320 << 20
 _FOR_TWO_MISTAKES = 8 << 20
 _COST_OF_A_TRIAL = 2 << 10
+_BODY_CHANGES = {
+    CauseCode.COMPRESSION: N_("compression"),
+    CauseCode.TRAILING_NEWLINE: N_("a final newline"),
+    CauseCode.LINE_ENDINGS: N_("changed line endings"),
+    CauseCode.CHARSET: N_("another charset or a byte order mark"),
+    CauseCode.BASE64_BODY: N_("encoding in base64"),
+    CauseCode.JSON_STRING: N_("wrapping in a JSON string"),
+    CauseCode.FORM_ENCODING: N_("another encoding of the form"),
+}
 
 
 class _Match(NamedTuple):
@@ -33,11 +49,15 @@ class _Match(NamedTuple):
 
 
 class _Budget:
-    """Runs trials of one kind until they have hashed a given number of bytes."""
+    """Runs trials of one kind until they have hashed a given number of bytes, and notes what they tried."""
 
     def __init__(self, size: int, progress: Progress) -> None:
         self._left, self._progress = size, progress
         self.exceeded = False
+        self.keys: dict[bytes, KeyGuess] = {}
+        self.body_changes: set[str] = set()
+        self.recipes: set[str] = set()
+        self.indented = False
 
     def attempt(self, body: BodyGuess, scheme_guess: SchemeGuess, keys: Iterable[KeyGuess]) -> _Match | None:
         if self.exceeded:
@@ -50,10 +70,18 @@ class _Budget:
             if self._left < 0:
                 self.exceeded = True
                 break
+            self.keys[key.material] = key
+            self.body_changes.update(cause.code for cause in body.causes)
+            self.indented = self.indented or _is_indented_json(body)
+            self.recipes.add(scheme_guess.scheme.signed)
             for name in hashes:
                 if (digest := hmac.digest(key.material, signed, name)) in digests:
                     return _Match(body, scheme_guess, key, digest)
         return None
+
+
+def _is_indented_json(guess: BodyGuess) -> bool:
+    return any(cause.code == CauseCode.RESERIALIZED for cause in guess.causes) and b"\n " in guess.body
 
 
 def find_causes(
@@ -125,7 +153,6 @@ class _Search:
             _Budget(for_two, progress),
             _Budget(for_two, progress),
         )
-        self._tried_json_variants = False
 
     def _expected(self, key: Key) -> bool:
         scheme, signature = self._profile.signature, self.candidates.signature
@@ -133,9 +160,8 @@ class _Search:
 
     def trials(self) -> Iterator[_Match | None]:
         scheme, as_sent = self._profile.signature, BodyGuess(self._arrival.request.body, ())
-        prefixes = {profile.signature.key_prefix for profile in self._profiles} - {""}
         issued = _distinct(as_issued(scheme, self._keys))
-        key_forms = _distinct(mishandled(scheme, self._keys, sorted(prefixes)), issued)
+        key_forms = _distinct(mishandled(scheme, self._keys, self._profiles), issued)
         other_schemes = [*self.foreign, *schemes.in_own_headers(self.candidates, self._profiles)]
         other_schemes = [scheme_guess for scheme_guess in other_schemes if scheme_guess.possible]
 
@@ -152,7 +178,6 @@ class _Search:
                 yield self._body_budget.attempt(body, self._own_scheme, usual)
                 if self._body_budget.exceeded:
                     break
-                self._tried_json_variants |= body.causes[-1].code == CauseCode.RESERIALIZED
                 yield self._key_and_body_budget.attempt(body, self._own_scheme, unusual)
         for scheme_guess in other_schemes:
             yield self._key_and_scheme_budget.attempt(as_sent, scheme_guess, key_forms)
@@ -165,72 +190,71 @@ class _Search:
             expected = scheme.digest_of(match.key.material, match.scheme_guess.signed_bytes(match.body.body))
             causes += headers.digest_causes(candidates, match.digest, expected)
         else:
-            message = _("This signature is an HMAC with {found}. {vendor} uses {wanted}.")
-            text = message.format(
-                found=hash_name.upper(), vendor=candidates.profile.title, wanted=scheme.hash.upper()
+            message = N_("This signature is an HMAC with {found}. {vendor} uses {wanted}.")
+            text = Sentence(
+                message, found=hash_name.upper(), vendor=candidates.profile.title, wanted=scheme.hash.upper()
             )
             causes.append(Cause(CauseCode.OTHER_SCHEME, text))
         causes += headers.timestamp_causes(candidates, self._arrival)
         if not was_live(key.secret, candidates.signature, self._arrival.received_at):
-            message = _(
+            message = N_(
                 "It was signed with “{label}” of {source}, which was retired at {time}. "
                 "Give the signer the new secret, or make this one live again."
             )
-            yield _secret_cause(key, CauseCode.RETIRED_SECRET, message)
+            yield secret_cause(key, CauseCode.RETIRED_SECRET, message)
         elif key in self._own and not self._expected(key):
-            message = _(
+            message = N_(
                 "It was signed with “{label}” of {source}, which is held under another key id than the "
                 "request names. Correct the key id on one side."
             )
-            yield _secret_cause(key, CauseCode.OTHER_SECRET, message)
+            yield secret_cause(key, CauseCode.OTHER_SECRET, message)
         elif key not in self._own or not causes:
-            message = _(
+            message = N_(
                 "It was signed with “{label}” of {source}, which is not the secret that it was checked "
                 "with. Point the subscription at that source, or check it with that secret."
             )
-            yield _secret_cause(key, CauseCode.OTHER_SECRET, message)
+            yield secret_cause(key, CauseCode.OTHER_SECRET, message)
         yield from causes
 
-    def ruled_out(self) -> Iterator[str]:
-        count = sum(key.value is not None for key in self._keys)
-        if not (count and self._own_scheme.possible):
-            return
-        if not self._secret_budget.exceeded:
-            yield ngettext(
-                "The one secret that is held does not fit, however the digest is written.",
-                "None of the {count} secrets held fits, retired or not, however the digest is written.",
-                count,
-            ).format(count=count)
-        if not self._body_budget.exceeded:
-            yield _("No final newline, line ending, charset or byte order mark makes the body fit.")
-            if self._tried_json_variants and len(self._arrival.request.body) <= MAX_RESERIALIZED:
-                yield _(
-                    "No common spelling of the JSON fits: spacing, indent, sorted keys, escapes, numbers."
-                )
-        if not self._key_form_budget.exceeded:
-            yield _("No secret fits with or without quotes or a prefix, or decoded from base64 or hex.")
-        if not self._scheme_budget.exceeded:
-            yield _("No other vendor's recipe fits, nor does a digest of the body alone.")
-
-    def untried(self) -> Iterator[str]:
+    def ruled_out(self) -> Iterator[Sentence]:
+        """Yields a sentence for each kind of trial that ran to its end. It names only what was hashed."""
         if not self._own_scheme.possible:
-            yield _("The headers hold no whole signature to test.")
+            return
+        tried = self._secret_budget.keys
+        if tried and not self._secret_budget.exceeded:
+            one = N_("The one secret that is held does not fit, however the digest is written.")
+            many = N_("None of the {count} secrets held fits, retired or not, however the digest is written.")
+            yield Sentence(one if len(tried) == 1 else many, count=str(len(tried)))
+        if not self._body_budget.exceeded:
+            codes = self._body_budget.body_changes
+            if changes := [Sentence(name) for code, name in _BODY_CHANGES.items() if code in codes]:
+                yield Sentence(N_("Undoing these does not make the body fit: {changes}."), changes=changes)
+            if self._body_budget.indented:  # Only JSON that is neither huge nor very deep is tried in full.
+                yield Sentence(
+                    N_("No common spelling of the JSON fits: spacing, indent, sorted keys, escapes, numbers.")
+                )
+        forms = list(dict.fromkeys(guess.form for guess in self._key_form_budget.keys.values() if guess.form))
+        if forms and not self._key_form_budget.exceeded:
+            yield Sentence(N_("No secret fits in any of these forms: {forms}."), forms=forms)
+        recipes = sorted(self._scheme_budget.recipes - {self._profile.signature.signed})
+        if recipes and not self._scheme_budget.exceeded:
+            listed = "  ".join(map(schemes.shown_recipe, recipes))
+            yield Sentence(N_("No digest of these other recipes fits: {recipes}"), recipes=listed)
+
+    def untried(self) -> Iterator[Sentence]:
+        if not self._own_scheme.possible:
+            yield Sentence(N_("The headers hold no whole signature to test."))
             return
         if not self._keys:
-            yield _("No secret is held to test it with.")
-        for key in self._keys:
-            if key.value is None:
-                message = _("“{label}” of {source} cannot be read now, so it was not tried.")
-                yield visible(message.format(label=key.secret.label, source=key.secret.source))
+            yield Sentence(N_("No secret is held to test it with."))
+        yield from unreadable_secrets(self._keys)
         if not self._thorough:
-            yield _("This is one of many, so rare key orders and pairs of mistakes were not tried.")
+            yield Sentence(
+                N_("This is one of many, so rare key orders and pairs of mistakes were not tried.")
+            )
         size = len(self._arrival.request.body)
         budgets = (self._secret_budget, self._body_budget, self._key_form_budget, self._scheme_budget)
         if size > MAX_RESERIALIZED or any(budget.exceeded for budget in budgets):
-            yield _("At {size}, the body is too large to try everything on.").format(size=format_size(size))
-
-
-def _secret_cause(key: Key, code: CauseCode, message: str) -> Cause:
-    secret = key.secret
-    time = local_time(secret.retired_at or 0, precision="seconds")
-    return Cause(code, visible(message.format(label=secret.label, source=secret.source, time=time)))
+            yield Sentence(
+                N_("At {size}, the body is too large to try everything on."), size=format_size(size)
+            )
