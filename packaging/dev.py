@@ -86,6 +86,19 @@ def install_packages(requirements: str) -> None:
     stamp.write_text(wanted)
 
 
+def install_node_packages() -> None:
+    """Installs what the tests' handlers need. Where that fails, their tests are skipped and say why."""
+    npm = shutil.which("npm")
+    for manifest in sorted(ROOT.glob("tests/handlers/*/package.json")):
+        stamp = manifest.parent / "node_modules" / ".installed"
+        if not npm or (stamp.exists() and stamp.read_bytes() == manifest.read_bytes()):
+            continue
+        print(f"Installing the packages of {manifest.relative_to(ROOT)} ...", file=sys.stderr)
+        install = [npm, "install", "--no-package-lock", "--ignore-scripts", "--no-audit", "--no-fund"]
+        if subprocess.call(install, cwd=manifest.parent, stdin=subprocess.DEVNULL, stdout=sys.stderr) == 0:
+            stamp.write_bytes(manifest.read_bytes())
+
+
 def main(task: str = "", *arguments: str) -> None:
     tasks = {
         "run": [["hookscope", *arguments]],
@@ -99,6 +112,8 @@ def main(task: str = "", *arguments: str) -> None:
         sys.exit(__doc__)
     install_qt_libraries()
     install_packages(REQUIREMENTS.get(task, "requirements-dev.txt"))
+    if task == "test":
+        install_node_packages()
     if task != "run":
         os.chdir(ROOT)
     for program, *rest in tasks[task]:
