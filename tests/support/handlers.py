@@ -15,7 +15,7 @@ def vendor_handler(vendor, fault=None, secrets=None):
         header = request.header({"cufy": "X-Cufy-Signature"}.get(vendor, f"{vendor}-Signature"))
         if header is None:
             return fault == "skips_when_absent"
-        stamp = request.header("X-Cufy-Timestamp") or re.search(r"t=(\d+)", header)[1]
+        stamp = request.header("X-Cufy-Timestamp") or "".join(re.findall(r"t=(\d+)", header)) or "0"
         age = time.time() - int(stamp)
         if fault != "ignores_clock" and (age if fault == "allows_future" else abs(age)) > 300:
             return False
@@ -26,7 +26,11 @@ def vendor_handler(vendor, fault=None, secrets=None):
             body = body.decode("latin-1").encode()
         prefix = f"apifact:webhook:v1\0{stamp}\0" if vendor == "apifact" else f"{stamp}."
         secret = (secrets or {}).get(request.header("X-Cufy-Key-Id"), SECRET)
-        expected = hmac.digest(secret.encode(), prefix.encode() + body, "sha256").hex()
+        expected = hmac.digest(
+            secret.encode(), prefix.encode() + body, "sha512" if fault == "sha512" else "sha256"
+        ).hex()
+        if fault == "compares_a_prefix":
+            return expected.startswith(header.partition("v1=")[2])
         return fault == "never_compares" or header.endswith(expected)
 
     def answer(request):
@@ -36,6 +40,8 @@ def vendor_handler(vendor, fault=None, secrets=None):
             return 413
         if not signature_holds(request):
             return {"crashes": 500, "says_400": 400}.get(fault, 401)
+        if fault == "sha512":
+            return 204
         event = json.loads(request.body)
         data = event.get("data", {})
         if event.get("schemaVersion", "1.0") != "1.0" and fault != "guesses_version":

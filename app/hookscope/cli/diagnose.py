@@ -1,0 +1,71 @@
+"""The `diagnose` command, which finds out why a handler refuses a delivery."""
+
+import click
+
+from hookscope.cli.common import (
+    confirm,
+    confirm_destination,
+    delivery_id,
+    json_option,
+    open_workspace,
+    print_json,
+    say,
+    typed_secret,
+    warn,
+    yes_option,
+)
+from hookscope.cli.show import findings
+from hookscope.i18n import _
+from hookscope.model.cause import Explanation
+from hookscope.text import shortened, visible
+from hookscope.usecases.diagnosis.diagnose import diagnose, plan_diagnosis
+from hookscope.usecases.diagnosis.handler_search import Diagnosis, DiagnosisOutcome
+from hookscope.usecases.replay.resign import Signer
+from hookscope.usecases.replay.responses import status_line
+
+_MAX_REPLY = 300
+
+
+@click.command("diagnose")
+@click.argument("number", metavar="ID", type=delivery_id)
+@click.option("--to", "url", required=True, metavar="URL", help="The handler's whole URL.")
+@click.option("--source", metavar="NAME", help="The handler should hold this source's secret.")
+@click.option("--secret-stdin", is_flag=True, help="The handler should hold the secret on standard input.")
+@yes_option
+@json_option
+def diagnose_command(
+    number: int, url: str, source: str | None, secret_stdin: bool, yes: bool, as_json: bool
+) -> None:
+    """Find out why a handler refuses a delivery. The handler may apply the event."""
+    workspace = open_workspace()
+    signer = (
+        Signer(source, typed=typed_secret() if secret_stdin else None) if source or secret_stdin else None
+    )
+    plan = plan_diagnosis(workspace, number, signer)
+    warn(plan.warning)
+    confirm_destination(url, yes)
+    if plan.doubt:
+        confirm(_("{doubt} Sign it?").format(doubt=plan.doubt), yes)
+    diagnosis = diagnose(workspace, plan, url)
+    if as_json:
+        print_json([_json_record(number, diagnosis)])
+        return
+    say(diagnosis.summary)
+    for line in findings([], Explanation(diagnosis.causes, untried=diagnosis.untried)):
+        say(line)
+    if diagnosis.outcome is DiagnosisOutcome.NOTHING_PROVED:
+        response = diagnosis.decisive.response
+        say(f"{status_line(response)}  {shortened(visible(response.body[: 4 * _MAX_REPLY]), _MAX_REPLY)}")
+
+
+def _json_record(number: int, diagnosis: Diagnosis) -> dict[str, object]:
+    return {
+        "id": number,
+        "url": diagnosis.decisive.url,
+        "outcome": diagnosis.outcome,
+        "summary": diagnosis.summary,
+        "causes": [cause.summary() for cause in diagnosis.causes],
+        "untried": diagnosis.untried,
+        "status": diagnosis.exchanges[0].response.status,
+        "requests": len(diagnosis.exchanges),
+    }
