@@ -3,33 +3,51 @@
 from pathlib import Path
 
 import click
-import msgspec
 
 from hookscope.cli.common import confirm_destination, json_option, open_workspace, print_json, say, yes_option
 from hookscope.errors import HookscopeError
 from hookscope.usecases.files import save_file
-from hookscope.usecases.handler_check.run import Grade, check_handler, check_summary, check_text, junit_xml
+from hookscope.usecases.handler_check.results import Grade, check_summary, check_text, junit_xml
+from hookscope.usecases.handler_check.run import check_handler
+from hookscope.usecases.handler_check.state import StateAddress
 from hookscope.usecases.sources.manage import source_named
 
 
 @click.command("check")
 @click.argument("name", metavar="SOURCE")
 @click.option("--to", "url", required=True, metavar="URL", help="The handler's whole URL.")
+@click.option(
+    "--state-url", metavar="URL", help="Where a GET gives a document's state. Put {document} for its id."
+)
+@click.option(
+    "--state-field", metavar="FIELD", help="Compare only this field of the state, such as data.status."
+)
 @json_option
 @click.option(
     "--junit", type=click.Path(dir_okay=False, allow_dash=True), help="Write JUnit XML; - for stdout."
 )
 @yes_option
-def check_command(name: str, url: str, as_json: bool, junit: str | None, yes: bool) -> None:
+def check_command(
+    name: str,
+    url: str,
+    state_url: str | None,
+    state_field: str | None,
+    as_json: bool,
+    junit: str | None,
+    yes: bool,
+) -> None:
     """Try a handler against the vendor's rules for receivers. Exits with 1 if it fails one."""
+    if state_field and not state_url:
+        raise click.UsageError("--state-field needs --state-url.")
     workspace = open_workspace()
     source = source_named(workspace, name)
+    state = None if state_url is None else StateAddress(state_url, state_field)
     confirm_destination(url, yes)
     checks, as_text = [], not as_json and junit != "-"
-    for check in check_handler(workspace, source, url):
+    for check in check_handler(workspace, source, url, state=state):
         checks.append(check)
         if as_json:
-            print_json([msgspec.to_builtins(check)])
+            print_json([check.summary()])
         elif as_text:
             say(check_text(check))
     if junit == "-":

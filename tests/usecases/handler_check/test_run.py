@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from hookscope.usecases.handler_check.results import STATE_CODES
 from hookscope.usecases.handler_check.run import check_handler
 from hookscope.usecases.sources.secrets import add_secret
 from hookscope.vendors.catalog import VendorCatalog
@@ -24,7 +25,11 @@ def not_passed(workspace, add_source, handler):
         )
         checks = list(check_handler(workspace, source, handler.url))
         assert all(each.fix for each in checks if each.result != "pass")
-        return {each.code: each.result for each in checks if each.result != "pass"}
+        return {
+            each.code: each.result
+            for each in checks
+            if each.result != "pass" and each.code not in STATE_CODES
+        }
 
     return check
 
@@ -39,7 +44,8 @@ def test_a_correct_handler_passes(not_passed, vendor):
     [
         ("notta", "reserializes", ["spacing"]),
         ("notta", "latin_1", ["non_ascii"]),
-        ("notta", "never_compares", ["wrong_signature", "altered_body"]),
+        ("notta", "never_compares", ["wrong_signature", "altered_body", "short_signature", "odd_signature"]),
+        ("notta", "compares_a_prefix", ["short_signature"]),
         ("notta", "skips_when_absent", ["missing_header"]),
         ("notta", "ignores_clock", ["old_timestamp", "future_timestamp"]),
         ("notta", "allows_future", ["future_timestamp"]),
@@ -71,7 +77,14 @@ def test_a_handler_that_accepts_nothing_is_not_credited_with_refusing(not_passed
     results = not_passed("notta", "redirects")
     assert results.pop("good") == "fail"
     assert set(results.values()) == {"skipped"}
-    assert len(handler.received) == 1
+    assert len(handler.received) == 2  # The second is the diagnosis.
+
+
+@pytest.mark.parametrize("vendor", ["notta", "apifact"])
+def test_every_type_of_event_is_sent(workspace, not_passed, handler, vendor):
+    not_passed(vendor)
+    bodies = b" ".join(each.body for each in handler.received).decode()
+    assert [kind for kind in workspace.vendors.get(vendor).api.events if f'"{kind}"' not in bodies] == []
 
 
 def test_a_slow_handler_fails(workspace, add_source, handler):
@@ -89,15 +102,16 @@ def test_our_own_receiver_passes_for_every_vendor(workspace, add_source, receive
     results = {
         each.code: each.result for each in check_handler(workspace, source, f"{receiver.url}/{vendor}")
     }
-    assert {code for code, result in results.items() if result != "pass"} == (
-        {"rotation"} if vendor == "cufy" else set()
-    )
+    assert {code for code, result in results.items() if result != "pass"} == {
+        *STATE_CODES,
+        *["rotation"] * (vendor == "cufy"),
+    }
 
 
 def test_the_command_reports_as_text_json_and_junit(cli, add_source, handler):
     add_source()
     handler.answer = vendor_handler("notta")
-    assert {each["result"] for each in cli.json("check", "notta", "--to", handler.url)} == {"pass"}
+    assert {each["result"] for each in cli.json("check", "notta", "--to", handler.url)} == {"pass", "skipped"}
     handler.answer = vendor_handler("notta", "reserializes")
     assert "Verify the raw bytes" in cli("check", "notta", "--to", handler.url, status=1).stdout
     [suite] = ElementTree.fromstring(

@@ -8,17 +8,12 @@ from msgspec.structs import replace
 
 from hookscope.content.json_tokens import indented
 from hookscope.i18n import _
-from hookscope.model.clock import now_ms
 from hookscope.model.message import MAX_BODY, without_headers
 from hookscope.model.request import Request
-from hookscope.model.source import Key
 from hookscope.model.verdict import Verdict
 from hookscope.scenarios.compose import tampered, with_field, with_member
-from hookscope.scenarios.templates import Scenario, build_requests
-from hookscope.scenarios.twists import PlannedDelivery
 from hookscope.text import format_duration, format_size
-from hookscope.usecases.scenarios.play import signed_request
-from hookscope.vendors.profile import Profile
+from hookscope.usecases.handler_check.samples import SampleEvents
 from hookscope.vendors.signing.hmac_signature import random_secret
 
 CHALLENGE = "hookscope-challenge"
@@ -32,9 +27,9 @@ class Probe(Struct, frozen=True):
     title: str
     fix: str
     expected_verdict: Verdict
-    """Anything but `VERIFIED` must be refused."""
+    """Anything but `VERIFIED` must be refused each time. Else the last request must be accepted."""
     requests: Callable[[], list[Request]] | None
-    """Builds and signs the requests. The last response is graded. If None, `fix` says why it is skipped."""
+    """Builds and signs the requests. If None, `fix` says why the probe is skipped."""
     required: bool = True
 
 
@@ -44,8 +39,9 @@ class ProbeBuilder:
     Each probe is about a new event, so that a handler's memory of another cannot hide a fault.
     """
 
-    def __init__(self, profile: Profile, keys: list[Key], scenarios: dict[str, Scenario]) -> None:
-        self._profile, self._keys, self._scenarios = profile, keys, scenarios
+    def __init__(self, samples: SampleEvents) -> None:
+        self._profile, self._keys, self._scenarios = samples.profile, samples.keys, samples.scenarios
+        self._events, self._event, self._signed = samples.sequence, samples.one, samples.signed
 
     def probes(self) -> list[Probe]:
         """Returns all the probes, starting with a plain valid delivery."""
@@ -204,12 +200,6 @@ class ProbeBuilder:
                 partial(lambda older: [self._signed(self._event(), older)], key),
             )
 
-    def _events(self, scenario: str = "accepted") -> list[Request]:
-        return build_requests(self._scenarios[scenario], {}, now_ms())
-
-    def _event(self) -> Request:
-        return self._events()[0]
-
     def _twice(self) -> list[Request]:
         event = self._event()
         return [self._signed(event), self._signed(event, attempt=2)]
@@ -226,11 +216,6 @@ class ProbeBuilder:
 
     def _event_with_field(self, field: str, value: str) -> list[Request]:
         return [self._signed(with_field(self._event(), field, value))]
-
-    def _signed(self, request: Request, key: Key | None = None, offset: int = 0, attempt: int = 1) -> Request:
-        return signed_request(
-            self._profile, key or self._keys[0], PlannedDelivery(request, 1, attempt=attempt), offset
-        )
 
 
 def _oddly_spaced(request: Request) -> Request:

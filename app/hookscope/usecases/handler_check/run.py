@@ -1,79 +1,140 @@
 """The handler check: a vendor's rules for receivers, tried at a URL. It claims only what replies show."""
 
-from collections.abc import Iterator, Sequence
-from enum import StrEnum
-from xml.etree import ElementTree
+from collections.abc import Callable, Iterator
+from functools import partial
 
-from msgspec import Struct
+from msgspec.structs import replace
 
-from hookscope.http_client.client import send_each
-from hookscope.http_client.urls import checked_url
-from hookscope.i18n import N_, _
+from hookscope.i18n import _
 from hookscope.model.progress import Progress, no_progress
+from hookscope.model.request import Request
 from hookscope.model.response import Response
 from hookscope.model.source import Source
 from hookscope.model.verdict import Verdict
-from hookscope.text import format_duration, visible
+from hookscope.text import format_duration
+from hookscope.usecases.diagnosis.diagnose import mistakes_for
+from hookscope.usecases.diagnosis.handler_search import HandlerSearch
+from hookscope.usecases.diagnosis.handler_target import (
+    Exchange,
+    Exchanger,
+    HandlerTarget,
+    exchanger,
+    handler_target,
+)
+from hookscope.usecases.handler_check.odd_cases import event_type_probes, signature_shape_probes
 from hookscope.usecases.handler_check.probes import CHALLENGE, Probe, ProbeBuilder
-from hookscope.usecases.scenarios.catalog import scenarios_for
+from hookscope.usecases.handler_check.results import STATE_CODES, CheckResult, Grade
+from hookscope.usecases.handler_check.samples import SampleEvents
+from hookscope.usecases.handler_check.state import StateAddress, StateCheck
+from hookscope.usecases.scenarios.catalog import built_in_scenarios, scenarios_for
+from hookscope.usecases.sources.own_events import record_own_events
 from hookscope.usecases.sources.secrets import live_keys
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
 
-
-class Grade(StrEnum):
-    PASS = "pass"
-    FAIL = "fail"
-    ADVICE = "advice"
-    SKIPPED = "skipped"
-
-
-GRADE_NAMES = {
-    Grade.PASS: N_("Pass"),
-    Grade.FAIL: N_("Fail"),
-    Grade.ADVICE: N_("Advice"),
-    Grade.SKIPPED: N_("Skipped"),
-}
-
-
-class CheckResult(Struct, frozen=True):
-    code: str
-    title: str
-    result: Grade
-    seen: str = ""
-    fix: str = ""
-    status: int | None = None
-    seconds: float = 0
+_Rule = tuple[str, str, Callable[[], CheckResult]]
+"""A code, a title, and what tests the rule."""
 
 
 def check_handler(
-    workspace: Workspace, source: Source, url: str, progress: Progress = no_progress
+    workspace: Workspace,
+    source: Source,
+    url: str,
+    progress: Progress = no_progress,
+    state: StateAddress | None = None,
 ) -> Iterator[CheckResult]:
-    """Sends each probe to the handler at `url`, and yields its graded result."""
-    checked_url(url)
-    profile = workspace.vendors.require(source.vendor)
-    scenarios = scenarios_for(workspace, source).scenarios
-    probes = ProbeBuilder(profile, live_keys(workspace, source), scenarios).probes()
-    baseline: CheckResult | None = None
-    for probe, send, _report in send_each(probes, len(probes), profile.transport.timeout, progress):
-        if baseline and baseline.result is Grade.FAIL:  # Refusing everything would pass the rest.
-            fix = _("First get a good delivery accepted.")
-            check = CheckResult(probe.code, probe.title, Grade.SKIPPED, fix=fix)
-        elif probe.requests is None:
-            check = CheckResult(probe.code, probe.title, Grade.SKIPPED, fix=probe.fix)
-        else:
-            responses = [send(request, url) for request in probe.requests()]
-            check = _graded(profile, probe, responses[-1])
-        baseline = baseline or check
-        yield check
-
-
-def _graded(profile: Profile, probe: Probe, response: Response) -> CheckResult:
-    grade, fix = (_grade_acceptance if probe.expected_verdict is Verdict.VERIFIED else _grade_refusal)(
-        probe, response
+    """Tries each rule on the handler at `url`, and yields its graded result."""
+    profile, target = workspace.vendors.require(source.vendor), handler_target(workspace, source.name, url)
+    # The user's other scenarios may name real documents.
+    catalog = scenarios_for(workspace, source).scenarios
+    scenarios = {each.name: catalog[each.name] for each in built_in_scenarios(profile)}
+    samples = SampleEvents(
+        source, profile, [target.key] if target.key else live_keys(workspace, source), scenarios
     )
+    results: list[CheckResult] = []
+    rules: list[_Rule] = []
+    with exchanger(profile.transport.timeout, lambda: progress(len(results), len(rules))) as exchange:
+        rules += _Checker(workspace, samples, target, exchange).rules(state)
+        for code, title, test in rules:
+            if results and results[0].result is Grade.FAIL:  # Refusing everything would pass the rest.
+                results.append(
+                    CheckResult(code, title, Grade.SKIPPED, fix=_("First get a good delivery accepted."))
+                )
+            else:
+                results.append(test())
+            yield results[-1]
+
+
+class _Checker:
+    """Sends one check's requests, and grades the replies."""
+
+    def __init__(
+        self, workspace: Workspace, samples: SampleEvents, target: HandlerTarget, exchange: Exchanger
+    ) -> None:
+        self._workspace, self._samples, self._target, self._exchange = workspace, samples, target, exchange
+
+    def rules(self, address: StateAddress | None) -> Iterator[_Rule]:
+        """Yields the rules, the good delivery first. Those that may bring a handler down come last."""
+        samples = self._samples
+        for probe in (*ProbeBuilder(samples).probes(), *event_type_probes(samples)):
+            yield probe.code, probe.title, partial(self._try, probe)
+        titles = _("A repeat changes nothing"), _("A late event changes nothing")
+        gap = _(
+            "Not checked: a reply cannot show it. Give a URL that tells a document's state (--state-url)."
+        )
+        for code, title, test in zip(STATE_CODES, titles, (StateCheck.repeat, StateCheck.late), strict=True):
+            if address:
+                yield (
+                    code,
+                    title,
+                    partial(test, StateCheck(samples, address, self._send, self._target), title),
+                )
+            else:
+                yield code, title, partial(CheckResult, code, title, Grade.SKIPPED, fix=gap)
+        for probe in signature_shape_probes(samples):
+            yield probe.code, probe.title, partial(self._try, probe)
+
+    def _send(self, title: str, request: Request, target: HandlerTarget) -> Exchange:
+        if request.body:
+            record_own_events(self._workspace, self._samples.source, [request])
+        return self._exchange(title, request, target)
+
+    def _try(self, probe: Probe) -> CheckResult:
+        if probe.requests is None:
+            return CheckResult(probe.code, probe.title, Grade.SKIPPED, fix=probe.fix)
+        sent = tuple(
+            self._send(self._samples.envelope(request).event_type or probe.title, request, self._target)
+            for request in probe.requests()
+        )
+        counted = sent[-1:] if probe.expected_verdict is Verdict.VERIFIED else sent
+        graded = [_graded(self._samples.profile, probe, each) for each in counted]
+        worst = min(graded, key=lambda each: (Grade.FAIL, Grade.ADVICE, Grade.PASS).index(each.result))
+        if probe.code == "good" and worst.result is Grade.FAIL:
+            return self._diagnosed(worst, sent[-1])
+        return replace(worst, exchanges=sent)
+
+    def _diagnosed(self, check: CheckResult, refused: Exchange) -> CheckResult:
+        samples, request = self._samples, refused.request
+        mistakes, untried = mistakes_for(
+            self._workspace, request, samples.profile, samples.keys[0], self._target, samples.source.name
+        )
+        search = HandlerSearch(self._exchange, self._target, request)
+        search.exchanges.append(refused)
+        found = search.run(mistakes, refused)
+        sentences = [cause.message for cause in found.causes] or [
+            found.summary,
+            check.fix,
+            *found.untried,
+            *untried,
+        ]
+        return replace(check, fix=" ".join(sentences), causes=found.causes, exchanges=found.exchanges)
+
+
+def _graded(profile: Profile, probe: Probe, exchange: Exchange) -> CheckResult:
+    response, must_accept = exchange.response, probe.expected_verdict is Verdict.VERIFIED
+    grade, fix = (_grade_acceptance if must_accept else _grade_refusal)(probe, response)
     advised = profile.transport.advised_statuses.get(probe.expected_verdict)
-    repeats_advice = probe.expected_verdict is Verdict.VERIFIED and probe.code != "good"
+    repeats_advice = must_accept and probe.code != "good"
     if grade is Grade.PASS and advised not in (None, response.status) and not repeats_advice:
         grade = Grade.ADVICE
         fix = _("{vendor} recommends {status} here.").format(vendor=profile.title, status=advised)
@@ -82,7 +143,8 @@ def _graded(profile: Profile, probe: Probe, response: Response) -> CheckResult:
     seen = response.error or _("{status} in {time}").format(
         status=response.status, time=format_duration(response.seconds)
     )
-    return CheckResult(probe.code, probe.title, grade, seen, fix, response.status, round(response.seconds, 4))
+    seconds = round(response.seconds, 4)
+    return CheckResult(probe.code, probe.title, grade, seen, fix, response.status, seconds, decisive=exchange)
 
 
 def _grade_acceptance(probe: Probe, response: Response) -> tuple[Grade, str]:
@@ -101,43 +163,6 @@ def _grade_refusal(probe: Probe, response: Response) -> tuple[Grade, str]:
     if response.ok:
         return Grade.FAIL, probe.fix
     if response.status is None or response.status >= 500:
-        return Grade.ADVICE, _("It was not accepted, but this looks like a crash. Refuse it with a 4xx.")
+        crash = _("It was not accepted, but this looks like a crash. Refuse it with a 4xx.")
+        return Grade.ADVICE, f"{crash} {probe.fix}"
     return Grade.PASS, ""
-
-
-def check_text(check: CheckResult) -> str:
-    line = f"{_(GRADE_NAMES[check.result]).upper():9}{check.title}{f' ({check.seen})' if check.seen else ''}"
-    return f"{line}\n{'':9}{check.fix}" if check.fix else line
-
-
-def check_summary(checks: Sequence[CheckResult]) -> str:
-    counts = {grade.value: sum(check.result is grade for check in checks) for grade in Grade}
-    return _("Passed: {pass}. Failed: {fail}. Advice: {advice}. Skipped: {skipped}.").format(**counts)
-
-
-def junit_xml(source: Source, checks: Sequence[CheckResult]) -> bytes:
-    counts = {
-        name: str(sum(check.result is grade for check in checks))
-        for name, grade in (("failures", Grade.FAIL), ("skipped", Grade.SKIPPED))
-    }
-    suites = ElementTree.Element("testsuites")
-    suite = ElementTree.SubElement(
-        suites, "testsuite", counts, name=f"hookscope check {source.name}", tests=str(len(checks)), errors="0"
-    )
-    for check in checks:
-        case = ElementTree.SubElement(
-            suite,
-            "testcase",
-            classname=f"hookscope.{check.code}",
-            name=visible(check.title),
-            time=str(check.seconds),
-        )
-        message = visible(f"{check.seen} {check.fix}".strip())
-        if check.result is Grade.ADVICE:
-            ElementTree.SubElement(case, "system-out").text = message
-        elif check.result is not Grade.PASS:
-            ElementTree.SubElement(
-                case, "failure" if check.result is Grade.FAIL else "skipped", message=message
-            )
-    ElementTree.indent(suites)
-    return bytes(ElementTree.tostring(suites, "utf-8", xml_declaration=True)) + b"\n"

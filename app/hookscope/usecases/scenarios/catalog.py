@@ -12,6 +12,7 @@ from hookscope.model.source import Source
 from hookscope.scenarios.generic import generic_scenarios
 from hookscope.scenarios.templates import Scenario, read_scenarios
 from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.profile import Profile
 from hookscope.vendors.toml_files import toml_error, toml_files
 
 
@@ -24,8 +25,7 @@ class ScenarioCatalog(Struct, frozen=True):
 def scenarios_for(workspace: Workspace, source: Source) -> ScenarioCatalog:
     """Returns the scenarios for a source's vendor, with its company and environment as defaults."""
     profile = workspace.vendors.require(source.vendor)
-    built_in = RESOURCES / "scenarios" / f"{profile.name}.toml"
-    found, problems = read_scenarios(built_in) if built_in.exists() else generic_scenarios(profile), []
+    found, problems = built_in_scenarios(profile), []
     for path in toml_files(workspace.folders.scenarios):
         try:
             own = read_scenarios(path)
@@ -37,6 +37,11 @@ def scenarios_for(workspace: Workspace, source: Source) -> ScenarioCatalog:
     return ScenarioCatalog(
         {scenario.name: _with_source_values(scenario, source) for scenario in found}, problems
     )
+
+
+def built_in_scenarios(profile: Profile) -> list[Scenario]:
+    path = RESOURCES / "scenarios" / f"{profile.name}.toml"
+    return read_scenarios(path) if path.exists() else generic_scenarios(profile)
 
 
 def scenario_named(workspace: Workspace, source: Source, name: str) -> Scenario:

@@ -1,0 +1,3 @@
+from tests.support.runtimes import express, flask
+
+__all__ = ["express", "flask"]
