@@ -24,11 +24,11 @@ def notta(add_source):
 
 def test_a_line_for_each_delivery_with_captured_text_kept_inert(cli):
     process, client = cli.listen()
-    client.deliver(notta_body()), client.deliver(notta_body()), client.post("/\x1b[2J")
+    client.deliver(notta_body()), client.deliver(notta_body()), client.post("/\x1b[2J?token=1")
     lines = [process.stdout.readline().split()[1:] for _each in range(3)]
     assert lines[0] == ["#1", "<-", "notta", "204", "verified", "dte.emitted", "doc-1"]
     assert (lines[1][-1], lines[2][2]) == ("duplicate", "inbox")
-    assert "\x1b" not in "".join(lines[2])
+    assert lines[2][-1] == "/␛[2J"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It needs a pseudo-terminal.")

@@ -43,14 +43,13 @@ def print_in_background(lines: Iterable[str], stream: TextIO) -> threading.Threa
 
 def text_line(activity: Activity) -> str:
     """Returns a line for a person. Its colours are left out where the output is no terminal."""
-    moment = activity.received_at if isinstance(activity, Delivery) else now_ms()
     match activity:
         case Delivery():
-            fields = _delivery_fields(activity)
+            moment, fields = activity.received_at, _delivery_fields(activity)
         case ForwardReport():
-            fields = _forward_fields(activity)
+            moment, fields = activity.ended_at, _forward_fields(activity)
         case FloodSummary():
-            fields = _summary_fields(activity)
+            moment, fields = now_ms(), _summary_fields(activity)
     return "  ".join(filter(None, [click.style(local_time(moment, dated=False), dim=True), *fields]))
 
 
@@ -88,7 +87,7 @@ def _delivery_fields(delivery: Delivery) -> list[str]:
         f"<- {delivery.source}",
         str(delivery.status or "..."),
         _coloured(delivery.verdict.value, delivery.verdict),
-        _captured(delivery.title),
+        _captured(delivery.title.partition("?")[0]),  # A query may hold a token, and this may be a CI log.
         _captured(delivery.document_id or ""),
         flags and click.style(flags, fg="magenta"),
     ]

@@ -1,7 +1,8 @@
 """What the forwarder tells `listen` of each forward."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from hookscope.model.clock import now_ms
 from hookscope.model.response import Response
 
 
@@ -16,3 +17,4 @@ class ForwardReport(Struct, frozen=True):
     waiting: bool = False
     """The handler is away, and the delivery stays in the queue."""
     resigned: bool = False
+    ended_at: int = field(default_factory=now_ms)
