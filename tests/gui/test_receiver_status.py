@@ -48,7 +48,7 @@ def test_refused_strangers_are_counted(ui, start_receiver):
     start_receiver(unsigned_bytes=0).post("/x")
     ui.sees("not stored, for lack of room: 1.")
     ui.press("Dismiss")
-    ui.until(lambda: "Refused and not" not in ui.words())
+    ui.until(lambda: "for lack of room" not in ui.words())
 
 
 def test_closing_the_window_ends_the_receiver(ui):

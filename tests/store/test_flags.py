@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from hookscope.model.delivery import Envelope, Verification
+from hookscope.model.delivery import Envelope, ReplyOutcome, Verification
 from hookscope.model.request import Arrival, Request
 from hookscope.model.response import Response
 from hookscope.model.verdict import Verdict
@@ -77,6 +77,9 @@ def test_flags_match_the_model_through_arrivals_deletions_and_new_verdicts(works
                 rows.append(deliveries.new_row(chance.choice("sssst"), arrival, verification, *answer, False))
                 tests[len(tests) + 1] = verification.envelope.test
             deliveries.append_all(db.conn, rows)
+        check(workspace, tests)
+        told = [ReplyOutcome(row.id, 200, not row.answered) for row in chance.sample(logged(workspace), 3)]
+        deliveries.record_outcomes(log, told)
         check(workspace, tests)
         deletion.delete_rows(log, [row.id for row in chance.sample(logged(workspace), 5)])
         check(workspace, tests)
