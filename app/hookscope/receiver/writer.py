@@ -6,7 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import partial
+from http import HTTPStatus
 from itertools import zip_longest
+
+from msgspec.structs import replace
 
 from hookscope.i18n import _
 from hookscope.model.clock import now_ms
@@ -86,8 +89,8 @@ class Writer:
             for entry, new_id in zip(batch.entries, added, strict=True):
                 ids[entry.place] = new_id
             send(BatchWritten(batch.responses, ids))
-            for observer in self.observers if added else ():
-                _notify(observer, batch.entries, added, send)
+            if added:
+                _notify(self.observers, batch.entries, added, send)
             refusals.update(batch.refusals)
             status = StorageStatus(None)
         if status != self._status:
@@ -153,33 +156,32 @@ class Writer:
 
 
 def _notify(
-    observer: Observer,
+    observers: Sequence[Observer],
     entries: list[Entry],
     added: dict[int, FlagColumns],
     send: Callable[[ToListener], None],
 ) -> None:
-    """Tells an observer of a commit. If it fails, receiving goes on, and no sender is left waiting."""
-
-    def respond(delivery_id: int, response: Response) -> None:
-        final = (response.status or 0) >= 200
-        send(
-            ProxyResponse(
-                delivery_id,
-                Response(response.status, response.headers, response.body) if final else Response(502),
-            )
-        )
-
+    """Tells the observers of a commit. If one fails, receiving goes on, and no sender is left waiting."""
     committed = [
-        Committed(
-            new_id, entry.source, entry.arrival, entry.verification, entry.status, flags.flags,
-            flags.first_id, partial(respond, new_id) if entry.proxy is observer else None,
-        )
-        for entry, (new_id, flags) in zip(entries, added.items(), strict=True)
-    ]  # fmt: skip
-    try:
-        observer.committed(committed)
-    except Exception:
-        logging.getLogger(__name__).exception("An observer of the receiver failed")
-        for delivery in committed:
-            if delivery.respond:
-                delivery.respond(Response(None))
+        Committed(row, each.source, each.arrival, each.verification, each.status, flags.flags, flags.first_id)
+        for each, (row, flags) in zip(entries, added.items(), strict=True)
+    ]
+    for observer in observers:
+        own = [
+            replace(each, respond=partial(_respond, send, each.id)) if entry.proxy is observer else each
+            for each, entry in zip(committed, entries, strict=True)
+        ]
+        try:
+            observer.committed(own)
+        except Exception:
+            logging.getLogger(__name__).exception("An observer of the receiver failed")
+            for delivery in own:
+                if delivery.respond:
+                    delivery.respond(Response(None))
+
+
+def _respond(send: Callable[[ToListener], None], delivery_id: int, response: Response) -> None:
+    """Sends a handler's response to the listener, or 502 if the handler gave no final one."""
+    if (response.status or 0) < HTTPStatus.OK:
+        response = Response(HTTPStatus.BAD_GATEWAY.value)
+    send(ProxyResponse(delivery_id, Response(response.status, response.headers, response.body)))
