@@ -9,8 +9,9 @@ from hookscope.formats.names import Format
 from hookscope.formats.registry import WRITERS, format_label
 from hookscope.model.source import Source
 from hookscope.usecases.import_export.export import Export
-from hookscope.usecases.import_export.import_file import import_requests, read_file, read_text
+from hookscope.usecases.import_export.import_file import import_requests
 from hookscope.usecases.import_export.import_verify import VerifyWith
+from hookscope.usecases.import_export.read_input import read_file, read_text
 from hookscope.usecases.sources.manage import add_source
 from hookscope.usecases.sources.secrets import add_secret_variable
 from hookscope.usecases.workspace import Folders, Workspace

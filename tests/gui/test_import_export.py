@@ -44,7 +44,7 @@ def test_a_pasted_request_is_checked_with_a_typed_secret(ui, keyring):
     ui.type("Secret", SECRET)
     ui.press("Import")
     ui.sees("Signed with the secret that was typed")
-    assert ui.window.sidebar.entry.source == "import/pasted"
+    assert ui.window.sidebar.entry.source == "import/dte.emitted-doc-1"
     assert not keyring.values()
 
 
@@ -68,6 +68,8 @@ def test_a_body_pasted_apart_keeps_its_line_ends_and_spaces(add_source, open_ui,
     ui.trigger("Import headers and body…")
     ui.type("Headers", "\n".join(f"{name}: {value}" for name, value in signed(body)))
     ui.type("Body", body.decode())
+    ui.sees("It looks like Notta.")
+    ui.type("Secret", SECRET)
     ui.press("Import")
     ui.until(lambda: ui.column("Verdict") == ["Verified"])
     assert request_of(workspace, 1).body == body

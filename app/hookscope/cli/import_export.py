@@ -1,11 +1,13 @@
 """The `import` and `export` commands."""
 
 import os
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
-import msgspec
 
 from hookscope.cli.common import (
     TakesFilter,
@@ -31,15 +33,9 @@ from hookscope.usecases.deliveries.inspection import Inspection, inspect_each
 from hookscope.usecases.deliveries.query import Query, find_deliveries
 from hookscope.usecases.diagnosis.causes import explain
 from hookscope.usecases.diagnosis.verdict_text import remarks
+from hookscope.usecases.import_export.copy_report import restored_changes
 from hookscope.usecases.import_export.export import Export
-from hookscope.usecases.import_export.import_file import (
-    file_bytes,
-    import_requests,
-    read_file,
-    read_parts,
-    read_text,
-    stream_bytes,
-)
+from hookscope.usecases.import_export.import_file import import_requests
 from hookscope.usecases.import_export.import_preview import describe_file
 from hookscope.usecases.import_export.import_verify import VerifyWith
 from hookscope.usecases.import_export.imports import (
@@ -48,6 +44,15 @@ from hookscope.usecases.import_export.imports import (
     remove_import,
     reverify_import,
 )
+from hookscope.usecases.import_export.read_input import (
+    arrived_at,
+    file_bytes,
+    read_file,
+    read_parts,
+    read_text,
+    stream_bytes,
+)
+from hookscope.usecases.indexing import index_imported
 from hookscope.usecases.sources.secrets import checked_variable
 from hookscope.usecases.workspace import Workspace
 
@@ -65,6 +70,7 @@ _file = click.Path(path_type=Path, allow_dash=True, readable=False)
 @click.option(
     "--headers", type=_file, metavar="FILE", help="The headers are in this file, and FILE is the body."
 )
+@click.option("--at", "time", metavar="TIME", help="When it arrived, such as 2026-08-25T16:11:34Z.")
 @click.option("--name", help="What to call the import. By default, after the file.")
 @click.option("--again", metavar="IMPORT", help="In place of FILE: judge this earlier import again.")
 @click.option("--remove", metavar="IMPORT", help="In place of FILE: delete this earlier import.")
@@ -77,13 +83,14 @@ def import_command(
     ask_secret: bool,
     vendor: str | None,
     headers: Path | None,
+    time: str | None,
     name: str | None,
     again: str | None,
     remove: str | None,
     yes: bool,
     as_json: bool,
 ) -> None:
-    """Import HAR, cURL, raw HTTP, ngrok or webhook.site JSON, JSON Lines or a case file.
+    """Import a HAR or case file, a cURL command, a log, or any other text that holds a request.
 
     FILE may be - for standard input. A secret given by --secret-env or --ask-secret is never saved.
     """
@@ -93,6 +100,8 @@ def import_command(
         raise click.UsageError("Give --secret-env or --ask-secret, not both.")
     if sum([file == _STANDARD_STREAM, headers == _STANDARD_STREAM, ask_secret]) > 1:
         raise click.UsageError("Standard input can give only one of FILE, --headers and --ask-secret.")
+    if time and file is None:
+        raise click.UsageError("--at goes with FILE.")
     workspace = open_workspace()
     if remove is not None:
         group = import_named(workspace, remove)
@@ -103,16 +112,33 @@ def import_command(
     if file is None:
         _report(workspace, reverify_import(workspace, again or "", verify_with), as_json)
         return
-    parsed = _read(file, headers)
-    imported = import_requests(
-        workspace, parsed, name or ("stdin" if file == _STANDARD_STREAM else file.stem), verify_with
-    )
+    parsed = _read(workspace, file, headers)
+    parsed = arrived_at(parsed, time) if time else parsed
+    name = name or ("stdin" if file == _STANDARD_STREAM else file.stem)
+    with _termination_as_exception():
+        imported = import_requests(workspace, parsed, name, verify_with)
     if not as_json:
         say(describe_file(parsed))
     _report(workspace, imported, as_json)
     if not as_json and verify_with == VerifyWith() and set(imported.verdicts) == {Verdict.UNVERIFIED}:
         advice = _("To check the signatures: hookscope import --again {group} --source NAME")
         say(advice.format(group=imported.group))
+    index_imported(workspace, len(imported.ids))
+
+
+@contextmanager
+def _termination_as_exception() -> Iterator[None]:
+    """Makes SIGTERM unwind the stack as Ctrl+C does, so that a half-written import is removed."""
+
+    def terminate(number: int, _frame: object) -> None:
+        signal.signal(number, signal.SIG_IGN)  # A second one must not interrupt the removal.
+        sys.exit(128 + number)
+
+    previous = signal.signal(signal.SIGTERM, terminate)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
 
 
 def _secret_in(variable: str | None) -> str | None:
@@ -123,10 +149,12 @@ def _secret_in(variable: str | None) -> str | None:
     return secret
 
 
-def _read(file: Path, headers: Path | None) -> ParsedFile:
+def _read(workspace: Workspace, file: Path, headers: Path | None) -> ParsedFile:
     if headers:
         return read_parts(_bytes_of(headers), _bytes_of(file))
-    return read_text(_bytes_of(file)) if file == _STANDARD_STREAM else read_file(file)
+    if file == _STANDARD_STREAM:
+        return read_text(_bytes_of(file), vendors=workspace.vendors)
+    return read_file(file, vendors=workspace.vendors)
 
 
 def _bytes_of(file: Path) -> bytes:
@@ -154,7 +182,12 @@ def _report(workspace: Workspace, imported: ImportSummary, as_json: bool) -> Non
 
 def _json_record(workspace: Workspace, inspection: Inspection) -> dict[str, object]:
     causes = explain(workspace, inspection).causes
-    return {**inspection.delivery.summary(), "causes": msgspec.to_builtins(causes)}
+    restored = [each._asdict() for each in restored_changes(inspection)]
+    return {
+        **inspection.delivery.summary(),
+        "causes": [each.summary() for each in causes],
+        "restored": restored,
+    }
 
 
 def _print_findings(workspace: Workspace, inspection: Inspection) -> None:

@@ -17,10 +17,12 @@ from hookscope.formats.names import Format
 from hookscope.i18n import _
 from hookscope.model.cause import Explanation
 from hookscope.model.delivery import Verification
+from hookscope.model.framing import Defect
 from hookscope.model.message import MAX_BODY, Headers
 from hookscope.model.provenance import Provenance
 from hookscope.model.request import Request
 from hookscope.model.response import is_success
+from hookscope.model.restoration import Paste, Reading, Restoration
 from hookscope.model.send_attempt import SendAttempt
 from hookscope.model.verdict import Flag
 from hookscope.text import format_size, instant, shortened, visible
@@ -29,9 +31,12 @@ TOKEN = rb"[A-Za-z0-9!#$%&'*+.^_`|~-]+"
 MAX_HEADERS = 1000
 MAX_HEAD = 2 << 20
 
+_MAX_KEPT_TEXT = 256 << 10
 _KEPT_IF_TOO_LARGE = 64 << 10
 _IS_TOKEN = re.compile(TOKEN).fullmatch
 _BREAKS_A_LINE = re.compile(rb"[\0\r\n]").search
+_HAS_A_LINE_END = re.compile(rb"[\r\n]").search
+_IS_ODD_NAME = re.compile(rb"[^:\r\n]++").fullmatch
 _URL = re.compile(rb"(https?://)(?:[^/?#]*@)?([^/?#]*)([^#]*)", re.IGNORECASE)
 _HAS_CLOCK = re.compile(r"[0-9][T ][0-9]{2}:?[0-9]{2}").search
 
@@ -77,6 +82,28 @@ class Capture(Struct, frozen=True):
     """Where the file can be read in several ways, the less likely ones. Only a secret can tell."""
     annotation: Annotation = Annotation()
     case_verdict: CaseFileVerdict | None = None
+    copied: bool = False
+    """It came as text that a person may have copied, and not in a tool's own file."""
+    restored: tuple[Restoration, ...] = ()
+    """What was undone to get the request from that text."""
+    paste: Paste | None = None
+    oddities: int = 0
+    defect: Defect | None = None
+    """With `oddities`, how the request departed from HTTP where Hookscope received it."""
+
+    @property
+    def readings(self) -> tuple[Reading, ...]:
+        """Every way to read the body, likeliest first."""
+        if self.paste and self.paste.readings:
+            return self.paste.readings
+        own = Reading(self.request.body, self.restored)
+        return own, *(Reading(body, (_difference(own.body, body),)) for body in self.other_bodies)
+
+
+def _difference(body: bytes, other: bytes) -> Restoration:
+    if body.translate(None, b"\r\n") == other.translate(None, b"\r\n"):
+        return Restoration.LINE_ENDS
+    return Restoration.CHARSET if body == other.decode("latin-1").encode() else Restoration.STRING_ESCAPES
 
 
 class ParsedFile(Struct, frozen=True):
@@ -97,6 +124,7 @@ def captured(
     *,
     exact: bool,
     size: int | None = None,
+    as_received: bool = False,
 ) -> Capture:
     """Builds a capture with the likeliest body, and works out whether its signed bytes may have changed.
 
@@ -105,7 +133,7 @@ def captured(
     `size` is the body's length on the wire, for a request without Content-Length.
     """
     origin, target = split_url(url)
-    request = checked_request(method, target, headers, b"")
+    request = checked_request(method, target, headers, b"", as_received=as_received)
     declared = declared_length(request.headers)
     size = size if declared is None else declared
     candidates = list(dict.fromkeys(bodies))
@@ -121,11 +149,17 @@ def captured(
 
 
 def checked_request(
-    method: bytes, target: bytes, headers: Iterable[tuple[bytes, bytes]], body: bytes
+    method: bytes,
+    target: bytes,
+    headers: Iterable[tuple[bytes, bytes]],
+    body: bytes,
+    *,
+    as_received: bool = False,
 ) -> Request:
     """Builds a request, or raises `BadFile` if HTTP could not carry it.
 
     Only what HTTP can carry gets into the log, so that no later export or replay can be split.
+    Hookscope's own files hold requests `as_received`, with the odd names and targets that it lets through.
     """
     # HTTP/2 writes its request line as headers whose names start with a colon.
     pairs = tuple(pair for pair in headers if not pair[0].startswith(b":"))
@@ -134,14 +168,15 @@ def checked_request(
         raise BadFile(problem.format(count=MAX_HEADERS, size=format_size(MAX_HEAD)))
     if len(method) > 64 or not _IS_TOKEN(method):
         raise BadFile(_("“{text}” is not an HTTP method.").format(text=quoted(method)))
-    if not target or _BREAKS_A_LINE(target):
+    breaks_a_line = _HAS_A_LINE_END if as_received else _BREAKS_A_LINE
+    if not target or breaks_a_line(target):
         raise BadFile(_("The URL is empty, or holds a line break."))
     for name, value in pairs:
-        if not _IS_TOKEN(name):
+        if not (_IS_ODD_NAME if as_received else _IS_TOKEN)(name):
             raise BadFile(_("“{text}” is not the name of a header.").format(text=quoted(name)))
-        if _BREAKS_A_LINE(value):
+        if breaks_a_line(value):
             raise BadFile(_("The header {name} holds a line break or a NUL.").format(name=quoted(name)))
-    return Request(method.decode(), target.replace(b" ", b"%20"), pairs, body)
+    return Request(method.decode(), target if as_received else target.replace(b" ", b"%20"), pairs, body)
 
 
 def split_url(url: bytes) -> tuple[str | None, bytes]:
@@ -158,6 +193,11 @@ def declared_length(headers: Headers) -> int | None:
     return int(stated) if stated.isdigit() and len(stated) < 19 else None
 
 
+def as_copied(capture: Capture, text: bytes) -> Capture:
+    """Marks a capture as read from text that a person may have copied, and keeps that text if short."""
+    return replace(capture, copied=True, paste=Paste(text) if len(text) <= _MAX_KEPT_TEXT else None)
+
+
 def answered_with(capture: Capture, status: int | None, time: str | None = None) -> Capture:
     """Returns the capture with the file's response status and arrival time. Status 0 means no response."""
     return replace(
@@ -168,10 +208,10 @@ def answered_with(capture: Capture, status: int | None, time: str | None = None)
     )
 
 
-def moment(text: str) -> int:
+def moment(text: str, *, local: bool = False) -> int:
     """Parses an ISO 8601 time to Unix milliseconds.
 
-    One without a zone is in UTC, as webhook.site writes it.
+    One without a zone is in UTC, as webhook.site writes it, unless it is `local`.
     """
     try:
         parsed = datetime.fromisoformat(text := text.strip().upper())
@@ -180,7 +220,7 @@ def moment(text: str) -> int:
     if parsed is None or not _HAS_CLOCK(text) or not 1970 < parsed.year < 3000:
         problem = _("“{text}” is not a time such as 2026-08-25T16:11:34Z.")
         raise BadFile(problem.format(text=quoted(text)))
-    since = (parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)) - instant(0)
+    since = (parsed.astimezone(UTC) if parsed.tzinfo or local else parsed.replace(tzinfo=UTC)) - instant(0)
     return since // since.resolution // 1000
 
 

@@ -29,10 +29,12 @@ from hookscope.i18n import _
 from hookscope.model.cause import Cause, Explanation
 from hookscope.model.clock import now_ms
 from hookscope.model.delivery import Envelope, Verification
+from hookscope.model.framing import Defect
 from hookscope.model.message import MAX_BODY, Headers
 from hookscope.model.provenance import Provenance, VerdictBasis
 from hookscope.model.response import Response, is_success
 from hookscope.model.send_attempt import SendAttempt, SendMode
+from hookscope.model.sentence import Wording
 from hookscope.model.source import Source
 from hookscope.model.verdict import Flag, Verdict
 from hookscope.text import format_size, rfc3339
@@ -60,6 +62,8 @@ class _Line(Struct, kw_only=True):
     timed: bool = True
     lossy: bool = False
     cut: bool = False
+    oddities: Annotated[int, Meta(ge=0, le=0xFFFF)] = 0
+    defect: Defect | None = None
     origin: _Text | None = None
     starred: bool = False
     note: _Text = ""
@@ -103,10 +107,14 @@ class _CaseEntry(_Line, kw_only=True):
     repeat_of: int | None = None
     late_after: int | None = None
     ruled: bool = False
+    restored: Annotated[tuple[_Field, ...], Meta(max_length=50)] = ()
+    copied: bool = False
+    changed_by_either: bool = False
     judged_by: _VerifiedBy | None = None
     causes: list[_Cause] = []
     ruled_out: tuple[_Text, ...] = ()
     untried: tuple[_Text, ...] = ()
+    templates: dict[_Text, Wording] = {}
     replies: list[_Reply] = []
 
 
@@ -141,8 +149,16 @@ def _read_case_entry(item: object, _head: Mapping[str, object]) -> Capture:
         entry.ruled,
         flags,
         (entry.first_id, entry.repeat_of, entry.late_after),
-        Provenance(VerdictBasis.FILE, source, by.secret_label, entry.origin),
-        Explanation(causes, entry.ruled_out, entry.untried),
+        Provenance(
+            VerdictBasis.FILE,
+            source,
+            by.secret_label,
+            entry.origin,
+            entry.restored,
+            entry.copied,
+            entry.changed_by_either,
+        ),
+        Explanation(causes, entry.ruled_out, entry.untried).translated(entry.templates),
         [_read_reply(each) for each in entry.replies],
     )
     return _capture(entry, case_verdict)
@@ -154,7 +170,7 @@ def _capture(line: _Line, case_verdict: CaseFileVerdict | None) -> Capture:
     method, target = wire_bytes(line.method), wire_bytes(line.target)
     answered = line.status is None or is_success(line.status) if line.answered is None else line.answered
     return Capture(
-        checked_request(method, target, _read_headers(line.headers), line.body_base64),
+        checked_request(method, target, _read_headers(line.headers), line.body_base64, as_received=True),
         line.origin,
         moment(line.received_at) if line.received_at and line.timed else None,
         line.status,
@@ -163,6 +179,8 @@ def _capture(line: _Line, case_verdict: CaseFileVerdict | None) -> Capture:
         line.cut,
         annotation=Annotation(line.starred, line.note),
         case_verdict=case_verdict,
+        oddities=line.oddities,
+        defect=line.defect,
     )
 
 
@@ -206,6 +224,8 @@ def _line(item: ExportItem) -> dict[str, object]:
         "timed": arrival.timed,
         "lossy": arrival.lossy,
         "cut": arrival.cut,
+        "oddities": arrival.oddities,
+        "defect": arrival.defect,
         **_message(arrival.request.headers, arrival.request.body),
     }
 
@@ -224,10 +244,14 @@ def _case_entry(item: ExportItem) -> dict[str, object]:
         "repeat_of": delivery.repeat_of,
         "late_after": delivery.late_after,
         "ruled": delivery.ruled,
+        "restored": item.provenance.restored,
+        "copied": item.provenance.copied,
+        "changed_by_either": item.provenance.changed_by_either,
         "judged_by": {**expected, "secret_label": item.provenance.secret_label},
         "causes": [{"code": each.code, "message": each.message} for each in explanation.causes],
         "ruled_out": explanation.ruled_out,
         "untried": explanation.untried,
+        "templates": msgspec.to_builtins(explanation.wordings()),
         "replies": [_reply(each) for each in item.replies],
     }
 

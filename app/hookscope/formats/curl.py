@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hookscope.formats import bash, windows_cmd
 from hookscope.formats.bash import Command
-from hookscope.formats.capture import BadFile, Capture, ParsedFile, captured, located
+from hookscope.formats.capture import BadFile, Capture, ParsedFile, as_copied, captured, located
 from hookscope.formats.curl_options import Transfer, transfer_of
 from hookscope.formats.file_format import TextReader
 from hookscope.formats.names import Format
@@ -106,7 +106,8 @@ def _capture(transfers: list[Transfer], text: bytes, for_cmd: bool) -> Capture:
         # The command's own lines end in CRLF, so those of its body are likelier Windows's than the sender's.
         plain = text.replace(b"\r\n", b"\n")
         bodies = [each.body for each in _parse_transfers(plain, 0, _dialect_at(plain, 0))[0]] + bodies
-    return captured(first.method, first.url, first.headers, bodies, exact=first.exact and not for_cmd)
+    exact = first.exact and not for_cmd
+    return as_copied(captured(first.method, first.url, first.headers, bodies, exact=exact), text)
 
 
 READER = TextReader(_find, _read)

@@ -4,17 +4,28 @@ import base64
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from typing import Annotated
 from urllib.parse import parse_qsl, urlencode
 
 import msgspec
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
 from hookscope.bundled import VERSION
-from hookscope.formats.capture import BadFile, Capture, answered_with, captured, wire_bytes, wire_text
+from hookscope.formats.capture import (
+    BadFile,
+    Capture,
+    answered_with,
+    captured,
+    declared_length,
+    wire_bytes,
+    wire_text,
+)
 from hookscope.formats.export_item import ExportItem, json_array
 from hookscope.formats.file_format import JsonEntryReader
 from hookscope.i18n import _
+from hookscope.model.framing import Defect
+from hookscope.model.restoration import Restoration
 from hookscope.text import rfc3339
 
 
@@ -51,6 +62,8 @@ class _HookscopeFields(Struct):
     lossy: bool = False
     cut: bool = False
     answered: bool = True
+    oddities: Annotated[int, Meta(ge=0, le=0xFFFF)] = 0
+    defect: Defect | None = None
 
 
 class _Entry(Struct, rename="camel"):
@@ -64,22 +77,26 @@ def _read_entry(item: object, head: Mapping[str, object]) -> Capture | None:
     """Reads one HAR entry, or returns None if it is not an HTTP request."""
     entry = msgspec.convert(item, _Entry, strict=False)
     request = entry.request
-    if not request.url[:6].lower().startswith(("http:", "https:", "/")):
+    if not (entry.hookscope or request.url[:6].lower().startswith(("http:", "https:", "/"))):
         return None
     bodies, exact = _bodies(request)
     size = request.body_size if (request.body_size or 0) > 0 else None
-    sized = size is not None or any(pair.name.lower() == "content-length" for pair in request.headers)
-    # Without a size or mitmproxy's name to show otherwise, text that looks encoded twice was sent so.
-    if entry.hookscope or not (sized or "mitmproxy" in str(head.get("creator")).lower()):
+    headers = tuple((wire_bytes(pair.name), wire_bytes(pair.value or "")) for pair in request.headers)
+    # Unless the size or mitmproxy's name shows otherwise, text that looks encoded twice was sent so.
+    by_mitmproxy = "mitmproxy" in str(head.get("creator")).lower()
+    if entry.hookscope or not (by_mitmproxy or len(bodies[-1]) == (declared_length(headers) or size)):
         del bodies[1:]
     capture = captured(
         wire_bytes(request.method),
         wire_bytes(request.url),
-        [(wire_bytes(pair.name), wire_bytes(pair.value or "")) for pair in request.headers],
+        headers,
         bodies,
         exact=exact,
         size=size,
+        as_received=entry.hookscope is not None,
     )
+    if capture.request.body != bodies[0] and not capture.cut:
+        capture = replace(capture, restored=(Restoration.CHARSET,))
     capture = answered_with(
         capture, entry.response.status if entry.response else None, entry.started_date_time
     )
@@ -91,6 +108,8 @@ def _read_entry(item: object, head: Mapping[str, object]) -> Capture | None:
             lossy=hookscope.lossy,
             cut=hookscope.cut or capture.cut,
             answered=hookscope.answered,
+            oddities=hookscope.oddities,
+            defect=hookscope.defect,
         )
     return capture
 
@@ -155,7 +174,9 @@ def _entry(item: ExportItem) -> dict[str, object]:
         "timings": {"send": 0, "wait": 0, "receive": 0},
         "comment": delivery.note,
         "_hookscope": msgspec.to_builtins(
-            _HookscopeFields(arrival.timed, arrival.lossy, arrival.cut, delivery.answered)
+            _HookscopeFields(
+                arrival.timed, arrival.lossy, arrival.cut, delivery.answered, arrival.oddities, arrival.defect
+            )
         ),
     }
 

@@ -4,10 +4,20 @@ import json
 import re
 
 import msgspec
+from msgspec.structs import replace
 
-from hookscope.formats.capture import TOKEN, BadFile, ParsedFile, captured, declared_length, in_utf8
+from hookscope.formats.capture import (
+    TOKEN,
+    BadFile,
+    ParsedFile,
+    as_copied,
+    captured,
+    declared_length,
+    in_utf8,
+)
 from hookscope.formats.names import Format
 from hookscope.formats.raw_http import REQUEST_LINE, pasted_bodies, read_headers
+from hookscope.formats.text.arrival_time import date_header
 from hookscope.formats.webhook_site import HeaderMap, header_pairs
 from hookscope.i18n import _
 from hookscope.model.message import Headers
@@ -30,7 +40,9 @@ def read(head: bytes, body: bytes) -> ParsedFile:
         raise BadFile(_("Paste the headers too: the signature is among them."))
     length = declared_length(headers)
     bodies = [body, *pasted_bodies(body, length)]
-    return ParsedFile(Format.PARTS, [captured(method, url, headers, bodies, exact=False)])
+    capture = as_copied(captured(method, url, headers, bodies, exact=False), b"%s\n\n%s" % (head, body))
+    time = date_header(capture.request)
+    return ParsedFile(Format.PARTS, [replace(capture, received_at=time.epoch_ms) if time else capture])
 
 
 def _from_lines(head: bytes) -> Headers:

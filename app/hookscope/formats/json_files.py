@@ -16,14 +16,33 @@ _LISTS: dict[str, Format | None] = {
     "data": None,  # A page of entries, in whatever format.
     **{reader.list_key: name for name, reader in JSON_READERS.items() if reader.list_key},
 }
+_OWN_START = re.compile(
+    rb'\s*+\{\s*+(?:"log"\s*+:\s*+\{|"format"\s*+:\s*+"hookscope|.{0,4000}?"(?:body_base64|raw": ?"UE9T))'
+)
 _SPACE = re.compile(r"[ \t\r\n]*")
 _parse_at = json.JSONDecoder().raw_decode
 
 
+class BrokenJsonFormat(BadFile):
+    """The file is in one of the JSON formats, and breaks its rules. No other reader should guess at it."""
+
+
 def read(data: bytes, progress: Progress) -> ParsedFile:
+    reader = _JsonReader(progress)
     try:
-        reader = _JsonReader(data.decode(), progress)
-        reader.read_all()
+        _read_all(reader, data)
+    except BadFile as error:
+        if reader.captures or _OWN_START.match(data):
+            raise BrokenJsonFormat(str(error)) from None
+        raise
+    return ParsedFile(
+        reader.format or Format.JSONL, _in_arrival_order(reader.format, reader.captures), reader.skipped
+    )
+
+
+def _read_all(reader: "_JsonReader", data: bytes) -> None:
+    try:
+        reader.read_all(data.decode())
     except UnicodeDecodeError as error:
         problem = _("Line {line} is not UTF-8, which JSON must be. Save the file as UTF-8.")
         raise BadFile(problem.format(line=line_at(data, error.start))) from None
@@ -35,9 +54,6 @@ def read(data: bytes, progress: Progress) -> ParsedFile:
         raise BadFile(problem.format(line=error.lineno, column=error.colno)) from None
     except (RecursionError, ValueError):
         raise BadFile(_("The JSON is nested too deeply, or holds a number of thousands of digits.")) from None
-    return ParsedFile(
-        reader.format or Format.JSONL, _in_arrival_order(reader.format, reader.captures), reader.skipped
-    )
 
 
 def _in_arrival_order(kind: Format | None, captures: list[Capture]) -> list[Capture]:
@@ -59,17 +75,18 @@ def _identified(keys: Set[str]) -> Format | None:
 class _JsonReader:
     """Steps through a JSON text and collects its requests, one entry at a time."""
 
-    def __init__(self, text: str, progress: Progress) -> None:
-        self._text, self._progress, self._offset = text, progress, 0
+    def __init__(self, progress: Progress) -> None:
+        self._text, self._progress, self._offset = "", progress, 0
         self.format: Format | None = None
         self.captures: list[Capture] = []
         self.skipped = 0
 
-    def read_all(self) -> None:
+    def read_all(self, text: str) -> None:
         """Reads every top-level value.
 
         The text may hold many values, as JSON Lines does, or pages of a list saved one after another.
         """
+        self._text = text
         while mark := self._peek():
             start = self._offset
             if mark == "[":

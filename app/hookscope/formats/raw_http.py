@@ -11,6 +11,7 @@ from hookscope.formats.capture import (
     Capture,
     ParsedFile,
     answered_with,
+    as_copied,
     captured,
     declared_length,
     located,
@@ -61,6 +62,7 @@ def _read(data: bytes, progress: Progress) -> ParsedFile:
             exact = bool(end)
             bodies, end = ([joined], end) if exact else _bodies(data, offset, headers)
             capture = captured(start[1], start[2], headers, bodies, exact=exact)
+            capture = as_copied(capture, data[start.start() : end])
         start = _REQUEST_HERE.match(data, end) or REQUEST_LINE.search(data, end)
         statuses = map(int, _RESPONSE_LINE.findall(data[end : start.start() if start else None]))
         captures.append(answered_with(capture, next((each for each in statuses if each >= 200), None)))

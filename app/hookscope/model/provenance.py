@@ -28,6 +28,13 @@ class Provenance(Struct, frozen=True, omit_defaults=True):
     """The label of the secret that gave the digest, where the case file was made."""
     origin: str | None = None
     """The scheme and host that it was sent to."""
+    restored: tuple[str, ...] = ()
+    """The `Restoration` codes of what was undone to get its bytes from the text that was pasted."""
+    copied: bool = False
+    """It came as text that a person may have copied, and not in a tool's own file."""
+    changed_by_either: bool = False
+    """Its body changed, and the text cannot tell whether the copy or the customer's system changed it."""
+    has_pasted_text: bool = False
 
 
 def verification_settings(source: Source) -> Source:

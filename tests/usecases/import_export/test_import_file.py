@@ -11,10 +11,11 @@ from hookscope.usecases.deliveries.overview import overview
 from hookscope.usecases.diagnosis.causes import explain
 from hookscope.usecases.diagnosis.verdict_text import remarks
 from hookscope.usecases.import_export import import_verify
-from hookscope.usecases.import_export.import_file import import_requests, read_file
-from hookscope.usecases.import_export.import_preview import suggest_verify_with
+from hookscope.usecases.import_export.import_file import import_requests
+from hookscope.usecases.import_export.import_preview import suggest_reverify_with
 from hookscope.usecases.import_export.import_verify import VerifyWith
 from hookscope.usecases.import_export.imports import remove_import, reverify_import
+from hookscope.usecases.import_export.read_input import read_file
 from hookscope.usecases.replay.replay import ReplayPlan, replay
 from hookscope.usecases.replay.resign import Signer
 from hookscope.usecases.sources.secrets import add_secret_variable
@@ -72,11 +73,10 @@ def test_of_the_ways_to_read_a_file_the_signed_one_is_kept(workspace):
     assert (verdicts(workspace), request_of(workspace, 1).body) == (["verified"], body)
     unchecked = bring_in(workspace, saved)
     reverify_import(workspace, unchecked.group, VerifyWith(secret=SECRET))
-    assert (verdicts(workspace)[1], causes(workspace, 2)) == ("inconclusive", ["line_endings"])
+    assert (verdicts(workspace)[1], causes(workspace, 2)) == ("verified", [])
 
 
-def test_a_typed_secret_is_held_in_memory_until_its_import_is_removed(workspace, monkeypatch):
-    monkeypatch.setattr(import_verify, "MAX_EXPLAINED", 0)
+def test_a_typed_secret_is_held_in_memory_until_its_import_is_removed(workspace):
     bring_in(workspace, REWRITTEN, secret=SECRET)
     assert causes(workspace, 1) == ["reserialized"]
     remove_import(workspace, "ticket")
@@ -93,13 +93,10 @@ def test_each_import_is_re_signed_with_what_was_typed_for_it(workspace, handler)
         assert sent.reply.response.status == 204
 
 
-def test_the_causes_kept_for_a_later_run_are_bounded_and_can_be_aimed(workspace, monkeypatch):
-    monkeypatch.setattr(import_verify, "MAX_EXPLAINED", 2)
-    bring_in(workspace, REWRITTEN * 3, secret=SECRET)
-    later = Workspace(workspace.folders)
-    assert "Check again" in explain(later, inspect(later, 3)).untried[0]
-    reverify_import(workspace, "ticket", VerifyWith(secret=SECRET), focus=3)
-    assert causes(later, 3) == ["reserialized"]
+def test_the_cause_of_every_failure_is_kept_for_a_later_run(workspace, monkeypatch):
+    monkeypatch.setattr(import_verify, "MAX_THOROUGH_FAILURES", 2)
+    bring_in(workspace, as_curl(BODY, signed(BODY, secret="another")) * 3 + REWRITTEN * 60, secret=SECRET)
+    assert causes(Workspace(workspace.folders), 63) == ["reserialized"]
 
 
 def test_flags_are_worked_out_within_one_import_and_leave_the_source_alone(workspace, add_source, receiver):
@@ -175,4 +172,4 @@ def test_the_source_whose_secret_fits_is_suggested(workspace, add_source):
     add_source("cufy")
     add_source(name="a-other", secret="another secret")
     add_source(name="b-right")
-    assert suggest_verify_with(workspace, detect.read(events(1))).source == "b-right"
+    assert suggest_reverify_with(workspace, bring_in(workspace, events(1)).group).source == "b-right"

@@ -9,7 +9,7 @@ from PySide6.QtGui import QDropEvent, QGuiApplication, QKeyEvent, QKeySequence
 from hookscope.gui.import_export.paste_box import files_in
 from hookscope.gui.window import MainWindow
 
-_NO_FILTER = re.compile(r"\s*+(?:(?:\$ )?curl(?:\.exe)? |[^\n]++\n\s*+\S|.{400})")
+_NO_FILTER = re.compile(r"\s*+(?:(?:\$ )?(?i:curl)(?:\.exe)? |[^\n]++\n\s*+\S|.{400})")
 
 
 class DropPasteFilter(QObject):

@@ -11,18 +11,20 @@ from hookscope.formats.names import Format
 from hookscope.gui.import_export.drop_paste import DropPasteFilter
 from hookscope.gui.import_export.export_dialog import ExportDialog, copy_as
 from hookscope.gui.import_export.import_dialog import ImportDialog
-from hookscope.gui.import_export.paste_box import files_in
+from hookscope.gui.import_export.paste_box import PasteBox, files_in
 from hookscope.gui.import_export.verify_form import ReverifyDialog
 from hookscope.gui.widgets.controls import Slot, action, tool
-from hookscope.gui.widgets.dialogs import ask, choose_file_to_open
+from hookscope.gui.widgets.dialogs import Dialog, ask, choose_file_to_open
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
 from hookscope.model.progress import Progress
 from hookscope.model.provenance import VerdictBasis
 from hookscope.model.source import IMPORT_PREFIX
 from hookscope.model.verdict import AUTHENTIC
+from hookscope.text import visible
 from hookscope.usecases.deliveries.inspection import Inspection
 from hookscope.usecases.import_export.imports import remove_import
+from hookscope.usecases.import_export.pasted_text import pasted_text
 
 _MAX_COPIED = 1000
 
@@ -134,11 +136,27 @@ def _check_again(window: MainWindow, group: str, focus: int | None = None) -> No
 
 def _verdict_links(window: MainWindow, inspection: Inspection) -> list[tuple[str, Slot]]:
     delivery = inspection.delivery
-    if inspection.basis is None or (
-        delivery.verdict in AUTHENTIC and inspection.basis is not VerdictBasis.FILE
-    ):
-        return []
-    return [(_("Check with a secret…"), partial(_check_again, window, delivery.source, delivery.id))]
+    links: list[tuple[str, Slot]] = []
+    if (provenance := inspection.provenance) is None:
+        return links
+    if delivery.verdict not in AUTHENTIC or provenance.basis is VerdictBasis.FILE:
+        links.append((_("Check with a secret…"), partial(_check_again, window, delivery.source, delivery.id)))
+    if provenance.has_pasted_text:
+        links.append((_("As pasted…"), partial(_show_as_pasted, window, delivery.id)))
+    return links
+
+
+def _show_as_pasted(window: MainWindow, delivery_id: int) -> None:
+    def show(text: bytes | None) -> None:
+        dialog = Dialog(window, _("#{id} as it was pasted").format(id=delivery_id))
+        box = PasteBox(_("Pasted text"), "")
+        box.setReadOnly(True)
+        box.set_text(visible(text or b"", keep_lines=True))
+        dialog.body.addWidget(box, 1)
+        dialog.resize(760, 480)
+        dialog.open()
+
+    window.session.jobs.run(lambda _progress: pasted_text(window.session.workspace, delivery_id), show)
 
 
 def _ask_to_remove(window: MainWindow, group: str) -> None:

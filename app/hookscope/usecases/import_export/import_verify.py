@@ -1,28 +1,49 @@
 """What an import is verified with: a source's secrets, one that is typed for this once, or none."""
 
+from typing import NamedTuple
+
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hookscope.i18n import _
-from hookscope.model.cause import Explanation
+from hookscope.formats.text.restore import likeliest
+from hookscope.masking.request_search import RequestSearch
+from hookscope.model.cause import CauseCode, Explanation
 from hookscope.model.delivery import Verification
 from hookscope.model.progress import Progress
 from hookscope.model.provenance import Provenance, VerdictBasis, verification_settings
 from hookscope.model.request import Arrival, Request
+from hookscope.model.restoration import Paste, Restoration
 from hookscope.model.source import Source
-from hookscope.model.verdict import Verdict
+from hookscope.model.verdict import AUTHENTIC, DIGEST_MATCHED, Verdict
 from hookscope.usecases.diagnosis.causes import EXPLAINABLE
+from hookscope.usecases.import_export.pasted_text import paste_to_keep
+from hookscope.usecases.import_export.signed_reading import (
+    ImportedRequest,
+    has_declared_length,
+    signature_is_incomplete,
+    signed_reading,
+)
 from hookscope.usecases.sources.manage import source_named
 from hookscope.usecases.sources.secrets import keys_of, reveal_secret
 from hookscope.usecases.sources.typed_secrets import hold_typed_secret, typed_key
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
-from hookscope.vendors.signing.causes.search import find_causes
-from hookscope.vendors.signing.verify import verify
+from hookscope.vendors.signing.causes.search import clock_causes, find_causes
+from hookscope.vendors.signing.verify import STATUS, verify, with_known_verdict
 
-MAX_EXPLAINED = 50
-_MAX_EXPLAINED_BYTES = 2 << 20
+MAX_THOROUGH_FAILURES = 50
+"""After so many thorough searches that proved nothing, the rest are quick."""
+
 _NO_SOURCE = Source("", None)
+_ALSO_DONE_BY_COPYING = {
+    CauseCode.RESERIALIZED,
+    CauseCode.TRAILING_NEWLINE,
+    CauseCode.LINE_ENDINGS,
+    CauseCode.CHARSET,
+    CauseCode.BASE64_BODY,
+    CauseCode.JSON_STRING,
+    CauseCode.FORM_ENCODING,
+}
 
 
 class VerifyWith(Struct, frozen=True):
@@ -36,6 +57,16 @@ class VerifyWith(Struct, frozen=True):
 
     def __repr__(self) -> str:
         return f"VerifyWith({self.source!r})"
+
+
+class CheckedImport(NamedTuple):
+    """All that the log keeps of one imported request, once it has been verified."""
+
+    arrival: Arrival
+    verification: Verification
+    provenance: Provenance
+    explanation: Explanation
+    paste: Paste | None = None
 
 
 class ImportVerifier:
@@ -56,15 +87,36 @@ class ImportVerifier:
             if self._keys and not any(key.value for key in self._keys):
                 reveal_secret(workspace, self._keys[0].secret)  # Raises, saying why it cannot be read.
         self.has_secret = bool(self._keys)
-        self._explained = self._explained_bytes = 0
+        self.secret_search = RequestSearch(self._keys)
+        self._fruitless = 0
 
-    def provenance(self, origin: str | None) -> Provenance:
-        return Provenance(self.basis, None if self._source is _NO_SOURCE else self._source, None, origin)
+    def check(
+        self, imported: ImportedRequest, text: bytes, origin: str | None, progress: Progress
+    ) -> CheckedImport:
+        """Finds the signed reading of a request, or else the causes of its failure. `text` is as pasted."""
+        profile = self.profile_for(imported.arrival.request)
+        chosen, verification = signed_reading(
+            imported, profile, lambda each: self._verify(each, profile, imported.copied)
+        )
+        explanation = Explanation()
+        if profile and verification.verdict in EXPLAINABLE - {Verdict.STALE}:
+            chosen, explanation = self._explained(chosen, profile, progress)
+        by_either = chosen.copied and _changed_by_either(imported, chosen, explanation)
+        source = None if self._source is _NO_SOURCE else self._source
+        undecided = () if verification.verdict in DIGEST_MATCHED else imported.readings
+        paste = paste_to_keep(text, undecided, chosen, [key.value for key in self._keys if key.value])
+        provenance = Provenance(
+            self.basis, source, None, origin, chosen.restored, chosen.copied, by_either, paste is not None
+        )
+        if self.basis is not VerdictBasis.TYPED:  # Its secrets are at hand later, and so are other sources'.
+            explanation = Explanation()
+        return CheckedImport(chosen.arrival, verification, provenance, explanation, paste)
 
     def verify(self, arrival: Arrival) -> Verification:
-        verification = verify(arrival, self._source, self._profile_for(arrival.request), self._keys)
-        self._vendors.add(verification.vendor)
-        return replace(verification, secret_id=None) if self.basis is VerdictBasis.TYPED else verification
+        return self._verify(arrival, self.profile_for(arrival.request), copied=False)
+
+    def profile_for(self, request: Request) -> Profile | None:
+        return self._profile or self._workspace.vendors.recognise(request)
 
     def hold_typed_secret(self, group: str) -> None:
         """Keeps the typed secret in memory, for replaying, explaining and masking this import."""
@@ -72,35 +124,59 @@ class ImportVerifier:
             for vendor in self._vendors:
                 hold_typed_secret(self._workspace, group, vendor, self._typed)
 
-    def verify_candidates(
-        self, arrival: Arrival, other_bodies: tuple[bytes, ...]
-    ) -> tuple[Arrival, Verification]:
-        """Verifies each possible reading of a body, and returns the signed one or else the likeliest."""
-        likeliest = self.verify(arrival)
-        if other_bodies and likeliest.verdict in (Verdict.UNVERIFIED, Verdict.MALFORMED):
-            return replace(arrival, lossy=True), likeliest  # The reading that is kept may be the wrong one.
-        if likeliest.verdict in (Verdict.BAD_SIGNATURE, Verdict.INCONCLUSIVE):
-            for body in other_bodies:
-                other = replace(arrival, request=replace(arrival.request, body=body))
-                if (verification := self.verify(other)).verdict not in (likeliest.verdict, Verdict.TOO_LARGE):
-                    return other, verification
-        return arrival, likeliest
+    def _verify(self, arrival: Arrival, profile: Profile | None, copied: bool) -> Verification:
+        verification = verify(arrival, self._source, profile, self._keys)
+        self._vendors.add(verification.vendor)
+        if profile and (verdict := _import_verdict(arrival, profile, verification.verdict, copied)):
+            verification = with_known_verdict(
+                arrival, self._source, profile, verdict, STATUS[verdict], verification.secret_id
+            )
+        return replace(verification, secret_id=None) if self.basis is VerdictBasis.TYPED else verification
 
-    def causes_to_keep(self, arrival: Arrival, verification: Verification, progress: Progress) -> Explanation:
-        """Searches now for the causes of a failure under a typed secret, which may be gone later."""
-        profile, verdict = self._workspace.vendors.get(verification.vendor), verification.verdict
-        needs_secret = verdict in EXPLAINABLE and verdict is not Verdict.STALE
-        if self.basis is not VerdictBasis.TYPED or profile is None or not needs_secret:
-            return Explanation()
-        if self._explained >= MAX_EXPLAINED or self._explained_bytes >= _MAX_EXPLAINED_BYTES:
-            gap = _("Too many failed to explain each with the typed secret. Check again from this delivery.")
-            return Explanation(untried=(gap,))
-        if verdict is not Verdict.MALFORMED or self._workspace.vendors.recognise(arrival.request):
-            self._explained += 1
-            self._explained_bytes += len(arrival.request.body)
-            profiles = self._workspace.vendors.profiles.values()
-            return find_causes(arrival, profile, self._keys, (), profiles, progress)
-        return Explanation()
+    def _explained(
+        self, imported: ImportedRequest, profile: Profile, progress: Progress
+    ) -> tuple[ImportedRequest, Explanation]:
+        """Searches for causes now, since a typed secret may be gone later and a copy may share the blame."""
+        vendors, request = self._workspace.vendors, imported.arrival.request
+        needed = self.basis is VerdictBasis.TYPED or (imported.copied and self.has_secret)
+        if not needed or not vendors.recognise(request):
+            return imported, Explanation()
+        versions = [imported]
+        if imported.copied and not has_declared_length(request):
+            mended = likeliest(imported.readings[0])
+            versions += [imported.read_as(mended)] * (mended.body != request.body)
+        thorough = self._fruitless < MAX_THOROUGH_FAILURES
+        for version in versions:
+            found = find_causes(
+                version.arrival,
+                profile,
+                self._keys,
+                (),
+                vendors.profiles.values(),
+                progress,
+                thorough=thorough,
+            )
+            if found.causes:
+                return version, found
+        self._fruitless += 1
+        return imported, found
 
-    def _profile_for(self, request: Request) -> Profile | None:
-        return self._profile or self._workspace.vendors.recognise(request)
+
+def _import_verdict(arrival: Arrival, profile: Profile, verdict: Verdict, copied: bool) -> Verdict | None:
+    """Returns another verdict where what an import lacks would make the usual one wrong."""
+    if verdict is Verdict.MALFORMED and copied and signature_is_incomplete(arrival.request, profile):
+        return Verdict.INCONCLUSIVE
+    # With no arrival time, the only fault of the clock that is found is a unit that no time could excuse.
+    if verdict in AUTHENTIC and not (arrival.timed or profile.signature.future_allowed):
+        return Verdict.STALE if clock_causes(arrival, profile) else None
+    return None
+
+
+def _changed_by_either(imported: ImportedRequest, chosen: ImportedRequest, explanation: Explanation) -> bool:
+    """Returns whether the body shows a change that a copy and a customer's system both make."""
+    if has_declared_length(chosen.arrival.request):
+        return False
+    # A command's or raw request's own quoting is already undone, so nothing in the text explains escapes.
+    escaped = imported.readings[0].body.startswith(b'{\\"') and not imported.readings[0].loose
+    unescaped = escaped and Restoration.STRING_ESCAPES in chosen.restored
+    return unescaped or any(cause.code in _ALSO_DONE_BY_COPYING for cause in explanation.causes)

@@ -8,20 +8,22 @@ from msgspec import Struct
 
 from hookscope.errors import HookscopeError
 from hookscope.i18n import _, ngettext
-from hookscope.model.cause import Explanation
-from hookscope.model.delivery import Delivery, Verification
+from hookscope.model.delivery import Delivery
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.request import Arrival
+from hookscope.model.restoration import Paste, Reading, Restoration
 from hookscope.model.source import IMPORT_PREFIX
 from hookscope.model.verdict import PASSING, Verdict
 from hookscope.store import counts as count_store
-from hookscope.store import deliveries, explanations, flags, imports, search
-from hookscope.store.database import sql_in
+from hookscope.store import deliveries, explanations, flags, imports, pastes, search
+from hookscope.store.database import Log, sql_in
 from hookscope.text import format_count
+from hookscope.usecases.deliveries.delete import delete_deliveries
 from hookscope.usecases.deliveries.overview import overview
 from hookscope.usecases.deliveries.reverify import reverify_each
 from hookscope.usecases.diagnosis.verdict_text import state_label
-from hookscope.usecases.import_export.import_verify import ImportVerifier, VerifyWith
+from hookscope.usecases.import_export.import_verify import CheckedImport, ImportVerifier, VerifyWith
+from hookscope.usecases.import_export.signed_reading import ImportedRequest
 from hookscope.usecases.sources.typed_secrets import forget_typed_secrets
 from hookscope.usecases.workspace import Workspace
 
@@ -69,7 +71,7 @@ def import_named(workspace: Workspace, name: str) -> str:
 
 def remove_import(workspace: Workspace, name: str, progress: Progress = no_progress) -> None:
     group = import_named(workspace, name)
-    deliveries.delete(workspace.log, search.of_source(workspace.log, group), progress)
+    delete_deliveries(workspace, search.of_source(workspace.log, group), progress)
     forget_typed_secrets(workspace, group)
 
 
@@ -93,28 +95,47 @@ def reverify_import(
         )
     ids = sorted(search.of_source(log, group), key=lambda each: each != focus)
 
-    def save(results: dict[int, tuple[Verification, Explanation]]) -> None:
+    def save(results: dict[int, tuple[CheckedImport, Arrival]]) -> None:
         changed = list(results)
         verifier.hold_typed_secret(group)
         with log.writing():
-            deliveries.update_verifications(log, group, {each: results[each][0] for each in changed})
             explanations.forget(log, changed)
-            for delivery_id, (_verification, explanation) in results.items():
-                origin = imports.provenance_of(log, delivery_id).origin
-                imports.save_provenance(log, delivery_id, verifier.provenance(origin))
-                explanations.record(log, delivery_id, explanation)
+            pastes.forget(log, changed)
+            for delivery_id, (checked, before) in results.items():
+                if checked.arrival != before:
+                    spans = verifier.secret_search.spans(checked.arrival.request)
+                    pastes.replace_request(log, delivery_id, checked.arrival, spans)
+                save_findings(log, delivery_id, checked)
+            deliveries.update_verifications(
+                log, group, {each: results[each][0].verification for each in changed}
+            )
             flags.flag_again(log, f"id IN {sql_in(changed)}")  # A case file's flags go with its verdicts.
 
     reverify_each(log, ids, partial(_verify_imported, workspace, verifier), save, progress)
     return import_summary(workspace, group)
 
 
+def save_findings(log: Log, delivery_id: int, checked: CheckedImport) -> None:
+    """Saves an imported delivery's provenance, causes and pasted text, in the caller's transaction."""
+    imports.save_provenance(log, delivery_id, checked.provenance)
+    explanations.record(log, delivery_id, checked.explanation)
+    if checked.paste:
+        pastes.save(log, delivery_id, checked.paste)
+
+
 def _verify_imported(
     workspace: Workspace, verifier: ImportVerifier, delivery: Delivery, arrival: Arrival, progress: Progress
-) -> tuple[Verification, Explanation] | None:
-    verification, recognised = verifier.verify(arrival), workspace.vendors.recognise(arrival.request)
+) -> tuple[CheckedImport, Arrival] | None:
+    """Checks one delivery again, and returns it as it is now read and as it was."""
+    recognised, profile = workspace.vendors.recognise(arrival.request), verifier.profile_for(arrival.request)
     settled = delivery.verdict not in (Verdict.UNVERIFIED, Verdict.MALFORMED)
     # A file may mix vendors. Checking one of them must not undo what is known of the others.
-    if settled and recognised and delivery.vendor == recognised.name != verification.vendor:
+    if settled and recognised and profile and delivery.vendor == recognised.name != profile.name:
         return None
-    return verification, verifier.causes_to_keep(arrival, verification, progress)
+    provenance = imports.provenance_of(workspace.log, delivery.id)
+    paste = pastes.of_delivery(workspace.log, delivery.id) or Paste(b"")
+    restored = tuple(each for each in Restoration if each in provenance.restored)
+    readings = paste.readings or (Reading(arrival.request.body, restored),)
+    imported = ImportedRequest(arrival, readings, provenance.restored, provenance.copied)
+    checked = verifier.check(imported, paste.text, provenance.origin, progress)
+    return checked, arrival

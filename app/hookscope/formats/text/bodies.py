@@ -1,0 +1,181 @@
+"""Finds whatever may be a body in a stretch of text: JSON, printed objects, forms, XML, base64 and bytes."""
+
+import base64
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from hookscope.content.json_tokens import is_json
+from hookscope.formats.text import php_dump
+from hookscope.formats.text.literals import STRING, unescaped
+from hookscope.model.restoration import Reading, Restoration
+
+_MAX_UNCLOSED = 20
+_BEFORE_LABEL = 60
+_START = re.compile(
+    r"""(?P<bytes><Buffer(?: [0-9a-f]{2})++|\[\s*+(?:123|60)(?:[,\s]++-?[0-9]{1,3}){8,}+\s*+\])
+    | (?P<brackets>\{(?=\s*+[\\`^"'\w$:])(?!"type":\s?"Buffer")|\[(?=\s*+\{))
+    | (?P<xml><\?xml\s|<(?P<tag>[A-Za-z][\w:.-]{0,80}+)(?=[\s>]))
+    | (?<![\w+/%.?&-])(?:
+        (?P<php>PHP_DUMP)
+        | (?P<form>(?:[\w.%\[\]-]{1,200}+=(?:%7B|[^\s&"']{0,2000}+&[\w.%\[\]-]++=))[^\s"']*+)
+        | (?P<base64>(?:eyJ|ewo|ew0|W3s|PD94|H4sI)(?:[A-Za-z0-9+/]|\\/){16,}+
+            (?:\n[A-Za-z0-9+/]{4,}+(?=[=\n"]|\Z))*+=*+)
+    )""".replace("PHP_DUMP", php_dump.START.replace(" ", r"\ ").replace("#", r"\#")),
+    re.VERBOSE,
+)
+_LABEL = (
+    r"(?:body|payload|content|data(?:-raw|-binary)?|raw|json|cuerpo|contenido|(?<!\w)-d|stringify|string)"
+)
+_LABELLED = re.compile(rf"""(?i){_LABEL}(?: ?\w++)?(?:[^\w{{}},]|\bb(?=["'])){{0,40}}+\Z""").search
+_LABELLED_LINE = re.compile(
+    r"(?im)^[ \t]*+(?:raw |request )?(?:body|payload|cuerpo)[ \t]*+[:=]\s*+(\S[^\n]*+)"
+)
+_MEMBER = re.compile(
+    r"""(?:["'\]]\s*+(?::|=>)|^\s++\w++:|[{,]\s*+\w++:|stringify\(|json=)\s*+\Z""", re.M
+).search
+_WRAPS_A_BODY = re.compile(r"""(?i)["'](?:(raw_?body|raw|body)|payload|content|text)["']\s*+:\s*+["']?[{<]""")
+_SAYS_BASE64 = re.compile(r"""(?i)base_?64(?!\w*+\W{1,6}false)|\bb64|["']messageId["']""").search
+_STRING = re.compile(STRING + r"|`[^`]*+`", re.DOTALL)
+_BRACKET_OUTSIDE_STRINGS = re.compile(
+    rf"{STRING}|(?P<opens>[{{\[])|(?P<closes>[}}\]])|(?P<gap>\n\n)", re.DOTALL
+)
+_ANY_BRACKET = re.compile(r"(?P<opens>[{\[])|(?P<closes>[}\]])|(?P<gap>\n\n)")
+_parse_at = json.JSONDecoder().raw_decode
+
+
+class FoundBody(NamedTuple):
+    """A stretch of text that may be a request's body."""
+
+    start: int
+    end: int
+    readings: list[Reading]
+    labelled: bool
+    """A word such as "body" precedes it."""
+    whole: bool = True
+    """False for one that breaks off, lies inside another, or only wraps the real one."""
+
+
+class BodyFinder:
+    """Finds the possible bodies in a stretch of text that holds no signature header."""
+
+    def __init__(self, text: str, straight: str, offset: int, *, from_a_viewer: bool) -> None:
+        """`straight` is the text with plain quotes, and `offset` is where it starts in the whole paste."""
+        self._text, self._straight, self._offset, self._from_a_viewer = text, straight, offset, from_a_viewer
+        self._unclosed = 0
+
+    def find(self, start: int, until: int) -> list[FoundBody]:
+        """Returns the bodies that start between two offsets of the stretch."""
+        found: list[FoundBody] = []
+        outer_end = 0
+        while (opening := _START.search(self._straight, start)) and opening.start() < until:
+            start = opening.end()
+            if body := self._body_at(opening):
+                wrapper = _WRAPS_A_BODY.search(self._straight, body.start, body.end)
+                whole = body.whole and not (wrapper and wrapper[1])
+                found.append(body._replace(whole=whole and body.start >= outer_end))
+                if whole:
+                    outer_end = max(outer_end, body.end)
+                if body.whole and (not wrapper or len(found) > _MAX_UNCLOSED):
+                    start = max(start, body.end)
+        if not found and (line := _LABELLED_LINE.search(self._straight)):
+            found.append(self._found(*line.span(1), [self._reading(self._text[slice(*line.span(1))])]))
+        return [each._replace(start=each.start + self._offset, end=each.end + self._offset) for each in found]
+
+    def _body_at(self, opening: re.Match[str]) -> FoundBody | None:
+        start, end = opening.span()
+        if opening["brackets"] or opening["xml"]:
+            return self._in_a_string(start) or (self._xml if opening["xml"] else self._in_brackets)(opening)
+        if opening["php"]:
+            texts, end = php_dump.read_dump(self._text, start)
+            readings = [self._reading(each, Restoration.REFORMATTED, parsed=True) for each in texts]
+        elif opening["bytes"]:
+            readings = [Reading(_listed_bytes(opening[0]), (Restoration.BYTE_LIST,))]
+        elif opening["form"]:
+            readings = list(self._as_string(self._text[start:end]))
+        else:
+            readings = list(self._as_base64(opening[0]))
+        return self._found(start, end, readings) if readings else None
+
+    def _in_a_string(self, start: int) -> FoundBody | None:
+        """Reads a body that fills a string, unless quotes that were not escaped cut that string short."""
+        if not (start and (string := _STRING.match(self._straight, start - 1))):
+            return None
+        readings = list(self._as_string(self._text[start : string.end() - 1]))
+        sound = [each for each in readings if is_json(each.body) or each.body.rstrip().endswith(b">")]
+        return self._found(start, string.end() - 1, sound) if sound else None
+
+    def _in_brackets(self, opening: re.Match[str]) -> FoundBody:
+        start = opening.start()
+        before = self._straight[max(0, start - _BEFORE_LABEL) : start]
+        quoted = before.endswith(("'", '"', "`"))
+        with suppress(ValueError, RecursionError):
+            end = _parse_at(self._text, start)[1]
+            parsed = not quoted and (self._from_a_viewer or bool(_MEMBER(before)))
+            return self._found(start, end, [self._reading(self._text[start:end], parsed=parsed)])
+        line_end = self._straight.find("\n", start) % (len(self._straight) + 1)
+        limit = len(self._straight) if self._unclosed < _MAX_UNCLOSED else min(line_end, start + 2000)
+        patterns = (_BRACKET_OUTSIDE_STRINGS, _ANY_BRACKET)
+        scans = [_bracket_end(pattern, self._straight, start, limit) for pattern in patterns]
+        if ends := list(dict.fromkeys(end for end, closed in scans if closed)):
+            printed = not quoted and not re.match(r'[\[{\s]++\\*+"[^"]*+"\s*+:', self._straight[start:][:200])
+            parsed = printed or (not quoted and (self._from_a_viewer or bool(_MEMBER(before))))
+            readings = [self._reading(self._text[start:end], parsed=parsed) for end in ends]
+            return self._found(start, ends[0], readings)
+        self._unclosed += 1
+        end = scans[1][0]
+        cut = self._text[start:end].rstrip().removesuffix(before[-1:] if quoted else "")
+        return self._found(start, end, [self._reading(cut)])._replace(whole=False)
+
+    def _xml(self, opening: re.Match[str]) -> FoundBody | None:
+        start = opening.start()
+        root = re.compile(r"<([A-Za-z][\w:.-]*+)").search(self._straight, start, start + 500)
+        if not root or self._unclosed >= _MAX_UNCLOSED:
+            return None
+        if (closing := self._straight.find(f"</{root[1]}>", start)) < 0:
+            self._unclosed += 1
+            return None
+        end = closing + len(root[1]) + 3
+        return self._found(start, end, [self._reading(self._text[start:end])])
+
+    def _as_string(self, inside: str) -> Iterator[Reading]:
+        yield self._reading(inside)
+        if (plain := unescaped(inside)) != inside:
+            yield self._reading(plain, Restoration.STRING_ESCAPES)
+
+    def _as_base64(self, text: str) -> Iterator[Reading]:
+        """Decodes it only where the text says so. Otherwise it may be what the customer's handler got."""
+        if _SAYS_BASE64(self._straight):
+            with suppress(ValueError):
+                yield Reading(base64.b64decode(text + "=="), (Restoration.BASE64,))
+        yield Reading(text.encode())
+
+    def _reading(self, text: str, *restored: Restoration, parsed: bool = False) -> Reading:
+        try:
+            return Reading(text.encode("utf-8", "surrogateescape"), restored, parsed, loose=True)
+        except UnicodeEncodeError:
+            return Reading(text.encode("utf-8", "backslashreplace"), restored, parsed, loose=True)
+
+    def _found(self, start: int, end: int, readings: list[Reading]) -> FoundBody:
+        before = self._straight[max(0, start - _BEFORE_LABEL) : start]
+        return FoundBody(start, end, readings, bool(_LABELLED(before)))
+
+
+def _bracket_end(pattern: re.Pattern[str], text: str, start: int, limit: int) -> tuple[int, bool]:
+    """Returns where the bracket at `start` closes, or else where its text breaks off, and which it is."""
+    depth = 0
+    for mark in pattern.finditer(text, start, limit):
+        if mark["gap"]:
+            return mark.start(), False
+        depth += bool(mark["opens"]) - bool(mark["closes"])
+        if depth == 0:
+            return mark.end(), True
+    return limit, False
+
+
+def _listed_bytes(text: str) -> bytes:
+    if text.startswith("<"):
+        return bytes.fromhex(text.removeprefix("<Buffer"))
+    return bytes(int(number) % 256 for number in re.findall(r"-?[0-9]++", text))

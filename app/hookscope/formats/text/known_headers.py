@@ -1,0 +1,63 @@
+"""Finds the headers that the vendors' profiles name, however a text spells them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from hookscope.vendors.profile import Profile
+
+_BEFORE_A_NAME = re.compile(r"(?:(?<![\w-])|(?<=\\[nt])|(?<=http_)|(?<=__)|(?<=header_)|(?<=headers_))", re.I)
+_AFTER_A_NAME = re.compile(r"(?![\w-])")
+
+
+class Mention(NamedTuple):
+    """A place where a text names a header."""
+
+    start: int
+    end: int
+    name: str
+    """The name as its profile spells it."""
+
+
+def search_form(text: str) -> str:
+    """Returns the text in the form that names are looked for in. Every character keeps its offset."""
+    return text.replace("İ", "I").lower().replace("_", "-").replace(" ", "-")
+
+
+def mentions(text: str, searched: str, names: Iterable[str], start: int, end: int) -> Iterator[Mention]:
+    """Yields each place between two offsets that holds a name. `searched` is `search_form(text)`."""
+    for name in names:
+        wanted, found = search_form(name), start - 1
+        while (found := searched.find(wanted, found + 1, end)) >= 0:
+            if _BEFORE_A_NAME.match(text, found) and _AFTER_A_NAME.match(text, found + len(name)):
+                yield Mention(found, found + len(name), name)
+
+
+class KnownHeaders:
+    """The names of the vendors' signature headers, and of the other headers that each signature needs."""
+
+    def __init__(self, profiles: Iterable[Profile]) -> None:
+        self._companions: dict[str, dict[str, None]] = {}
+        spellings: dict[str, str] = {}
+        for profile in profiles:
+            scheme = profile.signature
+            groups = (*scheme.all_headers, profile.transport.marker_header)
+            needed = dict.fromkeys(name for group in groups for name in group if name not in scheme.header)
+            for name in scheme.header:
+                self._companions.setdefault(spellings.setdefault(name.lower(), name), {}).update(needed)
+
+    @property
+    def signatures(self) -> list[str]:
+        return list(self._companions)
+
+    def companions(self, signature: str) -> list[str]:
+        return list(self._companions.get(signature, ()))
+
+    def signature_mentions(self, text: str, searched: str) -> list[Mention]:
+        """Returns the places that name a signature header, in order and without overlaps."""
+        found: list[Mention] = []
+        everywhere = mentions(text, searched, self.signatures, 0, len(text))
+        for each in sorted(everywhere, key=lambda mention: (mention.start, -mention.end)):
+            if not found or each.start >= found[-1].end:
+                found.append(each)
+        return found

@@ -1,0 +1,284 @@
+"""Finds requests in any text, by starting from each signature header and reading outwards."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from hookscope.content.json_tokens import is_json
+from hookscope.formats.capture import BadFile, Capture, captured, declared_length, wire_bytes, wire_text
+from hookscope.formats.text import headers
+from hookscope.formats.text.arrival_time import arrival_time
+from hookscope.formats.text.bodies import BodyFinder, FoundBody
+from hookscope.formats.text.cleanup import CleanedText, cleaned_versions
+from hookscope.formats.text.headers import DIGEST, FoundHeader, HeaderSyntax
+from hookscope.formats.text.known_headers import KnownHeaders, Mention, mentions, search_form
+from hookscope.formats.text.request_line import method_and_url
+from hookscope.formats.text.restore import likeliest
+from hookscope.formats.text.tables import as_records
+from hookscope.formats.text.typography import straightened
+from hookscope.model.progress import Progress
+from hookscope.model.restoration import Paste, Reading, Restoration
+from hookscope.vendors.catalog import VendorCatalog
+from hookscope.vendors.signing.parse_header import parse_signature
+
+MAX_TEXT = 64 << 20
+
+_BODY_REACH = 256 << 10
+_CONTEXT = 3000
+_MAX_BODIES = 8
+_KEPT_WHOLE = 64 << 10
+# These pages and panes lay out the JSON that they show.
+_VIEWER = re.compile(r"(?im)^[ \t#*]*+(?:request (?:url\b|payload)|raw content|format json|payload[ \t*]*+$)")
+_HIDDEN_VALUE = re.compile(r"(?i)[=*.…]|xxx|redacted|filtered").search
+
+
+class _Signature(NamedTuple):
+    header: FoundHeader
+    syntax: HeaderSyntax
+
+
+def read(data: bytes, vendors: VendorCatalog, progress: Progress) -> list[Capture]:
+    """Returns the requests in a text. Of its cleaned versions, the one that reads best gives the headers."""
+    if len(data) > MAX_TEXT:
+        return []
+    text, known = wire_text(data), KnownHeaders(vendors.profiles.values())
+    records = as_records(text)
+    found = [
+        _TextReader(version, records, known, vendors).captures(progress)
+        for version in cleaned_versions(records, known)
+    ]
+    best = max(found, key=lambda each: _soundness(each, vendors)) if found[1:] else found[0]
+    for other in found:
+        if other is not best and len(other) == len(best):
+            best = list(map(with_readings_of, best, other))
+    if len(best) == 1 and len(data) <= _KEPT_WHOLE:
+        return [replace(best[0], paste=Paste(data, best[0].readings))]
+    return best
+
+
+def with_readings_of(capture: Capture, other: Capture) -> Capture:
+    """Returns the capture with the other's readings as further ones to try."""
+    readings = tuple(dict.fromkeys(capture.readings + other.readings))
+    return replace(capture, paste=Paste(capture.paste.text if capture.paste else b"", readings))
+
+
+def _soundness(captures: list[Capture], vendors: VendorCatalog) -> tuple[int, int, int]:
+    """Counts the signatures that are well formed, the digests' characters, and the bodies that are JSON."""
+    formed = size = 0
+    for each in captures:
+        profile = vendors.recognise(each.request)
+        if profile and (signature := parse_signature(profile.signature, each.request)):
+            formed, size = formed + 1, size + len(signature.digests[0])
+    return formed, size, sum(is_json(each.request.body) for each in captures)
+
+
+class _TextReader:
+    """Reads the requests in one version of a text."""
+
+    def __init__(
+        self, version: CleanedText, pasted: str, known: KnownHeaders, vendors: VendorCatalog
+    ) -> None:
+        self._version, self._pasted, self._known, self._vendors = version, pasted, known, vendors
+        self._straight = straightened(version.text)
+        self._searched = search_form(self._straight)
+        self._from_a_viewer = bool(_VIEWER.search(self._straight, 0, _KEPT_WHOLE))
+        self._pasted_offset = 0
+
+    def captures(self, progress: Progress) -> list[Capture]:
+        signatures, captures = self._signatures(), []
+        if not signatures:
+            return []
+        ends = [0, *(each.header.end for each in signatures)]
+        starts = [*(each.header.start for each in signatures), len(self._straight)]
+        before, taken = self._bodies_between(0, starts[0]), None
+        previous: list[FoundHeader] = []
+        for place, signature in enumerate(signatures):
+            progress(starts[place], starts[-1])
+            after = self._bodies_between(ends[place + 1], starts[place + 1])
+            header, nearby, before = signature.header, before + after, after
+            if previous and header.start < previous[-1].end:  # One request may carry several signatures.
+                continue
+            found = self._headers(signature, ends[place], self._next_request(signatures, place))
+            ahead = self._bodies_past(signatures, place, found[-1].end)
+            bodies = self._ranked(nearby + ahead, found, taken)
+            repeated = any(each.value == header.value for each in previous)
+            if repeated and (not bodies or bodies[0] is taken or not self._is_like(bodies[0], taken)):
+                continue  # A text may show the same headers twice, as API Gateway's events do.
+            with suppress(BadFile):
+                captures.append(self._capture(header, found, bodies, ends[place], starts[place + 1]))
+                previous, taken = found, bodies[0] if bodies else None
+        return captures
+
+    def _signatures(self) -> list[_Signature]:
+        """Returns the signature headers that have a digest, or else those whose value is hidden or cut short.
+
+        For a vendor that sends no such header, Content-Type shows where the headers are.
+        """
+        text = self._straight
+        found = list(self._with_values(self._known.signature_mentions(text, self._searched)))
+        if whole := [each for each in found if DIGEST.search(each.header.value)]:
+            return whole
+        if hidden := [
+            each for each in found if each.syntax.separator != " " and _HIDDEN_VALUE(each.header.value[:-1])
+        ]:
+            return hidden[:1]
+        types = self._with_values(list(mentions(text, self._searched, ["Content-Type"], 0, len(text))))
+        return [each for each in types if re.match(r"application/(?:json|x-www|xml)", each.header.value)]
+
+    def _with_values(self, named: list[Mention]) -> Iterator[_Signature]:
+        end = 0
+        for mention in named:
+            if mention.start >= end and (found := headers.header_at(self._straight, mention)):
+                yield _Signature(*found)
+                end = found[0].end if DIGEST.search(found[0].value) else end
+
+    def _next_request(self, signatures: list[_Signature], place: int) -> int:
+        """Returns where this signature header next occurs, which is beyond its own request's headers."""
+        later = (each.header for each in signatures[place + 1 : place + 5])
+        name = signatures[place].header.name
+        return next((each.start for each in later if each.name == name), len(self._straight))
+
+    def _bodies_past(self, signatures: list[_Signature], place: int, headers_end: int) -> list[FoundBody]:
+        """Returns the bodies beyond the request's other signature headers, and beyond repeats of this one."""
+        own, last = signatures[place].header, place
+        for later in signatures[place + 1 : place + 5]:
+            if later.header.start >= headers_end and later.header.value != own.value:
+                break
+            last += 1
+        ends = [each.header.start for each in signatures[place + 2 : last + 2]] + [len(self._straight)]
+        passed = zip(signatures[place + 1 : last + 1], ends, strict=False)
+        return [body for each, end in passed for body in self._bodies_between(each.header.end, end)]
+
+    def _bodies_between(self, start: int, end: int) -> list[FoundBody]:
+        """Returns the bodies that start near either end of a stretch between signatures."""
+        found = []
+        for first in {start, max(start, end - _BODY_REACH) if end - start > 2 * _BODY_REACH else start}:
+            text, straight = self._version.text[first:end], self._straight[first:end]
+            finder = BodyFinder(text, straight, first, from_a_viewer=self._from_a_viewer)
+            found += finder.find(0, _BODY_REACH * (1 if end - start > 2 * _BODY_REACH else 2))
+        return found
+
+    def _headers(self, signature: _Signature, start: int, end: int) -> list[FoundHeader]:
+        """Returns the run of headers around a signature, and those that it needs from elsewhere nearby."""
+        header, text = signature.header, self._straight
+        run = headers.plain_names(headers.headers_around(text, header, signature.syntax, start, end))
+        found = [each for each in run if each.end != header.end]
+        own = next((each for each in run if each.end == header.end), header)
+        found.append(own if own.name.lower() == header.name.lower() else header)
+        start, end = max(start, header.start - _CONTEXT), min(end, header.end + _CONTEXT)
+        for name in (*self._known.companions(header.name), "Content-Type"):
+            if all(each.name.lower() != name.lower() for each in found):
+                nearby = mentions(text, self._searched, [name], start, end)
+                nearest = sorted(nearby, key=lambda each: abs(each.start - header.start))
+                found += [each.header for each in self._with_values(nearest[:1])]
+        return sorted(found)
+
+    def _ranked(
+        self, bodies: list[FoundBody], found: list[FoundHeader], taken: FoundBody | None
+    ) -> list[FoundBody]:
+        """Returns the likeliest bodies of the request with these headers, best first."""
+        first, last = found[0].start, found[-1].end
+
+        def rank(body: FoundBody) -> tuple[object, ...]:
+            gap = (last, body.start) if body.start >= first else (body.end, first)
+            lines = self._straight.count("\n", *gap)
+            return (
+                body == taken,
+                not body.whole,
+                not body.labelled,
+                lines > 0,
+                body.start < first,
+                gap[1] - gap[0],
+            )
+
+        apart = [
+            body
+            for body in bodies
+            if not any(body.start < each.end and each.start < body.end for each in found)
+        ]
+        return sorted(apart, key=rank)[:_MAX_BODIES]
+
+    def _is_like(self, body: FoundBody, other: FoundBody | None) -> bool:
+        return other is not None and body.start != other.start and body.readings == other.readings
+
+    def _capture(
+        self, header: FoundHeader, found: list[FoundHeader], bodies: list[FoundBody], start: int, end: int
+    ) -> Capture:
+        text, spans = self._straight, [(each.start, each.end) for each in (*found, *bodies[:1])]
+        first, last = min(spans)[0], max(span[1] for span in spans)
+        restored = self._restored(header, found, several_lines=text.count("\n", first, last) > 0)
+        pairs = [(wire_bytes(each.name), wire_bytes(_on_one_line(each))) for each in found]
+        length = declared_length(tuple(pairs))
+        readings = [
+            replace(each, restored=tuple(dict.fromkeys(restored + each.restored)))
+            for body in bodies
+            for reading in body.readings
+            for each in _with_compact_form(reading, length)
+        ] or [Reading(b"", restored)]
+        shown = likeliest(readings[0])
+        envelope = self._envelope(first, last, start, end, bodies[:1])
+        method, url = method_and_url(envelope)
+        capture = captured(method.encode(), wire_bytes(url), pairs, [shown.body], exact=False)
+        lead, lines = self._as_pasted(
+            header, text.count("\n", first, header.start), text.count("\n", header.end, last)
+        )
+        time = arrival_time(capture.request, envelope, lead, self._vendors.recognise(capture.request))
+        paste = Paste(wire_bytes(lines), tuple(readings))
+        return replace(capture, received_at=time, restored=shown.restored, paste=paste, copied=True)
+
+    def _restored(
+        self, header: FoundHeader, found: list[FoundHeader], *, several_lines: bool
+    ) -> tuple[Restoration, ...]:
+        restored = [
+            each for each in self._version.restored if several_lines or each is not Restoration.LINE_PREFIXES
+        ]
+        if any("\n" in each.value for each in found):
+            restored.append(Restoration.WRAPPING)
+        if self._version.text[header.start : header.start + len(header.name)].lower() != header.name.lower():
+            restored.append(Restoration.HEADER_NAMES)
+        return tuple(restored)
+
+    def _envelope(self, first: int, last: int, start: int, end: int, body: list[FoundBody]) -> str:
+        """Returns the text around a request, without its body or the lines of the requests beside it."""
+        text = self._straight
+        if start and (line := text.find("\n", start, first)) >= 0:
+            start = line
+        if end < len(text) and (line := text.find("\n", last, end)) >= 0:
+            end = line
+        start, end = max(min(start, first), first - _CONTEXT), min(max(end, last), last + _CONTEXT)
+        return text[start : body[0].start] + "\n" + text[body[0].end : end] if body else text[start:end]
+
+    def _as_pasted(self, header: FoundHeader, lines_before: int, lines_after: int) -> tuple[str, str]:
+        """Returns the pasted lines that lead up to a signature, and those that hold its whole request."""
+        text, digest = self._pasted, DIGEST.search(header.value)
+        at = text.find(digest[0][:12] if digest else header.value[:12], self._pasted_offset)
+        if at < 0:
+            return "", ""
+        start, end = at, at
+        floor = max(0, at - _BODY_REACH)
+        for _line in range(lines_before + 1):
+            start = max(floor, text.rfind("\n", floor, start))
+        for _line in range(lines_after + 1):
+            end = text.find("\n", end + 1) % (len(text) + 1)
+        above = start
+        for _line in range(2 * (lines_before > 0)):
+            above = max(floor, text.rfind("\n", floor, above))
+        start, self._pasted_offset = max(start, self._pasted_offset - _CONTEXT), at + 1
+        return text[max(above, at - _CONTEXT) : at], text[start:end].lstrip("\n")
+
+
+def _on_one_line(header: FoundHeader) -> str:
+    return re.sub(r"\s*\n\s*", "" if DIGEST.search(header.value) else " ", header.value).replace("\\/", "/")
+
+
+def _with_compact_form(reading: Reading, length: int | None) -> Iterator[Reading]:
+    """Yields JSON without its layout first, if Content-Length shows that it arrived without."""
+    if length is not None and length < len(reading.body) and is_json(reading.body):
+        with suppress(ValueError):
+            if len(compact := msgspec.json.format(reading.body, indent=-1)) == length:
+                yield reading.after(Restoration.REFORMATTED, compact)
+    yield reading

@@ -1,0 +1,38 @@
+"""Finds the method and URL of a request in the text around it."""
+
+import re
+
+_METHODS = "POST|PUT|PATCH|DELETE|GET"
+_ADDRESS = r"""(?:https?:\\?/\\?/|\\?/(?!/))[^\s"'`<>^]*+"""
+_WHOLE_URL = r"""https?://[^\s"'`<>^]++"""
+_BETWEEN = r"""[\s"'`:=>\[\](]{1,12}+"""
+_URL_PATTERNS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        rf"""\b(?:{_METHODS})\b(?: to)?[ \t"',]++({_ADDRESS})""",
+        rf"(?i)(?:ur[il]|endpoint){_BETWEEN}(?:\{{\s*+.raw{_BETWEEN})?({_ADDRESS})",
+        rf"(?i)\b(?:curl\b[^\n]{{0,200}}?|(?:fetch|post|create|invoke-\w++){_BETWEEN})({_WHOLE_URL})",
+        rf"(?i)path(?:_info)?{_BETWEEN}({_ADDRESS})",
+        rf"""(?m)^[ \t"']*+({_WHOLE_URL})""",
+    )
+)
+_METHOD = re.compile(
+    rf"(?:(?i:method)\W{{1,12}}+|-X ?['\"]?|--request ['\"]?)((?i:{_METHODS}))\b|\b({_METHODS}) ['\"]?[/h]"
+)
+_QUERY = re.compile(rf"""(?i)query_?string{_BETWEEN}\??([\w.%-]++=[^\s"']*+)""")
+
+
+def method_and_url(text: str) -> tuple[str, str]:
+    """Returns the method and the URL or path that the text names, or else POST and /."""
+    stated = _METHOD.search(text)
+    url = ""
+    for pattern in _URL_PATTERNS:
+        if found := pattern.search(text):
+            address = found[1].replace("\\/", "/").rstrip("\\,;)]}")
+            if not url or (address.startswith("http") and address.endswith(url)):
+                url = address
+            if url.startswith("http"):
+                break
+    if "?" not in url and (query := _QUERY.search(text)):
+        url = f"{url or '/'}?{query[1]}"
+    return (stated[1] or stated[2]).upper() if stated else "POST", url or "/"
