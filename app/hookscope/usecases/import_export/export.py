@@ -101,7 +101,7 @@ class Export:
             if self._kind in (Format.CASE, Format.TICKET):
                 item = self._with_findings(item, inspection, report)
             self.count += 1
-            self._cut += inspection.arrival.cut
+            self._cut += inspection.arrival.cut and not inspection.arrival.defect
             spared = unmasked_headers.get(inspection.delivery.vendor or "", ())
             yield self._masker(item, spared, self._secrets.found_in(item))
 
