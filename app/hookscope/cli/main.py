@@ -26,6 +26,7 @@ _MODULES = {
     "export": "import_export",
     "forward": "forward",
     "replay": "replay",
+    "diagnose": "diagnose",
     "compare": "compare",
     "timeline": "timeline",
     "expect": "expect",

@@ -93,7 +93,7 @@ def _json_record(
         **inspection.delivery.summary(),
         **_headers_and_body(request.headers, request.body),
         "remarks": [remark.text for remark in all_remarks],
-        "causes": [{"code": cause.code, "message": cause.message} for cause in explanation.causes],
+        "causes": [cause.summary() for cause in explanation.causes],
         "ruled_out": explanation.ruled_out,
         "untried": explanation.untried,
         "forward": history.forward,

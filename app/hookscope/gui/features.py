@@ -5,6 +5,7 @@ from hookscope.gui.deliveries import actions
 from hookscope.gui.deliveries import feature as deliveries
 from hookscope.gui.desktop import feature as desktop
 from hookscope.gui.detail import tabs
+from hookscope.gui.diagnose import feature as diagnose
 from hookscope.gui.import_export import feature as import_export
 from hookscope.gui.replay import feature as replay
 from hookscope.gui.send import feature as send
@@ -26,6 +27,7 @@ def build_window(session: Session) -> MainWindow:
     receiver_status.install(window)
     source_actions.install(window)
     window.deliveries.detail.first_needed.connect(lambda: tabs.install(window))
+    diagnose.install(window)
     replay.install(window)
     import_export.install(window)
     timeline.install(window)
