@@ -1,0 +1,159 @@
+"""Counting the deliveries that match a filter, by time and outcome."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from hookscope.model.filter_text import Term, parse_terms
+from hookscope.model.progress import Progress
+from hookscope.model.traffic import DeliveryOutcome, Period
+from hookscope.model.verdict import Flag
+from hookscope.store import filters, search, traffic_index
+from hookscope.store.database import Log
+from hookscope.store.failure_streaks import WITH_FIRST_VERDICTS
+from hookscope.store.filters import Filter
+from hookscope.store.traffic_index import BLOCK, OUTCOME
+
+_SUMMARISED_KEYS = {"source", "vendor", "type", "method", "status", "verdict"}
+_SUMMARISED_STATES = {"repeat", "refused", "rejected", *(flag.codes[0] for flag in Flag)}
+_LISTED = "IN (SELECT value FROM json_each(?))"
+_IN_BLOCKS = f"""(SELECT value * {BLOCK} AS low FROM json_each(?)) CROSS JOIN deliveries
+    ON deliveries.id BETWEEN low AND low + {BLOCK - 1} LEFT JOIN first_verdicts USING (id)"""
+
+
+class Buckets(NamedTuple):
+    """Equal stretches of time, side by side. Both `start` and `step` are in milliseconds."""
+
+    start: int
+    step: int
+    length: int
+
+    def period(self, first: int, last: int) -> Period:
+        return Period(self.start + first * self.step, self.start + (last + 1) * self.step)
+
+
+class SplitFilter(NamedTuple):
+    """A filter as its period, and the rest of it."""
+
+    period: Period
+    rest: Filter
+    whole: Filter
+    summarised: bool
+    """The summaries hold every column that `rest` tests."""
+
+
+def split_filter(text: str, now: int) -> SplitFilter:
+    whole, period, rest = filters.parse(text, now), Period(), []
+    for term in parse_terms(text):
+        if bounds_period(term):
+            [moment] = filters.parse(text[term.start : term.end], now).parameters
+            assert isinstance(moment, int)
+            period = period.within(Period(**{term.key: moment}))
+        else:
+            rest.append(term)
+    others = filters.parse(" ".join(text[term.start : term.end] for term in rest), now)
+    return SplitFilter(period, others, whole, all(map(_is_summarised, rest)))
+
+
+def bounds_period(term: Term) -> bool:
+    return term.key in Period._fields and not term.negated and len(term.values) == 1
+
+
+def count_by_time(
+    log: Log, wanted: SplitFilter, divide: Callable[[Period], Buckets], progress: Progress
+) -> tuple[Buckets, list[list[int]]] | None:
+    """Returns each bucket's counts in the order of `DeliveryOutcome`, or None if nothing matches.
+
+    `divide` is given the period that the matches span, and chooses the buckets.
+    """
+    with traffic_index.snapshot(log), log.cancellable(progress):
+        counter = _Summaries(log, wanted) if wanted.summarised else _Matches(log, wanted.whole, progress)
+        if (span := counter.span()) is None:
+            return None
+        buckets = divide(span)
+        rows = counter.counts(buckets)
+    counts = [[0] * len(DeliveryOutcome) for _bucket in range(buckets.length)]
+    for bucket, outcome, count in rows:
+        counts[bucket][outcome] += count
+    return buckets, counts
+
+
+def _is_summarised(term: Term) -> bool:
+    return term.key in _SUMMARISED_KEYS or (term.key == "is" and _SUMMARISED_STATES.issuperset(term.values))
+
+
+def _as_json(numbers: Sequence[int]) -> str:
+    return msgspec.json.encode(list(numbers)).decode()
+
+
+def _bucket(column: str, buckets: Buckets) -> str:
+    return f"({column} - {buckets.start:d}) / {buckets.step:d}"
+
+
+class _Matches:
+    """Counts by searching for the matches, and reading each."""
+
+    def __init__(self, log: Log, wanted: Filter, progress: Progress) -> None:
+        self._log, self._ids = log, [_as_json(search.matching(log, wanted, progress=progress))]
+
+    def span(self) -> Period | None:
+        sql = f"SELECT min(received_at), max(received_at) + 1 FROM deliveries WHERE id {_LISTED}"
+        [(since, until)] = self._log.rows(sql, self._ids)
+        return None if since is None else Period(since, until)
+
+    def counts(self, buckets: Buckets) -> list[tuple[int, int, int]]:
+        return self._log.rows(
+            f"""SELECT {_bucket("received_at", buckets)}, {OUTCOME}, count(*)
+            FROM {WITH_FIRST_VERDICTS} WHERE id {_LISTED} GROUP BY 1, 2""",
+            self._ids,
+        )
+
+
+class _Summaries:
+    """Counts from the summaries, and reads only the blocks that have none or that lie across an edge."""
+
+    def __init__(self, log: Log, wanted: SplitFilter) -> None:
+        self._log, self._rest, (since, until) = log, wanted.rest, wanted.period
+        self._of_rows = f"+received_at >= {since:d} AND +received_at < {until:d} AND {wanted.rest.sql()}"
+        self._loose = traffic_index.unsummarised(log)
+        self._inside: list[tuple[int, int, int]] = []
+        sql = "SELECT block, first_at, last_at FROM traffic_blocks WHERE last_at >= ? AND first_at < ?"
+        loose = set(self._loose)
+        for block, first_at, last_at in log.rows(sql, wanted.period):
+            if block in loose:  # Deletions have made it the newest.
+                continue
+            if since <= first_at and last_at < until:
+                self._inside.append((block, first_at, last_at))
+            else:
+                self._loose.append(block)
+
+    def span(self) -> Period | None:
+        inside = [block for block, _first, _last in self._inside]
+        rows = self._select(
+            "min(first_at), max(last_at)", inside, "min(received_at), max(received_at)", self._loose
+        )
+        times = [at for row in rows for at in row if at is not None]
+        return Period(min(times), max(times) + 1) if times else None
+
+    def counts(self, buckets: Buckets) -> list[tuple[int, int, int]]:
+        whole, cut = [], list(self._loose)
+        for block, first_at, last_at in self._inside:
+            same = (first_at - buckets.start) // buckets.step == (last_at - buckets.start) // buckets.step
+            (whole if same else cut).append(block)
+        return self._select(
+            f"{_bucket('first_at', buckets)}, outcome, sum(count)",
+            whole,
+            f"{_bucket('received_at', buckets)}, {OUTCOME}, count(*)",
+            cut,
+            "GROUP BY 1, 2",
+        )
+
+    def _select(
+        self, of_summaries: str, summarised: list[int], of_rows: str, read: list[int], grouping: str = ""
+    ) -> list[tuple[int, int, int]]:
+        return self._log.rows(
+            f"""SELECT {of_summaries} FROM traffic_counts WHERE block {_LISTED} AND {self._rest.sql()} {grouping}
+            UNION ALL SELECT {of_rows} FROM {_IN_BLOCKS} WHERE {self._of_rows} {grouping}""",
+            [_as_json(summarised), *self._rest.parameters, _as_json(read), *self._rest.parameters],
+        )
