@@ -16,7 +16,13 @@ from hookscope.usecases.deliveries.inspection import Inspection, inspect
 from hookscope.usecases.diagnosis.causes import explain
 from hookscope.usecases.diagnosis.double_subscription import double_subscription_remark
 from hookscope.usecases.diagnosis.verdict_text import Remark, remarks, state_label
-from hookscope.usecases.replay.responses import SendHistory, attempt_label, send_history, status_line
+from hookscope.usecases.import_export.copy_report import restored_changes
+from hookscope.usecases.replay.responses import (
+    SendHistory,
+    attempt_label,
+    send_history,
+    status_line,
+)
 
 _SHOWN_BYTES = 64 << 10
 _SHOWN_REPLIES = 10
@@ -96,6 +102,7 @@ def _json_record(
         "causes": [cause.summary() for cause in explanation.causes],
         "ruled_out": explanation.ruled_out,
         "untried": explanation.untried,
+        "restored": [each._asdict() for each in restored_changes(inspection)],
         "forward": history.forward,
         "forwards": [{"destination": each.destination, "state": each.state} for each in history.forwards],
         "replies": list(map(reply_record, history.replies)),

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from hookscope.i18n import N_, _
-from hookscope.masking.marker import has_masked_body
 from hookscope.model.message import MAX_BODY
 from hookscope.model.provenance import Provenance, VerdictBasis
-from hookscope.model.request import Request
 from hookscope.model.source import INBOX
 from hookscope.model.verdict import AUTHENTIC, PASSING, REPEAT, TRY_AGAIN, Flag, Verdict
-from hookscope.text import format_count, format_duration, format_size, shortened, visible
+from hookscope.text import format_duration, format_size, shortened, visible
 from hookscope.usecases.deliveries.inspection import Inspection
+from hookscope.usecases.import_export.copy_report import copy_remarks, inconclusive_text
 from hookscope.usecases.receiver.arrival_text import arrival_remarks, defect_text
 from hookscope.vendors.envelope import document_fields, is_number, order_fields
 from hookscope.vendors.payload import Payload
@@ -83,7 +82,7 @@ def _verdict_text(inspection: Inspection) -> str:
         case Verdict.BAD_SIGNATURE:
             return _("No secret gives this signature: the body changed, or another secret signed it.")
         case Verdict.INCONCLUSIVE:
-            return _inconclusive_text(inspection.arrival.request)
+            return inconclusive_text(inspection)
         case Verdict.STALE:
             return _stale_text(inspection, profile)
         case Verdict.BAD_PAYLOAD:
@@ -91,6 +90,8 @@ def _verdict_text(inspection: Inspection) -> str:
             return text.format(field=", ".join(profile.envelope.event_id))
         case Verdict.UNSUPPORTED | Verdict.FOREIGN:
             return _unexpected_field_text(inspection, profile)
+    if inspection.provenance and inspection.provenance.restored:
+        return _("Correctly signed, once what copying changed is undone.")
     if label := inspection.secret_label:
         return _("Signed with the secret “{label}”, and unaltered.").format(
             label=shortened(visible(label), 100)
@@ -98,16 +99,6 @@ def _verdict_text(inspection: Inspection) -> str:
     if inspection.basis is VerdictBasis.TYPED:
         return _("Signed with the secret that was typed, and unaltered.")
     return _("Correctly signed, and unaltered.")
-
-
-def _inconclusive_text(request: Request) -> str:
-    if has_masked_body(request):
-        return _("The export masked a credential in this body, so its signature cannot be checked.")
-    declared, size = (request.header(b"content-length") or b"")[:18], len(request.body)
-    if not declared.isdigit() or int(declared) == size:
-        return _("The signature does not match, but the file may have lost the bytes that were signed.")
-    text = _("The signature does not match, but {sent} bytes were sent and the file holds {held}.")
-    return text.format(sent=format_count(int(declared)), held=format_count(size))
 
 
 def _unverified_text(inspection: Inspection) -> str:
@@ -155,6 +146,8 @@ def _stale_text(inspection: Inspection, profile: Profile) -> str:
     signature = parse_signature(profile.signature, inspection.arrival.request)
     if signature is None or signature.timestamp is None:
         return _("The signature is right, but its timestamp is outside the tolerance.")
+    if not inspection.arrival.timed:
+        return _("The signature is right, but no clock could accept its timestamp.")
     seconds = age(profile.signature, signature.timestamp, inspection.delivery.received_at)
     if seconds > 0:
         text = _("The signature is right, but is dated {gap} before it arrived. {vendor} allows {limit}.")
@@ -223,6 +216,7 @@ def _flag_remarks(inspection: Inspection) -> Iterator[Remark]:
 def _other_remarks(inspection: Inspection) -> Iterator[str]:
     delivery, profile, source = inspection.delivery, inspection.profile, inspection.source
     yield from map(visible, inspection.interruptions)
+    yield from copy_remarks(inspection)
     if inspection.basis is VerdictBasis.FILE:
         yield _("This verdict is the case file's. It was not checked here.")
     if not inspection.arrival.timed and delivery.verdict in AUTHENTIC and profile and profile.signature.timed:
