@@ -153,7 +153,8 @@ class _Summaries:
         self, of_summaries: str, summarised: list[int], of_rows: str, read: list[int], grouping: str = ""
     ) -> list[tuple[int, int, int]]:
         return self._log.rows(
-            f"""SELECT {of_summaries} FROM traffic_counts WHERE block {_LISTED} AND {self._rest.sql()} {grouping}
+            f"""SELECT {of_summaries} FROM traffic_counts
+            WHERE block {_LISTED} AND {self._rest.sql()} {grouping}
             UNION ALL SELECT {of_rows} FROM {_IN_BLOCKS} WHERE {self._of_rows} {grouping}""",
             [_as_json(summarised), *self._rest.parameters, _as_json(read), *self._rest.parameters],
         )

@@ -1,0 +1,1 @@
+"""Runs in the sidebar, their comparison, and the sign-off report."""

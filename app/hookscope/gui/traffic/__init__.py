@@ -1,0 +1,1 @@
+"""The strip of traffic above the lists, and its incidents."""

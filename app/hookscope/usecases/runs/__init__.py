@@ -1,0 +1,1 @@
+"""Naming runs, and comparing two."""

@@ -1,0 +1,1 @@
+"""Traffic over time: the chart, its periods, and incidents."""
