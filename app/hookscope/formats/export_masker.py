@@ -77,6 +77,7 @@ def _with_each_text(value: T, mask: Callable[[bytes], bytes]) -> T:
     masked: Any = value
     if isinstance(value, str) and not isinstance(value, Enum):
         masked = mask(value.encode("utf-8", "surrogateescape")).decode("utf-8", "surrogateescape")
+        masked = value if masked == value else masked  # An untouched `Sentence` keeps its template.
     elif type(value) in (list, tuple):
         masked = type(masked)(_with_each_text(each, mask) for each in masked)
     elif isinstance(value, Struct) and not isinstance(value, Request):
