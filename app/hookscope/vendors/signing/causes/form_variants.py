@@ -47,6 +47,8 @@ def _phrases(body: bytes, space: str, signs: str, *, lower_case: bool) -> list[S
     present = _decoded(body)
     phrases = [
         Sentence(N_("with “{sign}” written as {written}"), sign=sign, written=text)
+        if text != sign
+        else Sentence(N_("with “{sign}” not escaped"), sign=sign)
         for sign, text in written.items()
         if sign.encode() in present and text.encode() not in body
     ]

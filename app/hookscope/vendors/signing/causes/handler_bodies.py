@@ -121,9 +121,12 @@ def _of_handler(cause: Cause) -> Cause:
         CauseCode.CHARSET: _("converted to another charset"),
         CauseCode.BASE64_BODY: _("decoded from base64"),
         CauseCode.JSON_STRING: _("taken out of its JSON string"),
+        CauseCode.FORM_ENCODING: _("as a form that was parsed and written again, {spelling}").format(
+            spelling=spelling
+        ),
     }
     message = _(
         "The handler accepted a signature over the body {change}. Something changes the body before the "
         "check. Verify the bytes exactly as they came."
     )
-    return Cause(cause.code, message.format(change=changes.get(cause.code, spelling)))
+    return Cause(cause.code, message.format(change=changes[cause.code]))

@@ -22,7 +22,7 @@ from hookscope.vendors.signing.scheme import DigestEncoding, Hash, Scheme
 _HOUR = 3600
 _MAX_OTHER_KEYS = 24
 _MAX_IN_PAIRS = 3
-_LIKELY_BODIES = 12
+_LIKELY_BODIES = 24
 _SHOWN_BYTES = 60
 
 

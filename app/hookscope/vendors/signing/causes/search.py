@@ -1,9 +1,7 @@
 """Tries bodies, keys and schemes until one of them gives the digest that the request carries."""
 
-import hmac
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple
 
 from hookscope.i18n import N_
 from hookscope.model.cause import Cause, CauseCode, Explanation
@@ -16,7 +14,7 @@ from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.causes import headers, schemes
 from hookscope.vendors.signing.causes.bodies import BodyGuess, body_guesses
 from hookscope.vendors.signing.causes.json_variants import MAX_RESERIALIZED
-from hookscope.vendors.signing.causes.schemes import HASH_OF_SIZE, SchemeGuess
+from hookscope.vendors.signing.causes.schemes import HASH_OF_SIZE
 from hookscope.vendors.signing.causes.secrets import (
     KeyGuess,
     as_issued,
@@ -24,12 +22,12 @@ from hookscope.vendors.signing.causes.secrets import (
     secret_cause,
     unreadable_secrets,
 )
+from hookscope.vendors.signing.causes.trials import DigestMatch, TrialBudget
 from hookscope.vendors.signing.hmac_signature import is_tried_for, was_live
 
 # Each kind of trial may hash this many bytes. Two mistakes at once are rarer than one, and far more numerous.
 _FOR_ONE_MISTAKE = 320 << 20
 _FOR_TWO_MISTAKES = 8 << 20
-_COST_OF_A_TRIAL = 2 << 10
 _BODY_CHANGES = {
     CauseCode.COMPRESSION: N_("compression"),
     CauseCode.TRAILING_NEWLINE: N_("a final newline"),
@@ -39,49 +37,6 @@ _BODY_CHANGES = {
     CauseCode.JSON_STRING: N_("wrapping in a JSON string"),
     CauseCode.FORM_ENCODING: N_("another encoding of the form"),
 }
-
-
-class _Match(NamedTuple):
-    body: BodyGuess
-    scheme_guess: SchemeGuess
-    key: KeyGuess
-    digest: bytes
-
-
-class _Budget:
-    """Runs trials of one kind until they have hashed a given number of bytes, and notes what they tried."""
-
-    def __init__(self, size: int, progress: Progress) -> None:
-        self._left, self._progress = size, progress
-        self.exceeded = False
-        self.keys: dict[bytes, KeyGuess] = {}
-        self.body_changes: set[str] = set()
-        self.recipes: set[str] = set()
-        self.indented = False
-
-    def attempt(self, body: BodyGuess, scheme_guess: SchemeGuess, keys: Iterable[KeyGuess]) -> _Match | None:
-        if self.exceeded:
-            return None
-        self._progress(0, 0)
-        digests, signed = scheme_guess.candidates.digests, scheme_guess.signed_bytes(body.body)
-        hashes = {HASH_OF_SIZE[len(digest)] for digest in digests}
-        for key in keys:
-            self._left -= (len(signed) + _COST_OF_A_TRIAL) * len(hashes)
-            if self._left < 0:
-                self.exceeded = True
-                break
-            self.keys[key.material] = key
-            self.body_changes.update(cause.code for cause in body.causes)
-            self.indented = self.indented or _is_indented_json(body)
-            self.recipes.add(scheme_guess.scheme.signed)
-            for name in hashes:
-                if (digest := hmac.digest(key.material, signed, name)) in digests:
-                    return _Match(body, scheme_guess, key, digest)
-        return None
-
-
-def _is_indented_json(guess: BodyGuess) -> bool:
-    return any(cause.code == CauseCode.RESERIALIZED for cause in guess.causes) and b"\n " in guess.body
 
 
 def find_causes(
@@ -146,19 +101,19 @@ class _Search:
         # Of two secrets with one value, the one that was expected is the one to name.
         self._keys = [*sorted(own, key=lambda key: not self._expected(key)), *others]
         self._secret_budget, self._body_budget, self._key_form_budget, self._scheme_budget = (
-            _Budget(_FOR_ONE_MISTAKE, progress) for _kind in range(4)
+            TrialBudget(_FOR_ONE_MISTAKE, progress) for _kind in range(4)
         )
         for_two = _FOR_TWO_MISTAKES if thorough else 0
         self._key_and_body_budget, self._key_and_scheme_budget = (
-            _Budget(for_two, progress),
-            _Budget(for_two, progress),
+            TrialBudget(for_two, progress),
+            TrialBudget(for_two, progress),
         )
 
     def _expected(self, key: Key) -> bool:
         scheme, signature = self._profile.signature, self.candidates.signature
         return key in self._own and is_tried_for(scheme, key.secret, signature, self._arrival.received_at)
 
-    def trials(self) -> Iterator[_Match | None]:
+    def trials(self) -> Iterator[DigestMatch | None]:
         scheme, as_sent = self._profile.signature, BodyGuess(self._arrival.request.body, ())
         issued = _distinct(as_issued(scheme, self._keys))
         key_forms = _distinct(mishandled(scheme, self._keys, self._profiles), issued)
@@ -182,7 +137,7 @@ class _Search:
         for scheme_guess in other_schemes:
             yield self._key_and_scheme_budget.attempt(as_sent, scheme_guess, key_forms)
 
-    def proved_by(self, match: _Match) -> Iterator[Cause]:
+    def proved_by(self, match: DigestMatch) -> Iterator[Cause]:
         candidates, key = match.scheme_guess.candidates, match.key.key
         scheme, hash_name = candidates.profile.signature, HASH_OF_SIZE[len(match.digest)]
         causes = [*match.body.causes, *match.scheme_guess.causes, *match.key.causes]
