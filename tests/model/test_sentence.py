@@ -36,3 +36,14 @@ def test_a_cause_stored_with_no_template_keeps_its_text(workspace, add_source):
 def test_a_template_from_a_file_is_only_text():
     wording = Wording("{a.__class__} {a:>99} {a} {a} {b}", {"a": "{b}", "template": "x"})
     assert Sentence.from_wording(wording) == "{a.__class__} {a:>99} {b} {a} {b}"
+
+
+def test_a_case_file_written_in_english_is_read_in_spanish(cli, workspace, add_source, tmp_path, monkeypatch):
+    add_source()
+    number = put(workspace, signed_request(notta_body(), arrives_as=pretty(notta_body())))
+    cli("export", "--format", "case", "--output", tmp_path / "ticket.hookcase")
+    monkeypatch.setenv("HOOKSCOPE_DATA_DIR", str(tmp_path / "the reader's"))
+    cli("import", tmp_path / "ticket.hookcase")
+    assert "the same JSON without spaces" in cli("show", number).stdout
+    monkeypatch.setenv("LANGUAGE", "es")
+    assert "el mismo JSON sin espacios" in cli("show", number).stdout

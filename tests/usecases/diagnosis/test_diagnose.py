@@ -1,10 +1,13 @@
+import gzip
 import hmac
 import json
 import socket
 import time
 from email.utils import formatdate
+from urllib.parse import parse_qsl, urlencode
 
 import pytest
+from slack_sdk.signature import SignatureVerifier
 
 from hookscope.errors import Cancelled
 from hookscope.model.request import Arrival, Request
@@ -133,6 +136,30 @@ def test_the_accepted_variant_joins_the_deliverys_replies(workspace, delivery, r
     run(f"{express}/quoted")
     [reply] = send_history(workspace, delivery).replies
     assert (reply.mode, reply.response.status) == ("resigned", 204)
+
+
+def test_a_body_over_the_parsers_limit_gets_no_variants(workspace, run, express):
+    found = run(f"{express}/right", put(workspace, signed_request(notta_body(pad="x" * 200_000))))
+    assert (found.causes, len(found.exchanges), "answers 413" in found.summary) == ((), 2, True)
+
+
+def test_a_parser_that_inflates_the_body(workspace, run, express):
+    request = signed_request(gzip.compress(notta_body())).with_header(b"Content-Encoding", b"gzip")
+    assert codes(run(f"{express}/right", put(workspace, request))) == ["compression"]
+
+
+def test_a_form_that_is_encoded_again_for_slacks_own_verifier(workspace, add_source, run, handler):
+    add_source("slack")
+    scheme = workspace.vendors.get("slack").signature
+    request = sign(scheme, request_with(b"text=2%2A3+is&command=%2Fsum"), SECRET, int(time.time()))
+
+    def answer(received):
+        again = urlencode(parse_qsl(received.body.decode()), safe="*")
+        return 204 if SignatureVerifier(SECRET).is_valid_request(again, dict(received.headers)) else 401
+
+    handler.answer = answer
+    [cause] = run(handler.url, put(workspace, request, "slack")).causes
+    assert (cause.code, "“*” not escaped" in cause.message) == ("form_encoding", True)
 
 
 def test_nothing_listening(run):

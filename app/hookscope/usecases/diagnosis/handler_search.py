@@ -26,6 +26,7 @@ MAX_BYTES = 256 << 20
 _CONFIRMATIONS = 2
 _MAX_UNANSWERED = 3
 _GATEWAY_STATUSES = (502, 503, 504)
+_BODY_REFUSED = (413, 415)
 _TOO_MANY_REQUESTS = 429
 
 
@@ -105,8 +106,15 @@ class HandlerSearch:
         if right.response.ok or wrong.response.ok:
             return self.accepted(right, wrong)
         # A handler may itself answer 404 or 503, but only after it has checked the signature.
-        if right.response.status == wrong.response.status and address_cause(right.response):
-            return self.at_wrong_address(right)
+        if (status := right.response.status) == wrong.response.status:
+            if address_cause(right.response):
+                return self.at_wrong_address(right)
+            if status in _BODY_REFUSED:
+                summary = _(
+                    "The handler answers {status} whatever the signature, so no variant was sent. Check its "
+                    "parser's limit on size, and the content types that it takes."
+                )
+                return self.ended(DiagnosisOutcome.NOTHING_PROVED, summary.format(status=status), right)
         return self._try_each(mistakes.correct, mistakes.signings(_clock_hints(right.response)), right, wrong)
 
     def at_wrong_address(self, exchange: Exchange) -> Diagnosis:
