@@ -47,6 +47,7 @@ def board_figures(workspace):
         "name:1234",
         "type:dte.accepted",
         "is:refused",
+        "verdict:verified",
         "nowhere",
         period,
     ]
@@ -56,7 +57,7 @@ def board_figures(workspace):
         "the board, with a total picked": [BoardQuery(focus=Focus("state:unfinished"))],
         "the board's sequences": [BoardQuery(by_sequence=True)],
         f"the board, by the slowest of {len(filters)} filters": [BoardQuery(text) for text in filters],
-        "the board, by a filter that nearly every delivery matches": [BoardQuery("verdict:verified")],
+        "the board, by a filter that nearly every delivery matches": [BoardQuery("status:204")],
     }.items():
         slowest = max(median_ms(lambda query=query: show(query), 3) for query in queries)
         yield Figure(name, slowest, "ms", at_most=200)

@@ -8,6 +8,7 @@ from hookscope.i18n import N_
 from hookscope.model.document import SERIOUS, STATE_NUMBERS, DocumentState, Problem, problem_bits
 from hookscope.store.filter_field import Condition, FilterField, FilterValue
 
+_WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,17}")
 _PROBLEM_SQL = {
     **{problem.value: f"problems & {problem_bits([problem])}" for problem in Problem},
     "serious": f"problems & {problem_bits(SERIOUS)}",
@@ -17,6 +18,11 @@ _PROBLEM_SQL = {
 _STATE_SQL = {state.value: f"state = {STATE_NUMBERS[state]}" for state in DocumentState}
 
 
+def stored_name(name: str | None) -> str | int | None:
+    """Return a name as the table holds it: a whole number as a number, so that it sorts as one."""
+    return int(name) if name and _WHOLE_NUMBER.fullmatch(name) else name
+
+
 def _coded(sql: dict[str, str], value: FilterValue) -> Condition:
     if value.code not in sql:
         raise value.refused(", ".join(sql))
@@ -24,10 +30,10 @@ def _coded(sql: dict[str, str], value: FilterValue) -> Condition:
 
 
 def _name(value: FilterValue) -> Condition:
+    if not value.has_wildcard:
+        return Condition("name COLLATE NOCASE = ?", [stored_name(value.text)])
     pattern = re.sub(r"[%_\\]", r"\\\g<0>", value.text)
-    return Condition(
-        r"name LIKE ? ESCAPE '\'", [pattern.replace("*", "%") if value.has_wildcard else pattern]
-    )
+    return Condition(r"name LIKE ? ESCAPE '\'", [pattern.replace("*", "%")])
 
 
 def _sequence(value: FilterValue) -> Condition:

@@ -21,7 +21,7 @@ _SHARED_COLUMNS = ("source", "vendor", "doc")
 _IRREGULAR = (
     f"problems & {problem_bits([Problem.STRAY, Problem.UNVERIFIED, Problem.CONFLICT])} OR sequence = 0"
 )
-"""The documents that may have deliveries of a type that their sequence does not show."""
+"""The documents that may have deliveries of a type or verdict that their sequence does not show."""
 
 
 class Scope(NamedTuple):
@@ -60,8 +60,8 @@ def scope_of(log: Log, text: str, now: int, progress: Progress) -> Scope:
     if all(term.key in ("since", "until") and not term.negated for term in rest):
         since, until = (compiled([term for term in rest if term.key == key]) for key in ("since", "until"))
         return scope & _in_period(compiled(rest), since, until)
-    if all(term.key == "type" for term in rest):
-        return scope & _of_type(log, compiled(rest))
+    if all(term.key in ("type", "verdict") for term in rest):
+        return scope & _by_example(log, compiled(rest))
     return scope & _searched(log, compiled(rest), scope, progress)
 
 
@@ -89,15 +89,19 @@ def _in_period(period: Filter, since: Filter, until: Filter) -> Scope:
     return overlaps & (_on_row(period, "first_at") | _on_row(period, "last_at") | _any_delivery(period))
 
 
-def _of_type(log: Log, wanted: Filter) -> Scope:
-    """Documents with one sequence have the same event types, so one of them answers for the rest."""
-    matches = _any_delivery(wanted)
-    examples = f"SELECT min(id) FROM documents WHERE NOT ({_IRREGULAR}) GROUP BY problems, state, sequence"
-    rows = log.rows(
-        f"SELECT sequence FROM documents WHERE id IN ({examples}) AND {matches.sql}", matches.parameters
-    )
-    sequences = sql_in([row[0] for row in rows])
-    return Scope(f"iif({_IRREGULAR}, {matches.sql}, sequence IN {sequences})", matches.parameters)
+def _by_example(log: Log, wanted: Filter) -> Scope:
+    """Regular documents with one sequence have the same types and verdict, so one answers for the rest."""
+
+    def matching(column: str, among: Scope) -> Scope:
+        found = among & _any_delivery(wanted)
+        sql = f"SELECT {column} AS id FROM documents WHERE {found.sql}"
+        return one_of(select_ids(log, sql, found.parameters), f"+{column}")
+
+    rows = log.rows(f"SELECT problems, {_IRREGULAR}, id FROM documents GROUP BY problems, state, sequence")
+    regular = matching("sequence", one_of(key for _problems, irregular, key in rows if not irregular))
+    suspect = sql_in([problems for problems, irregular, _key in rows if irregular])
+    others = matching("id", Scope(f"problems IN {suspect} AND ({_IRREGULAR})"))
+    return Scope(f"iif({_IRREGULAR}, {others.sql}, {regular.sql})", (*others.parameters, *regular.parameters))
 
 
 def _searched(log: Log, wanted: Filter, within: Scope, progress: Progress) -> Scope:

@@ -10,6 +10,7 @@ from hookscope.store.document_scope import Scope, one_of
 
 _UNFINISHED = STATE_NUMBERS[DocumentState.UNFINISHED]
 _SERIOUS = problem_bits(SERIOUS)
+_GROW_WITH_ID = (DocumentSort.NAME, DocumentSort.EVENTS)
 _ORDER = {
     DocumentSort.NEWEST: "id",
     DocumentSort.NAME: "coalesce(name, document_id)",
@@ -58,9 +59,13 @@ def keys_in_order(
     """Return the keys of the documents in the scope. `failing` are those that fail an expectation."""
     failed = one_of(failing, "+id") if failing and sort is DocumentSort.WORST else Scope("0")
     direction = "DESC" if descending else "ASC"
-    order = f"{_ORDER[sort].format(now=now, failing=failed.sql)} {direction}, id {direction}"
-    sql = f"SELECT id FROM documents WHERE {scope.sql} ORDER BY {order} LIMIT {limit or -1:d}"
-    return select_ids(log, sql, [*scope.parameters, *failed.parameters])
+    rank = _ORDER[sort].format(now=now, failing=failed.sql)
+    rows = f"SELECT id, {rank} AS rank FROM documents WHERE {scope.sql}"
+    if sort in _GROW_WITH_ID and descending:
+        # Read forwards, every row would displace one of the best so far.
+        rows += " ORDER BY id DESC LIMIT -1"
+    sql = f"SELECT id FROM ({rows}) ORDER BY rank {direction}, id {direction} LIMIT {limit or -1:d}"
+    return select_ids(log, sql, [*failed.parameters, *scope.parameters])
 
 
 def kinds(log: Log, scope: Scope) -> list[Kind]:

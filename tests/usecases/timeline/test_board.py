@@ -95,6 +95,8 @@ def test_a_document_is_listed_if_any_delivery_matches(workspace, run, monkeypatc
             "name:1*",
             "-name:1 problem:none",
             "is:refused",
+            "verdict:verified type:dte.accepted",
+            "-verdict:verified",
         ),
     ):
         wanted = {each.document_id for each in logged(workspace, text)}

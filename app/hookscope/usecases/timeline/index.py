@@ -1,7 +1,6 @@
 """Keeps the table of documents current: with new deliveries, edits, settings and the passing of time."""
 
 import hashlib
-import re
 import time
 from contextlib import nullcontext
 
@@ -13,7 +12,7 @@ from hookscope.model.filter_text import read_terms
 from hookscope.model.progress import Progress, no_progress
 from hookscope.store import document_index, search
 from hookscope.store import subscriptions as subscription_store
-from hookscope.store.document_fields import OF_DOCUMENT
+from hookscope.store.document_fields import OF_DOCUMENT, stored_name
 from hookscope.store.document_index import Batch, DocumentRow
 from hookscope.usecases.timeline.documents import Document, DocumentReader
 from hookscope.usecases.workspace import Workspace
@@ -23,7 +22,6 @@ _RULES = 1
 _BATCH = 1000
 _BATCH_UNDER_LOCK = 200
 _TRIES_WITHOUT_LOCK = 3
-_WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,17}")
 
 
 def advance_documents(workspace: Workspace) -> bool:
@@ -103,7 +101,7 @@ def _stamps(workspace: Workspace) -> dict[str, str]:
 
 def _row(document: Document) -> DocumentRow:
     timeline = document.timeline
-    name, times = timeline.name, timeline.times
+    times = timeline.times
     return DocumentRow(
         document.key,
         STATE_NUMBERS[document.state],
@@ -117,7 +115,7 @@ def _row(document: Document) -> DocumentRow:
         timeline.changes_at,
         document.source,
         document.vendor,
-        int(name) if name and _WHOLE_NUMBER.fullmatch(name) else name,
+        stored_name(timeline.name),
         document.id,
         document.claim,
     )

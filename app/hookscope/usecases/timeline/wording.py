@@ -24,7 +24,7 @@ class Span(NamedTuple):
 
 _STATES = {
     DocumentState.ACCEPTED: Span(N_("Accepted"), "good", "good"),
-    DocumentState.OPEN: Span(N_("Open"), "muted", "clock"),
+    DocumentState.OPEN: Span(N_("Still open"), "muted", "clock"),
     DocumentState.REJECTED: Span(N_("Rejected"), "bad", "bad"),
     DocumentState.NEEDS_PERSON: Span(N_("Needs a person"), "warning", "warning"),
     DocumentState.UNVERIFIED: Span(N_("Unverified"), "warning", "unknown"),
