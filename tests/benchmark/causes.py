@@ -1,13 +1,11 @@
-"""Explaining, comparing and forwarding, on small inputs and on large ones."""
+"""Explaining, comparing and replaying, on small inputs and on large ones."""
 
 import json
-import time
 
 from hookscope.model.source import Source
 from hookscope.usecases.deliveries.compare import compare
 from hookscope.usecases.deliveries.inspection import inspect
 from hookscope.usecases.diagnosis.causes import explain
-from hookscope.usecases.forwarding.worker import run_forwarder
 from hookscope.usecases.replay.replay import ReplayPlan, replay
 from hookscope.usecases.replay.resign import Signer
 from hookscope.usecases.sources.manage import add_source
@@ -18,7 +16,7 @@ from tests.benchmark.figures import Figure, median_ms
 from tests.support.files import pretty
 from tests.support.handler import serving_handler
 from tests.support.seeding import put, signed_request
-from tests.support.traffic import SECRET, eventually, notta_body
+from tests.support.traffic import SECRET, notta_body
 
 _OTHER_SOURCES = 8
 _SENT = 500
@@ -71,13 +69,9 @@ def _comparing(workspace):
 
 
 def _sending(workspace, handler):
-    source = add_source(workspace, Source("forwarding", "notta", forward_url=handler.url))
+    source = add_source(workspace, Source("replaying", "notta"))
     add_secret(workspace, source, SECRET)
     ids = [put(workspace, signed_request(notta_body(f"e{number}")), source.name) for number in range(_SENT)]
-    started = time.perf_counter()
-    with run_forwarder(workspace):
-        eventually(lambda: len(handler.received) == _SENT, 120)
-    yield Figure("Forwards to one handler, each recorded", _SENT / (time.perf_counter() - started), "/s")
     plan = ReplayPlan(ids, handler.url, Signer())
     took = median_ms(lambda: list(replay(workspace, plan)), 1)
     yield Figure("Re-signed replays to one handler, each recorded", _SENT / took * 1000, "/s")

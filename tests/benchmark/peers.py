@@ -9,6 +9,7 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+from tests.support.handler import free_port
 from tests.support.traffic import SECRET, eventually
 
 MITMPROXY = "mitmproxy==12.3.2"
@@ -16,7 +17,8 @@ _ADDON = "from mitmproxy import http\ndef request(flow):\n    flow.response = ht
 
 
 def require_debian_programs():
-    if missing := [name for name in ("wrk", "webhook") if not shutil.which(name)]:
+    packages = {"wrk": "wrk", "webhook": "webhook", "node": "nodejs"}
+    if missing := [package for program, package in packages.items() if not shutil.which(program)]:
         install = ["apt-get", "install", "-y", *missing]
         if os.geteuid() != 0 or not shutil.which("apt-get"):
             sys.exit(f"The benchmark needs: sudo {' '.join(install)}")
@@ -35,11 +37,6 @@ def _mitmdump():
             subprocess.run([".peers/bin/pip", "install", "--quiet", MITMPROXY], check=True)
             return program
     sys.exit("The benchmark needs mitmdump on PATH, or Python 3.12 or later to install it with.")
-
-
-def _free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def _listens(port):
@@ -62,12 +59,32 @@ def _serving(command, port):
 def mitmproxy(folder):
     """Reverse mode, an addon that answers 204, and flows saved to a file. Nothing goes upstream."""
     (folder / "addon.py").write_text(_ADDON)
-    port = _free_port()
-    options = ["--mode", f"reverse:http://127.0.0.1:{_free_port()}", "--listen-host", "127.0.0.1", "-p", port]
+    port = free_port()
+    options = ["--mode", f"reverse:http://127.0.0.1:{free_port()}", "--listen-host", "127.0.0.1", "-p", port]
     settings = ["--set", "connection_strategy=lazy", "--set", f"confdir={folder}"]
     return _serving(
         [_mitmdump(), "-q", *options, *settings, "-s", folder / "addon.py", "-w", folder / "flows"], port
     )
+
+
+def mitmproxy_before(folder, upstream_port):
+    """Reverse mode in front of a real handler, with flows saved to a file."""
+    port = free_port()
+    options = [
+        "--mode",
+        f"reverse:http://127.0.0.1:{upstream_port}",
+        "--listen-host",
+        "127.0.0.1",
+        "-p",
+        port,
+    ]
+    return _serving([_mitmdump(), "-q", *options, "--set", f"confdir={folder}", "-w", folder / "flows"], port)
+
+
+def node_handler():
+    """It answers 204 at once, and notes when each request came."""
+    port = free_port()
+    return _serving(["node", Path(__file__).with_name("handler.js"), port], port)
 
 
 def webhook(folder):
@@ -79,7 +96,7 @@ def webhook(folder):
     }
     hook = {"id": "notta", "trigger-rule": {"match": check}, "trigger-rule-mismatch-http-response-code": 401}
     (folder / "hooks.json").write_text(json.dumps([hook]))
-    port = _free_port()
+    port = free_port()
     return _serving(
         ["webhook", "-hooks", folder / "hooks.json", "-ip", "127.0.0.1", "-port", port, "-urlprefix", ""],
         port,
@@ -87,5 +104,5 @@ def webhook(folder):
 
 
 def hookscope(data):
-    port = _free_port()
+    port = free_port()
     return _serving([sys.executable, "-m", "hookscope", "--data-dir", data, "listen", "--port", port], port)

@@ -121,12 +121,19 @@ def test_failed_forwards_show_beside_their_rows_and_are_sent_again(ui, add_sourc
     ui.select(1)
     ui.open_tab("Replies")
     ui.until(lambda: ui.control("Reply").toPlainText().endswith("<b>oops</b>␛"))
-    ui.sees("1 forward failed")
-    ui.press("Show")
-    ui.until(lambda: ui.ids() == [1])
+    ui.sees("The destination default answered 500 Internal Server Error, so its forward failed.")
     handler.answer = lambda request: 200
     ui.press("Send again")
-    ui.until(lambda: ui.ids() == [] and "forward failed" not in ui.words())
+    ui.until(lambda: ui.column("Handler") == ["200", "200", "Held"] and "forward failed" not in ui.words())
+
+
+def test_an_expired_delivery_is_replayed_re_signed_by_default(ui, workspace, add_source, handler):
+    add_source(forward_url=handler.url)
+    handler.answer = vendor_handler("notta")
+    ui.select(put(workspace, signed_request(notta_body(), at=1_700_000_000), at=1_700_000_000_000))
+    ui.trigger("Replay…")
+    ui.press("Replay")
+    ui.until(lambda: ui.column("Handler") == ["204"])
 
 
 def test_the_reason_for_a_refusal_is_in_sight_below_many_headers(ui, workspace, add_source, handler):

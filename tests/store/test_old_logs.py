@@ -7,6 +7,10 @@ from pathlib import Path
 import pytest
 
 from hookscope.store.database import Log
+from hookscope.usecases.forwarding.controls import send_again
+from hookscope.usecases.forwarding.destinations import all_destinations
+from hookscope.usecases.forwarding.worker import run_forwarder
+from tests.support.forwarding import settle, states
 from tests.support.logs import flags, logged, request_of, verdicts
 from tests.support.traffic import SECRET, notta_body
 
@@ -42,6 +46,30 @@ def test_new_deliveries_are_judged_and_flagged_by_it(workspace, cli, start_recei
         start_receiver().deliver(notta_body("first", "dte.emitted", "doc-1", "2026-08-25T16:00:00Z")) == 204
     )
     assert (logged(workspace)[-1].id, flags(workspace)[-1]) == (7, "duplicate")
+
+
+def test_its_forwarding_url_and_its_due_and_failed_forwards_carry_over(workspace, handler):
+    with closing(sqlite3.connect(workspace.folders.data / "log.sqlite3")) as old, old:
+        old.execute("UPDATE sources SET forward_url = ?", [handler.url])
+        old.execute("UPDATE forwards SET state = 'due' WHERE id = 1")
+        old.execute("DELETE FROM forwards WHERE id = 2")
+        old.execute("UPDATE forwards SET state = 'failed' WHERE id = 3")
+        old.execute("UPDATE forward_cursors SET after_id = 1")
+    [destination] = all_destinations(workspace)
+    assert (destination.title, destination.url) == ("notta/default", handler.url)
+    assert states(workspace) == ["due", "due", "failed", None, None, None]
+    with run_forwarder(workspace):
+        settle(workspace, "accepted", "held_repeat", "failed", None, None, None)
+        send_again(workspace, destination)
+        settle(workspace, "accepted", "held_repeat", "accepted", None, None, None)
+    assert [each.body for each in handler.received] == [request_of(workspace, each).body for each in (1, 3)]
+
+
+def test_forwards_keep_their_history_if_the_url_had_been_cleared(workspace):
+    with closing(sqlite3.connect(workspace.folders.data / "log.sqlite3")) as old, old:
+        old.execute("UPDATE sources SET forward_url = NULL")
+    assert all_destinations(workspace) == []
+    assert states(workspace)[:3] == ["accepted", "held_repeat", "accepted"]
 
 
 def test_it_ends_up_with_the_schema_of_a_new_log(workspace, tmp_path):

@@ -50,6 +50,16 @@ class ForwardState(StrEnum):
     FILTERED = "filtered"
 
 
+HELD = (
+    ForwardState.HELD_REMOVED,
+    ForwardState.HELD_UNVERIFIED,
+    ForwardState.SKIPPED,
+    ForwardState.HELD_LOOP,
+    ForwardState.HELD_REPEAT,
+)
+"""The states of a delivery that was queued, and then not sent."""
+
+
 class ForwardOutcome(Struct, frozen=True):
     """What became of a delivery at a destination."""
 

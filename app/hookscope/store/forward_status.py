@@ -3,16 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hookscope.model.send_attempt import ForwardState, Resigning
+from hookscope.model.send_attempt import HELD, ForwardState, Resigning
 from hookscope.store.database import Log, sql_in
-
-HELD = (
-    ForwardState.HELD_REMOVED,
-    ForwardState.HELD_UNVERIFIED,
-    ForwardState.SKIPPED,
-    ForwardState.HELD_LOOP,
-    ForwardState.HELD_REPEAT,
-)
 
 
 def _in_states(*states: ForwardState) -> str:

@@ -11,22 +11,22 @@ from hookscope.store.forward_status import of_deliveries
 _PRESSING = {state: place for place, state in enumerate(ForwardState)}
 _COLUMNS = "manner, sent_at, url, destination_id, resigning, seconds, status, error, headers, body"
 _INSERT = f"""
-    INSERT INTO replies (delivery_id, {_COLUMNS})
-    SELECT id, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11 FROM deliveries WHERE id = ?1"""
+    INSERT INTO replies (delivery_id, {_COLUMNS}, from_file)
+    SELECT id, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12 FROM deliveries WHERE id = ?1"""
 _INSERT_ONCE = f"""{_INSERT} AND NOT EXISTS (
     SELECT 1 FROM replies WHERE delivery_id = ?1 AND (sent_at, destination_id, seconds) = (?3, ?5, ?7)
 )"""
 
 
 def record(log: Log, delivery_id: int, attempts: Iterable[SendAttempt]) -> None:
-    """Store a delivery's send attempts, unless it has been deleted. Joins any open transaction."""
+    """Store the send attempts that a file brought with a delivery. Joins any open transaction."""
     with log.writing() as db:
-        db.conn.executemany(_INSERT, [_row(delivery_id, attempt) for attempt in attempts])
+        db.conn.executemany(_INSERT, [(*_row(delivery_id, attempt), True) for attempt in attempts])
 
 
 def record_once(log: Log, delivery_id: int, attempt: SendAttempt) -> bool:
-    """Store a forward's attempt in the open transaction, and return False if it is there already."""
-    return bool(log.connection.execute(_INSERT_ONCE, _row(delivery_id, attempt)).rowcount)
+    """Store an attempt made here, in the open transaction, and return whether that added a row."""
+    return bool(log.connection.execute(_INSERT_ONCE, (*_row(delivery_id, attempt), False)).rowcount)
 
 
 def _row(delivery_id: int, attempt: SendAttempt) -> tuple[object, ...]:
@@ -67,10 +67,10 @@ def statuses(log: Log, ids: Sequence[int]) -> dict[int, SendStatus]:
 
 
 def last_replay_urls(log: Log) -> dict[str, str]:
-    """Return where each source's deliveries were last replayed to, the most recent first."""
+    """Return where each source's deliveries were last replayed to from here, the most recent first."""
     rows = log.rows("""
         SELECT source, url, max(recent.id) FROM (
-            SELECT id, delivery_id, url FROM replies INDEXED BY replays WHERE manner != 'forwarded'
-            ORDER BY id DESC LIMIT 1000
+            SELECT id, delivery_id, url FROM replies INDEXED BY replays
+            WHERE manner != 'forwarded' AND NOT from_file ORDER BY id DESC LIMIT 1000
         ) AS recent JOIN deliveries ON deliveries.id = delivery_id GROUP BY source ORDER BY 3 DESC""")
     return {source: url for source, url, _newest_id in rows}

@@ -9,6 +9,7 @@ from hookscope.usecases.deliveries.delete import delete_deliveries
 from hookscope.usecases.forwarding.destinations import set_forward_url
 from hookscope.usecases.replay.responses import send_history
 from hookscope.usecases.sources.manage import change_source
+from tests.support.forwarding import settle, states
 from tests.support.logs import logged
 from tests.support.seeding import put, signed_request
 from tests.support.traffic import Client, eventually, notta_body, signature_headers
@@ -19,14 +20,6 @@ ODD_JSON = b'{ "b":1.0,  "a":"\\u00f1\\/", "id":"e1" }'
 @pytest.fixture
 def forwarding(add_source, handler):
     return lambda **settings: add_source(forward_url=f"{handler.url}/hooks", **settings)
-
-
-def states(workspace):
-    return [send_history(workspace, each.id).forward for each in logged(workspace)]
-
-
-def settle(workspace, *expected):
-    eventually(lambda: states(workspace) == list(expected))
 
 
 def bodies(handler):

@@ -6,24 +6,24 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from hookscope.gui.deliveries.columns import status_run, time_run
+from hookscope.gui.diagnose.dialog import open_diagnosis
 from hookscope.gui.jobs import LatestJob
 from hookscope.gui.replay.actions import ReplayActions
+from hookscope.gui.replay.response_view import ResponseView
 from hookscope.gui.sources.dialog import SourceDialog
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.code import CodeView, Spans, http_spans, json_spans
 from hookscope.gui.widgets.controls import action, button, on_context_menu
 from hookscope.gui.widgets.dialogs import choose_file_to_save
-from hookscope.gui.widgets.layout import column, scrolling, split
+from hookscope.gui.widgets.layout import STRETCH, column, panel, row, scrolling, split
 from hookscope.gui.widgets.notices import EmptyState, Notice
 from hookscope.gui.widgets.table import Cell, Table
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
-from hookscope.model.response import Response
 from hookscope.model.send_attempt import ForwardState, SendAttempt
 from hookscope.model.source import Source
 from hookscope.text import format_duration
 from hookscope.usecases.deliveries.inspection import Inspection
-from hookscope.usecases.replay.responses import SendHistory, mode_label, response_text, send_history
+from hookscope.usecases.replay.responses import SendHistory, attempt_label, send_history
 
 _MAX_LISTED = 50
 
@@ -32,17 +32,14 @@ class RepliesView(QWidget):
     def __init__(self, window: MainWindow, sending: ReplayActions) -> None:
         super().__init__()
         self._window, self._session, self._sending = window, window.session, sending
-        self._listing, self._reading = (
-            LatestJob(self._session.jobs, self),
-            LatestJob(self._session.jobs, self),
-        )
+        self._listing = LatestJob(self._session.jobs, self)
         self._ids: list[int] = []
         self._source: Source | None = None
         self._history: SendHistory | None = None
         self._seen = self._session.overview.counters.replies
         headings = [_("Answer"), _("How"), _("Sent"), _("Took"), _("To")]
         self.table: Table[SendAttempt] = Table(_("Replies"), headings, _cells)
-        self.text, self.notice, self._pages = CodeView(_("Reply")), Notice("banner"), QStackedWidget()
+        self.text, self.notice, self._pages = ResponseView(self._session), Notice("banner"), QStackedWidget()
         self._forward = button(_("Forward now"), lambda: sending.forward(self._ids))
         self._set_up = button(_("Set up forwarding…"), self._edit_source)
         replay = button(_("Replay…"), lambda: sending.offer_replay(self._ids), "primary")
@@ -51,7 +48,11 @@ class RepliesView(QWidget):
         )
         # It scrolls, or it would set the whole pane's least height.
         self._pages.addWidget(scrolling(column(self._empty_state)))
-        self._pages.addWidget(split(self.table, self.text, (1000, 1000)))
+        self._diagnose = panel(
+            row(button(_("Diagnose…"), self._open_diagnosis, icon="idea"), STRETCH, margins=(8, 4))
+        )
+        listed = panel(column((self.table, 1), self._diagnose, spacing=0))
+        self._pages.addWidget(split(listed, self.text, (1000, 1000)))
         self.setLayout(column(self.notice, (self._pages, 1), spacing=0))
         self.table.itemSelectionChanged.connect(self._read_chosen)
         on_context_menu(self.table, self._fill_menu)
@@ -79,6 +80,7 @@ class RepliesView(QWidget):
     def _show(self, found: SendHistory) -> None:
         if found != self._history:
             self._history = found
+            self.notice.hide()
             self._show_forward_state(found)
             self.table.show_all(reversed(found.replies))
             self.table.choose(0)
@@ -94,22 +96,16 @@ class RepliesView(QWidget):
         else:
             advice = _("Replay it to your handler, and its answer shows here.")
         self._empty_state.advice.setText(found.forward_note or advice)
-        if found.forward is ForwardState.FAILED and found.forward_note:
-            again = [(_("Forward again"), partial(self._sending.forward, self._ids))] * forwards
-            self.notice.say(found.forward_note, Tone.WARNING, again)
-        else:
-            self.notice.hide()
 
     def _read_chosen(self) -> None:
-        if reply := self.table.chosen:
-            self._reading.run(
-                lambda _progress: response_text(reply.response), partial(self._show_response, reply.response)
-            )
+        reply = self.table.chosen
+        self._diagnose.setVisible(bool(reply and not reply.response.ok))
+        if reply:
+            self.text.show_response(reply.response)
 
-    def _show_response(self, response: Response, text: str) -> None:
-        self.text.show_text(text, _spans)
-        if response.body and not response.ok:  # The reason for a refusal matters more than its headers.
-            self.text.verticalScrollBar().setValue(len(response.headers) + 2)
+    def _open_diagnosis(self) -> None:
+        if reply := self.table.chosen:
+            open_diagnosis(self._window, self._ids[0], reply.url)
 
     def _fill_menu(self, menu: QMenu) -> None:
         if reply := self.table.chosen:
@@ -134,12 +130,8 @@ def _cells(reply: SendAttempt) -> list[Cell | str]:
     answer = status_run(reply.response.status)
     return [
         Cell(answer.text, answer.tone, answer.icon, answer.mono),
-        mode_label(reply.mode),
+        attempt_label(reply),
         Cell(time_run(reply.sent_at).text, Tone.MUTED, mono=True),
         Cell(format_duration(reply.response.seconds), Tone.MUTED),
         Cell(reply.url, Tone.MUTED),
     ]
-
-
-def _spans(line: str) -> Spans:
-    return json_spans(line) if line.lstrip().startswith(('"', "{", "}", "]")) else http_spans(line)

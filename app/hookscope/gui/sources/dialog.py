@@ -51,8 +51,9 @@ class SourceDialog(Dialog):
         self.add_row(_("API URL"), self.api_url)
         self.add_row(_("Company id"), self.company)
         self.add_row(_("Environment"), self.environment)
+        forwarding = column(self.forward, row(self.repeats, self.unverified, STRETCH), spacing=5)
         self.add_row(
-            _("Forward to"), column(self.forward, row(self.repeats, self.unverified, STRETCH), spacing=5)
+            _("Forward to"), forwarding, _("The Handlers pane has its queue, and more destinations.")
         )
         self.add_row(_("Document id field"), self.document)
         self.add_row(_("Order field"), self.order)

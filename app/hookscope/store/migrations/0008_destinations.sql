@@ -74,6 +74,9 @@ DROP TABLE forward_cursors;
 ALTER TABLE sources DROP COLUMN forward_url;
 ALTER TABLE replies ADD COLUMN destination_id INTEGER;
 ALTER TABLE replies ADD COLUMN resigning TEXT;
+-- A case file's replies name its author's URLs, which must never be offered as the place to send to.
+ALTER TABLE replies ADD COLUMN from_file INTEGER NOT NULL DEFAULT 0;
+UPDATE replies SET from_file = 1 WHERE manner != 'forwarded' AND delivery_id IN (SELECT id FROM imported);
 
 -- A delivery is queued in the commit that logs it or verifies it, whichever process makes that commit.
 CREATE TRIGGER delivery_queued AFTER INSERT ON deliveries

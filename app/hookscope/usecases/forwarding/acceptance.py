@@ -13,7 +13,7 @@ def record_attempt(
     """Stores a replay. If it was queued for the destination that accepted it, that counts as its forward."""
     log = workspace.log
     with log.writing():
-        send_attempts.record(log, delivery_id, [attempt])
+        send_attempts.record_once(log, delivery_id, attempt)
         if not (attempt.response.ok and same_event):
             return
         for delivery in deliveries.read(log, [delivery_id]):

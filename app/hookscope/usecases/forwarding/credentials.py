@@ -58,7 +58,10 @@ def secret_of(workspace: Workspace, destination: Destination) -> Secret | None:
 
 def own_key(workspace: Workspace, destination: Destination) -> Key | None:
     """Returns a destination's own signing key if it has one, and raises if that cannot be read."""
-    return _key(workspace, destination.secret_id) if destination.secret_id else None
+    if destination.secret_id is None:
+        return None
+    key = _key(workspace, destination.secret_id)
+    return replace(key, secret=replace(key.secret, key_id=destination.key_id))
 
 
 def extra_headers(workspace: Workspace, destination: Destination) -> Headers:

@@ -83,8 +83,6 @@ class ForwardSender:
         self._workspace, self._destination = workspace, destination
         self._vendor = source_named(workspace, destination.source).vendor
         self._key, self._headers = own_key(workspace, destination), extra_headers(workspace, destination)
-        if self._key:
-            self._key = replace(self._key, secret=replace(self._key.secret, key_id=destination.key_id))
         self._mark = forwards.mark(workspace.log).encode()
 
     def send(self, send: SendWithHost, delivery_id: int, verdict: Verdict, request: Request) -> SendAttempt:

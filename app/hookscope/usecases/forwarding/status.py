@@ -7,17 +7,13 @@ from msgspec import Struct
 from hookscope.i18n import N_, _
 from hookscope.model.destination import Destination, Stall
 from hookscope.model.response import Response
-from hookscope.model.send_attempt import ForwardState, SendStatus
+from hookscope.model.send_attempt import HELD, ForwardState, SendStatus
 from hookscope.store import destinations as destination_store
 from hookscope.store import forward_status, forwards
-from hookscope.store.forward_status import HELD, Forward
 from hookscope.text import local_time
 from hookscope.usecases.forwarding.destinations import all_destinations
 from hookscope.usecases.replay.responses import status_line
 from hookscope.usecases.workspace import Workspace
-
-LISTED = 100
-"""The most rows of each kind that `list_forwards` returns."""
 
 
 class QueueState(StrEnum):
@@ -126,12 +122,6 @@ def status_of(workspace: Workspace, destination: Destination) -> DestinationStat
         stall=destination_store.stall_of(log, own),
         stopped_at=next(iter(failed), None),
     )
-
-
-def list_forwards(workspace: Workspace, destination: Destination, *states: ForwardState) -> list[Forward]:
-    """Returns a destination's forwards in these states: the next to leave, or else the newest."""
-    newest = states != (ForwardState.DUE,)
-    return forward_status.of_destination(workspace.log, destination.id, states, LISTED, newest=newest)
 
 
 def count_failed(workspace: Workspace) -> int:

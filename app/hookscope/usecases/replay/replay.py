@@ -2,15 +2,13 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from hookscope.errors import HookscopeError
-from hookscope.formats.export_item import ExportItem
 from hookscope.http_client.client import send_each
-from hookscope.http_client.urls import checked_url, default_timeout, is_loopback, whole_url
+from hookscope.http_client.urls import checked_url, default_timeout, whole_url
 from hookscope.i18n import _
 from hookscope.model.clock import now_ms
 from hookscope.model.delivery import Delivery
@@ -22,7 +20,6 @@ from hookscope.model.source import Key, Secret
 from hookscope.model.verdict import Verdict
 from hookscope.store import deliveries, send_attempts
 from hookscope.store import sources as source_store
-from hookscope.text import visible
 from hookscope.usecases.deliveries.inspection import Inspection, inspect
 from hookscope.usecases.diagnosis.causes import proven_secret_id
 from hookscope.usecases.forwarding.acceptance import record_attempt
@@ -84,24 +81,12 @@ def replay_defaults(workspace: Workspace, delivery_id: int) -> ReplayDefaults:
     forwarded = {source.name: source.forward_url for source in source_store.all_sources(workspace.log)}
     names = [inspection.delivery.source, *(secret.source for secret in secrets[:1])]
     urls = [known.get(name) for name in names for known in (replayed, forwarded)]
-    urls += [_local_origin(inspection), *replayed.values()]
+    urls += replayed.values()  # Never the URL that an import names: a file must not choose where we send.
     needs_typing = inspection.basis is VerdictBasis.TYPED and proven_secret_id(workspace, inspection) is None
     typed = typed_secret_for(workspace, inspection)
     profile, verified = inspection.profile, inspection.delivery.verdict is Verdict.VERIFIED
     expired = bool(verified and profile and has_expired(profile, inspection.arrival.request))
     return ReplayDefaults(inspection, next(filter(None, urls), ""), secrets, needs_typing, typed, expired)
-
-
-def _local_origin(inspection: Inspection) -> str | None:
-    """Returns the URL that an imported request was first sent to, if it is on this machine."""
-    if inspection.provenance is None:
-        return None
-    item = ExportItem(inspection.delivery, inspection.arrival, inspection.provenance)
-    stated = inspection.provenance.origin or inspection.arrival.request.header(b"host")
-    url = visible(item.url.partition(b"?")[0])
-    with suppress(HookscopeError):
-        return url if stated and is_loopback(url) else None
-    return None
 
 
 def whole_deliveries(workspace: Workspace, ids: Sequence[int]) -> Iterator[Delivery]:

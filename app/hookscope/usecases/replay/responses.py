@@ -27,6 +27,10 @@ _RESIGNING_LABELS = {
     Resigning.EXPIRED: N_("Forwarded, signed afresh"),
     Resigning.DESTINATION_SECRET: N_("Forwarded, re-signed with its secret"),
 }
+_RESIGNING_NOTES = {
+    Resigning.EXPIRED: N_("Its timestamp had expired, so it was signed afresh as it left."),
+    Resigning.DESTINATION_SECRET: N_("It was signed with the destination's own secret."),
+}
 _FORWARD_NOTES = {
     ForwardState.DUE: N_("It waits its turn to be forwarded to {name}."),
     ForwardState.HELD_REPEAT: N_("It was not forwarded to {name}, since it is a repeat."),
@@ -49,8 +53,12 @@ def forward_note(forward: Forward) -> str | None:
     if forward.status is None:
         text = _("Its forward to {name} failed. {reason}")
         return text.format(name=forward.destination, reason=forward.error or "").strip()
-    text = _("The handler at {name} refused it with {status}.")
+    text = _("The destination {name} answered {status}, so its forward failed.")
     return text.format(name=forward.destination, status=status_line(Response(forward.status)))
+
+
+def resigning_note(resigning: Resigning | None) -> str | None:
+    return _(_RESIGNING_NOTES[resigning]) if resigning else None
 
 
 class SendHistory(Struct, frozen=True):

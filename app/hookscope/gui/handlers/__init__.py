@@ -1,0 +1,1 @@
+"""The Handlers pane: destinations, their queues, and what their handlers answered."""

@@ -1,0 +1,73 @@
+from hookscope.usecases.forwarding.destinations import all_destinations
+from hookscope.usecases.forwarding.worker import run_forwarder
+from tests.support.forwarding import add_destination, events
+from tests.support.handler import free_port, serving_handler
+from tests.support.seeding import put, signed_request
+from tests.support.traffic import notta_body
+from tests.support.window_driver import rows_of
+
+
+def column_of(ui, table, place):
+    return [row[place] for row in rows_of(ui.control(table))]
+
+
+def test_from_an_empty_pane_to_a_destination_with_its_own_secret(ui, workspace, add_source, handler):
+    add_source()
+    ui.open_pane("Handlers")
+    ui.press("Add a destination…")
+    ui.type("URL", "not a url")
+    ui.press("Add destination")
+    ui.sees("Give a whole URL")
+    ui.type("URL", f"localhost:{handler.server_port}/hooks")
+    ui.type("Name", "app")
+    ui.type("Headers", "X-Api-Key: t0ps3cret")
+    ui.pick("Signed with", "A secret of its own, kept in the keyring")
+    ui.press("Generate")
+    ui.press("Add destination")
+    ui.until(lambda: ui.front() is ui.window and column_of(ui, "Destinations", 0) == ["notta/app"])
+    [added] = all_destinations(workspace)
+    assert len(added.secret_ids) == 2
+    ui.press("Edit")
+    assert ui.control("Headers").toPlainText() == "X-Api-Key: ••••••"
+    ui.type("Timeout", "2,5 s")
+    ui.press("Save")
+    ui.until(lambda: all_destinations(workspace)[0].timeout == 2.5)
+    assert all_destinations(workspace)[0].secret_ids == added.secret_ids
+    ui.press("Remove")
+    ui.sees("Remove notta/app?")
+    ui.press("Remove")
+    ui.sees("No handler yet")
+
+
+def test_a_queue_is_watched_paused_stepped_and_mended(ui, workspace, add_source):
+    add_source()
+    add_destination(workspace, f"127.0.0.1:{(port := free_port())}")
+    for event in "abc":
+        put(workspace, signed_request(notta_body(event)))
+    with run_forwarder(workspace):
+        ui.press("Handler: waiting (3)")
+        ui.until(lambda: column_of(ui, "Forwards", 3) == ["Waiting"] * 3)
+        ui.press("Pause")
+        ui.press("Handler: paused (3)")
+        with serving_handler(port, answer=lambda request: (401, b"no such key", {})) as handler:
+            ui.press("Step")
+            ui.until(lambda: column_of(ui, "Forwards", 3) == ["Waiting", "Waiting", "Failed"])
+            ui.until(
+                lambda: [each.total for each in ui.window.sidebar.entries if each.text == "Handler"] == [1]
+            )
+            ui.press("Failed (1)")
+            ui.until(lambda: ui.control("Reply").toPlainText().endswith("no such key"))
+            ui.press("Diagnose…")
+            ui.until(lambda: ui.front() is not ui.window)
+            ui.front().reject()
+            ui.press("Show")
+            ui.sees("It said: no such key")
+            ui.open_pane("Handlers")
+            handler.answer = lambda request: 204
+            ui.press("Skip the next")
+            ui.press("Held (1)")
+            ui.press("Send the failed again")
+            ui.press("Waiting (2)")
+            ui.press("Resume")
+            ui.until(lambda: column_of(ui, "Destinations", 1) == ["Up to date"])
+    assert events(handler) == [*"aac"]
