@@ -6,6 +6,7 @@ from hookscope.gui.deliveries import feature as deliveries
 from hookscope.gui.desktop import feature as desktop
 from hookscope.gui.detail import tabs
 from hookscope.gui.diagnose import feature as diagnose
+from hookscope.gui.handlers import feature as handlers
 from hookscope.gui.import_export import feature as import_export
 from hookscope.gui.replay import feature as replay
 from hookscope.gui.send import feature as send
@@ -34,6 +35,7 @@ def build_window(session: Session) -> MainWindow:
     subscriptions.install(window)
     window.add_pane(_("Secrets"), lambda: SecretsPane(window))
     send.install(window)
+    handlers.install(window)
     vendors.install(window)
     window.deliveries.menu.addSeparator()
     actions.install(window)
