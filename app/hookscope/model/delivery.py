@@ -71,6 +71,8 @@ class Delivery(Struct, frozen=True):
     """For a late event, the earlier delivery that had got furthest."""
     starred: bool
     note: str
+    timed: bool = True
+    """False for an import whose file gave no arrival time. `received_at` is then when it was imported."""
 
     @property
     def flags(self) -> Flag:

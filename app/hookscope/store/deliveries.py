@@ -178,6 +178,7 @@ def _delivery_from_row(*columns: Any) -> Delivery:
         answered=bool(raw.answered),
         ruled=bool(raw.ruled),
         starred=bool(raw.starred),
+        timed=bool(raw.timed),
     )
 
 

@@ -7,7 +7,6 @@ from functools import partial
 
 from hookscope.errors import Cancelled, HookscopeError
 from hookscope.model.forward_report import ForwardReport
-from hookscope.model.progress import Progress
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.messages import Listening, Report, Stopped, StopReason
 from hookscope.receiver.observer import Observer
@@ -58,13 +57,12 @@ def _background_work(
         if stopped.is_set():
             raise Cancelled
 
-    def run_once(job: Callable[[Workspace, Progress], object]) -> None:
-        # The next start takes up what is left. Damage is marked, and the writer reports it.
-        with suppress(Cancelled, HookscopeError):
-            job(workspace, cancel_if_stopped)
+    def reverify() -> None:
+        with suppress(Cancelled, HookscopeError):  # The next start takes up what is left.
+            reverify_at_start(workspace, cancel_if_stopped)
 
-    for job in (check_long_log, reverify_at_start):
-        threading.Thread(target=run_once, args=[job], name=job.__name__, daemon=True).start()
+    check_long_log(workspace)  # Before anything is acknowledged into it.
+    threading.Thread(target=reverify, name="reverify", daemon=True).start()
     try:
         with run_forwarder(workspace, on_forward) as forwarder, run_indexer(workspace):
             yield [forwarder, *observers]
