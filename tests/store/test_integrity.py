@@ -5,17 +5,20 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 
 import pytest
 
+from hookscope.receiver.service import CannotListen
+from hookscope.store import closing as log_closing
 from hookscope.store import integrity
 from hookscope.store.database import Log
 from hookscope.store.errors import LogDamaged
-from hookscope.usecases.backup import check_long_log
+from hookscope.usecases.receiver.run import receiver_for
 from hookscope.usecases.workspace import Workspace
 from tests.support.seeding import put, request_with
-from tests.support.traffic import notta_body
+from tests.support.traffic import eventually, notta_body
 
 
 def fill(workspace, count, size=3000):
@@ -45,6 +48,15 @@ def test_the_file_is_whole_after_a_signal(cli, workspace):
     process.send_signal(signal.SIGTERM)
     process.wait(20)
     assert count_in(workspace.folders.data / "log.sqlite3") == 3
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process at once.")
+def test_a_short_command_that_is_hung_up_on_leaves_no_wal(cli, workspace):
+    process, path = cli.start("wait", "absent"), workspace.folders.data / "log.sqlite3"
+    eventually(lambda: (wal := integrity.wal_of(path)).exists() and wal.stat().st_size > 100_000)
+    process.send_signal(signal.SIGHUP)
+    assert process.wait(20) == 128 + signal.SIGTERM
+    assert not integrity.wal_of(path).exists() or not integrity.wal_of(path).stat().st_size
 
 
 def test_the_file_is_whole_though_other_connections_never_close(workspace):
@@ -90,6 +102,17 @@ def test_a_copy_restored_beside_a_stale_wal_is_refused_and_kept(workspace, tmp_p
     assert put(restored, request_with(b"new")) == 6
 
 
+def test_a_copy_restored_under_a_running_receiver_is_noticed(workspace, start_receiver):
+    workspace.log.disconnect()
+    backup = workspace.log.path.read_bytes()
+    fill(workspace, 60)
+    workspace.log.disconnect()
+    receiver = start_receiver()
+    assert receiver.post("/x") == 204
+    workspace.log.path.write_bytes(backup)
+    assert receiver.post("/x") == 503
+
+
 def test_the_wal_of_a_crash_is_recovered(workspace, tmp_path):
     fill(workspace, 30)
     crashed = shutil.copytree(workspace.folders.data, tmp_path / "crashed")
@@ -105,16 +128,38 @@ def test_a_damaged_log_can_be_read_but_not_written(workspace, cli):
     assert "is damaged" in cli("source", "add", "x", "--vendor", "cufy", status=1).stderr
 
 
-def test_damage_in_a_long_log_stops_the_receiver_acknowledging(
-    workspace, add_source, start_receiver, monkeypatch
-):
+def test_a_long_log_is_checked_before_a_receiver_starts(workspace, monkeypatch):
     monkeypatch.setattr(integrity, "SHORT_LOG_BYTES", 0)
-    add_source()
     overwrite_a_page(workspace)
-    reopened = Workspace(workspace.folders)
+    reopened, reports = Workspace(workspace.folders), []
     reopened.log.check_in_place()
-    receiver = start_receiver()
-    with pytest.raises(LogDamaged):
-        check_long_log(reopened)
+    receiver = receiver_for(reopened, lambda report: (reports.append(report), receiver.stop()))
+    with pytest.raises(CannotListen, match="is damaged"):
+        receiver.run("127.0.0.1", 0)
+    assert reports == []
+
+
+def test_damage_that_any_process_meets_stops_a_running_receiver(workspace, add_source, receiver):
+    add_source()
+    assert receiver.deliver(notta_body()) == 204
+    LogDamaged.marked(workspace.log.path)
     assert receiver.deliver(notta_body()) == 503
     assert "is damaged" in receiver.reports[-1].message
+
+
+def test_the_last_rewrite_gives_way_to_a_process_that_starts(workspace, monkeypatch):
+    def rewrite_as_another_starts(db, path):
+        time.sleep(0.02)
+        Log(path.parent).disconnect()
+        rewrite(db, path)
+
+    log, rewrite = workspace.log, log_closing.rewrite
+    numbers = "WITH n(x) AS (SELECT 1 UNION SELECT x + 1 FROM n LIMIT 50000) SELECT x FROM n"
+    log.connection.executescript(f"CREATE TABLE t AS {numbers}; CREATE INDEX i ON t (x)")
+    version = log.value("PRAGMA schema_version")
+    log_closing.rewrite_later(log.path)
+    for replacement, rewritten in ((rewrite_as_another_starts, False), (rewrite, True)):
+        log.disconnect()
+        monkeypatch.setattr(log_closing, "rewrite", replacement)
+        log_closing.leave(log.path, flush=False)
+        assert (log.value("PRAGMA schema_version") > version) is rewritten

@@ -11,7 +11,9 @@ from msgspec.structs import replace
 
 from hookscope.errors import HookscopeError
 from hookscope.model.clock import now_ms
+from hookscope.model.source import Purpose, Secret, Storage
 from hookscope.store import keyring_entries
+from hookscope.store import sources as source_store
 from hookscope.usecases import workspace as workspace_module
 from hookscope.usecases.sources.manage import change_source, remove_source, source_named
 from hookscope.usecases.sources.secrets import api_key_of, keys_of, reveal_secret, set_api_key
@@ -42,6 +44,17 @@ def test_either_folder_may_remove_its_source(workspace, copy, keyring, cli, in_c
     remove_source(removing, "notta")
     assert keyring.values() == ["key", SECRET]
     assert reveal(cli, other.folders.data) == SECRET
+
+
+def test_a_destinations_secret_is_copied_too(workspace, add_source, keyring, cli, tmp_path):
+    add_source(secret=None)
+    entry = workspace.vault.keep("theirs", Storage.KEYRING)
+    source_store.add_secret(
+        workspace.log, Secret(0, "notta", "", Storage.KEYRING, entry, 0, Purpose.DESTINATION)
+    )
+    workspace.log.disconnect()
+    cli("log", "--data-dir", shutil.copytree(workspace.folders.data, tmp_path / "copy"))
+    assert keyring.values() == ["theirs", "theirs"]
 
 
 def test_a_moved_folder_keeps_its_entries(workspace, copy, keyring, cli, tmp_path):

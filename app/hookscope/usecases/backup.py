@@ -38,7 +38,7 @@ def back_up(workspace: Workspace, target: Path, progress: Progress = no_progress
 
 
 def check_long_log(workspace: Workspace, progress: Progress = no_progress) -> None:
-    """Checks a log that was too long to check at the start. Damage stops every writer, and is raised."""
+    """Checks a log that was too long to check when it was opened, unless it is as Hookscope left it."""
     if not integrity.is_checked(workspace.log.path):
         integrity.check(workspace.log.path, progress)
 
