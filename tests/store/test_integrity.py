@@ -144,7 +144,7 @@ def test_damage_that_any_process_meets_stops_a_running_receiver(workspace, add_s
     assert receiver.deliver(notta_body()) == 204
     LogDamaged.marked(workspace.log.path)
     assert receiver.deliver(notta_body()) == 503
-    assert "is damaged" in receiver.reports[-1].message
+    eventually(lambda: "is damaged" in getattr(receiver.reports[-1], "message", ""))
 
 
 def test_the_last_rewrite_gives_way_to_a_process_that_starts(workspace, monkeypatch):

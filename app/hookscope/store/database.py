@@ -39,7 +39,7 @@ _LOCK_TIMEOUT = 10
 """Seconds to wait for a lock."""
 _PRAGMAS = """
     PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;
-    PRAGMA journal_size_limit = 33554432"""
+    PRAGMA journal_size_limit = 83886080"""
 
 
 class _ThreadConnection:
@@ -78,7 +78,7 @@ class Log:
                 self.path.touch(0o600)
             self._file, self._damage_mark = self.path.stat(), damage_mark(self.path)
             closing.postpone_rewrite(self.path)
-            integrity.check_at_open(self.path)
+            integrity.check_as_needed(self.path)
             migrate(self.connection, self.path, migrations)
         _open_logs.add(self)
         _written.setdefault(self.path, False)
@@ -95,7 +95,8 @@ class Log:
         """Raise `LogError` unless the file is the one that was opened, and is not known to be damaged."""
         before, self._file = self._file, self._same_file()
         if self._file.st_size < before.st_size:  # An older copy may have been written over it.
-            integrity.check_at_open(self.path)
+            with self.explained():
+                integrity.check_as_needed(self.path, shrunk=True)
         self._refuse_if_damaged()
 
     def _refuse_if_damaged(self) -> None:

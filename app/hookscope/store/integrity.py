@@ -24,7 +24,7 @@ def wal_of(path: Path) -> Path:
     return path.with_name(f"{path.name}-wal")
 
 
-def check_at_open(path: Path) -> None:
+def check_as_needed(path: Path, *, shrunk: bool = False) -> None:
     """Check as much of the log as there is reason to, and mark it if it is damaged.
 
     Raises `LogDamaged` if a damaged log has a -wal file: closing a connection would merge the two for good.
@@ -35,7 +35,7 @@ def check_at_open(path: Path) -> None:
     if not _is_as_left(path, whole=lag is None and (short or not wal_of(path).exists())):
         _checked_mark(path).unlink(missing_ok=True)
     # Where a copy keeps its dates, as on Windows, they cannot show that the file was replaced.
-    maybe_replaced = lag is not None and (lag >= 0 or os.name == "nt")
+    maybe_replaced = shrunk or (lag is not None and (lag >= 0 or os.name == "nt"))
     try:
         if damage_mark(path).exists() or (short and (maybe_replaced or not is_checked(path))):
             check(path, thorough=True)
