@@ -42,7 +42,7 @@ def check_as_needed(path: Path, *, shrunk: bool = False) -> None:
         elif lag is not None and lag > _CHECKPOINT_SECONDS:
             check(path)
         elif maybe_replaced:
-            _read_newest_rows(path)
+            _check_newest_rows(path)
     except LogDamaged:
         if lag is None:
             return
@@ -68,7 +68,19 @@ def check(path: Path, progress: Progress = no_progress, *, thorough: bool = Fals
 
 def is_sound(db: sqlite3.Connection, progress: Progress = no_progress, *, thorough: bool = False) -> bool:
     db.set_progress_handler(lambda: progress(0, 0), 200_000)
-    return bool(db.execute(f"PRAGMA {'integrity' if thorough else 'quick'}_check(1)").fetchall() == [("ok",)])
+    findings = db.execute(f"PRAGMA {'integrity' if thorough else 'quick'}_check(1)").fetchall()
+    return findings == [("ok",)] and _has_its_requests(db)
+
+
+def _has_its_requests(db: sqlite3.Connection, newest: int = -1) -> bool:
+    """Return whether the deliveries, or the newest of them, are those whose requests are stored.
+
+    An older copy and a newer -wal can add up to a file that is well formed, yet lacks rows.
+    """
+    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'requests'").fetchall():
+        return True  # It is new, or not a log at all.
+    ids = f"(SELECT total(id) FROM (SELECT id FROM {{}} ORDER BY id DESC LIMIT {newest}))"
+    return bool(db.execute(f"SELECT {ids.format('deliveries')} = {ids.format('requests')}").fetchone()[0])
 
 
 def is_checked(path: Path) -> bool:
@@ -112,11 +124,11 @@ def _changed_after_wal(path: Path) -> float | None:
     return None
 
 
-def _read_newest_rows(path: Path) -> None:
-    """Read the rows whose pages would be missing between an older copy and a newer -wal."""
+def _check_newest_rows(path: Path) -> None:
+    """Check the rows whose pages would be missing between an older copy and a newer -wal."""
     with explained(path), closing(_read_only(path)) as db:
-        for table in ("deliveries", "requests"):
-            db.execute(f"SELECT count(*) FROM (SELECT id FROM {table} ORDER BY id DESC LIMIT {_NEWEST_ROWS})")
+        if not _has_its_requests(db, _NEWEST_ROWS):
+            raise LogDamaged.marked(path)
 
 
 def _is_sound_alone(path: Path) -> bool:
