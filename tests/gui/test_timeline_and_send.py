@@ -154,6 +154,6 @@ def test_the_handler_check_shows_the_fix(add_source, ui, handler):
     ui.type("Send to", handler.url)
     ui.press("Run the check")
     ui.sees("Verify the raw bytes")
-    assert [row[1] for row in rows_of(ui.control("Checks")) if row[0] != "Pass"] == [
+    assert [row[1] for row in rows_of(ui.control("Checks")) if row[0] == "Fail"] == [
         "A body with odd spacing still verifies"
     ]

@@ -60,7 +60,8 @@ def expect_command(
 
 
 def _report(workspace: Workspace, result: ExpectationResult) -> str:
-    lines = [f"{_('Pass') if result.passed else _('Fail')}  {result.expectation.name}: {result.summary}"]
+    grade = _("Pass") if result.passed else _("Fail")
+    lines = [f"{grade}  {result.expectation.name}: {result.summary}"]
     for failure in failures(workspace, result):
         about = [failure.source, failure.name, failure.document_id]
         lines.append("  " + "  ".join(filter(None, [*about, failure.message])))
