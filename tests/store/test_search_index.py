@@ -141,6 +141,15 @@ def test_notes_and_documents_can_change_after_indexing(workspace, add_source):
         update_derived_tables(workspace)
 
 
+def test_a_body_that_is_replaced_is_searched_anew(workspace):
+    logged = fill(workspace, request_with(b"before"))
+    update_derived_tables(workspace)
+    workspace.log.rows("UPDATE requests SET body = ? WHERE id = ?", ["después".encode(), logged])
+    for _pass in ("stale", "built again"):
+        assert (found(workspace, "before"), found(workspace, "despues")) == ([], [logged])
+        update_derived_tables(workspace)
+
+
 def trigrams(workspace):
     workspace.log.rows("CREATE VIRTUAL TABLE IF NOT EXISTS temp.v USING fts5vocab(main, search_text_0, row)")
     return {term for (term,) in workspace.log.rows("SELECT term FROM v")}

@@ -71,11 +71,17 @@ def _decodings(text: str, plus_is_space: bool) -> Iterator[str]:
 _encoded = lru_cache(maxsize=128)(str.encode)
 
 
+def plain_bytes(target: bytes, headers: bytes, body: bytes) -> bytes | None:
+    """Returns a short request in lower case if it is ASCII text with nothing to decode, as most are."""
+    if len(body) >= _WINDOW:
+        return None
+    sent = b"\n".join((target, headers, body)).lower()
+    escaped = 0x5C in sent or 0x25 in sent or 0x26 in sent or 0x2B in sent or 0 in sent  # \ % & + NUL
+    return None if escaped or not sent.isascii() or sent.find(b"content-encoding") >= 0 else sent
+
+
 def request_holds(folded: str, target: bytes, headers: bytes, body: bytes) -> bool:
     """Says whether any reading of a stored request holds this folded text."""
-    if len(body) < _WINDOW:  # Most requests have nothing to decode, and a scan meets a million.
-        sent = b"\n".join((target, headers, body)).lower()
-        escaped = 0x5C in sent or 0x25 in sent or 0x26 in sent or 0x2B in sent  # \ % & +
-        if not escaped and sent.isascii() and sent.find(b"content-encoding") < 0:
-            return sent.find(_encoded(folded)) >= 0
+    if plain := plain_bytes(target, headers, body):
+        return plain.find(_encoded(folded)) >= 0
     return any(folded in each for each in readings(target, headers, inflated(headers, body) or body))

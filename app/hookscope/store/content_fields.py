@@ -5,19 +5,27 @@ import re
 from hookscope.content.search_text import fold
 from hookscope.i18n import N_
 from hookscope.store import index_entry
-from hookscope.store.filter_field import Condition, FilterField, FilterValue, IndexKeys
+from hookscope.store.filter_field import Condition, FilterField, FilterValue, IndexKeys, like_literal
+from hookscope.store.search_index import KNOWN_TO_BE_PLAIN
 from hookscope.vendors.request_fields import MAX_DEPTH, as_number, steps_of
 
 _COMPARISON = re.compile(r"([<>]=?)(.*)")
 _GROUPED_THOUSANDS = re.compile(r"[<>]=?[0-9.]+,[0-9]")
+_HOLDS_TEXT = rf"""
+    CASE WHEN {KNOWN_TO_BE_PLAIN}
+    THEN CAST(body AS TEXT) LIKE ? ESCAPE '\' OR CAST(headers AS TEXT) LIKE ? ESCAPE '\'
+        OR CAST(target AS TEXT) LIKE ? ESCAPE '\'
+    ELSE request_holds(?, target, headers, body) END
+    OR (note > '' AND instr(fold(note), ?))"""
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}")
 
 
 def _free_text(value: FilterValue) -> Condition:
     """Notes stay out of the search index, so one that is edited is found at once."""
     folded = fold(value.text)
-    sql = "request_holds(?, target, headers, body) OR (note > '' AND instr(fold(note), ?))"
-    return Condition(sql, [folded, folded], False, IndexKeys(text=index_entry.text_query([folded])))
+    pattern = None if "\0" in folded else f"%{like_literal(folded)}%"  # LIKE would stop at the NUL.
+    keys = IndexKeys(text=index_entry.text_query([folded]))
+    return Condition(_HOLDS_TEXT, [index_entry.VERSION, *[pattern] * 3, folded, folded], False, keys)
 
 
 def _named_field(value: FilterValue) -> Condition:

@@ -1,5 +1,6 @@
 """What a field of the filter language is made of. store/filter_registry.py lists the fields."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -72,6 +73,11 @@ class FilterField(Struct, frozen=True):
     @property
     def usage(self) -> str:
         return f"{self.key}.NAME" if self.named else self.key
+
+
+def like_literal(text: str) -> str:
+    """Escapes text for a LIKE whose escape character is the backslash."""
+    return re.sub(r"[%_\\]", r"\\\g<0>", text)
 
 
 def coded_field(

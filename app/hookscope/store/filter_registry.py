@@ -12,9 +12,17 @@ from hookscope.model.verdict import REJECTED, REPEAT, Flag, Verdict
 from hookscope.store.content_fields import BODY_FILTER, HEADER_FILTER
 from hookscope.store.database import Log
 from hookscope.store.document_fields import DOCUMENT_FIELDS
-from hookscope.store.filter_field import Condition, FilterField, FilterValue, IndexKeys, coded_field
+from hookscope.store.filter_field import (
+    Condition,
+    FilterField,
+    FilterValue,
+    IndexKeys,
+    coded_field,
+    like_literal,
+)
 from hookscope.store.forward_status import SENDING_STATES
 from hookscope.store.index_entry import ID_ENDING, ending_word
+from hookscope.store.runs import RUN_FILTER
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 MAX_DISTINCT = 1000
@@ -62,7 +70,7 @@ def _name_field(key: str, description: str, column: str) -> FilterField:
             spelled_so = f"EXISTS (SELECT 1 FROM deliveries WHERE {column} = ?)"
             sql = f"{column} = ? OR ({column} = ? COLLATE NOCASE AND NOT {spelled_so})"
             return Condition(sql, [value.text] * 3, indexed=False)
-        pattern = re.sub(r"[%_\\]", r"\\\g<0>", value.text).replace("*", "%")
+        pattern = like_literal(value.text).replace("*", "%")
         return Condition(rf"{column} LIKE ? ESCAPE '\'", [pattern], indexed=False)
 
     return FilterField(key, description, condition, partial(_values_in, column), column)
@@ -136,6 +144,7 @@ FIELDS = {
         FilterField("id", N_("The delivery's number"), _id),
         FilterField("since", N_("Arrived at or after a time"), partial(_time, ">="), _recent_times),
         FilterField("until", N_("Arrived before a time"), partial(_time, "<"), _recent_times),
+        RUN_FILTER,
         *DOCUMENT_FIELDS,
     )
 }

@@ -10,6 +10,7 @@ from itertools import groupby
 
 import msgspec
 
+from hookscope.content.search_text import plain_bytes
 from hookscope.store.database import Log
 from hookscope.store.filter_field import IndexKeys
 from hookscope.store.index_entry import MAX_INDEXED, UNINDEXED, VERSION, StoredRequest, block_entry
@@ -19,10 +20,14 @@ PART = 1 << 16
 BLOCK = 16
 """More ids in a block would make the index smaller, but each block would hold most trigrams of hex digits."""
 
+KNOWN_TO_BE_PLAIN = f"""
+    id < (SELECT next_id FROM search_parts WHERE part = id / {PART} AND version = ?)
+    AND id NOT IN search_encoded"""
+"""SQL that says whether a delivery has nothing to decode. Its parameter is the index's `VERSION`."""
+
 _BYTES_A_STEP = 512 << 10
 _MERGED_AT_ONCE = 8
 _TOKENIZERS = {"text": "trigram case_sensitive 1", "fields": "ascii"}
-_IDENTITIES = "SELECT id, document_id, event_id FROM deliveries WHERE id >= ? AND id < ? ORDER BY id"
 
 
 def candidates(log: Log, part: int, clauses: Sequence[Sequence[IndexKeys]]) -> list[range]:
@@ -65,6 +70,9 @@ def drop_stale(log: Log) -> bool:
     for (part,) in stale:
         with log.writing() as db:
             db.execute("DELETE FROM search_parts WHERE part = ?", [part])
+            db.execute(
+                "DELETE FROM search_encoded WHERE id >= ? AND id < ?", [part * PART, (part + 1) * PART]
+            )
             for kind in _TOKENIZERS:
                 db.execute(f"DROP TABLE IF EXISTS search_{kind}_{part}")
     return bool(stale)
@@ -83,12 +91,15 @@ def advance(log: Log) -> bool:
         if (length := length + len(text)) > 2 * _BYTES_A_STEP:  # Compressed bodies are longer than they look.
             break
     reached = range(behind.start, (entries[-1][0] + 1) * BLOCK if entries else behind.stop)
-    identities = [row[:3] for row in rows if row.id in reached]
+    rows = [row for row in rows if row.id in reached]
+    encoded = [
+        [row.id] for row in rows if row.body is None or not plain_bytes(row.target, row.headers, row.body)
+    ]
     with log.writing() as db:
-        # They were read without the lock, so some may have been deleted, or indexed by another process.
-        unchanged = log.rows(_IDENTITIES, [reached.start, reached.stop]) == identities
-        if unchanged and any(each.start == behind.start for each in _unreached(log)):
+        # They were read without the lock, so some may have changed, or been indexed by another process.
+        if any(each.start == behind.start for each in _unreached(log)) and _read(log, reached) == rows:
             _write(db.conn, reached, entries)
+            db.conn.executemany("INSERT INTO search_encoded VALUES (?)", encoded)
     return True
 
 
@@ -117,10 +128,14 @@ def _read_step(log: Log, ids: range) -> list[StoredRequest]:
         end, total = (delivery_id // BLOCK + 1) * BLOCK, total + size
         if total > _BYTES_A_STEP:
             break
+    return _read(log, range(ids.start, end))
+
+
+def _read(log: Log, ids: range) -> list[StoredRequest]:
     rows = log.rows(
         f"""SELECT id, document_id, event_id, target, headers, iif(length(body) > {MAX_INDEXED}, NULL, body)
         FROM deliveries CROSS JOIN requests USING (id) WHERE id >= ? AND id < ? ORDER BY id""",
-        [ids.start, end],
+        [ids.start, ids.stop],
     )
     return list(map(StoredRequest._make, rows))
 

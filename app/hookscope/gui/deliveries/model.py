@@ -37,6 +37,7 @@ class DeliveryModel(LiveModel[ListRow]):
         """The body fields and headers that have columns. These follow the built-in ones."""
         self._built_in = built_in
         self._cells: dict[int, dict[str, str]] = {}
+        self._edits = session.overview.counters.edits
         self._lacking: set[int] = set()
         self._cell_job = LatestJob(session.jobs, self)
 
@@ -62,6 +63,12 @@ class DeliveryModel(LiveModel[ListRow]):
             self.beginInsertColumns(TOP, first, first + len(fields) - 1)
             self.fields, self.columns = fields, [*self.columns, *added]
             self.endInsertColumns()
+
+    def on_change(self) -> None:
+        if (edits := self.session.overview.counters.edits) != self._edits:  # A pasted body may be restored.
+            self._edits = edits
+            self._cells.clear()
+        super().on_change()
 
     def _field_runs(self, field: str, row: ListRow) -> list[TextRun]:
         """A body may be megabytes long, so its fields are read in a job, and the cell is empty till then."""

@@ -5,12 +5,20 @@ CREATE TABLE search_parts (
     version TEXT  -- Of the code that built it, or NULL once it is out of date.
 );
 
+-- The indexed deliveries whose text must be decoded before it is searched. LIKE is enough for the others.
+CREATE TABLE search_encoded (id INTEGER PRIMARY KEY);
+
 CREATE TRIGGER search_outdated_by_deletion AFTER DELETE ON deliveries BEGIN
     UPDATE search_parts SET version = NULL WHERE part = old.id >> 16 AND old.id < next_id AND version NOTNULL;
 END;
 
 CREATE TRIGGER search_outdated_by_edit AFTER UPDATE OF document_id, event_id ON deliveries
 WHEN new.document_id IS NOT old.document_id OR new.event_id IS NOT old.event_id BEGIN
+    UPDATE search_parts SET version = NULL WHERE part = old.id >> 16 AND old.id < next_id AND version NOTNULL;
+END;
+
+-- A secret that is given later can restore a pasted body.
+CREATE TRIGGER search_outdated_by_restoring AFTER UPDATE OF headers, body ON requests BEGIN
     UPDATE search_parts SET version = NULL WHERE part = old.id >> 16 AND old.id < next_id AND version NOTNULL;
 END;
 

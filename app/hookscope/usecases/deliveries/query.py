@@ -1,4 +1,4 @@
-"""Finding deliveries in the log, and marking or deleting them."""
+"""Finding deliveries in the log, and marking them."""
 
 from array import array
 from collections.abc import Iterator, Sequence
