@@ -14,11 +14,11 @@ from hookscope.i18n import _
 from hookscope.masking.masker import Masker
 from hookscope.model.clock import now_ms
 from hookscope.model.request import Request
-from hookscope.model.response import Response
+from hookscope.model.response import Response, SendFailure
 from hookscope.model.subscription import ApiCall
 from hookscope.vendor_api import parsing
 from hookscope.vendor_api.call_text import MASK, reply_text, request_text
-from hookscope.vendor_api.errors import ApiError, api_error, retry_after
+from hookscope.vendor_api.errors import ApiError, ApiUnreachable, api_error, retry_after
 from hookscope.vendors.api import Api
 
 _MAX_WAIT = 3
@@ -75,7 +75,8 @@ class ApiConnection:
             time.sleep(wait)
             response = self._send(request, path, brings_secret)
         if response.status is None:
-            raise ApiError(self._masker.text(response.error or ""))
+            unsent = response.failure in (SendFailure.UNREACHABLE, SendFailure.INVALID)
+            raise (ApiUnreachable if unsent else ApiError)(self._masker.text(response.error or ""))
         if not response.ok:
             raise api_error(
                 self.api, self.vendor, response.status, response.headers, response.body, self._masker

@@ -48,6 +48,14 @@ class ApiError(HookscopeError):
         return self.status is None or self.status >= 500 or self.status == 408
 
 
+class ApiUnreachable(ApiError):
+    """The call was never sent."""
+
+    @property
+    def in_doubt(self) -> bool:
+        return False
+
+
 def api_error(api: Api, vendor: str, status: int, headers: Headers, body: bytes, masker: Masker) -> ApiError:
     payload = JsonFields(parsing.parse_json(masker.known(masker.data(body))))
     code, wait = payload.text(api.reply.error_code), retry_after(headers)
