@@ -9,6 +9,8 @@ from hookscope.store.database import Log
 from hookscope.store.filter_field import Condition, FilterField, FilterValue
 from hookscope.text import rfc3339
 
+_COLUMNS = ("since", "until", "only_source")
+
 
 def all_runs(log: Log) -> list[Run]:
     """Returns the runs, the latest first."""
@@ -55,6 +57,12 @@ def period_of_source(log: Log, source: str) -> Period:
     return Period(*log.rows(sql, [source])[0])
 
 
+def terms_of(run: Run) -> str:
+    """Returns a filter that matches a run without naming it."""
+    period = f"since:{rfc3339(run.since)} until:{rfc3339(run.until)}"
+    return f"{period} {filter_term('source', run.source)}" if run.source else period
+
+
 def expand_runs(log: Log, text: str) -> str:
     """Restates a filter's runs as periods and sources, which have indexes. It raises for an unknown run.
 
@@ -68,9 +76,7 @@ def expand_runs(log: Log, text: str) -> str:
             elif len(named) > 1:
                 terms = ["run:" + ",".join(run.name for run in named)]
             else:
-                [run] = named
-                terms = [f"since:{rfc3339(run.since)}", f"until:{rfc3339(run.until)}"]
-                terms += [filter_term("source", run.source)] if run.source else []
+                terms = [terms_of(named[0])]
             text = text[: term.start] + " ".join(terms) + text[term.end :]
     return text
 
@@ -80,7 +86,5 @@ def _in_run(value: FilterValue) -> Condition:
     sql = f"received_at >= {since} AND received_at < {until} AND source = coalesce({source}, source)"
     return Condition(sql, [value.text] * len(_COLUMNS))
 
-
-_COLUMNS = ("since", "until", "only_source")
 
 RUN_FILTER = FilterField("run", N_("A named run"), _in_run, lambda log: [run.name for run in all_runs(log)])

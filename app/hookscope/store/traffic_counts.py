@@ -137,7 +137,8 @@ class _Summaries:
         return Period(min(times), max(times) + 1) if times else None
 
     def counts(self, buckets: Buckets) -> list[tuple[int, int, int]]:
-        whole, cut = [], list(self._loose)
+        whole: list[int] = []
+        cut = list(self._loose)
         for block, first_at, last_at in self._inside:
             same = (first_at - buckets.start) // buckets.step == (last_at - buckets.start) // buckets.step
             (whole if same else cut).append(block)

@@ -7,12 +7,14 @@ from hookscope.i18n import _
 from hookscope.model.clock import now_ms
 from hookscope.model.filter_text import filter_term, parse_terms
 from hookscope.model.source import IMPORT_PREFIX
-from hookscope.model.traffic import Period, Run
+from hookscope.model.traffic import END_OF_TIME, Period, Run
 from hookscope.store import runs
 from hookscope.store.traffic_counts import bounds_period, split_filter
+from hookscope.usecases.traffic.chart import traffic_chart
 from hookscope.usecases.workspace import Workspace
 
 _MAX_NAME = 60
+_HOUR = 3_600_000
 _YEAR_3000 = 32_503_680_000_000
 
 
@@ -27,6 +29,22 @@ def run_named(workspace: Workspace, name: str) -> Run:
 
 def run_filter(run: Run) -> str:
     return filter_term("run", run.name)
+
+
+def count_run(workspace: Workspace, run: Run) -> int:
+    """Returns how many deliveries a run holds."""
+    return sum(traffic_chart(workspace, runs.terms_of(run), bars=2).totals.values())
+
+
+def draft_run(workspace: Workspace, text: str) -> Run:
+    """Returns a run without a name, as near as one can be to what a filter matches."""
+    text = runs.expand_runs(workspace.log, text)
+    period, chart = split_filter(text, now_ms()).period, traffic_chart(workspace, text)
+    span = chart.period if chart.bars else Period(now_ms() - _HOUR, now_ms())
+    since, until = (own if abs(own) < END_OF_TIME else seen for own, seen in zip(period, span, strict=True))
+    sources = [term.values for term in parse_terms(text) if term.key == "source" and not term.negated]
+    named = runs.source_named(workspace.log, sources[0][0]) if sources and len(sources[0]) == 1 else None
+    return Run("", since, until, named)
 
 
 def add_run(workspace: Workspace, name: str, text: str, *, replacing: str | None = None) -> Run:

@@ -15,6 +15,7 @@ from hookscope.store.filters import Filter
 from hookscope.store.traffic_counts import SplitFilter
 from hookscope.text import format_count, rfc3339, visible
 from hookscope.usecases.diagnosis.verdict_text import state_label
+from hookscope.usecases.timeline.wording import Span
 from hookscope.usecases.traffic.chart import prepare_traffic
 from hookscope.usecases.traffic.period import clock_times
 from hookscope.usecases.workspace import Workspace
@@ -62,9 +63,7 @@ class Incident(Struct, frozen=True):
     def sentence(self, *, dated: bool = False) -> str:
         """Says what happened. Unless `dated` is set, today's date is left out."""
         streak = self.streak
-        start, end = clock_times(
-            streak.first_at // 1000 * 1000, streak.last_at // 1000 * 1000, None if dated else now_ms()
-        )
+        start, end = clock_times(streak.first_at, streak.last_at, None if dated else now_ms())
         what = _((_OF_EVERY if streak.count == self.total else _OF_SOME)[streak.kind]).format(
             source=visible(self.source_title),
             start=start,
@@ -75,6 +74,11 @@ class Incident(Struct, frozen=True):
         return (
             _("{what}, until a secret was added.").format(what=what) if self.ended_by_secret else f"{what}."
         )
+
+    def span(self, *, dated: bool = False) -> Span:
+        """Returns the sentence with an icon. It is quiet once every delivery has verified."""
+        sentence = self.sentence(dated=dated)
+        return Span(sentence, "muted", "info") if self.mended else Span(sentence, "bad", "warning")
 
     @property
     def detail(self) -> str:
@@ -140,4 +144,4 @@ def _incident(workspace: Workspace, streak: Streak) -> Incident:
     ended = (
         added_at is not None and (failure_streaks.next_arrival(workspace.log, streak) or added_at) >= added_at
     )
-    return Incident(streak, profile.name if profile else streak.source.removeprefix(IMPORT_PREFIX), ended)
+    return Incident(streak, profile.title if profile else streak.source.removeprefix(IMPORT_PREFIX), ended)

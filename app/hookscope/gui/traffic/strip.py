@@ -1,0 +1,130 @@
+"""The strip above the lists: the chart of what the filter matches, and the latest incident."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
+
+from hookscope.gui.theme import Tone
+from hookscope.gui.timeline.feed import Feed
+from hookscope.gui.traffic.bars import ChartBars
+from hookscope.gui.traffic.caption import ChartCaption
+from hookscope.gui.traffic.incidents_dialog import IncidentsDialog
+from hookscope.gui.widgets.controls import (
+    ElidedLabel,
+    IconWidget,
+    action,
+    button,
+    on_context_menu,
+    tool,
+    tooltip,
+)
+from hookscope.gui.widgets.layout import column, panel, row, rule
+from hookscope.gui.window import MainWindow
+from hookscope.i18n import _
+from hookscope.model.progress import Progress
+from hookscope.model.traffic import Period
+from hookscope.usecases.traffic.chart import Chart, outcome_spans, traffic_chart
+from hookscope.usecases.traffic.incidents import Incident, find_incidents
+from hookscope.usecases.traffic.period import has_period, period_text, with_period
+
+_FEWEST_DELIVERIES = 20
+"""A shorter log is taken in at a glance, and needs no chart."""
+_LISTS = (0, 1)  # The panes of deliveries and of documents.
+
+
+class TrafficStrip(QWidget):
+    """It moves to whichever list is shown. `name_run` is called when the user asks to name the period."""
+
+    def __init__(self, window: MainWindow, name_run: Callable[[], object]) -> None:
+        super().__init__(window)
+        self._window, self._session = window, window.session
+        self.bars, self.caption = ChartBars(), ChartCaption()
+        self.incidents: list[Incident] = []
+        self.wanted = action(window, _("Traffic over time"), self._on_toggle)
+        self.wanted.setCheckable(True)
+        self.wanted.setChecked(self._session.layout.value("traffic") != "false")
+        self.list_incidents = action(window, _("Incidents…"), self._list_incidents, icon="warning")
+        self._name = action(self, _("Name as a run…"), name_run, icon="play")
+        self._all_time = action(self, _("Show all time"), partial(self._choose, None), icon="close")
+        self._tools = panel(row(tool(self._name), tool(self._all_time, with_text=False), spacing=0))
+        self._mark, self._sentence = IconWidget("warning"), ElidedLabel()
+        self._more = button(_("All incidents"), self._list_incidents, "link")
+        show = button(_("Show its deliveries"), lambda: window.show_only(self.incidents[0].filter), "link")
+        self._incident = panel(row(self._mark, (self._sentence, 1), show, self._more))
+        chart = row((self.bars, 1), self.caption, self._tools, spacing=12)
+        self.setLayout(column(column(chart, self._incident, margins=(10, 3), spacing=1), rule(), spacing=0))
+        self.hide()
+
+        # The list below says what is wrong with a filter or the log.
+        self._feed = Feed(self, self._session, self._plan, self._show, lambda _error: self.hide(), rest=20)
+        self.bars.chosen.connect(self._choose)
+        self.bars.pointed.connect(self._caption)
+        on_context_menu(self, self._fill_menu)
+        window.filtered.connect(self._feed.restart)
+        window.panes.currentChanged.connect(self._place)
+        self._place()
+
+    @property
+    def _filter(self) -> str:
+        return self._window.deliveries.model.query.text
+
+    def _place(self) -> None:
+        panes = self._window.panes
+        self._feed.paused = panes.currentIndex() not in _LISTS or not self.wanted.isChecked()
+        layout, shown = panes.currentWidget().layout(), not self.isHidden()
+        if not self._feed.paused and isinstance(layout, QBoxLayout):
+            layout.setSpacing(0)
+            layout.insertWidget(0, self)
+        self.setVisible(shown and self.wanted.isChecked())
+        self._feed.restart()
+
+    def _on_toggle(self) -> None:
+        self._session.layout.setValue("traffic", "true" if self.wanted.isChecked() else "false")
+        self._place()
+
+    def _plan(self) -> Callable[[Progress], tuple[Chart, list[Incident]]]:
+        workspace, text = self._session.workspace, self._filter
+        return lambda progress: (
+            traffic_chart(workspace, text, progress),
+            find_incidents(workspace, text, progress, limit=2),
+        )
+
+    def _show(self, found: tuple[Chart, list[Incident]]) -> None:
+        chart, self.incidents = found
+        narrowed = has_period(self._window.filter_box.text())
+        self.bars.show_chart(chart)
+        self._tools.setVisible(narrowed)
+        self._incident.setVisible(bool(self.incidents))
+        if self.incidents:
+            latest = self.incidents[0]
+            span = latest.span()
+            self._mark.set_icon(span.icon or "warning", Tone(span.tone))
+            self._sentence.setText(f"{span.text} {latest.detail}")
+            self._sentence.setToolTip(tooltip(self._sentence.text()))
+            self._more.setVisible(len(self.incidents) > 1)
+        applies = narrowed or self.incidents or self._session.overview.count() >= _FEWEST_DELIVERIES
+        self.setVisible(bool((applies and chart.bars) or narrowed))
+
+    def _caption(self) -> None:
+        chart, marked = self.bars.chart, self.bars.marked
+        if marked:
+            counts = Chart(chart.buckets, chart.bars[marked[0] : marked[1] + 1]).totals
+            self.caption.say(
+                period_text(chart.buckets.period(*marked)), outcome_spans(counts), may_widen=False
+            )
+        else:
+            self.caption.say(period_text(chart.period) if chart.bars else "", outcome_spans(chart.totals))
+
+    def _choose(self, period: Period | None) -> None:
+        box = self._window.filter_box
+        box.setText(with_period(box.text(), period))
+        box.settled.emit()
+
+    def _list_incidents(self) -> None:
+        IncidentsDialog(self._window, self._filter).open()
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        menu.addActions([self._name, *[self._all_time] * self._tools.isVisible(), self.list_incidents])
+        menu.addSeparator()
+        menu.addAction(self.wanted)

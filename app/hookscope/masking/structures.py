@@ -1,0 +1,22 @@
+"""Masking every text in a structure, so that a field added later cannot be forgotten."""
+
+from collections.abc import Callable
+from enum import Enum
+from typing import Any, TypeVar, cast
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+T = TypeVar("T")
+
+
+def with_each_text(value: T, mask: Callable[[bytes], bytes], spared: type) -> T:
+    """Returns a copy with `mask` applied to each text in its lists, tuples and structs, outside `spared`."""
+    masked: Any = value
+    if isinstance(value, str) and not isinstance(value, Enum):
+        masked = mask(value.encode("utf-8", "surrogateescape")).decode("utf-8", "surrogateescape")
+    elif type(value) in (list, tuple):
+        masked = type(masked)(with_each_text(each, mask, spared) for each in masked)
+    elif isinstance(value, Struct) and not isinstance(value, spared):
+        masked = type(value)(*(with_each_text(each, mask, spared) for each in astuple(value)))
+    return cast(T, masked)
