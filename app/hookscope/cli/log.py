@@ -66,7 +66,7 @@ def _row(row: ListRow) -> list[object]:
     delivery = row.delivery
     return [
         delivery.id,
-        local_time(delivery.received_at),
+        local_time(delivery.received_at) if delivery.timed else None,
         delivery.source,
         shortened(delivery.title, 40),
         shortened(delivery.document_id or "", 40),

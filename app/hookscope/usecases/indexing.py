@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from hookscope.model.progress import Progress, fixed_progress, no_progress
-from hookscope.store import search, search_index
+from hookscope.store import search, search_index, traffic_index
 from hookscope.store.derived import stop_waiting_for_disk
 from hookscope.store.errors import LogError
 from hookscope.usecases.timeline.index import advance_documents
@@ -22,6 +22,7 @@ cheap, and take no lock. Two processes may take a step at once.
 
 DERIVED_TABLES: tuple[DerivedTable, ...] = (
     lambda workspace: search_index.advance(workspace.log),
+    lambda workspace: traffic_index.advance(workspace.log),
     advance_documents,
 )
 """Each waits for those before it. Search comes first, since its readers never bring it up to date."""

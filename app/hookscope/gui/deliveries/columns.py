@@ -38,7 +38,7 @@ _MAX = 200
 def built_in_columns() -> dict[str, Column[ListRow]]:
     return {
         "id": Column("#", 6, lambda row: [TextRun(str(row.delivery.id), Tone.MUTED, mono=True)]),
-        "time": Column(_("Time"), 13, lambda row: [time_run(row.delivery.received_at)]),
+        "time": Column(_("Time"), 13, _time),
         "source": Column(_("Source"), 13, lambda row: [source_run(row.delivery.source)]),
         "event": Column(_("Event"), 21, _event),
         "document": Column(_("Document"), 11, lambda row: [document_run(row.delivery.document_id)]),
@@ -54,6 +54,11 @@ def field_heading(field: str, fields: Sequence[str]) -> str:
     last, *others = (steps_of(each)[-1:] for each in (field, *fields))
     telling = last and others.count(last) == 1 and not last[0].isdecimal() and last[0] != ANY_STEP
     return visible(shortened(last[0] if telling else field.removeprefix(BODY), 40))
+
+
+def _time(row: ListRow) -> list[TextRun]:
+    timed = row.delivery.timed
+    return [time_run(row.delivery.received_at) if timed else TextRun(_("not known"), Tone.MUTED)]
 
 
 def time_run(epoch_ms: int) -> TextRun:

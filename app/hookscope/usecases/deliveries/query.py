@@ -12,6 +12,7 @@ from hookscope.model.progress import Progress, no_progress
 from hookscope.model.send_attempt import SendStatus
 from hookscope.store import deliveries, filters, search, send_attempts
 from hookscope.store.filter_registry import FIELDS, OFFERED_STATES
+from hookscope.store.runs import expand_runs
 from hookscope.usecases.timeline.index import update_for_filter
 from hookscope.usecases.workspace import Workspace
 
@@ -69,7 +70,7 @@ def find_deliveries(
 
     `first` or `last` limits the result to that many. `after` and `up_to` bound the ids.
     """
-    wanted = filters.parse(query.text, now_ms())
+    wanted = filters.parse(expand_runs(workspace.log, query.text), now_ms())
     update_for_filter(workspace, query.text, progress)
     if query.folded and not filters.asks_for_repeats(query.text):
         wanted = wanted.without_repeats()
@@ -91,7 +92,7 @@ def find_deliveries(
 def matching_among(workspace: Workspace, text: str, ids: Sequence[int]) -> "array[int]":
     """Returns those of these deliveries that match a filter, oldest first."""
     update_for_filter(workspace, text)
-    return search.among(workspace.log, filters.parse(text, now_ms()), ids)
+    return search.among(workspace.log, filters.parse(expand_runs(workspace.log, text), now_ms()), ids)
 
 
 def newest_id(workspace: Workspace) -> int:
