@@ -36,8 +36,7 @@ from hookscope.store.flags import FlagColumns
 _LARGE_BATCH = 256 << 10
 _MAX_LARGE_BYTES = 4 << 20
 _FLOOD_BATCH = 8
-# Random ids dirty an index page each, and a checkpoint copies a page once however often it has changed.
-_TUNING = "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 16000"
+_TUNING = "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000"
 
 
 class Writer:
