@@ -43,7 +43,7 @@ _PROBLEMS = {
     Problem.UNANSWERED: Span(N_("Without a 2xx"), "bad", "refresh"),
     Problem.STRAY: Span(N_("Partly verified"), "warning", "key"),
     Problem.OUT_OF_ORDER: Span(N_("Out of order"), "warning", "late"),
-    Problem.REPEAT: Span(N_("Repeats"), "repeat", "repeat"),
+    Problem.REPEAT: Span(N_("Repeated"), "repeat", "repeat"),
     Problem.AWAITED: Span(N_("Still to come"), "muted", "clock"),
     Problem.UNORDERED: Span(N_("Order unknown"), "muted", "unknown"),
 }
