@@ -15,7 +15,7 @@ from hookscope.model.request import Arrival, Request
 from hookscope.model.verdict import Verdict
 from hookscope.store.database import Log, execute_with_values, in_chunks, sql_in
 from hookscope.store.flag_history import FACT_COLUMNS, Facts
-from hookscope.store.flags import FlagColumns, flag_again, flag_batch, settle
+from hookscope.store.flags import FlagColumns, flag_again, flag_batch
 from hookscope.text import visible
 
 _VERIFICATION_COLUMNS = (
@@ -148,15 +148,6 @@ def annotate(log: Log, ids: Sequence[int], *, starred: bool | None = None, note:
                 f"WHERE id IN {sql_in(chunk)}",
                 [starred, note],
             )
-
-
-def delete(log: Log, ids: Sequence[int], progress: Progress = no_progress) -> None:
-    try:
-        for chunk in in_chunks(ids, progress):
-            with log.writing() as db:
-                db.execute(f"DELETE FROM deliveries WHERE id IN {sql_in(chunk)}")
-    finally:
-        settle(log)
 
 
 def read(log: Log, ids: Sequence[int]) -> list[Delivery]:

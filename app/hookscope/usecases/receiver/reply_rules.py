@@ -7,7 +7,7 @@ from hookscope.model.reply_rule import ReplyRule
 from hookscope.text import format_duration, local_time
 from hookscope.usecases.deliveries.inspection import Inspection
 from hookscope.vendors.profile import Profile
-from hookscope.vendors.timeline import attempt_number
+from hookscope.vendors.timeline_events import attempt_number
 
 MAX_DELAY = 300
 
