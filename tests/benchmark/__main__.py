@@ -10,7 +10,7 @@ import sqlite3
 import tempfile
 from pathlib import Path
 
-PARTS = ["receiving", "forwarding", "window", "search", "commands", "board", "causes", "transfers"]
+PARTS = ["receiving", "forwarding", "window", "search", "commands", "board", "chart", "causes", "transfers"]
 
 
 def row(figure):

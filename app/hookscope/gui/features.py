@@ -16,6 +16,7 @@ from hookscope.gui.sources.secrets_pane import SecretsPane
 from hookscope.gui.subscriptions import feature as subscriptions
 from hookscope.gui.theme import apply_theme
 from hookscope.gui.timeline import feature as timeline
+from hookscope.gui.traffic import feature as traffic
 from hookscope.gui.vendors import feature as vendors
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
@@ -32,6 +33,7 @@ def build_window(session: Session) -> MainWindow:
     replay.install(window)
     import_export.install(window)
     timeline.install(window)
+    traffic.install(window)
     subscriptions.install(window)
     window.add_pane(_("Secrets"), lambda: SecretsPane(window))
     send.install(window)
