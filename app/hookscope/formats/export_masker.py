@@ -1,22 +1,20 @@
 """Applies the masker to every part of a delivery that is about to be exported."""
 
-from collections.abc import Callable, Collection
-from enum import Enum
-from typing import Any, TypeVar, cast
+from collections.abc import Collection
+from typing import TypeVar
 
-from msgspec import Struct
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from hookscope.formats.export_item import ExportItem
 from hookscope.masking.marker import marked_as_masked
 from hookscope.masking.masker import Masker
 from hookscope.masking.secret_search import SecretSearch
+from hookscope.masking.structures import with_each_text
 from hookscope.model.message import without_headers
 from hookscope.model.request import Request
 from hookscope.model.response import Response
 from hookscope.text import visible
 
-T = TypeVar("T")
 M = TypeVar("M", Request, Response)
 
 
@@ -60,7 +58,7 @@ def _masked_item(item: ExportItem, masker: Masker, signature_headers: Collection
     ]
     delivery = replace(item.delivery, target="", note=masker.text(item.delivery.note))
     item = replace(item, delivery=delivery, arrival=replace(item.arrival, request=request), replies=replies)
-    return _with_each_text(item, masker.known)
+    return with_each_text(item, masker.known, spared=Request)
 
 
 def _masked_message(message: M, masker: Masker, spared: Collection[bytes] = ()) -> M:
@@ -70,16 +68,3 @@ def _masked_message(message: M, masker: Masker, spared: Collection[bytes] = ()) 
     if content is not message.body:
         headers = without_headers(headers, {b"content-encoding"})
     return replace(message, headers=headers, body=masked)
-
-
-def _with_each_text(value: T, mask: Callable[[bytes], bytes]) -> T:
-    """Masks every text in a structure, so that a field added later cannot be forgotten."""
-    masked: Any = value
-    if isinstance(value, str) and not isinstance(value, Enum):
-        masked = mask(value.encode("utf-8", "surrogateescape")).decode("utf-8", "surrogateescape")
-        masked = value if masked == value else masked  # An untouched `Sentence` keeps its template.
-    elif type(value) in (list, tuple):
-        masked = type(masked)(_with_each_text(each, mask) for each in masked)
-    elif isinstance(value, Struct) and not isinstance(value, Request):
-        masked = type(value)(*(_with_each_text(each, mask) for each in astuple(value)))
-    return cast(T, masked)
