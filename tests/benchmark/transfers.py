@@ -1,13 +1,19 @@
 """Importing a large HAR beside a live receiver, and exporting it in each format."""
 
+import json
 import os
+import re
 import threading
 import time
 import tracemalloc
+from functools import partial
 
 from hookscope.formats.names import Format
 from hookscope.formats.registry import WRITERS, format_label
 from hookscope.model.source import Source
+from hookscope.usecases.deliveries.inspection import inspect_each
+from hookscope.usecases.diagnosis.causes import explain
+from hookscope.usecases.diagnosis.verdict_text import remarks
 from hookscope.usecases.import_export.export import Export
 from hookscope.usecases.import_export.import_file import import_requests
 from hookscope.usecases.import_export.import_verify import VerifyWith
@@ -20,6 +26,7 @@ from tests.support.commands import Commands
 from tests.support.files import as_curl, har_entry, har_of, pretty, signed
 from tests.support.traffic import SECRET, notta_body
 
+LOGGED = 5_000
 ENTRIES = 10_000
 _VARIABLE = "HOOKSCOPE_BENCHMARK_SECRET"
 
@@ -44,6 +51,8 @@ def measure(folder):
     typed = median_ms(lambda: import_requests(workspace, read_text(pasted), "one", VerifyWith(secret=SECRET)))
     yield Figure("Import a 10 KB cURL command and find its cause", typed, "ms", at_most=100)
 
+    yield from _pastes(workspace)
+
     for kind in WRITERS:
         yield Figure(
             f"Export 10,000 as {format_label(kind)}",
@@ -53,6 +62,40 @@ def measure(folder):
     few, all_ = (_peak_mib(workspace, ids, folder) for ids in (imported.ids[:1000], imported.ids))
     yield Figure("Memory to export 1,000 as a case file", few, "MiB")
     yield Figure("Memory to export 10,000 as a case file", all_, "MiB", at_most=2 * few)
+
+
+def _pastes(workspace):
+    def import_text(text):
+        imported = import_requests(workspace, read_text(text), "paste", VerifyWith(secret=SECRET))
+        [first] = inspect_each(workspace, imported.ids[:1])
+        return imported.verdicts, remarks(first), explain(workspace, first)
+
+    lines = [{"sku": f"A-{number}", "name": "Caja de té verde", "price": 1190} for number in range(170)]
+    body = notta_body(lines=lines)
+    for outcome, secret in (("verified", SECRET), ("inconclusive", "another secret")):
+        mail = _as_mailed(as_curl(body, signed(body, secret=secret)).decode())
+        assert len(mail) > 10_000 and import_text(mail)[0] == {outcome: 1}
+        took = median_ms(partial(import_text, mail))
+        yield Figure(f"Read, restore and explain a 10 KB mail ({outcome})", took, "ms", at_most=200)
+
+    log = b"".join(map(_log_lines, range(LOGGED)))
+    assert len(log) > 5_000_000 and import_text(log)[0] == {"verified": LOGGED}
+    took = median_ms(partial(import_text, log), 1) / 1000
+    yield Figure(f"Import a 5 MB log of {LOGGED:,} deliveries", took, "s", at_most=5)
+
+
+def _as_mailed(text):
+    """Curls the quotes, wraps the lines and quotes them, as Word and a mail program would."""
+    curled = re.sub(r'"([^"]*)"', r"“\1”", re.sub(r"'([^']*)'", r"‘\1’", text))
+    lines = [line[start : start + 76] for line in curled.splitlines() for start in range(0, len(line), 76)]
+    return "".join(f"> {line}\n" for line in lines).encode()
+
+
+def _log_lines(number):
+    body = notta_body(f"evt_{number}", document=f"doc-{number // 4}", filler="x" * 600)
+    context = {"headers": {name.lower(): [value] for name, value in signed(body)}, "body": body.decode()}
+    start = "[2026-08-25 16:11:35] production"
+    return f"{start}.INFO: Webhook {json.dumps(context)}\n{start}.DEBUG: Queued job {number}\n".encode()
 
 
 def _entry(number):

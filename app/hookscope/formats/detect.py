@@ -13,6 +13,7 @@ from hookscope.formats.registry import TEXT_READERS
 from hookscope.formats.text import reader as general_reader
 from hookscope.formats.text.arrival_time import date_header
 from hookscope.formats.text.flaws import is_flawed
+from hookscope.formats.text.known_headers import likely_vendor, possible_vendors
 from hookscope.i18n import N_, _
 from hookscope.model.progress import Progress, no_progress
 from hookscope.vendors.catalog import VendorCatalog
@@ -55,7 +56,7 @@ def read(data: bytes, progress: Progress = no_progress, vendors: VendorCatalog |
     except BadFile:
         captures = general_reader.read(data, vendors, progress)
         # Where no signature shows that the reading is right, a format's own complaint is the better answer.
-        if not any(vendors.recognise(each.request) for each in captures) and (
+        if not any(possible_vendors(vendors, each.request) for each in captures) and (
             not captures or _has_a_text_format(data)
         ):
             raise
@@ -95,7 +96,7 @@ def _reconsidered(parsed: ParsedFile, data: bytes, vendors: VendorCatalog, progr
     """Asks the general reader too, where a command or raw HTTP lacks a signature or a whole body."""
 
     def signed(captures: list[Capture]) -> int:
-        recognised = ((vendors.recognise(each.request), each.request) for each in captures)
+        recognised = ((likely_vendor(vendors, each.request), each.request) for each in captures)
         return sum(
             bool(profile and parse_signature(profile.signature, request)) for profile, request in recognised
         )

@@ -1,6 +1,7 @@
 """Finds when a request arrived: in its envelope, at the start of its log line, or in its Date header."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple
@@ -23,6 +24,7 @@ _IN_AN_ENVELOPE = re.compile(
     r"(?<![\w-])(?i:(?:request_?)?time(?:_?epoch|stamp|_local|_iso8601)?|ts|(?:received|created)_?at)"
     rf"""["'\]]?\s*+(?:=>|[:=])\s*+["']?(?:{_TIME}|(?P<epoch>[12][0-9]{{9}}(?:[0-9]{{3}})?)\b)"""
 )
+_OF_THE_REQUEST = re.compile(r"(?i)request|time_?epoch").match
 _STARTS_A_LINE = re.compile(rf"""(?m)^[^\n"'{{]{{0,40}}?(?<![:=] )(?:{_TIME})""")
 
 
@@ -33,13 +35,18 @@ class ArrivalTime(NamedTuple):
     has_zone: bool
 
 
-def arrival_time(request: Request, envelope: str, log_lines: str, profile: Profile | None) -> int | None:
+def arrival_time(
+    request: Request, envelope: str, log_lines: str, bodies: Sequence[bytes], profile: Profile | None
+) -> int | None:
     """Returns the time of arrival in Unix milliseconds, or None if the text leaves it open.
 
     `envelope` is the text around the body, and `log_lines` are the lines that lead up to the signature.
     """
     lines = list(_STARTS_A_LINE.finditer(log_lines))[-1:]
-    matches = [*_IN_AN_ENVELOPE.finditer(envelope), *lines]
+    matches = [
+        *(each for each in _IN_AN_ENVELOPE.finditer(envelope) if not _is_the_events(each, bodies)),
+        *lines,
+    ]
     times = [time for time in (*map(_parsed, matches[:5]), date_header(request)) if time]
     if not times:
         return None
@@ -49,6 +56,12 @@ def arrival_time(request: Request, envelope: str, log_lines: str, profile: Profi
 
 def date_header(request: Request) -> ArrivalTime | None:
     return _from_mail_format((request.header(b"date") or b"").decode("latin-1"))
+
+
+def _is_the_events(found: re.Match[str], bodies: Sequence[bytes]) -> bool:
+    """Returns whether a time also stands in a possible body, where it says when the event happened."""
+    written = (found["clock"] or found["rest"] or found["epoch"]).encode()
+    return not _OF_THE_REQUEST(found[0]) and any(written in body for body in bodies)
 
 
 def _depends_on_the_zone(time: ArrivalTime, request: Request, profile: Profile | None) -> bool:

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from hookscope.content.json_tokens import is_json
 from hookscope.formats.text import php_dump
+from hookscope.formats.text.flaws import is_valid_json
 from hookscope.formats.text.literals import STRING, unescaped
 from hookscope.model.restoration import Reading, Restoration
 
 _MAX_UNCLOSED = 20
 _BEFORE_LABEL = 60
 _START = re.compile(
-    r"""(?P<bytes><Buffer(?: [0-9a-f]{2})++|\[\s*+(?:123|60)(?:[,\s]++-?[0-9]{1,3}){8,}+\s*+\])
+    r"""(?P<bytes><Buffer(?:[ ][0-9a-f]{2})++|\[\s*+(?:123|60)(?:[,\s]++-?[0-9]{1,3}){8,}+\s*+\])
     | (?P<brackets>\{(?=\s*+[\\`^"'\w$:])(?!"type":\s?"Buffer")|\[(?=\s*+\{))
     | (?P<xml><\?xml\s|<(?P<tag>[A-Za-z][\w:.-]{0,80}+)(?=[\s>]))
     | (?<![\w+/%.?&-])(?:
@@ -26,9 +26,7 @@ _START = re.compile(
     )""".replace("PHP_DUMP", php_dump.START.replace(" ", r"\ ").replace("#", r"\#")),
     re.VERBOSE,
 )
-_LABEL = (
-    r"(?:body|payload|content|data(?:-raw|-binary)?|raw|json|cuerpo|contenido|(?<!\w)-d|stringify|string)"
-)
+_LABEL = r"(?:body|payload|content|data(?:-raw|-binary)?|raw|(?<!/)json|cuerpo|contenido|(?<!\w)-d|stringify|string)"
 _LABELLED = re.compile(rf"""(?i){_LABEL}(?: ?\w++)?(?:[^\w{{}},]|\bb(?=["'])){{0,40}}+\Z""").search
 _LABELLED_LINE = re.compile(
     r"(?im)^[ \t]*+(?:raw |request )?(?:body|payload|cuerpo)[ \t]*+[:=]\s*+(\S[^\n]*+)"
@@ -104,7 +102,7 @@ class BodyFinder:
         if not (start and (string := _STRING.match(self._straight, start - 1))):
             return None
         readings = list(self._as_string(self._text[start : string.end() - 1]))
-        sound = [each for each in readings if is_json(each.body) or each.body.rstrip().endswith(b">")]
+        sound = [each for each in readings if is_valid_json(each.body) or each.body.rstrip().endswith(b">")]
         return self._found(start, string.end() - 1, sound) if sound else None
 
     def _in_brackets(self, opening: re.Match[str]) -> FoundBody:

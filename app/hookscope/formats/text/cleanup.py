@@ -97,7 +97,8 @@ def _unnested(text: str, found: list[Mention]) -> str:
             if string.start() < mention.start < string.end():
                 (start, end), inside = string.span(), string[0][1:-1]
                 break
-        pieces += [text[done:start], inside.replace('""', '"') if doubled else unescaped(inside)]
+        plain = inside.replace('""', '"') if doubled else unescaped(inside)
+        pieces += [text[done:start], f"\n{plain}\n" if "\n" in plain else plain]
         done = end
     return "".join([*pieces, text[done:]]).replace("\r\n", "\n") if pieces else text
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from hookscope.content.json_tokens import is_json
 from hookscope.formats.capture import wire_text
 
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"')
 _ELLIPSIS = re.compile(r"(?i)(?:\.\.\.|…|truncated\W{0,3}|more (?:bytes|characters)\W?)\W{0,6}\Z").search
 _HIDDEN = re.compile(
     r'(?i)\*{3}|x{5}|redacted|\[filtered\]|<hidden>|\.\.\."|…"|\[(?:Object|Array)\]'.encode()
@@ -21,9 +22,14 @@ class JsonBreak(NamedTuple):
     cut_short: bool
 
 
+def is_valid_json(body: bytes) -> bool:
+    """Returns whether the body is JSON, with no line break inside a string as wrapping leaves one."""
+    return is_json(body) and (b"\n" not in body or not any(b"\n" in each for each in _STRING.findall(body)))
+
+
 def json_break(body: bytes) -> JsonBreak | None:
     """Returns where the JSON breaks, or None if the body is JSON, JSON Lines, or not meant as either."""
-    if not body.lstrip().startswith((b"{", b"[")) or is_json(body):
+    if not body.lstrip().startswith((b"{", b"[")) or is_valid_json(body):
         return None
     if all(map(is_json, filter(bytes.strip, body.splitlines()))):
         return None

@@ -16,12 +16,12 @@ _MAX_LEAD = 120
 _NAME = r"[A-Za-z][\w-]{0,80}+"
 # What languages and tools print between a name and its value: punctuation, and words for types and sizes.
 _SEPARATOR = re.compile(
-    r"""(?:\s++|->|["'`:=\[\](){},|│*>→▶▼]|</?\w++>|[bu](?=["'])"""
+    r"""(?:\s++|->|-(?=[ \t])|["'`:=\[\](){},|│*>→▶▼]|</?\w++>|[bu](?=["'])"""
     r"""|(?<=[(:])[0-9]{1,4}(?=\)| \[)|0(?=\]|\s*=>|:)"""
     r"|(?i:(?:string)?values?|array|string|list)(?![\w+/-])){1,40}+"
 )
 _LABELS = re.compile(
-    r"(?i:(?:request|raw|query)?_?(?:headers?|body|payload|content|data|ur[il]|method|path)|msg|message|level"
+    r"(?i:(?:request|raw|query)?_?(?:headers?|body|payload|content|data|ur[il]|method|path)|msg|message|level|time|ts"
     r"|(?:webhook|signing|endpoint)?[_-]?secreto?(?:[_-]?key)?)"
 ).fullmatch
 _CGI_PREFIX = re.compile(r"(?i:(?:.*__)?http_|headers?_++)")
@@ -93,7 +93,11 @@ def headers_around(
                 break
             run.append(other)
     trimmed = [each._replace(value=_trimmed(each.value, syntax)) for each in run]
-    return [each for each in trimmed if not (_LABELS(each.name) or each.value.startswith(("{", "[", "//")))]
+    return [
+        each
+        for each in trimmed
+        if each.value and not (_LABELS(each.name) or each.value.startswith(("{", "[", "//")))
+    ]
 
 
 def plain_names(headers: list[FoundHeader]) -> list[FoundHeader]:
@@ -122,7 +126,7 @@ def _syntax(text: str, mention: Mention, separator: str) -> HeaderSyntax:
     shares_its_line = "|" not in mark and mark and ("{" in before or mark in before or f" {mark}" in after)
     if shares_its_line or (mark and re.search(rf"\s[A-Za-z][\w-]{{2,80}}+{re.escape(mark)}", after)):
         return HeaderSyntax(separator, "", None)
-    return HeaderSyntax(separator, "", re.sub("[0-9]++", "0", before.strip()))
+    return HeaderSyntax(separator, "", re.sub("[0-9]++", "0", before.rstrip() if before.strip() else before))
 
 
 def _trimmed(value: str, syntax: HeaderSyntax) -> str:
@@ -144,7 +148,7 @@ def _adjoin(gap: str, syntax: HeaderSyntax) -> bool:
 def _separator_pattern(syntax: HeaderSyntax) -> str:
     """Returns a pattern for the separator with any padding and sizes. A name need not be in quotes."""
     if not syntax.separator.strip(" \t"):
-        return r"[ \t]++"
+        return r" *+\t[ \t]*+" if "\t" in syntax.separator else r"[ \t]++"
     separator = syntax.separator
     pieces = [f"[{_QUOTES}]?"]
     for piece in re.findall(r"\s++|[0-9]++|.", separator[1:] if separator[0] in _QUOTES else separator):
@@ -173,6 +177,8 @@ def _header_pattern(syntax: HeaderSyntax) -> re.Pattern[str]:
     header = rf"(?P<name>{_NAME}){_separator_pattern(syntax)}{_value_pattern(syntax).pattern}"
     if syntax.lead is not None:
         lead = re.escape(syntax.lead).replace("0", "[0-9]++")
-        return re.compile(rf"^(?=[ \t]*+(?:{lead})?[ \t]*+{header})", re.MULTILINE)
+        # Where only a margin leads, a line with another margin belongs to something else.
+        start = rf"(?:{lead})?[ \t]*+" if syntax.lead.strip() else lead
+        return re.compile(rf"^(?={start}{header})", re.MULTILINE)
     in_one_string = syntax.closer in tuple(_QUOTES) and not syntax.separator.endswith(syntax.closer)
     return re.compile(rf"(?<={syntax.closer})(?={header})" if in_one_string else rf"(?<![\w/.-])(?={header})")

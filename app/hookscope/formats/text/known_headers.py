@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from hookscope.model.request import Request
+from hookscope.vendors.catalog import VendorCatalog
 from hookscope.vendors.profile import Profile
+from hookscope.vendors.signing.parse_header import parse_signature
 
 _BEFORE_A_NAME = re.compile(r"(?:(?<![\w-])|(?<=\\[nt])|(?<=http_)|(?<=__)|(?<=header_)|(?<=headers_))", re.I)
 _AFTER_A_NAME = re.compile(r"(?![\w-])")
@@ -61,3 +64,25 @@ class KnownHeaders:
             if not found or each.start >= found[-1].end:
                 found.append(each)
         return found
+
+
+def possible_vendors(vendors: VendorCatalog, request: Request) -> list[Profile]:
+    """Returns the vendors whose signature header a request has, likeliest first.
+
+    A copy often leaves out the header that tells apart vendors who sign in the same one.
+    """
+    recognised, present = vendors.recognise(request), {name.lower() for name, _value in request.headers}
+    fitting = [
+        each for each in vendors.profiles.values() if not present.isdisjoint(each.signature.header_keys)
+    ]
+    return sorted(fitting, key=lambda each: each is not recognised)
+
+
+def likely_vendor(vendors: VendorCatalog, request: Request) -> Profile | None:
+    """Returns the vendor that a copied request is recognised as, or else the only one that it can be from."""
+    if recognised := vendors.recognise(request):
+        return recognised
+    fitting = [
+        each for each in possible_vendors(vendors, request) if parse_signature(each.signature, request)
+    ]
+    return fitting[0] if len(fitting) == 1 else None

@@ -8,14 +8,14 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from hookscope.content.json_tokens import is_json
 from hookscope.formats.capture import BadFile, Capture, captured, declared_length, wire_bytes, wire_text
 from hookscope.formats.text import headers
 from hookscope.formats.text.arrival_time import arrival_time
 from hookscope.formats.text.bodies import BodyFinder, FoundBody
 from hookscope.formats.text.cleanup import CleanedText, cleaned_versions
+from hookscope.formats.text.flaws import is_valid_json
 from hookscope.formats.text.headers import DIGEST, FoundHeader, HeaderSyntax
-from hookscope.formats.text.known_headers import KnownHeaders, Mention, mentions, search_form
+from hookscope.formats.text.known_headers import KnownHeaders, Mention, likely_vendor, mentions, search_form
 from hookscope.formats.text.request_line import method_and_url
 from hookscope.formats.text.restore import likeliest
 from hookscope.formats.text.tables import as_records
@@ -70,10 +70,10 @@ def _soundness(captures: list[Capture], vendors: VendorCatalog) -> tuple[int, in
     """Counts the signatures that are well formed, the digests' characters, and the bodies that are JSON."""
     formed = size = 0
     for each in captures:
-        profile = vendors.recognise(each.request)
+        profile = likely_vendor(vendors, each.request)
         if profile and (signature := parse_signature(profile.signature, each.request)):
             formed, size = formed + 1, size + len(signature.digests[0])
-    return formed, size, sum(is_json(each.request.body) for each in captures)
+    return formed, size, sum(is_valid_json(each.request.body) for each in captures)
 
 
 class _TextReader:
@@ -133,6 +133,8 @@ class _TextReader:
         end = 0
         for mention in named:
             if mention.start >= end and (found := headers.header_at(self._straight, mention)):
+                if mention.name.lower() in found[0].value.lower():
+                    continue  # The name is the key of a record that holds the header.
                 yield _Signature(*found)
                 end = found[0].end if DIGEST.search(found[0].value) else end
 
@@ -226,7 +228,13 @@ class _TextReader:
         lead, lines = self._as_pasted(
             header, text.count("\n", first, header.start), text.count("\n", header.end, last)
         )
-        time = arrival_time(capture.request, envelope, lead, self._vendors.recognise(capture.request))
+        time = arrival_time(
+            capture.request,
+            envelope,
+            lead,
+            [each.body for each in readings],
+            likely_vendor(self._vendors, capture.request),
+        )
         paste = Paste(wire_bytes(lines), tuple(readings))
         return replace(capture, received_at=time, restored=shown.restored, paste=paste, copied=True)
 
@@ -277,7 +285,7 @@ def _on_one_line(header: FoundHeader) -> str:
 
 def _with_compact_form(reading: Reading, length: int | None) -> Iterator[Reading]:
     """Yields JSON without its layout first, if Content-Length shows that it arrived without."""
-    if length is not None and length < len(reading.body) and is_json(reading.body):
+    if length is not None and length < len(reading.body) and is_valid_json(reading.body):
         with suppress(ValueError):
             if len(compact := msgspec.json.format(reading.body, indent=-1)) == length:
                 yield reading.after(Restoration.REFORMATTED, compact)

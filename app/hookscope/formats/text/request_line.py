@@ -5,7 +5,7 @@ import re
 _METHODS = "POST|PUT|PATCH|DELETE|GET"
 _ADDRESS = r"""(?:https?:\\?/\\?/|\\?/(?!/))[^\s"'`<>^]*+"""
 _WHOLE_URL = r"""https?://[^\s"'`<>^]++"""
-_BETWEEN = r"""[\s"'`:=>\[\](]{1,12}+"""
+_BETWEEN = r"""[\s"'`:=>\[\](,]{1,12}+"""
 _URL_PATTERNS = tuple(
     re.compile(pattern)
     for pattern in (

@@ -8,9 +8,9 @@ from itertools import islice, product
 
 import msgspec
 
-from hookscope.content.json_tokens import is_json
 from hookscope.formats.capture import wire_text
 from hookscope.formats.text import typography
+from hookscope.formats.text.flaws import is_valid_json
 from hookscope.formats.text.literals import object_as_json, string_values
 from hookscope.formats.text.typography import DOUBLE_QUOTES, SINGLE_QUOTES, replaced
 from hookscope.model.restoration import Reading, Restoration
@@ -44,10 +44,10 @@ def restorations(readings: Sequence[Reading]) -> Iterator[Reading]:
 
 def likeliest(reading: Reading) -> Reading:
     """Returns the reading with the fewest repairs that make it JSON, or as it is if it needs or has none."""
-    if not reading.body.lstrip().startswith((b"{", b"[")) or is_json(reading.body):
+    if not reading.body.lstrip().startswith((b"{", b"[")) or is_valid_json(reading.body):
         return reading
     guesses = islice(restorations([reading]), _MAX_GUESSES_WITHOUT_SECRET)
-    return next((each for each in guesses if is_json(each.body)), reading)
+    return next((each for each in guesses if is_valid_json(each.body)), reading)
 
 
 def _guesses(readings: Sequence[Reading]) -> Iterator[Reading]:
@@ -60,7 +60,7 @@ def _guesses(readings: Sequence[Reading]) -> Iterator[Reading]:
                 for guess in _undone(each, restoration, undo):
                     pool.append(guess)
                     yield guess
-                    if guess.parsed and is_json(guess.body):
+                    if guess.parsed and is_valid_json(guess.body):
                         yield from islice(_respellings(guess), 1)
         yield from islice(_respellings(reading), 1)
     for pool in pools:
@@ -88,7 +88,7 @@ def _surrounding_text(text: str, _reading: Reading) -> Iterator[str]:
         yield text.strip().replace("\n" + " " * (len(last) - len(last.lstrip())), "\n") if last else text
     for bracket in islice(_LAST_BRACKET.finditer(text), 200):
         start, rest = text[: bracket.end()].lstrip(), text[bracket.end() :].lstrip()
-        if rest and rest[0] not in "{[" and is_json(start.encode("utf-8", "replace")):
+        if rest and rest[0] not in "{[" and is_valid_json(start.encode("utf-8", "replace")):
             yield start
             return
 
@@ -119,14 +119,14 @@ def _curly_quotes(text: str, _reading: Reading) -> Iterator[str]:
         yield replaced(each, SINGLE_QUOTES, "'")
 
 
-def _escapes(text: str, _reading: Reading) -> Iterator[str]:
-    if not is_json(text.encode("utf-8", "replace")):
+def _escapes(text: str, reading: Reading) -> Iterator[str]:
+    if reading.loose or not is_valid_json(text.encode("utf-8", "replace")):
         yield from string_values(text)
 
 
 def _wrapping(text: str, _reading: Reading) -> Iterator[str]:
     """Yields the text with its lines joined. A break inside a string may have taken the place of a space."""
-    if "\n" not in text.strip() or is_json(text.encode("utf-8", "replace")) or _is_laid_out(text):
+    if "\n" not in text.strip() or is_valid_json(text.encode("utf-8", "replace")) or _is_laid_out(text):
         return
     pieces = _BREAK.split(text.strip())
     lines, spaces = pieces[::2], pieces[1::2]
@@ -156,12 +156,16 @@ def _dashes(text: str, _reading: Reading) -> Iterator[str]:
 
 
 def _printed_object(text: str, reading: Reading) -> Iterator[str]:
-    if reading.parsed and not is_json(text.encode("utf-8", "replace")) and (found := object_as_json(text)):
+    if (
+        reading.parsed
+        and not is_valid_json(text.encode("utf-8", "replace"))
+        and (found := object_as_json(text))
+    ):
         yield found
 
 
 def _respellings(reading: Reading) -> Iterator[Reading]:
-    if reading.parsed and is_json(reading.body):
+    if reading.parsed and is_valid_json(reading.body):
         with suppress(ValueError):
             yield reading.after(Restoration.REFORMATTED, msgspec.json.format(reading.body, indent=-1))
         for body, _phrases in json_variants(wire_text(reading.body), False):

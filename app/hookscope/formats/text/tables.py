@@ -9,7 +9,7 @@ from contextlib import suppress
 _CSV_HEADING = re.compile(
     r'(?i)(?=[^\n]*\bheaders\b)(?=[^\n]*\b(?:content|body)\b)"?\w++"?([,;\t])[\w",;\t ]++\r?\n'
 )
-_ADDED_MEMBER = re.compile(r"__\w++__").fullmatch
+_ADDED_MEMBER = re.compile(r"__\w+__").fullmatch
 _MAX_BUNDLES = 1 << 20
 
 

@@ -13,6 +13,7 @@ from hookscope.formats.capture import Capture, ParsedFile
 from hookscope.formats.names import Format
 from hookscope.formats.registry import format_label
 from hookscope.formats.text.restore import likeliest
+from hookscope.formats.text.known_headers import likely_vendor
 from hookscope.i18n import _, ngettext
 from hookscope.model.request import Arrival, Request
 from hookscope.model.source import Source
@@ -109,7 +110,7 @@ def _name_by_event(capture: Capture, profile: Profile | None, alone: bool) -> st
 
 
 def _commonest_vendor(workspace: Workspace, requests: Sequence[Request]) -> str | None:
-    counts = Counter(profile.name for each in requests if (profile := workspace.vendors.recognise(each)))
+    counts = Counter(profile.name for each in requests if (profile := likely_vendor(workspace.vendors, each)))
     return max(counts, key=counts.__getitem__, default=None)
 
 

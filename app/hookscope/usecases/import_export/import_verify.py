@@ -1,10 +1,12 @@
 """What an import is verified with: a source's secrets, one that is typed for this once, or none."""
 
+from functools import partial
 from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hookscope.formats.text.known_headers import likely_vendor, possible_vendors
 from hookscope.formats.text.restore import likeliest
 from hookscope.masking.request_search import RequestSearch
 from hookscope.model.cause import CauseCode, Explanation
@@ -94,12 +96,11 @@ class ImportVerifier:
         self, imported: ImportedRequest, text: bytes, origin: str | None, progress: Progress
     ) -> CheckedImport:
         """Finds the signed reading of a request, or else the causes of its failure. `text` is as pasted."""
-        profile = self.profile_for(imported.arrival.request)
-        chosen, verification = signed_reading(
-            imported, profile, lambda each: self._verify(each, profile, imported.copied)
-        )
+        profile, chosen, verification = self._signed_reading(imported)
+        self._vendors.add(verification.vendor)
         explanation = Explanation()
-        if profile and verification.verdict in EXPLAINABLE - {Verdict.STALE}:
+        unsigned = verification.verdict is Verdict.MALFORMED and not self._has_a_signature(chosen)
+        if profile and verification.verdict in EXPLAINABLE - {Verdict.STALE} and not unsigned:
             chosen, explanation = self._explained(chosen, profile, progress)
         by_either = chosen.copied and _changed_by_either(imported, chosen, explanation)
         source = None if self._source is _NO_SOURCE else self._source
@@ -124,9 +125,29 @@ class ImportVerifier:
             for vendor in self._vendors:
                 hold_typed_secret(self._workspace, group, vendor, self._typed)
 
+    def _signed_reading(
+        self, imported: ImportedRequest
+    ) -> tuple[Profile | None, ImportedRequest, Verification]:
+        """Verifies with the likeliest vendor, and a copy also with the others that use its header."""
+        vendors, request = self._workspace.vendors, imported.arrival.request
+
+        def attempt(profile: Profile | None) -> tuple[Profile | None, ImportedRequest, Verification]:
+            check = partial(self._verify, profile=profile, copied=imported.copied)
+            return profile, *signed_reading(imported, profile, check)
+
+        if self._profile or not imported.copied:
+            return attempt(self.profile_for(request))
+        first = attempt(likely_vendor(vendors, request))
+        if first[2].verdict in DIGEST_MATCHED or not self.has_secret:
+            return first
+        others = (attempt(each) for each in possible_vendors(vendors, request) if each is not first[0])
+        return next((each for each in others if each[2].verdict in DIGEST_MATCHED), first)
+
+    def _has_a_signature(self, imported: ImportedRequest) -> bool:
+        return bool(possible_vendors(self._workspace.vendors, imported.arrival.request))
+
     def _verify(self, arrival: Arrival, profile: Profile | None, copied: bool) -> Verification:
         verification = verify(arrival, self._source, profile, self._keys)
-        self._vendors.add(verification.vendor)
         if profile and (verdict := _import_verdict(arrival, profile, verification.verdict, copied)):
             verification = with_known_verdict(
                 arrival, self._source, profile, verdict, STATUS[verdict], verification.secret_id
@@ -139,7 +160,7 @@ class ImportVerifier:
         """Searches for causes now, since a typed secret may be gone later and a copy may share the blame."""
         vendors, request = self._workspace.vendors, imported.arrival.request
         needed = self.basis is VerdictBasis.TYPED or (imported.copied and self.has_secret)
-        if not needed or not vendors.recognise(request):
+        if not needed:
             return imported, Explanation()
         versions = [imported]
         if imported.copied and not has_declared_length(request):
