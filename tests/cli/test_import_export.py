@@ -1,8 +1,12 @@
 import json
+import os
+import signal
 
 import pytest
 
-from tests.support.files import as_curl, as_har, pretty, signed
+from hookscope.store import imports
+from tests.support.files import PASTE_OUTCOMES, PASTES, as_curl, as_har, har_entry, har_of, has_outcome, pretty, signed
+from tests.support import shapes
 from tests.support.logs import logged, verdicts
 from tests.support.traffic import SECRET, notta_body
 
@@ -63,3 +67,32 @@ def test_a_filter_is_exported_to_a_file_or_a_pipe(cli, tmp_path):
     assert piped.stderr == "1 credential is masked.\n"
     cli("export", "--format", "har", "--no-mask", "-o", tmp_path / "all.har")
     assert (tmp_path / "all.har").read_text().count("Bearer private") == 2
+
+
+def test_every_paste_gives_its_outcome(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("THEIRS", shapes.SECRET)
+    outcomes = {PASTES / name: outcome for name, outcome in PASTE_OUTCOMES.items()}
+    for shape, text in shapes.SHAPES.items():
+        (tmp_path / shape).write_bytes(text.encode())
+        outcomes[tmp_path / shape] = "verified"
+    for path, outcome in outcomes.items():
+        record = json.loads(cli("import", path, "--secret-env", "THEIRS", "--json").stdout)
+        shown = json.loads(cli("show", record["id"], "--json").stdout)
+        assert has_outcome(outcome, shown["verdict"], shown["causes"], shown["remarks"][0]), path
+        assert shown["restored"] == record["restored"]
+        if "curly-quotes" in path.name:
+            assert [each["code"] for each in shown["restored"]] == ["curly_quotes"]
+
+
+def test_the_arrival_time_can_be_given(cli, workspace):
+    for time in ("2026-08-25T16:11:35Z", "1787674295", "2026-08-25T16:11:35-04:00"):
+        cli("import", "-", "--at", time, input=as_curl(BODY, signed(BODY)))
+        cli("import", "--again", logged(workspace)[-1].source, "--ask-secret", input=SECRET)
+    assert verdicts(workspace) == ["verified", "verified", "stale"]
+    assert "is not a time" in cli("import", "-", "--at", "noon", input=REWRITTEN, status=1).stderr
+
+
+def test_sigterm_leaves_no_unfinished_import(cli, workspace, monkeypatch):
+    monkeypatch.setattr(imports, "rename", lambda *_arguments: os.kill(os.getpid(), signal.SIGTERM))
+    cli("import", "-", input=har_of(har_entry(BODY, [])), status=128 + signal.SIGTERM)
+    assert logged(workspace) == []

@@ -153,3 +153,7 @@ def test_a_bad_command_is_refused_with_its_place(options, complaint):
 )
 def test_crlf_in_a_body_is_blamed_on_windows_only_where_the_command_has_it_too(command, body):
     assert only(command).request.body == body
+
+
+def test_a_separator_in_quotes_is_a_body_for_cmd():
+    assert only(b'curl ^"https://a.example/^" --data-raw ^"^|^" & echo done').request.body == b"|"

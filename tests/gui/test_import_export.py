@@ -4,7 +4,11 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from tests.support.files import as_curl, as_har, bring_in, pretty, signed
+from tests.support.files import PASTE_OUTCOMES, PASTES, as_curl, as_har, bring_in, has_outcome, pretty, signed
+from tests.support import shapes
+from hookscope.usecases.deliveries.inspection import inspect
+from hookscope.usecases.diagnosis.causes import explain
+from hookscope.usecases.diagnosis.verdict_text import remarks
 from tests.support.logs import logged, request_of
 from tests.support.traffic import SECRET, notta_body
 
@@ -46,6 +50,42 @@ def test_a_pasted_request_is_checked_with_a_typed_secret(ui, keyring):
     ui.sees("Signed with the secret that was typed")
     assert ui.window.sidebar.entry.source == "import/dte.emitted-doc-1"
     assert not keyring.values()
+
+
+def test_every_paste_gives_its_outcome(ui, workspace):
+    pastes = [((PASTES / name).read_bytes(), outcome) for name, outcome in PASTE_OUTCOMES.items()]
+    pastes += [(text.encode(), "verified") for text in shapes.SHAPES.values()]
+    for number, (text, outcome) in enumerate(pastes, 1):
+        paste(ui, text)
+        ui.sees("with 1 request.")
+        ui.control("Secret").setText(shapes.SECRET)
+        ui.press("Import")
+        ui.until(lambda number=number: ui.front() is ui.window and ui.ids() == [number])
+        found = inspect(workspace, number)
+        causes, sentence = explain(workspace, found).causes, remarks(found)[0].text
+        assert has_outcome(outcome, found.delivery.verdict, causes, sentence), text
+
+
+def test_what_was_found_is_shown_and_can_be_corrected(add_source, open_ui, workspace):
+    add_source()
+    ui, text = open_ui(), f"Hi, it fails: {{'Notta-Signature': '{shapes.SIGNATURE}'}}"
+    paste(ui, text.encode())
+    ui.sees("No body was found.")
+    assert ui.control("Check with").currentText() == "A secret that I type now"
+    assert shapes.SIGNATURE in ui.control("Headers found").text
+    ui.type("Body found", shapes.BODY.replace('"', "”"))
+    ui.type("Secret", shapes.SECRET)
+    ui.type("Arrived", "yesterday")
+    ui.press("Import")
+    ui.sees("is not a time")
+    ui.control("Arrived").setText("2027-01-02T12:00:05Z")
+    ui.press("Import")
+    ui.sees("Straight quotes had become curly ones.")
+    [delivery] = logged(workspace)
+    assert (delivery.verdict, delivery.received_at) == ("verified", (shapes.SIGNED_AT + 5) * 1000)
+    ui.press("As pasted…")
+    ui.until(lambda: ui.front() is not ui.window)
+    assert ui.control("Pasted text").text == text
 
 
 def test_bad_text_says_where_it_is_bad_and_can_be_mended_in_place(ui, workspace):

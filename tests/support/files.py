@@ -2,6 +2,7 @@
 
 import base64
 import json
+from pathlib import Path
 
 from hookscope.formats import detect
 from hookscope.usecases.import_export.import_file import import_requests
@@ -10,6 +11,9 @@ from tests.support.traffic import signature_headers, wire
 
 SIGNED_AT = 1_787_674_294
 CAPTURED_AT = "2026-08-25T16:11:35Z"
+PASTES = Path(__file__).parent.parent / "formats" / "pastes"
+"""Model-written imitations of what customers send. expected.json names each one's outcome."""
+PASTE_OUTCOMES = json.loads((PASTES / "expected.json").read_text())
 
 
 def signed(body, vendor="notta", **signing):
@@ -77,3 +81,12 @@ def only(data):
 
 def bring_in(workspace, data, name="ticket", **check):
     return import_requests(workspace, detect.read(data), name, VerifyWith(**check))
+
+
+def has_outcome(outcome, verdict, causes, text):
+    return {
+        "verified": verdict == "verified",
+        "authentic": verdict == "verified" or bool(causes),
+        "inconclusive": verdict == "inconclusive" and "Ask for" in text,
+        "refused": verdict != "verified",
+    }[outcome]

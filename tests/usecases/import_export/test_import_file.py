@@ -28,6 +28,7 @@ from tests.support.traffic import SECRET, cufy_body, notta_body
 
 BODY = notta_body()
 REWRITTEN = as_curl(pretty(BODY), signed(BODY))
+BY_ANOTHER = as_curl(BODY, signed(BODY, secret="another"))
 
 
 def causes(workspace, delivery_id):
@@ -95,8 +96,17 @@ def test_each_import_is_re_signed_with_what_was_typed_for_it(workspace, handler)
 
 def test_the_cause_of_every_failure_is_kept_for_a_later_run(workspace, monkeypatch):
     monkeypatch.setattr(import_verify, "MAX_THOROUGH_FAILURES", 2)
-    bring_in(workspace, as_curl(BODY, signed(BODY, secret="another")) * 3 + REWRITTEN * 60, secret=SECRET)
-    assert causes(Workspace(workspace.folders), 63) == ["reserialized"]
+    bring_in(workspace, REWRITTEN + BY_ANOTHER * 3 + REWRITTEN * 60, secret=SECRET)
+    assert causes(Workspace(workspace.folders), 64) == ["reserialized"]
+
+
+def test_a_secret_that_fits_nothing_ends_the_search_which_can_then_be_aimed(workspace, monkeypatch):
+    monkeypatch.setattr(import_verify, "MAX_THOROUGH_FAILURES", 2)
+    bring_in(workspace, BY_ANOTHER * 2 + REWRITTEN, secret=SECRET)
+    later = Workspace(workspace.folders)
+    assert "Check again" in explain(later, inspect(later, 3)).untried[0]
+    reverify_import(workspace, "ticket", VerifyWith(secret=SECRET), focus=3)
+    assert causes(later, 3) == ["reserialized"]
 
 
 def test_flags_are_worked_out_within_one_import_and_leave_the_source_alone(workspace, add_source, receiver):

@@ -34,7 +34,7 @@ _LABELLED_LINE = re.compile(
 _MEMBER = re.compile(
     r"""(?:["'\]]\s*+(?::|=>)|^\s++\w++:|[{,]\s*+\w++:|stringify\(|json=)\s*+\Z""", re.M
 ).search
-_WRAPS_A_BODY = re.compile(r"""(?i)["'](?:(raw_?body|raw|body)|payload|content|text)["']\s*+:\s*+["']?[{<]""")
+_WRAPS_A_BODY = re.compile(r"""["'](?:(raw_?[bB]ody|raw|[bB]ody)|payload|content|text)["']\s*+:\s*+["']?[{<]""")
 _SAYS_BASE64 = re.compile(r"""(?i)base_?64(?!\w*+\W{1,6}false)|\bb64|["']messageId["']""").search
 _STRING = re.compile(STRING + r"|`[^`]*+`", re.DOTALL)
 _BRACKET_OUTSIDE_STRINGS = re.compile(
@@ -59,10 +59,13 @@ class FoundBody(NamedTuple):
 class BodyFinder:
     """Finds the possible bodies in a stretch of text that holds no signature header."""
 
-    def __init__(self, text: str, straight: str, offset: int, *, from_a_viewer: bool) -> None:
-        """`straight` is the text with plain quotes, and `offset` is where it starts in the whole paste."""
+    def __init__(self, text: str, straight: str, offset: int, *, from_a_viewer: bool, last: bool) -> None:
+        """`straight` is the text with plain quotes, and `offset` is where it starts in the whole paste.
+
+        Unless it is the `last`, a signature header follows it.
+        """
         self._text, self._straight, self._offset, self._from_a_viewer = text, straight, offset, from_a_viewer
-        self._unclosed = 0
+        self._last, self._unclosed = last, 0
 
     def find(self, start: int, until: int) -> list[FoundBody]:
         """Returns the bodies that start between two offsets of the stretch."""
@@ -105,12 +108,16 @@ class BodyFinder:
         sound = [each for each in readings if is_valid_json(each.body) or each.body.rstrip().endswith(b">")]
         return self._found(start, string.end() - 1, sound) if sound else None
 
-    def _in_brackets(self, opening: re.Match[str]) -> FoundBody:
+    def _in_brackets(self, opening: re.Match[str]) -> FoundBody | None:
         start = opening.start()
         before = self._straight[max(0, start - _BEFORE_LABEL) : start]
         quoted = before.endswith(("'", '"', "`"))
-        with suppress(ValueError, RecursionError):
+        try:
             end = _parse_at(self._text, start)[1]
+        except (ValueError, RecursionError) as error:
+            if not self._last and getattr(error, "pos", 0) >= len(self._text) - len('"HTTP_'):
+                return None  # It is sound up to the signature, so it is an envelope around that.
+        else:
             parsed = not quoted and (self._from_a_viewer or bool(_MEMBER(before)))
             return self._found(start, end, [self._reading(self._text[start:end], parsed=parsed)])
         line_end = self._straight.find("\n", start) % (len(self._straight) + 1)

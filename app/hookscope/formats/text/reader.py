@@ -18,6 +18,8 @@ from hookscope.formats.text.headers import DIGEST, FoundHeader, HeaderSyntax
 from hookscope.formats.text.known_headers import KnownHeaders, Mention, likely_vendor, mentions, search_form
 from hookscope.formats.text.request_line import method_and_url
 from hookscope.formats.text.restore import likeliest
+from hookscope.formats.text.pasted_lines import PastedLines
+from hookscope.formats.text.signatures import FoundSignature, SignatureFinder
 from hookscope.formats.text.tables import as_records
 from hookscope.formats.text.typography import straightened
 from hookscope.model.progress import Progress
@@ -29,16 +31,12 @@ MAX_TEXT = 64 << 20
 
 _BODY_REACH = 256 << 10
 _CONTEXT = 3000
+_WALL = 200
 _MAX_BODIES = 8
 _KEPT_WHOLE = 64 << 10
 # These pages and panes lay out the JSON that they show.
 _VIEWER = re.compile(r"(?im)^[ \t#*]*+(?:request (?:url\b|payload)|raw content|format json|payload[ \t*]*+$)")
-_HIDDEN_VALUE = re.compile(r"(?i)[=*.…]|xxx|redacted|filtered").search
 
-
-class _Signature(NamedTuple):
-    header: FoundHeader
-    syntax: HeaderSyntax
 
 
 def read(data: bytes, vendors: VendorCatalog, progress: Progress) -> list[Capture]:
@@ -82,14 +80,13 @@ class _TextReader:
     def __init__(
         self, version: CleanedText, pasted: str, known: KnownHeaders, vendors: VendorCatalog
     ) -> None:
-        self._version, self._pasted, self._known, self._vendors = version, pasted, known, vendors
+        self._version, self._pasted, self._vendors = version, PastedLines(pasted), vendors
         self._straight = straightened(version.text)
-        self._searched = search_form(self._straight)
+        self._finder = SignatureFinder(self._straight, known)
         self._from_a_viewer = bool(_VIEWER.search(self._straight, 0, _KEPT_WHOLE))
-        self._pasted_offset = 0
 
     def captures(self, progress: Progress) -> list[Capture]:
-        signatures, captures = self._signatures(), []
+        signatures, captures = self._finder.signatures(), []
         if not signatures:
             return []
         ends = [0, *(each.header.end for each in signatures)]
@@ -102,7 +99,11 @@ class _TextReader:
             header, nearby, before = signature.header, before + after, after
             if previous and header.start < previous[-1].end:  # One request may carry several signatures.
                 continue
-            found = self._headers(signature, ends[place], self._next_request(signatures, place))
+            # No header lies beyond a labelled body, and skipping those halves the time that a log takes.
+            walls = [each for each in nearby if each.labelled and each.whole and each.end - each.start > _WALL]
+            start = max([ends[place], *(each.end for each in walls if each.end <= header.start)])
+            end = min([self._next_request(signatures, place), *(each.start for each in walls if each.start >= header.end)])
+            found = self._finder.headers_of(signature, (start, end), (ends[place], self._next_request(signatures, place)))
             ahead = self._bodies_past(signatures, place, found[-1].end)
             bodies = self._ranked(nearby + ahead, found, taken)
             repeated = any(each.value == header.value for each in previous)
@@ -113,38 +114,13 @@ class _TextReader:
                 previous, taken = found, bodies[0] if bodies else None
         return captures
 
-    def _signatures(self) -> list[_Signature]:
-        """Returns the signature headers that have a digest, or else those whose value is hidden or cut short.
-
-        For a vendor that sends no such header, Content-Type shows where the headers are.
-        """
-        text = self._straight
-        found = list(self._with_values(self._known.signature_mentions(text, self._searched)))
-        if whole := [each for each in found if DIGEST.search(each.header.value)]:
-            return whole
-        if hidden := [
-            each for each in found if each.syntax.separator != " " and _HIDDEN_VALUE(each.header.value[:-1])
-        ]:
-            return hidden[:1]
-        types = self._with_values(list(mentions(text, self._searched, ["Content-Type"], 0, len(text))))
-        return [each for each in types if re.match(r"application/(?:json|x-www|xml)", each.header.value)]
-
-    def _with_values(self, named: list[Mention]) -> Iterator[_Signature]:
-        end = 0
-        for mention in named:
-            if mention.start >= end and (found := headers.header_at(self._straight, mention)):
-                if mention.name.lower() in found[0].value.lower():
-                    continue  # The name is the key of a record that holds the header.
-                yield _Signature(*found)
-                end = found[0].end if DIGEST.search(found[0].value) else end
-
-    def _next_request(self, signatures: list[_Signature], place: int) -> int:
+    def _next_request(self, signatures: list[FoundSignature], place: int) -> int:
         """Returns where this signature header next occurs, which is beyond its own request's headers."""
         later = (each.header for each in signatures[place + 1 : place + 5])
         name = signatures[place].header.name
         return next((each.start for each in later if each.name == name), len(self._straight))
 
-    def _bodies_past(self, signatures: list[_Signature], place: int, headers_end: int) -> list[FoundBody]:
+    def _bodies_past(self, signatures: list[FoundSignature], place: int, headers_end: int) -> list[FoundBody]:
         """Returns the bodies beyond the request's other signature headers, and beyond repeats of this one."""
         own, last = signatures[place].header, place
         for later in signatures[place + 1 : place + 5]:
@@ -160,24 +136,9 @@ class _TextReader:
         found = []
         for first in {start, max(start, end - _BODY_REACH) if end - start > 2 * _BODY_REACH else start}:
             text, straight = self._version.text[first:end], self._straight[first:end]
-            finder = BodyFinder(text, straight, first, from_a_viewer=self._from_a_viewer)
+            finder = BodyFinder(text, straight, first, from_a_viewer=self._from_a_viewer, last=end == len(self._straight))
             found += finder.find(0, _BODY_REACH * (1 if end - start > 2 * _BODY_REACH else 2))
         return found
-
-    def _headers(self, signature: _Signature, start: int, end: int) -> list[FoundHeader]:
-        """Returns the run of headers around a signature, and those that it needs from elsewhere nearby."""
-        header, text = signature.header, self._straight
-        run = headers.plain_names(headers.headers_around(text, header, signature.syntax, start, end))
-        found = [each for each in run if each.end != header.end]
-        own = next((each for each in run if each.end == header.end), header)
-        found.append(own if own.name.lower() == header.name.lower() else header)
-        start, end = max(start, header.start - _CONTEXT), min(end, header.end + _CONTEXT)
-        for name in (*self._known.companions(header.name), "Content-Type"):
-            if all(each.name.lower() != name.lower() for each in found):
-                nearby = mentions(text, self._searched, [name], start, end)
-                nearest = sorted(nearby, key=lambda each: abs(each.start - header.start))
-                found += [each.header for each in self._with_values(nearest[:1])]
-        return sorted(found)
 
     def _ranked(
         self, bodies: list[FoundBody], found: list[FoundHeader], taken: FoundBody | None
@@ -225,8 +186,8 @@ class _TextReader:
         envelope = self._envelope(first, last, start, end, bodies[:1])
         method, url = method_and_url(envelope)
         capture = captured(method.encode(), wire_bytes(url), pairs, [shown.body], exact=False)
-        lead, lines = self._as_pasted(
-            header, text.count("\n", first, header.start), text.count("\n", header.end, last)
+        lead, lines = self._pasted.around(
+            header, text.count("\n", first, header.start), text.count("\n", header.end, last), last - first
         )
         time = arrival_time(
             capture.request,
@@ -259,25 +220,6 @@ class _TextReader:
             end = line
         start, end = max(min(start, first), first - _CONTEXT), min(max(end, last), last + _CONTEXT)
         return text[start : body[0].start] + "\n" + text[body[0].end : end] if body else text[start:end]
-
-    def _as_pasted(self, header: FoundHeader, lines_before: int, lines_after: int) -> tuple[str, str]:
-        """Returns the pasted lines that lead up to a signature, and those that hold its whole request."""
-        text, digest = self._pasted, DIGEST.search(header.value)
-        at = text.find(digest[0][:12] if digest else header.value[:12], self._pasted_offset)
-        if at < 0:
-            return "", ""
-        start, end = at, at
-        floor = max(0, at - _BODY_REACH)
-        for _line in range(lines_before + 1):
-            start = max(floor, text.rfind("\n", floor, start))
-        for _line in range(lines_after + 1):
-            end = text.find("\n", end + 1) % (len(text) + 1)
-        above = start
-        for _line in range(2 * (lines_before > 0)):
-            above = max(floor, text.rfind("\n", floor, above))
-        start, self._pasted_offset = max(start, self._pasted_offset - _CONTEXT), at + 1
-        return text[max(above, at - _CONTEXT) : at], text[start:end].lstrip("\n")
-
 
 def _on_one_line(header: FoundHeader) -> str:
     return re.sub(r"\s*\n\s*", "" if DIGEST.search(header.value) else " ", header.value).replace("\\/", "/")

@@ -19,20 +19,21 @@ _URL_PATTERNS = tuple(
 _METHOD = re.compile(
     rf"(?:(?i:method)\W{{1,12}}+|-X ?['\"]?|--request ['\"]?)((?i:{_METHODS}))\b|\b({_METHODS}) ['\"]?[/h]"
 )
+_MAY_HOLD_A_URL = re.compile(r"/(?<![A-Za-z0-9]/)").search
 _QUERY = re.compile(rf"""(?i)query_?string{_BETWEEN}\??([\w.%-]++=[^\s"']*+)""")
 
 
 def method_and_url(text: str) -> tuple[str, str]:
     """Returns the method and the URL or path that the text names, or else POST and /."""
-    stated = _METHOD.search(text)
-    url = ""
-    for pattern in _URL_PATTERNS:
+    lowered, url = text.lower(), ""
+    stated = _METHOD.search(text) if any(each in lowered for each in _METHODS.lower().split("|")) else None
+    for pattern in _URL_PATTERNS if _MAY_HOLD_A_URL(text) else ():
         if found := pattern.search(text):
             address = found[1].replace("\\/", "/").rstrip("\\,;)]}")
             if not url or (address.startswith("http") and address.endswith(url)):
                 url = address
             if url.startswith("http"):
                 break
-    if "?" not in url and (query := _QUERY.search(text)):
+    if "?" not in url and "query" in lowered and (query := _QUERY.search(text)):
         url = f"{url or '/'}?{query[1]}"
     return (stated[1] or stated[2]).upper() if stated else "POST", url or "/"

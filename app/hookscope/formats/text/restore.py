@@ -24,6 +24,7 @@ _MAX_UNSURE_BREAKS = 7
 _MAX_GUESSES_WITHOUT_SECRET = 60
 _BREAK = re.compile(r"( ?)\r?\n[> \t]*+")
 _QUOTE = f'["{DOUBLE_QUOTES}]'
+_ANY_QUOTE = re.compile(_QUOTE)
 # JSON's own quotes touch its punctuation. A curly quote elsewhere may be part of the sender's text.
 _STRUCTURAL_QUOTE = re.compile(rf"([{{\[,:]\s*+){_QUOTE}|{_QUOTE}(?=\s*+(?:[:}}\]]|,\s*+{_QUOTE}))")
 _TIGHT_QUOTE = re.compile(rf"([{{\[]|{_QUOTE}?[,:]){_QUOTE}|{_QUOTE}(?=[:}}\]])")
@@ -111,7 +112,7 @@ def _curly_quotes(text: str, _reading: Reading) -> Iterator[str]:
     doubles = [straight]
     if straight != text:
         doubles += [
-            pattern.sub(lambda found: replaced(found[0], DOUBLE_QUOTES, '"'), text)
+            pattern.sub(lambda found: _ANY_QUOTE.sub('"', found[0]), text)
             for pattern in (_STRUCTURAL_QUOTE, _TIGHT_QUOTE)
         ]
     for each in doubles:
@@ -145,7 +146,7 @@ def _wrapping(text: str, _reading: Reading) -> Iterator[str]:
 
 def _is_laid_out(text: str) -> bool:
     """Returns whether the line breaks are the text's own, as those between JSON Lines or XML tags are."""
-    return not re.search(r"(?<![}>\s])\s*+\n", text.strip())
+    return not re.search(r"[^}>\s][ \t\r]*+\n", text.strip())
 
 
 def _dashes(text: str, _reading: Reading) -> Iterator[str]:

@@ -8,6 +8,8 @@ from msgspec.structs import replace
 
 from hookscope.formats.text.known_headers import likely_vendor, possible_vendors
 from hookscope.formats.text.restore import likeliest
+from hookscope.i18n import N_
+from hookscope.model.sentence import Sentence
 from hookscope.masking.request_search import RequestSearch
 from hookscope.model.cause import CauseCode, Explanation
 from hookscope.model.delivery import Verification
@@ -34,7 +36,7 @@ from hookscope.vendors.signing.causes.search import clock_causes, find_causes
 from hookscope.vendors.signing.verify import STATUS, verify, with_known_verdict
 
 MAX_THOROUGH_FAILURES = 50
-"""After so many thorough searches that proved nothing, the rest are quick."""
+"""After so many thorough searches that proved nothing, the rest are quick, or left out if nothing fits."""
 
 _NO_SOURCE = Source("", None)
 _ALSO_DONE_BY_COPYING = {
@@ -90,7 +92,12 @@ class ImportVerifier:
                 reveal_secret(workspace, self._keys[0].secret)  # Raises, saying why it cannot be read.
         self.has_secret = bool(self._keys)
         self.secret_search = RequestSearch(self._keys)
-        self._fruitless = 0
+        self._fruitless, self._secret_fits = 0, False
+
+    @property
+    def _nothing_fits(self) -> bool:
+        """The secret seems to be the wrong one for the whole file, so long searches would prove nothing."""
+        return self._fruitless >= MAX_THOROUGH_FAILURES and not self._secret_fits
 
     def check(
         self, imported: ImportedRequest, text: bytes, origin: str | None, progress: Progress
@@ -98,6 +105,7 @@ class ImportVerifier:
         """Finds the signed reading of a request, or else the causes of its failure. `text` is as pasted."""
         profile, chosen, verification = self._signed_reading(imported)
         self._vendors.add(verification.vendor)
+        self._secret_fits |= verification.verdict in DIGEST_MATCHED
         explanation = Explanation()
         unsigned = verification.verdict is Verdict.MALFORMED and not self._has_a_signature(chosen)
         if profile and verification.verdict in EXPLAINABLE - {Verdict.STALE} and not unsigned:
@@ -133,7 +141,7 @@ class ImportVerifier:
 
         def attempt(profile: Profile | None) -> tuple[Profile | None, ImportedRequest, Verification]:
             check = partial(self._verify, profile=profile, copied=imported.copied)
-            return profile, *signed_reading(imported, profile, check)
+            return profile, *signed_reading(imported, profile, check, thorough=not self._nothing_fits)
 
         if self._profile or not imported.copied:
             return attempt(self.profile_for(request))
@@ -162,6 +170,9 @@ class ImportVerifier:
         needed = self.basis is VerdictBasis.TYPED or (imported.copied and self.has_secret)
         if not needed:
             return imported, Explanation()
+        if self._nothing_fits:
+            gap = N_("Nothing earlier in the file fits this secret, so no cause was sought. Check again from here.")
+            return imported, Explanation(untried=(Sentence(gap),))
         versions = [imported]
         if imported.copied and not has_declared_length(request):
             mended = likeliest(imported.readings[0])
@@ -178,6 +189,7 @@ class ImportVerifier:
                 thorough=thorough,
             )
             if found.causes:
+                self._secret_fits = True
                 return version, found
         self._fruitless += 1
         return imported, found

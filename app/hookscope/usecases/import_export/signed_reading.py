@@ -1,6 +1,7 @@
 """Chooses among the readings of an imported request. The signature proves which one is right."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -18,7 +19,8 @@ from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.parse_header import parse_signature
 from hookscope.vendors.signing.scheme import first_header
 
-NO_MATCH = (Verdict.BAD_SIGNATURE, Verdict.INCONCLUSIVE)
+_NO_MATCH = (Verdict.BAD_SIGNATURE, Verdict.INCONCLUSIVE)
+_FEW = 4
 
 
 class ImportedRequest(NamedTuple):
@@ -63,12 +65,12 @@ def signature_is_incomplete(request: Request, profile: Profile) -> bool:
 
 
 def signed_reading(
-    imported: ImportedRequest, profile: Profile | None, verify: Callable[[Arrival], Verification]
+    imported: ImportedRequest, profile: Profile | None, verify: Callable[[Arrival], Verification], *, thorough: bool
 ) -> tuple[ImportedRequest, Verification]:
     """Returns the reading that the signature fits, or else the likeliest, with its verification."""
     request, verification = imported.arrival.request, verify(imported.arrival)
-    if verification.verdict in NO_MATCH and profile and not has_masked_body(request):
-        for reading in _other_readings(imported, profile):
+    if verification.verdict in _NO_MATCH and profile and not has_masked_body(request):
+        for reading in islice(_other_readings(imported, profile), None if thorough else _FEW):
             other = imported.read_as(reading)
             if (found := verify(other.arrival)).verdict in DIGEST_MATCHED:
                 return other, found
