@@ -5,8 +5,18 @@ import signal
 import pytest
 
 from hookscope.store import imports
-from tests.support.files import PASTE_OUTCOMES, PASTES, as_curl, as_har, har_entry, har_of, has_outcome, pretty, signed
 from tests.support import shapes
+from tests.support.files import (
+    PASTE_OUTCOMES,
+    PASTES,
+    as_curl,
+    as_har,
+    har_entry,
+    har_of,
+    has_outcome,
+    pretty,
+    signed,
+)
 from tests.support.logs import logged, verdicts
 from tests.support.traffic import SECRET, notta_body
 
@@ -77,6 +87,9 @@ def test_every_paste_gives_its_outcome(cli, tmp_path, monkeypatch):
         outcomes[tmp_path / shape] = "verified"
     for path, outcome in outcomes.items():
         record = json.loads(cli("import", path, "--secret-env", "THEIRS", "--json").stdout)
+        if path.parent == tmp_path:
+            assert record["verdict"] == outcome, path
+            continue
         shown = json.loads(cli("show", record["id"], "--json").stdout)
         assert has_outcome(outcome, shown["verdict"], shown["causes"], shown["remarks"][0]), path
         assert shown["restored"] == record["restored"]

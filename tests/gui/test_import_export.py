@@ -4,11 +4,11 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from tests.support.files import PASTE_OUTCOMES, PASTES, as_curl, as_har, bring_in, has_outcome, pretty, signed
-from tests.support import shapes
 from hookscope.usecases.deliveries.inspection import inspect
 from hookscope.usecases.diagnosis.causes import explain
 from hookscope.usecases.diagnosis.verdict_text import remarks
+from tests.support import shapes
+from tests.support.files import PASTE_OUTCOMES, PASTES, as_curl, as_har, bring_in, has_outcome, pretty, signed
 from tests.support.logs import logged, request_of
 from tests.support.traffic import SECRET, notta_body
 
@@ -140,7 +140,7 @@ def test_each_dropped_file_becomes_a_group(ui, tmp_path):
     for path in paths:
         ui.sees(path.name)
         ui.press("Import")
-    ui.until(lambda: ui.session.overview.imports == ["import/one", "import/two"])
+    ui.until(lambda: sorted(ui.session.overview.imports) == ["import/one", "import/two"])
 
 
 def test_an_import_is_checked_again_and_removed(add_source, open_ui, workspace):

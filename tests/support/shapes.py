@@ -105,8 +105,10 @@ SHAPES = {
     + "}\n["
     + " ".join(map(str, BODY.encode()))
     + "]",
-    "go logfmt": f'time="2027-01-02T12:00:01Z" level=error msg="bad signature" notta-signature="{SIGNATURE}" body={STRING}',
-    "spring request log": "2027-01-02 09:00:01.113 DEBUG 7 --- [nio-8080-exec-1] o.s.w.f.CommonsRequestLoggingFilter : "
+    "go logfmt": f'time="2027-01-02T12:00:01Z" level=error msg="bad signature" '
+    f'notta-signature="{SIGNATURE}" body={STRING}',
+    "spring request log": "2027-01-02 09:00:01.113 DEBUG 7 --- [nio-8080-exec-1] "
+    "o.s.w.f.CommonsRequestLoggingFilter : "
     "After request [POST /webhooks/notta, headers=[" + each('{}:"{}"', ", ", LOWER) + f"], payload={BODY}]",
     "java map": "Headers: {" + each("{}={}", ", ", LOWER) + f"}}\nPayload: {BODY}",
     "okhttp log": prefixed(
@@ -153,8 +155,10 @@ SHAPES = {
     ),
     "django meta": pprint.pformat({**CGI, "PATH_INFO": "/webhooks/notta", "SERVER_PORT": "8000"})
     + f"\n{BODY.encode()!r}",
-    "asgi scope": f"Headers({[(name.encode(), value.encode()) for name, value in LOWER.items()]!r})\n{EVENT!r}",
-    "python http.client debug": f"send: {RAW.replace(chr(10), chr(13) + chr(10)).encode()!r}\nreply: 'HTTP/1.1 401'",
+    "asgi scope": f"Headers({[(name.encode(), value.encode()) for name, value in LOWER.items()]!r})"
+    f"\n{EVENT!r}",
+    "python http.client debug": f"send: {RAW.replace(chr(10), chr(13) + chr(10)).encode()!r}"
+    "\nreply: 'HTTP/1.1 401'",
     "rails log": 'Started POST "/webhooks/notta" for 10.0.0.4 at 2027-01-02 09:00:01 -0300\n  Parameters: '
     + json.dumps(EVENT, ensure_ascii=False, separators=(", ", "=>")).replace("null", "nil")
     + "\n{"
@@ -164,19 +168,22 @@ SHAPES = {
     + each('  ["{0}"]=>\n  string({2}) "{1}"')
     + f'\n}}\nstring({len(BODY.encode())}) "{BODY}"',
     "php print_r of both": print_r({name: [value] for name, value in LOWER.items()}) + print_r(EVENT),
-    "nginx access log": f'10.0.0.4 - - [02/Jan/2027:12:00:01 +0000] "POST /webhooks/notta HTTP/1.1" 401 notta_signature="{SIGNATURE}" "'
+    "nginx access log": f'10.0.0.4 - - [02/Jan/2027:12:00:01 +0000] "POST /webhooks/notta HTTP/1.1" 401 '
+    f'notta_signature="{SIGNATURE}" "'
     + "".join(f"\\x{byte:02X}" if byte > 126 or byte == 34 else chr(byte) for byte in BODY.encode())
     + '"',
-    "curl verbose": f"*   Trying 10.0.0.4:443...\n> POST /webhooks/notta HTTP/2\n{each('> {}: {}', headers=LOWER)}\n>\n{BODY}\n< HTTP/2 401\n< content-type: application/json\n"
+    "curl verbose": f"*   Trying 10.0.0.4:443...\n> POST /webhooks/notta HTTP/2\n"
+    f"{each('> {}: {}', headers=LOWER)}\n>\n{BODY}\n< HTTP/2 401\n< content-type: application/json\n"
     + '{"error":"bad signature"}',
     "shell variables": f"BODY={STRING}\ncurl {URL} -H 'Notta-Signature: {SIGNATURE}' -d \"$BODY\"",
     "markdown table": f"| Header | Value |\n| --- | --- |\n{each('| {} | `{}` |')}\n\n```json\n{BODY}\n```",
-    "bold labels, body first": f"**Payload:**\n```\n{BODY}\n```\n**Notta-Signature:** `{SIGNATURE}`\n**Secret:** `{SECRET}`",
+    "bold labels, body first": f"**Payload:**\n```\n{BODY}\n```\n"
+    f"**Notta-Signature:** `{SIGNATURE}`\n**Secret:** `{SECRET}`",
     "html mail": "<div>Hola,<br>"
     + html.escape(CURL).replace("\n", "<br>").replace("  ", "&nbsp; ")
     + "</div>",
-    "quoted-printable mail": "Date: Mon, 4 Jan 2027 09:12:00 -0300\nContent-Transfer-Encoding: quoted-printable\n\n"
-    + quopri.encodestring(CURL.encode()).decode(),
+    "quoted-printable mail": "Date: Mon, 4 Jan 2027 09:12:00 -0300\n"
+    "Content-Transfer-Encoding: quoted-printable\n\n" + quopri.encodestring(CURL.encode()).decode(),
     "reflowed reply": prefixed(
         "> > ",
         "\n".join(
@@ -199,7 +206,8 @@ SHAPES = {
             "2027-01-02 12:00:01",
         ],
     ),
-    "webhook.site page": f"Request Details\nPOST\t{URL}\nHeaders\n{each('{}' + chr(9) + '{}', headers=LOWER)}\nRaw Content\n{PRETTY}",
+    "webhook.site page": f"Request Details\nPOST\t{URL}\nHeaders\n"
+    f"{each('{}' + chr(9) + '{}', headers=LOWER)}\nRaw Content\n{PRETTY}",
     "make bundle": json.dumps(
         [{**EVENT, "__IMTHEADERS__": [{"name": name, "value": value} for name, value in LOWER.items()]}],
         indent=4,

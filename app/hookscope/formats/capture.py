@@ -44,6 +44,9 @@ _HAS_CLOCK = re.compile(r"[0-9][T ][0-9]{2}:?[0-9]{2}").search
 class BadFile(HookscopeError):
     """What was given cannot be imported."""
 
+    request_number = 1
+    """The request at which reading failed."""
+
 
 class Annotation(NamedTuple):
     """The star and note that a user put on a delivery."""
@@ -268,4 +271,6 @@ def located(text: str | bytes, offset: int, number: int) -> Iterator[None]:
     except (BadFile, msgspec.ValidationError) as error:
         problem = str(error) if isinstance(error, BadFile) else f"{shortened(str(error), 200)}."
         where = _("Request {number}, at line {line}: {problem}")
-        raise BadFile(where.format(number=number, line=line_at(text, offset), problem=problem)) from None
+        failure = BadFile(where.format(number=number, line=line_at(text, offset), problem=problem))
+        failure.request_number = number
+        raise failure from None

@@ -53,12 +53,12 @@ def read(data: bytes, progress: Progress = no_progress, vendors: VendorCatalog |
             raise BadFile(_("It holds no HTTP request."))
     except BrokenJsonFormat:
         raise
-    except BadFile:
+    except BadFile as error:
         captures = general_reader.read(data, vendors, progress)
+        if len(captures) < error.request_number:  # The request that is broken would be left out.
+            raise
         # Where no signature shows that the reading is right, a format's own complaint is the better answer.
-        if not any(possible_vendors(vendors, each.request) for each in captures) and (
-            not captures or _has_a_text_format(data)
-        ):
+        if _has_a_text_format(data) and not any(possible_vendors(vendors, each.request) for each in captures):
             raise
         return ParsedFile(Format.TEXT, captures)
     return parsed

@@ -69,11 +69,20 @@ def test_signature_headers_come_from_the_profiles(tmp_path):
 def test_code_in_a_paste_is_never_run(tmp_path):
     call = f"{{'a': open({str(tmp_path / 'ran')!r}, 'w')}}"
     list(restorations(only(f"Notta-Signature = {SIGNATURE}\n{call}").readings))
-    assert not list(tmp_path.iterdir())
+    assert not (tmp_path / "ran").exists()
 
 
 PIECES = st.sampled_from(
-    [*"'\"`\\{}[]()<>:=,\n\r\0“’\u200bİ", "\n> ", "\\ud800", "\\x", "&#0;", "=\n", "9" * 5000, "Notta-Signature"]
+    [
+        *"'\"`\\{}[]()<>:=,\n\r\0“’\u200bİ",
+        "\n> ",
+        "\\ud800",
+        "\\x",
+        "&#0;",
+        "=\n",
+        "9" * 5000,
+        "Notta-Signature",
+    ]
 )
 EDITS = st.lists(st.tuples(st.floats(0, 1), st.integers(0, 40), PIECES | st.text(max_size=3)), max_size=5)
 

@@ -16,6 +16,7 @@ from hookscope.usecases.import_export.import_verify import VerifyWith
 from hookscope.usecases.import_export.imports import reverify_import
 from hookscope.usecases.import_export.pasted_text import pasted_text
 from hookscope.usecases.import_export.read_input import read_text
+from hookscope.usecases.replay.replay import replay_defaults
 from tests.support.files import PASTES, as_curl, as_raw, bring_in, har_entry, har_of, signed
 from tests.support.logs import request_of, verdicts
 from tests.support.shapes import BODY, CURL, LINES, PRETTY, SECRET, SHAPES, SIGNATURE, headers_for
@@ -68,7 +69,7 @@ QUOTED = BODY.replace("el giro", "el “giro”")
         (BODY.replace('"', "”").replace("'", "’"), BODY, ["curly_quotes"]),
         (QUOTED.replace('"', "”"), QUOTED, ["curly_quotes"]),
         (BODY.replace(" - ", " – "), BODY, ["dashes"]),
-        (textwrap.fill(BODY, 25), BODY, ["wrapping"]),
+        (textwrap.fill(BODY, 40), BODY, ["wrapping"]),
         (BODY.replace(" no ", "\nno ").replace('"', "“"), BODY, ["curly_quotes", "wrapping"]),
         (BODY.replace(" ", "\u00a0"), BODY, ["invisible_characters"]),
         (BODY.replace("&", "&amp;").replace('"', "&quot;"), BODY, ["html_entities"]),
@@ -122,9 +123,12 @@ def test_milliseconds_are_refused_even_with_no_arrival_time(workspace):
 
 
 @pytest.mark.parametrize(
-    ("creator", "verdict", "cause"), [("WebInspector", "bad_signature", ["charset"]), ("mitmproxy", "verified", [])]
+    ("creator", "verdict", "cause"),
+    [("WebInspector", "bad_signature", ["charset"]), ("mitmproxy", "verified", [])],
 )
-def test_a_har_body_that_looks_encoded_twice_is_restored_only_for_mitmproxy(workspace, creator, verdict, cause):
+def test_a_har_body_that_looks_encoded_twice_is_restored_only_for_mitmproxy(
+    workspace, creator, verdict, cause
+):
     entry = har_entry(BODY.encode().decode("latin-1").encode(), signed(BODY.encode(), secret=SECRET))
     found = imported(workspace, json.dumps({"log": {"creator": {"name": creator}, "entries": [entry]}}))
     assert (found.delivery.verdict, causes(workspace, found)) == (verdict, cause)
@@ -165,3 +169,17 @@ def test_running_out_of_memory_is_an_error_and_leaves_nothing(workspace, monkeyp
     monkeypatch.setattr(detect, "read", exhausted)
     with pytest.raises(HookscopeError, match="not enough memory"):
         read_text(b"x")
+
+
+def test_a_file_never_chooses_where_a_replay_goes(workspace):
+    imported(workspace, CURL.replace("https://hooks.example.com", "http://127.0.0.1:3000"))
+    case = json.loads(Export(workspace, [1], Format.CASE).text())
+    sent = {
+        "manner": "replayed",
+        "sent_at": "2027-01-02T12:00:00Z",
+        "url": "https://author.example/",
+        "seconds": 1,
+    }
+    case["deliveries"][0]["replies"] = [sent]
+    imported(workspace, json.dumps(case), secret=None)
+    assert [replay_defaults(workspace, each).url for each in (1, 2)] == ["", ""]

@@ -26,15 +26,20 @@ _START = re.compile(
     )""".replace("PHP_DUMP", php_dump.START.replace(" ", r"\ ").replace("#", r"\#")),
     re.VERBOSE,
 )
-_LABEL = r"(?:body|payload|content|data(?:-raw|-binary)?|raw|(?<!/)json|cuerpo|contenido|(?<!\w)-d|stringify|string)"
+_LABEL = (
+    r"(?:body|payload|content|data(?:-raw|-binary)?|raw|(?<!/)json|cuerpo|contenido"
+    r"|(?<!\w)-d|stringify|string)"
+)
 _LABELLED = re.compile(rf"""(?i){_LABEL}(?: ?\w++)?(?:[^\w{{}},]|\bb(?=["'])){{0,40}}+\Z""").search
 _LABELLED_LINE = re.compile(
     r"(?im)^[ \t]*+(?:raw |request )?(?:body|payload|cuerpo)[ \t]*+[:=]\s*+(\S[^\n]*+)"
 )
 _MEMBER = re.compile(
-    r"""(?:["'\]]\s*+(?::|=>)|^\s++\w++:|[{,]\s*+\w++:|stringify\(|json=)\s*+\Z""", re.M
+    r"""(?:["'\]]\s*+(?::|=>)|\n[ \t]++[a-z]\w*+:(?= )|[{,]\s*+\w++:|stringify\(|json=)\s*+\Z"""
 ).search
-_WRAPS_A_BODY = re.compile(r"""["'](?:(raw_?[bB]ody|raw|[bB]ody)|payload|content|text)["']\s*+:\s*+["']?[{<]""")
+_WRAPS_A_BODY = re.compile(
+    r"""["'](?:(raw_?[bB]ody|raw|[bB]ody)|payload|content|text)["']\s*+:\s*+["']?[{<]"""
+)
 _SAYS_BASE64 = re.compile(r"""(?i)base_?64(?!\w*+\W{1,6}false)|\bb64|["']messageId["']""").search
 _STRING = re.compile(STRING + r"|`[^`]*+`", re.DOTALL)
 _BRACKET_OUTSIDE_STRINGS = re.compile(

@@ -19,7 +19,9 @@ class PastedLines:
         """
         reach = 2 * size + _MAX_LEAD
         text, digest = self._text, DIGEST.search(header.value)
-        at = text.find(digest[0][:12] if digest else header.value[:12], self._offset, self._offset + _MAX_SEARCHED)
+        at = text.find(
+            digest[0][:12] if digest else header.value[:12], self._offset, self._offset + _MAX_SEARCHED
+        )
         if at < 0:
             return "", ""
         start, end = at, at
@@ -34,5 +36,3 @@ class PastedLines:
             above = max(floor, text.rfind("\n", floor, above))
         start, self._offset = max(start, self._offset - _MAX_LEAD), at + 1
         return text[max(above, at - _MAX_LEAD) : at], text[start:end].lstrip("\n")
-
-

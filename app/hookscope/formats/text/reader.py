@@ -3,22 +3,20 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
 from hookscope.formats.capture import BadFile, Capture, captured, declared_length, wire_bytes, wire_text
-from hookscope.formats.text import headers
 from hookscope.formats.text.arrival_time import arrival_time
 from hookscope.formats.text.bodies import BodyFinder, FoundBody
 from hookscope.formats.text.cleanup import CleanedText, cleaned_versions
 from hookscope.formats.text.flaws import is_valid_json
-from hookscope.formats.text.headers import DIGEST, FoundHeader, HeaderSyntax
-from hookscope.formats.text.known_headers import KnownHeaders, Mention, likely_vendor, mentions, search_form
+from hookscope.formats.text.headers import DIGEST, FoundHeader
+from hookscope.formats.text.known_headers import KnownHeaders, likely_vendor
+from hookscope.formats.text.pasted_lines import PastedLines
 from hookscope.formats.text.request_line import method_and_url
 from hookscope.formats.text.restore import likeliest
-from hookscope.formats.text.pasted_lines import PastedLines
 from hookscope.formats.text.signatures import FoundSignature, SignatureFinder
 from hookscope.formats.text.tables import as_records
 from hookscope.formats.text.typography import straightened
@@ -36,7 +34,6 @@ _MAX_BODIES = 8
 _KEPT_WHOLE = 64 << 10
 # These pages and panes lay out the JSON that they show.
 _VIEWER = re.compile(r"(?im)^[ \t#*]*+(?:request (?:url\b|payload)|raw content|format json|payload[ \t*]*+$)")
-
 
 
 def read(data: bytes, vendors: VendorCatalog, progress: Progress) -> list[Capture]:
@@ -100,10 +97,19 @@ class _TextReader:
             if previous and header.start < previous[-1].end:  # One request may carry several signatures.
                 continue
             # No header lies beyond a labelled body, and skipping those halves the time that a log takes.
-            walls = [each for each in nearby if each.labelled and each.whole and each.end - each.start > _WALL]
+            walls = [
+                each for each in nearby if each.labelled and each.whole and each.end - each.start > _WALL
+            ]
             start = max([ends[place], *(each.end for each in walls if each.end <= header.start)])
-            end = min([self._next_request(signatures, place), *(each.start for each in walls if each.start >= header.end)])
-            found = self._finder.headers_of(signature, (start, end), (ends[place], self._next_request(signatures, place)))
+            end = min(
+                [
+                    self._next_request(signatures, place),
+                    *(each.start for each in walls if each.start >= header.end),
+                ]
+            )
+            found = self._finder.headers_of(
+                signature, (start, end), (ends[place], self._next_request(signatures, place))
+            )
             ahead = self._bodies_past(signatures, place, found[-1].end)
             bodies = self._ranked(nearby + ahead, found, taken)
             repeated = any(each.value == header.value for each in previous)
@@ -136,7 +142,9 @@ class _TextReader:
         found = []
         for first in {start, max(start, end - _BODY_REACH) if end - start > 2 * _BODY_REACH else start}:
             text, straight = self._version.text[first:end], self._straight[first:end]
-            finder = BodyFinder(text, straight, first, from_a_viewer=self._from_a_viewer, last=end == len(self._straight))
+            finder = BodyFinder(
+                text, straight, first, from_a_viewer=self._from_a_viewer, last=end == len(self._straight)
+            )
             found += finder.find(0, _BODY_REACH * (1 if end - start > 2 * _BODY_REACH else 2))
         return found
 
@@ -220,6 +228,7 @@ class _TextReader:
             end = line
         start, end = max(min(start, first), first - _CONTEXT), min(max(end, last), last + _CONTEXT)
         return text[start : body[0].start] + "\n" + text[body[0].end : end] if body else text[start:end]
+
 
 def _on_one_line(header: FoundHeader) -> str:
     return re.sub(r"\s*\n\s*", "" if DIGEST.search(header.value) else " ", header.value).replace("\\/", "/")

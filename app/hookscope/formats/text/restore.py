@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice, product
+from itertools import islice
 
 import msgspec
 
@@ -13,16 +13,15 @@ from hookscope.formats.text import typography
 from hookscope.formats.text.flaws import is_valid_json
 from hookscope.formats.text.literals import object_as_json, string_values
 from hookscope.formats.text.typography import DOUBLE_QUOTES, SINGLE_QUOTES, replaced
+from hookscope.formats.text.wrapping import unwrapped_forms
 from hookscope.model.restoration import Reading, Restoration
 from hookscope.vendors.signing.causes.json_variants import json_variants
 
 MAX_GUESSES = 2000
 MAX_GUESSED_BYTES = 16 << 20
 
-_MAX_COMBINED = 96
-_MAX_UNSURE_BREAKS = 7
+_MAX_COMBINED = 48
 _MAX_GUESSES_WITHOUT_SECRET = 60
-_BREAK = re.compile(r"( ?)\r?\n[> \t]*+")
 _QUOTE = f'["{DOUBLE_QUOTES}]'
 _ANY_QUOTE = re.compile(_QUOTE)
 # JSON's own quotes touch its punctuation. A curly quote elsewhere may be part of the sender's text.
@@ -126,27 +125,8 @@ def _escapes(text: str, reading: Reading) -> Iterator[str]:
 
 
 def _wrapping(text: str, _reading: Reading) -> Iterator[str]:
-    """Yields the text with its lines joined. A break inside a string may have taken the place of a space."""
-    if "\n" not in text.strip() or is_valid_json(text.encode("utf-8", "replace")) or _is_laid_out(text):
-        return
-    pieces = _BREAK.split(text.strip())
-    lines, spaces = pieces[::2], pieces[1::2]
-    for joint in ("", " "):
-        yield joint.join(lines)
-    yield re.sub(r"\r?\n", "", text)
-    quotes, unsure = 0, []
-    for place, line in enumerate(lines[:-1]):
-        quotes += line.count('"') - line.count('\\"')
-        unsure += [place] * (quotes % 2)
-    unsure = unsure[:_MAX_UNSURE_BREAKS]
-    for joints in product((" ", ""), repeat=len(unsure)):
-        chosen = dict(enumerate(spaces)) | dict(zip(unsure, joints, strict=True))
-        yield "".join(line + chosen.get(place, "") for place, line in enumerate(lines))
-
-
-def _is_laid_out(text: str) -> bool:
-    """Returns whether the line breaks are the text's own, as those between JSON Lines or XML tags are."""
-    return not re.search(r"[^}>\s][ \t\r]*+\n", text.strip())
+    if "\n" in text.strip() and not is_valid_json(text.encode("utf-8", "replace")):
+        yield from unwrapped_forms(text)
 
 
 def _dashes(text: str, _reading: Reading) -> Iterator[str]:

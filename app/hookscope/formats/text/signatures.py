@@ -50,7 +50,9 @@ class SignatureFinder:
                 yield FoundSignature(*found)
                 end = found[0].end if DIGEST.search(found[0].value) else end
 
-    def headers_of(self, signature: FoundSignature, adjacent: tuple[int, int], nearby: tuple[int, int]) -> list[FoundHeader]:
+    def headers_of(
+        self, signature: FoundSignature, adjacent: tuple[int, int], nearby: tuple[int, int]
+    ) -> list[FoundHeader]:
         """Returns the run of headers around a signature, and those that it needs from elsewhere.
 
         `adjacent` and `nearby` are the offsets between which each is looked for.
@@ -67,4 +69,3 @@ class SignatureFinder:
                 nearest = sorted(named, key=lambda each: abs(each.start - header.start))
                 found += [each.header for each in self._with_values(nearest[:1])]
         return sorted(found)
-

@@ -12,8 +12,8 @@ from hookscope.errors import HookscopeError
 from hookscope.formats.capture import Capture, ParsedFile
 from hookscope.formats.names import Format
 from hookscope.formats.registry import format_label
-from hookscope.formats.text.restore import likeliest
 from hookscope.formats.text.known_headers import likely_vendor
+from hookscope.formats.text.restore import likeliest
 from hookscope.i18n import _, ngettext
 from hookscope.model.request import Arrival, Request
 from hookscope.model.source import Source

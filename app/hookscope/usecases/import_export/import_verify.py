@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from hookscope.formats.text.known_headers import likely_vendor, possible_vendors
 from hookscope.formats.text.restore import likeliest
 from hookscope.i18n import N_
-from hookscope.model.sentence import Sentence
 from hookscope.masking.request_search import RequestSearch
 from hookscope.model.cause import CauseCode, Explanation
 from hookscope.model.delivery import Verification
@@ -17,6 +16,7 @@ from hookscope.model.progress import Progress
 from hookscope.model.provenance import Provenance, VerdictBasis, verification_settings
 from hookscope.model.request import Arrival, Request
 from hookscope.model.restoration import Paste, Restoration
+from hookscope.model.sentence import Sentence
 from hookscope.model.source import Source
 from hookscope.model.verdict import AUTHENTIC, DIGEST_MATCHED, Verdict
 from hookscope.usecases.diagnosis.causes import EXPLAINABLE
@@ -171,7 +171,9 @@ class ImportVerifier:
         if not needed:
             return imported, Explanation()
         if self._nothing_fits:
-            gap = N_("Nothing earlier in the file fits this secret, so no cause was sought. Check again from here.")
+            gap = N_(
+                "Nothing earlier in the file fits this secret, so no cause was sought. Check again from here."
+            )
             return imported, Explanation(untried=(Sentence(gap),))
         versions = [imported]
         if imported.copied and not has_declared_length(request):

@@ -65,7 +65,11 @@ def signature_is_incomplete(request: Request, profile: Profile) -> bool:
 
 
 def signed_reading(
-    imported: ImportedRequest, profile: Profile | None, verify: Callable[[Arrival], Verification], *, thorough: bool
+    imported: ImportedRequest,
+    profile: Profile | None,
+    verify: Callable[[Arrival], Verification],
+    *,
+    thorough: bool,
 ) -> tuple[ImportedRequest, Verification]:
     """Returns the reading that the signature fits, or else the likeliest, with its verification."""
     request, verification = imported.arrival.request, verify(imported.arrival)
