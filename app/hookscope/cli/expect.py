@@ -14,6 +14,7 @@ from hookscope.usecases.expectations.check import ExpectationResult, check_expec
 from hookscope.usecases.expectations.definition import read_expectations
 from hookscope.usecases.expectations.junit import expectations_junit
 from hookscope.usecases.files import save_file
+from hookscope.usecases.report.page import save_report
 from hookscope.usecases.workspace import Workspace
 
 
@@ -24,6 +25,7 @@ from hookscope.usecases.workspace import Workspace
 @click.option(
     "--junit", type=click.Path(dir_okay=False, allow_dash=True), help="Write JUnit XML; - for stdout."
 )
+@click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Write the sign-off report.")
 @click.option(
     "--timeout",
     type=click.FloatRange(0),
@@ -32,7 +34,7 @@ from hookscope.usecases.workspace import Workspace
     help="Wait this many seconds for documents that are still under way.",
 )
 def expect_command(
-    file: Path, terms: tuple[str, ...], as_json: bool, junit: str | None, timeout: float
+    file: Path, terms: tuple[str, ...], as_json: bool, junit: str | None, html: Path | None, timeout: float
 ) -> None:
     """Check documents against the expectations in a TOML file. Exits with 1 if one fails or none matches."""
     if as_json and junit == "-":
@@ -45,6 +47,8 @@ def expect_command(
         click.echo(expectations_junit(workspace, results), nl=False)
     elif junit:
         save_file(Path(junit), [expectations_junit(workspace, results)])
+    if html:
+        save_report(workspace, html, " ".join(terms), results)
     for result in results:
         if as_json:
             print_json(map(msgspec.to_builtins, failures(workspace, result)))

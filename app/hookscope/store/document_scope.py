@@ -14,6 +14,7 @@ from hookscope.store.document_deliveries import BY_DOCUMENT
 from hookscope.store.document_fields import OF_DOCUMENT
 from hookscope.store.filter_field import FilterValue
 from hookscope.store.filters import Filter
+from hookscope.store.runs import expand_runs
 
 _FEW_MATCHES = 20_000
 _SHARED_COLUMNS = ("source", "vendor", "doc")
@@ -47,7 +48,7 @@ def scope_of(log: Log, text: str, now: int, progress: Progress) -> Scope:
     def compiled(terms: Sequence[Term]) -> Filter:
         return filters.parse(" ".join(text[term.start : term.end] for term in terms), now)
 
-    scope, rest = Scope(), []
+    text, scope, rest = expand_runs(log, text), Scope(), []
     for term in parse_terms(text):
         if term.key in OF_DOCUMENT:
             scope &= _of_document(term, now)

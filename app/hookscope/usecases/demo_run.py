@@ -17,8 +17,10 @@ from hookscope.model.source import Source
 from hookscope.scenarios.compose import sign_as_vendor
 from hookscope.scenarios.templates import Scenario, build_requests
 from hookscope.store import deliveries
+from hookscope.text import rfc3339
 from hookscope.usecases.expectations.definition import Expectation
 from hookscope.usecases.expectations.saved import save_expectation
+from hookscope.usecases.runs.manage import add_run
 from hookscope.usecases.scenarios.catalog import scenario_named
 from hookscope.usecases.sources.secrets import live_keys
 from hookscope.usecases.workspace import Workspace
@@ -65,6 +67,9 @@ def add_sample_run(workspace: Workspace, source: Source) -> None:
         )
     with workspace.log.writing() as db:
         deliveries.append_all(db.conn, rows)
+    times = [each.at for each in sent]
+    period = f"since:{rfc3339(min(times))} until:{rfc3339(max(times) + 1)}"
+    add_run(workspace, _("Sample run"), f"{period} {filter_term('source', source.name)}")
     sequence = ("dte.emitted", "dte.status_changed+", "dte.accepted|dte.rejected")
     save_expectation(
         workspace, Expectation(_("Finished in time"), filter_term("source", source.name), sequence, "10m")
