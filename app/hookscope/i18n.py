@@ -3,31 +3,48 @@
 import gettext
 import io
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
 
 from hookscope.bundled import RESOURCES
 
 LANGUAGES = {"en": "English", "es": "Español"}
 
-_translations = gettext.NullTranslations()
 _language = "en"
+_language_here: ContextVar[str] = ContextVar("language")
 
 
 def set_language(code: str) -> None:
     """Switches all messages to a language. `code` is one of `LANGUAGES`."""
-    global _language, _translations
-    if code == "en":
-        _translations = gettext.NullTranslations()
-    elif code != _language:
-        import polib
-
-        catalogue = polib.pofile(str(RESOURCES / "translations" / f"{code}.po"))
-        _translations = gettext.GNUTranslations(io.BytesIO(catalogue.to_binary()))
+    global _language
+    _catalogue(code)
     _language = code
 
 
+@contextmanager
+def using_language(code: str) -> Iterator[None]:
+    """Switches messages to a language inside the block, for this thread alone."""
+    token = _language_here.set(code)
+    try:
+        yield
+    finally:
+        _language_here.reset(token)
+
+
 def current_language() -> str:
-    return _language
+    return _language_here.get(_language)
+
+
+@cache
+def _catalogue(code: str) -> gettext.NullTranslations:
+    if code == "en":
+        return gettext.NullTranslations()
+    import polib
+
+    catalogue = polib.pofile(str(RESOURCES / "translations" / f"{code}.po"))
+    return gettext.GNUTranslations(io.BytesIO(catalogue.to_binary()))
 
 
 def best_language(wanted: Iterable[str]) -> str:
@@ -41,11 +58,11 @@ def terminal_languages() -> list[str]:
 
 
 def _(message: str) -> str:
-    return _translations.gettext(message) if message else ""
+    return _catalogue(current_language()).gettext(message) if message else ""
 
 
 def ngettext(singular: str, plural: str, count: int) -> str:
-    return _translations.ngettext(singular, plural, count)
+    return _catalogue(current_language()).ngettext(singular, plural, count)
 
 
 def N_(message: str) -> str:
