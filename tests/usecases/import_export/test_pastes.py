@@ -88,8 +88,9 @@ def test_a_body_of_the_declared_length_was_changed_by_the_sender_and_is_not_rest
     assert (found.delivery.verdict, restored_changes(found)) == ("bad_signature", [])
 
 
-def test_where_the_text_cannot_tell_who_indented_the_body_both_are_named(workspace):
-    found = imported(workspace, f"Headers:\n{LINES}\nBody:\n{PRETTY}")
+@pytest.mark.parametrize("body", [PRETTY, json.dumps(json.loads(BODY), separators=(",", ":"))])
+def test_where_the_text_cannot_tell_who_rewrote_the_body_both_are_named(workspace, body):
+    found = imported(workspace, f"Headers:\n{LINES}\nBody:\n{body}")
     assert (found.delivery.verdict, causes(workspace, found)) == ("inconclusive", ["reserialized"])
     assert "cannot tell which changed it" in said(found)
 

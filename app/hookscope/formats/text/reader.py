@@ -179,7 +179,8 @@ class _TextReader:
     def _capture(
         self, header: FoundHeader, found: list[FoundHeader], bodies: list[FoundBody], start: int, end: int
     ) -> Capture:
-        text, spans = self._straight, [(each.start, each.end) for each in (*found, *bodies[:1])]
+        text = self._straight
+        spans = [(each.start, each.end) for each in found] + [(each.start, each.end) for each in bodies[:1]]
         first, last = min(spans)[0], max(span[1] for span in spans)
         restored = self._restored(header, found, several_lines=text.count("\n", first, last) > 0)
         pairs = [(wire_bytes(each.name), wire_bytes(_on_one_line(each))) for each in found]

@@ -120,8 +120,11 @@ def _curly_quotes(text: str, _reading: Reading) -> Iterator[str]:
 
 
 def _escapes(text: str, reading: Reading) -> Iterator[str]:
-    if reading.loose or not is_valid_json(text.encode("utf-8", "replace")):
+    """Yields the text unescaped. The escapes of valid JSON are its own, and changing them is a cause."""
+    if not is_valid_json(text.encode("utf-8", "replace")):
         yield from string_values(text)
+    elif reading.loose:  # YAML and SQL double an apostrophe, which leaves the JSON valid.
+        yield text.replace("''", "'")
 
 
 def _wrapping(text: str, _reading: Reading) -> Iterator[str]:
