@@ -42,6 +42,7 @@ def test_from_an_empty_pane_to_a_destination_with_its_own_secret(ui, workspace, 
 def test_a_queue_is_watched_paused_stepped_and_mended(ui, workspace, add_source):
     add_source()
     add_destination(workspace, f"127.0.0.1:{(port := free_port())}")
+    page = b"<title>Error</title><pre>no &quot;such&quot; key<br> at app.js</pre>"
     for event in "abc":
         put(workspace, signed_request(notta_body(event)))
     with run_forwarder(workspace):
@@ -49,19 +50,19 @@ def test_a_queue_is_watched_paused_stepped_and_mended(ui, workspace, add_source)
         ui.until(lambda: column_of(ui, "Forwards", 3) == ["Waiting"] * 3)
         ui.press("Pause")
         ui.press("Handler: paused (3)")
-        with serving_handler(port, answer=lambda request: (401, b"no such key", {})) as handler:
+        with serving_handler(port, answer=lambda request: (401, page, {})) as handler:
             ui.press("Step")
             ui.until(lambda: column_of(ui, "Forwards", 3) == ["Waiting", "Waiting", "Failed"])
             ui.until(
                 lambda: [each.total for each in ui.window.sidebar.entries if each.text == "Handler"] == [1]
             )
             ui.press("Failed (1)")
-            ui.until(lambda: ui.control("Reply").toPlainText().endswith("no such key"))
+            ui.until(lambda: ui.control("Reply").toPlainText().endswith(page.decode()))
             ui.press("Diagnose…")
             ui.until(lambda: ui.front() is not ui.window)
             ui.front().reject()
             ui.press("Show")
-            ui.sees("It said: no such key")
+            ui.sees('It said: no "such" key')
             ui.open_pane("Handlers")
             handler.answer = lambda request: 204
             ui.press("Skip the next")

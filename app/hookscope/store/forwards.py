@@ -118,7 +118,7 @@ def move(
     """Change the state of all the deliveries that have it, or of those among `ids`. Returns how many."""
     among = "" if ids is None else f"AND id IN {sql_in(ids)}"
     with log.writing() as db:
-        sql = f"UPDATE forwards SET state = ? WHERE state = ? AND destination_id = ? {among}"
+        sql = f"UPDATE forwards SET state = ?, requested = 0 WHERE state = ? AND destination_id = ? {among}"
         return db.execute(sql, [new, old, destination_id]).rowcount
 
 

@@ -7,7 +7,7 @@ from hookscope.usecases.forwarding.status import DestinationStatus, QueueState, 
 
 _OF_QUEUE = {
     QueueState.IDLE: (Tone.GOOD, "good"),
-    QueueState.SENDING: (Tone.ACCENT, "send"),
+    QueueState.QUEUED: (Tone.ACCENT, "send"),
     QueueState.SLOW: (Tone.ACCENT, "clock"),
     QueueState.WAITING: (Tone.WARNING, "clock"),
     QueueState.PAUSED: (Tone.WARNING, "pause"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QToolButton
 
 from hookscope.gui.handlers.actions import HandlerActions
 from hookscope.gui.handlers.appearance import queue_cell
@@ -12,7 +12,7 @@ from hookscope.gui.handlers.pane import HandlersPane
 from hookscope.gui.icons import load_icon
 from hookscope.gui.sidebar import Entry, SidebarSection
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import button, tooltip
+from hookscope.gui.widgets.controls import action, tool, tooltip
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
 from hookscope.text import format_count
@@ -24,7 +24,7 @@ _MOST_PRESSING_FIRST = (QueueState.STOPPED, QueueState.WAITING, QueueState.PAUSE
 def install(window: MainWindow) -> None:
     monitor, actions = HandlerMonitor(window.session), HandlerActions(window)
     show_pane = window.add_pane(_("Handlers"), lambda: HandlersPane(window, monitor, actions))
-    indicator = button("", show_pane, "quiet")
+    indicator = tool(action(window, _("Handlers"), show_pane))
     indicator.hide()
     window.header.addWidget(indicator)
     window.deliveries.detail.findings.addWidget(HandlerFindings(window, monitor, actions))
@@ -46,7 +46,7 @@ def install(window: MainWindow) -> None:
     monitor.changed.connect(lambda: _indicate(indicator, monitor.statuses))
 
 
-def _indicate(indicator: QPushButton, statuses: list[DestinationStatus]) -> None:
+def _indicate(indicator: QToolButton, statuses: list[DestinationStatus]) -> None:
     """Shows the most pressing trouble of any destination in the top bar, or nothing while all is well."""
     held_up = [each for state in _MOST_PRESSING_FIRST for each in statuses if each.state is state]
     troubled = held_up or [each for each in statuses if each.failed]
@@ -64,6 +64,7 @@ def _indicate(indicator: QPushButton, statuses: list[DestinationStatus]) -> None
         )
         indicator.setIcon(load_icon("warning", Tone.BAD))
     indicator.setText(text)
+    indicator.setAccessibleName(text)
     indicator.setToolTip(
         tooltip("\n".join(f"{each.destination.title}: {each.reason or each.label}" for each in troubled))
     )

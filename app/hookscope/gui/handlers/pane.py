@@ -145,7 +145,7 @@ def _cells(status: DestinationStatus) -> list[Cell | str]:
         (destination.repeats, _("repeats too")),
         (destination.unverified, _("unverified too")),
     ]
-    waiting = Tone.MUTED if status.state in (QueueState.IDLE, QueueState.SENDING) else Tone.WARNING
+    waiting = Tone.MUTED if status.state in (QueueState.IDLE, QueueState.QUEUED) else Tone.WARNING
     return [
         destination.title,
         queue_cell(status),

@@ -1,12 +1,14 @@
 """Lists forwards: those of one destination, and those of one delivery that are still open."""
 
+import html
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from hookscope.i18n import _
 from hookscope.model.delivery import Delivery
 from hookscope.model.destination import Destination
-from hookscope.model.response import is_success
+from hookscope.model.response import MAX_RESPONSE, Response, is_success
 from hookscope.model.send_attempt import ForwardState, SendAttempt, SendMode
 from hookscope.store import deliveries, forward_status, send_attempts
 from hookscope.store.forward_status import Forward
@@ -20,6 +22,7 @@ LISTED = 100
 _ANSWERED = (ForwardState.ACCEPTED, ForwardState.FAILED, ForwardState.RECOVERED)
 _RECENT_REPLIES = 50
 _QUOTED = 160
+_SEARCHED = 4096
 
 
 class QueueRow(NamedTuple):
@@ -63,14 +66,22 @@ def last_attempt(workspace: Workspace, forward: Forward) -> SendAttempt | None:
 
 
 def open_forwards(workspace: Workspace, delivery_id: int) -> list[OpenForward]:
-    """Returns a delivery's failed and waiting forwards. A refusal in brief text is quoted."""
+    """Returns a delivery's failed and waiting forwards. A refusal is quoted."""
     found = []
     for forward in forward_status.of_deliveries(workspace.log, [delivery_id]):
         if forward.state in (ForwardState.FAILED, ForwardState.DUE):
             attempt = last_attempt(workspace, forward) if forward.state is ForwardState.FAILED else None
-            start = (attempt and attempt.response.decoded_body(4096)) or b""
-            words = " ".join(start[:4096].decode("utf-8", "replace").split())
-            readable = words and not words.startswith("<") and "\ufffd" not in words[:_QUOTED]
-            quoted = _("It said: {words}").format(words=shortened(words, _QUOTED)) if readable else None
+            words = attempt and _gist(attempt.response)
+            quoted = _("It said: {words}").format(words=words) if words else None
             found.append(OpenForward(forward, " ".join(filter(None, [forward_note(forward), quoted]))))
     return found
+
+
+def _gist(response: Response) -> str:
+    """Returns the start of a body that is text. Of an HTML page it takes the error's line, or the title."""
+    text = (response.decoded_body(MAX_RESPONSE) or b"")[:_SEARCHED].decode("utf-8", "replace").strip()
+    if text.startswith("<"):  # Express puts the error in <pre>, and Django and Flask in <title>.
+        line = re.search(r"<pre>([^<]+)", text) or re.search(r"<title>([^<]+)", text)
+        text = html.unescape(line[1]) if line else ""
+    words = shortened(" ".join(text.split()), _QUOTED)
+    return "" if "\ufffd" in words else words

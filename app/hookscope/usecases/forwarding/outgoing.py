@@ -85,10 +85,13 @@ class ForwardSender:
         self._key, self._headers = own_key(workspace, destination), extra_headers(workspace, destination)
         self._mark = forwards.mark(workspace.log).encode()
 
-    def send(self, send: SendWithHost, delivery_id: int, verdict: Verdict, request: Request) -> SendAttempt:
+    def send(
+        self, send: SendWithHost, delivery_id: int, verdict: Verdict, request: Request, newest_id: int = 0
+    ) -> SendAttempt:
         """Forwards one delivery. It raises `HookscopeError` if that needs a signature and cannot get one.
 
         A URL may lead back to Hookscope through a tunnel or another name, so a header marks each forward.
+        `newest_id` is the log's newest id, if the caller has just read it.
         """
         log, destination, sent_at = self._workspace.log, self._destination, now_ms()
         if (url := url_for(destination, request)) is None:
@@ -96,7 +99,8 @@ class ForwardSender:
             refusal = Response(None, error=problem, failure=SendFailure.INVALID)
             return SendAttempt(SendMode.FORWARDED, sent_at, destination.url, refusal, destination.id)
         request, host, resigning = self._prepare(delivery_id, verdict, request)
-        mark, newest = b"%d.%d.%s" % (delivery_id, destination.id, self._mark), search.newest_id(log)
+        mark = b"%d.%d.%s" % (delivery_id, destination.id, self._mark)
+        newest = newest_id or search.newest_id(log)
         response = send(replace(request, headers=(*request.headers, (MARK_HEADER, mark))), url, host=host)
         if echo := forwards.first_with_header(log, b" " + mark, newest):
             problem = _(

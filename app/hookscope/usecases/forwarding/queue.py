@@ -58,7 +58,7 @@ class QueueWorker(threading.Thread):
         self._sender: ForwardSender | None = None
         self._outage: Outage | None = None
         self._stall: Stall | None = None
-        self._done_to = 0
+        self._done_to = self._newest_id = 0
         self._accepted: set[tuple[str | None, Verdict]] = set()
         """The events whose acceptance is only in the journal, which is all up to the id `_done_to`."""
 
@@ -122,6 +122,7 @@ class QueueWorker(threading.Thread):
 
     def _load_settings(self) -> None:
         counters = count_store.change_counters(self._log)
+        self._newest_id = counters.newest_id
         if (counters.settings, counters.edits) == self._revision:
             return
         self._flush()  # An older delivery may have become due, and must not be overtaken.
@@ -161,20 +162,20 @@ class QueueWorker(threading.Thread):
         failed = partial(forwards.in_state, self._log, destination.id, ForwardState.FAILED, limit=1)
         return not (destination.stop_on_failure and failed())
 
-    def _send(self, queued: QueuedDelivery) -> float:
+    def _send(self, queued: QueuedDelivery) -> float | None:
         outage = self._outage if self._outage and self._outage.delivery_id == queued.id else Outage(queued.id)
         if wait := outage.seconds_to_wait(partial(self._client.is_served, self.destination.url)):
             return wait
         self._sender = self._sender or ForwardSender(self._workspace, self.destination)
         send = partial(self._client.send, on_wait=partial(self._while_waiting, queued.id, now_ms()))
-        attempt = self._sender.send(send, queued.id, queued.verdict, queued.request)
+        attempt = self._sender.send(send, queued.id, queued.verdict, queued.request, self._newest_id)
         if is_away(attempt.response):
             self._outage, is_news = outage, outage.note(attempt.response)
             if not outage.delivery_is_to_blame:
                 self._keep_waiting(queued, attempt, outage, is_news=is_news)
                 return 0
         self._finish(queued, attempt)
-        return 0
+        return 0 if queued.id < self._newest_id else None  # Whatever has come since has woken it.
 
     def _keep_waiting(
         self, queued: QueuedDelivery, attempt: SendAttempt, outage: Outage, *, is_news: bool

@@ -20,7 +20,7 @@ class QueueState(StrEnum):
     """What a destination's queue is doing. Scripts rely on these values."""
 
     IDLE = "idle"
-    SENDING = "sending"
+    QUEUED = "queued"
     SLOW = "slow"
     WAITING = "waiting"
     PAUSED = "paused"
@@ -29,7 +29,7 @@ class QueueState(StrEnum):
 
 _QUEUE_LABELS = {
     QueueState.IDLE: N_("Up to date"),
-    QueueState.SENDING: N_("Sending"),
+    QueueState.QUEUED: N_("Queued"),
     QueueState.SLOW: N_("Awaiting a reply"),
     QueueState.WAITING: N_("Waiting"),
     QueueState.PAUSED: N_("Paused"),
@@ -72,7 +72,7 @@ class DestinationStatus(Struct, frozen=True):
             return QueueState.STOPPED
         if self.stall:
             return QueueState.WAITING
-        return QueueState.SENDING if self.waiting else QueueState.IDLE
+        return QueueState.QUEUED if self.waiting else QueueState.IDLE
 
     @property
     def label(self) -> str:
