@@ -4,7 +4,7 @@ import time
 
 from hookscope.usecases.indexing import update_derived_tables
 from hookscope.usecases.runs.manage import add_run
-from hookscope.usecases.traffic.chart import traffic_chart
+from hookscope.usecases.traffic.chart import overview_chart, traffic_chart
 from hookscope.usecases.traffic.incidents import find_incidents
 from hookscope.usecases.traffic.period import with_period
 from hookscope.usecases.workspace import Folders, Workspace
@@ -25,7 +25,7 @@ def chart_figures(workspace):
     """Each is all that the window reads before it shows the strip."""
 
     def show(text):
-        traffic_chart(workspace, text)
+        overview_chart(workspace, text)
         find_incidents(workspace, text, limit=2)
 
     chart = traffic_chart(workspace)

@@ -27,7 +27,7 @@ def add(name: str, terms: tuple[str, ...], replace: bool) -> None:
     """Name a run. FILTER takes since:, until: and source:, and the run ends now unless told."""
     workspace = open_workspace()
     run = add_run(workspace, name, " ".join(terms), replacing=name if replace else None)
-    words = _("Named the run. Its filter is {filter}, and its deliveries number {count}.")
+    words = _("Saved the run, whose filter is {filter}. Deliveries in it: {count}.")
     say(words.format(filter=run_filter(run), count=count_run(workspace, run)))
 
 

@@ -17,6 +17,7 @@ class IncidentsDialog(Dialog):
         self.table.itemActivated.connect(self.submit)
         self.body.addWidget(self.table, 1)
         self.submit_button.setEnabled(False)
+        self.cancel_button.setText(_("Close"))
         self.resize(min(1040, window.width() - 60), 380)
         self._job = session.jobs.run(
             lambda progress: find_incidents(session.workspace, text, progress),

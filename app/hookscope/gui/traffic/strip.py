@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 
@@ -24,13 +25,21 @@ from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
 from hookscope.model.progress import Progress
 from hookscope.model.traffic import Period
-from hookscope.usecases.traffic.chart import Chart, outcome_spans, traffic_chart
+from hookscope.usecases.deliveries.query import Query
+from hookscope.usecases.traffic.chart import Chart, outcome_spans, overview_chart, summed
 from hookscope.usecases.traffic.incidents import Incident, find_incidents
 from hookscope.usecases.traffic.period import has_period, period_text, with_period
 
 _FEWEST_DELIVERIES = 20
 """A shorter log is taken in at a glance, and needs no chart."""
 _LISTS = (0, 1)  # The panes of deliveries and of documents.
+
+
+class _Reading(NamedTuple):
+    asked: object
+    """The filter, and the state of the log."""
+    chart: Chart
+    incidents: list[Incident]
 
 
 class TrafficStrip(QWidget):
@@ -41,6 +50,7 @@ class TrafficStrip(QWidget):
         self._window, self._session = window, window.session
         self.bars, self.caption = ChartBars(), ChartCaption()
         self.incidents: list[Incident] = []
+        self._reading: _Reading | None = None
         self.wanted = action(window, _("Traffic over time"), self._on_toggle)
         self.wanted.setCheckable(True)
         self.wanted.setChecked(self._session.layout.value("traffic") != "false")
@@ -83,15 +93,19 @@ class TrafficStrip(QWidget):
         self._session.layout.setValue("traffic", "true" if self.wanted.isChecked() else "false")
         self._place()
 
-    def _plan(self) -> Callable[[Progress], tuple[Chart, list[Incident]]]:
-        workspace, text = self._session.workspace, self._filter
-        return lambda progress: (
-            traffic_chart(workspace, text, progress),
+    def _plan(self) -> Callable[[Progress], _Reading]:
+        workspace, text, last = self._session.workspace, self._filter, self._reading
+        asked = text, self._session.overview.counters
+        if last and last.asked == asked and not (has_period(text) or Query(text).volatile):
+            return lambda _progress: last  # Time alone cannot have changed it.
+        return lambda progress: _Reading(
+            asked,
+            overview_chart(workspace, text, progress),
             find_incidents(workspace, text, progress, limit=2),
         )
 
-    def _show(self, found: tuple[Chart, list[Incident]]) -> None:
-        chart, self.incidents = found
+    def _show(self, reading: _Reading) -> None:
+        self._reading, chart, self.incidents = reading, reading.chart, reading.incidents
         narrowed = has_period(self._window.filter_box.text())
         self.bars.show_chart(chart)
         self._tools.setVisible(narrowed)
@@ -104,17 +118,20 @@ class TrafficStrip(QWidget):
             self._sentence.setToolTip(tooltip(self._sentence.text()))
             self._more.setVisible(len(self.incidents) > 1)
         applies = narrowed or self.incidents or self._session.overview.count() >= _FEWEST_DELIVERIES
-        self.setVisible(bool((applies and chart.bars) or narrowed))
+        self.setVisible(bool(applies))
 
     def _caption(self) -> None:
         chart, marked = self.bars.chart, self.bars.marked
         if marked:
-            counts = Chart(chart.buckets, chart.bars[marked[0] : marked[1] + 1]).totals
+            counts = summed(chart.bars[marked[0] : marked[1] + 1])
             self.caption.say(
                 period_text(chart.buckets.period(*marked)), outcome_spans(counts), may_widen=False
             )
         else:
-            self.caption.say(period_text(chart.period) if chart.bars else "", outcome_spans(chart.totals))
+            period = period_text(chart.period) if chart.bars else _("No delivery matches.")
+            self.caption.say(
+                " · ".join(filter(None, [period, chart.earlier_note])), outcome_spans(chart.totals)
+            )
 
     def _choose(self, period: Period | None) -> None:
         box = self._window.filter_box

@@ -16,7 +16,7 @@ from hookscope.usecases.runs.manage import run_named
 from hookscope.usecases.timeline.board import Timings, Totals, documents_matching
 from hookscope.usecases.timeline.documents import Document, read_documents
 from hookscope.usecases.timeline.wording import Span
-from hookscope.usecases.traffic.chart import Chart, traffic_chart
+from hookscope.usecases.traffic.chart import Chart, overview_chart
 from hookscope.usecases.traffic.incidents import Incident, find_incidents
 from hookscope.usecases.workspace import Workspace
 
@@ -99,7 +99,7 @@ def read_report(
         [_checked(result, masker) for result in results],
         matching.totals(),
         matching.timings(),
-        traffic_chart(workspace, text, progress),
+        overview_chart(workspace, text, progress),
         find_incidents(workspace, text, progress),
         len(serious),
         len(keys),

@@ -40,6 +40,7 @@ def chart_figure(chart: Chart) -> Element:
         aria_label=", ".join(each.text for each in outcome_spans(chart.totals)),
     )
     start, end = clock_times(*chart.period)
+    start = f"{start} ({chart.earlier_note})" if chart.earlier else start
     scale = _("Each bar is {length}. The tallest has {count}.").format(
         length=format_duration(chart.buckets.step / 1000), count=format_count(chart.peak)
     )

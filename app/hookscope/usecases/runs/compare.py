@@ -43,7 +43,7 @@ _CHANGES = {
     "added": Span(N_("Added"), "warning", "add"),
     "dropped": Span(N_("Dropped"), "bad", "close"),
     "type": Span(N_("Changed type"), "bad", "conflict"),
-    "presence": Span(N_("Not always there"), "warning", "unknown"),
+    "presence": Span(N_("Changed presence"), "warning", "unknown"),
 }
 
 

@@ -44,6 +44,8 @@ def draft_run(workspace: Workspace, text: str) -> Run:
     since, until = (own if abs(own) < END_OF_TIME else seen for own, seen in zip(period, span, strict=True))
     sources = [term.values for term in parse_terms(text) if term.key == "source" and not term.negated]
     named = runs.source_named(workspace.log, sources[0][0]) if sources and len(sources[0]) == 1 else None
+    if since <= now_ms() and not (named or "").startswith(IMPORT_PREFIX):
+        until = min(until, now_ms() // 1000 * 1000 + 1000)  # The last bar may reach into the next run.
     return Run("", since, until, named)
 
 

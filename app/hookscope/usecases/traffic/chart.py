@@ -1,11 +1,14 @@
 """The chart of deliveries over time, by outcome. The window, the terminal and the report all draw it."""
 
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import accumulate
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from hookscope.i18n import N_, _
+from hookscope.i18n import N_, _, ngettext
 from hookscope.model.clock import now_ms
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.traffic import DeliveryOutcome, Period
@@ -13,12 +16,13 @@ from hookscope.store import traffic_counts, traffic_index
 from hookscope.store.errors import LogError
 from hookscope.store.runs import expand_runs
 from hookscope.store.traffic_counts import Buckets, SplitFilter
-from hookscope.text import format_count, instant
+from hookscope.text import format_count, instant, rfc3339
 from hookscope.usecases.timeline.index import update_for_filter
 from hookscope.usecases.timeline.wording import Span
 from hookscope.usecases.workspace import Workspace
 
 MAX_BARS = 120
+_STRAGGLERS = 0.02
 _DAY = 86_400_000
 _STEPS = (
     *(10, 20, 50, 100, 200, 500),
@@ -42,6 +46,8 @@ class Chart(Struct, frozen=True):
 
     buckets: Buckets = Buckets(0, 1, 0)
     bars: list[OutcomeCounts] = []
+    earlier: OutcomeCounts = {}
+    """The stragglers from long before the first bar, where those are not drawn."""
 
     @property
     def period(self) -> Period:
@@ -49,8 +55,13 @@ class Chart(Struct, frozen=True):
 
     @property
     def totals(self) -> OutcomeCounts:
-        sums = {outcome: sum(bar.get(outcome, 0) for bar in self.bars) for outcome in DeliveryOutcome}
-        return {outcome: count for outcome, count in sums.items() if count}
+        return summed([self.earlier, *self.bars])
+
+    @property
+    def earlier_note(self) -> str:
+        count = sum(self.earlier.values())
+        note = ngettext("{count} came earlier", "{count} came earlier", count)
+        return note.format(count=format_count(count)) if count else ""
 
     @property
     def peak(self) -> int:
@@ -84,6 +95,24 @@ def traffic_chart(
     return Chart(
         buckets, [{each: n for each, n in zip(DeliveryOutcome, row, strict=True) if n} for row in counts]
     )
+
+
+def overview_chart(workspace: Workspace, text: str, progress: Progress = no_progress) -> Chart:
+    """Charts what matches, but only counts a few stragglers that would squeeze the rest into a corner."""
+    chart = traffic_chart(workspace, text, progress)
+    running = list(accumulate(sum(bar.values()) for bar in chart.bars))
+    first = bisect_right(running, running[-1] * _STRAGGLERS) if running else 0
+    if first <= len(running) * 3 // 4:
+        return chart
+    since = rfc3339(chart.buckets.period(first, first).since)
+    return replace(
+        traffic_chart(workspace, f"since:{since} {text}", progress), earlier=summed(chart.bars[:first])
+    )
+
+
+def summed(bars: Sequence[OutcomeCounts]) -> OutcomeCounts:
+    sums = {outcome: sum(bar.get(outcome, 0) for bar in bars) for outcome in DeliveryOutcome}
+    return {outcome: count for outcome, count in sums.items() if count}
 
 
 def prepare_traffic(workspace: Workspace, text: str, progress: Progress) -> SplitFilter:
