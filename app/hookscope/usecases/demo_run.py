@@ -30,11 +30,11 @@ _FOLIOS = range(1001, 1201)
 _MINUTE = 60_000
 
 # The six faults, each by the folio that has it.
-_NEVER_FINISHED = 1001
 _SLOW = 1023
 _LOST_AN_EVENT = 1042
 _GIVEN_THE_FOLIO_BEFORE = 1089
 _WRONGLY_SIGNED = 1107
+_NEVER_FINISHED = 1155
 _ACCEPTED_THEN_REJECTED = 1161
 
 # What any run has, and a sound handler absorbs.
@@ -53,7 +53,7 @@ def add_sample_run(workspace: Workspace, source: Source) -> None:
     """Adds the run to a Notta source that has a secret, with an expectation that suits it."""
     profile, keys = workspace.vendors.require(source.vendor), live_keys(workspace, source)
     accepted, rejected = (scenario_named(workspace, source, name) for name in ("accepted", "rejected"))
-    chance, start = random.Random(1), now_ms() - 75 * _MINUTE
+    chance, start = random.Random(1), now_ms() - 120 * _MINUTE
     sent = [each for folio in _FOLIOS for each in _invoice(folio, start, accepted, rejected, chance)]
     rows = []
     for at, request, genuine in sorted(sent, key=lambda each: each.at):
@@ -85,7 +85,7 @@ def _invoice(
     between, verdict = chance.randint(4, 9), 47 * 60 if folio == _SLOW else chance.randint(28, 75)
     timed = list(zip(scenario.events, (0, between, verdict, verdict), strict=True))
     if folio == _NEVER_FINISHED:
-        timed, start = timed[:2], start - 3 * 24 * 60 * _MINUTE
+        del timed[2:]
     elif folio == _LOST_AN_EVENT:
         del timed[3]
     elif folio == _ACCEPTED_THEN_REJECTED:

@@ -12,8 +12,6 @@ from hookscope.model.verdict import Verdict
 from hookscope.vendors.expected_events import Promises, StateRule
 from hookscope.vendors.timeline_events import EventReader, TimelineEvent, VendorAttempt, attempt_number
 
-__all__ = ["Absence", "Certainty", "Timeline", "attempt_number", "build_timeline"]
-
 
 class Certainty(StrEnum):
     """How sure it is that an absent event is missing."""

@@ -201,7 +201,7 @@ def test_the_demos_six_faults_are_the_first_rows(workspace, add_source):
         ("1161", ["contradictory"]),
         *[("1088", ["name_reused"])] * 2,
         ("1042", ["missing"]),
-        ("1001", ["unfinished"]),
+        ("1155", ["unfinished"]),
         ("1107", ["unverified"]),
         ("1023", []),
     ]

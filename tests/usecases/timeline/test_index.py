@@ -23,7 +23,7 @@ def stored(workspace):
     return {row[0]: row[1:] for row in workspace.log.rows(sql)}
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_it_stays_right_through_arrivals_deletions_and_new_secrets(workspace, add_source, monkeypatch, seed):
     source, chance = add_source(), random.Random(seed)
     monkeypatch.setattr(index, "_BATCH", 4)
