@@ -30,7 +30,7 @@ def test_it_agrees_with_the_standard_library(value):
 def test_any_body_can_be_previewed_however_it_is_cut(value, limit, junk):
     for body in (json.dumps(value, ensure_ascii=False).encode(), json.dumps(value).encode()[:-1] + junk):
         preview = BodyPreview(Request("POST", b"/", (), body), limit)
-        assert (preview.tree is not None) == preview.is_json
+        assert (preview.tree is not None and not preview.flaw) == preview.is_json
         assert preview.text.encode() is not None
         assert len(preview.hex.splitlines()) == -(-min(limit, len(body)) // 16)
 

@@ -51,6 +51,7 @@ def test_five_megabytes_on_one_line_is_a_labelled_preview_that_can_be_saved_whol
     show(body)
     ui.sees("A preview of the first 64 KiB of 5.1 MiB.")
     tree = ui.control("Body", QTreeWidget)
+    assert tree.topLevelItem(200).text(1) == "at least 4,482 more"
     tree.topLevelItem(200).setExpanded(True)
     assert tree.topLevelItem(201).text(0) == "200"
     ui.press("Save all…")
@@ -102,3 +103,11 @@ def test_picking_a_body_field_flags_the_rows_again(add_source, ui, receiver, wor
     entries["Use as the document id of cufy"].trigger()
     ui.sees("Its place in the order is 1, but it arrived after #1")
     assert flags(workspace) == ["", "out_of_order"]
+
+
+def test_xml_has_a_tree_and_formatted_text(ui, show):
+    show('<?xml version="1.0" encoding="ISO-8859-1"?><DTE><RznSoc>Peña</RznSoc></DTE>'.encode("latin-1"))
+    tree = ui.control("Body", QTreeWidget)
+    assert ui.until(lambda: tree.topLevelItem(1)).child(0).text(1) == "Peña"
+    ui.press("Text")
+    assert body_text(ui).endswith("<DTE>\n  <RznSoc>Peña</RznSoc>\n</DTE>")

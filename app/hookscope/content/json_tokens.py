@@ -7,7 +7,8 @@ from collections.abc import Iterator
 import msgspec
 
 # A string needs no closing quote, so that a body cut short for a preview still has an outline.
-TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[{}\[\],:]|[^ \t\r\n{}\[\],:"\ufeff]+')
+TOKEN = re.compile(r'"(?:[^"\\]++|\\.?)*+"?|[{}\[\],:]|[^ \t\r\n{}\[\],:"\ufeff]+')
+CLOSED_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 
 _CLOSER = {"{": "}", "[": "]"}
 _MAX_INDENT = 32
@@ -37,7 +38,12 @@ def is_json(body: bytes) -> bool:
 
 def outline(text: str) -> Node:
     """The tree of a text that is JSON, or the start of JSON."""
-    open_nodes, key = [Node(None, "[")], None
+    return partial_outline(text)[0]
+
+
+def partial_outline(text: str) -> tuple[Node, list[Node]]:
+    """Returns the tree of the start of JSON, and the values that the end of the text may have cut."""
+    open_nodes, key, token = [Node(None, "[")], None, ""
     for token in TOKEN.findall(text):
         if token in "}]":
             open_nodes.pop()
@@ -50,7 +56,12 @@ def outline(text: str) -> Node:
             open_nodes[-1].children.append(node)
             if node.nests:
                 open_nodes.append(node)
-    return (open_nodes[0].children or [Node(None, "")])[0]
+    unfinished = open_nodes[1:]
+    if key is None and token not in "{}[],:":
+        is_string = token.startswith('"')
+        if not CLOSED_STRING.fullmatch(token) if is_string else unfinished and text.endswith(token):
+            unfinished += open_nodes[-1].children[-1:]
+    return (open_nodes[0].children or [Node(None, "")])[0], unfinished
 
 
 def indented(text: str) -> str:

@@ -1,21 +1,23 @@
 """A body made ready to read, in time and memory that do not depend on its size."""
 
-import re
 from functools import cached_property
 
 from hookscope.content import json_tokens
+from hookscope.content.views import registry
+from hookscope.content.views.base import Content
+from hookscope.content.views.form_view import FormView
+from hookscope.content.views.multipart_view import MultipartView
 from hookscope.i18n import _
 from hookscope.model.message import Message
 from hookscope.text import format_size, visible
 
 PREVIEW = 64 << 10
 
-_BINARY = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _PRINTABLE = bytes(byte if 32 <= byte < 127 else ord(".") for byte in range(256))
 
 
 class BodyPreview:
-    """Shows the first `limit` bytes of a body as text, as a JSON tree or as hex."""
+    """Shows the first `limit` bytes of a body as a tree, as formatted text or as hex."""
 
     def __init__(self, message: Message, limit: int = PREVIEW) -> None:
         decoded = message.decoded_body()
@@ -25,21 +27,33 @@ class BodyPreview:
         self.undecodable = decoded is None
         self.partial = len(self.content) > limit
         self.is_json = json_tokens.is_json(self.content)
-        self.binary = not self.is_json and bool(_BINARY.search(self.content, 0, limit))
-
-    @cached_property
-    def _preview_text(self) -> str:
-        return self.content[: self.limit].decode("utf-8", "surrogateescape")
-
-    @cached_property
-    def tree(self) -> json_tokens.Node | None:
-        return json_tokens.outline(self._preview_text) if self.is_json else None
+        content_type = (message.header(b"content-type") or b"").decode("latin-1")
+        content = Content(self.content, limit, content_type)
+        self._view = view = registry.view_for(content)
+        self.binary = view is None and content.binary
+        self.has_fields = self.is_json or isinstance(view, FormView)
+        """Filters and columns can read its fields."""
+        self.format, self.tree, self._text, self.flaw = registry.render(content, view)
+        if self.format == "JSON" and not (self.is_json or self.flaw):
+            self.flaw = _("Beyond this preview, it is not valid JSON.")
 
     @cached_property
     def text(self) -> str:
-        return visible(
-            json_tokens.indented(self._preview_text) if self.is_json else self._preview_text, keep_lines=True
-        )
+        return visible(self._text, keep_lines=True)
+
+    @property
+    def note(self) -> str:
+        """Says how much is shown, if that is not all."""
+        if self.partial and isinstance(self._view, MultipartView):
+            text = _("A preview of each part. The whole body is {size}.")
+            return text.format(size=format_size(len(self.content)))
+        return preview_note(self.limit, len(self.content)) if self.partial else ""
+
+    @property
+    def readable(self) -> str:
+        """The formatted text, or hex for a binary body, followed by what is missing from it."""
+        remark = " ".join(filter(None, (self.flaw, self.note)))
+        return (self.hex if self.binary else self.text) + f"\n\n… {remark}" * bool(remark)
 
     @cached_property
     def hex(self) -> str:

@@ -3,11 +3,11 @@
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from hookscope.content.preview import PREVIEW, BodyPreview, preview_note
-from hookscope.gui.detail.json_tree import JsonTree
+from hookscope.gui.detail.body_tree import BodyTree
 from hookscope.gui.jobs import LatestJob
 from hookscope.gui.session import Session
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.code import CodeView, hex_spans, json_spans
+from hookscope.gui.widgets.code import CodeView, body_spans, hex_spans
 from hookscope.gui.widgets.controls import action, button_group, tool
 from hookscope.gui.widgets.dialogs import choose_file_to_save
 from hookscope.gui.widgets.layout import STRETCH, column, panel, row
@@ -19,10 +19,11 @@ from hookscope.text import format_size
 
 _TREE, _TEXT, _HEX = range(3)
 _MAX_SHOWN = 1 << 20
+_FILE_NAMES = {"JSON": "body.json", "XML": "body.xml"}
 
 
 class BodyView(QWidget):
-    """Shows a request's body as a JSON tree, as text or in hex."""
+    """Shows a request's body as a tree, as text or in hex."""
 
     def __init__(self, session: Session, *, own_toolbar: bool = True) -> None:
         """Builds the view. If `own_toolbar` is false, the caller must place `toolbar`."""
@@ -31,7 +32,7 @@ class BodyView(QWidget):
         self._request: Request | None = None
         self.preview: BodyPreview | None = None
         self._preferred = _TREE
-        self.tree, self.text, self.notice = JsonTree(_("Body")), CodeView(_("Body")), Notice("banner")
+        self.tree, self.text, self.notice = BodyTree(_("Body")), CodeView(_("Body")), Notice("banner")
         self._empty_state, self._pages = EmptyState("document", _("The body is empty")), QStackedWidget()
         for page in (self.tree, self.text, self._empty_state):
             self._pages.addWidget(page)
@@ -57,8 +58,8 @@ class BodyView(QWidget):
 
     def _show(self, preview: BodyPreview) -> None:
         self.preview = preview
-        self.modes.button(_TREE).setEnabled(preview.is_json)
-        mode = _HEX if preview.binary else max(self._preferred, _TREE if preview.is_json else _TEXT)
+        self.modes.button(_TREE).setEnabled(preview.tree is not None)
+        mode = _HEX if preview.binary else max(self._preferred, _TREE if preview.tree else _TEXT)
         self.modes.button(mode).setChecked(True)
         self._show_as(preview, mode)
 
@@ -66,16 +67,16 @@ class BodyView(QWidget):
         if not preview.wire:
             self._pages.setCurrentWidget(self._empty_state)
         elif mode == _TREE and preview.tree:
-            self.tree.show_node(preview.tree)
+            self.tree.show_node(preview.tree, has_fields=preview.has_fields)
             self._pages.setCurrentWidget(self.tree)
         else:
-            text_spans = json_spans if preview.is_json else None
+            text_spans = body_spans if preview.tree else None
             self.text.show_text(*((preview.hex, hex_spans) if mode == _HEX else (preview.text, text_spans)))
             self._pages.setCurrentWidget(self.text)
         self._explain(preview, mode)
 
     def _explain(self, preview: BodyPreview, mode: int) -> None:
-        notes = []
+        notes = [preview.flaw] if preview.flaw and mode != _HEX else []
         buttons: NoticeActions = []
         size = len(preview.wire if mode == _HEX else preview.content)
         if preview.undecodable:
@@ -87,7 +88,7 @@ class BodyView(QWidget):
             note = _("Decompressed from {size}. Hex shows the bytes as sent.")
             notes.append(note.format(size=format_size(len(preview.wire))))
         if size > preview.limit and (request := self._request):
-            notes.append(preview_note(preview.limit, size))
+            notes.append(preview_note(preview.limit, size) if mode == _HEX else preview.note)
             more = [(_("Show more"), lambda: self._prepare(request, preview.limit * 4))]
             buttons = [*more * (preview.limit < _MAX_SHOWN), (_("Save all…"), self._save)]
         if notes:
@@ -101,5 +102,5 @@ class BodyView(QWidget):
 
     def _save(self) -> None:
         if preview := self.preview:
-            name = "body.json" if preview.is_json and not preview.inflated else "body.bin"
+            name = "body.bin" if preview.inflated else _FILE_NAMES.get(preview.format, "body.bin")
             choose_file_to_save(self, name, lambda path: self._session.save(path, preview.wire))

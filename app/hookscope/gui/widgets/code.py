@@ -8,6 +8,9 @@ from PySide6.QtGui import QPaintEvent, QTextLayout, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit
 
 from hookscope.content.json_tokens import TOKEN
+from hookscope.content.views.base import Role
+from hookscope.content.views.json_view import role_of
+from hookscope.content.views.registry import SECTION_MARK
 from hookscope.gui.theme import Tone, colour, mono_font
 
 Spans = Iterable[tuple[int, int, Tone]]
@@ -16,20 +19,44 @@ Highlighter = Callable[[str], Spans]
 # Qt's time to lay out a line grows with the square of its length.
 _MAX_LINE = 2000
 _HEADER_NAME = re.compile(r"[\w-]+:(?= )")
+_FORM_NAME = re.compile(r"[^\s=]+(?==)")
+_JSON_LINE = re.compile(r' *+(?:["{}\[\]]|(?:-?\d[\d.eE+-]*+|true|false|null),?$)')
+_XML_TAG = re.compile(r"<[^<>]*+>?")
+_QUOTED = re.compile(r"""(?<==)(?:"[^"]*+"|'[^']*+')""")
+
+ROLE_TONES = {
+    Role.STRING: Tone.GOOD,
+    Role.NUMBER: Tone.WARNING,
+    Role.KEYWORD: Tone.REPEAT,
+    Role.STRUCTURE: Tone.MUTED,
+}
 
 
 def tone_of_token(token: str) -> Tone:
-    if token.startswith('"'):
-        return Tone.GOOD
-    if token in ("true", "false", "null"):
-        return Tone.REPEAT
-    return Tone.MUTED if token in "{}[],:" else Tone.WARNING
+    return ROLE_TONES[role_of(token)]
 
 
 def json_spans(line: str) -> Iterator[tuple[int, int, Tone]]:
     for match in TOKEN.finditer(line):
         is_key = line.startswith(":", match.end())
         yield match.start(), match.end(), Tone.ACCENT if is_key else tone_of_token(match[0])
+
+
+def xml_spans(line: str) -> Iterator[tuple[int, int, Tone]]:
+    for tag in _XML_TAG.finditer(line):
+        yield *tag.span(), Tone.MUTED if tag[0].startswith(("<!", "<?")) else Tone.ACCENT
+        yield from ((*value.span(), Tone.GOOD) for value in _QUOTED.finditer(line, *tag.span()))
+
+
+def body_spans(line: str) -> Spans:
+    """Highlights a line of a formatted body by how it starts, since one body can hold several formats."""
+    if line.startswith((SECTION_MARK, "--")):
+        return [(0, len(line), Tone.MUTED)]
+    if _JSON_LINE.match(line):
+        return json_spans(line)
+    if line.lstrip().startswith("<") or line.endswith(">"):
+        return xml_spans(line)
+    return [(0, name.end(), Tone.ACCENT)] if (name := _FORM_NAME.match(line)) else http_spans(line)
 
 
 def http_spans(line: str) -> Spans:
