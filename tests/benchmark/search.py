@@ -5,6 +5,7 @@ import time
 from functools import partial
 
 from hookscope.store import deliveries
+from hookscope.usecases.indexing import update_derived_tables
 from hookscope.usecases.workspace import Folders, Workspace
 from tests.benchmark import logs
 from tests.benchmark.figures import Figure, median_ms
@@ -40,7 +41,8 @@ def searches(log):
 
 def measure(folder):
     data = logs.million_log(folder / "million")
-    log = Workspace(Folders.chosen(data)).log
+    workspace = Workspace(Folders.chosen(data))
+    log = workspace.log
     size = log.path.stat().st_size
     with subprocess.Popen(
         [*HOOKSCOPE, "--data-dir", data, "listen", "--port", "0"], stdout=subprocess.DEVNULL
@@ -54,6 +56,9 @@ def measure(folder):
     yield Figure("an idle receiver indexes a million", built, "s", at_most=IDLE_SECONDS)
     yield Figure("the derived tables' size", (log.path.stat().st_size - size) / 1e6, "MB")
     yield from measure_indexed(data)
+    update_derived_tables(workspace)  # The board's tables come after the search index.
+    with probing(data, "timeline") as window:
+        yield from (Figure(*figure) for figure in iter(window.read, None))
 
 
 def measure_indexed(data):

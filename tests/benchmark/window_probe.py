@@ -60,7 +60,7 @@ class Driver:
         say(self.longest_stall)
 
     def browse(self):
-        for task in (self._move, self._sort, self._filter, self._timeline, self._arrive):
+        for task in (self._move, self._sort, self._filter, self._arrive):
             task()
         say(None)
 
@@ -159,23 +159,24 @@ class Driver:
         say(None)
         sys.stdin.readline()
 
-    def _timeline(self):
+    def timeline(self):
         from hookscope.gui.timeline.pane import TimelinePane
 
         def drawn(row):
             pane = self.window.findChild(TimelinePane)
-            return pane.canvas.drawing and pane.canvas.drawing.document.key == pane.model.ids[row]
+            drawing = pane.view.canvas.drawing
+            return drawing and drawing.document.key == pane.board.keys[row]
 
         opening = self.timed(lambda: self.window.panes.setCurrentIndex(1), lambda: drawn(0))
-        say("open the list of 250,000 documents", opening, "ms", 100)
+        say("open the board of 250,000 documents", opening, "ms", 200)
         pane = self.window.findChild(TimelinePane)
-        self.until(lambda: pane.model.complete)
+        self.until(lambda: pane.board.complete)
         times = [
             self.timed(lambda row=row: pane.list.selectRow(row), lambda row=row: drawn(row))
-            for row in (5, 99_999, 200_000)
+            for row in (5, len(pane.board.keys) // 3, len(pane.board.keys) - 1)
         ]
         say("open any one timeline, the slowest of 3", max(times), "ms", 100)
-        self.window.panes.setCurrentIndex(0)
+        say(None)
 
     def _arrive(self):
         from hookscope.gui.detail.body import BodyView

@@ -61,7 +61,7 @@ def test_a_name_is_found_however_it_was_written(logged_apart):
         request_with('{"name":"Jose\N{COMBINING ACUTE ACCENT} Mun\N{COMBINING TILDE}oz"}'.encode()),
         request_with('{"name":"José Muñoz"}'.encode("latin-1")),
         request_with(json.dumps({"pad": "x" * 3 * MAX_INDEXED, "name": "José Muñoz"}).encode()),
-        request_with(b"<name>Jos&eacute; Mu&#241;oz</name>"),
+        request_with(bytes(range(256)) + b"<name>Jos&eacute; Mu&#241;oz</name>"),
         request_with(json.dumps({"inner": json.dumps({"name": "José Muñoz"})}).encode()),
         request_with(b"", target=b"/hook?name=Jos%C3%A9+Mu%C3%B1oz"),
         request_with(bytes(1), [("X-Name", "José Muñoz")]),

@@ -15,7 +15,9 @@ FORM_TYPE = b"application/x-www-form-urlencoded"
 
 _ACCENTS = re.compile("[\u0300-\u036f]+")
 _STRAY_BYTES = re.compile("[\ud800-\udfff]")
-_JSON_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
+_AS_LATIN_1 = {code: code & 0xFF for code in range(0xD800, 0xE000)}
+_JSON_ESCAPE = re.compile(r'\\(?:u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}|u[0-9a-fA-F]{4}|["\\/bfnrt])')
+_TEXT_STRETCH = re.compile("[^\x00-\x08\x0e-\x1f\udc80-\udcff]{8,}")
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _WINDOW = 256 << 10
 _OVERLAP = 32 << 10
@@ -27,7 +29,8 @@ def fold(text: str) -> str:
     """Drops case and accents. A byte that was not UTF-8 counts as its Latin-1 letter."""
     if text.isascii():
         return text.lower()
-    text = _STRAY_BYTES.sub(lambda stray: chr(ord(stray[0]) & 0xFF), text)
+    if _STRAY_BYTES.search(text):
+        text = text.translate(_AS_LATIN_1)
     return _ACCENTS.sub("", unicodedata.normalize("NFD", text.casefold()))
 
 
@@ -55,17 +58,25 @@ def readings(target: bytes, headers: bytes, content: bytes) -> Iterator[str]:
 
 
 def _decodings(text: str, plus_is_space: bool) -> Iterator[str]:
+    sent = text
+    if "\0" in text:  # In a binary file, only the stretches of text are worth the time to decode.
+        text = "\n".join(_TEXT_STRETCH.findall(text))
     found = [text]
     if plus_is_space or "%" in text:
         found.append(unquote(text.replace("+", " ") if plus_is_space else text, errors="surrogateescape"))
     for each in found[:]:
         for _depth in range(2):  # A JSON string often holds more JSON.
             if "\\" in each:
-                each = _JSON_ESCAPES.sub(lambda escapes: json.loads(f'"{escapes[0]}"'), each)
+                each = _JSON_ESCAPE.sub(lambda escape: _unescaped(escape[0]), each)
                 found.append(each)
         if "&" in each:
             found.append(_ENTITY.sub(lambda entity: html.unescape(entity[0]), each))
-    return map(fold, dict.fromkeys(found))
+    return map(fold, dict.fromkeys([sent, *found[1:]]))
+
+
+@lru_cache(maxsize=1024)
+def _unescaped(escape: str) -> str:
+    return str(json.loads(f'"{escape}"'))
 
 
 _encoded = lru_cache(maxsize=128)(str.encode)

@@ -92,7 +92,7 @@ def find_deliveries(
 def matching_among(workspace: Workspace, text: str, ids: Sequence[int]) -> "array[int]":
     """Returns those of these deliveries that match a filter, oldest first."""
     update_for_filter(workspace, text)
-    return search.among(workspace.log, filters.parse(expand_runs(workspace.log, text), now_ms()), ids)
+    return search.among(workspace.log, filters.parse(text, now_ms()), ids)
 
 
 def newest_id(workspace: Workspace) -> int:
