@@ -25,8 +25,9 @@ from hookscope.gui.widgets.layout import STRETCH, clear_layout, column, panel, r
 from hookscope.gui.widgets.notices import EmptyState
 from hookscope.gui.widgets.table import Cell, Table
 from hookscope.gui.window import MainWindow
-from hookscope.i18n import N_, _
+from hookscope.i18n import N_, _, ngettext
 from hookscope.model.send_attempt import HELD, ForwardState, SendAttempt
+from hookscope.model.verdict import Verdict
 from hookscope.text import format_count, format_duration, shortened, visible
 from hookscope.usecases.forwarding.listing import LISTED, QueueListing, QueueRow, last_attempt, list_queue
 from hookscope.usecases.forwarding.status import DestinationStatus
@@ -61,7 +62,7 @@ class QueueView(QWidget):
         self._views, self._times = button_group(self, *(_(view[0]) for view in _VIEWS)), ResponseTimes()
         self._again = button(_("Send the failed again"), self._send_failed_again, icon="refresh")
         self._more = label(tone=Tone.MUTED)
-        headings = ["#", _("Arrived"), _("Event"), _("State"), _("Answer"), _("Took")]
+        headings = ["#", _("Arrived"), _("Event"), _("State"), _("Answer"), _("Took"), _("Signature")]
         self.table: Table[QueueRow] = Table(_("Forwards"), headings, _cells, lambda each: each.delivery.id)
         self._title, self._note, self._buttons = paragraph(role="strong"), paragraph(), row()
         self._response, self._empty_state = ResponseView(self._session), EmptyState("send")
@@ -105,12 +106,27 @@ class QueueView(QWidget):
         self._more.setText(
             _("{count} are listed").format(count=LISTED) if len(listing.rows) == LISTED else ""
         )
-        self._empty_state.say(_("Nothing here"), _(_VIEWS[self._views.checkedId()][2]))
+        self._empty_state.say(_("Nothing here"), self._advice())
         self._pages.setCurrentIndex(bool(listing.rows))
         if listing.rows != self.table.records:
             self.table.show_all(listing.rows)
             if self.table.chosen is None:
                 self.table.choose(0)
+
+    def _advice(self) -> str:
+        """Says what the empty view is for, and whether deliveries came that were not verified."""
+        view, source = self._views.checkedId(), self._status and self._status.destination.source
+        unverified = self._session.overview.count(
+            lambda each: each.source == source and each.verdict is not Verdict.VERIFIED
+        )
+        if view or not unverified:
+            return _(_VIEWS[view][2])
+        text = ngettext(
+            "{count} delivery of {source} is not verified. The Deliveries pane says why.",
+            "{count} deliveries of {source} are not verified. The Deliveries pane says why.",
+            unverified,
+        )
+        return f"{_(_VIEWS[view][2])} {text.format(count=format_count(unverified), source=source)}"
 
     def _show_chosen(self) -> None:
         chosen = self.table.chosen
@@ -161,6 +177,7 @@ def _cells(each: QueueRow) -> list[Cell | str]:
         Cell(time_run(delivery.received_at).text, Tone.MUTED, mono=True),
         shortened(delivery.title, 40),
         forward_cell(forward.state),
-        Cell(answer, icon="key" if forward.resigning else None),
+        answer,
         Cell("" if forward.seconds is None else format_duration(forward.seconds), Tone.MUTED),
+        Cell(_("Re-signed"), Tone.MUTED, "key") if forward.resigning else "",
     ]
