@@ -18,6 +18,7 @@ from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
 from hookscope.model.cause import Explanation
 from hookscope.model.progress import Progress
+from hookscope.model.verdict import Verdict
 from hookscope.text import shortened, visible
 from hookscope.usecases.deliveries.inspection import Inspection
 from hookscope.usecases.diagnosis.causes import EXPLAINABLE, cause_title, explain
@@ -68,6 +69,8 @@ class CausesView(QWidget):
             buttons = []
         if explanation.ruled_out and not explanation.causes:
             text = _("Most likely a secret that is not held here signed it, or its content was changed.")
+            if inspection.delivery.verdict is Verdict.INCONCLUSIVE:
+                text = _("This copy cannot show whether the secret or the body is at fault.")
             details = (_("What was ruled out…"), partial(self._list_ruled_out, explanation))
             self._say("search", Tone.MUTED, _("No cause proved"), text, [details])
         elif explanation.untried and not explanation.causes:
