@@ -47,7 +47,9 @@ def test_json_has_the_keys_of_log_and_a_reader_that_stops_holds_nothing_up(cli):
     client = Client(int(json.loads(process.stdout.readline())["url"].rpartition(":")[2]))
     assert process.stderr.readline() == f"listening on {client.url}\n"
     client.deliver(notta_body())
-    assert json.loads(process.stdout.readline()) == {"type": "delivery", **cli.json("log")[0]}
+    [logged] = cli.json("log")
+    del logged["forward"], logged["handler_status"]  # Forwards get lines of their own.
+    assert json.loads(process.stdout.readline()) == {"type": "delivery", **logged}
     with client.connect() as connection:
         for _each in range(40):  # Far more than a pipe holds.
             connection.sendall(wire("/" + "a" * 15_000))
