@@ -32,14 +32,10 @@ ROLE_TONES = {
 }
 
 
-def tone_of_token(token: str) -> Tone:
-    return ROLE_TONES[role_of(token)]
-
-
 def json_spans(line: str) -> Iterator[tuple[int, int, Tone]]:
     for match in TOKEN.finditer(line):
         is_key = line.startswith(":", match.end())
-        yield match.start(), match.end(), Tone.ACCENT if is_key else tone_of_token(match[0])
+        yield match.start(), match.end(), Tone.ACCENT if is_key else ROLE_TONES[role_of(match[0])]
 
 
 def xml_spans(line: str) -> Iterator[tuple[int, int, Tone]]:

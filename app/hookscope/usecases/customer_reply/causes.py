@@ -17,8 +17,8 @@ class Advice(NamedTuple):
 
 
 _CHECK_RAW_BODY = N_(
-    "Your program must check the signature on the content exactly as it arrives (developers call this "
-    "the “raw body”), before anything reads or converts it."
+    "Your program must check the signature on the content exactly as it was sent (developers call "
+    "this the “raw body”), before anything in the program, or on the way to it, converts it."
 )
 _FOLLOW_THE_VENDOR = N_(
     "If a test tool or a program of yours made this message, have it sign as the documentation of "

@@ -6,9 +6,10 @@ from hookscope.i18n import N_, _, using_language
 from hookscope.model.cause import CauseCode, Explanation
 from hookscope.model.message import MAX_BODY
 from hookscope.model.provenance import VerdictBasis
+from hookscope.model.restoration import Restoration
 from hookscope.model.verdict import AUTHENTIC, DIGEST_MATCHED, REPEAT, Flag, Verdict
 from hookscope.text import format_size, visible
-from hookscope.usecases.customer_reply.causes import ADVICE, BODY_ADVICE, CHECK_THE_SECRET, Advice
+from hookscope.usecases.customer_reply.causes import ADVICE, BODY_ADVICE, Advice
 from hookscope.usecases.customer_reply.verdicts import SEND_A_FILE, verdict_advice
 from hookscope.usecases.deliveries.inspection import Inspection
 from hookscope.usecases.import_export.copy_report import Gap, gap_in_copy
@@ -41,13 +42,14 @@ def customer_reply(inspection: Inspection, explanation: Explanation, language: s
     advice += [each for flags, each in _FLAGS.items() if inspection.delivery.flags & flags]
     paragraphs = [
         [N_("We have looked at the webhook message."), *_findings(inspection, codes, advice)],
-        list(_remedies(inspection, codes, advice)),
+        list(_remedies(inspection, advice)),
+        list(_request_for_a_copy(inspection, codes)),
     ]
     with using_language(language):
         facts = _facts(inspection.profile)
         return "\n\n".join(
             " ".join(_(sentence).format_map(facts) for sentence in dict.fromkeys(paragraph) if sentence)
-            for paragraph in paragraphs
+            for paragraph in filter(None, paragraphs)
         )
 
 
@@ -76,18 +78,28 @@ def _findings(inspection: Inspection, codes: list[str], advice: list[Advice]) ->
         yield N_("This is the result of an earlier check, which we have not repeated.")
 
 
-def _remedies(inspection: Inspection, codes: list[str], advice: list[Advice]) -> Iterator[str]:
-    verdict, profile = inspection.delivery.verdict, inspection.profile
+def _remedies(inspection: Inspection, advice: list[Advice]) -> Iterator[str]:
+    provenance, profile = inspection.provenance, inspection.profile
     yield advice[0].remedy
-    if verdict is Verdict.VERIFIED and profile and profile.signature.timed:
-        yield N_("Check also that your server's clock is right.")
+    if inspection.delivery.verdict is Verdict.VERIFIED:
+        if provenance and Restoration.BASE64 in provenance.restored:
+            yield N_(
+                "In this copy the content was in a format called base64: if your program receives it "
+                "that way, it must decode it first."
+            )
+        if profile and profile.signature.timed:
+            yield N_("Check also that your server's clock is right.")
     yield from (each.remedy for each in advice[1:])
+
+
+def _request_for_a_copy(inspection: Inspection, codes: list[str]) -> Iterator[str]:
+    """Yields what to send if the remedy does not help, where an exact copy could settle a doubt."""
+    gap, refused = gap_in_copy(inspection), inspection.delivery.verdict is Verdict.BAD_SIGNATURE
+    unexplained = set(codes) <= {CauseCode.UNKNOWN_KEY_ID}  # That cause is only read from a header.
     if _copy_may_be_at_fault(inspection, codes):
         yield N_("If it already does, and still refuses the message, we need an exact copy.")
         yield SEND_A_FILE
-    elif not codes and gap_in_copy(inspection) is Gap.INEXACT:
-        yield CHECK_THE_SECRET
-    elif set(codes) <= {CauseCode.UNKNOWN_KEY_ID} and verdict is Verdict.BAD_SIGNATURE:
+    elif unexplained and (refused or gap is Gap.INEXACT or (gap and codes)):
         yield N_("If the secret is the right one, we need an exact copy.")
         yield SEND_A_FILE
 

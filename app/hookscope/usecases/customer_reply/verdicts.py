@@ -115,7 +115,7 @@ def verdict_advice(inspection: Inspection) -> Advice:
     """Returns what the verdict alone shows, and what the customer should do or send."""
     delivery = inspection.delivery
     if gap := gap_in_copy(inspection):
-        return Advice(_GAPS[gap], SEND_A_FILE)
+        return Advice(_GAPS[gap], CHECK_THE_SECRET if gap is Gap.INEXACT else SEND_A_FILE)
     if delivery.verdict is Verdict.UNVERIFIED and inspection.provenance:
         return _NEEDS_SECRET if delivery.vendor else _UNSIGNED
     if delivery.verdict is Verdict.MALFORMED and inspection.profile is None:
