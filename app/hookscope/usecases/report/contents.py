@@ -77,7 +77,7 @@ class SignOffReport(Struct, frozen=True):
             if serious
             else Span(_("Passed"), "good", "good")
         )
-        return title, f"{_('Every expectation was met.')} {serious}"
+        return title, _("Every expectation was met.") + f" {serious}"
 
 
 def read_report(
@@ -138,4 +138,4 @@ def _messages(document: Document, results: Sequence[ExpectationResult]) -> Itera
         if reason := result.failed.get(document.key):
             yield f"{result.expectation.name}: {reason.message}"
         elif reason := result.under_way.get(document.key):
-            yield f"{result.expectation.name}: {reason.message} {_('It may still be under way.')}"
+            yield f"{result.expectation.name}: {reason.message} " + _("It may still be under way.")

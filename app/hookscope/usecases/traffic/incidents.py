@@ -91,7 +91,7 @@ class Incident(Struct, frozen=True):
         else:
             why = _("The answer was {status}.").format(status=reason)
         if self.mended:
-            return f"{why} {_('All have verified since.')}"
+            return f"{why} " + _("All have verified since.")
         since = ngettext("{count} has verified since.", "{count} have verified since.", verified)
         return f"{why} {since.format(count=format_count(verified))}" if verified else why
 
