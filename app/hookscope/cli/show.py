@@ -7,11 +7,13 @@ from collections.abc import Iterator
 import click
 
 from hookscope.cli.common import delivery_id, json_option, open_workspace, print_json, say
-from hookscope.i18n import _
+from hookscope.content.preview import BodyPreview
+from hookscope.i18n import LANGUAGES, _
 from hookscope.model.cause import Explanation
 from hookscope.model.message import Headers
 from hookscope.model.send_attempt import SendAttempt
-from hookscope.text import format_duration, format_size, local_time, rfc3339, visible
+from hookscope.text import format_duration, local_time, rfc3339, visible
+from hookscope.usecases.customer_reply.compose import customer_reply
 from hookscope.usecases.deliveries.inspection import Inspection, inspect
 from hookscope.usecases.diagnosis.causes import explain
 from hookscope.usecases.diagnosis.double_subscription import double_subscription_remark
@@ -24,7 +26,6 @@ from hookscope.usecases.replay.responses import (
     status_line,
 )
 
-_SHOWN_BYTES = 64 << 10
 _SHOWN_REPLIES = 10
 
 
@@ -34,10 +35,21 @@ _SHOWN_REPLIES = 10
 @click.option(
     "--body", "only_body", is_flag=True, help="Write just the body's exact bytes, to a file or pipe."
 )
-def show_command(number: int, as_json: bool, only_body: bool) -> None:
+@click.option(
+    "--customer-reply",
+    "language",
+    type=click.Choice(list(LANGUAGES)),
+    help="Print just a reply for the customer, in this language.",
+)
+def show_command(number: int, as_json: bool, only_body: bool, language: str | None) -> None:
     """Show one delivery, and why it got its verdict."""
+    if language and (as_json or only_body):
+        raise click.UsageError("--customer-reply goes with neither --json nor --body.")
     workspace = open_workspace()
     inspection = inspect(workspace, number)
+    if language:
+        click.echo(customer_reply(inspection, explain(workspace, inspection), language))
+        return
     if only_body:
         if sys.stdout.isatty():
             raise click.UsageError("--body writes raw bytes. Redirect it to a file or pipe.")
@@ -127,7 +139,7 @@ def _print_delivery(
     say(f"\n{visible(request.method)} {delivery.target}")
     for name, value in request.headers:
         say(f"{visible(name)}: {visible(value)}")
-    body = request.decoded_body() or request.body
-    say("\n" + visible(body[:_SHOWN_BYTES], keep_lines=True))
-    if len(body) > _SHOWN_BYTES:
-        say(_("… {size} in all. --body writes all of it.").format(size=format_size(len(body))))
+    preview = BodyPreview(request)
+    say("\n" + preview.readable)
+    if preview.tree or preview.partial:
+        say("\n" + _("The body is laid out for reading. --body writes its exact bytes."))

@@ -1,6 +1,6 @@
 """Puts the features into the window, in the order that their panes and menu entries appear."""
 
-from hookscope.gui import receiver_status, welcome
+from hookscope.gui import customer_reply, receiver_status, welcome
 from hookscope.gui.deliveries import actions
 from hookscope.gui.deliveries import feature as deliveries
 from hookscope.gui.desktop import feature as desktop
@@ -32,6 +32,7 @@ def build_window(session: Session) -> MainWindow:
     diagnose.install(window)
     replay.install(window)
     import_export.install(window)
+    customer_reply.install(window)
     timeline.install(window)
     traffic.install(window)
     subscriptions.install(window)

@@ -5,7 +5,6 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu
 
-from hookscope.content.json_tokens import unquoted
 from hookscope.content.preview import PREVIEW, preview_note
 from hookscope.content.search_text import as_text
 from hookscope.gui.deliveries.field_menu import offer_field
@@ -43,9 +42,11 @@ def install(window: MainWindow) -> None:
 
     def offer_for_body(menu: QMenu) -> None:
         if item := body.tree.chosen:
-            if item.steps and not item.node.nests:
-                offer_field(window, menu, body_field(item.steps), unquoted(item.node.token))
-            _offer_to_copy_or_use(window, menu, item.field, item.value, usable=not item.node.nests)
+            is_field = bool(item.steps) and not item.node.nests
+            if item.steps and is_field:
+                offer_field(window, menu, body_field(item.steps), item.node.value)
+            in_json = bool(body.preview and body.preview.is_json)
+            _offer_to_copy_or_use(window, menu, item.field, item.value, usable=is_field and in_json)
 
     def offer_for_header(menu: QMenu) -> None:
         if header := headers.chosen:
