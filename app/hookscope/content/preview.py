@@ -13,6 +13,7 @@ from hookscope.text import format_size, visible
 
 PREVIEW = 64 << 10
 
+_LEAST_BYTES_PER_VALUE = 10
 _PRINTABLE = bytes(byte if 32 <= byte < 127 else ord(".") for byte in range(256))
 
 
@@ -28,7 +29,8 @@ class BodyPreview:
         self.partial = len(self.content) > limit
         self.is_json = json_tokens.is_json(self.content)
         content_type = (message.header(b"content-type") or b"").decode("latin-1")
-        content = Content(self.content, limit, content_type)
+        self._shown = _affordable(self.content, limit) if self.partial else limit
+        content = Content(self.content, self._shown, content_type)
         self._view = view = registry.view_for(content)
         self.binary = view is None and content.binary
         self.has_fields = self.is_json or isinstance(view, FormView)
@@ -47,7 +49,7 @@ class BodyPreview:
         if self.partial and isinstance(self._view, MultipartView):
             text = _("A preview of each part. The whole body is {size}.")
             return text.format(size=format_size(len(self.content)))
-        return preview_note(self.limit, len(self.content)) if self.partial else ""
+        return preview_note(self._shown, len(self.content)) if self.partial else ""
 
     @property
     def readable(self) -> str:
@@ -59,6 +61,14 @@ class BodyPreview:
     def hex(self) -> str:
         """A hex dump of the bytes as sent, which are the ones that were signed."""
         return hex_dump(self.wire[: self.limit])
+
+
+def _affordable(content: bytes, limit: int) -> int:
+    """Returns how many bytes to preview. Time goes by the number of values, so a dense body gets fewer."""
+    most, shown = max(limit, PREVIEW) // _LEAST_BYTES_PER_VALUE, limit
+    while sum(content.count(separator, 0, shown) for separator in b",<&") > most:
+        shown //= 2
+    return shown
 
 
 def preview_note(shown: int, size: int) -> str:

@@ -1,8 +1,12 @@
 """The dialog that shows a reply for the customer, in the chosen language, and copies it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
 
 from hookscope.gui.jobs import LatestJob
+from hookscope.gui.session import Session
 from hookscope.gui.widgets.controls import Slot, combo_box, editor
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.window import MainWindow
@@ -12,20 +16,25 @@ from hookscope.usecases.customer_reply.compose import customer_reply
 from hookscope.usecases.deliveries.inspection import Inspection, inspect
 from hookscope.usecases.diagnosis.causes import explain
 
+Writer = Callable[[str], str]
+"""Writes a reply in the given language."""
+
 _LAST_LANGUAGE = "customer_reply/language"
 
 
 def install(window: MainWindow) -> None:
-    pane = window.deliveries
+    pane, session = window.deliveries, window.session
 
     def open_dialog(ids: Sequence[int]) -> None:
-        CustomerReplyDialog(window, ids[0]).open()
+        def prepare(progress: Progress) -> Writer:
+            inspection = inspect(session.workspace, ids[0])
+            return partial(customer_reply, inspection, explain(session.workspace, inspection, progress))
+
+        CustomerReplyDialog(window, session, prepare).open()
 
     def links(inspection: Inspection) -> list[tuple[str, Slot]]:
-        def open_for_shown() -> None:
-            CustomerReplyDialog(window, inspection.delivery.id).open()
-
-        return [(_("Reply to the customer…"), open_for_shown)] if inspection.provenance else []
+        link = _("Reply to the customer…"), partial(open_dialog, [inspection.delivery.id])
+        return [link] if inspection.provenance else []
 
     text = _("Copy a reply for the customer…")
     pane.add_action(text, open_dialog, "Ctrl+Shift+A", "copy", lambda count: count == 1)
@@ -36,10 +45,11 @@ def install(window: MainWindow) -> None:
 class CustomerReplyDialog(Dialog):
     """Lets the user read and edit the reply before copying it. Each language keeps its own edits."""
 
-    def __init__(self, window: MainWindow, delivery_id: int) -> None:
+    def __init__(self, parent: QWidget, session: Session, prepare: Callable[[Progress], Writer]) -> None:
+        """Builds the dialog, and runs `prepare` in the background."""
         words = _("It says only what was proved, and holds no secret. You can edit it before you copy it.")
-        super().__init__(window, _("A reply for the customer"), words, _("Copy"))
-        self._session = session = window.session
+        super().__init__(parent, _("A reply for the customer"), words, _("Copy"))
+        self._session = session
         self._replies: dict[str, str] = {}
         last = str(session.layout.value(_LAST_LANGUAGE, current_language()))
         self._language = combo_box(_("Language"), LANGUAGES.items(), last)
@@ -51,9 +61,8 @@ class CustomerReplyDialog(Dialog):
             control.setEnabled(False)
 
         def write(progress: Progress) -> dict[str, str]:
-            inspection = inspect(session.workspace, delivery_id)
-            explanation = explain(session.workspace, inspection, progress)
-            return {code: customer_reply(inspection, explanation, code) for code in LANGUAGES}
+            writer = prepare(progress)
+            return {code: writer(code) for code in LANGUAGES}
 
         LatestJob(session.jobs, self).run(write, self._take, failed=self.show_error)
 

@@ -83,9 +83,13 @@ def _members(node: Node) -> list[TreeNode]:
         return [TreeNode(index, "", step=index) for index in map(str, range(len(node.children)))]
     rows = [TreeNode((child.key or "")[1:-1], "") for child in node.children]
     # A filter sees only the last of a key that comes twice, and cannot name an empty key.
-    for key, row in {_string_value(f'"{row.name}"'): row for row in rows}.items():
+    for key, row in {_key(row.name): row for row in rows}.items():
         row.step = key or None
     return rows
+
+
+def _key(name: str) -> str:
+    return _string_value(f'"{name}"') if "\\" in name else name
 
 
 def _string_value(token: str) -> str:

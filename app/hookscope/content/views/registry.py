@@ -19,6 +19,7 @@ SECTION_MARK = "──"
 
 _MAX_DEPTH = 4
 """Each level of content inside content may cost as much as the whole body."""
+_MAX_DOCUMENTS = 200
 _MAX_PLACE = 120
 _STARTS_AS_DOCUMENT = re.compile(rb"(?:\xef\xbb\xbf)?\s*+[<{\[]|\xff\xfe<|\xfe\xff\0<")
 _STARTS_AS_BASE64 = re.compile(rb"\s*+(?:data:[\w/+.;=-]{0,80},)?([A-Za-z0-9+/]{12})")
@@ -49,6 +50,8 @@ class _Inner:
         return render(content, view_for(content) if self._depth <= _MAX_DEPTH else None, self._depth)
 
     def document(self, place: str, value: str | bytes, *, cut: bool) -> list[TreeNode]:
+        if len(self.sections) >= _MAX_DOCUMENTS:
+            return []
         data = value if isinstance(value, bytes) else value.encode("utf-8", "replace")
         if decoded := _from_base64(data, cut=cut):
             content = Content(decoded, len(decoded), incomplete=cut)

@@ -21,7 +21,7 @@ _MAX_LINE = 2000
 _HEADER_NAME = re.compile(r"[\w-]+:(?= )")
 _FORM_NAME = re.compile(r"[^\s=]+(?==)")
 _JSON_LINE = re.compile(r' *+(?:["{}\[\]]|(?:-?\d[\d.eE+-]*+|true|false|null),?$)')
-_XML_TAG = re.compile(r"<[^<>]*+>?")
+_XML_TAG = re.compile(r"""<(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+>?""")
 _QUOTED = re.compile(r"""(?<==)(?:"[^"]*+"|'[^']*+')""")
 
 ROLE_TONES = {
