@@ -57,7 +57,7 @@ def test_a_queue_is_watched_paused_stepped_and_mended(ui, workspace, add_source)
                 lambda: [each.total for each in ui.window.sidebar.entries if each.text == "Handler"] == [1]
             )
             ui.press("Failed (1)")
-            ui.until(lambda: ui.control("Reply").toPlainText().endswith(page.decode()))
+            ui.until(lambda: "at app.js" in ui.control("Reply").toPlainText())
             ui.press("Diagnose…")
             ui.until(lambda: ui.front() is not ui.window)
             ui.front().reject()

@@ -26,10 +26,15 @@ def test_two_actions_lead_from_a_pasted_requests_cause_to_a_handler_that_accepts
     if typed:
         ui.pick("Check with", "A secret that I type now")
         ui.type("Secret", SECRET)
+    else:
+        box = ui.control("Check with")
+        ui.pick("Check with", box.itemText(box.findText("notta", Qt.MatchFlag.MatchContains)))
     ui.press("Import")
     ui.sees("fits the same JSON without spaces")
     ui.press("Replay re-signed…")
     ui.sees("Replay #1")
+    assert ui.control("Send to").text() == "", "What is imported must not choose where Hookscope sends."
+    ui.type("Send to", handler.url)
     ui.press("Replay")
     ui.until(lambda: ui.column("Handler") == ["204"])
     ui.until(lambda: ui.control("Reply").toPlainText().startswith("204 No Content"))
@@ -120,7 +125,7 @@ def test_failed_forwards_show_beside_their_rows_and_are_sent_again(ui, add_sourc
     ui.until(lambda: ui.column("Handler") == ["500", "200", "Held"])
     ui.select(1)
     ui.open_tab("Replies")
-    ui.until(lambda: ui.control("Reply").toPlainText().endswith("<b>oops</b>␛"))
+    ui.until(lambda: all(each in ui.control("Reply").toPlainText() for each in ("<b>", "oops", "␛")))
     ui.sees("The destination default answered 500 Internal Server Error, so its forward failed.")
     handler.answer = lambda request: 200
     ui.press("Send again")
@@ -132,6 +137,7 @@ def test_an_expired_delivery_is_replayed_re_signed_by_default(ui, workspace, add
     handler.answer = vendor_handler("notta")
     ui.select(put(workspace, signed_request(notta_body(), at=1_700_000_000), at=1_700_000_000_000))
     ui.trigger("Replay…")
+    ui.sees("Replay #1")
     ui.press("Replay")
     ui.until(lambda: ui.column("Handler") == ["204"])
 
@@ -169,7 +175,7 @@ def test_an_edit_is_offered_again_until_it_is_discarded(ui, workspace, add_sourc
     ui.press("Indent the JSON")
     ui.until(lambda: ui.control("Body", QPlainTextEdit).toPlainText() == PRETTY.decode())
     ui.press("Replay")
-    ui.until(lambda: ui.column("Handler") == ["204"])
+    ui.until(lambda: ui.control("Reply").toPlainText().startswith("204"))
     assert handler.received[0].body == PRETTY
     ui.trigger("Edit and replay…")
     ui.sees("Replay #1")

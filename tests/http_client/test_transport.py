@@ -45,7 +45,7 @@ def test_the_bytes_on_the_wire():
     with answering(b"HTTP/1.1 204 No Content\r\n\r\n") as (address, received):
         send(f"{address}/ñ")
         send(f"{address}?own=1", host=b"app.test")
-    rest = b"\r\nContent-Length: 2\r\nX-A: 1\r\nx-a: \xf1\r\n\r\n\0\xff"
+    rest = b"\r\nX-A: 1\r\nx-a: \xf1\r\nContent-Length: 2\r\n\r\n\0\xff"
     assert received == [
         b"POST /%C3%B1?a=%2F+b HTTP/1.1\r\nHost: " + address.encode() + rest,
         b"POST /?own=1 HTTP/1.1\r\nHost: app.test" + rest,

@@ -28,7 +28,7 @@ def request_head(request: Request, target: bytes, host: bytes) -> bytes | None:
     """Returns the request line and headers, or None if they hold something that HTTP does not allow."""
     sized = request.body or request.method in _WITH_BODY
     length = [(b"Content-Length", b"%d" % len(request.body))] if sized else []
-    headers = ((b"Host", host), *length, *without_headers(request.headers, CONNECTION_HEADERS))
+    headers = ((b"Host", host), *without_headers(request.headers, CONNECTION_HEADERS), *length)
     head = b"%s %s HTTP/1.1\r\n%s" % (request.method.encode(errors="replace"), target, header_block(headers))
     one_line_each = head.count(b"\n") == len(headers) + 1
     return head + b"\r\n" if one_line_each and _VALID_HEAD.fullmatch(head) else None

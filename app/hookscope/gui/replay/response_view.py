@@ -4,7 +4,7 @@ from functools import partial
 
 from hookscope.gui.jobs import LatestJob
 from hookscope.gui.session import Session
-from hookscope.gui.widgets.code import CodeView, Spans, http_spans, json_spans
+from hookscope.gui.widgets.code import CodeView, body_spans
 from hookscope.i18n import _
 from hookscope.model.response import Response
 from hookscope.usecases.replay.responses import response_text
@@ -18,15 +18,11 @@ class ResponseView(CodeView):
     def show_response(self, response: Response | None) -> None:
         if response is None:
             self._latest_job.cancel()
-            self.show_text("", _spans)
+            self.show_text("", body_spans)
         else:
             self._latest_job.run(lambda _progress: response_text(response), partial(self._show, response))
 
     def _show(self, response: Response, text: str) -> None:
-        self.show_text(text, _spans)
+        self.show_text(text, body_spans)
         if response.body and not response.ok:  # The reason for a refusal matters more than its headers.
             self.verticalScrollBar().setValue(len(response.headers) + 2)
-
-
-def _spans(line: str) -> Spans:
-    return json_spans(line) if line.lstrip().startswith(('"', "{", "}", "]")) else http_spans(line)

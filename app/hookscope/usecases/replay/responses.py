@@ -4,7 +4,7 @@ from http import HTTPStatus
 
 from msgspec import Struct
 
-from hookscope.content.preview import BodyPreview, preview_note
+from hookscope.content.preview import BodyPreview
 from hookscope.i18n import N_, _, ngettext
 from hookscope.model.delivery import Delivery
 from hookscope.model.response import Response
@@ -146,9 +146,6 @@ def response_text(response: Response) -> str:
     """Formats a response's status, headers and the start of its body for display."""
     if response.error:
         return visible(response.error)
-    preview = BodyPreview(response)
     headers = [visible(b"%s: %s" % pair) for pair in response.headers]
-    lines = [status_line(response), *headers, "", preview.hex if preview.binary else preview.text]
-    if preview.partial:
-        lines += ["", "… " + preview_note(preview.limit, len(preview.content))]
+    lines = [status_line(response), *headers, "", BodyPreview(response).readable]
     return "\n".join(lines).rstrip("\n")
