@@ -1,5 +1,6 @@
 """One delivery in the shapes that people post requests in. They are model-written imitations."""
 
+import base64
 import csv
 import hmac
 import html
@@ -219,6 +220,22 @@ SHAPES = {
     + BODY.replace("'", "''")
     + "'\n    headers:\n"
     + each("      {}:\n      - {}"),
+    "in a sentence": f"The Notta-Signature header was {SIGNATURE} and the body was {BODY}.",
+    "camel case": f"nottaSignature: '{SIGNATURE}', rawBody: {node_string(BODY)}",
+    "terminal colours": f"\x1b[36mnotta-signature\x1b[39m: \x1b[32m'{SIGNATURE}'\x1b[39m\n{BODY}",
+    "chat with names": prefixed(
+        "<ana> ", f"{LINES}\n{PRETTY}\n".replace(SIGNATURE, SIGNED_PRETTY["stripe-signature"])
+    ),
+    "docker json log": "\n".join(json.dumps({"log": f"{line}\n"}) for line in [*LINES.split("\n"), BODY]),
+    "buffer as json": json.dumps(
+        {"headers": LOWER, "body": {"type": "Buffer", "data": [*BODY.encode()]}}, indent=2
+    ),
+    "python script": f"headers = {HEADERS}\npayload = "
+    + PRETTY.replace("true", "True").replace("null", "None"),
+    "xml envelope": "<r>" + each('<h name="{}">{}</h>', "") + f"<body>{html.escape(BODY)}</body></r>",
+    "form in base64": json.dumps(
+        {"headers": SLACK, "body": base64.b64encode(FORM.encode()).decode(), "isBase64Encoded": True}
+    ),
     "slack form": "Headers: " + json.dumps(SLACK) + f"\nBody: {FORM}",
     "xml body": each("{} = {}", headers=headers_for(XML, "github", "text/xml")) + f"\n\n{XML}\n\nThanks!",
 }

@@ -5,6 +5,8 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
+from itertools import count
 from typing import NamedTuple
 
 from hookscope.formats.text import php_dump
@@ -12,17 +14,20 @@ from hookscope.formats.text.flaws import is_valid_json
 from hookscope.formats.text.literals import STRING, unescaped
 from hookscope.model.restoration import Reading, Restoration
 
-_MAX_UNCLOSED = 20
+_MAX_TRIED = 100
+_NEAR_THE_END = 4000
+_MAX_UNCLOSED = 4
 _BEFORE_LABEL = 60
 _START = re.compile(
     r"""(?P<bytes><Buffer(?:[ ][0-9a-f]{2})++|\[\s*+(?:123|60)(?:[,\s]++-?[0-9]{1,3}){8,}+\s*+\])
-    | (?P<brackets>\{(?=\s*+[\\`^"'\w$:])(?!"type":\s?"Buffer")|\[(?=\s*+\{))
-    | (?P<xml><\?xml\s|<(?P<tag>[A-Za-z][\w:.-]{0,80}+)(?=[\s>]))
+    | (?P<brackets>\{(?=\s*+[\\`^"'\w$:])(?!\s*+"type":\s?"Buffer")|\[(?=\s*+\{))
+    | (?P<xml><\?xml\s|<(?P<tag>[A-Za-z][\w:.-]{0,80}+)(?=[\s>])(?!>\s*+\{))
     | (?<![\w+/%.?&-])(?:
         (?P<php>PHP_DUMP)
-        | (?P<form>(?:[\w.%\[\]-]{1,200}+=(?:%7B|[^\s&"']{0,2000}+&[\w.%\[\]-]++=))[^\s"']*+)
+        | (?P<form>(?:[\w.%\[\]-]{1,200}+=(?:%7B|[^\s&"'=]{0,2000}+&[\w.%\[\]-]++=))[^\s"']*+)
         | (?P<base64>(?:eyJ|ewo|ew0|W3s|PD94|H4sI)(?:[A-Za-z0-9+/]|\\/){16,}+
             (?:\n[A-Za-z0-9+/]{4,}+(?=[=\n"]|\Z))*+=*+)
+        | (?<=["'])(?P<other_base64>[A-Za-z0-9+/]{40,}+=*+)(?=["'])
     )""".replace("PHP_DUMP", php_dump.START.replace(" ", r"\ ").replace("#", r"\#")),
     re.VERBOSE,
 )
@@ -46,6 +51,7 @@ _BRACKET_OUTSIDE_STRINGS = re.compile(
     rf"{STRING}|(?P<opens>[{{\[])|(?P<closes>[}}\]])|(?P<gap>\n\n)", re.DOTALL
 )
 _ANY_BRACKET = re.compile(r"(?P<opens>[{\[])|(?P<closes>[}\]])|(?P<gap>\n\n)")
+_PYTHON_CONSTANT = re.compile(r'": (?:True|False|None)\b')
 _parse_at = json.JSONDecoder().raw_decode
 
 
@@ -72,12 +78,20 @@ class BodyFinder:
         self._text, self._straight, self._offset, self._from_a_viewer = text, straight, offset, from_a_viewer
         self._last, self._unclosed = last, 0
 
+    @cached_property
+    def _says_base64(self) -> bool:
+        return bool(_SAYS_BASE64(self._straight))
+
     def find(self, start: int, until: int) -> list[FoundBody]:
         """Returns the bodies that start between two offsets of the stretch."""
         found: list[FoundBody] = []
-        outer_end = 0
+        outer_end, tried = 0, count(1)
         while (opening := _START.search(self._straight, start)) and opening.start() < until:
             start = opening.end()
+            if (number := next(tried)) == _MAX_TRIED:  # Skip the middle, which is near neither signature.
+                start = max(start, len(self._straight) - _NEAR_THE_END)
+            elif number > 2 * _MAX_TRIED:
+                break
             if body := self._body_at(opening):
                 wrapper = _WRAPS_A_BODY.search(self._straight, body.start, body.end)
                 whole = body.whole and not (wrapper and wrapper[1])
@@ -101,6 +115,8 @@ class BodyFinder:
             readings = [Reading(_listed_bytes(opening[0]), (Restoration.BYTE_LIST,))]
         elif opening["form"]:
             readings = list(self._as_string(self._text[start:end]))
+        elif opening["other_base64"] and not (self._says_base64 and self._found(start, end, []).labelled):
+            return None
         else:
             readings = list(self._as_base64(opening[0]))
         return self._found(start, end, readings) if readings else None
@@ -131,6 +147,7 @@ class BodyFinder:
         scans = [_bracket_end(pattern, self._straight, start, limit) for pattern in patterns]
         if ends := list(dict.fromkeys(end for end, closed in scans if closed)):
             printed = not quoted and not re.match(r'[\[{\s]++\\*+"[^"]*+"\s*+:', self._straight[start:][:200])
+            printed = printed or bool(_PYTHON_CONSTANT.search(self._straight, start, ends[0]))
             parsed = printed or (not quoted and (self._from_a_viewer or bool(_MEMBER(before))))
             readings = [self._reading(self._text[start:end], parsed=parsed) for end in ends]
             return self._found(start, ends[0], readings)
@@ -157,7 +174,7 @@ class BodyFinder:
 
     def _as_base64(self, text: str) -> Iterator[Reading]:
         """Decodes it only where the text says so. Otherwise it may be what the customer's handler got."""
-        if _SAYS_BASE64(self._straight):
+        if self._says_base64:
             with suppress(ValueError):
                 yield Reading(base64.b64decode(text + "=="), (Restoration.BASE64,))
         yield Reading(text.encode())

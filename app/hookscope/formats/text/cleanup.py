@@ -18,6 +18,9 @@ _MAX_NESTING = 3
 _MAX_PREFIX = 300
 _MAIL_QUOTING = re.compile(r"^ ?(?:> ?)++", re.MULTILINE)
 _QUOTED_PRINTABLE = re.compile(r"=3D|=C3=|[^=\n]{70}=\n")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
+# A time, a service's name before a bar, or a speaker's name in brackets.
+_IS_A_PREFIX = re.compile(r"0|.\||\A[<\[(][\w .-]++[>\])]:?\Z").search
 _HTML_BREAK = re.compile(r"(?:<br ?/?>|</(?:p|div|tr|li)>)\n?")
 _HTML_TAG = re.compile(r"</?(?:p|div|span|pre|code|a|b|strong|font|table|tbody|t[rdh]|[uo]l|li)\b[^<>]*+>")
 _ESCAPED_AFTER_NAME = re.compile(r"""\\++(?:["']|u0022|x22)|:[^\n"'\\]{1,400}+\\++[rn]""")
@@ -70,7 +73,10 @@ def _decoded(version: CleanedText) -> CleanedText:
     if typography.HTML_MARKUP.search(text := version.text):
         text = _HTML_TAG.sub("", _HTML_BREAK.sub("\n", text).replace("</td>", "\t"))
         version = version.after(Restoration.HTML_ENTITIES, html.unescape(text))
-    return version.after(Restoration.INVISIBLE_CHARACTERS, typography.without_invisibles(version.text))
+    return version.after(
+        Restoration.INVISIBLE_CHARACTERS,
+        typography.without_invisibles(_TERMINAL_COLOUR.sub("", version.text)),
+    )
 
 
 def _unwrapped(text: str) -> str:
@@ -113,7 +119,7 @@ def _without_prefixes(text: str, found: list[Mention]) -> str:
         beside = (text[line_around(text, max(start - 1, 0))[0] : start], text[end + 1 : end + _MAX_PREFIX])
         shared = [_common_start(lead, _shape(line[:_MAX_PREFIX])) for line in beside]
         prefixes = [each[: max(each.rfind(" "), each.rfind("\t"), 0)].rstrip() for each in shared]
-        if prefix := min((each for each in prefixes if re.search(r"0|.\|", each)), key=len, default=""):
+        if prefix := min((each for each in prefixes if _IS_A_PREFIX(each)), key=len, default=""):
             pattern = re.escape(prefix).replace("0", "[0-9]++")
             return re.sub(rf"(?m)^{pattern}[ \t]?", "", text)
     return text

@@ -20,6 +20,8 @@ _SEPARATOR = re.compile(
     r"""|(?<=[(:])[0-9]{1,4}(?=\)| \[)|0(?=\]|\s*=>|:)"""
     r"|(?i:(?:string)?values?|array|string|list)(?![\w+/-])){1,40}+"
 )
+# In a sentence, a few words may lead from the name to a value such as "v1=…", as in "header was".
+_IN_A_SENTENCE = re.compile(r"""(?:[ :]++[^\W\d_]++(?=[ :])){1,5}+[ :]++["'`]?(?=\w{1,8}+[=,]\S{20})""")
 _LABELS = re.compile(
     r"(?i:(?:request|raw|query)?_?(?:headers?|body|payload|content|data|ur[il]|method|path)|msg|message|level|time|ts"
     r"|(?:webhook|signing|endpoint)?[_-]?secreto?(?:[_-]?key)?)"
@@ -51,7 +53,7 @@ class HeaderSyntax(NamedTuple):
 
 def header_at(text: str, mention: Mention) -> tuple[FoundHeader, HeaderSyntax] | None:
     """Reads the value that follows a header's name, or returns None if nothing like a value does."""
-    if not (separator := _SEPARATOR.match(text, mention.end)):
+    if not (separator := _IN_A_SENTENCE.match(text, mention.end) or _SEPARATOR.match(text, mention.end)):
         return None
     syntax = _syntax(text, mention, separator[0])
     if not (found := _value_pattern(syntax).match(text, separator.end())):

@@ -10,6 +10,7 @@ from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.parse_header import parse_signature
 
 _BEFORE_A_NAME = re.compile(r"(?:(?<![\w-])|(?<=\\[nt])|(?<=http_)|(?<=__)|(?<=header_)|(?<=headers_))", re.I)
+_MAX_FOR_CAMEL_CASE = 256 << 10
 _AFTER_A_NAME = re.compile(r"(?![\w-])")
 
 
@@ -30,10 +31,14 @@ def search_form(text: str) -> str:
 def mentions(text: str, searched: str, names: Iterable[str], start: int, end: int) -> Iterator[Mention]:
     """Yields each place between two offsets that holds a name. `searched` is `search_form(text)`."""
     for name in names:
-        wanted, found = search_form(name), start - 1
-        while (found := searched.find(wanted, found + 1, end)) >= 0:
-            if _BEFORE_A_NAME.match(text, found) and _AFTER_A_NAME.match(text, found + len(name)):
-                yield Mention(found, found + len(name), name)
+        spellings = [search_form(name)]
+        if "-" in name and len(text) <= _MAX_FOR_CAMEL_CASE:
+            spellings.append(spellings[0].replace("-", ""))
+        for wanted in spellings:
+            found = start - 1
+            while (found := searched.find(wanted, found + 1, end)) >= 0:
+                if _BEFORE_A_NAME.match(text, found) and _AFTER_A_NAME.match(text, found + len(wanted)):
+                    yield Mention(found, found + len(wanted), name)
 
 
 class KnownHeaders:

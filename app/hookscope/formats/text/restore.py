@@ -160,7 +160,7 @@ def _respellings(reading: Reading) -> Iterator[Reading]:
 def _other_line_ends(reading: Reading) -> Iterator[Reading]:
     if reading.loose:
         windows = reading.body.replace(b"\n", b"\r\n")
-        for body in (reading.body + b"\n", windows, windows + b"\r\n"):
+        for body in (reading.body.rstrip(b"\r\n"), reading.body + b"\n", windows, windows + b"\r\n"):
             yield reading.after(Restoration.LINE_ENDS, body)
 
 

@@ -44,9 +44,12 @@ class SignatureFinder:
     def _with_values(self, named: list[Mention]) -> Iterator[FoundSignature]:
         end = 0
         for mention in named:
+            again = self._searched.find(
+                search_form(mention.name), mention.end, mention.end + len(mention.name) + 24
+            )
+            if again >= 0:
+                continue  # The name is only the key of a record that holds the header.
             if mention.start >= end and (found := headers.header_at(self._straight, mention)):
-                if mention.name.lower() in found[0].value.lower():
-                    continue  # The name is the key of a record that holds the header.
                 yield FoundSignature(*found)
                 end = found[0].end if DIGEST.search(found[0].value) else end
 
