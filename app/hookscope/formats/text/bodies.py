@@ -43,7 +43,7 @@ _MEMBER = re.compile(
     r"""(?:["'\]]\s*+(?::|=>)|\n[ \t]++[a-z]\w*+:(?= )|[{,]\s*+\w++:|stringify\(|json=)\s*+\Z"""
 ).search
 _WRAPS_A_BODY = re.compile(
-    r"""["'](?:(raw_?[bB]ody|raw|[bB]ody)|payload|content|text)["']\s*+:\s*+["']?[{<]"""
+    r"""["'](?:(raw_?[bB]ody|raw|[bB]ody)|payload|content|text)["']\s*+:\s*+["']?[{<]|\{\\"\w"""
 )
 _SAYS_BASE64 = re.compile(r"""(?i)base_?64(?!\w*+\W{1,6}false)|\bb64|["']messageId["']""").search
 _STRING = re.compile(STRING + r"|`[^`]*+`", re.DOTALL)
