@@ -4,13 +4,14 @@ import pytest
 
 from hookscope.errors import Cancelled, HookscopeError
 from hookscope.formats import detect
-from hookscope.formats.names import MAX_FILE
+from hookscope.formats.names import MAX_FILE, Format
 from hookscope.model.message import MAX_BODY
 from hookscope.usecases.deliveries.inspection import inspect
 from hookscope.usecases.deliveries.overview import overview
 from hookscope.usecases.diagnosis.causes import explain
 from hookscope.usecases.diagnosis.verdict_text import remarks
 from hookscope.usecases.import_export import import_verify
+from hookscope.usecases.import_export.export import Export
 from hookscope.usecases.import_export.import_file import import_requests
 from hookscope.usecases.import_export.import_preview import suggest_reverify_with
 from hookscope.usecases.import_export.import_verify import VerifyWith
@@ -24,7 +25,7 @@ from tests.support import files
 from tests.support.files import as_curl, as_har, as_raw, bring_in, har_entry, har_of, pretty, signed
 from tests.support.handlers import vendor_handler
 from tests.support.logs import flags, logged, request_of, verdicts
-from tests.support.traffic import SECRET, cufy_body, notta_body
+from tests.support.traffic import SECRET, cufy_body, notta_body, wire
 
 BODY = notta_body()
 REWRITTEN = as_curl(pretty(BODY), signed(BODY))
@@ -183,3 +184,14 @@ def test_the_source_whose_secret_fits_is_suggested(workspace, add_source):
     add_source(name="a-other", secret="another secret")
     add_source(name="b-right")
     assert suggest_reverify_with(workspace, bring_in(workspace, events(1)).group).source == "b-right"
+
+
+@pytest.mark.parametrize("kind", [Format.CASE, Format.JSONL, Format.HAR])
+def test_odd_requests_survive_our_own_files(workspace, add_source, receiver, kind):
+    add_source()
+    receiver.raw(wire("/notta?a=b c", BODY, [("Añ o", "1")]).replace(b"\r\n", b"\n"))
+    receiver.raw(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n")
+    ids = bring_in(workspace, Export(workspace, [1, 2], kind).text().encode()).ids
+    for received, again in zip((1, 2), ids, strict=True):
+        assert inspect(workspace, again).arrival == inspect(workspace, received).arrival
+    assert verdicts(workspace)[-1] == "not_http"
