@@ -14,10 +14,11 @@ from hookscope.cli.common import (
     warn,
     yes_option,
 )
-from hookscope.cli.show import findings
+from hookscope.cli.show import customer_reply_option, findings
 from hookscope.i18n import _
 from hookscope.model.cause import Explanation
 from hookscope.text import shortened, visible
+from hookscope.usecases.customer_reply.compose import diagnosis_reply
 from hookscope.usecases.diagnosis.diagnose import diagnose, plan_diagnosis
 from hookscope.usecases.diagnosis.handler_search import Diagnosis, DiagnosisOutcome
 from hookscope.usecases.replay.resign import Signer
@@ -33,10 +34,19 @@ _MAX_REPLY = 300
 @click.option("--secret-stdin", is_flag=True, help="The handler should hold the secret on standard input.")
 @yes_option
 @json_option
+@customer_reply_option
 def diagnose_command(
-    number: int, url: str, source: str | None, secret_stdin: bool, yes: bool, as_json: bool
+    number: int,
+    url: str,
+    source: str | None,
+    secret_stdin: bool,
+    yes: bool,
+    as_json: bool,
+    language: str | None,
 ) -> None:
     """Find out why a handler refuses a delivery. The handler may apply the event."""
+    if language and as_json:
+        raise click.UsageError("--customer-reply does not go with --json.")
     workspace = open_workspace()
     signer = (
         Signer(source, typed=typed_secret() if secret_stdin else None) if source or secret_stdin else None
@@ -47,6 +57,9 @@ def diagnose_command(
     if plan.doubt:
         confirm(_("{doubt} Sign it?").format(doubt=plan.doubt), yes)
     diagnosis = diagnose(workspace, plan, url)
+    if language:
+        click.echo(diagnosis_reply(diagnosis, plan.profile, language))
+        return
     if as_json:
         print_json([_json_record(number, diagnosis)])
         return

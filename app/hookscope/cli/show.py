@@ -28,6 +28,13 @@ from hookscope.usecases.replay.responses import (
 
 _SHOWN_REPLIES = 10
 
+customer_reply_option = click.option(
+    "--customer-reply",
+    "language",
+    type=click.Choice(list(LANGUAGES)),
+    help="Print just a reply for the customer, in this language.",
+)
+
 
 @click.command("show")
 @click.argument("number", metavar="ID", type=delivery_id)
@@ -35,12 +42,7 @@ _SHOWN_REPLIES = 10
 @click.option(
     "--body", "only_body", is_flag=True, help="Write just the body's exact bytes, to a file or pipe."
 )
-@click.option(
-    "--customer-reply",
-    "language",
-    type=click.Choice(list(LANGUAGES)),
-    help="Print just a reply for the customer, in this language.",
-)
+@customer_reply_option
 def show_command(number: int, as_json: bool, only_body: bool, language: str | None) -> None:
     """Show one delivery, and why it got its verdict."""
     if language and (as_json or only_body):

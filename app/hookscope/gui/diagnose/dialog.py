@@ -3,6 +3,7 @@
 from functools import partial
 
 from hookscope.errors import HookscopeError
+from hookscope.gui.customer_reply import CustomerReplyDialog
 from hookscope.gui.diagnose.exchanges import ExchangesDialog
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import button, field
@@ -13,6 +14,7 @@ from hookscope.gui.window import MainWindow
 from hookscope.i18n import _, ngettext
 from hookscope.model.progress import Progress
 from hookscope.text import visible
+from hookscope.usecases.customer_reply.compose import diagnosis_reply
 from hookscope.usecases.diagnosis.causes import cause_title
 from hookscope.usecases.diagnosis.diagnose import DiagnosisPlan, diagnose, plan_diagnosis
 from hookscope.usecases.diagnosis.handler_search import Diagnosis, DiagnosisOutcome
@@ -91,10 +93,15 @@ class DiagnoseDialog(Dialog):
             [diagnosis.summary, *(cause.message for cause in diagnosis.causes), *diagnosis.untried]
         )
         copy = button(_("Copy"), partial(self._session.copy, text), "link")
-        self._findings.addLayout(row(requests, copy, STRETCH, spacing=16))
+        reply = button(_("Reply to the customer…"), partial(self._offer_reply, diagnosis), "link")
+        self._findings.addLayout(row(requests, copy, reply, STRETCH, spacing=16))
         self.submit_button.setText(_("Diagnose again"))
         self.cancel_button.setText(_("Close"))
         self._session.jobs.post(self.fit, self)  # By then the new rows are laid out.
+
+    def _offer_reply(self, diagnosis: Diagnosis) -> None:
+        writer = partial(diagnosis_reply, diagnosis, self._plan.profile)
+        CustomerReplyDialog(self, self._session, lambda _progress: writer).open()
 
     def _show_exchanges(self, diagnosis: Diagnosis) -> None:
         title = _("Requests and replies")
