@@ -49,9 +49,9 @@ def test_a_compressed_body(ui, show, cut, said):
 def test_five_megabytes_on_one_line_is_a_labelled_preview_that_can_be_saved_whole(ui, show, tmp_path):
     body = b"[" + b'{"n":1180.00},' * 380_000 + b"0]"
     show(body)
-    ui.sees("A preview of the first 64 KiB of 5.1 MiB.")
+    ui.sees("A preview of the first 32 KiB of 5.1 MiB.")
     tree = ui.control("Body", QTreeWidget)
-    assert tree.topLevelItem(200).text(1) == "at least 4,482 more"
+    assert tree.topLevelItem(200).text(1) == "at least 2,141 more"
     tree.topLevelItem(200).setExpanded(True)
     assert tree.topLevelItem(201).text(0) == "200"
     ui.press("Save all…")

@@ -13,7 +13,7 @@ from hookscope.text import format_size, visible
 
 PREVIEW = 64 << 10
 
-_LEAST_BYTES_PER_VALUE = 10
+_LEAST_BYTES_PER_VALUE = 20
 _PRINTABLE = bytes(byte if 32 <= byte < 127 else ord(".") for byte in range(256))
 
 

@@ -234,6 +234,6 @@ def test_memory_follows_the_preview_and_not_the_body(piece, content_type):
 def test_a_dense_body_gets_a_shorter_preview_and_says_so():
     shown = preview(b"[" + b"0," * 100_000 + b"0]")
     assert (shown.tree.token, shown.note) == (
-        "[at least 4,096]",
-        "A preview of the first 8 KiB of 195.3 KiB.",
+        "[at least 2,048]",
+        "A preview of the first 4 KiB of 195.3 KiB.",
     )
