@@ -64,6 +64,8 @@ class _HookscopeFields(Struct):
     answered: bool = True
     oddities: Annotated[int, Meta(ge=0, le=0xFFFF)] = 0
     defect: Defect | None = None
+    target: str | None = None
+    """The target, where it is not a path and so cannot be part of a URL."""
 
 
 class _Entry(Struct, rename="camel"):
@@ -88,7 +90,7 @@ def _read_entry(item: object, head: Mapping[str, object]) -> Capture | None:
         del bodies[1:]
     capture = captured(
         wire_bytes(request.method),
-        wire_bytes(request.url),
+        wire_bytes((entry.hookscope and entry.hookscope.target) or request.url),
         headers,
         bodies,
         exact=exact,
@@ -175,7 +177,13 @@ def _entry(item: ExportItem) -> dict[str, object]:
         "comment": delivery.note,
         "_hookscope": msgspec.to_builtins(
             _HookscopeFields(
-                arrival.timed, arrival.lossy, arrival.cut, delivery.answered, arrival.oddities, arrival.defect
+                arrival.timed,
+                arrival.lossy,
+                arrival.cut,
+                delivery.answered,
+                arrival.oddities,
+                arrival.defect,
+                None if request.target.startswith(b"/") else wire_text(request.target),
             )
         ),
     }

@@ -7,7 +7,7 @@ from itertools import combinations, islice
 from hookscope.content.json_tokens import is_json
 
 _MAX_GUESSES = 200
-_MAX_GUESSED_CHARACTERS = 400_000
+_MAX_GUESSED_CHARACTERS = 100_000
 _BREAK = re.compile(r"( ?)\r?\n[> \t]*+")
 _NOT_BETWEEN_RECORDS = re.compile(r"[^}\s][ \t\r]*+\n|\n\s*+[^{]").search
 _NOT_BETWEEN_TAGS = re.compile(r"[^>\s][ \t\r]*+\n").search
