@@ -50,7 +50,10 @@ class DestinationDialog(Dialog):
         self.variable = field(_("Variable"), variable, "WEBHOOK_SECRET", mono=True)
         self.key_id = field(_("Key id"), destination.key_id or "", _("Optional"))
         self.headers = editor(
-            _("Headers"), "\n".join(header_lines(destination)), "Authorization: Bearer …", mono=True
+            _("Headers"),
+            "\n".join(header_lines(destination)),
+            _("Such as Authorization: Bearer …"),
+            mono=True,
         )
         self.headers.setFixedHeight(self.fontMetrics().height() * 4)
         timeout = f"{destination.timeout:g}" if destination.timeout else ""
