@@ -48,7 +48,7 @@ _WRAPS_A_BODY = re.compile(
 _SAYS_BASE64 = re.compile(r"""(?i)base_?64(?!\w*+\W{1,6}false)|\bb64|["']messageId["']""").search
 _STRING = re.compile(STRING + r"|`[^`]*+`", re.DOTALL)
 _BRACKET_OUTSIDE_STRINGS = re.compile(
-    rf"{STRING}|(?P<opens>[{{\[])|(?P<closes>[}}\]])|(?P<gap>\n\n)", re.DOTALL
+    rf"\\.|{STRING}|(?P<opens>[{{\[])|(?P<closes>[}}\]])|(?P<gap>\n\n)", re.DOTALL
 )
 _ANY_BRACKET = re.compile(r"(?P<opens>[{\[])|(?P<closes>[}\]])|(?P<gap>\n\n)")
 _PYTHON_CONSTANT = re.compile(r'": (?:True|False|None)\b')
