@@ -2,8 +2,10 @@
 
 import re
 from contextlib import suppress
+from difflib import get_close_matches
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from hookscope.bundled import RESOURCES
 from hookscope.errors import HookscopeError
@@ -11,26 +13,51 @@ from hookscope.i18n import _
 from hookscope.model.request import Request
 from hookscope.model.source import NAME_PATTERN
 from hookscope.vendors.profile import Profile
-from hookscope.vendors.signing.scheme import first_header
+from hookscope.vendors.recognition import Recogniser
 from hookscope.vendors.toml_files import convert_table, read_toml, toml_error, toml_files
 
+FIRST_VENDORS = ("apifact", "cufy", "notta")
 
-class _Snapshot(NamedTuple):
-    stamp: object
-    profiles: dict[str, Profile]
-    problems: dict[str, str]
+# A user's file of one of these names always changes the built-in profile. Under any other name, a file that
+# states its own signature header stands alone, so that a vendor added to Hookscope cannot alter it.
+_ALWAYS_MERGED = {*FIRST_VENDORS, "github", "paddle", "shopify", "slack", "standard-webhooks", "stripe"}
+_NOT_INHERITED = ("title", "secret_hint", "confirmed")
+
+_Table = dict[str, Any]
+
+
+class _OwnProfiles:
+    """The user's files as they were at one moment."""
+
+    def __init__(self, paths: list[Path], stamp: object) -> None:
+        self.stamp = stamp
+        self.profiles: dict[str, Profile] = {}
+        self.problems: dict[str, str] = {}
+        for path in paths:
+            try:
+                self.profiles[path.stem.lower()] = _to_profile(path, _own_table(path))
+            except HookscopeError as error:
+                self.problems[path.stem.lower()] = str(error)
+
+    @cached_property
+    def with_built_in(self) -> dict[str, Profile]:
+        return {name: _built_in(name) for name in _built_in_paths()} | self.profiles
+
+    @cached_property
+    def recogniser(self) -> Recogniser:
+        return Recogniser(self.with_built_in.values(), self.profiles.keys() - _built_in_paths().keys())
 
 
 class VendorCatalog:
-    """Loads the vendor profiles on first use, and looks them up by name or by a request's headers."""
+    """Looks vendors up by name or by a request's signature. A built-in profile is read when first needed."""
 
     def __init__(self, own_folder: Path | None = None) -> None:
         self._own_folder = own_folder
-        self._snapshot: _Snapshot | None = None
+        self._own: _OwnProfiles | None = None
 
     @property
     def profiles(self) -> dict[str, Profile]:
-        return self._loaded().profiles
+        return self._loaded().with_built_in
 
     @property
     def problems(self) -> dict[str, str]:
@@ -39,44 +66,46 @@ class VendorCatalog:
 
     def refresh(self) -> bool:
         """Notice edits to the user's folder. Returns whether there were any."""
-        if self._snapshot and self._snapshot.stamp == self._stamp():
+        if self._own and self._own.stamp == self._stamp():
             return False
-        self._snapshot = self._load()
+        self._own = self._load()
         return True
 
     def by_title(self) -> list[tuple[str, Profile]]:
-        return sorted(self.profiles.items(), key=lambda pair: pair[1].title.casefold())
+        """The three invoicing vendors, and then the rest."""
+        return sorted(
+            self.profiles.items(), key=lambda pair: (pair[0] not in FIRST_VENDORS, pair[1].title.casefold())
+        )
 
     def get(self, name: str | None) -> Profile | None:
-        return self.profiles.get(name) if name else None
+        if not name:
+            return None
+        return self._loaded().profiles.get(name) or (_built_in(name) if name in _built_in_paths() else None)
 
     def require(self, name: str | None) -> Profile:
         if profile := self.get(name):
             return profile
-        unknown = _("There is no vendor named {name}. The vendors are: {known}.")
-        raise HookscopeError(
-            self.problems.get(name or "") or unknown.format(name=name, known=", ".join(self.profiles))
-        )
+        if name in self.problems:
+            raise HookscopeError(self.problems[name])
+        if near := get_close_matches((name or "").lower(), self.profiles):
+            unknown = _(
+                "There is no vendor named {name}. Did you mean {near}? `hookscope vendors` lists them all."
+            )
+        else:
+            unknown = _("There is no vendor named {name}. `hookscope vendors` lists them all.")
+        raise HookscopeError(unknown.format(name=name, near=", ".join(near)))
+
+    def candidates(self, request: Request) -> list[Profile]:
+        """The vendors whose signature the request seems to carry, the likeliest first."""
+        return self._loaded().recogniser.candidates(request)
 
     def recognise(self, request: Request) -> Profile | None:
-        """Returns the vendor whose signature header the request carries, or None.
+        return next(iter(self.candidates(request)), None)
 
-        Of vendors that share a signature header, one whose marker is present wins.
-        """
-        present = {name.lower() for name, _value in request.headers}
-        unmarked = None
-        for profile in self.profiles.values():
-            if not present.isdisjoint(profile.signature.header_keys):
-                if not profile.transport.marker_header:
-                    unmarked = unmarked or profile
-                elif first_header(request, profile.transport.marker_header) is not None:
-                    return profile
-        return unmarked
-
-    def _loaded(self) -> _Snapshot:
-        if self._snapshot is None:
-            self._snapshot = self._load()
-        return self._snapshot
+    def _loaded(self) -> _OwnProfiles:
+        if self._own is None:
+            self._own = self._load()
+        return self._own
 
     def _own_files(self) -> list[Path]:
         return toml_files(self._own_folder) if self._own_folder else []
@@ -89,33 +118,62 @@ class VendorCatalog:
                 stamps.append((path, status.st_mtime_ns, status.st_size))
         return stamps
 
-    def _load(self) -> _Snapshot:
-        snapshot, built_in = _Snapshot(self._stamp(), {}, {}), {}
-        for path in toml_files(RESOURCES / "vendors"):
-            built_in[path.stem] = read_toml(path)
-            snapshot.profiles[path.stem] = _to_profile(path, built_in[path.stem])
-        for path in self._own_files():
-            name = path.stem.lower()
-            try:
-                snapshot.profiles[name] = _to_profile(path, _merged(built_in.get(name, {}), read_toml(path)))
-            except HookscopeError as error:
-                snapshot.problems[name] = str(error)
-        return snapshot
+    def _load(self) -> _OwnProfiles:
+        stamp = self._stamp()  # First, so that an edit made while they are read is noticed later.
+        return _OwnProfiles(self._own_files(), stamp)
 
 
-def _to_profile(path: Path, table: dict[str, Any]) -> Profile:
+@cache
+def _built_in_paths() -> dict[str, Path]:
+    return {path.stem: path for path in toml_files(RESOURCES / "vendors")}
+
+
+@cache
+def _built_in(name: str) -> Profile:
+    return _to_profile(_built_in_paths()[name], _built_in_table(name))
+
+
+@cache
+def _built_in_table(name: str) -> _Table:
+    path = _built_in_paths()[name]
+    return _extended(path, read_toml(path))
+
+
+def _own_table(path: Path) -> _Table:
+    name, table = path.stem.lower(), read_toml(path)
+    signature = table.get("signature")
+    whole = name not in _ALWAYS_MERGED and isinstance(signature, dict) and "header" in signature
+    if "extends" in table or whole or name not in _built_in_paths():
+        return _extended(path, table)
+    return _merged(_built_in_table(name), table)
+
+
+def _extended(path: Path, table: _Table) -> _Table:
+    """The table laid over the built-in profile that it `extends`, if any."""
+    base = table.get("extends")
+    if not isinstance(base, str):
+        return table
+    if base not in _built_in_paths():
+        raise toml_error(path, "extends", _("Expected the name of a built-in vendor"))
+    return _merged(
+        {key: value for key, value in _built_in_table(base).items() if key not in _NOT_INHERITED}, table
+    )
+
+
+def _to_profile(path: Path, table: _Table) -> Profile:
     if not re.fullmatch(NAME_PATTERN, path.stem):
         raise toml_error(
             path, "", _("The file's name is the vendor's. Use letters, digits, dots and dashes.")
         )
-    return convert_table({"title": path.stem, **table, "name": path.stem.lower()}, Profile, path)
+    table = {"title": path.stem, **table, "name": path.stem.lower()}
+    usual, others = table.get("signature"), table.get("alternatives")
+    if isinstance(usual, dict) and isinstance(others, list):
+        table["alternatives"] = [_merged(usual, each) if isinstance(each, dict) else each for each in others]
+    return convert_table(table, Profile, path)
 
 
-def _merged(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
-    """Returns the built-in table with the user's laid over it.
-
-    Tables merge key by key. Anything else is replaced whole.
-    """
+def _merged(base: _Table, own: _Table) -> _Table:
+    """Returns one table laid over another. Tables merge key by key, and anything else is replaced whole."""
     merged = dict(base)
     for key, value in own.items():
         both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)

@@ -2,11 +2,12 @@
 
 import math
 import re
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from hookscope.model.delivery import Envelope
 from hookscope.model.source import Source
-from hookscope.vendors.payload import Payload
+from hookscope.vendors.payload import JsonFields, Payload
 from hookscope.vendors.profile import Profile
 
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")
@@ -22,7 +23,18 @@ def order_fields(profile: Profile, source: Source) -> tuple[str, ...]:
     return (source.order_field,) if source.order_field else profile.envelope.order
 
 
-def read_envelope(profile: Profile, source: Source, payload: Payload) -> Envelope:
+def event_fields(profile: Profile, payload: Payload) -> Sequence[JsonFields]:
+    """The fields of each event in a delivery: the members of its batch, or else the delivery itself."""
+    members = payload.items(profile.envelope.batch) if profile.envelope.batch else None
+    return (payload,) if members is None else members
+
+
+def read_envelopes(profile: Profile, source: Source, payload: Payload) -> list[Envelope]:
+    """An envelope for each event of a delivery. An empty batch has none."""
+    return [read_envelope(profile, source, each) for each in event_fields(profile, payload)]
+
+
+def read_envelope(profile: Profile, source: Source, payload: JsonFields) -> Envelope:
     fields = profile.envelope
     event_type = payload.text(fields.event_type)
     if event_type and (detail := payload.text(fields.event_subtype)):

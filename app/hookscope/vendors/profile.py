@@ -1,9 +1,10 @@
 """All that Hookscope knows of a vendor. docs/profiles.md describes each key."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from hookscope.i18n import _
 from hookscope.model.message import MAX_BODY
 from hookscope.model.verdict import Verdict
 from hookscope.vendors.api import Api
@@ -24,7 +25,13 @@ class EnvelopeFields(TomlTable, frozen=True):
 
     required: bool = False
     """A signed body that is not a JSON object with an event id is `bad_payload`."""
+    batch: str | None = None
+    """The path of the list of events, where one delivery holds several. Fields are then each event's."""
     event_id: Fields = ()
+    id_per_type: bool = False
+    """Events of different types may share an id, so the type is part of an event's identity."""
+    may_differ: Fields = ()
+    """Fields that may change between honest repeats of one event."""
     event_type: Fields = ()
     event_subtype: Fields = ()
     document_id: Fields = ()
@@ -35,11 +42,55 @@ class EnvelopeFields(TomlTable, frozen=True):
     test: Condition | None = None
 
 
-class Handshake(TomlTable, frozen=True):
-    """A challenge by which the vendor checks an endpoint, and the field to echo back."""
+class Echo(TomlTable, frozen=True):
+    """The short form of a signed handshake whose response is one field of the request."""
 
     when: Condition
     echo: str
+
+
+class Handshake(TomlTable, frozen=True):
+    """A request by which the vendor checks an endpoint, and the response that it must get."""
+
+    method: str | None = None
+    when: dict[str, str | bool] = {}
+    """Fields that must hold these values."""
+    present: Fields = ()
+    """Fields that must be there."""
+    signed: bool = True
+    """It is answered only once its signature has been verified."""
+    token_field: str | None = None
+    token_setting: str | None = None
+    """That field must equal this setting of the source."""
+    status: Annotated[int, Meta(ge=200, le=299)] = 200
+    json: bool = False
+    """The body is JSON, and values are escaped for it. Otherwise it is plain text."""
+    body: str = ""
+    headers: dict[HeaderName, HeaderText] = {}
+    """These and the body may hold {field:NAME}, {header:NAME}, {query:NAME} and {mac:FIELD}."""
+    mac_key: str = "{key}"
+    mac_key_label: str | None = None
+    """The key for {mac:…} is the HMAC of this text under `mac_key`."""
+    mac_digest: Literal["hex", "base64"] = "hex"
+    link_field: str | None = None
+    """Holds a URL that the user must open to finish. Hookscope never fetches it."""
+
+    def __post_init__(self) -> None:
+        if not (self.when or self.present):
+            raise ValueError(_("Expected `when` or `present`, to tell the handshake from a delivery"))
+        has_mac = any("{mac:" in text for text in (self.body, *self.headers.values()))
+        if has_mac and not self.signed and not self.mac_key_label:  # It would sign whatever a stranger sent.
+            raise ValueError(
+                _("Expected a handshake with a MAC to be `signed`, or to have a `mac_key_label`")
+            )
+
+
+class Setting(TomlTable, frozen=True):
+    """A value that a source of this vendor needs besides its secret."""
+
+    about: str
+    secret: bool = False
+    required: bool = True
 
 
 class Transport(TomlTable, frozen=True):
@@ -51,7 +102,10 @@ class Transport(TomlTable, frozen=True):
     """Tells this vendor from another that uses the same signature header."""
     headers: dict[HeaderName, HeaderText] = {}
     """Sent with each delivery. Values may hold {timestamp}, {attempt} and {uuid}."""
-    handshake: Handshake | None = None
+    methods: tuple[str, ...] = ("POST",)
+    """Those that deliveries come by."""
+    handshake: Echo | None = None
+    handshakes: tuple[Handshake, ...] = ()
     timeout: Annotated[int, Meta(ge=1)] = 10
     attempts: Annotated[int, Meta(ge=1)] | None = None
     attempt_header: HeaderNames = ()
@@ -63,6 +117,13 @@ class Transport(TomlTable, frozen=True):
 
     advised_statuses: dict[Verdict, Annotated[int, Meta(ge=200, le=599)]] = {}
     """The replies that the vendor recommends to handlers."""
+
+    @property
+    def all_handshakes(self) -> tuple[Handshake, ...]:
+        if (short := self.handshake) is None:
+            return self.handshakes
+        echo = Handshake(when={short.when.field: short.when.equals}, body=f"{{field:{short.echo}}}")
+        return echo, *self.handshakes
 
     def wait_after(self, attempt: int) -> int | None:
         """Seconds until the next try, where the vendor gives its curve and has tries left."""
@@ -81,3 +142,17 @@ class Profile(TomlTable, frozen=True):
     transport: Transport = Transport()
     promises: Promises = Promises()
     api: Api | None = None
+    alternatives: tuple[Scheme, ...] = ()
+    """Other schemes that the vendor may use. In the file, each lists only how it differs from `signature`."""
+    settings: dict[Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_]*\Z")], Setting] = {}
+    extends: str | None = None
+    """The built-in profile that this one is laid over."""
+    secret_hint: str = ""
+    """Where the user finds the secret or key."""
+    confirmed: Literal["sdk", "library", "docs"] | None = None
+    """What the scheme was held against: the vendor's SDK, another party's library, or only its docs."""
+
+    @property
+    def schemes(self) -> tuple[Scheme, ...]:
+        """Every scheme to try, the usual one first."""
+        return self.signature, *self.alternatives

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from hookscope.vendors.payload import Payload
+from hookscope.vendors.payload import JsonFields
 
 Fields = tuple[Annotated[str, Meta(pattern=r"^[^.]")], ...]
 """Places to look for one value. The first that holds one counts."""
@@ -20,5 +20,5 @@ class Condition(TomlTable, frozen=True):
     field: str
     equals: str | bool
 
-    def holds(self, payload: Payload) -> bool:
+    def holds(self, payload: JsonFields) -> bool:
         return payload.value(self.field) == self.equals

@@ -2,10 +2,10 @@ import base64
 import hmac
 
 import pytest
+from hookscope.vendors.signing.hmac_signature import digest_matches, on_time, random_secret, sign
 
 from hookscope.model.request import Request
 from hookscope.vendors.signing.detect import detect_scheme
-from hookscope.vendors.signing.hmac_signature import digest_matches, on_time, random_secret, sign
 from hookscope.vendors.signing.parse_header import parse_signature
 from tests.vendors.signing.test_verify import NOW, PROFILES
 
