@@ -12,7 +12,7 @@ from hookscope.usecases.replay import replay
 from hookscope.usecases.replay.responses import send_history
 from hookscope.usecases.sources.secrets import add_secret, keys_of, retire_secret
 from hookscope.vendors.catalog import VendorCatalog
-from hookscope.vendors.signing.hmac_signature import random_secret, sign
+from hookscope.vendors.signing.signature import random_secret, sign
 from hookscope.vendors.signing.verify import verify
 from tests.support.files import as_curl, pretty, signed
 from tests.support.handler import Handler

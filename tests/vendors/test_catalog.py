@@ -3,13 +3,13 @@ import time
 
 import pytest
 import tomli_w
-from hookscope.vendors.signing.hmac_signature import random_secret, sign
 from hypothesis import given
 from hypothesis import strategies as st
 
 from hookscope.bundled import RESOURCES
 from hookscope.model.request import Request
 from hookscope.vendors.catalog import VendorCatalog
+from hookscope.vendors.signing.signature import random_secret, sign
 from hookscope.vendors.toml_files import read_toml
 from tests.support.logs import logged
 from tests.support.traffic import SECRET, apifact_body, eventually, wire

@@ -49,3 +49,9 @@ class Arrival(Struct, frozen=True):
     """The bits of `Oddity`."""
     defect: Defect | None = None
     """Why this is not HTTP. It is then cut, and its body holds the first bytes that came, head and all."""
+    origin: str = ""
+    """What stands before the target in the URL that the vendor called: behind a tunnel, the public URL."""
+
+    @property
+    def url(self) -> str:
+        return self.origin + self.request.target.decode("utf-8", "surrogateescape")

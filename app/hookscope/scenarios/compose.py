@@ -1,14 +1,12 @@
 """Builds a request as the vendor would send it: its fields, headers and signature."""
 
-import json
 import uuid
 
 from msgspec.structs import replace
 
 from hookscope.model.request import Request
-from hookscope.vendors.payload import HEADER_FIELD, split_field
 from hookscope.vendors.profile import Profile
-from hookscope.vendors.signing.hmac_signature import sign
+from hookscope.vendors.signing.signature import sign
 
 
 def sign_as_vendor(
@@ -33,17 +31,3 @@ def with_member(request: Request, member: str) -> Request:
 def tampered(request: Request) -> Request:
     """Changes the body but keeps it a valid event, so that only the signature can tell."""
     return with_member(request, '"tampered":true')
-
-
-def with_field(request: Request, field: str, value: str) -> Request:
-    """Returns the request with a value set in a header or in the JSON body."""
-    if field.startswith(HEADER_FIELD):
-        return request.with_header(field.removeprefix(HEADER_FIELD).encode(), value.encode())
-    document = table = json.loads(request.body)
-    *path, last = split_field(field)
-    for step in path:
-        if not isinstance(table.get(step), dict):
-            table[step] = {}
-        table = table[step]
-    table[last] = value
-    return replace(request, body=json.dumps(document, separators=(",", ":")).encode())

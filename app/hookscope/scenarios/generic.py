@@ -2,9 +2,9 @@
 
 from hookscope.i18n import N_
 from hookscope.model.request import Request
-from hookscope.scenarios.compose import with_field
 from hookscope.scenarios.templates import Scenario, ScenarioEvent
 from hookscope.vendors.profile import Profile
+from hookscope.vendors.set_field import with_field
 
 
 def generic_scenarios(profile: Profile) -> list[Scenario]:

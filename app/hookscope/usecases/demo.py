@@ -13,7 +13,7 @@ from hookscope.usecases.subscriptions.create_rotate import UnsavedSecret, create
 from hookscope.usecases.subscriptions.sandbox import issue_document, make_sandbox_key, sandbox_sources
 from hookscope.usecases.subscriptions.send_test import send_test
 from hookscope.usecases.workspace import Workspace
-from hookscope.vendors.signing.hmac_signature import random_secret
+from hookscope.vendors.signing.signature import random_secret
 
 # Vendor, scenario, and the deliveries to make: each an event's number, with a twist or without.
 _DEMO: list[tuple[str, str, list[int | tuple[int, Twist]]]] = [

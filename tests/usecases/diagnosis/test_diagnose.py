@@ -18,7 +18,7 @@ from hookscope.usecases.diagnosis.handler_search import MAX_REQUESTS
 from hookscope.usecases.replay.responses import send_history
 from hookscope.usecases.sources.secrets import add_secret, keys_of, retire_secret, secrets_of
 from hookscope.vendors.catalog import VendorCatalog
-from hookscope.vendors.signing.hmac_signature import random_secret, sign
+from hookscope.vendors.signing.signature import random_secret, sign
 from hookscope.vendors.signing.verify import verify
 from tests.support.handlers import vendor_handler
 from tests.support.runtimes import OLD_SECRET

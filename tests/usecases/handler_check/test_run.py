@@ -8,7 +8,7 @@ from hookscope.usecases.handler_check.results import STATE_CODES
 from hookscope.usecases.handler_check.run import check_handler
 from hookscope.usecases.sources.secrets import add_secret
 from hookscope.vendors.catalog import VendorCatalog
-from hookscope.vendors.signing.hmac_signature import random_secret
+from hookscope.vendors.signing.signature import random_secret
 from tests.support.handlers import vendor_handler
 
 

@@ -8,7 +8,7 @@ from hookscope.usecases.scenarios import play
 from hookscope.usecases.scenarios.catalog import scenario_named, scenarios_for
 from hookscope.usecases.scenarios.record import save_as_scenario
 from hookscope.vendors.catalog import VendorCatalog
-from hookscope.vendors.signing.hmac_signature import random_secret
+from hookscope.vendors.signing.signature import random_secret
 from tests.support.logs import flags, logged, verdicts
 from tests.support.traffic import notta_body
 

@@ -6,7 +6,6 @@ import json
 import re
 
 import pytest
-from hookscope.vendors.signing.hmac_signature import sign
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
@@ -17,6 +16,7 @@ from hookscope.model.source import Key, Secret, Source, Storage
 from hookscope.model.verdict import AUTHENTIC
 from hookscope.vendors.catalog import VendorCatalog
 from hookscope.vendors.signing.causes.search import clock_causes, find_causes
+from hookscope.vendors.signing.signature import sign
 from hookscope.vendors.signing.verify import verify
 
 PROFILES = VendorCatalog().profiles

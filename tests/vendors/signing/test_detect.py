@@ -2,11 +2,12 @@ import base64
 import hmac
 
 import pytest
-from hookscope.vendors.signing.hmac_signature import digest_matches, on_time, random_secret, sign
 
 from hookscope.model.request import Request
 from hookscope.vendors.signing.detect import detect_scheme
 from hookscope.vendors.signing.parse_header import parse_signature
+from hookscope.vendors.signing.signature import random_secret, sign, signature_matches
+from hookscope.vendors.signing.timing import on_time
 from tests.vendors.signing.test_verify import NOW, PROFILES
 
 BODY = b'{"id":"1"}'
@@ -19,7 +20,7 @@ def test_a_scheme_learnt_from_one_delivery_verifies_the_next(vendor):
     secret = random_secret(real)
     learnt = detect_scheme(sign(real, Request("POST", b"/", NOISE, BODY), secret, NOW), secret)
     later = sign(real, Request("POST", b"/", (), b"other"), secret, NOW + 5000)
-    assert digest_matches(learnt, parse_signature(learnt, later), b"other", secret)
+    assert signature_matches(learnt, later, parse_signature(learnt, later), learnt.key_bytes(secret))
     assert learnt.signed == real.signed
 
 

@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 
 import pytest
 import stripe
-from hookscope.vendors.signing.hmac_signature import random_secret, sign
 from slack_sdk.signature import SignatureVerifier
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from hookscope.model.request import Request
+from hookscope.vendors.signing.signature import random_secret, sign
 from tests.vendors.signing.test_verify import PROFILES, key, verify_delivery
 
 BODY = '{"id": "evt_1",  "name": "Ñandú"}'

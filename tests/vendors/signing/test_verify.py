@@ -3,7 +3,6 @@ import json
 from pathlib import Path
 
 import pytest
-from hookscope.vendors.signing.hmac_signature import random_secret, sign
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -11,6 +10,7 @@ from hookscope.model.request import Arrival, Request
 from hookscope.model.source import Key, Secret, Source, Storage
 from hookscope.model.verdict import AUTHENTIC, Verdict
 from hookscope.vendors.catalog import VendorCatalog
+from hookscope.vendors.signing.signature import random_secret, sign
 from hookscope.vendors.signing.verify import verify
 from tests.support.traffic import SECRET, apifact_body, cufy_body, notta_body, signature_headers
 

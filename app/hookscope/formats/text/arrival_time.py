@@ -9,8 +9,8 @@ from typing import NamedTuple
 from hookscope.formats.capture import BadFile, moment
 from hookscope.model.request import Request
 from hookscope.vendors.profile import Profile
-from hookscope.vendors.signing.hmac_signature import on_time
 from hookscope.vendors.signing.parse_header import parse_signature
+from hookscope.vendors.signing.timing import on_time
 
 _HALF_HOUR_MS = 1_800_000
 _ZONE_OFFSETS = range(-28 * _HALF_HOUR_MS, 28 * _HALF_HOUR_MS + 1, _HALF_HOUR_MS)

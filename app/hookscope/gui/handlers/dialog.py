@@ -12,7 +12,7 @@ from hookscope.model.destination import Destination
 from hookscope.model.source import Storage
 from hookscope.usecases.forwarding.credentials import DestinationSecrets, header_lines, own_key
 from hookscope.usecases.forwarding.destinations import save_destination
-from hookscope.vendors.signing.hmac_signature import random_secret
+from hookscope.vendors.signing.signature import random_secret
 
 _VENDOR, _OWN, _VARIABLE = "vendor", "own", "variable"
 

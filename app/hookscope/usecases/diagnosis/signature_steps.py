@@ -10,9 +10,10 @@ from hookscope.model.verdict import DIGEST_MATCHED, Verdict
 from hookscope.text import format_duration, format_size, local_time, shortened, visible
 from hookscope.usecases.deliveries.inspection import Inspection
 from hookscope.vendors.profile import Profile
-from hookscope.vendors.signing.hmac_signature import age, is_tried_for, on_time
 from hookscope.vendors.signing.parse_header import ParsedSignature, parse_signature
 from hookscope.vendors.signing.scheme import Scheme, first_header
+from hookscope.vendors.signing.signed_bytes import signed_bytes
+from hookscope.vendors.signing.timing import age, is_tried_for, on_time
 
 _SHOWN_BYTES = 600
 _YEAR_9999 = 253_402_000_000
@@ -56,7 +57,7 @@ def _steps(inspection: Inspection, profile: Profile) -> Iterator[SignatureStep]:
             _("Signed bytes"), None, _("Only the start of the body was kept, so it cannot be checked.")
         )
         return
-    signed = scheme.signed_bytes(request.body, signature.timestamp, signature.message_id)
+    signed = signed_bytes(scheme, request, signature)
     text = _("{size}, laid out as {layout}").format(
         size=format_size(len(signed)), layout=visible(scheme.signed)
     )

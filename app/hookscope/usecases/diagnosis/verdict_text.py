@@ -16,9 +16,9 @@ from hookscope.usecases.receiver.arrival_text import arrival_remarks, defect_tex
 from hookscope.vendors.envelope import document_fields, is_number, order_fields
 from hookscope.vendors.payload import Payload
 from hookscope.vendors.profile import Profile
-from hookscope.vendors.signing.hmac_signature import age
 from hookscope.vendors.signing.parse_header import parse_signature
 from hookscope.vendors.signing.scheme import first_header
+from hookscope.vendors.signing.timing import age
 
 _VERDICT_NAMES = {
     Verdict.NOT_HTTP: N_("Not HTTP"),

@@ -7,9 +7,9 @@ from functools import partial
 from hookscope.i18n import _
 from hookscope.model.request import Request
 from hookscope.model.verdict import Verdict
-from hookscope.scenarios.compose import with_field
 from hookscope.usecases.handler_check.probes import Probe
 from hookscope.usecases.handler_check.samples import SampleEvents
+from hookscope.vendors.set_field import with_field
 from hookscope.vendors.signing.parse_header import parse_signature
 from hookscope.vendors.signing.scheme import first_header
 

@@ -11,10 +11,11 @@ from hookscope.i18n import _
 from hookscope.model.message import MAX_BODY, without_headers
 from hookscope.model.request import Request
 from hookscope.model.verdict import Verdict
-from hookscope.scenarios.compose import tampered, with_field, with_member
+from hookscope.scenarios.compose import tampered, with_member
 from hookscope.text import format_duration, format_size
 from hookscope.usecases.handler_check.samples import SampleEvents
-from hookscope.vendors.signing.hmac_signature import random_secret
+from hookscope.vendors.set_field import with_field
+from hookscope.vendors.signing.signature import random_secret
 
 CHALLENGE = "hookscope-challenge"
 _PAST_TOLERANCE = 30

@@ -17,9 +17,10 @@ from hookscope.usecases.sources.secrets import live_keys, reveal_secret, secret_
 from hookscope.usecases.sources.typed_secrets import typed_key, typed_secret_for
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
-from hookscope.vendors.signing.hmac_signature import on_time, usable_key
 from hookscope.vendors.signing.parse_header import parse_signature
 from hookscope.vendors.signing.scheme import first_header
+from hookscope.vendors.signing.signature import usable_key
+from hookscope.vendors.signing.timing import on_time
 
 _MARGIN_MS = 3000
 

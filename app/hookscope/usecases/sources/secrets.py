@@ -17,7 +17,7 @@ from hookscope.usecases.deliveries.reverify import reverify_failed
 from hookscope.usecases.sources.manage import source_named
 from hookscope.usecases.sources.secret_problems import gone_secrets, unreadable_text
 from hookscope.usecases.workspace import Workspace
-from hookscope.vendors.signing.hmac_signature import usable_key
+from hookscope.vendors.signing.signature import usable_key
 
 MAX_LENGTH = 1024
 

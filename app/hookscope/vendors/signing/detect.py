@@ -11,15 +11,17 @@ from msgspec.structs import replace
 
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.request import Request
-from hookscope.vendors.signing.hmac_signature import digest_matches
 from hookscope.vendors.signing.parse_header import parse_signature
-from hookscope.vendors.signing.scheme import DigestEncoding, Hash, KeyEncoding, Scheme
+from hookscope.vendors.signing.scheme import Hash, KeyEncoding, Scheme
+from hookscope.vendors.signing.signature import signature_matches
 
 _SEPARATORS = (".", ":", "", "\n", "|", ",", ";", " ", "\0", "-", "_")
 _TIMESTAMP = re.compile(r"(?<![0-9A-Za-z])[12][0-9]{9}(?:[0-9]{3})?(?![0-9A-Za-z])")
 _ID_HEADER = re.compile(r"(\b|_)(id|delivery|nonce)$", re.IGNORECASE)
 _MAX_OF_EACH = 4
 _MAX_HASHED = 2 << 30
+
+_DIGEST_ENCODINGS = ("hex", "HEX", "base64", "base64url")
 
 
 class _HeaderMatch(NamedTuple):
@@ -40,9 +42,8 @@ def detect_scheme(request: Request, secret: str, progress: Progress = no_progres
             scheme = msgspec.convert(table, Scheme)
         except msgspec.ValidationError:  # The header holds something that a profile cannot say.
             continue
-        if (signature := parse_signature(scheme, request)) and digest_matches(
-            scheme, signature, request.body, secret
-        ):
+        signature, key = parse_signature(scheme, request), scheme.key_bytes(secret)
+        if signature and key and signature_matches(scheme, request, signature, key):
             return scheme
     return None
 
@@ -62,7 +63,7 @@ def _candidate_schemes(headers: list[tuple[str, str]], secret: str) -> Iterator[
 
 def _digests(headers: list[tuple[str, str]]) -> Iterator[tuple[_HeaderMatch, str, str]]:
     model = Scheme(("",))
-    for (name, value), hash_name, encoding in product(headers, get_args(Hash), get_args(DigestEncoding)):
+    for (name, value), hash_name, encoding in product(headers, get_args(Hash), _DIGEST_ENCODINGS):
         if len(value) >= hashlib.new(hash_name).digest_size:
             pattern = replace(model, hash=hash_name, digest=encoding).digest_pattern
             for text in re.findall(rf"(?<![A-Za-z0-9]){pattern}(?![A-Za-z0-9])", value)[:_MAX_OF_EACH]:

@@ -24,10 +24,10 @@ _NOSNIFF = (b"X-Content-Type-Options", b"nosniff")
 
 def find_handshake(profile: Profile, payload: Payload, *, signed: bool) -> Handshake | None:
     """The first of the profile's signed, or unsigned, handshakes that a request fits."""
-    return next(
-        (each for each in profile.transport.all_handshakes if each.signed == signed and _fits(each, payload)),
-        None,
-    )
+    for handshake in profile.transport.all_handshakes:
+        if handshake.signed == signed and _fits(handshake, payload):
+            return handshake
+    return None
 
 
 def _fits(handshake: Handshake, payload: Payload) -> bool:

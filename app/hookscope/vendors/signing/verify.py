@@ -10,8 +10,10 @@ from hookscope.model.verdict import TRY_AGAIN, Verdict
 from hookscope.vendors.envelope import read_envelope
 from hookscope.vendors.payload import Payload
 from hookscope.vendors.profile import Profile
-from hookscope.vendors.signing.hmac_signature import digest_matches, is_tried_for, on_time
-from hookscope.vendors.signing.parse_header import parse_signature
+from hookscope.vendors.signing.check import SignatureMatch, find_signing_key
+from hookscope.vendors.signing.handshake import answer_handshake, find_handshake
+from hookscope.vendors.signing.signed_bytes import SigningContext
+from hookscope.vendors.signing.timing import on_time
 
 STATUS = {
     Verdict.NOT_HTTP: 400,
@@ -41,7 +43,7 @@ def verify(arrival: Arrival, source: Source, profile: Profile | None, keys: Sequ
         return Verification(
             None, verdict, Response(STATUS.get(verdict, TRY_AGAIN if keys else 204)), Envelope()
         )
-    outcome = _check_signature(arrival, profile, keys)
+    outcome = _check_signature(arrival, profile, keys, SigningContext(arrival.url))
     if isinstance(outcome, Key):
         return verify_payload(arrival, source, profile, outcome.secret.id)
     return with_known_verdict(arrival, source, profile, *outcome)
@@ -60,27 +62,22 @@ def with_known_verdict(
     return Verification(profile.name, verdict, Response(status), envelope, secret_id)
 
 
-def _check_signature(arrival: Arrival, profile: Profile, keys: Sequence[Key]) -> Key | _Failure:
+def _check_signature(
+    arrival: Arrival, profile: Profile, keys: Sequence[Key], context: SigningContext
+) -> Key | _Failure:
     """Returns the key that signed the request in time, or else the verdict, status and secret id."""
-    scheme, request = profile.signature, arrival.request
-    if arrival.cut or len(request.body) > profile.transport.max_body:
+    if arrival.cut or len(arrival.request.body) > profile.transport.max_body:
         return _failure(Verdict.TOO_LARGE)
     if not keys:
         return Verdict.UNVERIFIED, profile.transport.success_status, None
-    signature = parse_signature(scheme, request)
-    unreadable = False
-    for key in keys:
-        if signature is None or not is_tried_for(scheme, key.secret, signature, arrival.received_at):
-            continue
-        if key.value is None:
-            unreadable = True
-        elif digest_matches(scheme, signature, request.body, key.value):
-            if arrival.timed and not on_time(scheme, signature, arrival.received_at):
-                return _failure(Verdict.STALE, key.secret.id)
-            return key
-    if unreadable or all(key.value is None for key in keys):
+    found = find_signing_key(arrival, profile, keys, context)
+    if isinstance(found, SignatureMatch):
+        if arrival.timed and not on_time(found.scheme, found.signature, arrival.received_at):
+            return _failure(Verdict.STALE, found.key.secret.id)
+        return found.key
+    if found.unreadable or all(key.value is None for key in keys):
         return Verdict.UNVERIFIED, TRY_AGAIN, None
-    if signature is None:
+    if not found.well_formed:
         return _failure(Verdict.MALFORMED)
     return _failure(Verdict.INCONCLUSIVE if arrival.lossy else Verdict.BAD_SIGNATURE)
 
@@ -94,17 +91,16 @@ def verify_payload(arrival: Arrival, source: Source, profile: Profile, secret_id
     payload = Payload(arrival.request)
     envelope = read_envelope(profile, source, payload)
     verdict = _payload_verdict(profile, source, payload, envelope)
-    handshake = profile.transport.handshake
-    if handshake and verdict is Verdict.VERIFIED and handshake.when.holds(payload):
-        challenge = (payload.text([handshake.echo]) or "").encode()
-        return Verification(profile.name, verdict, Response(200, body=challenge), envelope, secret_id)
+    if verdict is Verdict.VERIFIED and (handshake := find_handshake(profile, payload, signed=True)):
+        response = answer_handshake(profile, handshake, payload, None, SigningContext(arrival.url))
+        return Verification(profile.name, verdict, response, envelope, secret_id)
     status = STATUS.get(verdict, profile.transport.success_status)
     return Verification(profile.name, verdict, Response(status), envelope, secret_id)
 
 
 def _payload_verdict(profile: Profile, source: Source, payload: Payload, envelope: Envelope) -> Verdict:
     fields = profile.envelope
-    if fields.required and (payload.document is None or envelope.event_id is None):
+    if fields.required and (payload.document is None or payload.form or envelope.event_id is None):
         return Verdict.BAD_PAYLOAD
     if fields.version:
         version = payload.value(fields.version.field)

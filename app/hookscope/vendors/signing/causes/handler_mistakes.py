@@ -16,8 +16,8 @@ from hookscope.vendors.signing.causes import handler_bodies
 from hookscope.vendors.signing.causes.bodies import BodyGuess
 from hookscope.vendors.signing.causes.schemes import other_recipes, shown_recipe
 from hookscope.vendors.signing.causes.secrets import KeyGuess, as_issued, mishandled, secret_cause
-from hookscope.vendors.signing.hmac_signature import usable_key
 from hookscope.vendors.signing.scheme import DigestEncoding, Hash, Scheme
+from hookscope.vendors.signing.signature import usable_key
 
 _HOUR = 3600
 _MAX_OTHER_KEYS = 24
@@ -54,6 +54,7 @@ class HandlerMistakes:
         self._request, self._profile, self._key, self._profiles = request, profile, key, profiles
         self._scheme, self._others = profile.signature, others
         material = usable_key(self._scheme, key.value or "")
+        assert isinstance(material, bytes)
         self.correct = Signing(profile, self._scheme, material, key.secret.key_id, request.body)
 
     def signings(self, clock_hints: Sequence[int] = ()) -> Iterator[Signing]:

@@ -9,8 +9,8 @@ from hookscope.model.sentence import Sentence
 from hookscope.model.source import Key
 from hookscope.text import format_duration, shortened, visible
 from hookscope.vendors.signing.causes.schemes import SignatureCandidates
-from hookscope.vendors.signing.hmac_signature import age, on_time
 from hookscope.vendors.signing.parse_header import ParsedSignature
+from hookscope.vendors.signing.timing import age, on_time
 
 # As seconds these lie past the year 5000. As milliseconds they run from 1973 to 5138.
 _MILLISECONDS = range(10**11, 10**14)

@@ -13,6 +13,7 @@ from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.causes.secrets import from_base64
 from hookscope.vendors.signing.parse_header import ParsedSignature, parse_signature
 from hookscope.vendors.signing.scheme import PLACEHOLDER, Hash, Scheme, first_header
+from hookscope.vendors.signing.signed_bytes import signed_bytes
 
 HASH_OF_SIZE = {hashlib.new(name).digest_size: name for name in get_args(Hash)}
 
@@ -43,7 +44,8 @@ class SchemeGuess(NamedTuple):
     """What is proved if this scheme gives the digest."""
 
     def signed_bytes(self, body: bytes) -> bytes:
-        return self.scheme.signed_bytes(body, self.timestamp, self.candidates.signature.message_id)
+        signature = ParsedSignature([], self.timestamp, self.candidates.signature.message_id)
+        return signed_bytes(self.scheme, Request("POST", b"/", (), body), signature)
 
     @property
     def possible(self) -> bool:
@@ -65,7 +67,6 @@ def signature_candidates(profile: Profile, request: Request) -> SignatureCandida
         timestamp[0] if timestamp else None,
         first_header(request, scheme.id_header),
         key_id.decode("utf-8", "replace") if key_id else None,
-        scheme.ms_per_tick,
     )
     return SignatureCandidates(profile, signature, digests)
 

@@ -23,7 +23,7 @@ from hookscope.vendors.signing.causes.secrets import (
     unreadable_secrets,
 )
 from hookscope.vendors.signing.causes.trials import DigestMatch, TrialBudget
-from hookscope.vendors.signing.hmac_signature import is_tried_for, was_live
+from hookscope.vendors.signing.timing import is_tried_for, was_live
 
 # Each kind of trial may hash this many bytes. Two mistakes at once are rarer than one, and far more numerous.
 _FOR_ONE_MISTAKE = 320 << 20
@@ -142,7 +142,7 @@ class _Search:
         scheme, hash_name = candidates.profile.signature, HASH_OF_SIZE[len(match.digest)]
         causes = [*match.body.causes, *match.scheme_guess.causes, *match.key.causes]
         if hash_name == scheme.hash:
-            expected = scheme.digest_of(match.key.material, match.scheme_guess.signed_bytes(match.body.body))
+            expected = scheme.encode_digest(match.digest)
             causes += headers.digest_causes(candidates, match.digest, expected)
         else:
             message = N_("This signature is an HMAC with {found}. {vendor} uses {wanted}.")
@@ -151,7 +151,7 @@ class _Search:
             )
             causes.append(Cause(CauseCode.OTHER_SCHEME, text))
         causes += headers.timestamp_causes(candidates, self._arrival)
-        if not was_live(key.secret, candidates.signature, self._arrival.received_at):
+        if not was_live(scheme, key.secret, candidates.signature, self._arrival.received_at):
             message = N_(
                 "It was signed with “{label}” of {source}, which was retired at {time}. "
                 "Give the signer the new secret, or make this one live again."
