@@ -1,6 +1,7 @@
 """Builds the bytes that a scheme signs, from any part of a request."""
 
 import hashlib
+import json
 import zlib
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
@@ -127,7 +128,12 @@ def _pairs(joined: Joined, fields: JsonFields) -> Pairs:
     if isinstance(fields, Payload):
         pairs += fields.form * ("form" in joined.of) + fields.query * ("query" in joined.of)
         if "json" in joined.of and not fields.form:
-            pairs += [
-                (name, value) for name, value in (fields.document or {}).items() if isinstance(value, str)
-            ]
+            pairs += [(name, _as_text(value)) for name, value in (fields.document or {}).items()]
     return sorted(set(pairs) if joined.unique else pairs)
+
+
+def _as_text(value: object) -> str:
+    """A JSON value as a signer joins it. Each counts, or one could be added to a signed body."""
+    if isinstance(value, dict | list):
+        return ""
+    return value if isinstance(value, str) else json.dumps(value)
