@@ -11,17 +11,17 @@ from hookscope.model.source import Source
 from hookscope.usecases.replay import replay
 from hookscope.usecases.replay.responses import send_history
 from hookscope.usecases.sources.secrets import add_secret, keys_of, retire_secret
-from hookscope.vendors.catalog import VendorCatalog
 from hookscope.vendors.signing.signature import random_secret, sign
 from hookscope.vendors.signing.verify import verify
 from tests.support.files import as_curl, pretty, signed
 from tests.support.handler import Handler
 from tests.support.handlers import vendor_handler
 from tests.support.logs import request_of
+from tests.support.plain_vendors import PLAIN_PROFILES
 from tests.support.seeding import put, request_with, signed_request
 from tests.support.traffic import SECRET, apifact_body, cufy_body, notta_body
 
-PROFILES = VendorCatalog().profiles
+PROFILES = PLAIN_PROFILES
 LONG_AGO = 1_700_000_000
 
 

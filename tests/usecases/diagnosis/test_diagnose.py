@@ -17,10 +17,10 @@ from hookscope.usecases.diagnosis.diagnose import diagnose, plan_diagnosis
 from hookscope.usecases.diagnosis.handler_search import MAX_REQUESTS
 from hookscope.usecases.replay.responses import send_history
 from hookscope.usecases.sources.secrets import add_secret, keys_of, retire_secret, secrets_of
-from hookscope.vendors.catalog import VendorCatalog
 from hookscope.vendors.signing.signature import random_secret, sign
 from hookscope.vendors.signing.verify import verify
 from tests.support.handlers import vendor_handler
+from tests.support.plain_vendors import PLAIN_PROFILES
 from tests.support.runtimes import OLD_SECRET
 from tests.support.seeding import put, request_with, signed_request
 from tests.support.traffic import SECRET, cufy_body, notta_body
@@ -244,7 +244,7 @@ def test_a_key_under_another_key_id(workspace, add_source, run, handler):
         assert codes(run(handler.url, number)) == [expected]
 
 
-@pytest.mark.parametrize("vendor", sorted(set(VendorCatalog().profiles) - {"notta"}))
+@pytest.mark.parametrize("vendor", sorted(set(PLAIN_PROFILES) - {"notta"}))
 def test_every_vendors_scheme_can_be_diagnosed(workspace, add_source, run, handler, vendor):
     profile = workspace.vendors.get(vendor)
     secret, old = random_secret(profile.signature), random_secret(profile.signature)

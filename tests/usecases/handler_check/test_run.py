@@ -7,9 +7,9 @@ import pytest
 from hookscope.usecases.handler_check.results import STATE_CODES
 from hookscope.usecases.handler_check.run import check_handler
 from hookscope.usecases.sources.secrets import add_secret
-from hookscope.vendors.catalog import VendorCatalog
 from hookscope.vendors.signing.signature import random_secret
 from tests.support.handlers import vendor_handler
+from tests.support.plain_vendors import PLAIN_PROFILES
 
 
 @pytest.fixture
@@ -95,7 +95,7 @@ def test_a_slow_handler_fails(workspace, add_source, handler):
     assert (first.result, "did not answer within 1 s" in first.seen) == ("fail", True)
 
 
-@pytest.mark.parametrize("vendor", VendorCatalog().profiles)
+@pytest.mark.parametrize("vendor", PLAIN_PROFILES)
 def test_our_own_receiver_passes_for_every_vendor(workspace, add_source, receiver, vendor):
     secret = random_secret(workspace.vendors.get(vendor).signature)
     source = add_source(vendor, secret=secret, company_id="acme", environment="test")

@@ -7,13 +7,13 @@ from hookscope.scenarios.twists import Twist
 from hookscope.usecases.scenarios import play
 from hookscope.usecases.scenarios.catalog import scenario_named, scenarios_for
 from hookscope.usecases.scenarios.record import save_as_scenario
-from hookscope.vendors.catalog import VendorCatalog
 from hookscope.vendors.signing.signature import random_secret
 from tests.support.logs import flags, logged, verdicts
+from tests.support.plain_vendors import PLAIN_PROFILES
 from tests.support.traffic import notta_body
 
 
-@pytest.mark.parametrize("vendor", VendorCatalog().profiles)
+@pytest.mark.parametrize("vendor", PLAIN_PROFILES)
 def test_every_scenario_verifies_with_no_flag(cli, workspace, add_source, receiver, vendor):
     secret = random_secret(workspace.vendors.get(vendor).signature)
     source = add_source(vendor, secret=secret, company_id='a "quoted" id', environment="prod")
@@ -26,7 +26,7 @@ def test_every_scenario_verifies_with_no_flag(cli, workspace, add_source, receiv
     assert all(each.event_id and each.event_type for each in logged(workspace))
 
 
-@pytest.mark.parametrize("vendor", VendorCatalog().profiles)
+@pytest.mark.parametrize("vendor", PLAIN_PROFILES)
 def test_every_vendor_is_recognised_in_the_inbox_and_flagged(cli, workspace, add_source, receiver, vendor):
     add_source(vendor, secret=random_secret(workspace.vendors.get(vendor).signature))
     cli("send", vendor, "accepted", "--to", f"{receiver.url}/elsewhere", "--twist", "duplicate")

@@ -14,12 +14,12 @@ from hookscope.errors import Cancelled
 from hookscope.model.request import Arrival, Request
 from hookscope.model.source import Key, Secret, Source, Storage
 from hookscope.model.verdict import AUTHENTIC
-from hookscope.vendors.catalog import VendorCatalog
 from hookscope.vendors.signing.causes.search import clock_causes, find_causes
 from hookscope.vendors.signing.signature import sign
 from hookscope.vendors.signing.verify import verify
+from tests.support.plain_vendors import PLAIN_PROFILES
 
-PROFILES = VendorCatalog().profiles
+PROFILES = PLAIN_PROFILES
 NOW = 1_790_000_000
 SECRET = "whsec_" + base64.b64encode(b"made up for these tests!").decode()
 OTHER = "whsec_" + base64.b64encode(b"another made-up secret!!").decode()
