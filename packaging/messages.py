@@ -28,8 +28,9 @@ def _in_source(path: Path) -> Iterator[tuple[str, str]]:
 
 def _in_data(path: Path) -> Iterator[tuple[str, str]]:
     table = tomllib.loads(path.read_text("utf-8"))
-    for each in [*table.get("scenarios", {}).values(), *table.get("promises", {}).get("states", [])]:
-        yield from ((each[key], "") for key in ("about", "name", "advice") if key in each)
+    named = [*table.get("scenarios", {}).values(), *table.get("settings", {}).values()]
+    for each in [table, *named, *table.get("promises", {}).get("states", [])]:
+        yield from ((each[key], "") for key in ("about", "name", "advice", "secret_hint") if key in each)
 
 
 def update(path: Path) -> None:
