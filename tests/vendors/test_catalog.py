@@ -3,17 +3,24 @@ import time
 
 import pytest
 import tomli_w
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from hookscope.bundled import RESOURCES
-from hookscope.model.request import Request
+from hookscope.model.request import Arrival, Request
+from hookscope.model.source import Source
 from hookscope.vendors.catalog import VendorCatalog
+from hookscope.vendors.envelope import read_envelopes
+from hookscope.vendors.payload import Payload
+from hookscope.vendors.signing.check import find_signing_key
+from hookscope.vendors.signing.parse_header import parse_signature
 from hookscope.vendors.signing.signature import random_secret, sign
+from hookscope.vendors.signing.signed_bytes import SigningContext
 from hookscope.vendors.toml_files import read_toml
 from tests.support.logs import logged
 from tests.support.traffic import SECRET, apifact_body, eventually, wire
-from tests.vendors.signing.test_verify import PROFILES
+from tests.test_manual import examples
+from tests.vendors.signing.test_verify import PROFILES, key
 
 ACME = '[signature]\nheader = ["Acme-Signature"]\n'
 
@@ -49,13 +56,15 @@ def test_a_file_as_editors_save_it(own, saved):
 @pytest.mark.parametrize(
     ("content", "said"),
     [
-        (ACME + 'hash = "md5"', "signature.hash: Invalid value 'md5'. Expected one of: sha1, sha256"),
-        (ACME + "tolerence = 5", "signature: Unknown key `tolerence`. Expected one of: header, format"),
+        (ACME + 'hash = "md4"', "signature.hash: Invalid value 'md4'. Expected one of: md5, sha1"),
+        (ACME + "tolerence = 5", "signature: Unknown key `tolerence`. Expected one of: header, field"),
         (ACME + 'tolerance = "5"', "signature.tolerance: Expected a whole number, got text"),
         ('[signature]\nheader = "A"', "signature.header: Expected a list, got text"),
         (ACME + 'signed = "{body.__class__}"', "signature: Expected `signed` to hold {body}"),
         (ACME + '[envelope]\norder = [""]', "envelope.order[0]: Expected"),
         ('title = "x"', "Expected the key `signature`"),
+        ('extends = "nobody"', "extends: Expected the name of a built-in vendor"),
+        (ACME + "[[alternatives]]\nhash = 1", "alternatives[0].hash: Expected"),
         ("[signature", "is not TOML"),
         (ACME + "hash =\xa0'sha1'", "line 3, column 7). hash =\\u00a0'sha1'"),
         (ACME.encode("utf-16"), "Save it as UTF-8"),
@@ -76,7 +85,7 @@ def test_a_bad_override_leaves_the_built_in_profile(own):
 @given(st.data())
 def test_any_value_anywhere_gives_a_working_profile_or_a_message(tmp_path, data):
     table = read_toml(RESOURCES / "vendors" / f"{data.draw(st.sampled_from(sorted(PROFILES)))}.toml")
-    section = table[data.draw(st.sampled_from(["signature", "envelope"]))]
+    section = table.setdefault(data.draw(st.sampled_from(["signature", "envelope"])), {})
     words = st.lists(
         st.sampled_from(["{digest}", "{body}", "{timestamp}", "{id}", "{", "%", ",", "=", "é", "hex", "list"])
     ).map("".join)
@@ -86,18 +95,24 @@ def test_any_value_anywhere_gives_a_working_profile_or_a_message(tmp_path, data)
     (tmp_path / "mine.toml").write_text(tomli_w.dumps(table), "utf-8")
     catalog = VendorCatalog(tmp_path)
     if profile := catalog.get("mine"):
-        signed = sign(
-            profile.signature, Request("POST", b"/", (), b"{}"), random_secret(profile.signature), 1
-        )
-        assert catalog.recognise(signed) or profile.transport.marker_header
+        scheme, context = profile.signature, SigningContext("https://example.com/")
+        assume(scheme.algorithm != "rsa")  # Its keys are slow to make.
+        signed = sign(scheme, Request("POST", b"/", (), b"{}"), random_secret(scheme), 1, context=context)
+        assert parse_signature(scheme, signed) or scheme.each is not None or scheme.only_for_method
     else:
         assert "mine.toml" in catalog.problems["mine"]
 
 
-def test_meta_is_not_taken_for_github():
-    meta = Request("POST", b"/", ((b"X-Hub-Signature-256", b"sha256=00"),), b"")
-    assert VendorCatalog().recognise(meta) is None
-    assert VendorCatalog().recognise(meta.with_header(b"X-GitHub-Event", b"push")).name == "github"
+def test_a_users_profile_is_recognised_before_a_built_in_one_with_its_header(own):
+    headers = ((b"X-Hub-Signature", b"sha256=" + b"0" * 64), (b"X-Event-Key", b"repo:push"))
+    vendors = own("mine.toml", '[signature]\nheader = ["X-Hub-Signature"]\nformat = "sha256={digest}"')
+    found = vendors.candidates(Request("POST", b"/", headers, b""))
+    assert [each.name for each in found] == ["mine", "bitbucket"]
+
+
+def test_a_changed_signature_is_no_longer_called_confirmed(own):
+    assert own("mux.toml", "envelope.order = []").require("mux").confirmed == "sdk"
+    assert own("zoom.toml", "signature.hash = 'sha1'").require("zoom").confirmed is None
 
 
 @pytest.mark.parametrize(("secret", "expected"), [(SECRET, (200, b"abc")), ("guess", (401, b""))])
@@ -111,3 +126,20 @@ def test_slacks_url_check_is_answered_only_after_it_verifies(add_source, receive
         )
         == expected
     )
+
+
+def test_the_manuals_url_signed_and_batch_profiles(own):
+    ring, tally = examples("docs/profiles.md", "toml")[2:4]
+    url, form = "https://example.com/ring", (b"Content-Type", b"application/x-www-form-urlencoded")
+    digest = hmac.digest(SECRET.encode(), f"{url}|call=7&status=a b".encode(), "sha256").hex().encode()
+    call = Request("POST", b"/ring", (form, (b"Ring-Signature", digest)), b"status=a+b&call=7")
+    profile = own("ring.toml", ring).require("ring")
+    assert find_signing_key(Arrival(call, 0), profile, [key()], SigningContext(url)).key == key()
+
+    body = b'{"sent":5,"events":[{"id":"1","kind":"paid","bill":"B-7"},{"id":"2"}]}'
+    profile, payload = own("tally.toml", tally).require("tally"), Payload(Request("POST", b"/", (), body))
+    events = read_envelopes(profile, Source("s", "tally"), payload)
+    assert [(each.event_id, each.document_id, each.order_value) for each in events] == [
+        ("1", "B-7", 5),
+        ("2", None, 5),
+    ]

@@ -18,8 +18,8 @@ def test_a_valid_table_has_no_problem():
         ({"title": date(2026, 1, 1)}, "title", "Expected text, got `date`"),
         ({"api": True}, "api", "Expected a table, got true or false"),
         ({"api": {"timeout": 0}}, "api.timeout", "Expected a number > 0.0"),
-        ({"signature": {}}, "signature", "Expected the key `header`"),
-        ({"signature": {"header": []}}, "signature.header", "Expected a list of length >= 1"),
+        ({"signature": {}}, "signature", "Expected a `header` or a `field` that holds the signature"),
+        ({"transport": {"handshake": {"echo": "x"}}}, "transport.handshake", "Expected the key `when`"),
         (
             {"signature": {"header": ["X"], "signed": "{id}{body}"}},
             "signature",
@@ -28,7 +28,7 @@ def test_a_valid_table_has_no_problem():
         (
             {"signature": {"header": ["X"], "timestamp_unit": "h"}},
             "signature.timestamp_unit",
-            "Invalid value 'h'. Expected one of: ms, s",
+            "Invalid value 'h'. Expected one of: iso, ms, s",
         ),
         ({"envelope": {"order": ["at", ".x"]}}, "envelope.order[1]", "Expected text that matches '^[^.]'"),
         (

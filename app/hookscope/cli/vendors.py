@@ -7,6 +7,8 @@ from hookscope.errors import HookscopeError
 from hookscope.i18n import _
 from hookscope.usecases.deliveries.inspection import inspect
 from hookscope.usecases.sources.detect_vendor import detect_profile, save_vendor
+from hookscope.vendors.payload import split_field
+from hookscope.vendors.signing.scheme import Scheme
 
 
 @click.group("vendors", invoke_without_command=True)
@@ -18,12 +20,26 @@ def vendors_command(context: click.Context) -> None:
     workspace = open_workspace()
     profiles = workspace.vendors.by_title()
     print_table(
-        ["NAME", "TITLE", "SIGNATURE HEADER"],
-        ([name, each.title, each.signature.header[0]] for name, each in profiles),
+        ["NAME", "TITLE", "SIGNATURE", "CONFIRMED"],
+        ([name, each.title, _place(each.signature), each.confirmed] for name, each in profiles),
     )
-    say("\n" + _("Your own profiles go in {path}.").format(path=workspace.folders.vendors))
+    legend = _(
+        "sdk: checked against the vendor's own SDK. library: against another party's library. "
+        "docs: only read in its docs or source. None was compared with a live delivery."
+    )
+    say("\n" + legend)
+    say(_("Your own profiles go in {path}.").format(path=workspace.folders.vendors))
     if workspace.vendors.problems:
         raise HookscopeError(" ".join(workspace.vendors.problems.values()))
+
+
+def _place(scheme: Scheme) -> str:
+    """Names the signature's header, or its field without the path that leads to it."""
+    return (
+        scheme.header[0]
+        if scheme.header
+        else _("{name} (a field)").format(name=split_field(scheme.place)[-1])
+    )
 
 
 @vendors_command.command()

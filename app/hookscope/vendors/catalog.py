@@ -45,7 +45,7 @@ class _OwnProfiles:
 
     @cached_property
     def recogniser(self) -> Recogniser:
-        return Recogniser(self.with_built_in.values(), self.profiles.keys() - _built_in_paths().keys())
+        return Recogniser(self.with_built_in.values(), self.profiles.keys() - _ALWAYS_MERGED)
 
 
 class VendorCatalog:
@@ -145,7 +145,10 @@ def _own_table(path: Path) -> _Table:
     whole = name not in _ALWAYS_MERGED and isinstance(signature, dict) and "header" in signature
     if "extends" in table or whole or name not in _built_in_paths():
         return _extended(path, table)
-    return _merged(_built_in_table(name), table)
+    merged = _merged(_built_in_table(name), table)
+    if signature is not None and "confirmed" not in table:  # What was confirmed is no longer what is used.
+        merged.pop("confirmed", None)
+    return merged
 
 
 def _extended(path: Path, table: _Table) -> _Table:

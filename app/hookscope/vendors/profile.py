@@ -117,6 +117,8 @@ class Transport(TomlTable, frozen=True):
 
     advised_statuses: dict[Verdict, Annotated[int, Meta(ge=200, le=599)]] = {}
     """The replies that the vendor recommends to handlers."""
+    sdk_accepts_future: bool = False
+    """An official SDK accepts any timestamp in the future, so the handler check only advises against it."""
 
     @property
     def all_handshakes(self) -> tuple[Handshake, ...]:

@@ -12,6 +12,9 @@ from hookscope.vendors.signing.scheme import first_header
 _MAX_SEARCHED = 256 << 10
 """A larger body is not searched for a signature: anyone can send one."""
 
+_COMMON_HEADERS = {b"digest", b"x-signature"}
+"""So many senders use these that the name alone points to no built-in vendor."""
+
 
 class Recogniser:
     """An index of the profiles by the headers and fields that hold their signatures."""
@@ -35,13 +38,16 @@ class Recogniser:
         for name, _value in request.headers:
             by_header |= self._by_header.get(name.lower(), {})
         named = [each for each in by_header.values() if _marker_allows(each, request)]
-        if len(named) == 1:
+        distinctive = [each for each in named if self._is_known_by_header_name(each)]
+        if len(named) == len(distinctive) == 1:
             return named
-        fitting = [
-            each for each in named or self._in_fields(request) if any(parsed_signatures(each, request))
-        ]
-        marked = [each for each in fitting or named if each.transport.marker_header]
-        return sorted(marked or fitting or named, key=self._rank)
+        found = _fitting(named, request) or distinctive or _fitting(self._in_fields(request), request)
+        if any(each.transport.marker_header for each in found):
+            found = [each for each in found if each.transport.marker_header or each.name in self._own_names]
+        return sorted(found, key=self._rank)
+
+    def _is_known_by_header_name(self, profile: Profile) -> bool:
+        return profile.name in self._own_names or _COMMON_HEADERS.isdisjoint(profile.signature.header_keys)
 
     def _in_fields(self, request: Request) -> list[Profile]:
         text = request.target + request.body if len(request.body) <= _MAX_SEARCHED else b""
@@ -53,9 +59,18 @@ class Recogniser:
         }
         return [each for each in found.values() if _marker_allows(each, request)]
 
-    def _rank(self, profile: Profile) -> tuple[bool, bool, bool]:
+    def _rank(self, profile: Profile) -> tuple[bool, ...]:
         """The user's own profiles come first, and a standard before the brands that use it."""
-        return profile.name not in self._own_names, profile.extends is not None, not profile.signature.timed
+        return (
+            profile.name not in self._own_names,
+            not profile.transport.marker_header,
+            profile.extends is not None,
+            not profile.signature.timed,
+        )
+
+
+def _fitting(profiles: Iterable[Profile], request: Request) -> list[Profile]:
+    return [each for each in profiles if any(parsed_signatures(each, request))]
 
 
 def _marker_allows(profile: Profile, request: Request) -> bool:

@@ -18,10 +18,11 @@ from hookscope.vendors.signing.handshake import MAX_CHALLENGE, answer_handshake,
 from hookscope.vendors.signing.signature import Coverage, coverage, random_secret, read_key, sign
 from hookscope.vendors.signing.signed_bytes import SigningContext
 from hookscope.vendors.signing.timing import on_time
-from tests.support.vectors import VECTORS
+from tests.support.vectors import VECTORS, read_vectors
 
 CATALOG = VendorCatalog()
-PLAIN = {each.vendor: each for each in VECTORS if each.name == "plain"}
+ALL_VECTORS = VECTORS + read_vectors("more_providers.json")
+PLAIN = {each.vendor: each for each in ALL_VECTORS if each.name == "plain"}
 NOW = 1_800_000_000
 
 
@@ -35,7 +36,7 @@ def vector_holds(vector):
     return holds(vector.vendor, vector.request, vector.secret, vector.url, vector.settings, vector.at)
 
 
-@pytest.mark.parametrize("vector", VECTORS, ids=str)
+@pytest.mark.parametrize("vector", ALL_VECTORS, ids=str)
 def test_it_agrees_with_the_providers_own_verifier(vector):
     assert vector_holds(vector) == vector.valid
 
@@ -45,7 +46,7 @@ def test_the_vendor_is_among_those_recognised(vector):
     assert vector.vendor in [each.name for each in CATALOG.candidates(vector.request)]
 
 
-@pytest.mark.parametrize("vector", [each for each in VECTORS if each.valid], ids=str)
+@pytest.mark.parametrize("vector", [each for each in ALL_VECTORS if each.valid], ids=str)
 def test_what_is_signed_anew_verifies_under_that_secret_alone(vector):
     scheme = CATALOG.require(vector.vendor).signature
     secret, url = random_secret(scheme), "http://127.0.0.1:3000/in"
@@ -62,6 +63,48 @@ def test_a_body_is_called_covered_exactly_when_no_byte_of_it_can_change(vector):
     )
     covered = coverage(CATALOG.require(vector.vendor).signature, vector.request) is Coverage.BODY
     assert covered == (not vector_holds(vector._replace(request=padded)) and vector.vendor != "paypal")
+
+
+@pytest.mark.parametrize("vendor", sorted(CATALOG.profiles.keys() - PLAIN.keys()))
+def test_a_profile_with_no_vectors_verifies_what_it_signs(vendor):
+    scheme, url = CATALOG.require(vendor).signature, "https://example.com/"
+    secret, request = random_secret(scheme), Request("POST", b"/", (), b'{"value":[{}]}')
+    signed = sign(scheme, request, secret, NOW, context=SigningContext(url))
+    assert [holds(vendor, signed, each, url) for each in (secret, random_secret(scheme))] == [True, False]
+
+
+@pytest.mark.parametrize(("vendor", "hash_name"), [("rfc9421-ecdsa", "sha384"), ("rfc9421-rsa", "sha512")])
+def test_rfc_9421s_other_curve_and_padding(vendor, hash_name):
+    scheme, url = replace(CATALOG.require(vendor).signature, hash=hash_name), "https://example.com/"
+    secret = random_secret(scheme)
+    signed = sign(scheme, Request("POST", b"/", (), b"{}"), secret, NOW, context=SigningContext(url))
+    assert holds(vendor, signed, secret, url)
+
+
+def test_wompi_signs_the_fields_that_its_body_lists():
+    checksum = hashlib.sha256(b"t-1APPROVED44901530291411secret").hexdigest().upper()
+    names = ["transaction.id", "transaction.status", "transaction.amount_in_cents"]
+    for amount, expected in ((4490, True), (1, False)):
+        body = {
+            "data": {"transaction": {"amount_in_cents": amount, "id": "t-1", "status": "APPROVED"}},
+            "signature": {"properties": names, "checksum": checksum},
+            "timestamp": 1530291411,
+        }
+        assert holds("wompi", Request("POST", b"/", (), json.dumps(body).encode()), "secret") == expected
+
+
+@pytest.mark.parametrize(
+    ("vendor", "header", "secret", "key"),
+    [
+        ("docusign", b"X-DocuSign-Signature-3", "third", b"third"),
+        ("woocommerce", b"X-WC-Webhook-Signature", "a&amp;b", b"a&b"),
+        ("woocommerce", b"X-WC-Webhook-Signature", "a&#65b", b"a&#65b"),
+    ],
+)
+def test_a_later_header_and_an_escaped_secret(vendor, header, secret, key):
+    signature = base64.b64encode(hmac.digest(key, b"{}", "sha256"))
+    headers = ((b"X-DocuSign-Signature-1", b"A" * 43 + b"="), (header, signature))
+    assert holds(vendor, Request("POST", b"/", headers, b"{}"), secret)
 
 
 def test_a_public_key_is_read_however_it_was_pasted_and_cannot_sign():
@@ -120,6 +163,27 @@ def test_an_echo_is_bounded_plain_text():
         answered("dropbox", Request("GET", b"/d?challenge=" + b"a" * (MAX_CHALLENGE + 1), (), b"")).status
         == 400
     )
+
+
+@pytest.mark.parametrize(
+    ("vendor", "body", "signed", "expected"),
+    [
+        ("discord", b'{"type":0}', True, (204, b"")),
+        ("discord", b'{"type":1}', True, None),
+        ("discord-interactions", b'{"type":1}', True, (200, b'{"type":1}')),
+        ("twitch", b'{"challenge":"c"}', True, (200, b"c")),
+        ("notion", b'{"verification_token":"t"}', False, (200, b"")),
+        ("woocommerce", b"webhook_id=7", False, (200, b"")),
+        ("woocommerce", b'{"id":7}', False, None),
+    ],
+)
+def test_a_check_of_the_url_gets_the_reply_that_its_vendor_wants(vendor, body, signed, expected):
+    headers = (
+        (b"Content-Type", b"application/x-www-form-urlencoded"),
+        (b"Twitch-Eventsub-Message-Type", b"webhook_callback_verification"),
+    )
+    response = answered(vendor, Request("POST", b"/", headers, body), signed=signed)
+    assert (response and (response.status, response.body)) == expected
 
 
 def test_metas_challenge_needs_its_token():

@@ -16,6 +16,8 @@ from tests.support.traffic import SECRET, apifact_body, cufy_body, notta_body, s
 
 VECTORS = json.loads(Path(__file__).with_name("signatures.json").read_text("utf-8"))
 PROFILES = VendorCatalog().profiles
+PLAIN_HMAC = [name for name, each in PROFILES.items() if each.signature.is_plain_hmac]
+IN_A_HEADER = [name for name, each in PROFILES.items() if each.signature.header]
 NOW = 1_790_000_000
 
 
@@ -96,8 +98,7 @@ def test_a_retired_secret_verifies_only_what_was_signed_before():
     assert outcome("notta", notta_body(), retired, at=NOW - 10)[0] == "bad_signature"
 
 
-@pytest.mark.parametrize("vendor", PROFILES)
-@given(body=st.binary(max_size=200))
+@given(vendor=st.sampled_from(PLAIN_HMAC), body=st.binary(max_size=200))
 def test_what_is_signed_verifies_and_one_more_byte_does_not(vendor, body):
     profile = PROFILES[vendor]
     secret = random_secret(profile.signature)
@@ -107,8 +108,11 @@ def test_what_is_signed_verifies_and_one_more_byte_does_not(vendor, body):
     assert verify_delivery(vendor, body + b" ", headers, [key(secret)]).verdict is Verdict.BAD_SIGNATURE
 
 
-@pytest.mark.parametrize("vendor", PROFILES)
-@given(text=st.text("tsvh01=,; af9-+.\xe9", max_size=40), stamp=st.text("0123456789 -x", max_size=30))
+@given(
+    vendor=st.sampled_from(IN_A_HEADER),
+    text=st.text("tsvh01=,; af9-+.\xe9", max_size=40),
+    stamp=st.text("0123456789 -x", max_size=30),
+)
 def test_no_broken_header_passes_or_raises(vendor, text, stamp):
     scheme = PROFILES[vendor].signature
     headers = [
