@@ -25,13 +25,19 @@ class Runtime(NamedTuple):
     needs: str
 
 
-RUNTIMES = {
-    "express": Runtime(
+def _on_node(name, package):
+    return Runtime(
         ["node", "server.js"],
-        lambda: shutil.which("node") and (HANDLERS / "express" / "node_modules" / "express").exists(),
+        lambda: shutil.which("node") and (HANDLERS / name / "node_modules" / package).exists(),
         "Node.js and npm",
-    ),
+    )
+
+
+RUNTIMES = {
+    "express": _on_node("express", "express"),
+    "node_sdks": _on_node("node_sdks", "@slack/bolt"),
     "flask": Runtime([sys.executable, "server.py"], lambda: find_spec("flask"), "Flask"),
+    "python_sdks": Runtime([sys.executable, "server.py"], lambda: find_spec("stripe"), "Stripe's SDK"),
 }
 
 
