@@ -5,6 +5,7 @@ python3 packaging/dev.py test [ARGS]   run the tests on every core; needs no dis
 python3 packaging/dev.py check         ruff, mypy and the layer rules
 python3 packaging/dev.py bench [ARGS]  run the benchmark
 python3 packaging/dev.py translate     add new sentences to the catalogues, and drop those that are gone
+python3 packaging/dev.py providers     write the manual's table of providers from their profiles
 python3 packaging/dev.py bundle        build the stand-alone program, and on Linux a .deb, in dist/
 """
 
@@ -105,6 +106,7 @@ def main(task: str = "", *arguments: str) -> None:
         "test": [["pytest", "--numprocesses=auto", "--dist=worksteal", *arguments]],
         "bench": [["python", "-m", "tests.benchmark", *arguments]],
         "translate": [["python", "packaging/messages.py"]],
+        "providers": [["python", "packaging/providers_table.py"]],
         "bundle": [["python", "packaging/bundle.py"]],
         "check": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]],
     }
