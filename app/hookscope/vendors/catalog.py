@@ -100,7 +100,7 @@ class VendorCatalog:
         return self._loaded().recogniser.candidates(request)
 
     def recognise(self, request: Request) -> Profile | None:
-        return next(iter(self.candidates(request)), None)
+        return self._loaded().recogniser.likeliest(request)
 
     def _loaded(self) -> _OwnProfiles:
         if self._own is None:

@@ -1,7 +1,7 @@
 """Tells which vendors a request may be from, by the signature that it carries."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 from hookscope.model.request import Request
 from hookscope.vendors.payload import QUERY_FIELD, split_field
@@ -21,43 +21,63 @@ class Recogniser:
 
     def __init__(self, profiles: Iterable[Profile], own_names: Collection[str]) -> None:
         self._own_names = own_names
-        self._by_header: dict[bytes, dict[str, Profile]] = defaultdict(dict)
-        self._by_field_name: dict[bytes, dict[str, Profile]] = defaultdict(dict)
-        for profile in profiles:
+        self._by_rank = sorted(profiles, key=self._rank)
+        self._by_header: dict[bytes, set[int]] = defaultdict(set)
+        self._by_field_name: dict[bytes, set[int]] = defaultdict(set)
+        for place, profile in enumerate(self._by_rank):
             for scheme in profile.schemes:
                 for header in scheme.header_keys:
                     if header != b"authorization" or scheme.algorithm != "token":  # Any client sends one.
-                        self._by_header[header][profile.name] = profile
+                        self._by_header[header].add(place)
                 for field in scheme.field:
                     name = split_field(field.removeprefix(QUERY_FIELD))[-1]
-                    self._by_field_name[name.encode()][profile.name] = profile
+                    self._by_field_name[name.encode()].add(place)
+
+    def likeliest(self, request: Request) -> Profile | None:
+        return next(self._matches(request), None)
 
     def candidates(self, request: Request) -> list[Profile]:
-        """The likeliest first. Where any fits the signature's form, those that do not are left out."""
-        by_header: dict[str, Profile] = {}
-        for name, _value in request.headers:
-            by_header |= self._by_header.get(name.lower(), {})
-        named = [each for each in by_header.values() if _marker_allows(each, request)]
-        distinctive = [each for each in named if self._is_known_by_header_name(each)]
-        if len(named) == len(distinctive) == 1:
-            return named
-        found = _fitting(named, request) or distinctive or _fitting(self._in_fields(request), request)
+        """Lists the possible vendors, the likeliest first. A marker rules out built-in ones with none."""
+        found = list(self._matches(request))
         if any(each.transport.marker_header for each in found):
-            found = [each for each in found if each.transport.marker_header or each.name in self._own_names]
-        return sorted(found, key=self._rank)
+            return [each for each in found if each.transport.marker_header or each.name in self._own_names]
+        return found
+
+    def _matches(self, request: Request) -> Iterator[Profile]:
+        """Yields the vendors whose signature's form the request fits, or else those whose header it has."""
+        places = {
+            place for name, _value in request.headers for place in self._by_header.get(name.lower(), ())
+        }
+        named = self._allowed(places, request)
+        if len(named) == 1 and self._is_known_by_header_name(named[0]):
+            yield named[0]
+            return
+        any_fitted = False
+        for profile in named:
+            if _fits(profile, request):
+                any_fitted = True
+                yield profile
+        if not any_fitted:
+            yield from list(filter(self._is_known_by_header_name, named)) or self._in_fields(request)
+
+    def _in_fields(self, request: Request) -> list[Profile]:
+        whole = request.target + request.body if len(request.body) <= _MAX_SEARCHED else b""
+        places: set[int] = set()
+        for name, some in self._by_field_name.items():
+            if name in whole and (b'"%s"' % name in whole or name + b"=" in whole):
+                places |= some
+        return [each for each in self._allowed(places, request) if _fits(each, request)]
+
+    def _allowed(self, places: set[int], request: Request) -> list[Profile]:
+        """The profiles at these places of the ranking, less those whose marker header is missing."""
+        return [
+            profile
+            for profile in map(self._by_rank.__getitem__, sorted(places))
+            if not (markers := profile.transport.marker_header) or first_header(request, markers) is not None
+        ]
 
     def _is_known_by_header_name(self, profile: Profile) -> bool:
         return profile.name in self._own_names or _COMMON_HEADERS.isdisjoint(profile.signature.header_keys)
-
-    def _in_fields(self, request: Request) -> list[Profile]:
-        text = request.target + request.body if len(request.body) <= _MAX_SEARCHED else b""
-        found = {
-            name: each
-            for word, some in self._by_field_name.items()
-            if word in text
-            for name, each in some.items()
-        }
-        return [each for each in found.values() if _marker_allows(each, request)]
 
     def _rank(self, profile: Profile) -> tuple[bool, ...]:
         """The user's own profiles come first, and a standard before the brands that use it."""
@@ -69,10 +89,5 @@ class Recogniser:
         )
 
 
-def _fitting(profiles: Iterable[Profile], request: Request) -> list[Profile]:
-    return [each for each in profiles if any(parsed_signatures(each, request))]
-
-
-def _marker_allows(profile: Profile, request: Request) -> bool:
-    markers = profile.transport.marker_header
-    return not markers or first_header(request, markers) is not None
+def _fits(profile: Profile, request: Request) -> bool:
+    return any(parsed_signatures(profile, request))
