@@ -156,6 +156,7 @@ def _extended(path: Path, table: _Table) -> _Table:
     base = table.get("extends")
     if not isinstance(base, str):
         return table
+    base = base.lower()
     if base not in _built_in_paths():
         raise toml_error(path, "extends", _("Expected the name of a built-in vendor"))
     return _merged(

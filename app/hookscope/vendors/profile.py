@@ -1,5 +1,6 @@
 """All that Hookscope knows of a vendor. docs/profiles.md describes each key."""
 
+import re
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -11,6 +12,8 @@ from hookscope.vendors.api import Api
 from hookscope.vendors.expected_events import Promises
 from hookscope.vendors.signing.scheme import HeaderName, HeaderNames, HeaderText, Scheme
 from hookscope.vendors.toml_table import Condition, Fields, TomlTable
+
+HttpMethod = Annotated[str, Meta(pattern=r"^[A-Z]+\Z")]
 
 
 class Versions(TomlTable, frozen=True):
@@ -52,7 +55,7 @@ class Echo(TomlTable, frozen=True):
 class Handshake(TomlTable, frozen=True):
     """A request by which the vendor checks an endpoint, and the response that it must get."""
 
-    method: str | None = None
+    method: HttpMethod | None = None
     when: dict[str, str | bool] = {}
     """Fields that must hold these values."""
     present: Fields = ()
@@ -78,6 +81,8 @@ class Handshake(TomlTable, frozen=True):
     def __post_init__(self) -> None:
         if not (self.when or self.present):
             raise ValueError(_("Expected `when` or `present`, to tell the handshake from a delivery"))
+        if bool(self.token_field) != bool(self.token_setting):
+            raise ValueError(_("Expected `token_field` and `token_setting` together"))
         has_mac = any("{mac:" in text for text in (self.body, *self.headers.values()))
         if has_mac and not self.signed and not self.mac_key_label:  # It would sign whatever a stranger sent.
             raise ValueError(
@@ -102,7 +107,7 @@ class Transport(TomlTable, frozen=True):
     """Tells this vendor from another that uses the same signature header."""
     headers: dict[HeaderName, HeaderText] = {}
     """Sent with each delivery. Values may hold {timestamp}, {attempt} and {uuid}."""
-    methods: tuple[str, ...] = ("POST",)
+    methods: tuple[HttpMethod, ...] = ("POST",)
     """Those that deliveries come by."""
     handshake: Echo | None = None
     handshakes: tuple[Handshake, ...] = ()
@@ -153,6 +158,16 @@ class Profile(TomlTable, frozen=True):
     """Where the user finds the secret or key."""
     confirmed: Literal["sdk", "library", "docs"] | None = None
     """What the scheme was held against: the vendor's SDK, another party's library, or only its docs."""
+
+    def __post_init__(self) -> None:
+        handshakes = self.transport.handshakes
+        templates = [each.layout for each in self.schemes] + [each.mac_key for each in handshakes]
+        used = re.findall(r"\{setting:([^{}]+)\}", " ".join(templates))
+        for name in used + [each.token_setting for each in handshakes if each.token_setting]:
+            if name not in self.settings:
+                raise ValueError(
+                    _("Expected a table [settings.{name}], since that setting is used").format(name=name)
+                )
 
     @property
     def schemes(self) -> tuple[Scheme, ...]:
