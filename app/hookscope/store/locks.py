@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 def file_lock(path: Path) -> "BaseFileLock":
     from filelock import FileLock  # Slow to import, and seldom needed.
 
-    return FileLock(path, mode=0o600)
+    return FileLock(path, mode=0o600, thread_local=False)  # One thread may release what another took.
 
 
 def is_held(path: Path) -> bool:
