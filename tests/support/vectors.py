@@ -32,5 +32,9 @@ def _vector(raw):
     return Vector(raw["vendor"], raw["name"], raw["url"], request, secret, settings, raw["at"], raw["valid"])
 
 
-_FILE = Path(__file__).parents[1] / "vendors" / "signing" / "providers.json"
-VECTORS = [_vector(raw) for raw in json.loads(_FILE.read_text("utf-8"))]
+def read_vectors(name):
+    path = Path(__file__).parents[1] / "vendors" / "signing" / name
+    return [_vector(raw) for raw in json.loads(path.read_text("utf-8"))]
+
+
+VECTORS = read_vectors("providers.json")

@@ -60,7 +60,10 @@ def confirm_destination(url: str, yes: bool) -> None:
 def typed_secret() -> str:
     """Reads a secret from a hidden prompt, or from piped standard input."""
     if sys.stdin.isatty():
-        return str(click.prompt(_("Secret"), hide_input=True, err=True))
+        typed = str(click.prompt(_("Secret"), hide_input=True, err=True))
+        while typed.count("-----BEGIN ") > typed.count("-----END "):  # PEM comes in several lines.
+            typed += "\n" + click.prompt("", hide_input=True, err=True, prompt_suffix="")
+        return typed
     return sys.stdin.buffer.read(64 << 10).decode("utf-8", "surrogateescape")
 
 

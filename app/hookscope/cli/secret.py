@@ -18,6 +18,7 @@ from hookscope.cli.common import (
 from hookscope.i18n import _
 from hookscope.model.source import Secret
 from hookscope.text import rfc3339
+from hookscope.usecases.sources.key_pairs import handler_key, make_test_key_pair
 from hookscope.usecases.sources.manage import source_named
 from hookscope.usecases.sources.secret_problems import dismiss_interruptions, gone_secrets, unreadable_text
 from hookscope.usecases.sources.secrets import (
@@ -26,7 +27,6 @@ from hookscope.usecases.sources.secrets import (
     last_verified_at,
     remove_secret,
     retire_secret,
-    reveal_secret,
     revive_secret,
     secret_numbered,
     secrets_of,
@@ -49,7 +49,7 @@ def secret_command() -> None:
 @click.option("--env", "variable", metavar="VAR", help="Read it from this environment variable when needed.")
 @click.option("--label", help="What to call it.")
 def add(name: str, key_id: str | None, variable: str | None, label: str | None) -> None:
-    """Add a secret. Without --env it is read from standard input into the keyring."""
+    """Add a secret, public key or certificate. Without --env it is read from standard input."""
     workspace = open_workspace()
     source = source_named(workspace, name)
     if variable is None:
@@ -59,6 +59,19 @@ def add(name: str, key_id: str | None, variable: str | None, label: str | None) 
         if not os.getenv(secret.entry):
             warn(_("That variable is not set here. Set it where the receiver runs."))
     say(_("Added secret #{id} to {name}.").format(id=secret.id, name=name))
+
+
+@secret_command.command("test-key")
+@_source
+def make_test_key(name: str) -> None:
+    """Make a test key pair to sign with, and print its public key for your handler."""
+    workspace = open_workspace()
+    source = source_named(workspace, name)
+    secret = make_test_key_pair(workspace, source)
+    warn(
+        _("Added secret #{id} to {name}. Give your handler this public key:").format(id=secret.id, name=name)
+    )
+    click.echo(handler_key(workspace, source, secret))
 
 
 @secret_command.command("api-key")
@@ -93,8 +106,9 @@ def list_(name: str, as_json: bool) -> None:
 @_source
 @_number
 def reveal(name: str, number: int) -> None:
-    """Print a secret's value, for your own handler."""
-    click.echo(reveal_secret(*_open_secret(name, number)))
+    """Print a secret's value, for your own handler. Of a test key pair, it prints the public key."""
+    workspace, secret = _open_secret(name, number)
+    click.echo(handler_key(workspace, source_named(workspace, name), secret))
 
 
 @secret_command.command()

@@ -13,16 +13,18 @@ from hookscope.cli.common import (
     print_json,
     print_table,
     say,
+    typed_secret,
     yes_option,
 )
 from hookscope.i18n import _
-from hookscope.model.source import Source
+from hookscope.model.source import NO_VENDOR, Source
 from hookscope.usecases.sources.manage import (
     all_sources,
     remove_source,
     reverify_source,
     source_named,
 )
+from hookscope.usecases.sources.secrets import trimmed_secret
 from hookscope.usecases.sources.setup import Credentials, set_up_source
 
 _SETTINGS: list[click.Parameter] = [
@@ -35,6 +37,16 @@ _SETTINGS: list[click.Parameter] = [
     click.Option(["--forward-unverified/--no-forward-unverified"], default=None, help="And unverified ones."),
     click.Option(["--document-field"], metavar="FIELD", help="The body's document id, such as data.id."),
     click.Option(["--order-field"], metavar="FIELD", help="The time or number that orders events."),
+    click.Option(["--signed-url"], metavar="URL", help="The URL that the vendor calls, if it signs that."),
+    click.Option(
+        ["--set", "values"],
+        metavar="KEY=VALUE",
+        multiple=True,
+        help="A setting of this vendor. For a secret one, give only KEY: it is then read from standard input.",
+    ),
+    click.Option(
+        ["--set-env", "variables"], metavar="KEY=VAR", multiple=True, help="A secret setting's variable."
+    ),
 ]
 
 
@@ -45,11 +57,14 @@ def source_command() -> None:
 
 @source_command.command(params=[*_SETTINGS])
 @click.argument("name")
-@click.option("--vendor", required=True, metavar="V", help="One of those that `hookscope vendors` lists.")
+@click.option(
+    "--vendor", required=True, metavar="V", help="One of those that `hookscope vendors` lists, or none."
+)
 @click.option("--adopt", is_flag=True, help="Take over what the inbox holds for /NAME.")
-def add(name: str, adopt: bool, api_key_env: str | None, **settings: Any) -> None:
+def add(name: str, adopt: bool, **settings: Any) -> None:
     """Add a source, which receives at /NAME."""
-    source, credentials = Source(name, **_given(settings)), Credentials(api_key_variable=api_key_env)
+    credentials = _take_credentials(settings)
+    source = Source(name, **_given(settings))
     set_up_source(open_workspace(), source, credentials, new=True, adopt=adopt)
     say(_("Added {name}. It receives at /{name}.").format(name=source.name))
 
@@ -57,11 +72,11 @@ def add(name: str, adopt: bool, api_key_env: str | None, **settings: Any) -> Non
 @source_command.command(params=[*_SETTINGS])
 @click.argument("name")
 @click.option("--vendor", metavar="V")
-def edit(name: str, api_key_env: str | None, **settings: Any) -> None:
+def edit(name: str, **settings: Any) -> None:
     """Change a source. An empty value clears a setting."""
-    workspace = open_workspace()
+    workspace, credentials = open_workspace(), _take_credentials(settings)
     source = replace(source_named(workspace, name), **_given(settings))
-    set_up_source(workspace, source, Credentials(api_key_variable=api_key_env), new=False)
+    set_up_source(workspace, source, credentials, new=False)
     say(_("Changed {name}.").format(name=name))
 
 
@@ -84,7 +99,7 @@ def list_(as_json: bool) -> None:
         rows = (
             [
                 each.name,
-                f"{each.vendor} (sandbox)" if each.sandbox else each.vendor,
+                f"{each.vendor} (sandbox)" if each.sandbox else each.vendor or NO_VENDOR,
                 each.company_id,
                 each.environment,
                 each.forward_url,
@@ -109,6 +124,19 @@ def remove(name: str, with_deliveries: bool, yes: bool) -> None:
     confirm(question.format(name=name), yes)
     remove_source(workspace, name, with_deliveries=with_deliveries)
     say(_("Removed {name}.").format(name=name))
+
+
+def _take_credentials(options: dict[str, Any]) -> Credentials:
+    """Removes the options that are no field of a source, and returns what they give."""
+    values = [each.partition("=") for each in options.pop("values")]
+    variables = [each.partition("=") for each in options.pop("variables")]
+    return Credentials(
+        api_key_variable=options.pop("api_key_env"),
+        settings={
+            name: value if equals else trimmed_secret(typed_secret()) for name, equals, value in values
+        },
+        setting_variables={name: variable for name, _equals, variable in variables},
+    )
 
 
 def _given(settings: dict[str, Any]) -> dict[str, Any]:

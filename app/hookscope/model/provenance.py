@@ -38,6 +38,6 @@ class Provenance(Struct, frozen=True, omit_defaults=True):
 
 
 def verification_settings(source: Source) -> Source:
-    """Returns a copy of the source with only the settings that affect verdicts and flags, and no URLs."""
+    """Returns a copy of the source with only the settings that affect verdicts and flags."""
     fields = (source.company_id, source.environment, source.document_field, source.order_field)
-    return Source(source.name, source.vendor, *fields)
+    return Source(source.name, source.vendor, *fields, settings=source.settings, signed_url=source.signed_url)

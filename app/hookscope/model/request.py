@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from hookscope.model.framing import Defect
 from hookscope.model.message import Headers, Message, header_block, without_headers
+from hookscope.model.origin import ORIGIN, claimed_origin
 
 
 class Request(Struct, Message, frozen=True):
@@ -51,7 +52,13 @@ class Arrival(Struct, frozen=True):
     """Why this is not HTTP. It is then cut, and its body holds the first bytes that came, head and all."""
     origin: str = ""
     """What stands before the target in the URL that the vendor called: behind a tunnel, the public URL."""
+    withheld: str = ""
+    """The markers that Hookscope put in the place of tokens, with spaces between. No other is trusted."""
 
     @property
     def url(self) -> str:
-        return self.origin + self.request.target.decode("utf-8", "surrogateescape")
+        """The URL that was called. With no origin on record, it is the one that the headers claim."""
+        target = self.request.target.decode("utf-8", "surrogateescape")
+        if absolute := ORIGIN.match(target):
+            return (self.origin or absolute[0]) + target[absolute.end() :]
+        return (self.origin or claimed_origin(self.request)) + target

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from hookscope.model.origin import ORIGIN
 from hookscope.model.target import split_target
 
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
@@ -19,6 +20,7 @@ class Source(Struct, frozen=True):
 
     name: str
     vendor: str | None
+    """None for a source that only captures, flags and forwards."""
     company_id: str | None = None
     environment: str | None = None
     document_field: str | None = None
@@ -31,7 +33,24 @@ class Source(Struct, frozen=True):
     forward_unverified: bool = False
     sandbox: bool = False
     """Its API is a local stand-in for the vendor."""
+    settings: dict[str, str] = {}
+    """Its values for its profile's `settings`, less those that are secret."""
+    signed_url: str | None = None
+    """The URL that the vendor calls, where that cannot be told from the request. It has no query."""
 
+    def url_as_signed(self, url: str) -> str:
+        """The URL that the vendor signs, for a request that reached this source at `url`.
+
+        A `signed_url` with no path replaces the scheme and host. Any other replaces all but the query.
+        """
+        if not self.signed_url:
+            return url
+        path, mark, query = ORIGIN.sub("", url).partition("?")
+        return self.signed_url + ("" if ORIGIN.sub("", self.signed_url) else path) + mark + query
+
+
+NO_VENDOR = "none"
+"""What users give as the vendor of a source that has none."""
 
 INBOX = Source("inbox", vendor=None)
 
@@ -42,6 +61,8 @@ class Storage(StrEnum):
     KEYRING = "keyring"
     ENVIRONMENT = "environment"
     MEMORY = "memory"
+    LOG = "log"
+    """For a public key or a certificate, which is no secret."""
 
 
 class Purpose(StrEnum):
@@ -53,6 +74,8 @@ class Purpose(StrEnum):
     """It signs what is forwarded to one destination."""
     HEADER = "header"
     """It is the value of a header that one destination is sent."""
+    SETTING = "setting"
+    """It is the value of the source's setting that its label names."""
 
 
 class Secret(Struct, frozen=True):
@@ -63,7 +86,7 @@ class Secret(Struct, frozen=True):
     label: str
     storage: Storage
     entry: str
-    """The name of the keyring entry or environment variable."""
+    """The name of the keyring entry or environment variable, or a public key itself."""
     created_at: int
     purpose: Purpose = Purpose.SIGNING
     key_id: str | None = None

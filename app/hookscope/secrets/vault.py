@@ -84,6 +84,8 @@ class Vault:
             return os.environ.get(secret.entry, "").strip() or None
         if secret.storage is Storage.MEMORY:
             return self.memory.get(secret.entry)
+        if secret.storage is Storage.LOG:
+            return secret.entry
         return self._keyring_value(secret.entry)
 
     def _keyring_value(self, entry: str) -> str | None:

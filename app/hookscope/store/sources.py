@@ -1,5 +1,7 @@
 """Sources, and what is known of their secrets."""
 
+import json
+
 import msgspec
 from msgspec.structs import asdict, replace
 
@@ -17,17 +19,19 @@ def revision(log: Log) -> int:
 def all_sources(log: Log) -> list[Source]:
     first_url = "SELECT url FROM destinations WHERE source = sources.name AND NOT removed ORDER BY id"
     records = log.records(f"SELECT *, ({first_url}) AS forward_url FROM sources ORDER BY name")
+    for record in records:
+        record.update(vendor=record["vendor"] or None, settings=json.loads(record["settings"]))
     return msgspec.convert(records, list[Source], strict=False)
 
 
 def save_source(log: Log, source: Source) -> None:
     """Store a source's settings. A new one's forwarding URL becomes its first destination."""
-    settings = asdict(source)
-    url = settings.pop("forward_url")
+    row = asdict(source) | {"vendor": source.vendor or "", "settings": json.dumps(source.settings)}
+    url = row.pop("forward_url")
     with log.writing() as db:
         if url and not log.value("SELECT 1 FROM sources WHERE name = ?", [source.name]):
             destinations.add(log, Destination(source.name, DEFAULT_NAME, url))
-        db.table("sources").upsert(settings, pk="name")
+        db.table("sources").upsert(row, pk="name")
 
 
 def delete_source(log: Log, name: str) -> None:
@@ -44,6 +48,10 @@ def all_secrets(log: Log, source: str | None = None) -> list[Secret]:
 
 def signing_secrets(log: Log, source: str | None = None) -> list[Secret]:
     return [secret for secret in all_secrets(log, source) if secret.purpose is Purpose.SIGNING]
+
+
+def secret_settings(log: Log, source: str) -> list[Secret]:
+    return [secret for secret in all_secrets(log, source) if secret.purpose is Purpose.SETTING]
 
 
 def add_secret(log: Log, secret: Secret) -> Secret:

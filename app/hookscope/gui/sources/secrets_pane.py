@@ -166,6 +166,7 @@ def _cells(held: SecretRow) -> list[Cell | str]:
     storage = {
         Storage.KEYRING: Cell(_("Gone from the keyring"), Tone.BAD) if held.lost else Cell(_("Keyring")),
         Storage.ENVIRONMENT: Cell(f"${secret.entry}", mono=True),
+        Storage.LOG: Cell(_("The log: it is public")),
         Storage.MEMORY: Cell(_("Memory, until the window closes"), Tone.WARNING),
     }[secret.storage]
     verified = _when(held.last_verified_at) if held.last_verified_at else Cell(_("Never"), Tone.MUTED)

@@ -9,15 +9,15 @@ from hookscope.http_client.urls import checked_api_url, checked_url, is_loopback
 from hookscope.i18n import _
 from hookscope.model.clock import now_ms
 from hookscope.model.progress import Progress, no_progress
-from hookscope.model.source import INBOX, NAME_PATTERN, Source
+from hookscope.model.provenance import verification_settings
+from hookscope.model.source import INBOX, NAME_PATTERN, NO_VENDOR, Source
 from hookscope.store import search, shelved_keys
 from hookscope.store import sources as source_store
 from hookscope.store import subscriptions as subscription_store
 from hookscope.usecases.deliveries.delete import delete_deliveries
 from hookscope.usecases.deliveries.reverify import reverify_all
 from hookscope.usecases.workspace import Workspace
-
-_FIELDS_AFFECTING_VERDICTS = ("vendor", "company_id", "environment", "document_field", "order_field")
+from hookscope.vendors.profile import Profile
 
 
 def all_sources(workspace: Workspace) -> list[Source]:
@@ -37,6 +37,13 @@ def source_named(workspace: Workspace, name: str) -> Source:
     raise HookscopeError(message.format(name=name, known=known))
 
 
+def profile_for(workspace: Workspace, vendor: str | None) -> Profile | None:
+    """Returns a vendor's profile, or None for no vendor. It raises for a name that is unknown."""
+    if vendor is None or (vendor == NO_VENDOR and not workspace.vendors.get(vendor)):
+        return None
+    return workspace.vendors.require(vendor)
+
+
 def free_source_name(workspace: Workspace, wanted: str) -> str:
     """Returns `wanted`, with a number after it if that name is taken."""
     taken = _taken_names(workspace)
@@ -49,7 +56,7 @@ def add_source(workspace: Workspace, source: Source) -> Source:
         raise HookscopeError(
             _("A source's name is part of a URL. Use up to 64 letters, digits, dots, dashes and underscores.")
         )
-    source = _checked(workspace, source)
+    source = checked_source(workspace, source)
     with workspace.log.writing():
         if source.name.lower() in _taken_names(workspace):
             raise HookscopeError(_("The name {name} is taken. Choose another.").format(name=source.name))
@@ -58,7 +65,7 @@ def add_source(workspace: Workspace, source: Source) -> Source:
 
 
 def change_source(workspace: Workspace, source: Source, progress: Progress = no_progress) -> Source:
-    before, source = source_named(workspace, source.name), _checked(workspace, source)
+    before, source = source_named(workspace, source.name), checked_source(workspace, source)
     if before.vendor != source.vendor and source.sandbox:
         raise HookscopeError(_("A sandbox source keeps its vendor. Add another source."))
     with workspace.log.writing():
@@ -71,9 +78,13 @@ def change_source(workspace: Workspace, source: Source, progress: Progress = no_
         source_store.save_source(workspace.log, source)
     if (before.vendor, before.api_url) != (source.vendor, source.api_url):
         subscription_store.forget_listing(workspace.log, source.name)
-    if any(getattr(before, field) != getattr(source, field) for field in _FIELDS_AFFECTING_VERDICTS):
+    if affects_verdicts(before, source):
         reverify_all(workspace, source, progress)
     return source
+
+
+def affects_verdicts(before: Source, after: Source) -> bool:
+    return verification_settings(before) != verification_settings(after)
 
 
 def reverify_source(workspace: Workspace, name: str, progress: Progress = no_progress) -> None:
@@ -83,7 +94,8 @@ def reverify_source(workspace: Workspace, name: str, progress: Progress = no_pro
     """
     source = source_named(workspace, name)
     workspace.vendors.refresh()
-    if problem := workspace.vendors.problems.get(workspace.vendors.require(source.vendor).name):
+    profile = profile_for(workspace, source.vendor)
+    if profile and (problem := workspace.vendors.problems.get(profile.name)):
         raise HookscopeError(problem)
     reverify_all(workspace, source, progress)
 
@@ -104,8 +116,9 @@ def _taken_names(workspace: Workspace) -> set[str]:
     return {source.name.lower() for source in (INBOX, *all_sources(workspace))}
 
 
-def _checked(workspace: Workspace, source: Source) -> Source:
-    profile = workspace.vendors.require(source.vendor)
+def checked_source(workspace: Workspace, source: Source) -> Source:
+    """Returns the source with its values trimmed, and raises if one is not valid."""
+    profile = profile_for(workspace, source.vendor)
     typed = ("company_id", "environment", "document_field", "order_field", "api_url", "forward_url")
     source = replace(source, **{field: (getattr(source, field) or "").strip() or None for field in typed})
     if source.forward_url:
@@ -114,4 +127,17 @@ def _checked(workspace: Workspace, source: Source) -> Source:
         raise HookscopeError(
             _("A sandbox source's API is on this machine. Add another source for the vendor.")
         )
-    return replace(source, vendor=profile.name, api_url=source.api_url and checked_api_url(source.api_url))
+    return replace(
+        source,
+        vendor=profile.name if profile else None,
+        api_url=source.api_url and checked_api_url(source.api_url),
+        signed_url=_checked_signed_url(source.signed_url),
+    )
+
+
+def _checked_signed_url(typed: str | None) -> str | None:
+    """The URL as typed, since its spelling is what is signed, less the query that each request brings."""
+    url = re.split(r"[?#]", (typed or "").strip())[0]
+    if url:
+        checked_url(url)
+    return url or None

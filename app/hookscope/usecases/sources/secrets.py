@@ -13,13 +13,18 @@ from hookscope.secrets.system_keyring import NoKeyring
 from hookscope.store import deliveries, secret_requests
 from hookscope.store import sources as source_store
 from hookscope.store import subscriptions as subscription_store
+from hookscope.store.own_keys import note_test_keys
 from hookscope.usecases.deliveries.reverify import reverify_failed
-from hookscope.usecases.sources.manage import source_named
+from hookscope.usecases.sources.manage import profile_for, source_named
 from hookscope.usecases.sources.secret_problems import gone_secrets, unreadable_text
 from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.profile import Profile
+from hookscope.vendors.signing.key_kinds import KeyKind, key_kind, public_key_scheme, schemes_for
 from hookscope.vendors.signing.signature import usable_key
 
 MAX_LENGTH = 1024
+_MAX_KEY_LENGTH = 32 << 10
+"""Room for a chain of certificates."""
 
 
 class NoSecret(HookscopeError):
@@ -86,7 +91,8 @@ def add_secret(
     Once this returns, the receiver uses the secret.
     """
     value, key_id = checked_secret(workspace, source, value), _checked_key_id(key_id)
-    storage, entry = store_value(workspace, value)
+    public = key_kind(workspace.vendors.get(source.vendor), value) is KeyKind.PUBLIC
+    storage, entry = (Storage.LOG, value) if public else store_value(workspace, value)
     secret = Secret(0, source.name, label or "", storage, entry, now_ms(), Purpose.SIGNING, key_id)
     return _register_secret(workspace, source, replace(secret, subscription_id=subscription_id), progress)
 
@@ -183,8 +189,21 @@ def trimmed_secret(value: str) -> str:
 
 
 def checked_secret(workspace: Workspace, source: Source, value: str) -> str:
-    usable_key(workspace.vendors.require(source.vendor).signature, value := trimmed_secret(value))
-    return value
+    if (profile := profile_for(workspace, source.vendor)) is None:
+        raise HookscopeError(_("A source with no vendor checks no signature. Choose its vendor first."))
+    return checked_key(profile, value)
+
+
+def checked_key(profile: Profile, value: str) -> str:
+    """Trims a secret, public key or certificate, and raises unless the vendor's schemes can use it."""
+    text = value.strip().strip("\ufeff\u200b\"'").strip().replace("\r\n", "\n")
+    if len(text) <= _MAX_KEY_LENGTH and key_kind(profile, text) is not KeyKind.SHARED:
+        return text
+    if not profile.signature.uses_public_key:
+        value = trimmed_secret(value)
+    if len(value) > MAX_LENGTH or not schemes_for(profile, value):
+        usable_key(profile.signature, value)
+    return trimmed_secret(value)
 
 
 def checked_variable(name: str) -> str:
@@ -247,6 +266,8 @@ def _register_secret(workspace: Workspace, source: Source, secret: Secret, progr
             variable = secret.entry if secret.storage is Storage.ENVIRONMENT else None
             secret = replace(secret, label=secret.key_id or variable or f"{source.name} #{secret.id}")
             source_store.update_secret(workspace.log, secret)
+    if public_key_scheme(profile := workspace.vendors.get(source.vendor)):
+        note_test_keys(workspace.log, profile, workspace.vault.keys([secret]))
     reverify_failed(workspace, source, progress)
     return secret
 

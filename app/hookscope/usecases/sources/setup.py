@@ -5,11 +5,12 @@ from msgspec.structs import replace
 
 from hookscope.errors import HookscopeError
 from hookscope.http_client.urls import whole_url
+from hookscope.i18n import _
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.source import Source, Storage
-from hookscope.usecases.deliveries.reverify import adopt_from_inbox
+from hookscope.usecases.deliveries.reverify import adopt_from_inbox, reverify_failed
 from hookscope.usecases.forwarding.destinations import set_forward_url
-from hookscope.usecases.sources.manage import add_source, change_source, source_named
+from hookscope.usecases.sources.manage import add_source, change_source, profile_for, source_named
 from hookscope.usecases.sources.secrets import (
     add_secret,
     api_key_of,
@@ -19,6 +20,12 @@ from hookscope.usecases.sources.secrets import (
     set_api_key,
     set_api_key_variable,
     trimmed_secret,
+)
+from hookscope.usecases.sources.settings import (
+    require_settings,
+    set_secret_setting,
+    set_secret_setting_variable,
+    split_settings,
 )
 from hookscope.usecases.workspace import Workspace
 
@@ -31,6 +38,10 @@ class Credentials(Struct, frozen=True):
     api_key: str = ""
     api_key_variable: str | None = None
     """An empty name stops the API key being read from a variable."""
+    settings: dict[str, str] = {}
+    """Values for the profile's `settings`, secret or not. An empty one clears its setting."""
+    setting_variables: dict[str, str] = {}
+    """The environment variables that hold secret settings, by the setting's name."""
 
     def __repr__(self) -> str:
         return "Credentials()"
@@ -53,6 +64,16 @@ def set_up_source(
 
     With `adopt`, the source takes over what the inbox holds for its path.
     """
+    profile = profile_for(workspace, source.vendor)
+    plain, secret_settings = split_settings(profile, credentials.settings)
+    if split_settings(profile, credentials.setting_variables)[0]:
+        raise HookscopeError(_("Only a secret setting can be read from a variable."))
+    for variable in credentials.setting_variables.values():
+        checked_variable(variable)
+    wanted = {name for name, each in profile.settings.items() if not each.secret} if profile else set()
+    kept = {name: value for name, value in (source.settings | plain).items() if value and name in wanted}
+    source = replace(source, settings=kept)
+    require_settings(profile, source)
     if credentials.secret:
         checked_secret(workspace, source, credentials.secret)
     if credentials.api_key:
@@ -64,6 +85,12 @@ def set_up_source(
     if source.forward_url != source_named(workspace, source.name).forward_url:
         set_forward_url(workspace, source.name, source.forward_url)
     try:
+        for name, value in secret_settings.items():
+            set_secret_setting(workspace, source, name, value)
+        for name, variable in credentials.setting_variables.items():
+            set_secret_setting_variable(workspace, source, name, variable)
+        if secret_settings or credentials.setting_variables:
+            reverify_failed(workspace, source, progress)
         if adopt:
             adopt_from_inbox(workspace, source, progress)
         _save_credentials(workspace, source, credentials, progress)

@@ -12,7 +12,7 @@ from hookscope.vendors.payload import Payload
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.check import SignatureMatch, find_signing_key
 from hookscope.vendors.signing.handshake import answer_handshake, find_handshake
-from hookscope.vendors.signing.signed_bytes import SigningContext
+from hookscope.vendors.signing.signed_bytes import NO_CONTEXT, SigningContext
 from hookscope.vendors.signing.timing import on_time
 
 STATUS = {
@@ -43,10 +43,16 @@ def verify(arrival: Arrival, source: Source, profile: Profile | None, keys: Sequ
         return Verification(
             None, verdict, Response(STATUS.get(verdict, TRY_AGAIN if keys else 204)), Envelope()
         )
-    outcome = _check_signature(arrival, profile, keys, SigningContext(arrival.url))
+    outcome = _check_signature(arrival, profile, keys, _context(arrival, source, profile))
     if isinstance(outcome, Key):
         return verify_payload(arrival, source, profile, outcome.secret.id)
     return with_known_verdict(arrival, source, profile, *outcome)
+
+
+def _context(arrival: Arrival, source: Source, profile: Profile) -> SigningContext:
+    if not (profile.settings or any(scheme.signs_url for scheme in profile.schemes)):
+        return NO_CONTEXT
+    return SigningContext(source.url_as_signed(arrival.url), source.settings)
 
 
 def with_known_verdict(
