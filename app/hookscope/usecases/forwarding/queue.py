@@ -30,6 +30,9 @@ _SLOW_MS = 500
 _AFTER_ERROR_SECONDS = 1.0
 _BEHIND_PROXY_SECONDS = 0.1
 _GRACE_SECONDS = 1.5
+_STREAM_GAP = 0.002
+_GATHER_SECONDS = 0.02
+"""Deliveries that come back to back are sent in bursts, which takes half the processor time from receiving."""
 
 
 class QueueWorker(threading.Thread):
@@ -89,7 +92,9 @@ class QueueWorker(threading.Thread):
         """Waits to be woken, for at most `seconds`, and flushes the journal when its time has come."""
         waits = [each for each in (seconds, self._journal.seconds_left) if each is not None]
         if seconds != 0 and self._stop_by is None:
-            self.wake.wait(min(waits, default=None))
+            idle_since = time.monotonic()
+            if self.wake.wait(min(waits, default=None)) and time.monotonic() - idle_since < _STREAM_GAP:
+                time.sleep(_GATHER_SECONDS)
         if self._journal.seconds_left == 0:
             self._flush()
 
