@@ -42,7 +42,7 @@ _SETTINGS: list[click.Parameter] = [
         ["--set", "values"],
         metavar="KEY=VALUE",
         multiple=True,
-        help="A setting of this vendor. For a secret one, give only KEY: it is then read from standard input.",
+        help="A setting of this vendor. For a secret one, give only KEY, and the value on standard input.",
     ),
     click.Option(
         ["--set-env", "variables"], metavar="KEY=VAR", multiple=True, help="A secret setting's variable."
