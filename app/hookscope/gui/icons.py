@@ -32,6 +32,7 @@ _FLAG_APPEARANCES = {
     Flag.CONFLICT: ("conflict", Tone.BAD),
     Flag.OUT_OF_ORDER: ("late", Tone.WARNING),
     Flag.TEST: ("test", Tone.ACCENT),
+    Flag.HANDSHAKE: ("globe", Tone.ACCENT),
 }
 
 

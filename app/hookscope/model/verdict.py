@@ -35,13 +35,14 @@ TRY_AGAIN = 503
 
 
 class Flag(IntFlag):
-    """Marks a delivery as a repeat, a conflict, late or a test. The log stores these numbers."""
+    """Marks a delivery as a repeat, a conflict, late, a test or a handshake. The log stores these numbers."""
 
     DUPLICATE = 1
     RETRY = 2
     CONFLICT = 4
     OUT_OF_ORDER = 8
     TEST = 16
+    HANDSHAKE = 32
 
     @property
     def codes(self) -> list[str]:
