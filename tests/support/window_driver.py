@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QWidget,
 )
+from shiboken6 import isValid
 
 from hookscope.gui.features import build_window
 from hookscope.gui.session import Session
@@ -21,14 +22,23 @@ from tests.support.traffic import Client
 
 class WindowDriver:
     def __init__(self, qtbot, folders, port=0, temporary=False, **preferences):
-        self.qtbot = qtbot
-        self.workspace = Workspace(folders, long_running=True, temporary=temporary)
-        self.session = Session(self.workspace, Preferences(**preferences), "127.0.0.1", port)
-        self.window = build_window(self.session)
-        self.list, self.detail = self.window.deliveries.list, self.window.deliveries.detail
+        workspace = Workspace(folders, long_running=True, temporary=temporary)
+        self._take(qtbot, build_window(Session(workspace, Preferences(**preferences), "127.0.0.1", port)))
         self.window.resize(1280, 720)
         self.window.show()
         self.window.activateWindow()
+
+    @classmethod
+    def of(cls, qtbot, window):
+        """Drives a window that the program opened itself."""
+        driver = cls.__new__(cls)
+        driver._take(qtbot, window)
+        return driver
+
+    def _take(self, qtbot, window):
+        self.qtbot, self.window, self.session = qtbot, window, window.session
+        self.workspace = window.session.workspace
+        self.list, self.detail = window.deliveries.list, window.deliveries.detail
 
     def listen(self):
         """Starts the window's own receiver process, and returns a client for it."""
@@ -37,6 +47,8 @@ class WindowDriver:
         return Client(self.session.port)
 
     def close(self):
+        if not isValid(self.window):  # Another workspace took its place.
+            return
         self.window.shut_down()
         self.session.jobs.close(wait=True)
         self.window.hide()

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from hookscope.gui.session import Session
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import IconWidget, action, label, tool
 from hookscope.gui.widgets.layout import row
@@ -10,6 +11,7 @@ from hookscope.i18n import _
 from hookscope.receiver.messages import Listening, Stopped, StopReason
 from hookscope.text import format_count
 from hookscope.usecases.deliveries.overview import forget_refusals
+from hookscope.usecases.workspaces.ports import take_free_port
 
 
 def install(window: MainWindow) -> None:
@@ -53,7 +55,7 @@ def _explain(window: MainWindow) -> None:
         return
     text, tone, buttons = state.message, Tone.BAD, [(_("Try again"), partial(session.start_receiver))]
     if state.reason is StopReason.PORT:
-        buttons.insert(0, (_("Use a free port"), partial(session.start_receiver, 0)))
+        buttons.insert(0, (_("Use a free port"), partial(_use_free_port, session)))
     elif state.reason is StopReason.DIED:
         buttons = [(_("Start it again"), partial(session.start_receiver))]
     elif state.reason is StopReason.OTHER_INSTANCE:
@@ -62,6 +64,15 @@ def _explain(window: MainWindow) -> None:
             Tone.WARNING,
         )
     window.banners.say("receiver", text, tone, buttons)
+
+
+def _use_free_port(session: Session) -> None:
+    """Moves the receiver to a free port, which any workspace but the default one remembers."""
+    folders = session.workspace.folders
+    if folders.is_default:
+        session.start_receiver(0)
+    else:
+        session.jobs.run(lambda _progress: take_free_port(folders), session.start_receiver)
 
 
 class _RefusalBanner:

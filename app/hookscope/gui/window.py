@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QSize, Signal
-from PySide6.QtGui import QCloseEvent, QKeySequence
-from PySide6.QtWidgets import QHeaderView, QMainWindow, QMenu, QSplitter, QTabWidget, QWidget
+from PySide6.QtCore import QByteArray, QMargins, QSize, Signal
+from PySide6.QtGui import QCloseEvent, QKeySequence, QScreen
+from PySide6.QtWidgets import QApplication, QHeaderView, QMainWindow, QMenu, QSplitter, QTabWidget, QWidget
 
 from hookscope.errors import HookscopeError
 from hookscope.gui.deliveries.pane import DeliveriesPane
@@ -19,21 +19,44 @@ from hookscope.gui.widgets.dialogs import show_failure
 from hookscope.gui.widgets.layout import STRETCH, column, named, panel, row, split, styled
 from hookscope.gui.widgets.notices import Banners
 from hookscope.i18n import _
+from hookscope.text import visible
 from hookscope.usecases.deliveries.query import check_filter
+from hookscope.usecases.workspace import Workspace
 
 _LAST_FILTERED_PANE = 1  # Deliveries, then Timeline.
+_SIZE = QSize(1320, 840)
+_FRAME = QMargins(8, 48, 8, 8)  # Room for the title bar and borders, whose size is unknown until they show.
+
+
+def first_size(screen: QScreen | None) -> QSize:
+    """Returns the size of a window that has none saved. Qt finds no screen while a monitor is off."""
+    if screen is None or screen.availableSize().isEmpty():
+        return _SIZE
+    return screen.availableSize().shrunkBy(_FRAME).boundedTo(_SIZE)
+
+
+def _title(workspace: Workspace) -> str:
+    if workspace.temporary:
+        return _("Hookscope demo")
+    name = visible(workspace.folders.name).replace("[*]", "[*][*]")  # Qt takes one for a placeholder.
+    return f"{name} — Hookscope"
 
 
 class MainWindow(QMainWindow):
     filtered = Signal()
     """Emitted when the sidebar's selection or the typed filter changes."""
+    workspace_chosen = Signal(object, bool)
+    """Asks for a `Workspace` to be opened: in a new window if the flag is set, or else in place of this."""
+    closed = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
         self.may_close: list[Callable[[], bool]] = []
-        """Each may keep the window open, to ask something first. It then calls `close` again."""
+        """Each may keep the window open, to ask something first. It then calls `close_again`."""
         self.on_close: list[Callable[[], object]] = []
+        self._successor: Callable[[], bool] | None = None
+        self._closing_again = False
         self.sidebar, self.filter_box, self.banners = Sidebar(session), FilterBox(session), Banners()
         self.deliveries = DeliveriesPane(session)
         self.header = row(spacing=14)
@@ -60,7 +83,7 @@ class MainWindow(QMainWindow):
         sides.setStretchFactor(1, 1)
         self.setCentralWidget(panel(column(top, self.banners, (sides, 1), spacing=0)))
         self.setStatusBar(StatusBar(session))
-        self.setWindowTitle(_("Hookscope demo") if session.workspace.temporary else "Hookscope")
+        self.setWindowTitle(_title(session.workspace))
         self.add_pane(_("Deliveries"), lambda: self.deliveries)
         self.panes.setCornerWidget(self.deliveries.tools)
         self._on_pane()
@@ -71,7 +94,7 @@ class MainWindow(QMainWindow):
         self.filter_box.settled.connect(self._apply_typed_filter)
         self.deliveries.clear_filter_requested.connect(partial(self.show_only, ""))
         session.jobs.failed.connect(partial(show_failure, self))
-        self.resize(self.screen().availableSize().boundedTo(QSize(1320, 840)))
+        self.resize(first_size(self.screen()))
         self.restoreGeometry(self._saved("geometry"))
         self.remember("sides", sides)
         self.remember("deliveries", self.deliveries.splitter)
@@ -105,14 +128,31 @@ class MainWindow(QMainWindow):
         self._apply_filter()
         self.panes.setCurrentIndex(0)
 
+    def close_for(self, successor: Callable[[], bool]) -> None:
+        """Closes after the usual questions, provided that `successor` then opens another window."""
+        self._successor = successor
+        self.close_again()
+
+    def close_again(self) -> None:
+        """Carries on with the closing or the switch of workspace that a question held up."""
+        self._closing_again = True
+        self.close()
+        self._closing_again = False
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._closing_again:  # The user is quitting, and has given up any switch.
+            self._successor = None
         if not all(may_close() for may_close in self.may_close):
             event.ignore()
             return
         self.session.layout.setValue("geometry", self.saveGeometry())
         for name, widget in self._remembered.items():
             self.session.layout.setValue(name, widget.saveState())
+        if self._successor and not self._successor():
+            event.ignore()
+            return
         self.shut_down()
+        self.closed.emit()
 
     def shut_down(self) -> None:
         """Stops all that the window started, without a question. It may be called twice."""
@@ -158,3 +198,9 @@ class MainWindow(QMainWindow):
             styled(self.filter_box, tone=None)
             self.deliveries.filter_by(text)
             self.filtered.emit()
+
+
+def open_windows() -> list[MainWindow]:
+    return [
+        each for each in QApplication.topLevelWidgets() if isinstance(each, MainWindow) and each.isVisible()
+    ]

@@ -12,11 +12,14 @@ from hookscope.vendors.toml_files import convert_table, read_toml
 
 _FILE = "preferences.toml"
 
+Port = Annotated[int, msgspec.Meta(ge=1, le=65535)]
+
 
 class Preferences(msgspec.Struct, frozen=True):
     language: Literal["system", "en", "es"] = "system"
     appearance: Literal["system", "light", "dark"] = "system"
-    port: Annotated[int, msgspec.Meta(ge=1, le=65535)] = DEFAULT_PORT
+    port: Port = DEFAULT_PORT
+    """The window's port, in a workspace that has none of its own."""
     notify_rejected: bool = False
 
 

@@ -8,7 +8,9 @@ from pathlib import Path
 import platformdirs
 from msgspec import Struct
 
+from hookscope.i18n import _
 from hookscope.secrets.vault import Vault
+from hookscope.store import closing
 from hookscope.store.database import Log
 from hookscope.usecases.own_entries import take_own_entries
 from hookscope.vendors.catalog import VendorCatalog
@@ -26,9 +28,23 @@ class Folders(Struct, frozen=True):
         own_data = data or os.environ.get("HOOKSCOPE_DATA_DIR")
         own_config = os.environ.get("HOOKSCOPE_CONFIG_DIR")
         return cls(
-            Path(own_data or platformdirs.user_data_dir("hookscope", False)).expanduser().absolute(),
+            Path(own_data or cls.default_data()).expanduser().absolute(),
             Path(own_config or platformdirs.user_config_dir("hookscope", False)).expanduser().absolute(),
         )
+
+    @staticmethod
+    def default_data() -> Path:
+        return platformdirs.user_data_path("hookscope", False)
+
+    @property
+    def is_default(self) -> bool:
+        """Whether this is the workspace that opens when no other is named."""
+        return self.data.resolve() == self.default_data().resolve()
+
+    @property
+    def name(self) -> str:
+        """What the workspace is called in titles and menus."""
+        return _("Default workspace") if self.is_default else self.data.resolve().name
 
     @property
     def vendors(self) -> Path:
@@ -60,3 +76,12 @@ class Workspace:
         self.vault.on_borrowed = partial(take_own_entries, log, self.vault, 0)
         self.on_opened(log)
         return log
+
+    def disconnect(self) -> None:
+        """Closes this thread's connection to the log."""
+        self.log.disconnect()
+
+    def close(self) -> None:
+        """Leaves the log as one whole file, in a process that goes on. It may take long."""
+        self.disconnect()
+        closing.leave(self.log.path, flush=True)

@@ -8,8 +8,9 @@ from hookscope.gui.desktop.backup import backup_action
 from hookscope.gui.desktop.help import show_about, show_filters, show_shortcuts
 from hookscope.gui.desktop.notifier import Notifier
 from hookscope.gui.desktop.preferences import PreferencesDialog
+from hookscope.gui.desktop.workspaces import workspace_actions
 from hookscope.gui.widgets.controls import action
-from hookscope.gui.window import MainWindow
+from hookscope.gui.window import MainWindow, open_windows
 from hookscope.i18n import _
 
 
@@ -20,13 +21,16 @@ def install(window: MainWindow) -> None:
         window, _("Preferences…"), lambda: PreferencesDialog(window, session).open(), "Ctrl+,"
     )
     about = action(window, _("About Hookscope"), partial(show_about, window))
-    leave = action(window, _("Quit"), window.close, "Ctrl+Q")
+    leave = action(window, _("Quit"), _close_every_window, "Ctrl+Q")
     preferences.setMenuRole(QAction.MenuRole.PreferencesRole)
     about.setMenuRole(QAction.MenuRole.AboutRole)
     leave.setMenuRole(QAction.MenuRole.QuitRole)
     folder = action(
         window, _("Open the log's folder"), partial(session.open_folder, session.workspace.folders.data)
     )
+    first = window.file_menu.actions()[0]
+    window.file_menu.insertActions(first, workspace_actions(window))
+    window.file_menu.insertSeparator(first)
     window.file_menu.addSeparator()
     window.file_menu.addActions([backup_action(window), folder, preferences, leave])
     filters = action(
@@ -35,3 +39,8 @@ def install(window: MainWindow) -> None:
     shortcuts = action(window, _("Keyboard shortcuts"), partial(show_shortcuts, window), "Ctrl+/")
     window.help_menu.addActions([filters, shortcuts, about])
     Notifier(window)
+
+
+def _close_every_window() -> None:
+    for each in open_windows():
+        each.close()

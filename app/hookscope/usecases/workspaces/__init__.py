@@ -1,0 +1,1 @@
+"""Creating, opening and remembering workspaces, each of which is a data folder."""

@@ -1,0 +1,158 @@
+import shutil
+import socket
+import threading
+
+import psutil
+import pytest
+from msgspec.structs import replace
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QApplication
+from shiboken6 import isValid
+
+from hookscope.gui.window import first_size
+from hookscope.gui.window_group import WindowGroup
+from hookscope.usecases.preferences import Preferences, read_preferences, save_preferences
+from hookscope.usecases.workspace import Folders, Workspace
+from hookscope.usecases.workspaces.manage import create_workspace
+from hookscope.usecases.workspaces.ports import own_port
+from tests.gui.test_subscriptions import subscribe_to_hook_url
+from tests.support.logs import verdicts
+from tests.support.traffic import Client, notta_body
+from tests.support.vendor_apis import NEW_SECRET, NOTTA_SUBSCRIPTION, reply
+from tests.support.window_driver import WindowDriver
+
+
+@pytest.fixture
+def group(ui):
+    windows = WindowGroup("127.0.0.1")
+    windows.add(ui.window)
+    yield windows
+    for window in windows.windows:
+        WindowDriver.of(ui.qtbot, window).close()
+
+
+@pytest.fixture
+def other(workspace, tmp_path):
+    return create_workspace(workspace.folders, tmp_path / "Acme & Co").folders
+
+
+def open_other(ui, folders):
+    ui.trigger(f"Acme && Co  ({folders.data.parent})")
+
+
+def newest(ui, group):
+    ui.until(lambda: group.windows[-1] is not ui.window)
+    return WindowDriver.of(ui.qtbot, group.windows[-1])
+
+
+def test_a_switch_ends_the_receiver_and_tunnel_and_leaves_the_log_whole(
+    add_source, ui, group, workspace, tunnels, tmp_path
+):
+    add_source()
+    workspace.disconnect()
+    tunnels.install("ngrok")
+    assert ui.listen().deliver(notta_body()) == 204
+    ui.trigger("Public URL…")
+    ui.press("Go public")
+    ui.until(tunnels.alive)
+    for dialog in {ui.front()} - {ui.window}:
+        dialog.reject()
+    receiver = ui.session.supervisor.pid
+
+    ui.trigger("New workspace…")
+    ui.type("Name", "../up")
+    ui.press("Create")
+    ui.sees("Give a name that a folder can have")
+    ui.type("Name", "Ñandú")
+    ui.press("Create")
+    new = newest(ui, group)
+    new.until(lambda: new.session.url and not isValid(ui.window))
+    new.until(lambda: all(each.name != "closing" for each in threading.enumerate()))
+
+    assert new.window.windowTitle() == "Ñandú — Hookscope"
+    assert new.session.port == own_port(replace(workspace.folders, data=tmp_path / "Ñandú"))
+    assert (psutil.pid_exists(receiver), tunnels.alive(), new.ids()) == (False, [], [])
+    assert not [each for each in psutil.Process().open_files() if "/data/" in each.path]
+    (tmp_path / "copy").mkdir()
+    shutil.copy(workspace.log.path, tmp_path / "copy")
+    assert verdicts(Workspace(replace(workspace.folders, data=tmp_path / "copy"))) == ["verified"]
+
+
+def test_two_workspaces_receive_side_by_side_and_none_opens_twice(ui, group, other):
+    first = ui.listen()
+    ui.trigger("Open a workspace in a new window…")
+    ui.choose_file(other.data)
+    second = newest(ui, group)
+    second.until(lambda: second.session.url)
+    for client in (first, first, Client(own_port(other))):
+        client.deliver(notta_body())
+    ui.until(lambda: (ui.ids(), second.ids()) in (([1, 2], [1]), ([2, 1], [1])))
+
+    open_other(ui, other)
+    second.until(lambda: second.window.isActiveWindow())
+    assert group.windows == [ui.window, second.window]
+
+
+def test_a_switch_waits_for_a_secret_that_is_on_its_way(ui, group, other, vendor, keyring):
+    release = threading.Event()
+    vendor.replies["POST"] = lambda: (
+        release.wait(20) and reply(201, {**NOTTA_SUBSCRIPTION, "secret": NEW_SECRET})
+    )
+    subscribe_to_hook_url(ui, vendor)
+    ui.until(lambda: vendor.calls("POST"))
+    ui.window.workspace_chosen.emit(Workspace(other, long_running=True), False)
+    assert group.windows == [ui.window]
+    release.set()
+    assert newest(ui, group).window.windowTitle() == "Acme & Co — Hookscope"
+    assert NEW_SECRET in keyring.values()
+
+
+def test_quitting_after_a_switch_was_declined_opens_nothing(ui, group, other):
+    answers = [False, True]
+    ui.window.may_close.append(lambda: answers.pop(0))
+    open_other(ui, other)
+    ui.until(lambda: answers == [True])
+    ui.trigger("Quit")
+    assert (group.windows, ui.window.isVisible()) == ([ui.window], False)
+
+
+def test_a_folder_that_cannot_be_opened_leaves_the_window_as_it_was(ui, group, other, tmp_path):
+    (other.data / "log.sqlite3").write_bytes(b"not a log" * 1000)
+    open_other(ui, other)
+    ui.sees("That did not work")
+    assert (group.windows, ui.window.isVisible()) == ([ui.window], True)
+
+
+def test_a_taken_port_is_replaced_for_good(open_ui, workspace):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        ui = open_ui(port=taken.getsockname()[1])
+        ui.session.start_receiver()
+        ui.press("Use a free port")
+        ui.until(lambda: ui.session.url)
+    assert own_port(workspace.folders) == ui.session.port
+
+
+@pytest.mark.parametrize(("default", "ports"), [(True, (9100, None)), (False, (9000, 9100))])
+def test_only_the_default_workspace_sets_the_port_preference(ui, workspace, monkeypatch, default, ports):
+    if default:
+        monkeypatch.setattr(Folders, "default_data", staticmethod(lambda: workspace.folders.data))
+    ui.session.preferences = Preferences(port=9000)
+    ui.trigger("Preferences…")
+    ui.control("Receiver's port").setValue(9100)
+    ui.press("Save")
+    ui.until(lambda: ui.front() is ui.window)
+    assert (read_preferences(workspace.folders)[0].port, own_port(workspace.folders)) == ports
+
+
+def test_a_workspace_with_no_port_of_its_own_takes_the_preferred_one(ui, group, other):
+    (other.data / "workspace.toml").unlink()
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    save_preferences(other, Preferences(port=port))
+    assert group.open(Workspace(other)).session.port == port
+
+
+def test_the_first_window_leaves_room_for_its_title_bar(qapp):
+    screen = QApplication.primaryScreen()
+    assert first_size(screen).height() <= screen.availableSize().height() - 40
+    assert first_size(None) == QSize(1320, 840)
