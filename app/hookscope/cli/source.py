@@ -35,6 +35,7 @@ _SETTINGS: list[click.Parameter] = [
     click.Option(["--forward", "forward_url"], metavar="URL", help="Forward verified deliveries here."),
     click.Option(["--forward-repeats/--no-forward-repeats"], default=None, help="Forward repeats too."),
     click.Option(["--forward-unverified/--no-forward-unverified"], default=None, help="And unverified ones."),
+    click.Option(["--event-field"], metavar="FIELD", help="The event's id, by which repeats are found."),
     click.Option(["--document-field"], metavar="FIELD", help="The body's document id, such as data.id."),
     click.Option(["--order-field"], metavar="FIELD", help="The time or number that orders events."),
     click.Option(["--signed-url"], metavar="URL", help="The URL that the vendor calls, if it signs that."),

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hookscope.model.source import Source
 
@@ -39,5 +40,6 @@ class Provenance(Struct, frozen=True, omit_defaults=True):
 
 def verification_settings(source: Source) -> Source:
     """Returns a copy of the source with only the settings that affect verdicts and flags."""
-    fields = (source.company_id, source.environment, source.document_field, source.order_field)
-    return Source(source.name, source.vendor, *fields, settings=source.settings, signed_url=source.signed_url)
+    return replace(
+        source, api_url=None, forward_url=None, forward_repeats=False, forward_unverified=False, sandbox=False
+    )

@@ -35,6 +35,8 @@ class Source(Struct, frozen=True):
     """Its API is a local stand-in for the vendor."""
     settings: dict[str, str] = {}
     """Its values for its profile's `settings`, less those that are secret."""
+    event_field: str | None = None
+    """Holds the event's id, in place of the field that the profile names."""
     signed_url: str | None = None
     """The URL that the vendor calls, where that cannot be told from the request. It has no query."""
 

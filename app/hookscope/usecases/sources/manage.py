@@ -19,6 +19,16 @@ from hookscope.usecases.deliveries.reverify import reverify_all
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
 
+_TYPED_FIELDS = (
+    "company_id",
+    "environment",
+    "event_field",
+    "document_field",
+    "order_field",
+    "api_url",
+    "forward_url",
+)
+
 
 def all_sources(workspace: Workspace) -> list[Source]:
     return source_store.all_sources(workspace.log)
@@ -119,8 +129,9 @@ def _taken_names(workspace: Workspace) -> set[str]:
 def checked_source(workspace: Workspace, source: Source) -> Source:
     """Returns the source with its values trimmed, and raises if one is not valid."""
     profile = profile_for(workspace, source.vendor)
-    typed = ("company_id", "environment", "document_field", "order_field", "api_url", "forward_url")
-    source = replace(source, **{field: (getattr(source, field) or "").strip() or None for field in typed})
+    source = replace(
+        source, **{field: (getattr(source, field) or "").strip() or None for field in _TYPED_FIELDS}
+    )
     if source.forward_url:
         checked_url(source.forward_url)
     if source.sandbox and source.api_url and not is_loopback(source.api_url):
