@@ -1,7 +1,9 @@
 """Running a call that brings a secret, so that neither a failure nor an interruption loses it."""
 
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+
+import click
 
 from hookscope.cli.common import print_json, say, warn
 from hookscope.errors import HookscopeError
@@ -13,13 +15,23 @@ from hookscope.usecases.workspace import Workspace
 
 _INTERRUPTIONS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
+print_secret_option = click.option(
+    "--print-secret", is_flag=True, help="Print the new secret, and do not store it. Needs no keyring."
+)
+
 
 def run_for_new_secret(
-    workspace: Workspace, api_call: Callable[..., IssuedSecret], done: str, print_secret: bool, as_json: bool
+    workspace: Workspace,
+    api_call: Callable[..., IssuedSecret],
+    done: str,
+    print_secret: bool,
+    as_json: bool,
+    about: Mapping[str, object] | None = None,
 ) -> None:
     """Runs an API call that issues a secret, and reports the result.
 
-    A secret that could not be stored is printed to standard output, as a last resort.
+    A secret that could not be stored is printed to standard output, as a last resort. The keys of `about`
+    are added to the JSON record.
     """
     if not print_secret:
         _check_keyring(workspace)
@@ -33,7 +45,7 @@ def run_for_new_secret(
     finally:
         record |= {"secret" if each.is_secret else "reply": each.text for each in unsaved}
         if as_json and record:
-            print_json([record])
+            print_json([{**(about or {}), **record}])
         else:
             for each in unsaved:
                 say(each.text)
