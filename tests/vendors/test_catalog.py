@@ -67,7 +67,7 @@ def test_a_file_as_editors_save_it(own, saved):
         (ACME + "[[alternatives]]\nhash = 1", "alternatives[0].hash: Expected"),
         (ACME + 'signed = "{setting:shop}{body}"', "Expected a table [settings.shop]"),
         (ACME + '[transport]\nmethods = ["post"]', "transport.methods[0]: Expected"),
-        (ACME + '[[transport.handshakes]]\npresent = ["a"]\ntoken_field = "t"', "`token_setting` together"),
+        (ACME + '[[transport.handshakes]]\npresent = ["a"]\ntoken_setting = "t"', "a `token_field`"),
         ("[signature", "is not TOML"),
         (ACME + "hash =\xa0'sha1'", "line 3, column 7). hash =\\u00a0'sha1'"),
         (ACME.encode("utf-16"), "Save it as UTF-8"),

@@ -64,7 +64,7 @@ class Handshake(TomlTable, frozen=True):
     """It is answered only once its signature has been verified."""
     token_field: str | None = None
     token_setting: str | None = None
-    """That field must equal this setting of the source."""
+    """That field must equal this setting of the source. With no setting, it holds the secret itself."""
     status: Annotated[int, Meta(ge=200, le=299)] = 200
     json: bool = False
     """The body is JSON, and values are escaped for it. Otherwise it is plain text."""
@@ -81,8 +81,8 @@ class Handshake(TomlTable, frozen=True):
     def __post_init__(self) -> None:
         if not (self.when or self.present):
             raise ValueError(_("Expected `when` or `present`, to tell the handshake from a delivery"))
-        if bool(self.token_field) != bool(self.token_setting):
-            raise ValueError(_("Expected `token_field` and `token_setting` together"))
+        if self.token_setting and not self.token_field:
+            raise ValueError(_("Expected a `token_field` to compare with `token_setting`"))
         has_mac = any("{mac:" in text for text in (self.body, *self.headers.values()))
         if has_mac and not self.signed and not self.mac_key_label:  # It would sign whatever a stranger sent.
             raise ValueError(

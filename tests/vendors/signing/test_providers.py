@@ -2,7 +2,6 @@ import base64
 import hashlib
 import hmac
 import json
-from pathlib import Path
 
 import pytest
 import standardwebhooks
@@ -19,12 +18,10 @@ from hookscope.vendors.signing.handshake import MAX_CHALLENGE, answer_handshake,
 from hookscope.vendors.signing.signature import Coverage, coverage, random_secret, read_key, sign
 from hookscope.vendors.signing.signed_bytes import SigningContext
 from hookscope.vendors.signing.timing import on_time
-from tests.support.vectors import VECTORS, _vector
+from tests.support.vectors import VECTORS, read_vectors
 
 CATALOG = VendorCatalog()
-ALL_VECTORS = VECTORS + [
-    _vector(raw) for raw in json.loads(Path(__file__).with_name("more_providers.json").read_bytes())
-]
+ALL_VECTORS = VECTORS + read_vectors("more_providers.json")
 PLAIN = {each.vendor: each for each in ALL_VECTORS if each.name == "plain"}
 NOW = 1_800_000_000
 
