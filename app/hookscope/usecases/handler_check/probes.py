@@ -125,6 +125,7 @@ class ProbeBuilder:
                 _("Compare the absolute difference with {limit}.").format(limit=limit),
                 Verdict.STALE,
                 lambda: [self._signed(self._event(), offset=offset)],
+                required=not self._profile.transport.sdk_accepts_future,
             )
 
     def _vendor_probes(self) -> Iterator[Probe]:
