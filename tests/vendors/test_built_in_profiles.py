@@ -11,6 +11,8 @@ import pytest
 
 from hookscope.model.request import Request
 from hookscope.model.source import Source
+from hookscope.scenarios.templates import build_requests
+from hookscope.usecases.scenarios.catalog import built_in_scenarios
 from hookscope.vendors.catalog import VendorCatalog
 from hookscope.vendors.envelope import read_envelopes
 from hookscope.vendors.payload import Payload
@@ -65,6 +67,8 @@ import sys
 from pathlib import Path
 read = []
 sys.addaudithook(lambda event, details: event == "open" and read.append(str(details[0])))
+from hookscope.scenarios.templates import build_requests
+from hookscope.usecases.scenarios.catalog import built_in_scenarios
 from hookscope.vendors.catalog import VendorCatalog
 VendorCatalog().require("clerk")
 print(*sorted(Path(each).stem for each in read if each.endswith(".toml")), "cryptography" in sys.modules)
@@ -157,3 +161,14 @@ def test_the_events_of_a_delivery(vendor, body, headers, events):
 )
 def test_vendors_that_share_a_header_are_told_apart(headers, candidates):
     assert [each.name for each in CATALOG.candidates(request({}, headers))] == candidates
+
+
+@pytest.mark.parametrize("vendor", ["adyen", "paddle", "shopify", "wompi"])
+def test_a_sample_sequence_is_about_one_document_and_in_order(vendor):
+    profile = CATALOG.require(vendor)
+    requests = build_requests(built_in_scenarios(profile)[0], {}, 1_790_000_000_000)
+    first, *_rest, last = [
+        event for each in requests for event in read_envelopes(profile, Source("s", vendor), Payload(each))
+    ]
+    assert first.document_id == last.document_id is not None
+    assert first.order_value < last.order_value
