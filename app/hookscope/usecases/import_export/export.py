@@ -41,7 +41,7 @@ class Export:
         self.count = 0
 
     def pieces(self, progress: Progress = no_progress) -> Iterator[bytes]:
-        return WRITERS[self._kind].write(self._items(progress))
+        return WRITERS[self._kind].write(self.items(progress))
 
     def save(self, path: Path, progress: Progress = no_progress) -> None:
         log = self._workspace.log.path.resolve()
@@ -89,7 +89,9 @@ class Export:
             caveats.append(text.format(count=format_count(self._cut)))
         return caveats
 
-    def _items(self, progress: Progress) -> Iterator[ExportItem]:
+    def items(self, progress: Progress) -> Iterator[ExportItem]:
+        """Yields each delivery, masked."""
+
         def report(_done: int = 0, _total: int = 0) -> None:
             progress(self.count, len(self._ids))
 
