@@ -33,11 +33,12 @@ def chart_figures(workspace):
     period = with_period("", chart.buckets.period(len(chart.bars) // 4, len(chart.bars) * 3 // 4))
     add_run(workspace, "half", f"{period} source:notta", replacing="half")
     filters = ["source:notta", "type:dte.*", "verdict:verified", "is:refused", "is:repeat", "is:starred"]
+    filters += ["-is:starred", "-is:forward_failed"]
     for name, texts in {
         "the chart with its incidents": [""],
         "the chart of a period or a run": [period, "run:half"],
         f"the chart, by the slowest of {len(filters)} filters": filters,
     }.items():
         yield Figure(name, max(median_ms(lambda text=text: show(text)) for text in texts), "ms", at_most=200)
-    slow = median_ms(lambda: show("-is:starred"), 1) / 1000
+    slow = median_ms(lambda: show("doc:*"), 1) / 1000
     yield Figure("the chart, by a filter that has no summary and matches every delivery", slow, "s")

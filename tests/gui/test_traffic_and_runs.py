@@ -100,3 +100,15 @@ def test_runs_are_compared_and_reported_on(workspace, add_source, ui, tmp_path):
     ui.choose_file(tmp_path / "report.html")
     ui.until((tmp_path / "report.html").exists)
     assert "Sign-off report: new" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_the_chart_pauses_during_a_flood_and_then_catches_up(workspace, add_source, ui):
+    add_source()
+    deliver(workspace, "v" * 30)
+    strip = strip_of(ui, 30)
+    with workspace.log.writing():
+        deliver(workspace, "v" * 600)
+    ui.until(lambda: len(ui.ids()) == 630)
+    assert sum(strip.bars.chart.totals.values()) == 30
+    assert workspace.log.rows("SELECT 1 FROM traffic_blocks") == []
+    strip_of(ui, 630)

@@ -1,5 +1,6 @@
 """Compiling a filter's tree of terms to SQL."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -56,8 +57,13 @@ class Filter(Struct, frozen=True):
 
 
 def parse(text: str, now: int) -> Filter:
-    """Compiles a filter, or raises `FilterError`. The clauses that read no request are tried first."""
-    clauses = [_clause(term, now) for term in parse_terms(text)]
+    """Compiles a filter, or raises `FilterError`."""
+    return compile_terms(parse_terms(text), now)
+
+
+def compile_terms(terms: Iterable[Term], now: int) -> Filter:
+    """Compiles terms that must all hold. The clauses that read no request are tried first."""
+    clauses = [_clause(term, now) for term in terms]
     return Filter(tuple(sorted(clauses, key=lambda clause: clause.field.reads_request)))
 
 

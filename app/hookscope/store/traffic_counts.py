@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from hookscope.model.filter_text import Term, parse_terms
 from hookscope.model.progress import Progress
 from hookscope.model.traffic import DeliveryOutcome, Period
 from hookscope.model.verdict import Flag
 from hookscope.store import filters, search, traffic_index
-from hookscope.store.database import Log
+from hookscope.store.database import Log, sql_in
 from hookscope.store.failure_streaks import WITH_FIRST_VERDICTS
 from hookscope.store.filters import Filter
 from hookscope.store.traffic_index import BLOCK, OUTCOME
@@ -39,21 +40,28 @@ class SplitFilter(NamedTuple):
     period: Period
     rest: Filter
     whole: Filter
-    summarised: bool
-    """The summaries hold every column that `rest` tests."""
+    summarised: Filter | None
+    """The terms of `rest` that the summaries can test, or None unless all the others have a minus."""
+    excluded: list[Filter]
+    """What each of those others leaves out."""
 
 
 def split_filter(text: str, now: int) -> SplitFilter:
     whole, period, rest = filters.parse(text, now), Period(), []
     for term in parse_terms(text):
         if bounds_period(term):
-            [moment] = filters.parse(text[term.start : term.end], now).parameters
+            [moment] = filters.compile_terms([term], now).parameters
             assert isinstance(moment, int)
             period = period.within(Period(**{term.key: moment}))
         else:
             rest.append(term)
-    others = filters.parse(" ".join(text[term.start : term.end] for term in rest), now)
-    return SplitFilter(period, others, whole, all(map(_is_summarised, rest)))
+
+    others = [term for term in rest if not _is_summarised(term)]
+    if not all(term.negated for term in others):
+        return SplitFilter(period, filters.compile_terms(rest, now), whole, None, [])
+    summarised = filters.compile_terms(filter(_is_summarised, rest), now)
+    excluded = [filters.compile_terms([replace(term, negated=False)], now) for term in others]
+    return SplitFilter(period, filters.compile_terms(rest, now), whole, summarised, excluded)
 
 
 def bounds_period(term: Term) -> bool:
@@ -68,7 +76,7 @@ def count_by_time(
     `divide` is given the period that the matches span, and chooses the buckets.
     """
     with traffic_index.snapshot(log), log.cancellable(progress):
-        counter = _Summaries(log, wanted) if wanted.summarised else _Matches(log, wanted.whole, progress)
+        counter = _counter(log, wanted, progress)
         if (span := counter.span()) is None:
             return None
         buckets = divide(span)
@@ -77,6 +85,18 @@ def count_by_time(
     for bucket, outcome, count in rows:
         counts[bucket][outcome] += count
     return buckets, counts
+
+
+def _counter(log: Log, wanted: SplitFilter, progress: Progress) -> "_Summaries | _Matches":
+    """Chooses the summaries where they can test the filter, but for a few deliveries that it leaves out."""
+    if wanted.summarised is None:
+        return _Matches(log, wanted.whole, progress)
+    excluded: list[int] = []
+    for each in wanted.excluded:
+        excluded += search.matching(log, each, limit=search.FEW, progress=progress)
+        if len(excluded) >= search.FEW:
+            return _Matches(log, wanted.whole, progress)
+    return _Summaries(log, wanted.period, wanted.summarised, excluded)
 
 
 def _is_summarised(term: Term) -> bool:
@@ -111,17 +131,18 @@ class _Matches:
 
 
 class _Summaries:
-    """Counts from the summaries, and reads only the blocks that have none or that lie across an edge."""
+    """Counts from the summaries, where a block has one, lies within one bar, and holds no excluded id."""
 
-    def __init__(self, log: Log, wanted: SplitFilter) -> None:
-        self._log, self._rest, (since, until) = log, wanted.rest, wanted.period
-        self._of_rows = f"+received_at >= {since:d} AND +received_at < {until:d} AND {wanted.rest.sql()}"
-        self._loose = traffic_index.unsummarised(log)
+    def __init__(self, log: Log, period: Period, rest: Filter, excluded: Sequence[int]) -> None:
+        self._log, self._rest, (since, until) = log, rest, period
+        self._of_rows = f"""+received_at >= {since:d} AND +received_at < {until:d} AND {rest.sql()}
+            AND +id NOT IN {sql_in(excluded)}"""
+        loose = {*traffic_index.unsummarised(log), *(each // BLOCK for each in excluded)}
+        self._loose = sorted(loose)
         self._inside: list[tuple[int, int, int]] = []
         sql = "SELECT block, first_at, last_at FROM traffic_blocks WHERE last_at >= ? AND first_at < ?"
-        loose = set(self._loose)
-        for block, first_at, last_at in log.rows(sql, wanted.period):
-            if block in loose:  # Deletions have made it the newest.
+        for block, first_at, last_at in log.rows(sql, period):
+            if block in loose:
                 continue
             if since <= first_at and last_at < until:
                 self._inside.append((block, first_at, last_at))

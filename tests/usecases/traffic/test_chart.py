@@ -31,6 +31,12 @@ def test_the_summaries_count_as_the_rows_do_through_edits_and_deletions(workspac
         deliver(workspace, letters, source=source, at=START + part * 5000, gap=[10, 900, 1][part])
     period = f"since:{rfc3339(START + 3333)} until:{rfc3339(START + 500_001)}"
     filters = ["", "source:other", "-source:other is:refused", period, f"{period} status:2xx", "id:5..900"]
+    filters += [
+        "-is:starred",
+        "-id:1..300,1000 -id:2100 source:notta",
+        f"{period} -id:400 -nowhere",
+        "-id:7 dte",
+    ]
 
     def check():
         for text in filters:

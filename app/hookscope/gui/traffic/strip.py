@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 
 from hookscope.gui.theme import Tone
@@ -32,11 +33,14 @@ from hookscope.usecases.traffic.period import has_period, period_text, with_peri
 
 _FEWEST_DELIVERIES = 20
 """A shorter log is taken in at a glance, and needs no chart."""
+_FLOOD_ROWS = 200
+"""More new deliveries than this between two readings are a flood."""
+_CALM_MS = 1000
 _LISTS = (0, 1)  # The panes of deliveries and of documents.
 
 
 class _Reading(NamedTuple):
-    asked: object
+    asked: tuple[str, object]
     """The filter, and the state of the log."""
     chart: Chart
     incidents: list[Incident]
@@ -51,6 +55,8 @@ class TrafficStrip(QWidget):
         self.bars, self.caption = ChartBars(), ChartCaption()
         self.incidents: list[Incident] = []
         self._reading: _Reading | None = None
+        self._newest_id = self._session.overview.counters.newest_id
+        self._flood = QTimer(self, singleShot=True, interval=_CALM_MS)
         self.wanted = action(window, _("Traffic over time"), self._on_toggle)
         self.wanted.setCheckable(True)
         self.wanted.setChecked(self._session.layout.value("traffic") != "false")
@@ -68,6 +74,7 @@ class TrafficStrip(QWidget):
 
         # The list below says what is wrong with a filter or the log.
         self._feed = Feed(self, self._session, self._plan, self._show, lambda _error: self.hide(), rest=20)
+        self._flood.timeout.connect(self._feed.refresh)
         self.bars.chosen.connect(self._choose)
         self.bars.pointed.connect(self._caption)
         on_context_menu(self, self._fill_menu)
@@ -95,7 +102,12 @@ class TrafficStrip(QWidget):
 
     def _plan(self) -> Callable[[Progress], _Reading]:
         workspace, text, last = self._session.workspace, self._filter, self._reading
-        asked = text, self._session.overview.counters
+        counters = self._session.overview.counters
+        if counters.newest_id - self._newest_id > _FLOOD_ROWS:
+            self._flood.start()
+        asked, self._newest_id = (text, counters), counters.newest_id
+        if last and last.asked[0] == text and self._flood.isActive():
+            return lambda _progress: last  # A reading writes summaries, and the receiver needs the lock.
         if last and last.asked == asked and not (has_period(text) or Query(text).volatile):
             return lambda _progress: last  # Time alone cannot have changed it.
         return lambda progress: _Reading(
@@ -129,9 +141,8 @@ class TrafficStrip(QWidget):
             )
         else:
             period = period_text(chart.period) if chart.bars else _("No delivery matches.")
-            self.caption.say(
-                " · ".join(filter(None, [period, chart.earlier_note])), outcome_spans(chart.totals)
-            )
+            note = _("paused during a flood") if self._flood.isActive() else chart.earlier_note
+            self.caption.say(" · ".join(filter(None, [period, note])), outcome_spans(chart.totals))
 
     def _choose(self, period: Period | None) -> None:
         box = self._window.filter_box
