@@ -14,9 +14,10 @@ from hookscope.gui.icons import appearance_of
 from hookscope.gui.jobs import LatestJob
 from hookscope.gui.live_model import LiveModel
 from hookscope.gui.session import Session
-from hookscope.gui.theme import wash
+from hookscope.gui.theme import Tone, wash
 from hookscope.gui.widgets.long_list import TOP, Column
 from hookscope.gui.widgets.text_runs import TextRun
+from hookscope.i18n import _
 from hookscope.model.ordering import Bounds
 from hookscope.model.progress import Progress
 from hookscope.model.verdict import REJECTED, Flag
@@ -25,6 +26,8 @@ from hookscope.usecases.deliveries.columns import field_cells
 from hookscope.usecases.deliveries.query import ListRow, Query, find_deliveries, list_rows
 
 _ROWS_OF_CELLS = 2000
+_MAX_READ = 8 << 20
+"""Parsing a longer request would hold the window up, even from another thread."""
 
 
 class DeliveryModel(LiveModel[ListRow]):
@@ -72,6 +75,8 @@ class DeliveryModel(LiveModel[ListRow]):
 
     def _field_runs(self, field: str, row: ListRow) -> list[TextRun]:
         """A body may be megabytes long, so its fields are read in a job, and the cell is empty till then."""
+        if row.delivery.size > _MAX_READ:
+            return [TextRun(_("too long"), Tone.MUTED)]
         if (cells := self._cells.get(row.delivery.id)) is None:
             if not self._lacking:
                 self.session.jobs.post(self._read_cells, self)
