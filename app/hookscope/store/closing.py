@@ -6,39 +6,62 @@ import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 
+from hookscope.errors import Cancelled
 from hookscope.i18n import _
+from hookscope.model.progress import Progress, no_progress
 from hookscope.store import integrity
 from hookscope.store.errors import damage_mark
 
 _CHECKPOINT_TIMEOUT = 0.3
 _NOTICEABLE_BYTES = 128 << 20
 
+_rewriting: set[Path] = set()
+"""The logs that this process rewrites as it leaves, if that is due. Other commands do not wait for it."""
 
-def leave(path: Path, *, flush: bool) -> None:
+
+def leave(path: Path, *, flush: bool, progress: Progress = no_progress) -> None:
     """Tidy the log as a process ends, after it has closed the connections that it can.
 
     SQLite merges the -wal only when the very last connection closes. A thread that still runs, or two
     processes that end together, would prevent that, so `flush` merges it regardless.
     """
-    with suppress(
-        sqlite3.Error, OSError
-    ):  # What is committed is safe in the -wal, and nobody is left to tell.
+    # What is committed is safe in the -wal, and nobody is left to tell.
+    with suppress(sqlite3.Error, OSError, KeyboardInterrupt, SystemExit):
         last = not integrity.wal_of(path).exists()
         if not (last or flush) or damage_mark(path).exists():
             return
         address = f"{path.absolute().as_uri()}?mode=rw"
         with closing(sqlite3.connect(address, _CHECKPOINT_TIMEOUT, isolation_level=None, uri=True)) as db:
             db.execute("PRAGMA fullfsync = ON")
-            if last and _rewrite_mark(path).exists():
-                with suppress(sqlite3.OperationalError):  # The next process to be the last tries again.
-                    _rewrite_unless_opened(db, path)
+            if last and path in _rewriting and _rewrite_mark(path).exists():
+                with suppress(sqlite3.OperationalError, Cancelled):  # The mark stays, for the next time.
+                    _rewrite_unless_opened(db, path, progress)
             empty_wal(db)
         integrity.keep_checked(path)
 
 
 def rewrite_later(path: Path) -> None:
-    """Have the last process to leave rewrite the log."""
+    """Have the log rewritten by this process or by a receiver, whichever is the last to leave."""
     _rewrite_mark(path).touch(0o600)
+    rewrite_on_leaving(path)
+
+
+def rewrite_on_leaving(path: Path) -> None:
+    """Let this process carry out a rewrite that is due, if it is the last to leave."""
+    _rewriting.add(path)
+
+
+def leave_early(path: Path, progress: Progress) -> None:
+    """Carry out a rewrite that is due now, where it can be watched and cancelled, and not at the exit."""
+    rewrite_on_leaving(path)
+    try:
+        leave(path, flush=False, progress=progress)
+    finally:
+        _rewriting.discard(path)
+
+
+def rewrite_is_due(path: Path) -> bool:
+    return _rewrite_mark(path).exists()
 
 
 def postpone_rewrite(path: Path) -> None:
@@ -70,14 +93,24 @@ def rewrite(db: sqlite3.Connection, path: Path) -> None:
         _rewrite_mark(path).unlink(missing_ok=True)
 
 
-def _rewrite_unless_opened(db: sqlite3.Connection, path: Path) -> None:
+def _rewrite_unless_opened(db: sqlite3.Connection, path: Path, progress: Progress) -> None:
+    def should_stop() -> bool:
+        progress(0, 0)  # An exception here, Ctrl+C included, also stops SQLite.
+        return _marked_at(path) != marked_at
+
     marked_at = _marked_at(path)
     if path.stat().st_size > _NOTICEABLE_BYTES:
         logging.getLogger(__name__).warning(
-            _("Rewriting the log, to clear the last traces of what was deleted…")
+            _(
+                "Rewriting the log, to clear the last traces of what was deleted. That takes about 20 s for "
+                "each gigabyte. Ctrl+C safely leaves it until the window or `hookscope listen` next closes."
+            )
         )
-    db.set_progress_handler(lambda: _marked_at(path) != marked_at, 100_000)
-    rewrite(db, path)
+    db.set_progress_handler(should_stop, 20_000)
+    try:
+        rewrite(db, path)
+    finally:
+        db.set_progress_handler(None, 0)
 
 
 def _marked_at(path: Path) -> int | None:

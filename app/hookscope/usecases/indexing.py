@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from hookscope.model.progress import Progress, fixed_progress, no_progress
-from hookscope.store import search, search_index, traffic_index
+from hookscope.store import closing, search, search_index, traffic_index
 from hookscope.store.derived import stop_waiting_for_disk
 from hookscope.store.errors import LogError
+from hookscope.usecases.memory import release_large_blocks
 from hookscope.usecases.timeline.index import advance_documents
 from hookscope.usecases.workspace import Workspace
 
@@ -60,7 +61,12 @@ def index_imported(workspace: Workspace, count: int, progress: Progress = no_pro
 
 @contextmanager
 def run_indexer(workspace: Workspace) -> Iterator[None]:
-    """Keeps the tables up to date on a thread, for as long as the context lasts."""
+    """Keeps the tables up to date on a thread, for as long as the context lasts.
+
+    A process that looks after the log in this way also finishes an earlier deletion as it leaves.
+    """
+    release_large_blocks()
+    closing.rewrite_on_leaving(workspace.log.path)
     stopped = threading.Event()
     thread = threading.Thread(target=_keep_up, args=(workspace, stopped), name="indexer", daemon=True)
     thread.start()

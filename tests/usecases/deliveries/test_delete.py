@@ -11,7 +11,7 @@ import pytest
 from hookscope.errors import Cancelled, HookscopeError
 from hookscope.store import closing as log_closing
 from hookscope.store import deletion
-from hookscope.usecases.deliveries.delete import delete_deliveries
+from hookscope.usecases.deliveries.delete import delete_deliveries, erasing_is_due, finish_erasing
 from hookscope.usecases.indexing import update_derived_tables
 from tests.support.logs import logged
 from tests.support.seeding import put, request_with, signed_request
@@ -114,3 +114,21 @@ def test_the_command_deletes_only_what_was_asked_and_agreed(workspace, cli):
     assert [each.source for each in logged(workspace)] == ["notta", "import/a"]
     cli("delete", "source:*", "--yes")
     assert logged(workspace) == []
+
+
+def test_a_rewrite_that_is_put_off_loses_nothing_and_holds_up_no_other_command(workspace, monkeypatch):
+    def cancel(_done, _total):
+        raise Cancelled
+
+    monkeypatch.setattr(deletion, "SHORT_LOG_BYTES", 0)
+    gone, kept = (put(workspace, request_with(body)) for body in (b"gone", b"kept"))
+    numbers = "WITH n(x) AS (SELECT 1 UNION SELECT x + 1 FROM n LIMIT 20000) SELECT x FROM n"
+    workspace.log.connection.executescript(f"CREATE TABLE t AS {numbers}; CREATE INDEX i ON t (x)")
+    delete_deliveries(workspace, [gone])
+    workspace.log.disconnect()
+    finish_erasing(workspace, cancel)
+    log_closing.leave(workspace.log.path, flush=True)
+    assert erasing_is_due(workspace)
+    finish_erasing(workspace)
+    assert not erasing_is_due(workspace)
+    assert [each.id for each in logged(workspace)] == [kept]

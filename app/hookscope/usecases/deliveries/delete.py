@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hookscope.errors import HookscopeError
 from hookscope.i18n import _
 from hookscope.model.progress import Progress, no_progress
-from hookscope.store import backup, deletion
+from hookscope.store import backup, closing, deletion
 from hookscope.usecases.workspace import Workspace
 
 
@@ -18,6 +18,16 @@ def delete_deliveries(workspace: Workspace, ids: Sequence[int], progress: Progre
                 "them. Those go at the next deletion, or when Hookscope closes."
             )
         )
+
+
+def erasing_is_due(workspace: Workspace) -> bool:
+    """Says whether the log must still be rewritten, to clear the last traces of a deletion."""
+    return closing.rewrite_is_due(workspace.log.path)
+
+
+def finish_erasing(workspace: Workspace, progress: Progress = no_progress) -> None:
+    """Rewrites the log unless it is open anywhere. If that is cancelled, it stays due."""
+    closing.leave_early(workspace.log.path, progress)
 
 
 def deletion_warning(workspace: Workspace, ids: Sequence[int]) -> str:
