@@ -6,9 +6,12 @@ from hookscope.model.response import Response
 from hookscope.model.verdict import Flag, Verdict
 from hookscope.text import rfc3339
 
+PLACE_BITS = 12
+"""An event's key is its delivery's id, shifted by this much, plus its place in the delivery's batch."""
+
 
 class Envelope(Struct, frozen=True):
-    """The values that identify a delivery's event and place it in order."""
+    """The values that identify a delivery's event and place it in order. For a batch, its first event's."""
 
     event_id: str | None = None
     event_type: str | None = None
@@ -17,6 +20,41 @@ class Envelope(Struct, frozen=True):
     order_value: int | float | None = None
     """A number, or an instant in microseconds."""
     test: bool = False
+    id_per_type: bool = False
+    """Another event may have the same id, if it has another type."""
+    may_differ: str = ""
+    """The fields that may change between repeats of the event, one on each line."""
+    batch: "EventBatch | None" = None
+    handshake: bool = False
+    """The request only checks the endpoint. It is never forwarded."""
+
+
+class BatchMember(Struct, frozen=True):
+    """One event of a batch."""
+
+    envelope: Envelope
+    digest: bytes
+    """A hash of what must stay the same when the event is repeated."""
+
+
+class EventBatch(Struct, frozen=True):
+    """The events of a delivery that holds a list of them."""
+
+    path: str
+    """The field that holds the list."""
+    size: int
+    members: tuple[BatchMember, ...]
+    """The events that were read, which are fewer than `size` in a very long list."""
+
+
+class BatchSummary(Struct, frozen=True):
+    """How many events a logged batch holds, and how many of them are repeats or late."""
+
+    path: str
+    size: int
+    read: int
+    repeats: int
+    late: int
 
 
 class Verification(Struct, frozen=True):
@@ -40,7 +78,7 @@ class ReplyOutcome(Struct, frozen=True):
 
 
 class Delivery(Struct, frozen=True):
-    """One row of the log, without its bytes."""
+    """One row of the log, without its bytes, or that row as it stands for one event of its batch."""
 
     id: int
     received_at: int
@@ -73,6 +111,19 @@ class Delivery(Struct, frozen=True):
     note: str
     timed: bool = True
     """False for an import whose file gave no arrival time. `received_at` is then when it was imported."""
+    batch: BatchSummary | None = None
+    place: int = 0
+    """Which event of the batch it stands for, counted from 0."""
+
+    @property
+    def event_key(self) -> int:
+        """A number that no other arrival of any event has. It grows in the order of arrival."""
+        return self.id << PLACE_BITS | self.place
+
+    @property
+    def several_events(self) -> BatchSummary | None:
+        """Its batch, unless that holds a single event."""
+        return self.batch if self.batch and self.batch.size > 1 else None
 
     @property
     def flags(self) -> Flag:

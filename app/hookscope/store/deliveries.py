@@ -2,32 +2,44 @@
 
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from msgspec import Struct
-from msgspec.structs import astuple, replace
+from msgspec.structs import asdict, astuple, replace
 
-from hookscope.model.delivery import Delivery, ReplyOutcome, Verification
+from hookscope.model.delivery import (
+    PLACE_BITS,
+    BatchSummary,
+    Delivery,
+    EventBatch,
+    ReplyOutcome,
+    Verification,
+)
 from hookscope.model.framing import Defect
 from hookscope.model.message import header_block, parse_header_block
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.request import Arrival, Request
 from hookscope.model.verdict import Verdict
+from hookscope.store.batches import IS_BATCH, NewBatches, events_of, replace_batch
 from hookscope.store.database import Log, execute_with_values, in_chunks, sql_in
-from hookscope.store.flag_history import FACT_COLUMNS, Facts
-from hookscope.store.flags import FlagColumns, flag_again, flag_batch
+from hookscope.store.flag_history import FACT_COLUMNS, Facts, facts_of
+from hookscope.store.flag_rules import FlagColumns
+from hookscope.store.flags import Message, flag_again, flag_singles
 from hookscope.text import visible
 
-_VERIFICATION_COLUMNS = (
-    "vendor, verdict, secret_id, event_id, event_type, document_id, order_text, order_value, test"
-)
-_DELIVERY_COLUMNS = ", ".join(Delivery.__struct_fields__).replace("flag_bits", "flags")
-_DETAIL_COLUMNS = "received_at, method, size, status, ruled, secret_id, event_type, order_text"
+_VERIFICATION_COLUMNS = [
+    *(name for name in Facts.__struct_fields__ if name not in ("id", "answered")),
+    "secret_id",
+    "order_text",
+]
+_DELIVERY_COLUMNS = ", ".join(Delivery.__struct_fields__[:-2]).replace("flag_bits", "flags")
+_BATCH_COLUMNS = "path, listed, read, repeats, late"
+_DETAIL_COLUMNS = "received_at, method, size, status, ruled, secret_id, order_text"
 _INSERT_DELIVERIES = (
     f"INSERT INTO deliveries ({FACT_COLUMNS}, {_DETAIL_COLUMNS}, {', '.join(FlagColumns._fields)}) "
     "VALUES {values}"
 )
-_REQUEST_COLUMNS = "cut, timed, lossy, oddities, defect, target, headers, body"
+_REQUEST_COLUMNS = "cut, timed, lossy, oddities, defect, origin, withheld, target, headers, body"
 _INSERT_REQUESTS = f"INSERT INTO requests (id, {_REQUEST_COLUMNS}) VALUES {{values}}"
 _MAX_STATEMENT_BYTES = 4 << 20
 
@@ -42,15 +54,7 @@ class NewRow(Struct, frozen=True, gc=False):
     """Its row of `requests`, between the id and the body."""
     body: bytes
     size: int
-
-
-def _verification_values(verification: Verification) -> tuple[object, ...]:
-    return (
-        verification.vendor,
-        verification.verdict.value,
-        verification.secret_id,
-        *astuple(verification.envelope),
-    )
+    batch: EventBatch | None
 
 
 def new_row(
@@ -63,13 +67,10 @@ def new_row(
     request, envelope = arrival.request, verification.envelope
     headers = header_block(request.headers)
     size = len(request.target) + len(headers) + len(request.body)
-    facts = Facts(
-        0, source, verification.vendor, str(verification.verdict), +answered,
-        envelope.event_id, envelope.document_id, envelope.order_value, +envelope.test,
-    )  # fmt: skip
+    facts = facts_of(0, source, verification.vendor, str(verification.verdict), answered, envelope)
     details = (
         arrival.received_at, request.method, size, status, +ruled,
-        verification.secret_id, envelope.event_type, envelope.order_text,
+        verification.secret_id, envelope.order_text,
     )  # fmt: skip
     stored_request = (
         +arrival.cut,
@@ -77,10 +78,12 @@ def new_row(
         +arrival.lossy,
         arrival.oddities,
         arrival.defect,
+        arrival.origin,
+        arrival.withheld,
         request.target,
         headers,
     )
-    return NewRow(facts, details, stored_request, request.body, size)
+    return NewRow(facts, details, stored_request, request.body, size, envelope.batch)
 
 
 def append_all(connection: sqlite3.Connection, rows: Sequence[NewRow]) -> dict[int, FlagColumns]:
@@ -92,15 +95,36 @@ def append_all(connection: sqlite3.Connection, rows: Sequence[NewRow]) -> dict[i
         "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'deliveries'"
     ).fetchone()
     numbered = list(enumerate(rows, next_id))
-    batch = [replace(row.facts, id=new_id) for new_id, row in numbered]
-    flagged = list(flag_batch(connection, batch, {new_id: row.body for new_id, row in numbered}))
+    facts = [replace(row.facts, id=new_id) for new_id, row in numbered]
+
+    def unstored(delivery_id: int) -> Message | None:
+        if delivery_id < next_id:
+            return None
+        row = rows[delivery_id - next_id]
+        return cast(bytes, row.request[-1]), row.body
+
+    held = [
+        (facts[new_id - next_id], row.batch) for new_id, row in numbered if row.batch and row.batch.members
+    ]
+    if new_batches := NewBatches(connection, held) if held else None:
+        singles = flag_singles(
+            connection, [each for each in facts if each.id not in new_batches.flags], unstored
+        )
+        flagged = [
+            new_batches.flags[each.id].columns if each.id in new_batches.flags else next(singles)
+            for each in facts
+        ]
+    else:
+        flagged = list(flag_singles(connection, facts, unstored))
     deliveries = [
-        (*astuple(facts), *row.details, flags, first_id, repeat_of, late_after, +leads)
-        for facts, row, (flags, first_id, repeat_of, late_after, leads) in zip(
-            batch, rows, flagged, strict=True
+        (*astuple(own), *row.details, flags, first_id, repeat_of, late_after, +leads)
+        for own, row, (flags, first_id, repeat_of, late_after, leads) in zip(
+            facts, rows, flagged, strict=True
         )
     ]
     execute_with_values(connection, _INSERT_DELIVERIES, deliveries)
+    if new_batches:
+        new_batches.insert()
     requests = [(new_id, *row.request, row.body) for new_id, row in numbered]
     if sum(row.size for row in rows) <= _MAX_STATEMENT_BYTES:
         execute_with_values(connection, _INSERT_REQUESTS, requests)
@@ -122,21 +146,25 @@ def record_outcomes(log: Log, outcomes: Sequence[ReplyOutcome]) -> None:
         db.conn.executemany(
             "UPDATE deliveries SET status = ?2, answered = ?3 WHERE id = ?1", map(astuple, outcomes)
         )
+        if log.value(f"SELECT 1 FROM batches WHERE id IN {sql_in(ids)}"):
+            related += f" OR +id {IS_BATCH}"
         flag_again(log, f"id >= {min(ids)} AND ({related})")
 
 
 def update_verifications(log: Log, source: str, verifications: Mapping[int, Verification]) -> None:
     """Store new verifications, and move the rows to `source`. The caller settles the flags afterwards."""
-    columns, values = f"(source, {_VERIFICATION_COLUMNS})", f"({', '.join(f'?{n}' for n in range(2, 12))})"
+    columns = f"({', '.join(_VERIFICATION_COLUMNS)})"
+    values = f"({', '.join(f':{name}' for name in _VERIFICATION_COLUMNS)})"
+    update = f"UPDATE deliveries SET {columns} = {values} WHERE id = :id AND {columns} IS NOT {values}"
     with log.writing() as db:
-        revised = [
-            delivery_id
-            for delivery_id, verification in verifications.items()
-            if db.execute(
-                f"UPDATE deliveries SET {columns} = {values} WHERE id = ?1 AND {columns} IS NOT {values}",
-                (delivery_id, source, *_verification_values(verification)),
-            ).rowcount
-        ]
+        revised = []
+        answers = log.rows(f"SELECT id, answered FROM deliveries WHERE id IN {sql_in(list(verifications))}")
+        for delivery_id, answered in answers:
+            found = verifications[delivery_id]
+            facts = facts_of(delivery_id, source, found.vendor, found.verdict.value, answered, found.envelope)
+            row = asdict(facts) | {"secret_id": found.secret_id, "order_text": found.envelope.order_text}
+            if replace_batch(db.conn, facts, found.envelope.batch) | db.execute(update, row).rowcount:
+                revised.append(delivery_id)
         flag_again(log, f"id IN {sql_in(revised)}")  # Settling misses a row with no event and no document.
 
 
@@ -152,16 +180,35 @@ def annotate(log: Log, ids: Sequence[int], *, starred: bool | None = None, note:
 
 def read(log: Log, ids: Sequence[int]) -> list[Delivery]:
     """Return the deliveries with these ids that still exist, in the order asked for."""
-    rows = log.rows(
-        f"SELECT {_DELIVERY_COLUMNS} FROM deliveries JOIN requests USING (id) WHERE id IN {sql_in(ids)}"
-    )
-    found = {row[0]: _delivery_from_row(*row) for row in rows}
+    found = {each.id: each for each in _select(log, "deliveries", "0", f"id IN {sql_in(ids)}")}
     return [found[each] for each in ids if each in found]
 
 
-def _delivery_from_row(*columns: Any) -> Delivery:
+def read_events(log: Log, keys: Sequence[int]) -> dict[int, Delivery]:
+    """Return the events with these keys, each as the delivery that it would be if it had come alone."""
+    found = read(log, [key >> PLACE_BITS for key in keys])
+    if any(each.batch for each in found):
+        singles = [each for each in found if not each.batch]
+        found = singles + _select(log, "batched_deliveries", "place", f"event_key IN {sql_in(keys)}")
+    return {each.event_key: each for each in found}
+
+
+def events_in(log: Log, delivery_id: int) -> list[Delivery]:
+    """Return the events of one batch in their order, as `read_events` does."""
+    where = f"{events_of(f'{delivery_id:d}', 'event_key')} ORDER BY event_key"
+    return _select(log, "batched_deliveries", "place", where)
+
+
+def _select(log: Log, table: str, place: str, where: str) -> list[Delivery]:
+    rows = log.rows(f"""
+        SELECT {_BATCH_COLUMNS}, {place}, {_DELIVERY_COLUMNS}
+        FROM {table} CROSS JOIN requests USING (id) LEFT JOIN batches USING (id) WHERE {where}""")
+    return [_delivery_from_row(row) for row in rows]
+
+
+def _delivery_from_row(row: Sequence[Any]) -> Delivery:
     """Build a `Delivery` from a row, which has no booleans or enums, and holds the target as bytes."""
-    raw = Delivery(*columns)
+    raw = Delivery(*row[6:])
     return replace(
         raw,
         target=visible(raw.target),
@@ -170,6 +217,8 @@ def _delivery_from_row(*columns: Any) -> Delivery:
         ruled=bool(raw.ruled),
         starred=bool(raw.starred),
         timed=bool(raw.timed),
+        batch=None if row[0] is None else BatchSummary(*row[:5]),
+        place=row[5],
     )
 
 
@@ -185,10 +234,12 @@ def with_arrivals(
     """Yield each delivery with its request, holding only one body in memory at a time."""
     for delivery in stream(log, ids, progress):
         sql = f"SELECT {_REQUEST_COLUMNS} FROM requests WHERE id = ?"
-        for cut, timed, lossy, oddities, defect, target, headers, body in log.rows(sql, [delivery.id]):
+        for cut, timed, lossy, oddities, defect, *texts, target, headers, body in log.rows(
+            sql, [delivery.id]
+        ):
             request = Request(delivery.method, target, parse_header_block(headers), body)
             marks = bool(cut), bool(timed), bool(lossy), oddities, Defect(defect) if defect else None
-            yield delivery, Arrival(request, delivery.received_at, *marks)
+            yield delivery, Arrival(request, delivery.received_at, *marks, *texts)
 
 
 def repeat_counts(log: Log, ids: Sequence[int]) -> dict[int, int]:

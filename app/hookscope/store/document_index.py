@@ -1,11 +1,15 @@
 """Writing the derived table of documents, and finding what in it is out of date."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+from hookscope.model.delivery import PLACE_BITS
 from hookscope.model.document import Problem, problem_bits
-from hookscope.store.database import Log, sql_in
-from hookscope.store.document_deliveries import BY_DOCUMENT, DocumentRef, refs_of
+from hookscope.store import batches
+from hookscope.store.database import Log, select_ids, sql_in
+from hookscope.store.document_deliveries import BY_DOCUMENT, MAX_DELIVERIES, DocumentRef, Trait, named_by
 
 _REUSED = problem_bits([Problem.NAME_REUSED])
 
@@ -28,6 +32,7 @@ class DocumentRow(NamedTuple):
     name: str | int | None
     document_id: str
     claim: str | None
+    traits: frozenset[Trait]
 
 
 class Batch(NamedTuple):
@@ -87,7 +92,8 @@ def count_outdated(log: Log, now: int) -> int:
 def outdated_batch(log: Log, now: int, size: int) -> Batch | None:
     """Return documents that an edit, a deletion or the passing of time has put out of date."""
     if stale := [row[0] for row in log.rows("SELECT id FROM stale_documents LIMIT ?", [size])]:
-        return Batch(list(dict.fromkeys(refs_of(log, stale).values())), stale)
+        step = next(batches.in_steps(log, stale))
+        return Batch(named_by(log, step), step)
     due = log.rows("SELECT document_id, source FROM documents WHERE review_at <= ? LIMIT ?", [now, size // 4])
     return Batch([DocumentRef(*row) for row in due]) if due else None
 
@@ -95,13 +101,20 @@ def outdated_batch(log: Log, now: int, size: int) -> Batch | None:
 def unread_batch(log: Log, source: str, stamp: str, after: int, up_to: int, size: int) -> Batch:
     """Return the documents of a source's next deliveries, but for those that a later batch will meet."""
     end = log.value(f"SELECT id FROM {_SPAN} LIMIT 1 OFFSET {size - 1:d}", [source, after, up_to]) or up_to
+    held = select_ids(log, f"SELECT id FROM {_SPAN} AND +id {batches.IS_BATCH}", [source, after, end])
+    if held and (step := next(batches.in_steps(log, held)))[-1] != held[-1]:
+        held, end = held[: len(step)], step[-1]
     # Backwards, so that a document with a great many deliveries gives its answer at once.
     later = f"""
         SELECT 1 FROM {BY_DOCUMENT} WHERE document_id = named.document_id AND source = ?1
         AND +id > ?3 AND +id <= ?4 ORDER BY verdict DESC, leads DESC, id DESC LIMIT 1"""
     named = f"SELECT DISTINCT document_id FROM {_SPAN} AND +document_id IS NOT NULL"
     rows = log.rows(f"SELECT * FROM ({named}) AS named WHERE ({later}) IS NULL", [source, after, end, up_to])
-    return Batch([DocumentRef(row[0], source) for row in rows], progress=(source, stamp, end))
+    refs = [DocumentRef(row[0], source) for row in rows]
+    ahead = "SELECT 1 FROM batch_events WHERE document_id = ? AND source = ? AND +id >= ? AND +id < ? LIMIT 1"
+    bounds = (end + 1) << PLACE_BITS, (up_to + 1) << PLACE_BITS
+    refs += [ref for ref in named_by(log, held) if not log.value(ahead, [*ref, *bounds])]
+    return Batch(list(dict.fromkeys(refs)), progress=(source, stamp, end))
 
 
 def save(log: Log, batch: Batch, rows: Sequence[DocumentRow], derived_at: tuple[int, int]) -> bool:
@@ -112,7 +125,13 @@ def save(log: Log, batch: Batch, rows: Sequence[DocumentRow], derived_at: tuple[
         revision, connection = new_revision(log), db.conn
         gone = set(batch.refs) - {(row.document_id, row.source) for row in rows}
         connection.executemany("DELETE FROM documents WHERE document_id = ? AND source = ?", gone)
-        connection.executemany(_UPSERT, [(*row, revision) for row in rows])
+        for traits in {row.traits for row in rows}:
+            key = _hashed(traits)
+            if connection.execute("INSERT OR IGNORE INTO trait_sets (traits) VALUES (?)", [key]).rowcount:
+                sql = "INSERT INTO document_traits VALUES (?, ?, ?, ?, ?, ?)"
+                connection.executemany(sql, [(key, *trait) for trait in traits])
+        connection.executemany(_UPSERT, [(*row[:-1], _hashed(row.traits), revision) for row in rows])
+        connection.execute("DELETE FROM trait_sets WHERE documents = 0")
         # One rival is enough: where there were several already, each is marked.
         pairs = log.rows(
             f"SELECT id, ({_RIVAL}) AS rival FROM documents AS own "
@@ -124,6 +143,28 @@ def save(log: Log, batch: Batch, rows: Sequence[DocumentRow], derived_at: tuple[
         if batch.progress:
             connection.execute("REPLACE INTO document_progress VALUES (?, ?, ?)", batch.progress)
         return True
+
+
+@lru_cache(maxsize=256)
+def _hashed(traits: frozenset[Trait]) -> int:
+    return int.from_bytes(hashlib.sha256(ascii(sorted(map(ascii, traits))).encode()).digest()[:6])
+
+
+def import_extent(log: Log, source: str) -> int | None:
+    """Return the time up to which an import shows what arrived, or None if it is only a fragment.
+
+    It is one if it has no arrival times, or is about a single document: it was then picked out of more.
+    """
+    newest = log.rows(
+        "SELECT id, timed, received_at FROM deliveries INDEXED BY deliveries_by_source "
+        "CROSS JOIN requests USING (id) WHERE source = ? ORDER BY id DESC LIMIT ?",
+        [source, MAX_DELIVERIES],
+    )
+    timed = [received_at for _id, is_timed, received_at in newest if is_timed]
+    if len(timed) < 2:
+        return None
+    ids = next(batches.in_steps(log, [row[0] for row in newest]))
+    return max(timed) if len(ids) == MAX_DELIVERIES or len(named_by(log, ids)) > 1 else None
 
 
 def has_rival(log: Log, ref: DocumentRef, claim: str) -> bool:

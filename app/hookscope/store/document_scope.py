@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from hookscope.model.document import Problem, problem_bits
 from hookscope.model.filter_text import Term, parse_terms
 from hookscope.model.progress import Progress
-from hookscope.store import filters, search
-from hookscope.store.database import Log, select_ids, sql_in
+from hookscope.model.verdict import Flag
+from hookscope.store import batches, filters, search
+from hookscope.store.batches import IS_BATCH, events_of
+from hookscope.store.database import Log, select_ids
 from hookscope.store.document_deliveries import BY_DOCUMENT
 from hookscope.store.document_fields import OF_DOCUMENT
 from hookscope.store.filter_field import FilterValue
@@ -19,10 +20,9 @@ from hookscope.store.runs import expand_runs
 _FEW_MATCHES = 20_000
 _SHARED_COLUMNS = ("source", "vendor", "doc")
 """The fields whose SQL tests a document's row as well as a delivery's."""
-_IRREGULAR = (
-    f"problems & {problem_bits([Problem.STRAY, Problem.UNVERIFIED, Problem.CONFLICT])} OR sequence = 0"
-)
-"""The documents that may have deliveries of a type or verdict that their sequence does not show."""
+_TRAIT_KEYS = ("type", "method", "status", "verdict")
+_TRAIT_STATES = {"repeat", "refused", "rejected", *(flag.codes[0] for flag in Flag)}
+"""With `_TRAIT_KEYS`, the terms whose SQL tests a row of `document_traits` as well as a delivery's."""
 
 
 class Scope(NamedTuple):
@@ -44,26 +44,16 @@ def one_of(keys: Iterable[int], column: str = "id") -> Scope:
 
 def scope_of(log: Log, text: str, now: int, progress: Progress) -> Scope:
     """Compile a filter, or raise `FilterError`. Whatever needs a search of deliveries is searched now."""
-
-    def compiled(terms: Sequence[Term]) -> Filter:
-        return filters.parse(" ".join(text[term.start : term.end] for term in terms), now)
-
     text, scope, rest = expand_runs(log, text), Scope(), []
+    compiler = _Compiler(log, text, now, progress)
     for term in parse_terms(text):
         if term.key in OF_DOCUMENT:
             scope &= _of_document(term, now)
         elif term.key in _SHARED_COLUMNS:
-            scope &= _on_row(compiled([term]))
+            scope &= _on_row(compiler.compiled([term]))
         else:
             rest.append(term)
-    if not rest:
-        return scope
-    if all(term.key in ("since", "until") and not term.negated for term in rest):
-        since, until = (compiled([term for term in rest if term.key == key]) for key in ("since", "until"))
-        return scope & _in_period(compiled(rest), since, until)
-    if all(term.key in ("type", "verdict") for term in rest):
-        return scope & _by_example(log, compiled(rest))
-    return scope & _searched(log, compiled(rest), scope, progress)
+    return scope & compiler.with_a_delivery(rest, scope) if rest else scope
 
 
 def _of_document(term: Term, now: int) -> Scope:
@@ -78,42 +68,101 @@ def _on_row(wanted: Filter, received_at: str = "received_at") -> Scope:
     return Scope(sql.replace("received_at", received_at), tuple(wanted.parameters))
 
 
-def _any_delivery(wanted: Filter) -> Scope:
-    same = "document_id = documents.document_id AND source = documents.source AND NOT test"
-    sql = f"EXISTS (SELECT 1 FROM {BY_DOCUMENT} {wanted.joins} WHERE {same} AND {wanted.sql()})"
-    return Scope(sql, tuple(wanted.parameters))
+def _is_trait(term: Term) -> bool:
+    return term.key in _TRAIT_KEYS or (term.key == "is" and _TRAIT_STATES.issuperset(term.values))
 
 
-def _in_period(period: Filter, since: Filter, until: Filter) -> Scope:
-    """Only a document that starts before the period and ends after it needs a look at its deliveries."""
-    overlaps = _on_row(since, "last_at") & _on_row(until, "first_at")
-    return overlaps & (_on_row(period, "first_at") | _on_row(period, "last_at") | _any_delivery(period))
+def _is_bound(term: Term) -> bool:
+    return term.key in ("since", "until") and not term.negated
 
 
-def _by_example(log: Log, wanted: Filter) -> Scope:
-    """Regular documents with one sequence have the same types and verdict, so one answers for the rest."""
+class _Compiler:
+    """Finds the documents that have a delivery which passes some terms, without reading every delivery.
 
-    def matching(column: str, among: Scope) -> Scope:
-        found = among & _any_delivery(wanted)
-        sql = f"SELECT {column} AS id FROM documents WHERE {found.sql}"
-        return one_of(select_ids(log, sql, found.parameters), f"+{column}")
+    A document's row answers for its deliveries' types, verdicts, flags and times. For any other term the
+    search starts from the few deliveries that match it, or from the few that do not.
+    """
 
-    rows = log.rows(f"SELECT problems, {_IRREGULAR}, id FROM documents GROUP BY problems, state, sequence")
-    regular = matching("sequence", one_of(key for _problems, irregular, key in rows if not irregular))
-    suspect = sql_in([problems for problems, irregular, _key in rows if irregular])
-    others = matching("id", Scope(f"problems IN {suspect} AND ({_IRREGULAR})"))
-    return Scope(f"iif({_IRREGULAR}, {others.sql}, {regular.sql})", (*others.parameters, *regular.parameters))
+    def __init__(self, log: Log, text: str, now: int, progress: Progress) -> None:
+        self._log, self._text, self._now, self._progress = log, text, now, progress
+        self._batched = batches.any_logged(log)
 
+    def compiled(self, terms: Iterable[Term]) -> Filter:
+        return filters.parse(" ".join(self._text[term.start : term.end] for term in terms), self._now)
 
-def _searched(log: Log, wanted: Filter, within: Scope, progress: Progress) -> Scope:
-    """From few matches, it is quicker to go to their documents than to try every document."""
-    matches = search.matching(log, wanted, limit=_FEW_MATCHES, progress=progress)
-    if len(matches) >= _FEW_MATCHES and wanted.reads_request:  # Only a search can use the text index.
-        matches = search.matching(log, wanted, progress=progress)
-    if len(matches) < _FEW_MATCHES or wanted.reads_request:
-        listed = one_of(matches)
-        named = f"SELECT document_id, source FROM deliveries WHERE {listed.sql} AND NOT test"
-        found = Scope(f"(document_id, source) IN ({named})", listed.parameters)
-    else:
-        found = within & _any_delivery(wanted)
-    return one_of(select_ids(log, f"SELECT id FROM documents WHERE {found.sql}", found.parameters))
+    def with_a_delivery(self, terms: Sequence[Term], within: Scope) -> Scope:
+        wanted = self.compiled(terms)
+        others = [term for term in terms if not (_is_trait(term) or _is_bound(term))]
+        if not others:
+            return self._by_row(terms)
+        matches = self._matching(wanted, _FEW_MATCHES)
+        if len(matches) >= _FEW_MATCHES and (exceptions := self._exceptions(others)) is not None:
+            doubtful = self._named_by(exceptions)
+            failing = self._listed(doubtful, unless=self._any_delivery(wanted))
+            usual = self._by_row([term for term in terms if term not in others])
+            return usual & Scope(f"NOT {failing.sql}", failing.parameters)
+        if len(matches) < _FEW_MATCHES:
+            found = self._named_by(matches)
+        elif wanted.reads_request:  # Only a search can use the text index.
+            found = self._named_by(self._matching(wanted))
+        else:
+            return self._listed(within & self._any_delivery(wanted))
+        # A batch that matches may do so by an event of another document.
+        return self._listed(found & self._any_delivery(wanted) if self._batched else found)
+
+    def _by_row(self, terms: Sequence[Term]) -> Scope:
+        """Only a document that lies across an edge of the period needs a look at its deliveries."""
+        traits, bounds = self.compiled(filter(_is_trait, terms)), self.compiled(filter(_is_bound, terms))
+        scope = self._with_trait(traits) if traits.clauses else Scope()
+        if not bounds.clauses:
+            return scope
+        since, until = (
+            self.compiled(term for term in terms if term.key == key and _is_bound(term))
+            for key in ("since", "until")
+        )
+        starts, ends = _on_row(bounds, "first_at"), _on_row(bounds, "last_at")
+        certain = starts & ends if traits.clauses else starts | ends
+        overlaps = _on_row(since, "last_at") & _on_row(until, "first_at")
+        return scope & overlaps & (certain | self._any_delivery(self.compiled(terms)))
+
+    def _with_trait(self, wanted: Filter) -> Scope:
+        sql = f"SELECT DISTINCT traits AS id FROM document_traits WHERE {wanted.sql()}"
+        return one_of(select_ids(self._log, sql, wanted.parameters), "+traits")
+
+    def _exceptions(self, terms: Sequence[Term]) -> list[int] | None:
+        """Return the deliveries that fail any of these terms, or None if they are many."""
+        found: list[int] = []
+        for term in terms:
+            written = self._text[term.start : term.end]
+            opposite = filters.parse(written[1:] if term.negated else f"-{written}", self._now)
+            if opposite.reads_request and not term.negated:  # No index lists what lacks a text.
+                return None
+            found += self._matching(opposite, _FEW_MATCHES)
+            if len(found) >= _FEW_MATCHES:
+                return None
+        return found
+
+    def _matching(self, wanted: Filter, limit: int | None = None) -> Sequence[int]:
+        return search.matching(self._log, wanted, limit=limit, progress=self._progress)
+
+    def _named_by(self, ids: Sequence[int]) -> Scope:
+        listed, batch = one_of(ids), one_of(ids, "batches.id")
+        sql = f"""(document_id, source) IN (SELECT * FROM (
+            SELECT document_id, source FROM deliveries WHERE {listed.sql} AND NOT test
+            UNION ALL SELECT document_id, source FROM batches
+            CROSS JOIN batch_events ON {events_of("batches.id")} WHERE {batch.sql}))"""
+        return Scope(sql, listed.parameters * 2)
+
+    def _any_delivery(self, wanted: Filter) -> Scope:
+        same = "document_id = documents.document_id AND source = documents.source AND NOT test"
+        tests, parameters = f"{wanted.joins} WHERE {same} AND {wanted.sql()}", tuple(wanted.parameters)
+        if not self._batched:
+            return Scope(f"EXISTS (SELECT 1 FROM {BY_DOCUMENT} {tests})", parameters)
+        single = Scope(f"EXISTS (SELECT 1 FROM {BY_DOCUMENT} {tests} AND NOT +id {IS_BATCH})", parameters)
+        return single | Scope(f"EXISTS (SELECT 1 FROM batched_deliveries AS deliveries {tests})", parameters)
+
+    def _listed(self, scope: Scope, unless: Scope | None = None) -> Scope:
+        """Run a test now, so that the totals and the list need not each run it."""
+        if unless:
+            scope &= Scope(f"NOT ({unless.sql})", unless.parameters)
+        return one_of(select_ids(self._log, f"SELECT id FROM documents WHERE {scope.sql}", scope.parameters))

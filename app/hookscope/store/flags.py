@@ -1,80 +1,49 @@
-"""The rules that flag repeats and late events, and flagging again after an edit or a deletion."""
+"""Flagging deliveries: as they are logged, and again after an edit or a deletion."""
 
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
 
+from hookscope.model.delivery import PLACE_BITS
+from hookscope.model.message import MAX_BODY, parse_header_block
 from hookscope.model.progress import Progress, no_progress
-from hookscope.model.verdict import PASSING, Flag, Verdict
+from hookscope.model.request import Request
+from hookscope.model.verdict import Verdict
+from hookscope.store import batches
 from hookscope.store.database import Log, in_chunks, select_ids, sql_in
 from hookscope.store.flag_history import FACT_COLUMNS, Facts, History
+from hookscope.store.flag_rules import UPDATE_FLAGS, FlagColumns, flag_in_order
 from hookscope.store.search import newest_id
+from hookscope.vendors.event_content import same_content
 
-_COMPARED_WITH: dict[str, frozenset[str]] = {
-    Verdict.VERIFIED: frozenset({Verdict.VERIFIED}),  # So that a forgery cannot flag the real event.
-    Verdict.UNVERIFIED: PASSING,
-}
-"""For each verdict that gets flags, the verdicts of the earlier deliveries that count."""
+__all__ = ["FlagColumns", "flag_again", "flag_singles", "settle"]
 
+_MAX_PARSED_UNSIGNED = 256 << 10
 
-class FlagColumns(NamedTuple):
-    """What flagging works out. The names are the log's columns."""
-
-    flags: int = 0
-    first_id: int | None = None
-    repeat_of: int | None = None
-    late_after: int | None = None
-    leads: bool = False
-    """It got 2xx, and took its document further than any earlier delivery with its verdict."""
+Message = tuple[bytes, bytes]
+"""A request's headers and body, as they are stored."""
 
 
-def flags_of(delivery: Facts, history: History, body_of: Callable[[int], bytes]) -> FlagColumns:
-    """Work out a delivery's flags from the earlier deliveries of its event and its document."""
-    counted = _COMPARED_WITH.get(delivery.verdict)
-    if counted is None:
-        return FlagColumns()
-    flags = Flag.TEST if delivery.test else 0
-    first_id = repeat_of = late_after = None
-    leads = duplicate = False
-
-    if same_event := [other for other in history.of_event(delivery) if other.verdict in counted]:
-        acknowledged = [other for other in same_event if other.answered]
-        duplicate = bool(acknowledged)
-        flags |= Flag.DUPLICATE if duplicate else Flag.RETRY
-        first_id, repeat_of = same_event[0].id, (acknowledged or same_event)[0].id
-        if body_of(first_id) != body_of(delivery.id):
-            flags |= Flag.CONFLICT
-
-    if delivery.document_id is not None and delivery.order_value is not None and not delivery.test:
-        leads, furthest = bool(delivery.answered), delivery.order_value
-        for other in history.of_document(delivery):
-            assert other.order_value is not None
-            if other.verdict == delivery.verdict and other.order_value >= delivery.order_value:
-                leads = False
-            if other.verdict in counted and other.order_value > furthest and not duplicate:
-                flags |= Flag.OUT_OF_ORDER
-                late_after, furthest = other.id, other.order_value
-
-    return FlagColumns(int(flags), first_id, repeat_of, late_after, leads)
-
-
-def flag_batch(
-    connection: sqlite3.Connection, batch: Sequence[Facts], new_bodies: Mapping[int, bytes]
+def flag_singles(
+    connection: sqlite3.Connection, rows: Sequence[Facts], unstored: Callable[[int], Message | None]
 ) -> Iterator[FlagColumns]:
-    """Yield the flags of a batch that is in order of id. `new_bodies` are those not in the log yet."""
+    """Yield the flags of deliveries of one event each, which are in order of id.
 
-    def body_of(delivery_id: int) -> bytes:
-        if delivery_id in new_bodies:
-            return new_bodies[delivery_id]
-        return bytes(
-            connection.execute("SELECT body FROM requests WHERE id = ?", [delivery_id]).fetchone()[0]
-        )
+    `unstored` gives the message of one that is not in the log yet.
+    """
 
-    history = History(connection, batch)
-    for delivery in history.walk():
-        columns = flags_of(delivery, history, body_of)
-        history.add(delivery, columns.leads)
-        yield columns
+    def message_of(delivery_id: int) -> Message:
+        sql = "SELECT headers, body FROM requests WHERE id = ?"
+        return unstored(delivery_id) or tuple(connection.execute(sql, [delivery_id]).fetchone())
+
+    def differs(first_id: int, repeat: Facts) -> bool:
+        messages = message_of(first_id), message_of(repeat.id)
+        if (same_bytes := messages[0][1] == messages[1][1]) or not repeat.may_differ:
+            return not same_bytes
+        first, own = (Request("POST", b"/", parse_header_block(headers), body) for headers, body in messages)
+        limit = MAX_BODY if repeat.verdict == Verdict.VERIFIED else _MAX_PARSED_UNSIGNED
+        return not same_content(first, own, repeat.may_differ.split("\n"), limit)
+
+    return flag_in_order(History(connection, rows, "deliveries"), differs)
 
 
 def settle(log: Log, progress: Progress = no_progress) -> None:
@@ -84,13 +53,15 @@ def settle(log: Log, progress: Progress = no_progress) -> None:
         return
     newest = newest_id(log)
     touched = " UNION ".join(
-        f"SELECT id FROM deliveries WHERE ({key}, source) IN (SELECT {key}, source FROM unsettled)"
+        f"SELECT {delivery} AS id FROM {table} WHERE ({key}, source) IN (SELECT {key}, source FROM unsettled)"
+        for table, delivery in (("deliveries", "id"), ("batch_events", f"id >> {PLACE_BITS}"))
         for key in ("event_id", "document_id")
     )
     for chunk in in_chunks(
         select_ids(log, f"SELECT id FROM ({touched}) WHERE id <= {newest} ORDER BY id"), progress
     ):
-        flag_again(log, f"id IN {sql_in(chunk)}")
+        for step in batches.in_steps(log, chunk):
+            flag_again(log, f"id IN {sql_in(step)}")
     with log.writing() as db:
         flag_again(log, f"id > {newest}")  # These arrived meanwhile, and saw a half-mended history.
         db.execute("DELETE FROM unsettled WHERE id <= ?", [last_entry])
@@ -98,10 +69,16 @@ def settle(log: Log, progress: Progress = no_progress) -> None:
 
 def flag_again(log: Log, where: str) -> None:
     """Work out and store the flags of the deliveries that match an SQL condition, oldest first."""
-    columns, values = f"({', '.join(FlagColumns._fields)})", "(?2, ?3, ?4, ?5, ?6)"
-    update = f"UPDATE deliveries SET {columns} = {values} WHERE id = ?1 AND {columns} IS NOT {values}"
     with log.writing() as db:
-        rows = log.rows(f"SELECT {FACT_COLUMNS} FROM deliveries WHERE {where} ORDER BY id")
-        batch = [Facts(*row) for row in rows]
-        flagged = zip(batch, flag_batch(db.conn, batch, {}), strict=True)
-        db.conn.executemany(update, [(delivery.id, *flags) for delivery, flags in flagged])
+        rows = [
+            Facts(*row)
+            for row in log.rows(f"SELECT {FACT_COLUMNS} FROM deliveries WHERE {where} ORDER BY id")
+        ]
+        flagged = batches.flag_events_again(db.conn, [row.id for row in rows])
+        singles = [row for row in rows if row.id not in flagged]
+        flagged.update(
+            zip([row.id for row in singles], flag_singles(db.conn, singles, lambda _id: None), strict=True)
+        )
+        db.conn.executemany(
+            UPDATE_FLAGS.format(table="deliveries"), [(each, *flags) for each, flags in flagged.items()]
+        )

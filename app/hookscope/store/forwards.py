@@ -1,6 +1,6 @@
 """The forwarding queues. Triggers fill them, in the commit that logs or verifies a delivery."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from hookscope.model.message import parse_header_block
@@ -8,23 +8,19 @@ from hookscope.model.request import Request
 from hookscope.model.send_attempt import ForwardOutcome, ForwardState
 from hookscope.model.verdict import Verdict
 from hookscope.store import send_attempts
+from hookscope.store.batches import IS_BATCH
 from hookscope.store.database import Log, select_ids, sql_in
+from hookscope.store.forwarded_events import SINGLE_EVENT, QueuedEvent, made_good_by, of_batch
 
 _IN_STATE = "forwards INDEXED BY forwards_by_state"
-_SAME_EVENT = """
-    deliveries AS other INDEXED BY deliveries_by_event CROSS JOIN forwards AS its ON its.id = other.id
-    WHERE other.event_id = own.event_id AND other.source = own.source AND its.destination_id = ?1"""
-# As with flags, a delivery that did not verify never stands for one that did.
 _NEXT_DUE = f"""
-    SELECT own.id, requested, verdict, event_id, method, target, headers, body, EXISTS (
-        SELECT 1 FROM {_SAME_EVENT} AND +its.state = 'accepted' AND other.verdict IN ('verified', own.verdict)
-    ) FROM {_IN_STATE} CROSS JOIN deliveries AS own USING (id) CROSS JOIN requests USING (id)
+    SELECT own.id, requested, verdict, method, target, headers, body, withheld,
+        own.id {IS_BATCH}, {SINGLE_EVENT}
+    FROM {_IN_STATE} CROSS JOIN deliveries AS own USING (id) CROSS JOIN requests USING (id)
     WHERE state = 'due' AND destination_id = ?1 AND forwards.id > ?2 ORDER BY forwards.id LIMIT 1"""
-_RECOVER = f"""
-    UPDATE forwards SET state = 'recovered' WHERE destination_id = ?1 AND id IN (
-        SELECT other.id FROM deliveries AS own CROSS JOIN {_SAME_EVENT}
-        AND own.id = ?2 AND +its.state = 'failed' AND own.verdict IN ('verified', other.verdict)
-    )"""
+
+SentEvent = tuple[str | None, str | None, Verdict]
+"""An event's id, its type where that counts, and the verdict of the delivery that brought it."""
 
 
 class QueuedDelivery(NamedTuple):
@@ -34,10 +30,29 @@ class QueuedDelivery(NamedTuple):
     requested: bool
     """The user queued it, so no rule holds it back."""
     verdict: Verdict
-    event_id: str | None
     request: Request
-    event_accepted: bool
-    """The destination has accepted another delivery of this event."""
+    withheld: str
+    """The markers that stand for tokens in the request."""
+    events: Sequence[QueuedEvent]
+
+    @property
+    def event_id(self) -> str | None:
+        return self.events[0].id if len(self.events) == 1 and self.events[0].type is None else None
+
+    @property
+    def event_accepted(self) -> bool:
+        return self.is_repeat(())
+
+    def sent_events(self) -> list[SentEvent]:
+        return [(event.id, event.type, self.verdict) for event in self.events if event.id]
+
+    def is_repeat(self, just_accepted: Container[SentEvent]) -> bool:
+        """Say whether the destination has all its events, counting some that the log does not show yet."""
+        verdicts = Verdict.VERIFIED, self.verdict
+        return all(
+            event.accepted or any((event.id, event.type, verdict) in just_accepted for verdict in verdicts)
+            for event in self.events
+        )
 
 
 def mark(log: Log) -> str:
@@ -48,11 +63,10 @@ def mark(log: Log) -> str:
 def next_due(log: Log, destination_id: int, after: int = 0) -> QueuedDelivery | None:
     """Return the oldest delivery that waits for a destination, of those with an id above `after`."""
     for row in log.rows(_NEXT_DUE, [destination_id, after]):
-        delivery_id, requested, verdict, event_id, method, target, headers, body, accepted = row
+        delivery_id, requested, verdict, method, target, headers, body, withheld, is_batch, *event = row
         request = Request(method, target, parse_header_block(headers), body)
-        return QueuedDelivery(
-            delivery_id, bool(requested), Verdict(verdict), event_id, request, bool(accepted)
-        )
+        events = of_batch(log, destination_id, delivery_id) if is_batch else [QueuedEvent(*event)]
+        return QueuedDelivery(delivery_id, bool(requested), Verdict(verdict), request, withheld, events)
     return None
 
 
@@ -95,7 +109,7 @@ def accept(log: Log, destination_id: int, ids: Sequence[int]) -> None:
     with log.writing() as db:
         changed = put(log, destination_id, ids, ForwardState.ACCEPTED)
         if ids and in_state(log, destination_id, ForwardState.FAILED, limit=1):
-            db.conn.executemany(_RECOVER, [(destination_id, each) for each in ids])
+            put(log, destination_id, made_good_by(log, destination_id, ids), ForwardState.RECOVERED)
         if changed:
             sql = "UPDATE destination_activity SET accepted = accepted + ? WHERE destination_id = ?"
             db.execute(sql, [changed, destination_id])

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from hookscope.vendors.payload import Payload
+from hookscope.vendors.payload import JsonFields
 from hookscope.vendors.toml_table import Fields, TomlTable
 
 DocumentOutcome = Literal["open", "accepted", "rejected", "needs_person"]
@@ -16,7 +16,7 @@ class EventMatcher(TomlTable, frozen=True):
     types: tuple[str, ...] = ()
     where: dict[str, str | bool] = {}
 
-    def fits(self, event_type: str | None, payload: Payload) -> bool:
+    def fits(self, event_type: str | None, payload: JsonFields) -> bool:
         if self.types and event_type not in self.types:
             return False
         return all(payload.value(field) == value for field, value in self.where.items())

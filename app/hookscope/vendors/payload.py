@@ -15,6 +15,9 @@ HEADER_FIELD = "header:"
 QUERY_FIELD = "query:"
 TOP = "$"
 """Names the whole body. In a batch, a field that starts with it is read from there, not from the event."""
+OUTSIDE_ITEM = (HEADER_FIELD, QUERY_FIELD, f"{TOP}.")
+"""The starts of the fields that every event of a batch shares."""
+EVERY_MEMBER = "*"
 
 Pairs = list[tuple[str, str]]
 
@@ -26,6 +29,9 @@ class Number(str):
     """A JSON number, kept as the token that was sent."""
 
     __slots__ = ()
+
+    def __repr__(self) -> str:
+        return str(self)
 
 
 def _refuse_constant(constant: str) -> None:
@@ -53,15 +59,23 @@ class JsonFields:
         return _follow(self.root, steps) if type(steps) is tuple else None
 
     def items(self, path: str) -> list["Item"] | None:
+        """The fields of each of `members`."""
+        members = self.members(path)
+        return None if members is None else list(map(self.item, members))
+
+    def item(self, member: object) -> "Item":
+        return Item(member, self)
+
+    def members(self, path: str) -> list[object] | None:
         """The members of the list at a path, or None if there is none. A `*` step takes every member."""
         found = [self.root]
         for step in () if path == TOP else split_field(path):
-            if step == "*":
+            if step == EVERY_MEMBER:
                 found = [member for each in found if type(each) is list for member in each]
             else:
                 found = [_follow(each, (step,)) for each in found]
         lists = [each for each in found if type(each) is list]
-        return [Item(member, self) for each in lists for member in each] if lists else None
+        return [member for each in lists for member in each] if lists else None
 
     def text(self, fields: Iterable[str]) -> str | None:
         """The first of these fields that holds a string or a number."""
@@ -114,7 +128,7 @@ class Item(JsonFields):
         self._whole = whole
 
     def value(self, field: str) -> object:
-        if field.startswith((HEADER_FIELD, QUERY_FIELD, f"{TOP}.")):
+        if field.startswith(OUTSIDE_ITEM):
             return self._whole.value(field.removeprefix(f"{TOP}."))
         return self.root if field == TOP else super().value(field)
 

@@ -90,19 +90,20 @@ def build_timeline(
     reader: EventReader,
     captured: Iterable[tuple[Delivery, Request]],
     subscribed: Collection[str] | None,
-    now: int,
+    now: int | None,
 ) -> Timeline:
     """Builds the timeline of one document's deliveries.
 
-    `captured` is in arrival order. `subscribed` is None where the subscription is unknown.
+    `captured` is in arrival order. `subscribed` is None where the subscription is unknown. `now` is the
+    time up to which all that arrived is known, or None for a fragment, which proves no absence.
     """
     promises = reader.promises
     events, strays, claimed_name = _fold(reader, captured)
     ordered = all(each.order_value is not None for each in events)
-    events.sort(key=lambda each: ((each.order_value or 0) if ordered else 0, each.delivery.id))
+    events.sort(key=lambda each: ((each.order_value or 0) if ordered else 0, each.delivery.event_key))
     types = [each.type for each in events]
-    absences = list(_absences(promises, events, strays, subscribed, now))
-    unfinished_at = _unfinished_at(promises, events, subscribed)
+    absences = [] if now is None else list(_absences(promises, events, strays, subscribed, now))
+    unfinished_at = None if now is None else _unfinished_at(promises, events, subscribed)
     moments = (unfinished_at, *(each.due_at for each in absences))
     return Timeline(
         events,
@@ -112,8 +113,8 @@ def build_timeline(
         too_often=[once for once in promises.once if types.count(once) > 1],
         strays=strays,
         name=next((each.name for each in events if each.name), None) if events else claimed_name,
-        unfinished=unfinished_at is not None and unfinished_at <= now,
-        changes_at=min((each for each in moments if each is not None and each > now), default=None),
+        unfinished=unfinished_at is not None and unfinished_at <= (now or 0),
+        changes_at=min((each for each in moments if each is not None and each > (now or 0)), default=None),
     )
 
 
@@ -131,7 +132,7 @@ def _fold(
             strays.append(delivery)
             claimed_name = claimed_name or reader.read(delivery, request).name
             continue
-        identity = delivery.event_id or delivery.id
+        identity = reader.identity(delivery)
         if (event := by_identity.get(identity)) is None:
             event = by_identity[identity] = reader.read(delivery, request, named=delivery.verdict in named)
             if event.name and (event.claim or reader.promises.name_unique_within is None):

@@ -9,11 +9,12 @@ from hookscope.model.request import Request
 from hookscope.model.verdict import Flag
 from hookscope.vendors.envelope import is_number
 from hookscope.vendors.expected_events import ExpectedEvent, Promises, StateRule
-from hookscope.vendors.payload import Payload
+from hookscope.vendors.payload import JsonFields, Payload
 from hookscope.vendors.profile import Profile, Transport
 from hookscope.vendors.signing.scheme import first_header
 
 _MAX_REMEMBERED = 1000
+_MAX_PARSED_BYTES = 4 << 20
 _DATES_MS = range(86_400_000, 253 * 10**12)
 """The times that every platform can show as a local date."""
 
@@ -76,10 +77,33 @@ class EventReader:
     ) -> None:
         self.promises = promises = profile.promises if profile else Promises()
         self.transport = profile.transport if profile else Transport()
+        self._id_per_type = bool(profile and profile.envelope.id_per_type)
+        self._batches: dict[int, Sequence[JsonFields]] = {}
+        """The events of the last few batches, since one batch is about many documents."""
+        self._parsed_bytes = 0
         self._name_field, self._keep = name_field, keep or {}
         self._reads_every_body = bool(name_field) or promises != Promises()
         self._deciding = tuple({key for rule in (*promises.states, *promises.expects) for key in rule.where})
         self._decided: dict[tuple[object, ...], tuple[StateRule | None, list[ExpectedEvent]]] = {}
+
+    def identity(self, delivery: Delivery) -> object:
+        """Returns what a delivery shares with the repeats of its event, and with no other."""
+        if delivery.event_id is None:
+            return delivery.event_key
+        return (delivery.event_id, delivery.event_type) if self._id_per_type else delivery.event_id
+
+    def fields(self, delivery: Delivery, request: Request) -> JsonFields:
+        """Returns the fields of a delivery's event, which may be one member of its body."""
+        if not (delivery.batch and delivery.batch.path):
+            return Payload(request)
+        if (members := self._batches.get(delivery.id)) is None:
+            if self._parsed_bytes > _MAX_PARSED_BYTES:
+                self._batches, self._parsed_bytes = {}, 0
+            payload = Payload(request)
+            read = (payload.members(delivery.batch.path) or [])[: delivery.batch.read]
+            members = self._batches[delivery.id] = list(map(payload.item, read))
+            self._parsed_bytes += len(request.body)
+        return members[delivery.place] if delivery.place < len(members) else JsonFields(None)
 
     def read(self, delivery: Delivery, request: Request, *, named: bool = False) -> TimelineEvent:
         """Returns the event that a delivery carries, with no attempts yet.
@@ -96,7 +120,7 @@ class EventReader:
         )
         kept = self._keep.get(event.type or "")
         if kept or self._reads_every_body:
-            payload = Payload(request)
+            payload = self.fields(delivery, request)
             event.detail = payload.text(self.promises.detail)
             event.state, event.expects = self._rules_for(event.type, payload)
             if kept:
@@ -105,14 +129,14 @@ class EventReader:
                 event.name, event.claim = self._name_and_claim(payload)
         return event
 
-    def _name_and_claim(self, payload: Payload) -> tuple[str | None, str | None]:
+    def _name_and_claim(self, payload: JsonFields) -> tuple[str | None, str | None]:
         name, scope, claim = payload.text(self.promises.name), self.promises.name_unique_within, None
         if name and scope is not None:
             claim = repr([name, *[payload.text((field,)) for field in scope]])
         return payload.text((self._name_field,)) if self._name_field else name, claim
 
     def _rules_for(
-        self, event_type: str | None, payload: Payload
+        self, event_type: str | None, payload: JsonFields
     ) -> tuple[StateRule | None, list[ExpectedEvent]]:
         """Finds the rules that fit an event. Few combinations of values occur, so each is tried once."""
         key = (event_type, *map(repr, map(payload.value, self._deciding)))

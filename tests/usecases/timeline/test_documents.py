@@ -3,7 +3,6 @@ import pytest
 from hookscope.model.reply_rule import ReplyRule
 from hookscope.receiver.messages import RuntimeConfig
 from hookscope.usecases.timeline.cards import arrived
-from hookscope.usecases.timeline.documents import read_documents
 from hookscope.usecases.timeline.wording import findings, problem_spans, state_span
 from hookscope.vendors.timeline import build_timeline
 from hookscope.vendors.timeline_events import EventReader
@@ -120,7 +119,7 @@ def test_retries_stack_on_their_event_with_the_vendors_numbers(workspace, add_so
         receiver.deliver(apifact_body(), "apifact", headers=[("Apifact-Delivery-Attempt", n)])
         for n in (2, 3, 4)
     ]
-    [document] = read_documents(workspace, [1])
+    [document] = listed(workspace)
     [event] = document.timeline.events
     assert (statuses, [each.number for each in event.attempts], event.delivery.id) == (
         [503, 503, 204],

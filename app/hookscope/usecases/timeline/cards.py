@@ -48,6 +48,9 @@ def heading(document: Document) -> list[list[Span]]:
         lines.append(
             [Span(_("No delivery of it verified, so nothing shown here is proved."), "muted", "info")]
         )
+    if document.fragment:
+        note = _("This import may hold only some of its events, so none is called missing.")
+        lines.append([Span(note, "muted", "info")])
     drawn = len(timeline.strays) + sum(len(event.attempts) for event in timeline.events)
     if document.total > drawn:
         note = _("{count} of its {total} deliveries are drawn.")
@@ -71,12 +74,12 @@ def arrived(document: Document) -> list[Card]:
     """Returns the cards in the order that their deliveries arrived."""
     timeline = document.timeline
     cards = [
-        (each.delivery.id, _arrival(document, each, position + 1))
+        (each.delivery.event_key, _arrival(document, each, position + 1))
         for position, each in enumerate(timeline.events)
     ]
     for stray in timeline.strays:
         title = Line([_name(stray.title, "muted"), _verdict(stray)], stray.id)
-        cards.append((stray.id, Card([title, Line(_facts(stray), stray.id)], tone="bad", dashed=True)))
+        cards.append((stray.event_key, Card([title, Line(_facts(stray), stray.id)], tone="bad", dashed=True)))
     return [card for _id, card in sorted(cards, key=lambda pair: pair[0])]
 
 
@@ -111,9 +114,12 @@ def _when(event: TimelineEvent, before: TimelineEvent | None) -> list[Span]:
 
 
 def _facts(delivery: Delivery) -> list[Span]:
-    facts = Span(f"{local_time(delivery.received_at)}  #{delivery.id}", "muted", mono=True)
+    facts = [Span(f"{local_time(delivery.received_at)}  #{delivery.id}", "muted", mono=True)]
+    if batch := delivery.several_events:
+        place = _("event {number} of {count}").format(number=delivery.place + 1, count=batch.size)
+        facts.append(Span(f" {place}", "muted"))
     return (
-        [facts] if delivery.answered else [facts, Span(str(delivery.status or ""), "bad", "close", mono=True)]
+        facts if delivery.answered else [*facts, Span(str(delivery.status or ""), "bad", "close", mono=True)]
     )
 
 

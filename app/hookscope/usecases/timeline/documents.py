@@ -11,10 +11,11 @@ from hookscope.model.clock import now_ms
 from hookscope.model.document import DocumentState, Problem
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.send_attempt import SendStatus
+from hookscope.model.source import IMPORT_PREFIX
 from hookscope.model.verdict import REPEAT, Flag
 from hookscope.store import document_deliveries, document_index, send_attempts
 from hookscope.store import subscriptions as subscription_store
-from hookscope.store.document_deliveries import DocumentRef
+from hookscope.store.document_deliveries import DocumentRef, Trait
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.expected_events import DocumentOutcome
 from hookscope.vendors.profile import Profile
@@ -41,7 +42,7 @@ class Document(Struct, frozen=True):
     """All that one source has received about one invoice, order or other thing."""
 
     key: int
-    """The id of its first delivery that counts."""
+    """The `event_key` of its first delivery that counts."""
     source: str
     id: str
     vendor: str | None
@@ -55,6 +56,10 @@ class Document(Struct, frozen=True):
     last_at: int
     problems: dict[Problem, int]
     """How often it has each of its problems."""
+    traits: frozenset[Trait]
+    """The kinds of delivery that it has, for filters."""
+    fragment: bool = False
+    """It is from an import that holds too little to prove that anything is absent."""
     name_label: str = ""
     """The word for its name, such as "Folio", where the profile names it."""
     unmet: tuple[Unmet, ...] = ()
@@ -110,7 +115,7 @@ class Document(Struct, frozen=True):
 def read_documents(
     workspace: Workspace, keys: Sequence[int], progress: Progress = no_progress
 ) -> Iterator[Document]:
-    """Yields each document with its timeline. The id of any delivery about a document serves as its key."""
+    """Yields each document with its timeline. The `event_key` of any delivery of it serves as its key."""
     log = workspace.log
     for document in DocumentReader(workspace).by_keys(keys, progress):
         claim = document.claim
@@ -133,6 +138,11 @@ class DocumentReader:
         self._log, self._vendors, self._now = log, vendors, now_ms()
         self._name_fields = document_index.name_fields(log)
         self._subscribed = cache(lambda source: subscription_store.subscribed_events(log, source))
+        self._known_until = cache(
+            lambda source: (
+                document_index.import_extent(log, source) if source.startswith(IMPORT_PREFIX) else self._now
+            )
+        )
         self._reader = cache(
             lambda vendor, name_field: (
                 EventReader(None, None, keep) if keep else EventReader(vendors.get(vendor), name_field)
@@ -152,11 +162,14 @@ class DocumentReader:
             opening = min(deliveries, key=document_deliveries.precedence)
             name_field = self._name_fields.get(ref.source)
             reader = self._reader(opening.vendor, name_field)
-            timeline = build_timeline(reader, captured, self._subscribed(ref.source), self._now)
+            known_until = self._known_until(ref.source)
+            timeline = build_timeline(reader, captured, self._subscribed(ref.source), known_until)
+            if known_until != self._now:  # An import does not grow with time.
+                timeline = replace(timeline, changes_at=None)
             if selection.partial:  # What seems absent may be among those left out.
                 timeline = replace(timeline, absences=[])
             yield Document(
-                opening.id,
+                opening.event_key,
                 ref.source,
                 ref.document_id,
                 opening.vendor,
@@ -167,6 +180,8 @@ class DocumentReader:
                 selection.first_at,
                 selection.last_at,
                 _count_problems(timeline),
+                selection.traits,
+                known_until is None,
                 "" if name_field else reader.promises.name_label,
             )
 

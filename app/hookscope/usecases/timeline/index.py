@@ -10,6 +10,7 @@ from hookscope.model.clock import now_ms
 from hookscope.model.document import STATE_NUMBERS, DocumentState, Problem, problem_bits
 from hookscope.model.filter_text import read_terms
 from hookscope.model.progress import Progress, no_progress
+from hookscope.model.source import IMPORT_PREFIX
 from hookscope.store import document_index, search
 from hookscope.store import subscriptions as subscription_store
 from hookscope.store.document_fields import OF_DOCUMENT, stored_name
@@ -17,7 +18,7 @@ from hookscope.store.document_index import Batch, DocumentRow
 from hookscope.usecases.timeline.documents import Document, DocumentReader
 from hookscope.usecases.workspace import Workspace
 
-_RULES = 1
+_RULES = 2
 """Raise this when the way that a row is derived changes, and every log derives its rows again."""
 _BATCH = 1000
 _BATCH_UNDER_LOCK = 200
@@ -94,7 +95,8 @@ def _stamps(workspace: Workspace) -> dict[str, str]:
     stamps = {}
     for source in document_index.sources_in_use(log):
         subscribed = subscription_store.subscribed_events(log, source) if source in listed else None
-        own = [base, name_fields.get(source), sorted(subscribed or ())]
+        extent = document_index.import_extent(log, source) if source.startswith(IMPORT_PREFIX) else None
+        own = [base, name_fields.get(source), sorted(subscribed or ()), extent]
         stamps[source] = hashlib.sha256(msgspec.json.encode(own)).hexdigest()
     return stamps
 
@@ -118,4 +120,5 @@ def _row(document: Document) -> DocumentRow:
         stored_name(timeline.name),
         document.id,
         document.claim,
+        document.traits,
     )

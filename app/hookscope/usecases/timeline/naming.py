@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from hookscope.store import deliveries, document_index
 from hookscope.usecases.timeline.documents import Document
 from hookscope.usecases.workspace import Workspace
-from hookscope.vendors.payload import Payload, join_field
+from hookscope.vendors.payload import join_field
+from hookscope.vendors.timeline_events import EventReader
 
 _MAX_CHOICES = 200
 _MAX_DEPTH = 8
@@ -23,10 +24,11 @@ def name_documents_by(workspace: Workspace, source: str, field: str | None) -> N
 
 def name_choices(workspace: Workspace, document: Document) -> dict[str, str]:
     """Returns the fields of a document's events that hold text or a number, each with its first value."""
-    ids = [each.delivery.id for each in document.timeline.events] or [document.key]
+    events = [each.delivery for each in document.timeline.events] or document.timeline.strays[:1]
+    by_id, reader = {each.id: each for each in events}, EventReader(None)
     choices: dict[str, str] = {}
-    for _delivery, arrival in deliveries.with_arrivals(workspace.log, ids):
-        for field, value in _leaves(Payload(arrival.request).document, ()):
+    for delivery, arrival in deliveries.with_arrivals(workspace.log, list(by_id)):
+        for field, value in _leaves(reader.fields(by_id[delivery.id], arrival.request).document, ()):
             if len(choices) == _MAX_CHOICES:
                 return choices
             choices.setdefault(field, value)

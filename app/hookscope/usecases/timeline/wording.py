@@ -87,6 +87,8 @@ def problem_spans(document: Document) -> list[Span]:
         spans.append(Span(_("{count} failed at the handler").format(count=failed), "bad", "send", chip=True))
     if document.timeline.events and not document.timeline.verified:
         return [*spans, Span(_("Signatures not checked"), "muted", "unknown")]
+    if document.fragment and not spans:
+        return [Span(_("Only what was imported"), "muted", "import")]
     return spans or [Span(_("Once each, in order"), "muted", "check")]
 
 
