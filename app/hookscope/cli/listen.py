@@ -2,22 +2,29 @@
 
 import signal
 import sys
+import threading
 
 import click
 import msgspec
 
 from hookscope.cli.common import json_option, open_workspace, print_json, warn
 from hookscope.cli.listen_options import host_option, port_option
-from hookscope.cli.listen_output import json_line, print_in_background, text_line
+from hookscope.cli.listen_output import Activity, json_line, print_in_background, text_line
+from hookscope.cli.listen_public import ListenPublicUrl
+from hookscope.errors import HookscopeError
 from hookscope.i18n import _
+from hookscope.model.delivery import Delivery
 from hookscope.model.reply_rule import ReplyRule
 from hookscope.receiver.messages import DEFAULT_PORT, Listening, Report, RuntimeConfig
 from hookscope.text import visible
+from hookscope.tunnel.agents import AGENTS, how_to_get_one, installed
 from hookscope.usecases.receiver.activity import ActivityFeed
+from hookscope.usecases.receiver.public_url import is_own_probe, starting_state
 from hookscope.usecases.receiver.reply_rules import checked_rule, describe_rule
 from hookscope.usecases.receiver.run import receiver_for
 from hookscope.usecases.receiver.warnings import WarningFeed
 from hookscope.usecases.sources.manage import source_named
+from hookscope.usecases.workspaces.ports import own_port
 
 _LINES_A_SECOND = 100
 _JSON_LINES_A_SECOND = 100_000
@@ -51,13 +58,26 @@ def _parse_rules(
     callback=_parse_rules,
     help="Provoke retries, as in notta:status=503,first=2 or cufy:delay=12.",
 )
+@click.option("--tunnel", type=click.Choice(list(AGENTS)), help="Get a public URL with this program.")
+@click.option("--public-url", metavar="URL", help="A URL of your own that leads to this port.")
 @json_option
 @click.option("--quiet", is_flag=True, help="Print only the address, and warnings.")
 def listen_command(
-    host: str, port: int | None, rules: dict[str, ReplyRule], as_json: bool, quiet: bool
+    host: str,
+    port: int | None,
+    rules: dict[str, ReplyRule],
+    tunnel: str | None,
+    public_url: str | None,
+    as_json: bool,
+    quiet: bool,
 ) -> None:
     """Receive and log deliveries, with no window, and print a line for each."""
+    if tunnel and public_url is not None:
+        raise click.UsageError("Give either --tunnel or --public-url.")
     workspace = open_workspace()
+    if tunnel and tunnel not in installed():
+        raise HookscopeError(how_to_get_one())
+    first = starting_state(tunnel, public_url) if tunnel or public_url is not None else None
     for problem in workspace.vendors.problems.values():
         warn(problem)
     for name, rule in rules.items():
@@ -69,12 +89,15 @@ def listen_command(
     warnings = WarningFeed()
     activity = ActivityFeed(workspace, _JSON_LINES_A_SECOND if as_json else _LINES_A_SECOND)
     printers = [print_in_background(map(visible, warnings), sys.stderr)]
+    public = first and ListenPublicUrl(workspace, first, as_json, warnings.say)
 
     def report(report: Report) -> None:
         if isinstance(report, Listening):  # Scripts read the first line, so no forward's may come before it.
             _announce(report, as_json)
-            lines = map(json_line if as_json else text_line, activity)
+            lines = map(json_line if as_json else text_line, filter(_is_news, activity))
             printers.append(print_in_background(lines, sys.stdout))
+            if public:
+                public.start(report.url, on_dead=receiver.stop)
         else:
             warnings.say(report.message or _("The log can be written again."))
 
@@ -85,15 +108,30 @@ def listen_command(
         on_forward=None if quiet else activity.forwarded,
     )
     receiver.apply(RuntimeConfig(rules=rules))
+    signalled = threading.Event()
+
+    def stop(*_details: object) -> None:
+        signalled.set()
+        receiver.stop()
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_details: receiver.stop())
+        signal.signal(number, stop)
     try:
-        receiver.run(host, DEFAULT_PORT if port is None else port)
+        receiver.run(host, (own_port(workspace.folders) or DEFAULT_PORT) if port is None else port)
     finally:
+        if public:
+            public.stop()
         warnings.close()
         activity.close()
         for printer in printers:
             printer.join(_FLUSH_TIMEOUT)
+    if public and public.failure and not signalled.is_set():  # Ctrl+C reaches the tunnel too.
+        raise HookscopeError(public.failure)
+
+
+def _is_news(activity: Activity) -> bool:
+    """Leaves out Hookscope's own checks of the public URL, which are deleted as soon as they arrive."""
+    return not (isinstance(activity, Delivery) and is_own_probe(activity))
 
 
 def _announce(listening: Listening, as_json: bool) -> None:

@@ -1,6 +1,5 @@
 """The `show` command, which prints one delivery and explains its verdict."""
 
-import base64
 import sys
 from collections.abc import Iterator
 
@@ -10,15 +9,16 @@ from hookscope.cli.common import delivery_id, json_option, open_workspace, print
 from hookscope.content.preview import BodyPreview
 from hookscope.i18n import LANGUAGES, _
 from hookscope.model.cause import Explanation
-from hookscope.model.message import Headers
 from hookscope.model.send_attempt import SendAttempt
-from hookscope.text import format_duration, local_time, rfc3339, visible
+from hookscope.text import format_duration, local_time, visible
 from hookscope.usecases.customer_reply.compose import customer_reply
 from hookscope.usecases.deliveries.inspection import Inspection, inspect
 from hookscope.usecases.diagnosis.causes import explain
 from hookscope.usecases.diagnosis.double_subscription import double_subscription_remark
+from hookscope.usecases.diagnosis.signature_steps import SignatureStep, signature_steps
 from hookscope.usecases.diagnosis.verdict_text import Remark, remarks, state_label
-from hookscope.usecases.import_export.copy_report import restored_changes
+from hookscope.usecases.records import delivery_record
+from hookscope.usecases.records import reply_record as reply_record
 from hookscope.usecases.replay.responses import (
     SendHistory,
     attempt_label,
@@ -60,7 +60,8 @@ def show_command(number: int, as_json: bool, only_body: bool, language: str | No
     explanation, all_remarks = explain(workspace, inspection), remarks(inspection)
     all_remarks += filter(None, [double_subscription_remark(workspace, inspection.delivery, explanation)])
     if as_json:
-        print_json([_json_record(inspection, all_remarks, explanation, send_history(workspace, number))])
+        steps, history = signature_steps(inspection), send_history(workspace, number)
+        print_json([delivery_record(inspection, all_remarks, steps, explanation, history)])
     else:
         _print_delivery(inspection, all_remarks, explanation, send_history(workspace, number, _SHOWN_REPLIES))
 
@@ -77,20 +78,6 @@ def findings(all_remarks: list[Remark], explanation: Explanation) -> Iterator[st
         yield visible(_("Not tried: {sentence}").format(sentence=sentence))
 
 
-def reply_record(attempt: SendAttempt) -> dict[str, object]:
-    response = attempt.response
-    return {
-        "manner": attempt.mode,
-        "resigned": attempt.resigning,
-        "sent_at": rfc3339(attempt.sent_at),
-        "url": attempt.url,
-        "status": response.status,
-        "error": response.error,
-        "seconds": round(response.seconds, 4),
-        **_headers_and_body(response.headers, response.body),
-    }
-
-
 def reply_line(attempt: SendAttempt) -> str:
     response = attempt.response
     return visible(
@@ -98,29 +85,11 @@ def reply_line(attempt: SendAttempt) -> str:
     )
 
 
-def _headers_and_body(headers: Headers, body: bytes) -> dict[str, object]:
-    return {
-        "headers": [[part.decode("utf-8", "surrogateescape") for part in pair] for pair in headers],
-        "body_base64": base64.b64encode(body).decode(),
-    }
-
-
-def _json_record(
-    inspection: Inspection, all_remarks: list[Remark], explanation: Explanation, history: SendHistory
-) -> dict[str, object]:
-    request = inspection.arrival.request
-    return {
-        **inspection.delivery.summary(),
-        **_headers_and_body(request.headers, request.body),
-        "remarks": [remark.text for remark in all_remarks],
-        "causes": [cause.summary() for cause in explanation.causes],
-        "ruled_out": explanation.ruled_out,
-        "untried": explanation.untried,
-        "restored": [each._asdict() for each in restored_changes(inspection)],
-        "forward": history.forward,
-        "forwards": [{"destination": each.destination, "state": each.state} for each in history.forwards],
-        "replies": list(map(reply_record, history.replies)),
-    }
+def _step_lines(step: SignatureStep, width: int) -> Iterator[str]:
+    outcome = {True: _("Pass"), False: _("Fail"), None: ""}[step.passed]
+    yield visible(f"  {outcome:6}{step.title:{width}}  {step.text}")
+    for line in step.evidence.splitlines():
+        yield " " * (width + 10) + visible(line)
 
 
 def _print_delivery(
@@ -138,6 +107,10 @@ def _print_delivery(
         say(visible("  ".join(filter(None, parts))))
     if delivery.note:
         say(_("Note: {note}").format(note=delivery.note))
+    if steps := signature_steps(inspection):
+        say("\n" + _("Signature"))
+        width = max(len(step.title) for step in steps)
+        say("\n".join(line for step in steps for line in _step_lines(step, width)))
     say(f"\n{visible(request.method)} {delivery.target}")
     for name, value in request.headers:
         say(f"{visible(name)}: {visible(value)}")

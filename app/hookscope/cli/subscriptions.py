@@ -16,10 +16,11 @@ from hookscope.cli.common import (
     warn,
     yes_option,
 )
-from hookscope.cli.new_secret import advise, run_for_new_secret
+from hookscope.cli.new_secret import advise, print_secret_option, run_for_new_secret
+from hookscope.cli.subscriptions_move import move
 from hookscope.errors import HookscopeError
 from hookscope.i18n import _
-from hookscope.model.source import Source, source_url
+from hookscope.model.source import Source
 from hookscope.text import local_time
 from hookscope.usecases.sources.manage import source_named
 from hookscope.usecases.subscriptions.api_access import (
@@ -27,7 +28,6 @@ from hookscope.usecases.subscriptions.api_access import (
     api_activity,
     open_api,
     production_warning,
-    unsupported_reason,
 )
 from hookscope.usecases.subscriptions.create_rotate import (
     create_subscription,
@@ -58,12 +58,9 @@ from hookscope.usecases.workspace import Workspace
 
 _source = click.argument("name", metavar="SOURCE")
 _id = click.argument("subscription_id", metavar="SUBSCRIPTION_ID")
-_print_secret = click.option(
-    "--print-secret", is_flag=True, help="Print the new secret, and do not store it. Needs no keyring."
-)
 
 
-@click.group("subs")
+@click.group("subs", commands=[move])
 def subs_command() -> None:
     """Manage subscriptions at the vendor."""
 
@@ -90,7 +87,7 @@ def list_(name: str, as_json: bool) -> None:
 @_source
 @click.option("--url", required=True, metavar="URL", help="Where the vendor is to deliver.")
 @click.option("--events", metavar="A,B", help="All of them, unless given.")
-@_print_secret
+@print_secret_option
 @yes_option
 @json_option
 def create(name: str, url: str, events: str | None, print_secret: bool, yes: bool, as_json: bool) -> None:
@@ -147,7 +144,7 @@ def resume(name: str, subscription_id: str) -> None:
 @subs_command.command()
 @_source
 @_id
-@_print_secret
+@print_secret_option
 @yes_option
 @json_option
 def rotate(name: str, subscription_id: str, print_secret: bool, yes: bool, as_json: bool) -> None:
@@ -164,7 +161,7 @@ def rotate(name: str, subscription_id: str, print_secret: bool, yes: bool, as_js
 @_id
 @click.option("--url", metavar="URL", help="The same, unless given.")
 @click.option("--events", metavar="A,B", help="The same, unless given.")
-@_print_secret
+@print_secret_option
 @yes_option
 @json_option
 def replace_(
@@ -189,7 +186,7 @@ def replace_(
 @subs_command.command()
 @_source
 @click.argument("subscription_id", metavar="SUBSCRIPTION_ID", required=False)
-@click.option("--to", "url", metavar="URL", help="Send a local test here, such as through your tunnel.")
+@click.option("--to", "url", metavar="URL", help="Send a local test here, and not through the public URL.")
 @click.option(
     "--timeout",
     type=click.IntRange(0, 86400),
@@ -205,16 +202,8 @@ def test(
     """Follow a test delivery to its arrival. Where the vendor has none, one is signed here."""
     workspace, source = _open_source(name)
     receiver = running_receiver(workspace)
-    if url is None and unsupported_reason(workspace, source, "test"):
-        if receiver is None:
-            raise HookscopeError(
-                _("A local test needs a receiver. Start `hookscope listen` or the window, and try again.")
-            )
-        url = source_url(receiver, source.name)
     if url:
         confirm_destination(url, yes)
-    elif subscription_id is None:
-        raise click.UsageError("Missing argument 'SUBSCRIPTION_ID'.")
     result = send_test(workspace, source, subscription_id, local_to=url, timeout=timeout if receiver else 0)
     if not (receiver or result.local):
         warn(_("No receiver is running on this log, so the test is not followed."))

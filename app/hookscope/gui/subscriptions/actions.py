@@ -36,10 +36,14 @@ from hookscope.usecases.subscriptions.manage import (
     forget_request,
     update_subscription,
 )
-from hookscope.usecases.subscriptions.sandbox import issue_document, make_sandbox_key
+from hookscope.usecases.subscriptions.sandbox import (
+    IssuedDocument,
+    issue_document,
+    make_sandbox_key,
+    undelivered_reason,
+)
 from hookscope.usecases.subscriptions.send_test import (
     DeliveryTestResult,
-    is_local_test,
     send_test,
 )
 from hookscope.usecases.subscriptions.status import SubscriptionStatus, subscription_status
@@ -146,13 +150,8 @@ class SubscriptionActions(QObject):
         self._ask(_("Delete the subscription?"), words, chosen, _("Delete"), go_ahead)
 
     def test(self, chosen: Subscription | None) -> None:
-        workspace, source, public_url = self._workspace, self.source, self._services.public.url
-
         def work(progress: Progress) -> DeliveryTestResult:
-            identity, url = chosen.id if chosen else None, None
-            if is_local_test(workspace, source, identity):
-                url = source_url(public_url or self._session.require_url(), source.name)
-            return send_test(workspace, source, identity, progress, local_to=url)
+            return send_test(self._workspace, self.source, chosen.id if chosen else None, progress)
 
         def report(result: DeliveryTestResult) -> None:
             shown = partial(self._window.reveal, result.delivery_id or 0)
@@ -162,10 +161,13 @@ class SubscriptionActions(QObject):
         self._run(_("Waiting for the test delivery"), work, report)
 
     def issue(self, scenario: str) -> None:
-        def report(document: str) -> None:
+        def report(document: IssuedDocument) -> None:
+            if problem := undelivered_reason(self._workspace, self.source, document):
+                self.notice.say(problem, Tone.WARNING)
+                return
             text = _("The sandbox has issued document {id}. Its events go to what is subscribed.")
-            show = partial(show_deliveries, self._window, self.source.name, document)
-            self.notice.say(text.format(id=document), Tone.GOOD, [(_("Show its deliveries"), show)])
+            show = partial(show_deliveries, self._window, self.source.name, document.id)
+            self.notice.say(text.format(id=document.id), Tone.GOOD, [(_("Show its deliveries"), show)])
 
         self._run(
             _("Issuing"), lambda _progress: issue_document(self._workspace, self.source, scenario), report

@@ -9,7 +9,7 @@ from hookscope.gui.window import MainWindow
 from hookscope.i18n import N_, _
 from hookscope.model.public_url import PublicUrlPhase, PublicUrlState, TunnelTimings
 from hookscope.text import visible
-from hookscope.usecases.receiver.public_url import PublicUrlMonitor, checked_public_url
+from hookscope.usecases.receiver.public_url import PublicUrlMonitor, starting_state
 
 _APPEARANCES = {
     PublicUrlPhase.OFF: ("globe", Tone.MUTED, N_("Not public")),
@@ -54,11 +54,7 @@ class PublicUrl(QObject):
         Raises `HookscopeError` if the URL is invalid or the receiver is not running.
         """
         session, local_url = self._session, self._session.require_url()
-        first = (
-            PublicUrlState(PublicUrlPhase.STARTING, agent=agent)
-            if agent
-            else PublicUrlState(PublicUrlPhase.PROVING, checked_public_url(url or ""))
-        )
+        first = starting_state(agent, url)
 
         def report(state: PublicUrlState) -> None:
             session.jobs.post(lambda: self._set_state(state) if self._monitor is monitor else None)

@@ -12,7 +12,12 @@ from hookscope.gui.widgets.table import Cell, Table
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
 from hookscope.usecases.subscriptions.create_rotate import ShowUnsaved
-from hookscope.usecases.subscriptions.repoint import TunnelSubscription, pause_or_delete, repoint
+from hookscope.usecases.subscriptions.repoint import (
+    TunnelSubscription,
+    move_consequences,
+    pause_or_delete,
+    repoint,
+)
 
 
 class _BulkChangeDialog(Dialog):
@@ -78,16 +83,13 @@ class RepointDialog(_BulkChangeDialog):
     def __init__(
         self, window: MainWindow, guard: SecretGuard, affected: Sequence[TunnelSubscription], url: str
     ) -> None:
-        words = _(
-            "They will point at {url}. One that cannot be changed is registered again and the old one "
-            "deleted, so your own handler will need its new secret."
-        ).format(url=url)
+        words = move_consequences(url)
         super().__init__(window, guard, affected, _("Move the subscriptions?"), words, _("Move them"))
         self._url = url
         self._notes: list[str] = []
 
     def describe_change(self, subscribed: TunnelSubscription) -> str:
-        return _("Change the URL, and resume") if subscribed.changeable else _("Register again")
+        return subscribed.move_label
 
     def act_on(self, subscribed: TunnelSubscription, show_unsaved: ShowUnsaved) -> None:
         self._notes += repoint(self._window.session.workspace, subscribed, self._url, show_unsaved)

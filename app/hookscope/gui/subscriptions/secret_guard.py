@@ -61,7 +61,7 @@ class SecretGuard(QObject):
             self._window.banners.drop("closing")
             if self._close_wanted:
                 self._close_wanted = False
-                self._window.close()
+                self._window.close_again()
 
     def _next_dialog(self) -> Dialog:
         self._dialog = UnsavedSecretDialog(self._window, self._pending[0])

@@ -61,7 +61,7 @@ class StaleUrlWatcher(QObject):
     def _may_close(self) -> bool:
         def leave() -> None:
             self._leaving = True
-            self._window.close()
+            self._window.close_again()
 
         # Whoever closes a second time does not want to wait for a vendor that is slow to answer.
         if self._leaving or (self._check and not self._check.finished) or not self._public.temporary_urls:

@@ -3,15 +3,18 @@
 import socket
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 
 from hookscope.errors import HookscopeError
 from hookscope.http_client.client import new_client
 from hookscope.http_client.urls import checked_url
 from hookscope.i18n import _
+from hookscope.model.delivery import Delivery
 from hookscope.model.public_url import PublicUrlPhase, PublicUrlState, TunnelTimings
 from hookscope.model.request import Request
 from hookscope.receiver.probe import expecting_probe
+from hookscope.receiver.public_address import PublicUrlRecord, current_public_url
 from hookscope.store import deletion
 from hookscope.store import subscriptions as subscription_store
 from hookscope.tunnel.agents import AGENTS, Tunnel
@@ -24,6 +27,8 @@ from hookscope.usecases.deliveries.query import (
 from hookscope.usecases.workspace import Workspace
 
 _PROBE_TIMEOUT = 10
+_sent_probes: deque[str] = deque(maxlen=100)
+"""The names of this process's latest probes, which nobody else can guess."""
 
 
 class UnresolvedName(HookscopeError):
@@ -38,10 +43,24 @@ def checked_public_url(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/')}"
 
 
+def starting_state(agent: str | None, url: str | None) -> PublicUrlState:
+    """Returns the state in which a monitor starts: of a tunnel with `agent`, or of the user's own `url`."""
+    if agent:
+        return PublicUrlState(PublicUrlPhase.STARTING, agent=agent)
+    return PublicUrlState(PublicUrlPhase.PROVING, checked_public_url(url or ""))
+
+
+def usable_public_url(workspace: Workspace) -> str | None:
+    """Returns the public URL that vendors can be given now, whichever process is watching it."""
+    state = current_public_url(workspace.folders.data)
+    return state.url if state and state.usable else None
+
+
 def probe_public_url(workspace: Workspace, url: str) -> None:
     """Sends a request to the URL, and raises unless it reaches this log. It is then deleted."""
     after = newest_id(workspace)
     with expecting_probe(workspace.folders.data) as nonce, new_client(_PROBE_TIMEOUT) as client:
+        _sent_probes.append(nonce)
         request = Request("GET", b"/", ((b"User-Agent", b"Hookscope"),), b"")
         response = client.send(request, f"{url}/{nonce}")
     arrived = find_deliveries(workspace, Query(f"source:inbox {nonce}"), after=after)
@@ -69,6 +88,11 @@ def probe_public_url(workspace: Workspace, url: str) -> None:
     raise HookscopeError(problem)
 
 
+def is_own_probe(delivery: Delivery) -> bool:
+    """Returns whether a delivery is one of this process's checks of a public URL."""
+    return delivery.method == "GET" and delivery.target.rpartition("/")[2] in _sent_probes
+
+
 def _resolves(host: str) -> bool:
     try:
         return bool(socket.getaddrinfo(host, None))
@@ -93,6 +117,7 @@ class PublicUrlMonitor:
         self._stopped, self._check_requested = threading.Event(), threading.Event()
         self._tunnel: Tunnel | None = None
         self._tunnel_lock = threading.Lock()
+        self._record = PublicUrlRecord(workspace.folders.data)
         threading.Thread(target=self._run, args=[local_url, replaces], name="public-url", daemon=True).start()
 
     def check_now(self) -> None:
@@ -101,6 +126,7 @@ class PublicUrlMonitor:
     def stop(self) -> None:
         """Stops checking, and waits until the tunnel has ended."""
         self._stopped.set()
+        self._record.close()
         with self._tunnel_lock:
             if self._tunnel:
                 self._tunnel.stop()
@@ -194,6 +220,7 @@ class PublicUrlMonitor:
 
     def _set_state(self, phase: PublicUrlPhase, url: str | None, problem: str | None = None) -> None:
         state = PublicUrlState(phase, url, self._state.agent, problem)
+        self._record.update(state)
         if state != self._state and not self._stopped.is_set():
             self._state = state
             self._report(state)

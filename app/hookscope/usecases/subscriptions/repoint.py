@@ -1,7 +1,6 @@
 """Subscriptions that point at a public URL which is gone, or is about to go."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 
 from msgspec import Struct
 
@@ -12,7 +11,7 @@ from hookscope.model.subscription import Subscription, SubscriptionState
 from hookscope.store import subscriptions as subscription_store
 from hookscope.usecases.sources.manage import all_sources
 from hookscope.usecases.subscriptions.api_access import api_of
-from hookscope.usecases.subscriptions.create_rotate import ShowUnsaved, register_again
+from hookscope.usecases.subscriptions.create_rotate import IssuedSecret, ShowUnsaved, register_again
 from hookscope.usecases.subscriptions.manage import (
     cached_subscriptions,
     delete_subscription,
@@ -21,6 +20,10 @@ from hookscope.usecases.subscriptions.manage import (
     update_subscription,
 )
 from hookscope.usecases.workspace import Workspace
+
+
+class ChangedMeanwhile(HookscopeError):
+    """A subscription is no longer where it was when the user agreed to move it."""
 
 
 class TunnelSubscription(Struct, frozen=True):
@@ -35,18 +38,33 @@ class TunnelSubscription(Struct, frozen=True):
     def url_under(self, base_url: str) -> str:
         return base_url + self.subscription.url.removeprefix(self.base_url)
 
+    @property
+    def move_label(self) -> str:
+        """Says in a few words what moving it does."""
+        return _("Change the URL, and resume") if self.changeable else _("Register again")
 
-def refresh_listings(workspace: Workspace) -> None:
-    """Fetches each source's subscriptions before an offer is made. One that fails keeps its last listing."""
+
+def refresh_listings(workspace: Workspace) -> list[str]:
+    """Fetches each source's subscriptions before an offer is made.
+
+    A source that fails keeps its last listing. If that held any subscription, its problem is returned.
+    """
+    problems = []
     for source in all_sources(workspace):
-        with suppress(HookscopeError):
+        try:
             fetch_subscriptions(workspace, source)
+        except HookscopeError as error:
+            if cached_subscriptions(workspace, source):
+                problems.append(f"{source.name}: {error}")
+    return problems
 
 
-def on_stale_urls(workspace: Workspace, current_url: str) -> list[TunnelSubscription]:
-    """Returns the cached subscriptions that point at an earlier public URL of this log, and no others."""
+def on_stale_urls(
+    workspace: Workspace, current_url: str, earlier: Iterable[str] | None = None
+) -> list[TunnelSubscription]:
+    """Returns the cached subscriptions that point at an earlier public URL: of this log, unless given."""
     by_new_url: dict[tuple[str, str], TunnelSubscription] = {}
-    for each in _pointing_at(workspace, subscription_store.public_urls(workspace.log)):
+    for each in _pointing_at(workspace, earlier or subscription_store.public_urls(workspace.log)):
         url, others = each.url_under(current_url), cached_subscriptions(workspace, each.source)
         # Moving must not put two subscriptions on one URL.
         if not each.subscription.is_under(current_url) and not same_url_warning(url, others):
@@ -77,20 +95,44 @@ def resume_subscriptions(workspace: Workspace, affected: Iterable[TunnelSubscrip
             update_subscription(workspace, each.source, each.subscription.id, paused=False)
 
 
+def move_consequences(base_url: str) -> str:
+    return _(
+        "They will point at {url}. One that cannot be changed is registered again and the old one "
+        "deleted, so your own handler will need its new secret."
+    ).format(url=base_url)
+
+
 def repoint(
     workspace: Workspace, subscribed: TunnelSubscription, base_url: str, show_unsaved: ShowUnsaved
 ) -> tuple[str, ...]:
     """Moves a subscription to a new public URL and leaves it active. Returns notes for the user."""
-    source, old, url = subscribed.source, _as_it_is_now(workspace, subscribed), subscribed.url_under(base_url)
-    if old is None:
-        note = _("Subscription {id} was changed or deleted meanwhile, and was left alone.")
-        return (note.format(id=subscribed.subscription.id),)
-    if not subscribed.changeable:
-        return register_again(workspace, source, old, url, old.events, show_unsaved).notes
-    update_subscription(
-        workspace, source, old.id, url, paused=False if old.state is SubscriptionState.PAUSED else None
-    )
+    try:
+        if not subscribed.changeable:
+            return register_under(workspace, subscribed, base_url, show_unsaved).notes
+        change_url(workspace, subscribed, base_url)
+    except ChangedMeanwhile as error:
+        return (str(error),)
     return ()
+
+
+def change_url(workspace: Workspace, subscribed: TunnelSubscription, base_url: str) -> None:
+    """Moves a subscription that the vendor can change, and resumes it if it is paused."""
+    old = _before_moving(workspace, subscribed, base_url)
+    paused = False if old.state is SubscriptionState.PAUSED else None
+    update_subscription(workspace, subscribed.source, old.id, subscribed.url_under(base_url), paused=paused)
+
+
+def register_under(
+    workspace: Workspace,
+    subscribed: TunnelSubscription,
+    base_url: str,
+    show_unsaved: ShowUnsaved,
+    *,
+    store: bool = True,
+) -> IssuedSecret:
+    """Moves a subscription that the vendor cannot change, by replacing it with a new one."""
+    old, url = _before_moving(workspace, subscribed, base_url), subscribed.url_under(base_url)
+    return register_again(workspace, subscribed.source, old, url, old.events, show_unsaved, store=store)
 
 
 def pause_or_delete(workspace: Workspace, subscribed: TunnelSubscription) -> None:
@@ -101,6 +143,15 @@ def pause_or_delete(workspace: Workspace, subscribed: TunnelSubscription) -> Non
         update_subscription(workspace, subscribed.source, subscribed.subscription.id, paused=True)
     else:
         delete_subscription(workspace, subscribed.source, subscribed.subscription.id)
+
+
+def _before_moving(workspace: Workspace, subscribed: TunnelSubscription, base_url: str) -> Subscription:
+    """Returns the subscription as it is now, and remembers the new URL so that the next move finds it."""
+    if (old := _as_it_is_now(workspace, subscribed)) is None:
+        note = _("Subscription {id} was changed or deleted meanwhile, and was left alone.")
+        raise ChangedMeanwhile(note.format(id=subscribed.subscription.id))
+    subscription_store.remember_public_url(workspace.log, base_url)
+    return old
 
 
 def _as_it_is_now(workspace: Workspace, subscribed: TunnelSubscription) -> Subscription | None:

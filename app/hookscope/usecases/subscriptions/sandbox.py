@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -23,7 +23,7 @@ from hookscope.usecases.sources.secrets import (
     retire_secret,
     secrets_of,
 )
-from hookscope.usecases.subscriptions.api_access import ApiEnvironment, open_api
+from hookscope.usecases.subscriptions.api_access import ApiEnvironment, api_of, open_api
 from hookscope.usecases.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -33,6 +33,15 @@ if TYPE_CHECKING:
 DEFAULT_SPEED = 30.0
 
 Script = Sequence[tuple[int, Twist | None]]
+T = TypeVar("T")
+
+
+class IssuedDocument(msgspec.Struct, frozen=True):
+    """A document that the sandbox has issued."""
+
+    id: str
+    deliveries: int = 1
+    """How many deliveries its events will make."""
 
 
 def start_sandbox(workspace: Workspace, first_port: int = 0, speed: float = DEFAULT_SPEED) -> "Sandbox":
@@ -69,9 +78,29 @@ def sandbox_scenarios(source: Source) -> list[Scenario]:
     return [scenario for scenario in found if scenario.name != "test"]
 
 
-def issue_document(workspace: Workspace, source: Source, scenario: str, script: Script | None = None) -> str:
-    """Issues a document in the sandbox and returns its id. Its events go to whatever is subscribed."""
-    return _call_sandbox(workspace, source, "documents", {"scenario": scenario, "script": script})["id"]
+def issue_document(
+    workspace: Workspace, source: Source, scenario: str, script: Script | None = None
+) -> IssuedDocument:
+    """Issues a document in the sandbox. Its events go to whatever is subscribed."""
+    body = {"scenario": scenario, "script": script}
+    return _call_sandbox(workspace, source, "documents", body, IssuedDocument)
+
+
+def undelivered_reason(workspace: Workspace, source: Source, document: IssuedDocument) -> str | None:
+    """Says why none of a document's events will arrive and what to do, or returns None if some will."""
+    if document.deliveries:
+        return None
+    if api_of(workspace, source).calls.create:
+        text = _(
+            "Nothing will arrive. The sandbox has issued document {id}, but no active subscription takes its "
+            "events on this machine. Subscribe, and issue another."
+        )
+    else:
+        text = _(
+            "Nothing will arrive. The sandbox has issued document {id}, but has no URL on this machine to "
+            "send it to. Make a key, and issue another."
+        )
+    return text.format(id=document.id)
 
 
 def make_sandbox_key(workspace: Workspace, source: Source, url: str) -> Secret:
@@ -82,19 +111,19 @@ def make_sandbox_key(workspace: Workspace, source: Source, url: str) -> Secret:
     if not workspace.vendors.require(source.vendor).signature.key_id_header:
         raise HookscopeError(_("{source} gets its secrets by subscribing.").format(source=source.name))
     check_keyring_writable(workspace)
-    made = _call_sandbox(workspace, source, "keys", {"url": url})
+    made = _call_sandbox(workspace, source, "keys", {"url": url}, dict[str, str])
     return add_secret(workspace, source, made["secret"], key_id=made["key_id"])
 
 
 def _call_sandbox(
-    workspace: Workspace, source: Source, endpoint: str, body: Mapping[str, object]
-) -> dict[str, str]:
+    workspace: Workspace, source: Source, endpoint: str, body: Mapping[str, object], reply: type[T]
+) -> T:
     api_session = open_api(workspace, source, "state")
     if api_session.environment is not ApiEnvironment.SANDBOX:
         raise HookscopeError(_("{source} is not a sandbox source.").format(source=source.name))
     try:
         return msgspec.json.decode(
-            api_session.connection.call(f"POST /sandbox/{endpoint}", body).body, type=dict[str, str]
+            api_session.connection.call(f"POST /sandbox/{endpoint}", body).body, type=reply
         )
     except msgspec.DecodeError:
         raise HookscopeError(_("The sandbox is not running. Start it, and try again.")) from None

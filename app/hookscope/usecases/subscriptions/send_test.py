@@ -8,19 +8,21 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hookscope.errors import HookscopeError
 from hookscope.http_client.client import new_client
 from hookscope.http_client.urls import checked_url
 from hookscope.i18n import _
 from hookscope.model.clock import now_ms
 from hookscope.model.delivery import Delivery
 from hookscope.model.progress import Progress, no_progress
-from hookscope.model.source import Source
+from hookscope.model.source import Source, source_url
 from hookscope.model.verdict import Verdict
 from hookscope.receiver.address import saved_address
 from hookscope.store import deliveries, search
 from hookscope.store import events as event_store
 from hookscope.text import format_duration
 from hookscope.usecases.diagnosis.verdict_text import state_label
+from hookscope.usecases.receiver.public_url import usable_public_url
 from hookscope.usecases.scenarios.catalog import scenario_named
 from hookscope.usecases.scenarios.play import plan_scenario, signed_request
 from hookscope.usecases.sources.own_events import record_own_events
@@ -54,9 +56,18 @@ class DeliveryTestResult(Struct, frozen=True):
     seconds: float | None = None
 
 
-def is_local_test(workspace: Workspace, source: Source, subscription_id: str | None) -> bool:
-    """Whether Hookscope must sign the test itself: the vendor has no test call, or none is subscribed."""
-    return subscription_id is None or unsupported_reason(workspace, source, "test") is not None
+def local_test_url(workspace: Workspace, source: Source, subscription_id: str | None) -> str | None:
+    """Returns where a test that Hookscope signs should go: through the public URL, if there is one.
+
+    Returns None where the vendor sends the test, which takes a subscription and a test call.
+    """
+    if subscription_id is not None and unsupported_reason(workspace, source, "test") is None:
+        return None
+    if (receiver := running_receiver(workspace)) is None:
+        raise HookscopeError(
+            _("A local test needs a receiver. Start `hookscope listen` or the window, and try again.")
+        )
+    return source_url(usable_public_url(workspace) or receiver, source.name)
 
 
 def send_test(
@@ -70,10 +81,10 @@ def send_test(
 ) -> DeliveryTestResult:
     """Sends a test delivery, and waits for it to reach the log. With a `timeout` of 0 it is only asked for.
 
-    With `local_to`, Hookscope signs the test and sends it to that URL. Otherwise the vendor sends it.
+    Hookscope signs it and sends it to `local_to`, or else to `local_test_url`. Otherwise the vendor sends it.
     """
-    if local_to:
-        return send_local_test(workspace, source, local_to, subscription_id)
+    if url := local_to or local_test_url(workspace, source, subscription_id):
+        return send_local_test(workspace, source, url, subscription_id)
     assert subscription_id is not None
     queued = request_vendor_test(workspace, source, subscription_id)
     if timeout:
