@@ -41,13 +41,17 @@ RUNTIMES = {
 }
 
 
+def lacking(reason):
+    """Skips the test for want of a runtime, or fails it in CI."""
+    (pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip)(reason)
+
+
 @contextmanager
 def serving(name):
     """Yields the base URL of a runtime's handlers. Without the runtime the test skips, or fails in CI."""
     runtime = RUNTIMES[name]
     if not runtime.installed():
-        reason = f"The {name} handlers need {runtime.needs}, and a run of `packaging/dev.py test`."
-        (pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip)(reason)
+        lacking(f"The {name} handlers need {runtime.needs}, and a run of `packaging/dev.py test`.")
     environment = {**os.environ, "SECRET": SECRET, "OLD_SECRET": OLD_SECRET}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(runtime.command, cwd=HANDLERS / name, env=environment, **pipes) as process:
