@@ -14,11 +14,13 @@ from hookscope.cli.common import (
     warn,
 )
 from hookscope.i18n import _
+from hookscope.model.verdict import REPEAT
 from hookscope.text import local_time, shortened
 from hookscope.usecases.deliveries.query import ListRow, list_rows
 from hookscope.usecases.deliveries.saved_filters import saved_filter
 from hookscope.usecases.deliveries.suggestions import find_or_suggest
 from hookscope.usecases.forwarding.status import handler_word
+from hookscope.usecases.timeline.batch_events import documents_text, event_record, events_in, size_text
 from hookscope.usecases.workspace import Workspace
 
 _TABLE_ROWS = 200
@@ -46,32 +48,41 @@ def print_deliveries(workspace: Workspace, ids: Sequence[int], as_json: bool) ->
     pages = (ids[start : start + _PAGE] for start in range(0, len(ids), _PAGE))
     found = (row for page in pages for row in list_rows(workspace, page))
     if as_json:
-        print_json(map(_record, found))
+        print_json(_record(workspace, row) for row in found)
     elif ids:
         print_table(_HEADINGS, map(_row, found))
     else:
         warn(_("No deliveries match."))
 
 
-def _record(row: ListRow) -> dict[str, object]:
-    sent = row.send_status
+def _record(workspace: Workspace, row: ListRow) -> dict[str, object]:
+    sent, events = row.send_status, events_in(workspace, row.delivery)
     return {
         **row.delivery.summary(),
         "forward": sent and sent.forward,
         "handler_status": sent and sent.status,
+        **({"events": list(map(event_record, events))} if events else {}),
     }
 
 
 def _row(row: ListRow) -> list[object]:
-    delivery = row.delivery
+    delivery, batch = row.delivery, row.delivery.several_events
+    title, document = shortened(delivery.title, 40), shortened(delivery.document_id or "", 40)
+    flags = delivery.flags.codes
+    if batch:
+        title = f"{size_text(batch)}: {title}" + ", …" * (batch.types > 1)
+        document = documents_text(batch) if batch.documents > 1 else document
+        counts = {"repeat": batch.repeats * (not delivery.flags & REPEAT), "out_of_order": batch.late}
+        flags = [code for code in flags if code not in counts]
+        flags += [f"{code}:{count}" for code, count in counts.items() if count]
     return [
         delivery.id,
         local_time(delivery.received_at) if delivery.timed else None,
         delivery.source,
-        shortened(delivery.title, 40),
-        shortened(delivery.document_id or "", 40),
+        title,
+        document,
         delivery.status,
         delivery.verdict,
         handler_word(row.send_status),
-        ",".join(delivery.flags.codes),
+        ",".join(flags),
     ]

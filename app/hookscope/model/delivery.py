@@ -53,6 +53,9 @@ class BatchSummary(Struct, frozen=True):
     path: str
     size: int
     read: int
+    types: int
+    """How many different event types it has, as `documents` says of documents."""
+    documents: int
     repeats: int
     late: int
 

@@ -45,9 +45,9 @@ class NewBatches:
     def insert(self) -> None:
         """Store them, once their deliveries have been stored."""
         self._connection.executemany(
-            "INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             [
-                (delivery.id, batch.path, batch.size, len(batch.members), *self.flags[delivery.id][1:])
+                (delivery.id, *_described(batch), *self.flags[delivery.id][1:])
                 for delivery, batch in self._batches
             ],
         )
@@ -104,6 +104,12 @@ def in_steps(log: Log, ids: Sequence[int]) -> Iterator[list[int]]:
             step, events = [], 0
     if step:
         yield step
+
+
+def _described(batch: EventBatch) -> tuple[str, int, int, int, int]:
+    events = [member.envelope for member in batch.members]
+    types, documents = {each.event_type for each in events}, {each.document_id for each in events}
+    return batch.path, batch.size, len(events), len(types), len(documents - {None})
 
 
 def _event_rows(delivery: Facts, batch: EventBatch) -> Iterator[tuple[Facts, str | None, bytes]]:

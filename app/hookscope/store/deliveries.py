@@ -33,7 +33,7 @@ _VERIFICATION_COLUMNS = [
     "order_text",
 ]
 _DELIVERY_COLUMNS = ", ".join(Delivery.__struct_fields__[:-2]).replace("flag_bits", "flags")
-_BATCH_COLUMNS = "path, listed, read, repeats, late"
+_BATCH_COLUMNS = "path, listed, read, types, documents, repeats, late"
 _DETAIL_COLUMNS = "received_at, method, size, status, ruled, secret_id, order_text"
 _INSERT_DELIVERIES = (
     f"INSERT INTO deliveries ({FACT_COLUMNS}, {_DETAIL_COLUMNS}, {', '.join(FlagColumns._fields)}) "
@@ -208,7 +208,7 @@ def _select(log: Log, table: str, place: str, where: str) -> list[Delivery]:
 
 def _delivery_from_row(row: Sequence[Any]) -> Delivery:
     """Build a `Delivery` from a row, which has no booleans or enums, and holds the target as bytes."""
-    raw = Delivery(*row[6:])
+    raw = Delivery(*row[8:])
     return replace(
         raw,
         target=visible(raw.target),
@@ -217,8 +217,8 @@ def _delivery_from_row(row: Sequence[Any]) -> Delivery:
         ruled=bool(raw.ruled),
         starred=bool(raw.starred),
         timed=bool(raw.timed),
-        batch=None if row[0] is None else BatchSummary(*row[:5]),
-        place=row[5],
+        batch=None if row[0] is None else BatchSummary(*row[:7]),
+        place=row[7],
     )
 
 

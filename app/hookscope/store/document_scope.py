@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from hookscope.model.filter_text import Term, parse_terms
 from hookscope.model.progress import Progress
-from hookscope.model.verdict import Flag
 from hookscope.store import batches, filters, search
 from hookscope.store.batches import IS_BATCH, events_of
 from hookscope.store.database import Log, select_ids
@@ -16,13 +16,11 @@ from hookscope.store.document_fields import OF_DOCUMENT
 from hookscope.store.filter_field import FilterValue
 from hookscope.store.filters import Filter
 from hookscope.store.runs import expand_runs
+from hookscope.store.trait_terms import is_trait
 
 _FEW_MATCHES = 20_000
 _SHARED_COLUMNS = ("source", "vendor", "doc")
 """The fields whose SQL tests a document's row as well as a delivery's."""
-_TRAIT_KEYS = ("type", "method", "status", "verdict")
-_TRAIT_STATES = {"repeat", "refused", "rejected", *(flag.codes[0] for flag in Flag)}
-"""With `_TRAIT_KEYS`, the terms whose SQL tests a row of `document_traits` as well as a delivery's."""
 
 
 class Scope(NamedTuple):
@@ -45,7 +43,7 @@ def one_of(keys: Iterable[int], column: str = "id") -> Scope:
 def scope_of(log: Log, text: str, now: int, progress: Progress) -> Scope:
     """Compile a filter, or raise `FilterError`. Whatever needs a search of deliveries is searched now."""
     text, scope, rest = expand_runs(log, text), Scope(), []
-    compiler = _Compiler(log, text, now, progress)
+    compiler = _Compiler(log, now, progress)
     for term in parse_terms(text):
         if term.key in OF_DOCUMENT:
             scope &= _of_document(term, now)
@@ -68,10 +66,6 @@ def _on_row(wanted: Filter, received_at: str = "received_at") -> Scope:
     return Scope(sql.replace("received_at", received_at), tuple(wanted.parameters))
 
 
-def _is_trait(term: Term) -> bool:
-    return term.key in _TRAIT_KEYS or (term.key == "is" and _TRAIT_STATES.issuperset(term.values))
-
-
 def _is_bound(term: Term) -> bool:
     return term.key in ("since", "until") and not term.negated
 
@@ -83,16 +77,16 @@ class _Compiler:
     search starts from the few deliveries that match it, or from the few that do not.
     """
 
-    def __init__(self, log: Log, text: str, now: int, progress: Progress) -> None:
-        self._log, self._text, self._now, self._progress = log, text, now, progress
+    def __init__(self, log: Log, now: int, progress: Progress) -> None:
+        self._log, self._now, self._progress = log, now, progress
         self._batched = batches.any_logged(log)
 
     def compiled(self, terms: Iterable[Term]) -> Filter:
-        return filters.parse(" ".join(self._text[term.start : term.end] for term in terms), self._now)
+        return filters.compile_terms(terms, self._now)
 
     def with_a_delivery(self, terms: Sequence[Term], within: Scope) -> Scope:
         wanted = self.compiled(terms)
-        others = [term for term in terms if not (_is_trait(term) or _is_bound(term))]
+        others = [term for term in terms if not (is_trait(term) or _is_bound(term))]
         if not others:
             return self._by_row(terms)
         matches = self._matching(wanted, _FEW_MATCHES)
@@ -112,7 +106,7 @@ class _Compiler:
 
     def _by_row(self, terms: Sequence[Term]) -> Scope:
         """Only a document that lies across an edge of the period needs a look at its deliveries."""
-        traits, bounds = self.compiled(filter(_is_trait, terms)), self.compiled(filter(_is_bound, terms))
+        traits, bounds = self.compiled(filter(is_trait, terms)), self.compiled(filter(_is_bound, terms))
         scope = self._with_trait(traits) if traits.clauses else Scope()
         if not bounds.clauses:
             return scope
@@ -133,8 +127,7 @@ class _Compiler:
         """Return the deliveries that fail any of these terms, or None if they are many."""
         found: list[int] = []
         for term in terms:
-            written = self._text[term.start : term.end]
-            opposite = filters.parse(written[1:] if term.negated else f"-{written}", self._now)
+            opposite = self.compiled([replace(term, negated=not term.negated)])
             if opposite.reads_request and not term.negated:  # No index lists what lacks a text.
                 return None
             found += self._matching(opposite, _FEW_MATCHES)

@@ -8,16 +8,17 @@ from PySide6.QtCore import Qt
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.long_list import Column
 from hookscope.gui.widgets.text_runs import TextRun, state_run
-from hookscope.i18n import _
-from hookscope.model.delivery import Delivery
+from hookscope.i18n import _, ngettext
+from hookscope.model.delivery import BatchSummary, Delivery
 from hookscope.model.ordering import Sort
 from hookscope.model.response import is_success
 from hookscope.model.send_attempt import ForwardState, SendMode
 from hookscope.model.source import IMPORT_PREFIX
-from hookscope.model.verdict import Flag
+from hookscope.model.verdict import REPEAT, Flag
 from hookscope.text import local_time, shortened, visible
 from hookscope.usecases.deliveries.query import ListRow
 from hookscope.usecases.forwarding.status import forward_label
+from hookscope.usecases.timeline.batch_events import cause_of, documents_text, size_text
 from hookscope.vendors.request_fields import ANY_STEP, BODY, steps_of
 
 SORTS = {
@@ -41,7 +42,7 @@ def built_in_columns() -> dict[str, Column[ListRow]]:
         "time": Column(_("Time"), 13, _time),
         "source": Column(_("Source"), 13, lambda row: [source_run(row.delivery.source)]),
         "event": Column(_("Event"), 21, _event),
-        "document": Column(_("Document"), 11, lambda row: [document_run(row.delivery.document_id)]),
+        "document": Column(_("Document"), 11, _document),
         "reply": Column(_("Reply"), 5, _reply),
         "verdict": Column(_("Verdict"), 15, lambda row: [state_run(row.delivery.verdict)]),
         "handler": Column(_("Handler"), 11, _handler),
@@ -73,18 +74,39 @@ def source_run(source: str) -> TextRun:
     return TextRun(visible(name), icon=None if name == source else "import")
 
 
+def _document(row: ListRow) -> list[TextRun]:
+    batch = row.delivery.several_events
+    if batch and batch.documents > 1:
+        return [TextRun(documents_text(batch), Tone.MUTED)]
+    return [document_run(row.delivery.document_id)]
+
+
 def document_run(document_id: str | None) -> TextRun:
     """Formats a document id. It is elided on the left, since sequential ids differ only at the end."""
     return TextRun(visible(document_id or ""), Tone.MUTED, mono=True, elide=Qt.TextElideMode.ElideLeft)
 
 
 def flag_runs(delivery: Delivery) -> list[TextRun]:
+    if batch := delivery.several_events:
+        return _batch_flag_runs(delivery, batch)
     links = {
         Flag.DUPLICATE: delivery.repeat_of,
         Flag.RETRY: delivery.repeat_of,
         Flag.OUT_OF_ORDER: delivery.late_after,
     }
     return [state_run(flag, links.get(flag)) for flag in delivery.flags]
+
+
+def _batch_flag_runs(delivery: Delivery, batch: BatchSummary) -> list[TextRun]:
+    """Counts the events that are repeats or late. A batch that is wholly a repeat is flagged as any other."""
+    runs = [state_run(flag, cause_of(delivery, flag)) for flag in delivery.flags & ~Flag.OUT_OF_ORDER]
+    if batch.repeats and not delivery.flags & REPEAT:
+        repeats = ngettext("{count} repeat", "{count} repeats", batch.repeats)
+        runs.insert(0, state_run(Flag.DUPLICATE)._replace(text=repeats.format(count=batch.repeats)))
+    if batch.late:
+        late = _("{count} out of order").format(count=batch.late)
+        runs.append(state_run(Flag.OUT_OF_ORDER)._replace(text=late))
+    return runs
 
 
 def _event(row: ListRow) -> list[TextRun]:
@@ -94,6 +116,9 @@ def _event(row: ListRow) -> list[TextRun]:
     )
     before = [TextRun(tone=Tone.WARNING, icon="star")] * delivery.starred
     before += [TextRun(tone=Tone.ACCENT, icon="note")] * bool(delivery.note)
+    if batch := delivery.several_events:
+        before.append(TextRun(size_text(batch), Tone.ACCENT, chip=True))
+        title = title._replace(text=f"{title.text}, …") if batch.types > 1 else title
     return [*before, title, *[TextRun(f"×{row.repeats + 1}", Tone.REPEAT, chip=True)] * bool(row.repeats)]
 
 

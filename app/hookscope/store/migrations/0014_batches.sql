@@ -8,6 +8,8 @@ CREATE TABLE batches (
     path TEXT NOT NULL,  -- The field that holds the list, or '' for an event that came by itself.
     listed INTEGER NOT NULL,
     read INTEGER NOT NULL,
+    types INTEGER NOT NULL,
+    documents INTEGER NOT NULL,
     repeats INTEGER NOT NULL,
     late INTEGER NOT NULL
 );
