@@ -66,6 +66,14 @@ def read_envelope(
     return _read_batch(fields, fields.batch, len(found), [payload.item(each) for each in found[:limit]])
 
 
+def with_batch_and_rules(
+    recorded: Envelope, profile: Profile | None, source: Source, payload: Payload
+) -> Envelope:
+    """Adds to an envelope from a case file what such a file does not record."""
+    read = read_envelope(profile, source, payload)
+    return replace(recorded, batch=read.batch, id_per_type=read.id_per_type, may_differ=read.may_differ)
+
+
 def is_identified(envelope: Envelope, payload: Payload) -> bool:
     """Says whether a body is JSON in which every event has an id."""
     if envelope.batch and envelope.batch.path:
