@@ -5,6 +5,7 @@ from functools import partial
 from hookscope.errors import HookscopeError
 from hookscope.gui.customer_reply import CustomerReplyDialog
 from hookscope.gui.diagnose.exchanges import ExchangesDialog
+from hookscope.gui.handlers.starter import StarterDialog
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import button, field
 from hookscope.gui.widgets.dialogs import Dialog, ask_before_sending
@@ -19,6 +20,7 @@ from hookscope.usecases.diagnosis.causes import cause_title
 from hookscope.usecases.diagnosis.diagnose import DiagnosisPlan, diagnose, plan_diagnosis
 from hookscope.usecases.diagnosis.handler_search import Diagnosis, DiagnosisOutcome
 from hookscope.usecases.replay.replay import replay_defaults
+from hookscope.usecases.snippets.handlers import HandlerPart, parts_that_fix
 
 _WIDTH = 720
 _TONES = {
@@ -82,6 +84,9 @@ class DiagnoseDialog(Dialog):
             self._findings.addWidget(
                 IconLabel("idea", Tone.WARNING, cause_title(cause), visible(cause.message))
             )
+        for part in parts_that_fix(diagnosis, self._plan.profile):
+            link = button(_("Show the lines that fix it…"), partial(self._show_fix, part), "link")
+            self._findings.addLayout(row(link, STRETCH))
         for sentence in diagnosis.untried:
             self._findings.addWidget(IconLabel("unknown", Tone.MUTED, _("Not tried"), visible(sentence)))
         count = len(diagnosis.exchanges)
@@ -98,6 +103,10 @@ class DiagnoseDialog(Dialog):
         self.submit_button.setText(_("Diagnose again"))
         self.cancel_button.setText(_("Close"))
         self._session.jobs.post(self.fit, self)  # By then the new rows are laid out.
+
+    def _show_fix(self, part: HandlerPart) -> None:
+        if profile := self._plan.profile:
+            StarterDialog(self, self._session, profile.name, part).open()
 
     def _offer_reply(self, diagnosis: Diagnosis) -> None:
         writer = partial(diagnosis_reply, diagnosis, self._plan.profile)

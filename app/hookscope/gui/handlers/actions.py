@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from hookscope.gui.handlers.dialog import DestinationDialog
+from hookscope.gui.handlers.starter import StarterDialog
 from hookscope.gui.widgets.dialogs import ask
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _, ngettext
@@ -27,6 +28,12 @@ class HandlerActions:
 
     def edit(self, destination: Destination) -> None:
         DestinationDialog(self._window, destination).open()
+
+    def show_starter(self, source: str | None = None) -> None:
+        """Shows a handler to start from, by default for the vendor of the sidebar's source."""
+        vendors = {each.name: each.vendor for each in self._session.overview.sources if each.vendor}
+        vendor = vendors.get(source or self._window.sidebar.entry.source or "")
+        StarterDialog(self._window, self._session, vendor or next(iter(vendors.values()), None)).open()
 
     def remove(self, status: DestinationStatus) -> None:
         words = [_("Its secret and headers are removed with it.")] * bool(status.destination.secret_ids)

@@ -56,20 +56,33 @@ class HandlersPane(QStackedWidget):
             lambda: actions.remove(self.table.chosen) if self.table.chosen else None,
             icon="delete",
         )
+        self._starter = action(
+            self,
+            _("A handler to start from…"),
+            lambda: actions.show_starter(self.table.chosen.destination.source if self.table.chosen else None),
+            icon="idea",
+        )
         self._menu = [self._pause, self._resume, self._step, self._skip, edit, remove]
         self._tools = [tool(each) for each in self._menu]
         add = button(_("Add a destination…"), actions.add, icon="add")
         toolbar = row(
-            add, row(*self._tools[:4], spacing=2), STRETCH, row(*self._tools[4:], spacing=2), margins=(12, 10)
+            add,
+            row(*self._tools[:4], spacing=2),
+            STRETCH,
+            row(tool(self._starter, with_text=False), *self._tools[4:], spacing=2),
+            margins=(12, 10),
         )
 
         self._first = button(_("Add a destination…"), actions.add, "primary")
         self._first_source = button(_("Add a source…"), lambda: add_source(window), "primary")
+        starter = button(self._starter.text(), actions.show_starter)
         purpose = _(
             "Hookscope passes each verified delivery on to your own code, in order. While that restarts "
             "or sits at a breakpoint, deliveries wait for it. When it refuses one, you can find out why."
         )
-        self.addWidget(EmptyState("send", _("No handler yet"), purpose, self._first, self._first_source))
+        self.addWidget(
+            EmptyState("send", _("No handler yet"), purpose, self._first, self._first_source, starter)
+        )
         self.addWidget(panel(column(toolbar, self.table, rule(), self._notice, (self._queue, 1), spacing=0)))
         self.table.itemSelectionChanged.connect(self._show_chosen)
         self.table.itemActivated.connect(lambda: edit.trigger())
@@ -127,7 +140,7 @@ class HandlersPane(QStackedWidget):
 
     def _fill_menu(self, menu: QMenu) -> None:
         if status := self.table.chosen:
-            menu.addActions(self._menu)
+            menu.addActions([*self._menu, self._starter])
             menu.addAction(
                 action(menu, _("Copy the URL"), lambda: self._session.copy(status.destination.url))
             )

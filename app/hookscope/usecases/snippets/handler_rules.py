@@ -1,0 +1,135 @@
+"""What a vendor's profile asks of a handler, in the terms that the templates use."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from hookscope.usecases.snippets.syntax import regex
+from hookscope.vendors.payload import HEADER_FIELD, QUERY_FIELD, TOP, split_field
+from hookscope.vendors.profile import Handshake, Profile
+from hookscope.vendors.signing.scheme import PLACEHOLDER, Scheme
+
+_ECHO = re.compile(r"\{field:([^{}]+)\}")
+
+
+class Place(NamedTuple):
+    """Where a handler reads a value: a header, or a path of keys in the JSON."""
+
+    header: str | None = None
+    path: tuple[str, ...] = ()
+    root: str = "event"
+    """The variable that the path starts from. In a batch, `payload` is the whole body."""
+
+
+class Match(NamedTuple):
+    """A test that a place holds a text."""
+
+    places: list[Place]
+    text: str
+
+
+class HandlerRules:
+    """Gives the templates the header's grammar, the clock's limits and the places of an event's values."""
+
+    def __init__(self, profile: Profile) -> None:
+        scheme, fields = profile.signature, profile.envelope
+        self.max_body, self.success = profile.transport.max_body, profile.transport.success_status
+
+        self.placeholders = PLACEHOLDER.findall(scheme.format)
+        self.timestamp_pattern = scheme.timestamp_pattern.pattern.decode()
+        groups = {"digest": scheme.digest_pattern, "timestamp": self.timestamp_pattern}
+        self.pattern = regex(scheme.format, groups) if scheme.grammar == "exact" else None
+        self.labels = (
+            {} if self.pattern else {name: label.decode().lstrip() for name, label in scheme.labels.items()}
+        )
+        self.signature = _headers(scheme.header)
+        self.timestamp = _headers(scheme.timestamp_header)
+        self.message_id = _headers(scheme.id_header) if "id" in scheme.signed_values else []
+        self.checks_clock = scheme.timed and scheme.check_clock
+        self.future_tolerance = _future_tolerance(scheme)
+
+        self.batch = _batch_paths(fields.batch)
+        self.indexes_lists = any(step.isdecimal() for path in self.batch for step in path)
+        """Some path has a number for a step, as `items.0.id` has."""
+        self._whole = "payload" if self.batch else "event"
+        self.event_id = self._places(fields.event_id) or ([] if self.batch else _headers(scheme.id_header))
+        self.event_type = self._places(fields.event_type)
+        self.id_required = fields.required and bool(self.event_id)
+        self.id_per_type = fields.id_per_type and bool(self.event_id and self.event_type)
+        self.subtype = self._places(fields.event_subtype) if self.event_type else []
+        self.document, self.order = self._places(fields.document_id), self._places(fields.order)
+        self.ordered = bool(self.document and self.order)
+        self.state_types = _state_types(profile) if self.ordered and self.event_type else []
+        self.version = self._places([fields.version.field] if fields.version else [])
+        self.versions = fields.version.known if fields.version else ()
+        owners = {"WEBHOOK_COMPANY_ID": fields.company_id, "WEBHOOK_ENVIRONMENT": fields.environment}
+        self.owners = {name: found for name, each in owners.items() if (found := self._places(each))}
+        self.test = self._match(fields.test.field, fields.test.equals) if fields.test else None
+
+        handshakes = profile.transport.all_handshakes
+        self.echoes = [echo for each in handshakes for echo in self._echo(each)]
+        self.lacks_handshake = len(self.echoes) < len(handshakes)
+
+    @property
+    def has_choices(self) -> bool:
+        """Whether some value may be in any of several places."""
+        of_signature = self.signature, self.timestamp, self.message_id
+        of_event = self.event_id, self.event_type, self.subtype, self.document, self.order
+        return any(len(each) > 1 for each in (*of_signature, *of_event, *self.owners.values()))
+
+    def _places(self, fields: Iterable[str], root: str = "event") -> list[Place]:
+        """Converts fields to places. The query is left out, since a plain HMAC does not sign it."""
+        return [self._place(each, root) for each in fields if not each.startswith(QUERY_FIELD)]
+
+    def _place(self, field: str, root: str) -> Place:
+        if field.startswith(HEADER_FIELD):
+            return Place(field.removeprefix(HEADER_FIELD))
+        path = split_field(field)
+        self.indexes_lists |= any(map(str.isdecimal, path))
+        return Place(path=path[1:], root=self._whole) if path[0] == TOP else Place(path=path, root=root)
+
+    def _match(self, field: str, value: str | bool, root: str = "event") -> Match | None:
+        places = self._places([field], root)
+        return Match(places, str(value).lower() if isinstance(value, bool) else value) if places else None
+
+    def _echo(self, handshake: Handshake) -> Iterator[tuple[Match, list[Place]]]:
+        """Yields the test and the reply of a handshake, if it is signed and only wants one field back."""
+        echoed = _ECHO.fullmatch(handshake.body)
+        simple = handshake.signed and not (handshake.json or handshake.headers or handshake.present)
+        if echoed and simple and handshake.method in (None, "POST") and len(handshake.when) == 1:
+            [(field, value)] = handshake.when.items()
+            match, reply = self._match(field, value, self._whole), self._places([echoed[1]], self._whole)
+            if match and reply:
+                yield match, reply
+
+
+def _headers(names: Iterable[str]) -> list[Place]:
+    return [Place(name) for name in names]
+
+
+def _future_tolerance(scheme: Scheme) -> int | None:
+    if scheme.future_tolerance is not None:
+        return scheme.future_tolerance
+    return None if scheme.future_allowed else scheme.tolerance
+
+
+def _batch_paths(batch: str | None) -> list[tuple[str, ...]]:
+    """Splits the path of a batch at each `*`, into the path of each list from a member of the one before."""
+    if batch is None:
+        return []
+    paths: list[tuple[str, ...]] = [()]
+    for step in () if batch == TOP else split_field(batch):
+        if step == "*":
+            paths.append(())
+        else:
+            paths[-1] += (step,)
+    return paths
+
+
+def _state_types(profile: Profile) -> list[str]:
+    """Returns the event types that report a state, for a vendor whose types alone tell the state.
+
+    Any other type, such as "the PDF is ready", must not make an outcome that it overtook look late.
+    """
+    states = profile.promises.states
+    return sorted({name for each in states for name in each.types}) if all(s.types for s in states) else []
