@@ -12,7 +12,6 @@ from hookscope.http_client.client import new_client
 from hookscope.model.clock import now_ms
 from hookscope.model.destination import Destination, Stall
 from hookscope.model.send_attempt import ForwardOutcome, ForwardState, SendAttempt
-from hookscope.model.verdict import Verdict
 from hookscope.store import counts as count_store
 from hookscope.store import destinations as destination_store
 from hookscope.store import forwards
@@ -62,7 +61,7 @@ class QueueWorker(threading.Thread):
         self._outage: Outage | None = None
         self._stall: Stall | None = None
         self._done_to = self._newest_id = 0
-        self._accepted: set[tuple[str | None, Verdict]] = set()
+        self._accepted: set[forwards.SentEvent] = set()
         """The events whose acceptance is only in the journal, which is all up to the id `_done_to`."""
 
     def stop(self) -> None:
@@ -108,12 +107,7 @@ class QueueWorker(threading.Thread):
                 return None
             if self.destination.proxy and self._left_to_proxy(queued):
                 return _BEHIND_PROXY_SECONDS
-            accepted = not self._accepted.isdisjoint(
-                (queued.event_id, verdict)
-                for verdict in (Verdict.VERIFIED, queued.verdict)
-                if queued.event_id
-            )
-            if state := self._rules.hold(queued, event_accepted=queued.event_accepted or accepted):
+            if state := self._rules.hold(queued, event_accepted=queued.is_repeat(self._accepted)):
                 self._journal.add(ForwardOutcome(queued.id, state))
                 self._done_to = queued.id
                 return 0
@@ -198,7 +192,7 @@ class QueueWorker(threading.Thread):
         self._journal.add(outcome)
         self._done_to, self._outage = queued.id, None
         if ok:
-            self._accepted.add((queued.event_id, queued.verdict))
+            self._accepted.update(queued.sent_events())
         self._report(destination, outcome)
         if destination.paused:
             destination_store.use_step(self._log, destination.id)
