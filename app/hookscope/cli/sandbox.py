@@ -18,6 +18,7 @@ from hookscope.usecases.subscriptions.sandbox import (
     sandbox_sources,
     start_sandbox,
     stop_sandbox,
+    undelivered_reason,
 )
 from hookscope.usecases.subscriptions.send_test import running_receiver
 
@@ -61,9 +62,13 @@ def sandbox_command(context: click.Context, port: int, speed: int) -> None:
 @click.argument("name", metavar="SOURCE")
 @click.argument("scenario", default="accepted")
 def issue(name: str, scenario: str) -> None:
-    """Issue a document, and print its id. Its events go to what is subscribed."""
+    """Issue a document, and print its id. Exits with 1 if nothing is subscribed to its events."""
     workspace = open_workspace()
-    say(issue_document(workspace, source_named(workspace, name), scenario))
+    source = source_named(workspace, name)
+    document = issue_document(workspace, source, scenario)
+    say(document.id)
+    if problem := undelivered_reason(workspace, source, document):
+        raise HookscopeError(problem)
 
 
 @sandbox_command.command()

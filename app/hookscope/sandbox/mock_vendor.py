@@ -124,8 +124,10 @@ class MockVendor:
             self.documents[document] = []
             self.sender.start(self._play_scenario(document, scenario, events))
         else:
-            await self._play_script(document, build_requests(scenario, values, now_ms()), issue.script)
-        return web.json_response({"id": document}, status=202)
+            events = build_requests(scenario, values, now_ms())
+            await self._play_script(document, events, issue.script)
+        deliveries = sum(is_loopback(each.url) for event in events for each in self._subscribers(event))
+        return web.json_response({"id": document, "deliveries": deliveries}, status=202)
 
     def _sped_up(self, scenario: Scenario) -> Scenario:
         """Shortens the gaps between a scenario's events by the sandbox's speed."""

@@ -40,7 +40,7 @@ class IssuedDocument(msgspec.Struct, frozen=True):
     """A document that the sandbox has issued."""
 
     id: str
-    deliveries: int = 1
+    deliveries: int
     """How many deliveries its events will make."""
 
 
