@@ -1,0 +1,14 @@
+from tests.support.traffic import notta_body
+
+
+def test_show_retells_the_signature_check(cli, add_source, receiver):
+    add_source()
+    receiver.deliver(notta_body(), at=1_700_000_000)
+    receiver.post("/unknown", b"{}")
+    [shown] = cli.json("show", 1)
+    steps = {each["title"]: each for each in shown["signature_steps"]}
+    assert [steps[title]["passed"] for title in ("Headers", "Secret", "Clock")] == [True, True, False]
+    assert steps["Signed bytes"]["evidence"] == f"1700000000.{notta_body().decode()}"
+    assert ["Fail", "Clock", "Dated"] in [line.split()[:3] for line in cli("show", 1).stdout.splitlines()]
+    assert cli.json("show", 2)[0]["signature_steps"] == []
+    assert "Signature\n" not in cli("show", 2).stdout
