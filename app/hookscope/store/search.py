@@ -10,6 +10,7 @@ from hookscope.model.ordering import Sort
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.verdict import Verdict
 from hookscope.store import search_index
+from hookscope.store.batch_filters import reaching_batches, widened
 from hookscope.store.database import Log, select_ids
 from hookscope.store.filter_registry import MAX_DISTINCT, distinct_values
 from hookscope.store.filters import Clause, Filter
@@ -29,6 +30,7 @@ def newest_id(log: Log) -> int:
 
 def among(log: Log, wanted: Filter, ids: Sequence[int]) -> "array[int]":
     """Returns those of these deliveries that match, oldest first."""
+    wanted = reaching_batches(log, wanted)
     sql = f"SELECT id FROM deliveries {wanted.joins} WHERE {_LISTED} AND {wanted.sql()} ORDER BY id"
     return select_ids(log, sql, [_as_json(ids), *wanted.parameters])
 
@@ -65,7 +67,8 @@ def matching(
 
     if sort is Sort.ID and not wanted.clauses and _has_no_gaps(log, span):
         return _every((span[::-1] if descending else span)[:limit])
-    lookups = [] if after else [found for clause in wanted.clauses if (found := _lookup(log, clause))]
+    asked, wanted = () if after else wanted.clauses, reaching_batches(log, wanted)
+    lookups = [widened(log, found, clause) for clause in asked if (found := _lookup(log, clause))]
     for lookup in lookups:
         ids = select_ids(log, f"SELECT id FROM deliveries WHERE {lookup.sql} LIMIT {FEW}", lookup.parameters)
         if len(ids) < (FEW // 4 if wanted.index_keys else FEW):

@@ -9,15 +9,14 @@ from msgspec.structs import replace
 from hookscope.model.filter_text import Term, parse_terms
 from hookscope.model.progress import Progress
 from hookscope.model.traffic import DeliveryOutcome, Period
-from hookscope.model.verdict import Flag
 from hookscope.store import filters, search, traffic_index
+from hookscope.store.batch_filters import asks_of_batches
 from hookscope.store.database import Log, sql_in
 from hookscope.store.failure_streaks import WITH_FIRST_VERDICTS
 from hookscope.store.filters import Filter
 from hookscope.store.traffic_index import BLOCK, OUTCOME
+from hookscope.store.trait_terms import is_trait
 
-_SUMMARISED_KEYS = {"source", "vendor", "type", "method", "status", "verdict"}
-_SUMMARISED_STATES = {"repeat", "refused", "rejected", *(flag.codes[0] for flag in Flag)}
 _LISTED = "IN (SELECT value FROM json_each(?))"
 _IN_BLOCKS = f"""(SELECT value * {BLOCK} AS low FROM json_each(?)) CROSS JOIN deliveries
     ON deliveries.id BETWEEN low AND low + {BLOCK - 1} LEFT JOIN first_verdicts USING (id)"""
@@ -89,7 +88,8 @@ def count_by_time(
 
 def _counter(log: Log, wanted: SplitFilter, progress: Progress) -> "_Summaries | _Matches":
     """Chooses the summaries where they can test the filter, but for a few deliveries that it leaves out."""
-    if wanted.summarised is None:
+    # A summary holds only the first event of a batch.
+    if wanted.summarised is None or asks_of_batches(log, wanted.rest):
         return _Matches(log, wanted.whole, progress)
     excluded: list[int] = []
     for each in wanted.excluded:
@@ -100,7 +100,7 @@ def _counter(log: Log, wanted: SplitFilter, progress: Progress) -> "_Summaries |
 
 
 def _is_summarised(term: Term) -> bool:
-    return term.key in _SUMMARISED_KEYS or (term.key == "is" and _SUMMARISED_STATES.issuperset(term.values))
+    return term.key in ("source", "vendor") or is_trait(term)
 
 
 def _as_json(numbers: Sequence[int]) -> str:
