@@ -1,5 +1,6 @@
 """Starts Qt, opens the window, and ends what it started."""
 
+import gc
 import signal
 import sys
 
@@ -8,23 +9,29 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from hookscope import i18n
 from hookscope.errors import HookscopeError
+from hookscope.gui.deliveries.erasing import show_erasing
 from hookscope.gui.icons import application_icon
 from hookscope.gui.theme import apply_theme
 from hookscope.gui.widgets.dialogs import Dialog
-from hookscope.gui.window import MainWindow, open_windows
+from hookscope.gui.window import MainWindow, all_windows
 from hookscope.gui.window_group import WindowGroup
 from hookscope.i18n import _
+from hookscope.usecases.memory import release_large_blocks
 from hookscope.usecases.preferences import read_preferences
 from hookscope.usecases.workspace import Workspace
 
 
 def run(workspace: Workspace, host: str, port: int | None) -> None:
+    release_large_blocks()
     open_window(workspace, host, port)
+    gc.freeze()  # Or each full collection would walk all of Qt's classes, and stall the window for 50 ms.
     try:
         QApplication.exec()
     finally:
-        for window in open_windows():
+        for window in all_windows():
             window.shut_down()
+    for window in all_windows():
+        show_erasing(window.session)
 
 
 def open_window(workspace: Workspace, host: str, port: int | None) -> MainWindow:

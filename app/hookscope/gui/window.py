@@ -200,7 +200,5 @@ class MainWindow(QMainWindow):
             self.filtered.emit()
 
 
-def open_windows() -> list[MainWindow]:
-    return [
-        each for each in QApplication.topLevelWidgets() if isinstance(each, MainWindow) and each.isVisible()
-    ]
+def all_windows() -> list[MainWindow]:
+    return [each for each in QApplication.topLevelWidgets() if isinstance(each, MainWindow)]

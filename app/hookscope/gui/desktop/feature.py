@@ -8,9 +8,10 @@ from hookscope.gui.desktop.backup import backup_action
 from hookscope.gui.desktop.help import show_about, show_filters, show_shortcuts
 from hookscope.gui.desktop.notifier import Notifier
 from hookscope.gui.desktop.preferences import PreferencesDialog
+from hookscope.gui.desktop.setup_file import setup_actions
 from hookscope.gui.desktop.workspaces import workspace_actions
 from hookscope.gui.widgets.controls import action
-from hookscope.gui.window import MainWindow, open_windows
+from hookscope.gui.window import MainWindow, all_windows
 from hookscope.i18n import _
 
 
@@ -29,7 +30,7 @@ def install(window: MainWindow) -> None:
         window, _("Open the log's folder"), partial(session.open_folder, session.workspace.folders.data)
     )
     first = window.file_menu.actions()[0]
-    window.file_menu.insertActions(first, workspace_actions(window))
+    window.file_menu.insertActions(first, [*workspace_actions(window), *setup_actions(window)])
     window.file_menu.insertSeparator(first)
     window.file_menu.addSeparator()
     window.file_menu.addActions([backup_action(window), folder, preferences, leave])
@@ -42,5 +43,5 @@ def install(window: MainWindow) -> None:
 
 
 def _close_every_window() -> None:
-    for each in open_windows():
+    for each in all_windows():
         each.close()

@@ -6,7 +6,7 @@ from hookscope.gui.session import Session
 from hookscope.gui.theme import apply_theme
 from hookscope.gui.widgets.controls import check_box, combo_box, spin_box
 from hookscope.gui.widgets.dialogs import Dialog
-from hookscope.gui.window import open_windows
+from hookscope.gui.window import all_windows
 from hookscope.i18n import LANGUAGES, _
 from hookscope.usecases.preferences import Preferences, save_preferences
 from hookscope.usecases.workspaces.ports import readable_port, remember_port
@@ -49,7 +49,7 @@ class PreferencesDialog(Dialog):
                 remember_port(folders, port)
 
         def adopt(_none: None) -> None:
-            for window in open_windows():
+            for window in all_windows():
                 window.session.preferences = chosen
             apply_theme(chosen.appearance)
 

@@ -15,7 +15,7 @@ from hookscope.usecases.workspaces.recent import known_folders, remember_workspa
 def create_workspace(current: Folders, folder: Path) -> Workspace:
     """Makes a workspace with a port of its own, in a folder that is new or empty."""
     folders = _at(current, folder)
-    if _has_log(folders):
+    if has_log(folders):
         raise HookscopeError(_("{path} is a workspace already. Open it instead.").format(path=folders.data))
     with suppress(OSError):  # Creating the log says what is wrong with such a path.
         if any(each.name != ".DS_Store" for each in folders.data.iterdir()):
@@ -29,7 +29,7 @@ def create_workspace(current: Folders, folder: Path) -> Workspace:
 def load_workspace(current: Folders, folder: Path) -> Workspace:
     """Opens the log of an existing workspace, and raises if the folder holds none or it cannot be used."""
     folders = _at(current, folder)
-    if not (folders.is_default or _has_log(folders)):
+    if not (folders.is_default or has_log(folders)):
         problem = _("{path} holds no Hookscope log. Choose a workspace's folder, or make a new workspace.")
         raise HookscopeError(problem.format(path=folders.data))
     own_port(folders)
@@ -38,7 +38,7 @@ def load_workspace(current: Folders, folder: Path) -> Workspace:
 
 def recent_workspaces(current: Folders) -> list[Folders]:
     """Returns the workspaces that still exist, the latest first. The default one is always among them."""
-    found = [*filter(_has_log, known_folders(current)), _at(current, Folders.default_data())]
+    found = [*filter(has_log, known_folders(current)), _at(current, Folders.default_data())]
     return list(dict.fromkeys(found))
 
 
@@ -49,7 +49,7 @@ def _at(current: Folders, folder: Path) -> Folders:
         raise HookscopeError(_("{path} is not the path of a folder.").format(path=folder)) from None
 
 
-def _has_log(folders: Folders) -> bool:
+def has_log(folders: Folders) -> bool:
     try:
         return (folders.data / "log.sqlite3").is_file()
     except OSError:
