@@ -1,3 +1,4 @@
+import hmac
 import json
 import os
 import time
@@ -10,6 +11,7 @@ from hookscope.model.request import Request
 from hookscope.usecases.handler_check import state
 from hookscope.usecases.handler_check.run import check_handler
 from hookscope.usecases.handler_check.state import StateAddress
+from hookscope.usecases.snippets.handler_rules import HandlerRules
 from hookscope.usecases.snippets.handlers import FRAMEWORKS, HandlerPart, write_handler
 from hookscope.usecases.snippets.templates import has_templates
 from hookscope.usecases.sources.secrets import add_secret
@@ -23,7 +25,7 @@ PLAIN = [name for name, profile in VendorCatalog().profiles.items() if has_templ
 SPREAD = {
     "express": ["standard-webhooks", "box", "slack"],
     "fastapi": ["workos"],
-    "php": ["stripe", "github", "sanity", "paddle", "shopify", "twitch"],
+    "php": ["stripe", "github", "paddle", "shopify", "twitch", "gocardless"],
     "java": [],
 }
 if os.environ.get("HOOKSCOPE_TEST_EVERY_HANDLER"):
@@ -52,6 +54,25 @@ document_id = [{json.dumps(ODD.replace(chr(92), chr(92) * 2), ensure_ascii=False
 order = ["at"]
 environment = ["$.env"]
 test = {{ field = "test", equals = true }}
+"""
+HANDSHAKES = """
+title = "Slack's, Zoom's and Meta's at once"
+signature = { header = ["X-Signature"] }
+settings = { token = { about = "The verify token." } }
+[[transport.handshakes]]
+when = { kind = "echo" }
+body = "{field:token}"
+[[transport.handshakes]]
+when = { kind = "mac" }
+json = true
+body = '{"plain":"{field:token}","mac":"{mac:token}"}'
+[[transport.handshakes]]
+method = "GET"
+present = ["query:hub.c"]
+signed = false
+token_field = "query:hub.token"
+token_setting = "token"
+body = "{query:hub.c}"
 """
 
 
@@ -90,7 +111,7 @@ def test_other_vendors_handlers_fail_no_rule(workspace, add_source, tmp_path, fr
     source = add_source(vendor, secret=secret)
     with running(tmp_path, profile, framework, WEBHOOK_SECRET=secret) as url:
         found = not_passed(check_handler(workspace, source, url))
-    if any("handshake" in each for each in write_handler(profile, framework).caveats):
+    if HandlerRules(profile).lacks_handshake:  # Which the user is warned of.
         found.pop("handshake", None)
     assert {code: seen for code, seen in found.items() if seen[0] == "fail"} == {}
 
@@ -145,6 +166,34 @@ def test_an_event_whose_work_failed_is_applied_when_it_comes_again(
     with running(tmp_path, profile, framework, lambda text: text.replace(work, failure + work)) as url:
         assert [post(url, profile, body) for body in (notta_body(fail=1), notta_body())] == [500, 204]
     assert applied(tmp_path) == ["dte.emitted"]
+
+
+@pytest.mark.parametrize("framework", FRAMEWORKS)
+def test_it_answers_each_kind_of_handshake(workspace, tmp_path, framework):
+    workspace.folders.vendors.mkdir(parents=True)
+    (workspace.folders.vendors / "all.toml").write_text(HANDSHAKES)
+    profile, token = workspace.vendors.require("all"), 'a "b"\\\n$1'
+    with (
+        running(tmp_path, profile, framework, WEBHOOK_VERIFY_TOKEN="a b") as url,
+        httpx.Client(trust_env=False) as client,
+    ):
+
+        def ask(kind, secret=SECRET):
+            body = json.dumps({"kind": kind, "token": token}).encode()
+            request = sign(profile.signature, Request("POST", b"/", (), body), secret, 0)
+            return client.post(url, content=body, headers=request.headers)
+
+        assert ask("echo").text == token
+        mac = hmac.digest(SECRET.encode(), token.encode(), "sha256").hex()
+        assert ask("mac").json() == {"plain": token, "mac": mac}
+        assert ask("mac", "a stranger's").status_code == 401
+        right, wrong = (client.get(url, params={"hub.token": each, "hub.c": "<1>"}) for each in ("a b", ""))
+        assert (right.text, right.headers["Content-Type"][:10], wrong.status_code) == (
+            "<1>",
+            "text/plain",
+            403,
+        )
+    assert applied(tmp_path) == []
 
 
 def test_php_remembers_across_a_restart_and_hides_its_state_by_default(workspace, tmp_path, post):

@@ -62,6 +62,7 @@ class HandlersPane(QStackedWidget):
             lambda: actions.show_starter(self.table.chosen.destination.source if self.table.chosen else None),
             icon="idea",
         )
+        self._starter.setIconText(_("Starter code"))
         self._menu = [self._pause, self._resume, self._step, self._skip, edit, remove]
         self._tools = [tool(each) for each in self._menu]
         add = button(_("Add a destination…"), actions.add, icon="add")
@@ -69,7 +70,7 @@ class HandlersPane(QStackedWidget):
             add,
             row(*self._tools[:4], spacing=2),
             STRETCH,
-            row(tool(self._starter, with_text=False), *self._tools[4:], spacing=2),
+            row(tool(self._starter), *self._tools[4:], spacing=2),
             margins=(12, 10),
         )
 

@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QDialogButtonBox, QTextEdit, QWidget
 
 from hookscope.gui.jobs import LatestJob
 from hookscope.gui.session import Session
-from hookscope.gui.theme import Tone, colour
+from hookscope.gui.theme import Tone, wash
 from hookscope.gui.widgets.code import CodeView
 from hookscope.gui.widgets.controls import button, combo_box, label, set_options
 from hookscope.gui.widgets.dialogs import Dialog, choose_file_to_save
-from hookscope.gui.widgets.layout import STRETCH, row
+from hookscope.gui.widgets.layout import STRETCH, column, row, rule
 from hookscope.gui.widgets.notices import Notice
 from hookscope.i18n import _
 from hookscope.text import visible
@@ -25,7 +25,6 @@ from hookscope.vendors.profile import Profile
 
 _LAST_FRAMEWORK = "starter/framework"
 _STRING_OR_COMMENT = re.compile(r"""(["'`])(?:\\.|(?!\1)[^\\])*+\1|(?:^| )(?://|#)(?: .*|$)""")
-_MARK_ALPHA = 40
 
 
 class StarterDialog(Dialog):
@@ -47,12 +46,13 @@ class StarterDialog(Dialog):
         self._code.setLineWrapMode(CodeView.LineWrapMode.NoWrap)
         choices = label(_("Vendor")), self._vendor, label(_("Written for")), self._framework
         self.body.addLayout(row(*choices, STRETCH, self._marked))
-        self.body.addWidget(self._code, 1)
+        self.body.addLayout(column(rule(), (self._code, 1), rule(), spacing=0), 1)
         self.body.addWidget(self._caveats)
         self._save = button(_("Save…"), self._choose_file)
         self.buttons.addButton(self._save, QDialogButtonBox.ButtonRole.ActionRole)
         self.cancel_button.setText(_("Close"))
         self._show(None)
+        self._framework.setFocus()
         self.resize(980, 640)
 
         def vendors(_progress: object) -> list[tuple[str, Profile]]:
@@ -98,12 +98,11 @@ class StarterDialog(Dialog):
             self._mark(snippet.parts[self._part])
 
     def _mark(self, lines: range) -> None:
-        tint, marks = colour(Tone.ACCENT).toRgb(), []
-        tint.setAlpha(_MARK_ALPHA)
+        marks = []
         for index in lines:
             mark = QTextEdit.ExtraSelection()
             mark.cursor = QTextCursor(self._code.document().findBlockByNumber(index))
-            mark.format.setBackground(tint)
+            mark.format.setBackground(wash(Tone.ACCENT))
             mark.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
             marks.append(mark)
         self._code.setExtraSelections(marks)

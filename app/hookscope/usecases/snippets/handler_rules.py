@@ -1,15 +1,13 @@
 """What a vendor's profile asks of a handler, in the terms that the templates use."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from hookscope.usecases.snippets.handshakes import ReplyValue, query_challenge, reply_values
 from hookscope.usecases.snippets.syntax import regex
 from hookscope.vendors.payload import HEADER_FIELD, QUERY_FIELD, TOP, split_field
 from hookscope.vendors.profile import Handshake, Profile
 from hookscope.vendors.signing.scheme import PLACEHOLDER, Scheme
-
-_ECHO = re.compile(r"\{field:([^{}]+)\}")
 
 
 class Place(NamedTuple):
@@ -67,8 +65,9 @@ class HandlerRules:
         self.test = self._match(fields.test.field, fields.test.equals) if fields.test else None
 
         handshakes = profile.transport.all_handshakes
-        self.echoes = [echo for each in handshakes for echo in self._echo(each)]
-        self.lacks_handshake = len(self.echoes) < len(handshakes)
+        self.replies = [reply for each in handshakes for reply in self._reply(each)]
+        self.challenge = next(filter(None, map(query_challenge, handshakes)), None)
+        self.lacks_handshake = len(self.replies) + bool(self.challenge) < len(handshakes)
 
     @property
     def has_choices(self) -> bool:
@@ -92,15 +91,12 @@ class HandlerRules:
         places = self._places([field], root)
         return Match(places, str(value).lower() if isinstance(value, bool) else value) if places else None
 
-    def _echo(self, handshake: Handshake) -> Iterator[tuple[Match, list[Place]]]:
-        """Yields the test and the reply of a handshake, if it is signed and only wants one field back."""
-        echoed = _ECHO.fullmatch(handshake.body)
-        simple = handshake.signed and not (handshake.json or handshake.headers or handshake.present)
-        if echoed and simple and handshake.method in (None, "POST") and len(handshake.when) == 1:
-            [(field, value)] = handshake.when.items()
-            match, reply = self._match(field, value, self._whole), self._places([echoed[1]], self._whole)
-            if match and reply:
-                yield match, reply
+    def _reply(self, handshake: Handshake) -> Iterator[tuple[Match, list[tuple[ReplyValue, list[Place]]]]]:
+        """Yields the test for a signed handshake and the values of its reply, if a handler can answer it."""
+        if values := reply_values(handshake):
+            [(field, text)] = handshake.when.items()
+            if match := self._match(field, text, self._whole):
+                yield match, [(each, self._places([each.field], self._whole)) for each in values]
 
 
 def _headers(names: Iterable[str]) -> list[Place]:
