@@ -12,10 +12,12 @@ from shiboken6 import isValid
 from hookscope.gui.window import first_size
 from hookscope.gui.window_group import WindowGroup
 from hookscope.usecases.preferences import Preferences, read_preferences, save_preferences
+from hookscope.usecases.sources.manage import source_named
+from hookscope.usecases.subscriptions.manage import fetch_subscriptions
 from hookscope.usecases.workspace import Folders, Workspace
 from hookscope.usecases.workspaces.manage import create_workspace
 from hookscope.usecases.workspaces.ports import own_port
-from tests.gui.test_subscriptions import subscribe_to_hook_url
+from tests.gui.test_subscriptions import api_urls, connect_and_subscribe, subscribe_to_hook_url  # noqa: F401
 from tests.support.logs import verdicts
 from tests.support.traffic import Client, notta_body
 from tests.support.vendor_apis import NEW_SECRET, NOTTA_SUBSCRIPTION, reply
@@ -45,18 +47,10 @@ def newest(ui, group):
     return WindowDriver.of(ui.qtbot, group.windows[-1])
 
 
-def test_a_switch_ends_the_receiver_and_tunnel_and_leaves_the_log_whole(
-    add_source, ui, group, workspace, tunnels, tmp_path
-):
+def test_a_switch_ends_the_receiver_and_leaves_the_log_whole(add_source, ui, group, workspace, tmp_path):
     add_source()
     workspace.disconnect()
-    tunnels.install("ngrok")
     assert ui.listen().deliver(notta_body()) == 204
-    ui.trigger("Public URL…")
-    ui.press("Go public")
-    ui.until(tunnels.alive)
-    for dialog in {ui.front()} - {ui.window}:
-        dialog.reject()
     receiver = ui.session.supervisor.pid
 
     ui.trigger("New workspace…")
@@ -71,7 +65,7 @@ def test_a_switch_ends_the_receiver_and_tunnel_and_leaves_the_log_whole(
 
     assert new.window.windowTitle() == "Ñandú — Hookscope"
     assert new.session.port == own_port(replace(workspace.folders, data=tmp_path / "Ñandú"))
-    assert (psutil.pid_exists(receiver), tunnels.alive(), new.ids()) == (False, [], [])
+    assert (psutil.pid_exists(receiver), new.ids()) == (False, [])
     assert not [each for each in psutil.Process().open_files() if "/data/" in each.path]
     (tmp_path / "copy").mkdir()
     shutil.copy(workspace.log.path, tmp_path / "copy")
@@ -105,6 +99,28 @@ def test_a_switch_waits_for_a_secret_that_is_on_its_way(ui, group, other, vendor
     release.set()
     assert newest(ui, group).window.windowTitle() == "Acme & Co — Hookscope"
     assert NEW_SECRET in keyring.values()
+
+
+def test_a_switch_offers_to_pause_the_subscriptions_on_a_tunnel(
+    ui,
+    group,
+    other,
+    add_source,
+    api_urls,
+    tunnels,
+    workspace,
+):
+    tunnels.install("ngrok")
+    add_source("apifact", secret=None)
+    ui.listen()
+    connect_and_subscribe(ui, "apifact", api_urls)
+    open_other(ui, other)
+    ui.sees("Subscriptions point at a temporary URL")
+    assert group.windows == [ui.window]
+    ui.press("Pause them")
+    assert newest(ui, group).workspace.folders == other
+    states = [each.state for each in fetch_subscriptions(workspace, source_named(workspace, "apifact"))]
+    assert (states, tunnels.alive()) == (["paused"], [])
 
 
 def test_quitting_after_a_switch_was_declined_opens_nothing(ui, group, other):

@@ -180,6 +180,7 @@ def test_a_stored_key_never_follows_a_changed_api_url(workspace, add_source, app
 
     assert preview.startswith("https://other.example  (not this machine: other.example)\nnew: the API key")
     assert "is set aside" in preview
+    assert not workspace.folders.vendors.exists()
     assert "Enter the API key of notta." in preview
     assert api_key_of(workspace, notta) is None
     assert api_origin(Workspace(workspace.folders), bystander) == origin
@@ -206,6 +207,14 @@ def test_a_destination_takes_no_credential_to_another_server_unasked(workspace, 
     assert (moved.paused, "hush" in moved.url + preview) == (True, False)
     assert "xn--pple-43d.example" in preview
     assert "the credentials it holds go to its new URL" in preview
+
+
+@pytest.mark.parametrize("change", ['url = "https://a.example/theirs"', 'headers.Host = "other.example"'])
+def test_nor_to_another_tenant_of_the_same_server(workspace, add_source, apply, change):
+    add_source()
+    forward(workspace, "https://a.example/mine", "Authorization: hush")
+    apply(f"[sources.notta.destinations.default]\n{change}")
+    assert all_destinations(workspace)[0].paused
 
 
 def test_the_preview_says_when_a_variable_would_be_sent_as_it_is(apply):

@@ -30,8 +30,9 @@ def install(window: MainWindow) -> None:
         window, _("Open the log's folder"), partial(session.open_folder, session.workspace.folders.data)
     )
     first = window.file_menu.actions()[0]
-    window.file_menu.insertActions(first, [*workspace_actions(window), *setup_actions(window)])
-    window.file_menu.insertSeparator(first)
+    for entries in (workspace_actions(window), setup_actions(window)):
+        window.file_menu.insertActions(first, entries)
+        window.file_menu.insertSeparator(first)
     window.file_menu.addSeparator()
     window.file_menu.addActions([backup_action(window), folder, preferences, leave])
     filters = action(

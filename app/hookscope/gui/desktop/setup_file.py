@@ -47,7 +47,8 @@ class SetupDialog(Dialog):
         self.submit_button.setDefault(False)
         self.cancel_button.setDefault(True)
         if preview.sections():
-            self.body.addWidget(_preview_text(preview), 1)
+            self.body.addWidget(text := _preview_text(preview), 1)
+            text.setFocus()
             self.resize(780, min(620, window.height()))
 
     def submit(self) -> None:
@@ -58,7 +59,8 @@ class SetupDialog(Dialog):
 
 def _preview_text(preview: SetupPreview) -> QTextEdit:
     """Sets the preview as plain text that wraps anywhere, so that no part of a URL is cut off."""
-    view = styled(named(QTextEdit(readOnly=True, tabChangesFocus=True), _("What it does")), role="input")
+    view = styled(named(QTextEdit(readOnly=True, tabChangesFocus=True), _("What it does")), role="card")
+    view.document().setDocumentMargin(10)
     cursor = QTextCursor(view.document())
 
     def add(text: str, depth: int, above: int, *, bold: bool = False, tone: Tone | None = None) -> None:
@@ -117,7 +119,7 @@ def _report(window: MainWindow, outcome: str, notes: list[str]) -> None:
     def show_all() -> None:
         dialog, text = Dialog(window, outcome), QTextEdit(readOnly=True)
         text.setPlainText("\n".join(map(visible, notes)))
-        dialog.body.addWidget(styled(named(text, outcome), role="input"), 1)
+        dialog.body.addWidget(styled(named(text, outcome), role="card"), 1)
         dialog.open()
 
     buttons = [(_("Dismiss"), partial(window.banners.drop, "setup"))]

@@ -26,10 +26,10 @@ def workspace_actions(window: MainWindow) -> list[QAction]:
     def choose(beside: bool) -> None:
         _choose_folder(window, partial(_open, window, beside=beside), _usual_parent(window))
 
-    new = action(window, _("New workspace…"), lambda: NewWorkspaceDialog(window).open(), "Ctrl+Alt+N")
+    new = action(window, _("New workspace…"), lambda: NewWorkspaceDialog(window).open(), "Ctrl+Shift+N")
     return [
         new,
-        action(window, _("Open a workspace…"), partial(choose, False), "Ctrl+Alt+O"),
+        action(window, _("Open a workspace…"), partial(choose, False)),
         action(window, _("Open a workspace in a new window…"), partial(choose, True)),
         _RecentMenu(window).menuAction(),
     ]

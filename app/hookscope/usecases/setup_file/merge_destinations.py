@@ -1,11 +1,8 @@
 """Lays a set-up's destinations over a source's, inside the caller's transaction."""
 
-from urllib.parse import SplitResult
-
 from msgspec.structs import replace
 
 from hookscope.errors import HookscopeError
-from hookscope.http_client.urls import checked_url
 from hookscope.i18n import _
 from hookscope.masking.masker import MASK
 from hookscope.model.destination import Destination
@@ -25,7 +22,7 @@ def merge_destination(
 ) -> list[str]:
     """Adds or changes a destination, and returns what the user must be told of it.
 
-    It is paused where it would send with a credential missing, or would take one to another server.
+    It is paused where it would send with a credential missing, or would take one to another URL.
     """
     own = next((each for each in all_destinations(workspace, source) if each.name == name), None)
     if not name or name != name.strip():
@@ -43,11 +40,11 @@ def merge_destination(
     typed = DestinationSecrets(_merged_headers(wanted, entry.get("headers", {})), variable=variable)
     saved = save_destination(workspace, wanted, typed)
 
-    moved = own is not None and _server(checked_url(own.url)) != _server(checked_url(saved.url))
+    moved = own is not None and (own.url, host_header(own)) != (saved.url, host_header(saved))
     if moved and (is_stored(secret) or MASK in str(own_redacted.get("headers"))):
-        reason = _("{name} is paused: once you resume it, the credentials it holds go to its new URL.")
+        reason = _("{name} will be paused: once you resume it, the credentials it holds go to its new URL.")
     elif (own is None or (own.url, own.filter) != (saved.url, saved.filter)) and missing_from(saved, entry):
-        reason = _("{name} is paused. Resume it once you have supplied what it lacks.")
+        reason = _("{name} will be paused. Resume it once you have supplied what it lacks.")
     else:
         return notes
     destination_store.update(workspace.log, replace(saved, paused=True, steps=0))
@@ -97,5 +94,6 @@ def _merged_headers(destination: Destination, given: dict[str, str]) -> list[str
     return [line for each in lines.values() for line in each]
 
 
-def _server(url: SplitResult) -> tuple[str, str]:
-    return url.scheme, url.netloc.lower()
+def host_header(destination: Destination) -> str:
+    """Returns the Host header that a destination sets, which may choose another site at the same address."""
+    return next((each.value for each in destination.headers if each.name.lower() == "host"), "")

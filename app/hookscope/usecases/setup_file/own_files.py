@@ -31,11 +31,8 @@ class OwnFiles:
         self.withheld: set[str] = set()
         """The vendors whose profile keeps the API URL that it has here."""
         self.profiles: dict[str, Table] = copy.deepcopy(setup.table.get("profiles", {}))
-        for path in toml_files(self._folders.vendors):
-            with suppress(OSError):
-                shutil.copyfile(path, scratch / f"{path.stem.lower()}.toml")
         self.vendors = self._staged()
-        for name in self.profiles:
+        for name in list(self.profiles):
             with setup.at(f"profiles.{name}"):
                 self._keep_api_url(name, self._profile(name))
         self.vendors = self._staged()
@@ -59,6 +56,11 @@ class OwnFiles:
                     _write(paths.get(name, folder / f"{name}.toml"), tomli_w.dumps(table), undo)
 
     def _staged(self) -> VendorCatalog:
+        for path in toml_files(self._scratch):
+            path.unlink()
+        for path in toml_files(self._folders.vendors):
+            with suppress(OSError):
+                shutil.copyfile(path, self._scratch / f"{path.stem.lower()}.toml")
         for name, table in self.profiles.items():
             save_file(self._scratch / f"{name.lower()}.toml", [tomli_w.dumps(table).encode()])
         return VendorCatalog(self._scratch)
@@ -79,6 +81,8 @@ class OwnFiles:
             api = self.profiles[name].setdefault("api", {})
             api.pop("url", None)
             api.update({"url": kept} if (kept := _api_url(current)) else {})
+            if self.profiles[name] == {"api": api} and api.keys() <= {"url"}:  # The URL was all that it said.
+                del self.profiles[name]
 
     def _scenario_file(self, name: str, given: Table) -> Table:
         """Returns the file's table, with the scenarios that only the user's file of that name has."""

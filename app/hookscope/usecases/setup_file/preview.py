@@ -13,7 +13,7 @@ from hookscope.model.source import Source
 from hookscope.text import visible
 from hookscope.usecases.forwarding.destinations import all_destinations
 from hookscope.usecases.setup_file.changes import SetupChange, changes_between
-from hookscope.usecases.setup_file.merge_destinations import missing_from
+from hookscope.usecases.setup_file.merge_destinations import host_header, missing_from
 from hookscope.usecases.setup_file.merge_sources import key_origin
 from hookscope.usecases.setup_file.own_files import OwnFiles
 from hookscope.usecases.setup_file.redaction import Redactor
@@ -73,7 +73,7 @@ class Comparison:
         changes = list(changes_between(self._before, self._after, Redactor().setup(self._before)))
         variables = _grouped(self._variables())
         unset = [
-            _("Set {variable} where Hookscope starts. It is not set here.").format(variable=each.title)
+            _("Set {variable} before starting Hookscope.").format(variable=each.title)
             for each in variables
             if not os.environ.get(each.title)
         ]
@@ -90,6 +90,7 @@ class Comparison:
                 if self._sends_secret(source):
                     use = _("deliveries of {source} and the secret in them, by its destination {name}")
                 use = use.format(source=source.name, name=each.name)
+                use += f" (Host: {host})" if (host := host_header(each)) else ""
                 yield _shown(each.url, written), _marked(use, own.get(each.name, {}).get("url") != each.url)
             if not source.sandbox and (origin := key_origin(self._workspace, source)):
                 use = _("the API key of {source}").format(source=source.name)
