@@ -35,10 +35,22 @@ def delete(log: Log, ids: Sequence[int], progress: Progress = no_progress) -> bo
             if not log.value("SELECT 1 FROM deliveries WHERE id = ?", [oldest := min(ids)]):
                 for each in backup.upgrade_backups_holding(log.path, oldest):
                     backup.remove_backup(each)
-            search_index.drop_stale(log)
-            _give_room_back(log)
-            erased = _empty_wal(log)
+            erased = _erase_copies(log)
     return erased
+
+
+def erase_old_copies(log: Log, ids: Sequence[int]) -> None:
+    """After these requests were overwritten, erase what the index, free pages and -wal hold of them."""
+    if ids:
+        with log.explained():
+            closing.rewrite_later(log.path)
+            _erase_copies(log)
+
+
+def _erase_copies(log: Log) -> bool:
+    search_index.drop_stale(log)
+    _give_room_back(log)
+    return _empty_wal(log)
 
 
 def delete_rows(log: Log, ids: Sequence[int], progress: Progress = no_progress) -> None:
