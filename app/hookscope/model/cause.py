@@ -26,6 +26,7 @@ class CauseCode(StrEnum):
     DIGEST_ENCODING = "digest_encoding"
     HEADER_FORMAT = "header_format"
     OTHER_SCHEME = "other_scheme"
+    OTHER_URL = "other_url"
     UNKNOWN_KEY_ID = "unknown_key_id"
     CLOCK_SKEW = "clock_skew"
     TIMESTAMP_UNIT = "timestamp_unit"

@@ -6,34 +6,69 @@ from urllib.parse import urlencode
 from msgspec.structs import replace
 
 from hookscope.content import json_tokens
-from hookscope.content.json_tokens import Node
+from hookscope.content.json_tokens import TOKEN, Node
+from hookscope.errors import HookscopeError
+from hookscope.i18n import _
+from hookscope.model.message import without_headers
 from hookscope.model.request import Request
-from hookscope.vendors.payload import HEADER_FIELD, QUERY_FIELD, Pairs, is_form, parse_pairs, split_field
+from hookscope.vendors.payload import HEADER_FIELD, QUERY_FIELD, is_form, parse_pairs, split_field
 
 
-def with_field(request: Request, field: str, value: str, *, number: bool = False) -> Request:
-    """A copy with this field set. The other tokens of a JSON body stay as sent, but not its spacing."""
+def with_field(request: Request, field: str, value: str | None, *, number: bool = False) -> Request:
+    """A copy with this field set, or without it if the value is None.
+
+    All else stays as it was sent, but that JSON loses its spacing when it gains or loses a member, and
+    that a compressed body is sent plain.
+    """
     if field.startswith(HEADER_FIELD):
-        return request.with_header(field.removeprefix(HEADER_FIELD).encode(), value.encode())
+        name = field.removeprefix(HEADER_FIELD).encode()
+        if value is None:
+            return replace(request, headers=without_headers(request.headers, [name.lower()]))
+        return request.with_header(name, value.encode())
     if field.startswith(QUERY_FIELD):
         path, _mark, query = request.target.partition(b"?")
-        return replace(
-            request, target=path + b"?" + _set(parse_pairs(query), field.removeprefix(QUERY_FIELD), value)
+        return replace(request, target=path + b"?" + _in_form(query, field.removeprefix(QUERY_FIELD), value))
+    if request.compressed and (plain := request.decoded_body()) is not None:
+        request = replace(
+            request, headers=without_headers(request.headers, [b"content-encoding"]), body=plain
         )
     is_json = json_tokens.is_json(request.body)
     if is_form(request) and not is_json:
-        return replace(request, body=_set(parse_pairs(request.body), field, value))
-    top = node = json_tokens.outline(request.body.decode("utf-8-sig", "replace") if is_json else "{}")
+        return replace(request, body=_in_form(request.body, field, value))
+    if request.body and not is_json:
+        raise HookscopeError(
+            _("The body is neither JSON nor a form, so {field} cannot be set in it.").format(field=field)
+        )
+    token = value if number or value is None else json.dumps(value)
+    text = _in_json(request.body.decode("utf-8", "surrogateescape") or "{}", field, token)
+    return replace(request, body=text.encode("utf-8", "surrogateescape"))
+
+
+def _in_form(form: bytes, name: str, value: str | None) -> bytes:
+    items = form.split(b"&") if form else []
+    places = [place for place, item in enumerate(items) if name in dict(parse_pairs(item))]
+    new = [] if value is None else [urlencode({name: value}).encode()]
+    if not places:
+        return b"&".join(items + new)
+    for place in reversed(places):
+        items[place : place + 1] = new
+    return b"&".join(items)
+
+
+def _in_json(text: str, field: str, token: str | None) -> str:
+    top = parent = node = json_tokens.outline(text)
     for step in split_field(field):
-        node = _child(node, step)
-    node.token, node.children = value if number else json.dumps(value), []
-    return replace(request, body=json_tokens.compact(top).encode())
-
-
-def _set(pairs: Pairs, name: str, value: str) -> bytes:
-    changed = [(each, value if each == name else old) for each, old in pairs]
-    added = [] if any(each == name for each, _old in pairs) else [(name, value)]
-    return urlencode(changed + added, errors="surrogateescape").encode()
+        parent, node = node, _child(node, step)
+    if token is None:
+        parent.children = [child for child in parent.children if child is not node]
+    else:
+        node.token, node.children = token, []
+    changed = json_tokens.compact(top)
+    tokens = TOKEN.findall(changed)
+    if len(tokens) != len(TOKEN.findall(text)):
+        return changed
+    remaining = iter(tokens)
+    return TOKEN.sub(lambda _old: next(remaining), text)
 
 
 def _child(node: Node, step: str) -> Node:

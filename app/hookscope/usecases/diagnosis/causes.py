@@ -33,6 +33,7 @@ _TITLES: dict[str, str] = {
     CauseCode.DIGEST_ENCODING: N_("Digest encoding"),
     CauseCode.HEADER_FORMAT: N_("Header format"),
     CauseCode.OTHER_SCHEME: N_("Another scheme"),
+    CauseCode.OTHER_URL: N_("Another URL"),
     CauseCode.UNKNOWN_KEY_ID: N_("Unknown key id"),
     CauseCode.CLOCK_SKEW: N_("Clock"),
     CauseCode.TIMESTAMP_UNIT: N_("Milliseconds"),

@@ -43,22 +43,6 @@ class KeyPair:
     def __init__(self, public: PublicKey, private: PrivateKey | None = None) -> None:
         self.public, self.private = public, private
 
-    @staticmethod
-    def read(scheme: Scheme, secret: str) -> "KeyPair | None":
-        """Reads PEM, a certificate, or a key in hex or base64. None unless it suits the scheme."""
-        return _read(scheme.algorithm, secret.removeprefix(scheme.key_prefix))
-
-    @classmethod
-    def generate(cls, scheme: Scheme) -> "KeyPair":
-        private: PrivateKey
-        if scheme.algorithm == "rsa":
-            private = rsa.generate_private_key(65537, 2048)
-        elif scheme.algorithm == "ecdsa":
-            private = ec.generate_private_key(ec.SECP384R1() if scheme.hash == "sha384" else ec.SECP256R1())
-        else:
-            private = ed25519.Ed25519PrivateKey.generate()
-        return cls(private.public_key(), private)
-
     def private_text(self) -> str:
         """The private key on one line, as `read` takes it."""
         assert self.private is not None
@@ -104,6 +88,22 @@ class KeyPair:
         except (InvalidSignature, UnsupportedAlgorithm):
             return False
         return True
+
+
+def read(scheme: Scheme, secret: str) -> KeyPair | None:
+    """Reads PEM, a certificate, or a key in hex or base64. Returns None unless it suits the scheme."""
+    return _read(scheme.algorithm, secret.removeprefix(scheme.key_prefix))
+
+
+def generate(scheme: Scheme) -> KeyPair:
+    private: PrivateKey
+    if scheme.algorithm == "rsa":
+        private = rsa.generate_private_key(65537, 2048)
+    elif scheme.algorithm == "ecdsa":
+        private = ec.generate_private_key(ec.SECP384R1() if scheme.hash == "sha384" else ec.SECP256R1())
+    else:
+        private = ed25519.Ed25519PrivateKey.generate()
+    return KeyPair(private.public_key(), private)
 
 
 @lru_cache(32)

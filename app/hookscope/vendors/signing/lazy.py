@@ -1,19 +1,18 @@
-"""Imports the modules that need `cryptography` on first use: it is slow, and most runs need none."""
+"""Imports the modules that need `cryptography` on first use: it is slow, and most runs need none.
 
+Write `lazy.key_pairs.read(...)`. Importing a name from here would load its module at once.
+"""
+
+from importlib import import_module
 from typing import TYPE_CHECKING
 
+__all__ = ["key_pairs", "message_signatures"]
+
 if TYPE_CHECKING:
-    from hookscope.vendors.signing.key_pairs import KeyPair
-    from hookscope.vendors.signing.message_signatures import MessageSignatures
+    from hookscope.vendors.signing import key_pairs, message_signatures
+else:
 
-
-def key_pairs() -> "type[KeyPair]":
-    from hookscope.vendors.signing.key_pairs import KeyPair
-
-    return KeyPair
-
-
-def rfc9421() -> "type[MessageSignatures]":
-    from hookscope.vendors.signing.message_signatures import MessageSignatures
-
-    return MessageSignatures
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(name)
+        return import_module(f"{__package__}.{name}")

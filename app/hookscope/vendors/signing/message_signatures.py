@@ -1,5 +1,6 @@
 """HTTP Message Signatures (RFC 9421), where the request itself says what is signed."""
 
+from collections import defaultdict
 from datetime import UTC, datetime
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -26,6 +27,7 @@ _ALGORITHMS: dict[tuple[str, str], Any] = {
     ("rsa", "sha256"): algorithms.RSA_V1_5_SHA256,
     ("rsa", "sha512"): algorithms.RSA_PSS_SHA512,
 }
+_URL_COMPONENTS = {"@target-uri", "@authority", "@scheme", "@request-target", "@path", "@query"}
 _OWN_HEADERS = (b"signature", b"signature-input", b"content-digest")
 
 
@@ -42,71 +44,71 @@ class _ClocklessVerifier(HTTPMessageVerifier):
         """The caller checks these against the arrival time, not against the present."""
 
 
-class MessageSignatures:
-    """Reads, checks and makes the one signature of a request."""
-
-    @staticmethod
-    def parse(request: Request) -> SignatureInput | None:
-        try:
-            inputs, signatures = (_dictionary(request, name) for name in (b"signature-input", b"signature"))
-            [(label, (components, parameters))] = inputs.items()
-            names = [str(name) for name, _parameters in components]
-            found = SignatureInput(
-                signatures[label][0],
-                parameters["created"],
-                parameters.get("expires"),
-                parameters["keyid"],
-                names,
-            )
-        except (ValueError, TypeError, KeyError):
-            return None
-        types = type(found.signature), type(found.created), type(found.expires or 0), type(found.key_id)
-        return found if types == (bytes, int, int, str) else None
-
-    @classmethod
-    def covers_body(cls, request: Request) -> bool:
-        found = cls.parse(request)
-        return found is not None and "content-digest" in found.components
-
-    @classmethod
-    def verifies(cls, scheme: Scheme, request: Request, url: str, key_id: str, key: bytes | KeyPair) -> bool:
-        keys = MappingKeyResolver(
-            public_keys={key_id: key if isinstance(key, bytes) else key.public}, private_keys={}
+def parse(request: Request) -> SignatureInput | None:
+    """Reads a request's one signature. Returns None if it has none, several, or a malformed one."""
+    try:
+        inputs, signatures = (_dictionary(request, name) for name in (b"signature-input", b"signature"))
+        [(label, (components, parameters))] = inputs.items()
+        names = [str(name) for name, _parameters in components]
+        found = SignatureInput(
+            signatures[label][0],
+            parameters["created"],
+            parameters.get("expires"),
+            parameters["keyid"],
+            names,
         )
-        try:
-            verifier = _ClocklessVerifier(
-                signature_algorithm=_ALGORITHMS[scheme.algorithm, scheme.hash], key_resolver=keys
-            )
-            verifier.verify(_message(request, url), body=request.body if cls.covers_body(request) else None)
-        except (HTTPMessageSignaturesException, ValueError, KeyError):
-            return False
-        return True
+    except (ValueError, TypeError, KeyError):
+        return None
+    types = type(found.signature), type(found.created), type(found.expires or 0), type(found.key_id)
+    return found if types == (bytes, int, int, str) else None
 
-    @staticmethod
-    def sign(
-        scheme: Scheme, request: Request, url: str, key_id: str, key: bytes | KeyPair, seconds: int
-    ) -> Request:
-        """Signs the method, the URL and the body's digest."""
-        private: Any = key if isinstance(key, bytes) else key.private
-        keys = MappingKeyResolver(public_keys={}, private_keys={key_id: private})
-        message = _message(Request(request.method, request.target, (), b""), url)
-        HTTPMessageSigner(
+
+def covers_body(request: Request) -> bool:
+    found = parse(request)
+    return found is not None and "content-digest" in found.components
+
+
+def covers_url(request: Request) -> bool:
+    found = parse(request)
+    return found is not None and not _URL_COMPONENTS.isdisjoint(found.components)
+
+
+def verifies(scheme: Scheme, request: Request, url: str, key_id: str, key: bytes | KeyPair) -> bool:
+    keys = MappingKeyResolver(
+        public_keys={key_id: key if isinstance(key, bytes) else key.public}, private_keys={}
+    )
+    try:
+        verifier = _ClocklessVerifier(
             signature_algorithm=_ALGORITHMS[scheme.algorithm, scheme.hash], key_resolver=keys
-        ).sign(
-            message,
-            key_id=key_id,
-            created=datetime.fromtimestamp(seconds, UTC),
-            label="sig1",
-            covered_component_ids=("@method", "@target-uri"),
-            body=request.body,
         )
-        added = tuple((name.encode(), value.encode()) for name, value in message.headers.items())
-        return Request(
-            request.method,
-            request.target,
-            without_headers(request.headers, _OWN_HEADERS) + added,
-            request.body,
-        )
+        verifier.verify(_message(request, url), body=request.body if covers_body(request) else None)
+    except (HTTPMessageSignaturesException, ValueError, KeyError):
+        return False
+    return True
+
+
+def sign(
+    scheme: Scheme, request: Request, url: str, key_id: str, key: bytes | KeyPair, seconds: int
+) -> Request:
+    """Signs the method, the URL and the body's digest."""
+    private: Any = key if isinstance(key, bytes) else key.private
+    keys = MappingKeyResolver(public_keys={}, private_keys={key_id: private})
+    message = _message(Request(request.method, request.target, (), b""), url)
+    HTTPMessageSigner(signature_algorithm=_ALGORITHMS[scheme.algorithm, scheme.hash], key_resolver=keys).sign(
+        message,
+        key_id=key_id,
+        created=datetime.fromtimestamp(seconds, UTC),
+        label="sig1",
+        covered_component_ids=("@method", "@target-uri"),
+        body=request.body,
+    )
+    added = tuple((name.encode(), value.encode()) for name, value in message.headers.items())
+    return Request(
+        request.method,
+        request.target,
+        without_headers(request.headers, _OWN_HEADERS) + added,
+        request.body,
+    )
 
 
 def _dictionary(request: Request, name: bytes) -> dict[str, Any]:
@@ -115,6 +117,8 @@ def _dictionary(request: Request, name: bytes) -> dict[str, Any]:
 
 
 def _message(request: Request, url: str) -> SimpleNamespace:
-    names = {name.lower() for name, _value in request.headers}
-    headers = {name.decode("latin-1"): (request.header(name) or b"").decode("latin-1") for name in names}
+    values = defaultdict(list)
+    for name, value in request.headers:
+        values[name.lower().decode("latin-1")].append(value.decode("latin-1"))
+    headers = {name: ", ".join(each) for name, each in values.items()}
     return SimpleNamespace(method=request.method, url=url, headers=headers)

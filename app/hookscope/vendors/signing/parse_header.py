@@ -7,8 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hookscope.model.request import Request
-from hookscope.vendors.payload import JsonFields, Payload
-from hookscope.vendors.signing.lazy import rfc9421
+from hookscope.vendors.payload import JsonFields, Payload, is_form
+from hookscope.vendors.signing import lazy
 from hookscope.vendors.signing.scheme import Scheme, first_header
 
 _Parsed = tuple[bytes | None, list[bytes]]
@@ -16,6 +16,8 @@ _Parsed = tuple[bytes | None, list[bytes]]
 # Anyone can send an unsigned body, and parsed JSON takes up to 30 times its size in memory.
 MAX_PARSED_FOR_SIGNATURE = 2 << 20
 _MAX_SIGNED_ITEMS = 1000
+_MAX_LISTED_FIELDS = 32
+"""A body may list one long field many times over, and each mention is hashed."""
 _MAX_DIGESTS = 16
 """Of a scheme with public keys, where each costs far more to check than to send."""
 
@@ -37,6 +39,8 @@ class ParsedSignature(Struct, frozen=True):
     """The signatures of a list's other members. All must match."""
     expires: int | None = None
     """The Unix time after which the signer no longer vouches for it."""
+    joined: dict[str, bytes] | None = None
+    """Remembers each joining of `fields`, which is the same for every key and URL that is tried."""
 
 
 def parse_signature(scheme: Scheme, request: Request) -> ParsedSignature | None:
@@ -50,13 +54,28 @@ def parse_signature(scheme: Scheme, request: Request) -> ParsedSignature | None:
     if scheme.header and first_header(request, scheme.header) is None:
         return None
     payload = Payload(request, MAX_PARSED_FOR_SIGNATURE)
+    if not can_be_joined(scheme, payload):
+        return None
     if scheme.each is None:
         return _parse_one(scheme, request, payload)
     items = payload.items(scheme.each) or []
-    found = [
-        signature for item in items[:_MAX_SIGNED_ITEMS] if (signature := _parse_one(scheme, request, item))
-    ]
+    if len(items) > _MAX_SIGNED_ITEMS:
+        return None
+    found = [signature for item in items if (signature := _parse_one(scheme, request, item))]
     return replace(found[0], further=tuple(found[1:])) if found and len(found) == len(items) else None
+
+
+def can_be_joined(scheme: Scheme, payload: JsonFields | None) -> bool:
+    """Whether the fields that the scheme joins, if any, are within bounds.
+
+    A form that is too large to read must not pass for an empty one, whose signature would then fit it.
+    """
+    if not (scheme.joined and isinstance(payload, Payload)):
+        return True
+    if payload.request.body and not payload.root and is_form(payload.request):
+        return False
+    lists = (payload.items(each.listed_in) or () for each in scheme.joined.values() if each.listed_in)
+    return all(len(names) <= _MAX_LISTED_FIELDS for names in lists)
 
 
 def field_bytes(fields: JsonFields, places: Iterable[str]) -> bytes | None:
@@ -78,10 +97,15 @@ def encode_value(text: str) -> bytes:
         return text.encode("utf-8", "surrogatepass")
 
 
+def written_signature(scheme: Scheme, request: Request, fields: JsonFields | None) -> bytes | None:
+    """The text of the header or field that holds the signature."""
+    if fields and scheme.field:
+        return field_bytes(fields, scheme.field)
+    return first_header(request, scheme.header)
+
+
 def _parse_one(scheme: Scheme, request: Request, fields: JsonFields | None) -> ParsedSignature | None:
-    written = (
-        field_bytes(fields, scheme.field) if fields and scheme.field else first_header(request, scheme.header)
-    )
+    written = written_signature(scheme, request, fields)
     if written is None or not (written.isascii() or scheme.digest == "text"):
         return None
     timestamp, digests = _parse_exact(scheme, written)
@@ -102,7 +126,9 @@ def _parse_one(scheme: Scheme, request: Request, fields: JsonFields | None) -> P
         digests = digests[:_MAX_DIGESTS]
     key_id = first_header(request, scheme.key_id_header) if scheme.key_id_header else None
     key_name = key_id.decode("utf-8", "replace") if key_id else None
-    return ParsedSignature(digests, timestamp, message_id, key_name, fields)
+    return ParsedSignature(
+        digests, timestamp, message_id, key_name, fields, (), None, {} if scheme.joined else None
+    )
 
 
 def _exists(scheme: Scheme, iso_time: bytes) -> bool:
@@ -114,7 +140,7 @@ def _exists(scheme: Scheme, iso_time: bytes) -> bool:
 
 
 def _parse_message_signature(request: Request) -> ParsedSignature | None:
-    if request.header(b"signature-input") is None or not (found := rfc9421().parse(request)):
+    if request.header(b"signature-input") is None or not (found := lazy.message_signatures.parse(request)):
         return None
     return ParsedSignature(
         [found.signature], b"%d" % found.created, key_id=found.key_id, expires=found.expires
@@ -123,7 +149,9 @@ def _parse_message_signature(request: Request) -> ParsedSignature | None:
 
 def _parse_exact(scheme: Scheme, header: bytes) -> _Parsed:
     match = scheme.exact_pattern.fullmatch(header)
-    return (match.groupdict().get("timestamp"), [match["digest"]]) if match else (None, [])
+    if match is None:
+        return None, []
+    return match["timestamp"] if match.lastindex == 2 else None, [match["digest"]]
 
 
 def _parse_list(scheme: Scheme, header: bytes) -> _Parsed:

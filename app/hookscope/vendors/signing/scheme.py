@@ -28,6 +28,12 @@ PLACEHOLDER = re.compile(r"\{(\w+(?::[^{}]+)?)\}")
 
 _VALUES = {"body", "timestamp", "id", "method", "url", "base_url", "secret", "body_sha256", "body_crc32"}
 _KINDS_OF_VALUE = {"header", "query", "field", "lower", "setting", "joined"}
+_RFC_9421_HASHES = {
+    "hmac": ("sha256",),
+    "ed25519": ("sha256",),
+    "ecdsa": ("sha256", "sha384"),
+    "rsa": ("sha256", "sha512"),
+}
 _ISO_TIME = rb"[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9:.]{8,20}(?:Z|[+-][0-9:]{4,5})?"
 
 
@@ -112,6 +118,10 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
             raise ValueError(_("Expected {timestamp} in `format`, or a `timestamp_header`"))
         if "id" in names and not self.id_header:
             raise ValueError(_("Expected an `id_header` for the {id} in `signed`"))
+        if self.grammar == "rfc9421" and self.hash not in _RFC_9421_HASHES.get(self.algorithm, ()):
+            raise ValueError(_("Expected an `algorithm` and a `hash` that RFC 9421 allows together"))
+        if self.digest == "text" and self.algorithm != "token":
+            raise ValueError(_("Expected `digest` to be hex or base64, since only a token is text"))
         item = r"[^{]*\{\w+\}" if len(in_format) == 1 and self.grammar != "lenient" else r"[^{]+\{\w+\}"
         if self.grammar not in ("exact", "rfc9421") and not all(
             re.fullmatch(item, each) for each in self.format.split(self.separator)
@@ -138,16 +148,31 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
         )
 
     @cached_property
+    def plain_template(self) -> bytes:
+        """The layout of a plain HMAC, for the `%` operator and a dictionary."""
+        return PLACEHOLDER.sub(r"%(\1)s", self.layout.replace("%", "%%")).encode()
+
+    @cached_property
     def reads_fields(self) -> bool:
         """Whether the body or the query must be parsed before the signature can be checked."""
         named = any(name.startswith(("field:", "query:", "lower:", "joined:")) for name in self.signed_values)
         return named or bool(self.field or self.each or self.timestamp_field or self.body_hash_field)
 
-    @property
+    @cached_property
     def uses_public_key(self) -> bool:
         return self.algorithm in ("ed25519", "ecdsa", "rsa")
 
+    @cached_property
+    def signs_bytes(self) -> bool:
+        """Whether the body's exact bytes may count, and not only its fields."""
+        of_body = self.signed_values & {"body", "body_sha256", "body_crc32"}
+        return bool(of_body or self.body_hash_field or self.grammar == "rfc9421")
+
     @property
+    def checks_clock(self) -> bool:
+        return self.timed and self.check_clock
+
+    @cached_property
     def signs_url(self) -> bool:
         return self.grammar == "rfc9421" or bool(self.signed_values & {"url", "base_url"})
 

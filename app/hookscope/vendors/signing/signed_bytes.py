@@ -15,7 +15,7 @@ from hookscope.vendors.payload import JsonFields, Pairs, Payload
 from hookscope.vendors.signing.parse_header import ParsedSignature, encode_value, field_bytes
 from hookscope.vendors.signing.scheme import PLACEHOLDER, Joined, Scheme
 
-_DEFAULT_PORTS = {"http": 80, "https": 443}
+DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 class SigningContext(Struct, frozen=True):
@@ -62,15 +62,13 @@ def signed_bytes(
 def url_spellings(scheme: Scheme, context: SigningContext) -> Iterator[SigningContext]:
     """The context as it is and, where the vendor may have signed either, with its port added or taken off."""
     yield context
-    if scheme.any_port and context.url:
+    if scheme.any_port and context.url.startswith(("http://", "https://")):
         try:
             parts = urlsplit(context.url)
             port = parts.port
         except ValueError:
             return
-        host = (
-            parts.netloc.rpartition(":")[0] if port else f"{parts.netloc}:{_DEFAULT_PORTS.get(parts.scheme)}"
-        )
+        host = parts.netloc.rpartition(":")[0] if port else f"{parts.netloc}:{DEFAULT_PORTS[parts.scheme]}"
         yield replace(context, url=context.url.replace(parts.netloc, host, 1))
 
 
@@ -101,7 +99,10 @@ def _value(
             return encode_value(context.settings.get(rest, ""))
     fields = signature.fields or Payload(request)
     if kind == "joined":
-        return _join(scheme.joined[rest], fields)
+        known = {} if signature.joined is None else signature.joined
+        if rest not in known:
+            known[rest] = _join(scheme.joined[rest], fields)
+        return known[rest]
     value = field_bytes(fields, (name if kind == "query" else rest,))
     return value and value.lower() if kind == "lower" else value
 

@@ -27,16 +27,19 @@ class BodyGuess(NamedTuple):
     """What is proved if this body gives the digest."""
 
 
-def body_guesses(request: Request, shuffled: bool) -> Iterator[BodyGuess]:
-    """Yields each body that may have been signed once, simplest first, so each gets its plainest cause."""
+def body_guesses(request: Request, shuffled: bool, respelled: bool = True) -> Iterator[BodyGuess]:
+    """Yields each body that may have been signed once, simplest first, so each gets its plainest cause.
+
+    Without `respelled`, it leaves out the bodies that hold the same fields, written another way.
+    """
     seen = {hash(request.body)}
-    for guess in _all_guesses(request, shuffled):
+    for guess in _all_guesses(request, shuffled, respelled):
         if hash(guess.body) not in seen:
             seen.add(hash(guess.body))
             yield guess
 
 
-def _all_guesses(request: Request, shuffled: bool) -> Iterator[BodyGuess]:
+def _all_guesses(request: Request, shuffled: bool, respelled: bool) -> Iterator[BodyGuess]:
     start = BodyGuess(request.body, ())
     if request.compressed and (decoded := request.decoded_body()) is not None:
         message = N_(
@@ -50,8 +53,9 @@ def _all_guesses(request: Request, shuffled: bool) -> Iterator[BodyGuess]:
             yield guess
             yield from _trailing_newlines(guess)
     yield from _unwrapped(start)
-    yield from _form_encodings(start)
-    yield from _reserializations(start, shuffled)
+    if respelled:
+        yield from _form_encodings(start)
+        yield from _reserializations(start, shuffled)
 
 
 def _with_change(

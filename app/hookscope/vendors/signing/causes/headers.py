@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from hookscope.i18n import N_
 from hookscope.model.cause import Cause, CauseCode
 from hookscope.model.request import Arrival
 from hookscope.model.sentence import Sentence
 from hookscope.model.source import Key
 from hookscope.text import format_duration, shortened, visible
-from hookscope.vendors.signing.causes.schemes import SignatureCandidates
-from hookscope.vendors.signing.parse_header import ParsedSignature
+from hookscope.vendors.signing.causes.candidates import SignatureCandidates
 from hookscope.vendors.signing.timing import age, on_time
 
 # As seconds these lie past the year 5000. As milliseconds they run from 1973 to 5138.
@@ -19,23 +20,23 @@ _DAY = 86400
 
 def _in_milliseconds(candidates: SignatureCandidates) -> bool:
     """Returns whether the timestamp is in milliseconds although the vendor counts seconds."""
-    return (
-        candidates.profile.signature.ms_per_tick == 1000
-        and int(candidates.signature.timestamp or 0) in _MILLISECONDS
-    )
+    unit, timestamp = candidates.profile.signature.timestamp_unit, candidates.signature.timestamp
+    return unit == "s" and int(timestamp or 0) in _MILLISECONDS
 
 
 def timestamp_causes(candidates: SignatureCandidates, arrival: Arrival) -> Iterator[Cause]:
     """Yields a wrong unit or clock skew. Call it only for a timestamp that the digest covers."""
-    profile, timestamp = candidates.profile, candidates.signature.timestamp
-    if timestamp is None:
-        return
+    profile, timestamp = candidates.profile, candidates.dated.timestamp
     scheme = profile.signature
+    if timestamp is None or not scheme.check_clock:
+        return
     if _in_milliseconds(candidates):
         message = N_("The timestamp is in milliseconds, and {vendor} counts seconds. Divide it by 1,000.")
         yield Cause(CauseCode.TIMESTAMP_UNIT, Sentence(message, vendor=profile.title))
         timestamp = timestamp[:-3]
-    if arrival.timed and not on_time(scheme, ParsedSignature([], timestamp), arrival.received_at):
+    if arrival.timed and not on_time(
+        scheme, replace(candidates.signature, timestamp=timestamp), arrival.received_at
+    ):
         seconds = age(scheme, timestamp, arrival.received_at)
         if seconds > 0:
             message = N_(
@@ -81,7 +82,8 @@ def digest_causes(candidates: SignatureCandidates, raw: bytes, expected: bytes) 
     `raw` is the digest that was reproduced, and `expected` is how the vendor would write it.
     """
     profile, written = candidates.profile, candidates.digests[raw]
-    if expected in candidates.signature.digests:
+    as_read = candidates.signature.digests
+    if expected in as_read or (profile.signature.any_case and expected.lower() in map(bytes.lower, as_read)):
         return
     if written != expected:
         message = N_("The digest is right, but is written in {found}. {vendor} writes it in {wanted}.")
@@ -94,7 +96,7 @@ def digest_causes(candidates: SignatureCandidates, raw: bytes, expected: bytes) 
         yield Cause(CauseCode.DIGEST_ENCODING, text)
     elif not _in_milliseconds(candidates):
         message = N_("The digest is right, but the header around it is not. Write it as {header}: {form}")
-        text = Sentence(message, header=profile.signature.header[0], form=profile.signature.format)
+        text = Sentence(message, header=profile.signature.place, form=profile.signature.format)
         yield Cause(CauseCode.HEADER_FORMAT, text)
 
 

@@ -1,143 +1,154 @@
-"""Guesses how a request was signed, by parsing its headers leniently under each vendor's scheme."""
+"""Guesses how a request was signed, by its own vendor's schemes and by those of others."""
 
-import hashlib
-import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, get_args
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from hookscope.i18n import N_
 from hookscope.model.cause import Cause, CauseCode
 from hookscope.model.request import Request
 from hookscope.model.sentence import Sentence
+from hookscope.vendors.payload import QUERY_FIELD, split_field
 from hookscope.vendors.profile import Profile
-from hookscope.vendors.signing.causes.secrets import from_base64
-from hookscope.vendors.signing.parse_header import ParsedSignature, parse_signature
-from hookscope.vendors.signing.scheme import PLACEHOLDER, Hash, Scheme, first_header
-from hookscope.vendors.signing.signed_bytes import signed_bytes
+from hookscope.vendors.signing.causes.candidates import SignatureCandidates, signature_candidates
+from hookscope.vendors.signing.parse_header import ParsedSignature
+from hookscope.vendors.signing.scheme import PLACEHOLDER, Scheme, first_header
+from hookscope.vendors.signing.signed_bytes import SigningContext, url_spellings
 
-HASH_OF_SIZE = {hashlib.new(name).digest_size: name for name in get_args(Hash)}
-
-_MAX_DIGESTS = 16
-_WORD = re.compile(rb"[A-Za-z0-9+/_-]{27,}={0,2}")
-_HEX = re.compile(rb"(?:[0-9a-fA-F]{2})+")
-_TIMESTAMP = re.compile(rb"(?<![^=,;\s])[0-9]{1,20}(?![^,;\s])")
-
-
-class SignatureCandidates(NamedTuple):
-    """What one vendor's headers hold, whether or not they keep to its grammar."""
-
-    profile: Profile
-    signature: ParsedSignature
-    """Its digests are those that the vendor's own verifier would find."""
-    digests: dict[bytes, bytes]
-    """All that could be a digest: decoded, and as written."""
+_MAX_NAMED = 3
+_MAX_SEARCHED = 256 << 10
 
 
 class SchemeGuess(NamedTuple):
-    """A scheme and timestamp that the request may have been signed with."""
+    """A scheme, timestamp and URL that the request may have been signed with."""
 
     candidates: SignatureCandidates
     scheme: Scheme
     """Gives the bytes to sign, and the key."""
-    timestamp: bytes | None
+    signature: ParsedSignature
+    context: SigningContext
     causes: tuple[Cause, ...] = ()
     """What is proved if this scheme gives the digest."""
 
-    def signed_bytes(self, body: bytes) -> bytes:
-        signature = ParsedSignature([], self.timestamp, self.candidates.signature.message_id)
-        return signed_bytes(self.scheme, Request("POST", b"/", (), body), signature)
-
     @property
     def possible(self) -> bool:
-        known = {"body": True, "timestamp": self.timestamp, "id": self.candidates.signature.message_id}
-        return bool(self.candidates.digests) and all(map(known.get, PLACEHOLDER.findall(self.scheme.signed)))
+        """Whether there is a digest, and the timestamp and id that go into it."""
+        known = {"timestamp": self.signature.timestamp, "id": self.signature.message_id}
+        needed = self.scheme.signed_values & known.keys()
+        return bool(self.candidates.digests) and all(known[name] for name in needed)
 
 
-def signature_candidates(profile: Profile, request: Request) -> SignatureCandidates:
-    scheme = profile.signature
-    header = first_header(request, scheme.header) or b""
-    digests = {raw: word for word in _WORD.findall(header)[:_MAX_DIGESTS] for raw in _decodings(word)}
-    if signature := parse_signature(scheme, request):
-        return SignatureCandidates(profile, signature, digests)
-    dated = first_header(request, scheme.timestamp_header) if scheme.timestamp_header else header
-    timestamp = _TIMESTAMP.search(dated or b"") if scheme.timed else None
-    key_id = first_header(request, scheme.key_id_header)
-    signature = ParsedSignature(
-        [],
-        timestamp[0] if timestamp else None,
-        first_header(request, scheme.id_header),
-        key_id.decode("utf-8", "replace") if key_id else None,
-    )
-    return SignatureCandidates(profile, signature, digests)
-
-
-def _decodings(word: bytes) -> Iterator[bytes]:
-    decoded = from_base64(word) or b""
-    # The second is a hex digest that was then put into base64.
-    of_hex = [bytes.fromhex(each.decode()) for each in (word, decoded) if _HEX.fullmatch(each)]
-    return (raw for raw in of_hex or [decoded] if len(raw) in HASH_OF_SIZE)
-
-
-def own_scheme(candidates: SignatureCandidates) -> SchemeGuess:
-    return SchemeGuess(candidates, candidates.profile.signature, candidates.signature.timestamp)
-
-
-def in_other_headers(own: Profile, request: Request, profiles: Iterable[Profile]) -> Iterator[SchemeGuess]:
-    """Yields the schemes of other vendors whose signature headers the request carries."""
-    message = N_(
-        "This is signed as {other} signs, in the {header} header, and not as {vendor} does. "
-        "Send it to a source for {other}."
-    )
-    for profile in profiles:
-        if profile.name != own.name and (candidates := signature_candidates(profile, request)).digests:
-            text = Sentence(
-                message, other=profile.title, header=profile.signature.header[0], vendor=own.title
+def own_schemes(every: Iterable[SignatureCandidates], context: SigningContext) -> list[SchemeGuess]:
+    """Returns the ways in which the vendor itself may have signed. The hash is told by a digest's size."""
+    distinct: dict[object, SchemeGuess] = {}
+    for candidates in every:
+        scheme = candidates.profile.signature
+        for spelling in url_spellings(scheme, context):
+            hash_name = scheme.hash if scheme.uses_public_key else None
+            way = (
+                scheme.layout,
+                scheme.algorithm,
+                hash_name,
+                scheme.key,
+                scheme.key_html_escaped,
+                spelling.url,
             )
-            yield own_scheme(candidates)._replace(causes=(Cause(CauseCode.OTHER_SCHEME, text),))
+            guess = SchemeGuess(candidates, scheme, candidates.signature, spelling)
+            distinct.setdefault((way, *candidates.digests), guess)
+    return [guess for guess in distinct.values() if guess.possible]
 
 
-def other_recipes(own: Profile, profiles: Iterable[Profile]) -> dict[str, list[str]]:
-    """Returns what other vendors sign, starting with the body alone, each with the vendors' titles."""
+def other_vendors(own: Profile, request: Request, profiles: Iterable[Profile]) -> list[SignatureCandidates]:
+    """Returns the signatures that the request carries where other vendors put theirs, the likeliest first."""
+    headers = {name.lower() for name, _value in request.headers}
+    text = request.target + request.body if len(request.body) <= _MAX_SEARCHED else b""
+
+    def is_present(scheme: Scheme) -> bool:
+        names = (split_field(field.removeprefix(QUERY_FIELD))[-1].encode() for field in scheme.field)
+        return not headers.isdisjoint(scheme.header_keys) or any(
+            b'"%s"' % name in text or name + b"=" in text for name in names
+        )
+
+    def is_different(found: SignatureCandidates) -> bool:
+        """In the vendor's own header, another key or a stray format is likelier than another vendor."""
+        theirs = found.profile.signature
+        sharing = [each for each in own.schemes if each.header_keys & theirs.header_keys]
+        alike = any((each.layout, each.algorithm) == (theirs.layout, theirs.algorithm) for each in sharing)
+        return bool(found.signature.digests and not alike) if sharing else bool(found.digests)
+
+    def unlikeliness(found: SignatureCandidates) -> tuple[bool, int, bool]:
+        markers = found.profile.transport.marker_header
+        unmarked = (2 if first_header(request, markers) is None else 0) if markers else 1
+        return not found.signature.digests, unmarked, found.profile.extends is not None
+
+    present = (each for each in profiles if each.name != own.name and any(map(is_present, each.schemes)))
+    found = (candidates for each in present for candidates in signature_candidates(each, request))
+    return sorted(filter(is_different, found), key=unlikeliness)
+
+
+def other_vendor_cause(own: Profile, other: Profile) -> Cause:
+    if other.signature.header:
+        message = N_(
+            "This is signed as {other} signs, in the {header} header, and not as {vendor} does. "
+            "Send it to a source for {other}."
+        )
+    else:
+        message = N_(
+            "This is signed as {other} signs, in the field {header}, and not as {vendor} does. "
+            "Send it to a source for {other}."
+        )
+    text = Sentence(message, other=other.title, header=other.signature.place, vendor=own.title)
+    return Cause(CauseCode.OTHER_SCHEME, text)
+
+
+def other_recipes(own: Scheme, profiles: Iterable[Profile]) -> dict[str, list[str]]:
+    """Returns what other vendors put through an HMAC, starting with the body alone, and who does."""
+    if own.algorithm != "hmac" or own.field or own.grammar == "rfc9421":
+        return {}
     titles: dict[str, list[str]] = {"{body}": []}
     for profile in profiles:
-        titles.setdefault(profile.signature.signed, []).append(profile.title)
-    titles.pop(own.signature.signed, None)
-    return titles
+        if profile.signature.is_plain_hmac and not profile.extends:
+            titles.setdefault(profile.signature.signed, []).append(profile.title)
+    titles.pop(own.layout, None)
+    carried = {"body", *["timestamp"] * own.timed, *["id"] * bool(own.id_header)}
+    return {signed: names for signed, names in titles.items() if carried >= set(PLACEHOLDER.findall(signed))}
+
+
+def with_recipe(scheme: Scheme, signed: str) -> Scheme:
+    return replace(scheme, signed=signed, signed_parts=(), body_hash_field=None)
 
 
 def shown_recipe(signed: str) -> str:
-    return signed.replace("\0", "\\0")
+    return signed.replace("\0", "\\0").replace("\n", "\\n")
 
 
-def in_own_headers(candidates: SignatureCandidates, profiles: Sequence[Profile]) -> Iterator[SchemeGuess]:
-    """Yields other schemes whose digest may have been put into this vendor's headers."""
-    own, timestamp = candidates.profile, candidates.signature.timestamp
-    schemes = {profile.signature.signed: profile.signature for profile in profiles}
-    for signed, names in other_recipes(own, profiles).items():
+def in_own_headers(own: SchemeGuess, profiles: Sequence[Profile]) -> Iterator[SchemeGuess]:
+    """Yields other schemes whose digest may have been put where this vendor puts its own."""
+    vendor, timestamp = own.candidates.profile.title, own.signature.timestamp
+    for signed, names in other_recipes(own.scheme, profiles).items():
         if signed == "{body}":
             message = N_("This signature covers the body alone. Sign what {vendor} signs: {recipe}")
         else:
             message = N_("This signature follows the recipe of {others}. Sign what {vendor} signs: {recipe}")
-        template = shown_recipe(own.signature.signed)
-        text = Sentence(message, others=", ".join(names), vendor=own.title, recipe=template)
-        scheme = schemes.get(signed) or Scheme(own.signature.header)
-        yield SchemeGuess(candidates, scheme, timestamp, (Cause(CauseCode.OTHER_SCHEME, text),))
-    if timestamp and len(timestamp) > 10:
+        others = ", ".join(names[:_MAX_NAMED])
+        text = Sentence(message, others=others, vendor=vendor, recipe=shown_recipe(own.scheme.layout))
+        yield own._replace(
+            scheme=with_recipe(own.scheme, signed), causes=(Cause(CauseCode.OTHER_SCHEME, text),)
+        )
+    if not (timestamp and timestamp.isdigit() and "timestamp" in own.scheme.signed_values):
+        return
+    if len(timestamp) > 10:
+        timestamp = timestamp[:-3]
         message = N_(
             "The header gives the timestamp in milliseconds, but it was signed in seconds. "
             "Sign the timestamp exactly as it is sent."
         )
-        yield SchemeGuess(
-            candidates, own.signature, timestamp[:-3], (Cause(CauseCode.TIMESTAMP_UNIT, Sentence(message)),)
-        )
-    elif timestamp:
+    else:
+        timestamp += b"000"
         message = N_(
             "The header gives the timestamp in seconds, but it was signed in milliseconds. "
             "Sign the timestamp exactly as it is sent."
         )
-        yield SchemeGuess(
-            candidates,
-            own.signature,
-            timestamp + b"000",
-            (Cause(CauseCode.TIMESTAMP_UNIT, Sentence(message)),),
-        )
+    cause = Cause(CauseCode.TIMESTAMP_UNIT, Sentence(message))
+    yield own._replace(signature=replace(own.signature, timestamp=timestamp), causes=(cause,))

@@ -1,7 +1,9 @@
-"""Tries bodies, keys and schemes until one of them gives the digest that the request carries."""
+"""Tries bodies, keys, URLs and schemes until one of them gives the digest that the request carries."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+
+from msgspec.structs import replace
 
 from hookscope.i18n import N_
 from hookscope.model.cause import Cause, CauseCode, Explanation
@@ -13,17 +15,22 @@ from hookscope.text import format_size
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.causes import headers, schemes
 from hookscope.vendors.signing.causes.bodies import BodyGuess, body_guesses
+from hookscope.vendors.signing.causes.candidates import signature_candidates
 from hookscope.vendors.signing.causes.json_variants import MAX_RESERIALIZED
-from hookscope.vendors.signing.causes.schemes import HASH_OF_SIZE
+from hookscope.vendors.signing.causes.proof import proved_by
+from hookscope.vendors.signing.causes.schemes import SchemeGuess
 from hookscope.vendors.signing.causes.secrets import (
     KeyGuess,
     as_issued,
     mishandled,
-    secret_cause,
     unreadable_secrets,
 )
-from hookscope.vendors.signing.causes.trials import DigestMatch, TrialBudget
-from hookscope.vendors.signing.timing import is_tried_for, was_live
+from hookscope.vendors.signing.causes.trials import DigestMatch, TrialBudget, signs_fields
+from hookscope.vendors.signing.causes.urls import differences, other_urls, shown_url
+from hookscope.vendors.signing.scheme import Scheme
+from hookscope.vendors.signing.signature import Coverage, KeyMaterial, coverage, covers_url
+from hookscope.vendors.signing.signed_bytes import SigningContext
+from hookscope.vendors.signing.timing import is_tried_for
 
 # Each kind of trial may hash this many bytes. Two mistakes at once are rarer than one, and far more numerous.
 _FOR_ONE_MISTAKE = 320 << 20
@@ -48,36 +55,51 @@ def find_causes(
     progress: Progress = no_progress,
     *,
     thorough: bool = True,
+    context: SigningContext | None = None,
+    known_urls: Sequence[str] = (),
 ) -> Explanation:
     """Finds why the request was refused by the secrets in `own`.
 
     `others` are the secrets of other sources, and `profiles` the vendors whose schemes are tried.
+    `context` is the one that it was verified in, and `known_urls` are other addresses of its endpoint.
     Unless it is `thorough`, it leaves out pairs of mistakes and rare key orders: nine tenths of the work.
     """
-    search = _Search(arrival, profile, own, others, list(profiles), progress, thorough)
+    context = context or SigningContext(arrival.url)
+    search = _Search(arrival, profile, own, others, list(profiles), progress, thorough, context)
     header_causes = tuple(headers.key_id_causes(search.candidates, own))
-    if match := next(filter(None, search.trials()), None):
+    if match := next(filter(None, search.trials(known_urls)), None):
+        key = match.key.key
+        proved = proved_by(match, arrival, own=key in own, expected=search.expected(key))
         first_of_each: dict[str, Cause] = {}
-        for cause in (*search.proved_by(match), *header_causes):
+        for cause in (*proved, *header_causes):
             first_of_each.setdefault(cause.code, cause)
-        return Explanation(tuple(first_of_each.values()), secret_id=match.key.key.secret.id or None)
+        return Explanation(tuple(first_of_each.values()), secret_id=key.secret.id or None)
     if not search.candidates.digests:
-        header_causes += tuple(
-            each.causes[0] for each in search.foreign if each.candidates.signature.digests
-        )[:1]
+        # A field's name, or an Authorization header, is too common to prove a vendor without its secret.
+        telling = (
+            each.profile
+            for each in search.foreign
+            if each.signature.digests and each.profile.signature.header_keys - {b"authorization"}
+        )
+        header_causes += tuple(schemes.other_vendor_cause(profile, each) for each in telling)[:1]
     return Explanation(header_causes, tuple(search.ruled_out()), tuple(search.untried()))
 
 
 def clock_causes(arrival: Arrival, profile: Profile) -> tuple[Cause, ...]:
     """Returns the timestamp's faults, for a request whose digest is known to be right. It needs no secret."""
-    return tuple(headers.timestamp_causes(schemes.signature_candidates(profile, arrival.request), arrival))
+    return tuple(headers.timestamp_causes(signature_candidates(profile, arrival.request)[0], arrival))
 
 
 def _distinct(guesses: Iterable[KeyGuess], known: Iterable[KeyGuess] = ()) -> list[KeyGuess]:
-    first: dict[bytes, KeyGuess | None] = {guess.material: None for guess in known}
+    first: dict[KeyMaterial, KeyGuess | None] = {guess.material: None for guess in known}
     for guess in guesses:
         first.setdefault(guess.material, guess)
     return [guess for guess in first.values() if guess]
+
+
+def _share_secrets(one: Scheme, other: Scheme) -> bool:
+    """Whether a key that was made for one scheme can be tried under the other."""
+    return not (one.uses_public_key or other.uses_public_key)
 
 
 class _Search:
@@ -92,94 +114,114 @@ class _Search:
         profiles: list[Profile],
         progress: Progress,
         thorough: bool,
+        context: SigningContext,
     ) -> None:
-        self._thorough = thorough
+        self._thorough, self._context, self._request = thorough, context, arrival.request
         self._arrival, self._profile, self._own, self._profiles = arrival, profile, own, profiles
-        self.candidates = schemes.signature_candidates(profile, arrival.request)
-        self.foreign = list(schemes.in_other_headers(profile, arrival.request, profiles))
-        self._own_scheme = schemes.own_scheme(self.candidates)
+        every = signature_candidates(profile, arrival.request)
+        self.candidates, self._scheme = every[0], every[0].profile.signature
+        self.foreign = schemes.other_vendors(profile, arrival.request, profiles)
+        self._own_schemes = schemes.own_schemes(every, context)
         # Of two secrets with one value, the one that was expected is the one to name.
-        self._keys = [*sorted(own, key=lambda key: not self._expected(key)), *others]
-        self._secret_budget, self._body_budget, self._key_form_budget, self._scheme_budget = (
-            TrialBudget(_FOR_ONE_MISTAKE, progress) for _kind in range(4)
-        )
-        for_two = _FOR_TWO_MISTAKES if thorough else 0
+        self._keys = [*sorted(own, key=lambda key: not self.expected(key)), *others]
+        (
+            self._secret_budget,
+            self._body_budget,
+            self._key_form_budget,
+            self._scheme_budget,
+            self._url_budget,
+        ) = (TrialBudget(arrival.request, _FOR_ONE_MISTAKE, progress) for _kind in range(5))
         self._key_and_body_budget, self._key_and_scheme_budget = (
-            TrialBudget(for_two, progress),
-            TrialBudget(for_two, progress),
+            TrialBudget(arrival.request, _FOR_TWO_MISTAKES if thorough else 0, progress) for _kind in range(2)
         )
 
-    def _expected(self, key: Key) -> bool:
-        scheme, signature = self._profile.signature, self.candidates.signature
-        return key in self._own and is_tried_for(scheme, key.secret, signature, self._arrival.received_at)
+    def expected(self, key: Key) -> bool:
+        received_at = self._arrival.received_at
+        return key in self._own and is_tried_for(self._scheme, key.secret, self.candidates.dated, received_at)
 
-    def trials(self) -> Iterator[DigestMatch | None]:
-        scheme, as_sent = self._profile.signature, BodyGuess(self._arrival.request.body, ())
-        issued = _distinct(as_issued(scheme, self._keys))
-        key_forms = _distinct(mishandled(scheme, self._keys, self._profiles), issued)
-        other_schemes = [*self.foreign, *schemes.in_own_headers(self.candidates, self._profiles)]
-        other_schemes = [scheme_guess for scheme_guess in other_schemes if scheme_guess.possible]
+    def trials(self, known_urls: Sequence[str]) -> Iterator[DigestMatch | None]:
+        as_sent = BodyGuess(self._request.body, ())
+        issued = _distinct(as_issued(self._scheme, self._keys))
+        key_forms = _distinct(mishandled(self._scheme, self._keys, self._profiles), issued)
+        own = [(each, _distinct(as_issued(each.scheme, self._keys))) for each in self._own_schemes]
+        usual = [(each, [key for key in keys if key.key in self._own] or keys) for each, keys in own]
+        other_schemes = list(self._other_schemes())
 
-        if self._own_scheme.possible:
-            yield self._secret_budget.attempt(as_sent, self._own_scheme, issued)
-        for scheme_guess in other_schemes:
-            keys = _distinct(chain(issued, as_issued(scheme_guess.scheme, self._keys)))
-            yield self._scheme_budget.attempt(as_sent, scheme_guess, keys)
-        if self._own_scheme.possible and (issued or key_forms):
-            yield self._key_form_budget.attempt(as_sent, self._own_scheme, key_forms)
-            usual = [guess for guess in issued if guess.key in self._own] or issued
-            unusual = _distinct(issued + [guess for guess in key_forms if guess.key in self._own], usual)
-            for body in body_guesses(self._arrival.request, self._thorough):
-                yield self._body_budget.attempt(body, self._own_scheme, usual)
-                if self._body_budget.exceeded:
-                    break
-                yield self._key_and_body_budget.attempt(body, self._own_scheme, unusual)
-        for scheme_guess in other_schemes:
-            yield self._key_and_scheme_budget.attempt(as_sent, scheme_guess, key_forms)
+        for guess, keys in own:
+            yield self._secret_budget.attempt(as_sent, guess, keys)
+        for guess in other_schemes:
+            alike = issued if _share_secrets(guess.scheme, self._scheme) else []
+            keys = _distinct(chain(alike, as_issued(guess.scheme, self._keys)))
+            yield self._scheme_budget.attempt(as_sent, guess, keys)
+        if own and covers_url(self._scheme, self._request):
+            for url in other_urls(self._context.url, self._request, known_urls):
+                for guess, keys in usual:
+                    if guess.context.url == self._context.url:
+                        yield self._url_budget.attempt(as_sent, self._at_url(guess, url), keys)
+        for guess in self._own_schemes:
+            yield self._key_form_budget.attempt(as_sent, guess, key_forms)
+        if own and (issued or key_forms) and coverage(self._scheme, self._request) is not Coverage.NONE:
+            unusual = _distinct(issued + [each for each in key_forms if each.key in self._own], usual[0][1])
+            yield from self._body_trials(usual, unusual)
+        for guess in other_schemes:
+            if _share_secrets(guess.scheme, self._scheme):
+                yield self._key_and_scheme_budget.attempt(as_sent, guess, key_forms)
 
-    def proved_by(self, match: DigestMatch) -> Iterator[Cause]:
-        candidates, key = match.scheme_guess.candidates, match.key.key
-        scheme, hash_name = candidates.profile.signature, HASH_OF_SIZE[len(match.digest)]
-        causes = [*match.body.causes, *match.scheme_guess.causes, *match.key.causes]
-        if hash_name == scheme.hash:
-            expected = scheme.encode_digest(match.digest)
-            causes += headers.digest_causes(candidates, match.digest, expected)
-        else:
-            message = N_("This signature is an HMAC with {found}. {vendor} uses {wanted}.")
-            text = Sentence(
-                message, found=hash_name.upper(), vendor=candidates.profile.title, wanted=scheme.hash.upper()
+    def _body_trials(
+        self, usual: list[tuple[SchemeGuess, list[KeyGuess]]], unusual: list[KeyGuess]
+    ) -> Iterator[DigestMatch | None]:
+        # Checking a public key's signature takes as long as a hundred HMACs.
+        shuffled = self._thorough and not (self._scheme.uses_public_key or self._scheme.grammar == "rfc9421")
+        for body in body_guesses(self._request, shuffled, not signs_fields(self._scheme, self._request)):
+            for guess, keys in usual:
+                yield self._body_budget.attempt(body, guess, keys)
+            if self._body_budget.exceeded:
+                break
+            if unusual and not self._scheme.uses_public_key:
+                yield self._key_and_body_budget.attempt(body, usual[0][0], unusual)
+
+    def _other_schemes(self) -> Iterator[SchemeGuess]:
+        for guess in schemes.own_schemes(self.foreign, self._context):
+            yield guess._replace(
+                causes=(schemes.other_vendor_cause(self._profile, guess.candidates.profile),)
             )
-            causes.append(Cause(CauseCode.OTHER_SCHEME, text))
-        causes += headers.timestamp_causes(candidates, self._arrival)
-        if not was_live(scheme, key.secret, candidates.signature, self._arrival.received_at):
-            message = N_(
-                "It was signed with “{label}” of {source}, which was retired at {time}. "
-                "Give the signer the new secret, or make this one live again."
-            )
-            yield secret_cause(key, CauseCode.RETIRED_SECRET, message)
-        elif key in self._own and not self._expected(key):
-            message = N_(
-                "It was signed with “{label}” of {source}, which is held under another key id than the "
-                "request names. Correct the key id on one side."
-            )
-            yield secret_cause(key, CauseCode.OTHER_SECRET, message)
-        elif key not in self._own or not causes:
-            message = N_(
-                "It was signed with “{label}” of {source}, which is not the secret that it was checked "
-                "with. Point the subscription at that source, or check it with that secret."
-            )
-            yield secret_cause(key, CauseCode.OTHER_SECRET, message)
-        yield from causes
+        own = SchemeGuess(self.candidates, self._scheme, self.candidates.signature, self._context)
+        yield from (each for each in schemes.in_own_headers(own, self._profiles) if each.possible)
+
+    def _at_url(self, guess: SchemeGuess, url: str) -> SchemeGuess:
+        message = N_(
+            "This signature fits the URL {url}, and it was checked with {checked} (they differ in: {parts}). "
+            "{vendor} signs the URL that is registered with it, so check with exactly that one."
+        )
+        checked = self._context.url
+        text = Sentence(
+            message,
+            url=shown_url(url),
+            checked=shown_url(checked),
+            parts=differences(url, checked),
+            vendor=self._profile.title,
+        )
+        return guess._replace(
+            context=replace(self._context, url=url), causes=(Cause(CauseCode.OTHER_URL, text),)
+        )
 
     def ruled_out(self) -> Iterator[Sentence]:
         """Yields a sentence for each kind of trial that ran to its end. It names only what was hashed."""
-        if not self._own_scheme.possible:
+        if not self._own_schemes:
             return
         tried = self._secret_budget.keys
         if tried and not self._secret_budget.exceeded:
             one = N_("The one secret that is held does not fit, however the digest is written.")
             many = N_("None of the {count} secrets held fits, retired or not, however the digest is written.")
+            if self._scheme.algorithm == "token" or self._scheme.grammar == "rfc9421":
+                one = N_("The one secret that is held does not fit.")
+                many = N_("None of the {count} secrets held fits, retired or not.")
             yield Sentence(one if len(tried) == 1 else many, count=str(len(tried)))
+        if self._url_budget.urls and not self._url_budget.exceeded:
+            message = N_(
+                "None of {count} URLs like {url} fits: another scheme, host, port, final slash or query."
+            )
+            yield Sentence(message, count=str(len(self._url_budget.urls)), url=shown_url(self._context.url))
         if not self._body_budget.exceeded:
             codes = self._body_budget.body_changes
             if changes := [Sentence(name) for code, name in _BODY_CHANGES.items() if code in codes]:
@@ -191,24 +233,35 @@ class _Search:
         forms = list(dict.fromkeys(guess.form for guess in self._key_form_budget.keys.values() if guess.form))
         if forms and not self._key_form_budget.exceeded:
             yield Sentence(N_("No secret fits in any of these forms: {forms}."), forms=forms)
-        recipes = sorted(self._scheme_budget.recipes - {self._profile.signature.signed})
+        recipes = sorted(self._scheme_budget.recipes - {each.layout for each in self._profile.schemes} - {""})
         if recipes and not self._scheme_budget.exceeded:
             listed = "  ".join(map(schemes.shown_recipe, recipes))
             yield Sentence(N_("No digest of these other recipes fits: {recipes}"), recipes=listed)
 
     def untried(self) -> Iterator[Sentence]:
-        if not self._own_scheme.possible:
+        if not self._own_schemes:
             yield Sentence(N_("The headers hold no whole signature to test."))
             return
         if not self._keys:
             yield Sentence(N_("No secret is held to test it with."))
         yield from unreadable_secrets(self._keys)
+        for name in sorted(self._profile.settings):
+            if f"setting:{name}" in self._scheme.signed_values and not self._context.settings.get(name):
+                yield Sentence(N_("The setting {name} is signed too, and is not set."), name=name)
+        if covers_url(self._scheme, self._request) and "://" not in self._context.url:
+            yield Sentence(N_("The URL is signed too, and it is not known which one was called."))
         if not self._thorough:
             yield Sentence(
                 N_("This is one of many, so rare key orders and pairs of mistakes were not tried.")
             )
         size = len(self._arrival.request.body)
-        budgets = (self._secret_budget, self._body_budget, self._key_form_budget, self._scheme_budget)
+        budgets = (
+            self._secret_budget,
+            self._body_budget,
+            self._key_form_budget,
+            self._scheme_budget,
+            self._url_budget,
+        )
         if size > MAX_RESERIALIZED or any(budget.exceeded for budget in budgets):
             yield Sentence(
                 N_("At {size}, the body is too large to try everything on."), size=format_size(size)

@@ -13,6 +13,7 @@ from hookscope.model.source import Key
 from hookscope.text import local_time, visible
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.scheme import Scheme
+from hookscope.vendors.signing.signature import KeyMaterial, read_key
 
 _QUOTES = "\"'`“”‘’"
 _PREFIX_PART = re.compile(r"[A-Za-z]{1,12}_")
@@ -27,9 +28,9 @@ _KeyForm = tuple[bytes | None, Sentence, str]
 
 
 class KeyGuess(NamedTuple):
-    """An HMAC key that the signer may have derived from a secret."""
+    """A key that the signer may have derived from a secret."""
 
-    material: bytes
+    material: KeyMaterial
     key: Key
     causes: tuple[Cause, ...] = ()
     """What is proved if this material gives the digest."""
@@ -38,9 +39,9 @@ class KeyGuess(NamedTuple):
 
 
 def as_issued(scheme: Scheme, keys: Iterable[Key]) -> Iterator[KeyGuess]:
-    """Yields the HMAC key that the scheme derives from each secret."""
+    """Yields the key that the scheme derives from each secret."""
     for key in keys:
-        if key.value and (material := scheme.key_bytes(key.value)):
+        if key.value and (material := read_key(scheme, key.value)):
             yield KeyGuess(material, key)
 
 
@@ -49,6 +50,8 @@ def mishandled(scheme: Scheme, keys: Iterable[Key], profiles: Iterable[Profile])
 
     The prefixes are those that the vendors in `profiles` put before their secrets.
     """
+    if scheme.uses_public_key:  # Such a key is either read whole, or refused when it is entered.
+        return
     prefixes = sorted({profile.signature.key_prefix for profile in profiles} - {""})
     for key in keys:
         value = key.value or ""

@@ -1,18 +1,34 @@
 """Hashes guesses within a budget, and notes which were tried."""
 
+import hashlib
 import hmac
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from hookscope.model.cause import CauseCode
 from hookscope.model.progress import Progress
+from hookscope.model.request import Request
+from hookscope.vendors.payload import Payload, is_form
 from hookscope.vendors.signing.causes.bodies import BodyGuess
-from hookscope.vendors.signing.causes.schemes import HASH_OF_SIZE, SchemeGuess
-from hookscope.vendors.signing.causes.secrets import (
-    KeyGuess,
+from hookscope.vendors.signing.causes.candidates import HASH_OF_SIZE
+from hookscope.vendors.signing.causes.schemes import SchemeGuess
+from hookscope.vendors.signing.causes.secrets import KeyGuess
+from hookscope.vendors.signing.parse_header import (
+    MAX_PARSED_FOR_SIGNATURE,
+    ParsedSignature,
+    can_be_joined,
+    parse_signature,
 )
+from hookscope.vendors.signing.scheme import Scheme
+from hookscope.vendors.signing.signature import KeyMaterial, signature_matches
+from hookscope.vendors.signing.signed_bytes import signed_bytes
 
+# Each cost is in bytes that could be hashed in the same time.
 _COST_OF_A_TRIAL = 2 << 10
+_COST_OF_A_VERIFICATION = 256 << 10
+_COST_OF_PARSING_A_BYTE = 40
 
 
 class DigestMatch(NamedTuple):
@@ -21,18 +37,21 @@ class DigestMatch(NamedTuple):
     body: BodyGuess
     scheme_guess: SchemeGuess
     key: KeyGuess
-    digest: bytes
+    digest: bytes | None
+    """None where it can be written in only one way: a token, or a signature by RFC 9421."""
+    hash_name: str
 
 
 class TrialBudget:
     """Runs trials of one kind until they have hashed a given number of bytes, and notes what they tried."""
 
-    def __init__(self, size: int, progress: Progress) -> None:
-        self._left, self._progress = size, progress
+    def __init__(self, request: Request, size: int, progress: Progress) -> None:
+        self._request, self._left, self._progress = request, size, progress
         self.exceeded = False
-        self.keys: dict[bytes, KeyGuess] = {}
+        self.keys: dict[KeyMaterial, KeyGuess] = {}
         self.body_changes: set[str] = set()
         self.recipes: set[str] = set()
+        self.urls: set[str] = set()
         self.indented = False
 
     def attempt(
@@ -41,21 +60,83 @@ class TrialBudget:
         if self.exceeded:
             return None
         self._progress(0, 0)
-        digests, signed = scheme_guess.candidates.digests, scheme_guess.signed_bytes(body.body)
-        hashes = {HASH_OF_SIZE[len(digest)] for digest in digests}
+        scheme, signature, request = scheme_guess.scheme, scheme_guess.signature, self._request
+        if body.body is not request.body:
+            request = replace(request, body=body.body)
+            if signs_fields(scheme, self._request):
+                self._left -= len(body.body) * _COST_OF_PARSING_A_BYTE
+                signature = _with_fields_of(request, scheme, signature)
+        trial = _Trial(scheme_guess, request, signature)
         for key in keys:
-            self._left -= (len(signed) + _COST_OF_A_TRIAL) * len(hashes)
+            self._left -= trial.cost
             if self._left < 0:
                 self.exceeded = True
                 break
             self.keys[key.material] = key
             self.body_changes.update(cause.code for cause in body.causes)
             self.indented = self.indented or _is_indented_json(body)
-            self.recipes.add(scheme_guess.scheme.signed)
-            for name in hashes:
-                if (digest := hmac.digest(key.material, signed, name)) in digests:
-                    return DigestMatch(body, scheme_guess, key, digest)
+            self.recipes.add(scheme.layout)
+            self.urls.add(scheme_guess.context.url)
+            for digest, hash_name in trial.hits(key.material):
+                return DigestMatch(body, scheme_guess, key, digest, hash_name)
         return None
+
+
+class _Trial:
+    """One guess of the body and the scheme, ready to be tried with many keys."""
+
+    def __init__(self, guess: SchemeGuess, request: Request, signature: ParsedSignature) -> None:
+        self._scheme, self._context, self._digests = guess.scheme, guess.context, guess.candidates.digests
+        self._request, self._signature = request, signature
+        scheme = guess.scheme
+        self._as_written = scheme.algorithm == "token" or scheme.grammar == "rfc9421"
+        self._signed = self._message(b"")
+        if scheme.uses_public_key or scheme.grammar == "rfc9421":
+            self._hashes = set[str]()
+            self.cost = (2 * len(self._signed) + _COST_OF_A_VERIFICATION) * len(self._digests)
+        else:
+            self._hashes = {HASH_OF_SIZE.get(len(digest), scheme.hash) for digest in self._digests}
+            self.cost = (len(self._signed) + _COST_OF_A_TRIAL) * len(self._hashes)
+
+    def hits(self, key: KeyMaterial) -> Iterator[tuple[bytes | None, str]]:
+        """Yields each digest of the request that this key gives, with the name of its hash."""
+        scheme = self._scheme
+        if self._as_written:
+            if signature_matches(scheme, self._request, self._signature, key, self._context):
+                yield None, scheme.hash
+        elif not isinstance(key, bytes):
+            yield from ((each, scheme.hash) for each in self._digests if self._holds(scheme, each, key))
+        else:
+            signed = self._message(key) if "secret" in scheme.signed_values else self._signed
+            for name in self._hashes:
+                message = hashlib.new(name, signed).digest() if scheme.prehash else signed
+                keyed = scheme.algorithm == "hmac"
+                digest = hmac.digest(key, message, name) if keyed else hashlib.new(name, message).digest()
+                if digest in self._digests and self._holds(replace(scheme, hash=name), digest, key):
+                    yield digest, name
+
+    def _message(self, secret: bytes) -> bytes:
+        return signed_bytes(self._scheme, self._request, self._signature, self._context, secret)
+
+    def _holds(self, scheme: Scheme, digest: bytes, key: KeyMaterial) -> bool:
+        """Asks the verifier, which also checks a stated hash of the body, and a list's other members."""
+        signature = replace(self._signature, digests=[scheme.encode_digest(digest)])
+        return signature_matches(scheme, self._request, signature, key, self._context)
+
+
+def signs_fields(scheme: Scheme, request: Request) -> bool:
+    """Whether the body counts by its fields, however they are written, and not by its bytes."""
+    if scheme.body_hash_field:
+        return is_form(request)
+    return scheme.reads_fields and not scheme.signs_bytes
+
+
+def _with_fields_of(request: Request, scheme: Scheme, signature: ParsedSignature) -> ParsedSignature:
+    """Returns the signature with the fields of another body."""
+    payload = Payload(request, MAX_PARSED_FOR_SIGNATURE)
+    if scheme.each:
+        return parse_signature(scheme, request) or replace(signature, fields=payload)
+    return replace(signature, fields=payload, joined={}) if can_be_joined(scheme, payload) else signature
 
 
 def _is_indented_json(guess: BodyGuess) -> bool:
