@@ -17,14 +17,11 @@ from hookscope.cli.common import (
 from hookscope.cli.show import customer_reply_option, findings
 from hookscope.i18n import _
 from hookscope.model.cause import Explanation
-from hookscope.text import shortened, visible
 from hookscope.usecases.customer_reply.compose import diagnosis_reply
 from hookscope.usecases.diagnosis.diagnose import diagnose, plan_diagnosis
 from hookscope.usecases.diagnosis.handler_search import Diagnosis, DiagnosisOutcome
 from hookscope.usecases.replay.resign import Signer
-from hookscope.usecases.replay.responses import status_line
-
-_MAX_REPLY = 300
+from hookscope.usecases.replay.responses import refusal_lines, status_line
 
 
 @click.command("diagnose")
@@ -68,7 +65,9 @@ def diagnose_command(
         say(line)
     if diagnosis.outcome is DiagnosisOutcome.NOTHING_PROVED:
         response = diagnosis.decisive.response
-        say(f"{status_line(response)}  {shortened(visible(response.body[: 4 * _MAX_REPLY]), _MAX_REPLY)}")
+        say(status_line(response))
+        for line in refusal_lines(response):
+            say(f"    {line}")
 
 
 def _json_record(number: int, diagnosis: Diagnosis) -> dict[str, object]:

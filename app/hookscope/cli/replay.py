@@ -22,16 +22,14 @@ from hookscope.errors import HookscopeError
 from hookscope.i18n import _
 from hookscope.model.message import MAX_BODY, without_headers
 from hookscope.model.request import Request
-from hookscope.text import format_size, shortened, visible
+from hookscope.text import format_size, visible
 from hookscope.usecases.deliveries.inspection import inspect
 from hookscope.usecases.deliveries.query import Query, find_deliveries
 from hookscope.usecases.forwarding.on_request import forward_now, plan_forwards, planned_count, planned_urls
 from hookscope.usecases.replay.replay import ReplayPlan, replay
 from hookscope.usecases.replay.resign import Signer
-from hookscope.usecases.replay.responses import SendResult, SendSummary
+from hookscope.usecases.replay.responses import SendResult, SendSummary, refusal_lines
 from hookscope.usecases.workspace import Workspace
-
-_MAX_ERROR_BODY = 300
 
 
 @click.command("replay")
@@ -132,7 +130,7 @@ def _report(results: Iterable[SendResult], total: int, as_json: bool) -> None:
             continue
         signer = f"  ({visible(sent.signed_with)})" if sent.signed_with else ""
         say(f"#{sent.delivery.id}  {reply_line(sent.reply)}{signer}")
-        if response.body and not response.ok:
-            say("    " + shortened(visible(response.body[: 4 * _MAX_ERROR_BODY]), _MAX_ERROR_BODY))
+        for line in () if response.ok else refusal_lines(response):
+            say(f"    {line}")
     if not summary.ok:
         raise HookscopeError(summary.sentence())

@@ -21,7 +21,13 @@ from hookscope.scenarios.twists import Twist
 from hookscope.text import format_duration, visible
 from hookscope.usecases.deliveries.query import Query, find_deliveries
 from hookscope.usecases.scenarios.catalog import scenario_named, scenarios_for
-from hookscope.usecases.scenarios.play import SentDelivery, dropped_event_note, plan_scenario, play_scenario
+from hookscope.usecases.scenarios.play import (
+    SentDelivery,
+    dropped_event_note,
+    plan_scenario,
+    play_scenario,
+    unnoticeable_note,
+)
 from hookscope.usecases.scenarios.record import save_as_scenario
 from hookscope.usecases.sources.manage import source_named
 
@@ -77,6 +83,8 @@ def send_command(
             print_json([_json_record(sent)])
         else:
             say(_line(sent))
+        if note := unnoticeable_note([sent]):
+            warn(note)
     if unexpected:
         raise HookscopeError(_("Replies that were not as they should be: {count}.").format(count=unexpected))
 

@@ -21,6 +21,7 @@ class Resigning(StrEnum):
 
     EXPIRED = "expired"
     DESTINATION_SECRET = "destination_secret"
+    OTHER_URL = "other_url"
 
 
 class SendAttempt(Struct, frozen=True):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from urllib.parse import quote_plus
 
 from hookscope.content.json_tokens import TOKEN, is_json, unquoted
 from hookscope.errors import HookscopeError
@@ -11,9 +12,12 @@ from hookscope.model.request import Request
 from hookscope.model.source import Source
 from hookscope.scenarios.templates import ScenarioEvent
 from hookscope.vendors.envelope import document_fields, is_number, order_fields
-from hookscope.vendors.payload import HEADER_FIELD, split_field
+from hookscope.vendors.payload import HEADER_FIELD, QUERY_FIELD, Pairs, Payload, split_field
 from hookscope.vendors.profile import Profile
+from hookscope.vendors.signing.hidden_tokens import without_tokens
 
+_SHORTEST_ID = 8
+"""A shorter value, such as 1, may stand elsewhere in the body by chance."""
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -34,7 +38,7 @@ def recorded_events(
         ):
             events.append(ScenarioEvent(repeats=first))
             continue
-        placeholders = {}
+        request, placeholders = without_tokens(profile, request), {}
         if delivery.event_id:
             placeholders[delivery.event_id] = _id_template(
                 delivery.event_id, "{{event}}", "{{document_number}}{{number}}"
@@ -53,7 +57,10 @@ def recorded_events(
             *order_fields(profile, source),
         )
         body = _body_template(delivery, request, placeholders, {split_field(field)[-1] for field in fields})
-        events.append(ScenarioEvent(at, {}, body, _profile_headers(profile, request, fields, placeholders)))
+        headers = _profile_headers(profile, request, fields, placeholders)
+        named = [*fields, *profile.envelope.event_type]
+        query = [pair for pair in Payload(request).query if QUERY_FIELD + pair[0] in named]
+        events.append(ScenarioEvent(at, {}, body, headers, query=_form_template(query, placeholders)))
     return events
 
 
@@ -75,19 +82,36 @@ def _body_template(delivery: Delivery, request: Request, placeholders: dict[str,
         problem = _("The body of #{id} is not UTF-8 text, which a scenario needs. Replay it instead.")
         raise HookscopeError(problem.format(id=delivery.id)) from None
     if not is_json(body):
-        return text
+        form = Payload(request).form
+        return (
+            _form_template(form, placeholders)
+            if any(_is_id(each, placeholders) for _name, each in form)
+            else text
+        )
     recent = ["", ""]
 
     def swapped(match: re.Match[str]) -> str:
         token, value = match[0], unquoted(match[0])
-        # A short value, such as 1, may stand elsewhere in the body by chance.
-        meant = len(value) >= 8 or (recent[1] == ":" and unquoted(recent[0]) in keys)
+        meant = len(value) >= _SHORTEST_ID or (recent[1] == ":" and unquoted(recent[0]) in keys)
         recent[:] = recent[1], token
         if value in placeholders and meant:
             return f'"{placeholders[value]}"' if token.startswith('"') else placeholders[value]
         return token.replace("{{", "{\\u007b")
 
     return TOKEN.sub(swapped, text)
+
+
+def _is_id(value: str, placeholders: dict[str, str]) -> bool:
+    return value in placeholders and len(value) >= _SHORTEST_ID
+
+
+def _form_template(pairs: Pairs, placeholders: dict[str, str]) -> str:
+    def written(text: str) -> str:
+        return (
+            placeholders[text] if _is_id(text, placeholders) else quote_plus(text, errors="surrogateescape")
+        )
+
+    return "&".join(f"{written(name)}={written(value)}" for name, value in pairs)
 
 
 def _profile_headers(

@@ -3,16 +3,19 @@
 import json
 import re
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import quote_plus
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from hookscope.errors import HookscopeError
 from hookscope.i18n import _
 from hookscope.model.request import Request
 from hookscope.text import rfc3339
+from hookscope.vendors.payload import is_form
 from hookscope.vendors.signing.scheme import HeaderName, HeaderText
 from hookscope.vendors.toml_files import convert_table, read_toml, toml_error
 from hookscope.vendors.toml_table import TomlTable
@@ -37,6 +40,8 @@ class ScenarioEvent(TomlTable, frozen=True):
     headers: dict[HeaderName, HeaderText] = {}
     repeats: Annotated[int, Meta(ge=1)] | None = None
     """The place, from 1, of an earlier event to send again."""
+    query: Annotated[str, Meta(pattern=r"^[!-~]*\Z")] = ""
+    """It is added to the URL's own."""
 
 
 class ScenarioDefinition(TomlTable, frozen=True):
@@ -88,11 +93,11 @@ def scenarios_of(file: ScenarioFile, path: Path) -> list[Scenario]:
             body, headers = file.body if event.body is None else event.body, file.headers | event.headers
             if body is None:
                 raise toml_error(path, key, _("Expected a `body`, here or at the top of the file."))
-            used = set(PLACEHOLDER.findall(" ".join([body, *headers.values()])))
+            used = set(PLACEHOLDER.findall(" ".join([body, event.query, *headers.values()])))
             if unknown := sorted(used - FILLED_IN - file.values.keys() - event.set.keys()):
                 problem = _("Expected a value for `{name}`, in `set` or `values`.").format(name=unknown[0])
                 raise toml_error(path, key, problem)
-            events.append(ScenarioEvent(event.at, event.set, body, headers))
+            events.append(ScenarioEvent(event.at, event.set, body, headers, query=event.query))
         scenarios.append(Scenario(name, file.vendor, sequence.about, file.values, events))
     return scenarios
 
@@ -122,14 +127,22 @@ def build_requests(scenario: Scenario, values: Mapping[str, str], ending_at: int
         known = {**own, "number": str(number), **shared, **event.set}
         headers = {"Content-Type": "application/json", **event.headers}
         pairs = tuple((name.encode(), _filled(text, known)) for name, text in headers.items())
-        requests.append(Request("POST", b"/", pairs, _filled(event.body or "", known)))
+        query = _filled(event.query, known, _for_form)
+        request = Request("POST", b"/" + b"?" * bool(query) + query, pairs, b"")
+        body = event.body or ""
+        in_form = is_form(request) and not re.match(r"\s*(\[|\{(?!\{))", body)
+        requests.append(replace(request, body=_filled(body, known, _for_form if in_form else _for_json)))
     return requests
 
 
-def _filled(template: str, values: Mapping[str, str]) -> bytes:
-    """Fills in a template's placeholders.
+def _for_json(value: str) -> str:
+    return json.dumps(value, ensure_ascii=False)[1:-1]
 
-    Values are escaped as inside a JSON string, so a quote or line break in one breaks nothing.
-    """
-    text = PLACEHOLDER.sub(lambda match: json.dumps(values[match[1]], ensure_ascii=False)[1:-1], template)
-    return text.encode("utf-8", "replace")
+
+def _for_form(value: str) -> str:
+    return quote_plus(value, errors="replace")
+
+
+def _filled(template: str, values: Mapping[str, str], escape: Callable[[str], str] = _for_json) -> bytes:
+    """Fills in a template's placeholders. Values are escaped, so a quote or an & in one breaks nothing."""
+    return PLACEHOLDER.sub(lambda match: escape(values[match[1]]), template).encode("utf-8", "replace")

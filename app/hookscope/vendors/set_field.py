@@ -11,7 +11,15 @@ from hookscope.errors import HookscopeError
 from hookscope.i18n import _
 from hookscope.model.message import without_headers
 from hookscope.model.request import Request
-from hookscope.vendors.payload import HEADER_FIELD, QUERY_FIELD, is_form, parse_pairs, split_field
+from hookscope.vendors.payload import (
+    HEADER_FIELD,
+    QUERY_FIELD,
+    TOP,
+    is_form,
+    join_field,
+    parse_pairs,
+    split_field,
+)
 
 
 def with_field(request: Request, field: str, value: str | None, *, number: bool = False) -> Request:
@@ -40,8 +48,16 @@ def with_field(request: Request, field: str, value: str | None, *, number: bool 
             _("The body is neither JSON nor a form, so {field} cannot be set in it.").format(field=field)
         )
     token = value if number or value is None else json.dumps(value)
-    text = _in_json(request.body.decode("utf-8", "surrogateescape") or "{}", field, token)
+    text = _in_json(request.body.decode("utf-8", "surrogateescape") or "null", field, token)
     return replace(request, body=text.encode("utf-8", "surrogateescape"))
+
+
+def path_in_first(batch: str | None, field: str) -> str:
+    """Returns the whole path of a field of the first member of a list, or the field if there is no list."""
+    if batch is None or field.startswith((HEADER_FIELD, QUERY_FIELD, f"{TOP}.")):
+        return field.removeprefix(f"{TOP}.")
+    steps = [] if batch == TOP else ["0" if step == "*" else step for step in split_field(batch)]
+    return f"{join_field([*steps, '0'])}.{field}"
 
 
 def _in_form(form: bytes, name: str, value: str | None) -> bytes:

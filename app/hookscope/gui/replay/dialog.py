@@ -56,7 +56,8 @@ class ReplayDialog(Dialog):
         again = last if last and last.ids == ids else None
         edited = again.edited if again else None
         retyped = again.signer.typed if again and again.signer else None
-        resign = (last and last.signer) or (suggestion.expired and (suggestion.secrets or suggestion.typed))
+        would_fail = suggestion.expired or suggestion.bound_to_url
+        resign = (last and last.signer) or (would_fail and (suggestion.secrets or suggestion.typed))
         usual = ReplayMode.EDITED if edited else ReplayMode.RESIGNED if resign else ReplayMode.EXACT
         several = len(ids) > 1
         title = ngettext("Replay {count} delivery", "Replay {count} deliveries", len(ids))

@@ -18,6 +18,8 @@ from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
 from hookscope.model.progress import Progress
 from hookscope.model.source import Source
+from hookscope.usecases.replay.signing_target import NoTestKeyPair
+from hookscope.usecases.sources.key_pairs import handler_key, make_test_key_pair
 from hookscope.usecases.sources.secrets import NoSecret
 
 T = TypeVar("T")
@@ -92,4 +94,22 @@ class Runner(QWidget, Generic[T]):
 
     def _fail(self, source: Source, error: HookscopeError) -> None:
         add = _("Add a secret…"), partial(add_secret, self.main_window, source)
+        if isinstance(error, NoTestKeyPair):
+            add = _("Make a test key pair"), partial(self._make_key_pair, source)
         self.notice.say(str(error), Tone.BAD, [add] if isinstance(error, NoSecret) else [])
+
+    def _make_key_pair(self, source: Source) -> None:
+        workspace = self.session.workspace
+
+        def made(public_key: str) -> None:
+            self.session.refresh()
+            text = _("The test key pair is among the source's secrets. Give your handler its public key.")
+            self.notice.say(
+                text, Tone.GOOD, [(_("Copy the public key"), partial(self.session.copy, public_key))]
+            )
+
+        self._latest_job.run(
+            lambda _progress: handler_key(workspace, source, make_test_key_pair(workspace, source)),
+            made,
+            failed=self.notice.fail,
+        )

@@ -30,7 +30,13 @@ from hookscope.scenarios.templates import NEW_NUMBER, Scenario
 from hookscope.scenarios.twists import Twist
 from hookscope.text import format_duration, visible
 from hookscope.usecases.scenarios.catalog import scenarios_for
-from hookscope.usecases.scenarios.play import SentDelivery, dropped_event_note, plan_scenario, play_scenario
+from hookscope.usecases.scenarios.play import (
+    SentDelivery,
+    dropped_event_note,
+    plan_scenario,
+    play_scenario,
+    unnoticeable_note,
+)
 
 _TWISTS = {
     Twist.SHUFFLE: N_("Shuffle them"),
@@ -126,7 +132,9 @@ class ScenarioRunner(Runner[SentDelivery]):
             show = partial(show_timeline, self.main_window, self.source.name, document)
             buttons = [(_("Show the timeline"), show)]
         self.notice.say(
-            f"{verdict} {self._dropped or ''}".strip(), Tone.BAD if unexpected else Tone.GOOD, buttons
+            " ".join(filter(None, (verdict, self._dropped, unnoticeable_note(results)))),
+            Tone.BAD if unexpected else Tone.GOOD,
+            buttons,
         )
 
     def _open_folder(self) -> None:

@@ -1,4 +1,6 @@
-"""The two dialogs that add a vendor from a delivery: one detects the signature scheme, one picks fields."""
+"""The dialogs that add a vendor from a delivery: they find its scheme, and pick a known vendor or fields."""
+
+from functools import partial
 
 from PySide6.QtWidgets import QComboBox
 
@@ -24,7 +26,8 @@ from hookscope.usecases.sources.detect_vendor import (
 class SecretStep(Dialog):
     def __init__(self, window: MainWindow, inspection: Inspection) -> None:
         words = _(
-            "Give the secret that signed it. Hookscope tries common recipes until one gives its signature."
+            "Give the secret that signed it. Hookscope tries the vendors that it knows, and then common "
+            "recipes, until one gives its signature."
         )
         super().__init__(
             window, _("New vendor from #{id}").format(id=inspection.delivery.id), words, _("Find the recipe")
@@ -35,10 +38,42 @@ class SecretStep(Dialog):
 
     def submit(self) -> None:
         window, inspection, secret = self._window, self._inspection, self._secret.text()
+        profiles = list(window.session.workspace.vendors.profiles.values())
         self.run_and_close(
             window.session.jobs,
-            lambda progress: detect_profile(inspection, secret, progress),
-            lambda detected: FieldsStep(window, inspection, secret, detected).open(),
+            lambda progress: detect_profile(inspection, secret, progress, profiles),
+            lambda found: (KnownStep if found.known else FieldsStep)(
+                window, inspection, secret, found
+            ).open(),
+        )
+
+
+class KnownStep(Dialog):
+    def __init__(
+        self, window: MainWindow, inspection: Inspection, secret: str, detected: DetectedProfile
+    ) -> None:
+        words = _("Choose the vendor that sent it. Another vendor may sign in the same way.")
+        super().__init__(window, _("Hookscope knows this recipe"), words, _("Continue"))
+        self._window, self._inspection, self._secret, self._detected = window, inspection, secret, detected
+        found = Notice()
+        self.body.insertWidget(0, found)
+        found.say(detected.recipe, Tone.GOOD)
+        options = [*((each.name, visible(each.title)) for each in detected.known), ("", _("Another vendor…"))]
+        self.vendor = combo_box(_("Vendor"), options)
+        self.add_row(_("Vendor"), self.vendor)
+
+    def submit(self) -> None:
+        window, inspection, secret, detected = self._window, self._inspection, self._secret, self._detected
+        if not (vendor := self.vendor.currentData()):
+            self.accept()
+            FieldsStep(window, inspection, secret, detected).open()
+            return
+        self.run_and_close(
+            window.session.jobs,
+            lambda progress: add_source_for_vendor(
+                window.session.workspace, inspection, vendor, secret, progress, detected.signed_url
+            ),
+            partial(_announce, window),
         )
 
 
@@ -76,12 +111,15 @@ class FieldsStep(Dialog):
         def save(progress: Progress) -> Source:
             # Remembered, so that a keyring that refuses can be tried again.
             self._vendor = self._vendor or save_vendor(workspace, title, self._detected.scheme, fields).stem
-            return add_source_for_vendor(workspace, self._inspection, self._vendor, self._secret, progress)
+            return add_source_for_vendor(
+                workspace, self._inspection, self._vendor, self._secret, progress, self._detected.signed_url
+            )
 
-        self.run_and_close(self._window.session.jobs, save, self._announce)
+        self.run_and_close(self._window.session.jobs, save, partial(_announce, self._window))
 
-    def _announce(self, source: Source) -> None:
-        session = self._window.session
-        session.refresh()
-        self._window.sidebar.choose(source.name)
-        session.show_status(_("It receives at {url}").format(url=source_url(session.url or "", source.name)))
+
+def _announce(window: MainWindow, source: Source) -> None:
+    session = window.session
+    session.refresh()
+    window.sidebar.choose(source.name)
+    session.show_status(_("It receives at {url}").format(url=source_url(session.url or "", source.name)))

@@ -28,6 +28,10 @@ CHECK_THE_SECRET = N_(
     "Please check that your program uses the secret that {vendor} issued for this very subscription: "
     "test and production usually have different ones."
 )
+CHECK_THE_URL = N_(
+    "Your program must check the signature with exactly the address that is registered with {vendor}: the "
+    "same http or https, name, port and final slash. Behind a proxy, the address that it sees is another."
+)
 
 BODY_ADVICE: dict[str, Advice] = {
     CauseCode.RESERIALIZED: Advice(
@@ -126,6 +130,13 @@ ADVICE: dict[str, Advice] = BODY_ADVICE | {
             "If it comes from another provider, it must be checked as that provider describes. If a "
             "program of yours made it, have it sign as the documentation of {vendor} describes."
         ),
+    ),
+    CauseCode.OTHER_URL: Advice(
+        N_(
+            "{vendor} signs the address that it sends to, along with the message. This one was signed for "
+            "{url}, and was checked with a different address."
+        ),
+        CHECK_THE_URL,
     ),
     CauseCode.UNKNOWN_KEY_ID: Advice(
         N_(

@@ -1,12 +1,14 @@
 """Puts the reply together: what was found, the limits of the check, and what to do."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 from hookscope.i18n import N_, _, using_language
-from hookscope.model.cause import CauseCode, Explanation
+from hookscope.model.cause import Cause, CauseCode, Explanation
 from hookscope.model.message import MAX_BODY
 from hookscope.model.provenance import VerdictBasis
 from hookscope.model.restoration import Restoration
+from hookscope.model.sentence import Sentence
 from hookscope.model.verdict import AUTHENTIC, DIGEST_MATCHED, REPEAT, Flag, Verdict
 from hookscope.text import format_size, visible
 from hookscope.usecases.customer_reply.causes import ADVICE, BODY_ADVICE, Advice
@@ -17,6 +19,7 @@ from hookscope.usecases.diagnosis.handler_search import Diagnosis
 from hookscope.usecases.import_export.copy_report import Gap, gap_in_copy
 from hookscope.vendors.profile import Profile
 
+_PLAIN_URL = re.compile(r"https?://[A-Za-z0-9.:\[\]_-]{1,100}(/[A-Za-z0-9/._~%-]{0,100})?(\?…)?")
 _UNKNOWN_CAUSE = Advice(
     N_("The message did not pass the check of its signature."), N_("We will write again with the details.")
 )
@@ -37,7 +40,7 @@ def customer_reply(inspection: Inspection, explanation: Explanation, language: s
     """Writes the reply in one of `LANGUAGES`.
 
     It is made of fixed sentences and the vendor's public facts alone, so no secret, captured text or name
-    of a source can get into it.
+    of a source can get into it. The one exception is the URL that a signature fits, without its query.
     """
     codes = [cause.code for cause in explanation.causes]
     advice = [ADVICE.get(code, _UNKNOWN_CAUSE) for code in codes] or [verdict_advice(inspection)]
@@ -47,7 +50,7 @@ def customer_reply(inspection: Inspection, explanation: Explanation, language: s
         list(_remedies(inspection, advice)),
         list(_request_for_a_copy(inspection, codes)),
     ]
-    return _written(paragraphs, inspection.profile, language)
+    return _written(paragraphs, inspection.profile, explanation.causes, language)
 
 
 def diagnosis_reply(diagnosis: Diagnosis, profile: Profile | None, language: str) -> str:
@@ -56,16 +59,27 @@ def diagnosis_reply(diagnosis: Diagnosis, profile: Profile | None, language: str
     opening = N_("We sent the webhook message to your program as a test.")
     accepted = any(each.response.ok for each in diagnosis.exchanges)
     warning = N_("It may have processed the event during our test.") if accepted else ""
-    return _written([[opening, *findings, warning], list(remedies)], profile, language)
+    return _written([[opening, *findings, warning], list(remedies)], profile, diagnosis.causes, language)
 
 
-def _written(paragraphs: list[list[str]], profile: Profile | None, language: str) -> str:
+def _written(
+    paragraphs: list[list[str]], profile: Profile | None, causes: Sequence[Cause], language: str
+) -> str:
     with using_language(language):
-        facts = _facts(profile)
+        facts = _facts(profile) | {"url": _fitting_url(causes) or _("another address")}
         return "\n\n".join(
             " ".join(_(sentence).format_map(facts) for sentence in dict.fromkeys(paragraph) if sentence)
             for paragraph in filter(None, paragraphs)
         )
+
+
+def _fitting_url(causes: Sequence[Cause]) -> str | None:
+    """Returns the URL that a cause names, if it is plainly one. A cause may come from a stranger's file."""
+    for cause in causes:
+        if cause.code == CauseCode.OTHER_URL and isinstance(cause.message, Sentence):
+            url = cause.message.values.get("url")
+            return url if isinstance(url, str) and _PLAIN_URL.fullmatch(url) else None
+    return None
 
 
 def _copy_may_be_at_fault(inspection: Inspection, codes: list[str]) -> bool:
@@ -85,7 +99,7 @@ def _findings(inspection: Inspection, codes: list[str], advice: list[Advice]) ->
         yield N_(
             "The text had changed when it was displayed or copied, and we undid that before checking it."
         )
-    if verdict in AUTHENTIC and profile and profile.signature.timed and not inspection.arrival.timed:
+    if verdict in AUTHENTIC and profile and profile.signature.checks_clock and not inspection.arrival.timed:
         yield N_(
             "The copy does not say when the message arrived, so we could not check that it came in time."
         )
@@ -102,7 +116,7 @@ def _remedies(inspection: Inspection, advice: list[Advice]) -> Iterator[str]:
                 "In this copy the content was in a format called base64: if your program receives it "
                 "that way, it must decode it first."
             )
-        if profile and profile.signature.timed:
+        if profile and profile.signature.checks_clock:
             yield N_("Check also that your server's clock is right.")
     yield from (each.remedy for each in advice[1:])
 
@@ -124,7 +138,11 @@ def _facts(profile: Profile | None) -> dict[str, str]:
     if profile is None:
         return {"vendor": _("your provider"), "limit": format_size(MAX_BODY), "unit": _("the right unit")}
     scheme = profile.signature
-    headers = (names[0] for names in (scheme.header, scheme.timestamp_header, scheme.id_header) if names)
+    headers = (
+        names[0]
+        for names in (scheme.header or scheme.field, scheme.timestamp_header, scheme.id_header)
+        if names
+    )
     return {
         "vendor": visible(profile.title),
         "limit": format_size(profile.transport.max_body),

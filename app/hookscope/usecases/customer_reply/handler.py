@@ -2,7 +2,7 @@
 
 from hookscope.i18n import N_
 from hookscope.model.cause import CauseCode
-from hookscope.usecases.customer_reply.causes import ADVICE, BODY_ADVICE, Advice
+from hookscope.usecases.customer_reply.causes import ADVICE, BODY_ADVICE, CHECK_THE_URL, Advice
 from hookscope.usecases.diagnosis.handler_search import Diagnosis, DiagnosisOutcome
 
 _OUTCOMES = {
@@ -62,6 +62,13 @@ _CAUSES: dict[str, Advice] = {
             "Please have your server set its clock automatically, and check how your program handles "
             "time zones."
         ),
+    ),
+    CauseCode.OTHER_URL: Advice(
+        N_(
+            "{vendor} signs the address that it sends to, along with the message. Your program checks the "
+            "signature with {url}, which is not the address that we sent it to."
+        ),
+        CHECK_THE_URL,
     ),
     CauseCode.WRONG_PATH: ADVICE[CauseCode.WRONG_PATH],
     CauseCode.UNREACHABLE: ADVICE[CauseCode.UNREACHABLE],

@@ -1,5 +1,9 @@
 """Why a delivery was refused. The search runs on demand, and never changes a verdict."""
 
+from contextlib import suppress
+
+from msgspec.structs import replace
+
 from hookscope.i18n import N_, _
 from hookscope.model.cause import Cause, CauseCode, Explanation
 from hookscope.model.progress import Progress, no_progress
@@ -8,7 +12,10 @@ from hookscope.model.source import Key
 from hookscope.model.verdict import Verdict
 from hookscope.store import explanations
 from hookscope.store import sources as source_store
+from hookscope.store import subscriptions as subscription_store
 from hookscope.usecases.deliveries.inspection import Inspection
+from hookscope.usecases.sources.context import arrival_context
+from hookscope.usecases.sources.tokens import TokenUnavailable, with_tokens
 from hookscope.usecases.sources.typed_secrets import typed_secret_for
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
@@ -83,7 +90,19 @@ def _search(
     all_keys = all_signing_keys(workspace)
     own = _own_keys(workspace, inspection, all_keys)
     others, profiles = [key for key in all_keys if key not in own], workspace.vendors.profiles.values()
-    return find_causes(inspection.arrival, profile, own, others, profiles, progress, thorough=thorough)
+    arrival = inspection.arrival
+    with suppress(TokenUnavailable):  # Its secret is then reported as one that cannot be read, or is gone.
+        arrival = replace(arrival, request=with_tokens(workspace, arrival))
+    context, urls = arrival_context(workspace, inspection.source, arrival), known_urls(workspace, inspection)
+    return find_causes(
+        arrival, profile, own, others, profiles, progress, thorough=thorough, context=context, known_urls=urls
+    )
+
+
+def known_urls(workspace: Workspace, inspection: Inspection) -> list[str]:
+    """Returns the URLs under which a delivery's endpoint is or was known. Some give only a host."""
+    source, url = inspection.source, inspection.arrival.url
+    return [*dict.fromkeys((source.url_as_signed(url), url)), *subscription_store.public_urls(workspace.log)]
 
 
 def _own_keys(workspace: Workspace, inspection: Inspection, all_keys: list[Key]) -> list[Key]:

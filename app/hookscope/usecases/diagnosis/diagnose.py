@@ -6,9 +6,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hookscope.errors import HookscopeError
-from hookscope.http_client.urls import is_loopback
+from hookscope.http_client.urls import checked_url, is_loopback
 from hookscope.i18n import _
 from hookscope.model.clock import now_ms
+from hookscope.model.origin import ORIGIN
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.provenance import VerdictBasis
 from hookscope.model.request import Request
@@ -18,7 +19,12 @@ from hookscope.model.verdict import DIGEST_MATCHED
 from hookscope.store import sources as source_store
 from hookscope.text import visible
 from hookscope.usecases.deliveries.inspection import Inspection, inspect
-from hookscope.usecases.diagnosis.causes import KEYRING_TIMEOUT, all_signing_keys, proven_secret_id
+from hookscope.usecases.diagnosis.causes import (
+    KEYRING_TIMEOUT,
+    all_signing_keys,
+    known_urls,
+    proven_secret_id,
+)
 from hookscope.usecases.diagnosis.handler_search import (
     MAX_REQUESTS,
     Diagnosis,
@@ -28,13 +34,18 @@ from hookscope.usecases.diagnosis.handler_search import (
 )
 from hookscope.usecases.diagnosis.handler_target import Exchange, HandlerTarget, exchanger, handler_target
 from hookscope.usecases.forwarding.acceptance import record_attempt
+from hookscope.usecases.replay.addressing import SigningTarget
 from hookscope.usecases.replay.replay import whole_deliveries
-from hookscope.usecases.replay.resign import Signer, has_expired, signing_key
+from hookscope.usecases.replay.resign import Signer, has_expired, is_bound_to_url, signing_key, signing_source
 from hookscope.usecases.replay.responses import TIMEOUT
+from hookscope.usecases.replay.signing_target import signing_target
+from hookscope.usecases.sources.tokens import with_tokens
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.causes.handler_mistakes import HandlerMistakes
 from hookscope.vendors.signing.causes.secrets import unreadable_secrets
+from hookscope.vendors.signing.hidden_tokens import without_echo
+from hookscope.vendors.signing.signature import sign
 
 
 class DiagnosisPlan(Struct, frozen=True):
@@ -101,12 +112,17 @@ def diagnose(
         search = HandlerSearch(exchange, target, request)
         try:
             if profile and key:
-                mistakes, untried = mistakes_for(workspace, request, profile, key, target, source)
+                signer = signing_source(workspace, inspection, key)
+                address = signing_target(workspace, signer, target.url, target.host)
+                urls = known_urls(workspace, inspection)
+                urls += [found[0] for found in map(ORIGIN.match, urls[:1]) if found]
+                addressed = address.addressed(profile.signature, request)
+                mistakes, untried = mistakes_for(workspace, addressed, profile, key, address, source, urls)
                 diagnosis = _diagnose_signed(search, plan, profile, mistakes, target)
                 if diagnosis.outcome is DiagnosisOutcome.NOTHING_PROVED:
                     diagnosis = replace(diagnosis, untried=(*diagnosis.untried, *untried))
                 return diagnosis
-            return _diagnose_as_captured(search, plan)
+            return _diagnose_as_captured(workspace, search, plan, target)
         finally:
             _record_accepted(workspace, inspection, search.exchanges)
 
@@ -116,22 +132,38 @@ def mistakes_for(
     request: Request,
     profile: Profile,
     key: Key,
-    target: HandlerTarget,
+    target: SigningTarget,
     own_source: str,
+    urls: Sequence[str],
 ) -> tuple[HandlerMistakes, list[str]]:
-    """Returns the mistakes to try on a handler that should hold `key`, and a sentence for each gap."""
+    """Returns the mistakes to try on a handler that should hold `key`, and a sentence for each gap.
+
+    The request is addressed to `target` already. `urls` are those that the handler may take for its own.
+    """
+    scheme = profile.signature
+    if scheme.timestamp_field or scheme.body_hash_field:  # Signing changes it, and variants start from that.
+        request = sign(scheme, request, key.value or "", now_ms() // 1000, key.secret.key_id, target.context)
     vendors = {source.name: source.vendor for source in source_store.all_sources(workspace.log)}
     others = sorted(
         (each for each in (*all_signing_keys(workspace), *_destination_keys(workspace)) if each != key),
         key=lambda each: (each.secret.source != own_source, vendors.get(each.secret.source) != profile.name),
     )
     untried: list[str] = []
+    if scheme.algorithm == "token":  # A token is the secret itself.
+        if any(each.secret.source != own_source for each in others):
+            untried.append(_("Other sources' secrets are never sent as tokens."))
+        others = [each for each in others if each.secret.source == own_source]
+    if scheme.uses_public_key:
+        untried.append(_("It was signed with a test key pair, whose public key the handler must hold."))
     # Each variant is a valid delivery for whoever holds its secret, and a remote host could pass it on.
     if not is_loopback(target.url) and any(each.secret.source != own_source for each in others):
         others = [each for each in others if each.secret.source == own_source]
         untried.append(_("Other sources' secrets are tried only on a handler on this machine."))
     untried += unreadable_secrets(others)
-    return HandlerMistakes(request, profile, key, others, list(workspace.vendors.profiles.values())), untried
+    # A handler is likeliest to have been copied from that of another source.
+    profiles = sorted(workspace.vendors.profiles.values(), key=lambda each: each.name not in vendors.values())
+    with_alternatives = replace(profile, alternatives=workspace.vendors.require(profile.name).schemes)
+    return HandlerMistakes(request, with_alternatives, key, others, profiles, target.context, urls), untried
 
 
 def _destination_keys(workspace: Workspace) -> list[Key]:
@@ -154,6 +186,8 @@ def _diagnose_signed(
     matched = plan.inspection.matched
     if has_expired(profile, plan.inspection.arrival.request):
         note = _("It was signed afresh with “{label}”, since its own signature has expired.")
+    elif is_bound_to_url(profile, plan.inspection.arrival.request):
+        note = _("It was signed afresh with “{label}”, for the handler's URL.")
     elif not plan.authentic or (matched and matched != plan.key.secret):
         note = _("It was signed afresh with “{label}”, which did not give its own signature.")
     else:
@@ -163,10 +197,17 @@ def _diagnose_signed(
     )
 
 
-def _diagnose_as_captured(search: HandlerSearch, plan: DiagnosisPlan) -> Diagnosis:
+def _diagnose_as_captured(
+    workspace: Workspace, search: HandlerSearch, plan: DiagnosisPlan, target: HandlerTarget
+) -> Diagnosis:
     """Says what can be told with no secret: whether the handler is there, and takes the delivery as it is."""
-    request = plan.inspection.arrival.request
-    captured = search.send(_("As it was captured"), request)
+    arrival = plan.inspection.arrival
+    request = with_tokens(workspace, arrival)
+    if checked_url(target.url).query:  # As in a replay, the URL's own query takes the place of the request's.
+        request = replace(request, target=b"/")
+    sent = search.send(_("As it was captured"), request)
+    response = without_echo(plan.profile, request, sent.response)
+    search.exchanges[-1] = captured = replace(sent, request=arrival.request, response=response)
     if address_cause(captured.response):
         return search.at_wrong_address(captured)
     if captured.response.ok:
@@ -181,6 +222,8 @@ def _diagnose_as_captured(search: HandlerSearch, plan: DiagnosisPlan) -> Diagnos
 def _record_accepted(workspace: Workspace, inspection: Inspection, exchanges: Sequence[Exchange]) -> None:
     """Adds the first accepted request to the delivery's replies, since the handler may have applied it."""
     if accepted := next((each for each in exchanges if each.response.ok), None):
-        mode = SendMode.REPLAYED if accepted.request == inspection.arrival.request else SendMode.RESIGNED
+        captured = inspection.arrival.request
+        as_captured = (accepted.request.headers, accepted.request.body) == (captured.headers, captured.body)
+        mode = SendMode.REPLAYED if as_captured else SendMode.RESIGNED
         attempt = SendAttempt(mode, now_ms(), accepted.url, accepted.response)
         record_attempt(workspace, inspection.delivery.id, attempt)

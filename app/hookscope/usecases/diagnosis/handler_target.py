@@ -15,7 +15,10 @@ from hookscope.model.source import Key
 from hookscope.text import visible
 from hookscope.usecases.forwarding.credentials import extra_headers, own_key
 from hookscope.usecases.forwarding.outgoing import destination_at
+from hookscope.usecases.replay.addressing import send_url
 from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.profile import Profile
+from hookscope.vendors.signing.hidden_tokens import without_echo, without_tokens
 
 _SHOWN_BYTES = 64 << 10
 _SET_BY_THE_CLIENT = (b"host", b"content-length", b"transfer-encoding", b"connection")
@@ -32,6 +35,11 @@ class Exchange(Struct, frozen=True):
     detail: str = ""
     """What sets this request apart from others with its title."""
 
+    def without_tokens(self, profile: Profile) -> "Exchange":
+        """Returns the exchange as it may be shown and kept."""
+        response = without_echo(profile, self.request, self.response)
+        return replace(self, request=without_tokens(profile, self.request), response=response)
+
 
 class HandlerTarget(Struct, frozen=True):
     """A handler's URL and, if it is a destination's, what every forward to it is sent with."""
@@ -40,6 +48,11 @@ class HandlerTarget(Struct, frozen=True):
     headers: Headers = ()
     key: Key | None = None
     """The destination's own secret, which the handler holds in place of the vendor's."""
+
+    @property
+    def host(self) -> bytes | None:
+        """The Host header that the destination sets, if any."""
+        return Request("", b"", self.headers, b"").header(b"host") or None
 
     def __repr__(self) -> str:
         return f"HandlerTarget({self.url!r})"
@@ -69,8 +82,8 @@ def exchanger(timeout: float, on_wait: Callable[[], object]) -> Iterator[Exchang
             extra = {name.lower(): value for name, value in target.headers}
             added = tuple(header for header in target.headers if header[1])
             outgoing = replace(request, headers=without_headers(request.headers, extra) + added)
-            host = extra.get(b"host") or None
-            return Exchange(title, target.url, request, client.send(outgoing, target.url, on_wait, host=host))
+            response = client.send(outgoing, send_url(target.url, request), on_wait, host=target.host)
+            return Exchange(title, target.url, request, response)
 
         yield exchange
 
@@ -81,4 +94,7 @@ def request_text(exchange: Exchange) -> str:
     body = request.decoded_body() or request.body
     headers = [visible(b"%s: %s" % pair) for pair in without_headers(request.headers, _SET_BY_THE_CLIENT)]
     text = visible(body[:_SHOWN_BYTES], keep_lines=True) + "…" * (len(body) > _SHOWN_BYTES)
-    return "\n".join([visible(f"{request.method} {exchange.url}"), *headers, "", text])
+    query = visible(b"".join(request.target.partition(b"?")[1:]))
+    return "\n".join(
+        [visible(f"{request.method} {send_url(exchange.url, request)}") + query, *headers, "", text]
+    )

@@ -1,7 +1,6 @@
 """Turns a logged delivery into the request that a destination gets, and sends it."""
 
 import re
-from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from msgspec.structs import replace
@@ -22,20 +21,27 @@ from hookscope.store import forwards, search
 from hookscope.usecases.deliveries.inspection import inspect
 from hookscope.usecases.forwarding.credentials import extra_headers, own_key
 from hookscope.usecases.forwarding.destinations import all_destinations
-from hookscope.usecases.replay.resign import Signer, has_expired, resigned, signing_key
+from hookscope.usecases.replay.addressing import send_url
+from hookscope.usecases.replay.resign import (
+    Signer,
+    as_it_was_signed,
+    has_expired,
+    is_bound_to_url,
+    resigned,
+    signing_key,
+)
+from hookscope.usecases.replay.signing_target import signing_target
+from hookscope.usecases.sources.key_pairs import is_test_key
 from hookscope.usecases.sources.manage import source_named
+from hookscope.usecases.sources.tokens import TokenUnavailable, with_tokens
 from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.signing.hidden_tokens import without_echo
 
 MARK_HEADER = b"Hookscope-Forward"
 
+_MARKER_START = b"~withheld-secret-"
 _AWAY_STATUSES = (429, 502, 503, 504)
 _AWAY_FAILURES = (SendFailure.UNREACHABLE, SendFailure.CLOSED_EARLY)
-
-
-class _Outgoing(NamedTuple):
-    request: Request
-    host: bytes | None
-    resigning: Resigning | None
 
 
 def is_away(response: Response) -> bool:
@@ -81,8 +87,9 @@ class ForwardSender:
 
     def __init__(self, workspace: Workspace, destination: Destination) -> None:
         self._workspace, self._destination = workspace, destination
-        self._vendor = source_named(workspace, destination.source).vendor
+        self._source = source_named(workspace, destination.source)
         self._key, self._headers = own_key(workspace, destination), extra_headers(workspace, destination)
+        self._host = Request("", b"", self._headers, b"").header(b"host") or None
         self._mark = forwards.mark(workspace.log).encode()
 
     def send(
@@ -96,12 +103,21 @@ class ForwardSender:
         log, destination, sent_at = self._workspace.log, self._destination, now_ms()
         if (url := url_for(destination, request)) is None:
             problem = _("Its path leads out from under the destination's URL, so it was not sent.")
-            refusal = Response(None, error=problem, failure=SendFailure.INVALID)
-            return SendAttempt(SendMode.FORWARDED, sent_at, destination.url, refusal, destination.id)
-        request, host, resigning = self._prepare(delivery_id, verdict, request)
+            return self._unsent(sent_at, problem)
+        profile, resigning = self._workspace.vendors.get(self._source.vendor), None
+        if verdict is Verdict.VERIFIED and self._source.vendor:
+            request, resigning = self._signed(delivery_id, request, url)
+        try:
+            request = self._with_headers(self._with_tokens(delivery_id, request))
+        except TokenUnavailable as error:
+            if not error.for_good:
+                raise
+            return self._unsent(sent_at, str(error))
         mark = b"%d.%d.%s" % (delivery_id, destination.id, self._mark)
         newest = newest_id or search.newest_id(log)
-        response = send(replace(request, headers=(*request.headers, (MARK_HEADER, mark))), url, host=host)
+        marked = replace(request, headers=(*request.headers, (MARK_HEADER, mark)))
+        response = send(marked, send_url(url, request) if resigning else url, host=self._host)
+        response = without_echo(profile, request, response)
         if echo := forwards.first_with_header(log, b" " + mark, newest):
             problem = _(
                 "It came back as #{id}: the forwarding URL leads to Hookscope itself, not to a handler."
@@ -109,28 +125,50 @@ class ForwardSender:
             response = Response(None, seconds=response.seconds, error=problem.format(id=echo))
         return SendAttempt(SendMode.FORWARDED, sent_at, url, response, destination.id, resigning)
 
-    def _prepare(self, delivery_id: int, verdict: Verdict, request: Request) -> _Outgoing:
-        resigning = host = None
-        if verdict is Verdict.VERIFIED:
-            request, resigning = self._signed(delivery_id, request)
-        if self._headers:
-            kept = without_headers(request.headers, [name.lower() for name, _value in self._headers])
-            own = Request("", b"", tuple(pair for pair in self._headers if pair[1]), b"")
-            request, host = replace(request, headers=kept + own.headers), own.header(b"host")
-        return _Outgoing(request, host, resigning)
+    def _unsent(self, sent_at: int, problem: str) -> SendAttempt:
+        refusal = Response(None, error=problem, failure=SendFailure.INVALID)
+        return SendAttempt(SendMode.FORWARDED, sent_at, self._destination.url, refusal, self._destination.id)
 
-    def _signed(self, delivery_id: int, request: Request) -> tuple[Request, Resigning | None]:
-        profile = self._workspace.vendors.require(self._vendor)
-        if self._key:
-            return resigned(profile, request, self._key), Resigning.DESTINATION_SECRET
-        if not has_expired(profile, request):
+    def _with_tokens(self, delivery_id: int, request: Request) -> Request:
+        parts = (request.target, request.body, *(value for _name, value in request.headers))
+        if not any(_MARKER_START in part for part in parts):  # Most have none, and are spared a reading.
+            return request
+        return with_tokens(self._workspace, inspect(self._workspace, delivery_id).arrival, request)
+
+    def _with_headers(self, request: Request) -> Request:
+        if not self._headers:
+            return request
+        kept = without_headers(request.headers, [name.lower() for name, _value in self._headers])
+        return replace(request, headers=kept + tuple(pair for pair in self._headers if pair[1]))
+
+    def _signed(self, delivery_id: int, request: Request, url: str) -> tuple[Request, Resigning | None]:
+        """Signs a verified delivery afresh if the destination could not verify it as it is."""
+        workspace, key = self._workspace, self._key
+        profile = workspace.vendors.require(self._source.vendor)
+        if key:
+            why = Resigning.DESTINATION_SECRET
+            if profile.alternatives:
+                profile = as_it_was_signed(workspace, inspect(workspace, delivery_id), profile, key)
+        elif has_expired(profile, request):
+            why = Resigning.EXPIRED
+        elif is_bound_to_url(profile, request):
+            why = Resigning.OTHER_URL
+        else:
             return request, None
-        try:
-            profile, key = signing_key(self._workspace, inspect(self._workspace, delivery_id), Signer())
-        except HookscopeError as error:
-            problem = _("The signature of #{id} has expired, and it cannot be signed afresh. {reason}")
-            raise HookscopeError(problem.format(id=delivery_id, reason=error)) from error
-        return resigned(profile, request, key), Resigning.EXPIRED
+        if key is None:
+            inspection = inspect(workspace, delivery_id)
+            matched = inspection.matched
+            # The handler holds the vendor's public key, and only the vendor can sign for that.
+            if profile.signature.uses_public_key and not (matched and is_test_key(workspace, matched)):
+                return request, None
+            try:
+                profile, key = signing_key(workspace, inspection, Signer())
+            except HookscopeError as error:
+                problem = _("The signature of #{id} has expired, and it cannot be signed afresh. {reason}")
+                if why is Resigning.OTHER_URL:
+                    problem = _("#{id} was signed for another URL, and cannot be signed afresh. {reason}")
+                raise HookscopeError(problem.format(id=delivery_id, reason=error)) from error
+        return resigned(profile, request, key, signing_target(workspace, self._source, url, self._host)), why
 
 
 def came_back(request: Request, mark: bytes) -> bool:

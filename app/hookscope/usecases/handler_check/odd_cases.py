@@ -1,5 +1,6 @@
 """The probes that look for crashes: every type of event, and signatures of the wrong shape."""
 
+import base64
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -9,9 +10,9 @@ from hookscope.model.request import Request
 from hookscope.model.verdict import Verdict
 from hookscope.usecases.handler_check.probes import Probe
 from hookscope.usecases.handler_check.samples import SampleEvents
-from hookscope.vendors.set_field import with_field
-from hookscope.vendors.signing.parse_header import parse_signature
-from hookscope.vendors.signing.scheme import first_header
+from hookscope.vendors.set_field import path_in_first, with_field
+from hookscope.vendors.signing.parse_header import parse_signature, written_signature
+from hookscope.vendors.signing.signature import with_signature_text
 
 
 def event_type_probes(samples: SampleEvents) -> Iterator[Probe]:
@@ -39,7 +40,12 @@ def _up_to(samples: SampleEvents, scenario: str, place: int) -> list[Request]:
 
 
 def _retyped(samples: SampleEvents, event_type: str) -> list[Request]:
-    return [samples.signed(with_field(samples.one(), samples.profile.envelope.event_type[0], event_type))]
+    fields = samples.profile.envelope
+    return [
+        samples.signed(
+            with_field(samples.one(), path_in_first(fields.batch, fields.event_type[0]), event_type)
+        )
+    ]
 
 
 def signature_shape_probes(samples: SampleEvents) -> Iterator[Probe]:
@@ -50,7 +56,7 @@ def signature_shape_probes(samples: SampleEvents) -> Iterator[Probe]:
         _("Compare the whole digest, and its length first: timingSafeEqual throws if lengths differ."),
         Verdict.MALFORMED,
         lambda: [
-            _with_digest(samples, lambda digest: digest[:8]),
+            _with_digest(samples, lambda digest: digest[: min(8, len(digest) // 2)]),
             _with_digest(samples, lambda _digest: b""),
         ],
     )
@@ -62,13 +68,16 @@ def signature_shape_probes(samples: SampleEvents) -> Iterator[Probe]:
         lambda: [
             _with_digest(samples, lambda digest: b"!" * len(digest)),
             _with_digest(samples, lambda digest: b"\xf1" * len(digest)),
-            samples.signed(samples.one()).with_header(samples.profile.signature.header[0].encode(), b"odd"),
+            with_signature_text(samples.profile.signature, samples.signed(samples.one()), b"odd"),
         ],
     )
 
 
 def _with_digest(samples: SampleEvents, change: Callable[[bytes], bytes]) -> Request:
     scheme, request = samples.profile.signature, samples.signed(samples.one())
-    signature, header = parse_signature(scheme, request), first_header(request, scheme.header) or b""
-    digest = signature.digests[0] if signature else header
-    return request.with_header(scheme.header[0].encode(), header.replace(digest, change(digest)))
+    signature = parse_signature(scheme, request)
+    written = written_signature(scheme, request, signature.fields if signature else None) or b""
+    digest = signature.digests[0] if signature else written
+    if scheme.grammar == "rfc9421":
+        digest = base64.b64encode(digest)
+    return with_signature_text(scheme, request, written.replace(digest, change(digest)))

@@ -6,18 +6,18 @@ from functools import partial
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hookscope.content.json_tokens import indented
+from hookscope.content.json_tokens import indented, is_json
 from hookscope.i18n import _
-from hookscope.model.message import MAX_BODY, without_headers
+from hookscope.model.message import MAX_BODY
 from hookscope.model.request import Request
+from hookscope.model.response import Response
 from hookscope.model.verdict import Verdict
 from hookscope.scenarios.compose import tampered, with_member
 from hookscope.text import format_duration, format_size
 from hookscope.usecases.handler_check.samples import SampleEvents
 from hookscope.vendors.set_field import with_field
-from hookscope.vendors.signing.signature import random_secret
+from hookscope.vendors.signing.signature import Coverage, coverage, random_secret, with_signature_text
 
-CHALLENGE = "hookscope-challenge"
 _PAST_TOLERANCE = 30
 
 
@@ -32,6 +32,8 @@ class Probe(Struct, frozen=True):
     requests: Callable[[], list[Request]] | None
     """Builds and signs the requests. If None, `fix` says why the probe is skipped."""
     required: bool = True
+    wanted: Response | None = None
+    """The reply that a handshake must get."""
 
 
 class ProbeBuilder:
@@ -41,6 +43,7 @@ class ProbeBuilder:
     """
 
     def __init__(self, samples: SampleEvents) -> None:
+        self._samples = samples
         self._profile, self._keys, self._scenarios = samples.profile, samples.keys, samples.scenarios
         self._events, self._event, self._signed = samples.sequence, samples.one, samples.signed
 
@@ -58,17 +61,21 @@ class ProbeBuilder:
             _("Give the handler this source's secret, company and environment, and verify the raw bytes."),
             requests=lambda: [self._signed(self._event())],
         )
-        yield accept(
-            "spacing",
-            _("A body with odd spacing still verifies"),
-            _("Verify the raw bytes. JSON that is parsed and written again is no longer what was signed."),
-            requests=lambda: [self._signed(_oddly_spaced(self._event()))],
-        )
+        if is_json(self._event().body):
+            yield accept(
+                "spacing",
+                _("A body with odd spacing still verifies"),
+                _(
+                    "Verify the raw bytes. JSON that is parsed and written again is no longer what "
+                    "was signed."
+                ),
+                requests=lambda: [self._signed(_oddly_spaced(self._dated_event()))],
+            )
         yield accept(
             "non_ascii",
             _("A body with text outside ASCII still verifies"),
             _("Verify the bytes as they came, and put up with fields that you do not know."),
-            requests=lambda: [self._signed(with_member(self._event(), '"note":"Ñandú €"'))],
+            requests=lambda: [self._signed(with_member(self._event(), "note", "Ñandú €"))],
         )
         yield accept(
             "repeat",
@@ -85,30 +92,26 @@ class ProbeBuilder:
 
     def _refusal_probes(self) -> Iterator[Probe]:
         scheme = self._profile.signature
-        wrong_key = replace(self._keys[0], value=random_secret(scheme))
+        fix = _("Compute the HMAC with your secret, compare it in constant time, and refuse when it differs.")
+        if scheme.algorithm != "hmac":
+            fix = _("Check it against your secret or the vendor's key, and refuse when it does not fit.")
         yield Probe(
             "wrong_signature",
             _("A wrong signature is refused"),
-            _("Compute the HMAC with your secret, compare it in constant time, and refuse when it differs."),
+            fix,
             Verdict.BAD_SIGNATURE,
-            lambda: [self._signed(self._event(), wrong_key)],
+            lambda: [self._signed(self._event(), replace(self._keys[0], value=random_secret(scheme)))],
         )
-        yield Probe(
-            "altered_body",
-            _("An altered body is refused"),
-            _("The HMAC must cover the whole body, exactly as it came."),
-            Verdict.BAD_SIGNATURE,
-            lambda: [tampered(self._signed(self._event()))],
-        )
+        yield self._alteration_probe()
         yield Probe(
             "missing_header",
             _("A delivery with no signature is refused"),
-            _("Refuse when {header} is absent. Do not skip the check.").format(header=scheme.header[0]),
+            _("Refuse when {header} is absent. Do not skip the check.").format(header=scheme.place),
             Verdict.MALFORMED,
-            self._unsigned,
+            lambda: [with_signature_text(self._samples.profile.signature, self._signed(self._event()), None)],
         )
         offset, limit = scheme.tolerance + _PAST_TOLERANCE, format_duration(scheme.tolerance)
-        if scheme.timed:
+        if scheme.checks_clock:
             yield Probe(
                 "old_timestamp",
                 _("An old timestamp is refused"),
@@ -118,15 +121,36 @@ class ProbeBuilder:
                 Verdict.STALE,
                 lambda: [self._signed(self._event(), offset=-offset)],
             )
-        if scheme.timed and not scheme.future_allowed:
+        if scheme.checks_clock and (scheme.future_tolerance is not None or not scheme.future_allowed):
+            ahead = max(offset, (scheme.future_tolerance or 0) + _PAST_TOLERANCE)
             yield Probe(
                 "future_timestamp",
                 _("A timestamp in the future is refused"),
                 _("Compare the absolute difference with {limit}.").format(limit=limit),
                 Verdict.STALE,
-                lambda: [self._signed(self._event(), offset=offset)],
+                lambda: [self._signed(self._event(), offset=ahead)],
                 required=not self._profile.transport.sdk_accepts_future,
             )
+
+    def _alteration_probe(self) -> Probe:
+        covered = coverage(self._profile.signature, self._signed(self._event()))
+        title = _("An altered body is refused")
+        fix = _("The signature must be checked over the whole body, exactly as it came.")
+        if covered is Coverage.NONE:
+            why = _("{vendor} does not sign the body, so no handler can notice a change in it.")
+            return Probe(
+                "altered_body", title, why.format(vendor=self._profile.title), Verdict.VERIFIED, None
+            )
+        if covered is not Coverage.BODY and "body_crc32" not in self._profile.signature.signed_values:
+            title = _("An altered signed field is refused")
+            fix = _("Check the signature over the fields as they came, and act only on those that it covers.")
+        return Probe(
+            "altered_body",
+            title,
+            fix,
+            Verdict.BAD_SIGNATURE,
+            lambda: [tampered(self._signed(self._event()), self._profile.signature)],
+        )
 
     def _vendor_probes(self) -> Iterator[Probe]:
         fields, transport = self._profile.envelope, self._profile.transport
@@ -161,27 +185,13 @@ class ProbeBuilder:
                 Verdict.VERIFIED,
                 lambda: [self._signed(self._events("test")[0])],
             )
-        if handshake := transport.handshake:
-            blank = with_field(
-                Request("POST", b"/", ((b"Content-Type", b"application/json"),), b"{}"),
-                handshake.echo,
-                CHALLENGE,
-            )
-            yield Probe(
-                "handshake",
-                _("The vendor's check of the URL is answered"),
-                _("Verify it, then answer 200 with its {field}.").format(field=handshake.echo),
-                Verdict.VERIFIED,
-                lambda: [self._signed(with_field(blank, handshake.when.field, str(handshake.when.equals)))],
-            )
         if transport.max_body < MAX_BODY:
-            padding = f'"padding":"{"x" * transport.max_body}"'
             yield Probe(
                 "too_large",
                 _("A body over {limit} is refused").format(limit=format_size(transport.max_body)),
                 _("The vendor's own receiver stops reading there."),
                 Verdict.TOO_LARGE,
-                lambda: [self._signed(with_member(self._event(), padding))],
+                lambda: [self._signed(with_member(self._event(), "padding", "x" * transport.max_body))],
                 required=False,
             )
 
@@ -210,11 +220,13 @@ class ProbeBuilder:
         events = self._events()
         return [self._signed(events[-1]), self._signed(events[0])]
 
-    def _unsigned(self) -> list[Request]:
-        request = self._signed(self._event())
-        return [
-            replace(request, headers=without_headers(request.headers, self._profile.signature.header_keys))
-        ]
+    def _dated_event(self) -> Request:
+        """Returns an event that has every field that signing sets, so that signing keeps its spacing."""
+        scheme = self._profile.signature
+        if not (scheme.field or scheme.timestamp_field):
+            return self._event()
+        event = self._event()
+        return replace(event, body=self._signed(event).body)
 
     def _event_with_field(self, field: str, value: str) -> list[Request]:
         return [self._signed(with_field(self._event(), field, value))]

@@ -9,8 +9,9 @@ from hookscope.i18n import _
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.request import Request
 from hookscope.model.response import Response
-from hookscope.model.source import Source
+from hookscope.model.source import Source, source_url
 from hookscope.model.verdict import Verdict
+from hookscope.store import subscriptions as subscription_store
 from hookscope.text import format_duration
 from hookscope.usecases.diagnosis.diagnose import mistakes_for
 from hookscope.usecases.diagnosis.handler_search import HandlerSearch
@@ -21,16 +22,18 @@ from hookscope.usecases.diagnosis.handler_target import (
     exchanger,
     handler_target,
 )
+from hookscope.usecases.handler_check.handshakes import handshake_probes, satisfies
 from hookscope.usecases.handler_check.odd_cases import event_type_probes, signature_shape_probes
-from hookscope.usecases.handler_check.probes import CHALLENGE, Probe, ProbeBuilder
+from hookscope.usecases.handler_check.probes import Probe, ProbeBuilder
 from hookscope.usecases.handler_check.results import STATE_CODES, CheckResult, Grade
 from hookscope.usecases.handler_check.samples import SampleEvents
 from hookscope.usecases.handler_check.state import StateAddress, StateCheck
+from hookscope.usecases.replay.signing_target import keys_to_sign_with, signing_target
 from hookscope.usecases.scenarios.catalog import built_in_scenarios, scenarios_for
 from hookscope.usecases.sources.own_events import record_own_events
-from hookscope.usecases.sources.secrets import live_keys
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
+from hookscope.vendors.signing.alternatives import with_scheme
 
 _Rule = tuple[str, str, Callable[[], CheckResult]]
 """A code, a title, and what tests the rule."""
@@ -48,9 +51,9 @@ def check_handler(
     # The user's other scenarios may name real documents.
     catalog = scenarios_for(workspace, source).scenarios
     scenarios = {each.name: catalog[each.name] for each in built_in_scenarios(profile)}
-    samples = SampleEvents(
-        source, profile, [target.key] if target.key else live_keys(workspace, source), scenarios
-    )
+    keys = [target.key] if target.key else keys_to_sign_with(workspace, source)
+    address = signing_target(workspace, source, target.url, target.host)
+    samples = SampleEvents(source, profile, keys, scenarios, address)
     results: list[CheckResult] = []
     rules: list[_Rule] = []
     with exchanger(profile.transport.timeout, lambda: progress(len(results), len(rules))) as exchange:
@@ -91,13 +94,13 @@ class _Checker:
                 )
             else:
                 yield code, title, partial(CheckResult, code, title, Grade.SKIPPED, fix=gap)
-        for probe in signature_shape_probes(samples):
+        for probe in (*handshake_probes(samples), *signature_shape_probes(samples)):
             yield probe.code, probe.title, partial(self._try, probe)
 
     def _send(self, title: str, request: Request, target: HandlerTarget) -> Exchange:
         if request.body:
             record_own_events(self._workspace, self._samples.source, [request])
-        return self._exchange(title, request, target)
+        return self._exchange(title, request, target).without_tokens(self._samples.profile)
 
     def _try(self, probe: Probe) -> CheckResult:
         if probe.requests is None:
@@ -110,13 +113,34 @@ class _Checker:
         graded = [_graded(self._samples.profile, probe, each) for each in counted]
         worst = min(graded, key=lambda each: (Grade.FAIL, Grade.ADVICE, Grade.PASS).index(each.result))
         if probe.code == "good" and worst.result is Grade.FAIL:
-            return self._diagnosed(worst, sent[-1])
+            return self._by_another_scheme(probe, sent[-1]) or self._diagnosed(worst, sent[-1])
         return replace(worst, exchanges=sent)
+
+    def _by_another_scheme(self, good: Probe, refused: Exchange) -> CheckResult | None:
+        """Goes on with the vendor's scheme that the handler accepts, where an account chooses its hash."""
+        samples, usual = self._samples, self._samples.profile
+        own = usual.signature
+        others = [each for each in usual.alternatives if each.algorithm_name != own.algorithm_name]
+        for scheme in others if refused.response.status and own.algorithm != "ecdsa" else ():
+            samples.profile = with_scheme(usual, scheme)
+            sent = self._send(good.title, samples.signed(samples.one()), self._target)
+            if sent.response.ok:
+                result = _graded(usual, good, sent)
+                return replace(
+                    result, seen=f"{result.seen}, {scheme.algorithm_name}", exchanges=(refused, sent)
+                )
+        samples.profile = usual
+        return None
 
     def _diagnosed(self, check: CheckResult, refused: Exchange) -> CheckResult:
         samples, request = self._samples, refused.request
+        source = samples.source
+        public = [
+            source_url(each, source.name) for each in subscription_store.public_urls(self._workspace.log)
+        ]
+        urls = [*filter(None, [source.signed_url]), *public]
         mistakes, untried = mistakes_for(
-            self._workspace, request, samples.profile, samples.keys[0], self._target, samples.source.name
+            self._workspace, request, samples.profile, samples.keys[0], samples.target, source.name, urls
         )
         search = HandlerSearch(self._exchange, self._target, request)
         search.exchanges.append(refused)
@@ -135,6 +159,8 @@ def _graded(profile: Profile, probe: Probe, exchange: Exchange) -> CheckResult:
     grade, fix = (_grade_acceptance if must_accept else _grade_refusal)(probe, response)
     advised = profile.transport.advised_statuses.get(probe.expected_verdict)
     repeats_advice = must_accept and probe.code != "good"
+    if probe.wanted:
+        advised, repeats_advice = probe.wanted.status, False
     if grade is Grade.PASS and advised not in (None, response.status) and not repeats_advice:
         grade = Grade.ADVICE
         fix = _("{vendor} recommends {status} here.").format(vendor=profile.title, status=advised)
@@ -154,7 +180,7 @@ def _grade_acceptance(probe: Probe, response: Response) -> tuple[Grade, str]:
         )
     if 300 <= response.status < 400:
         return Grade.FAIL, _("A redirect is not a 2xx, and is not followed. Register the final URL.")
-    if not response.ok or (probe.code == "handshake" and CHALLENGE.encode() not in response.body):
+    if not response.ok or (probe.wanted and not satisfies(response, probe.wanted)):
         return Grade.FAIL, probe.fix
     return Grade.PASS, ""
 

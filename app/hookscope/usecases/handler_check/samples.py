@@ -8,20 +8,22 @@ from hookscope.model.request import Request
 from hookscope.model.source import Key, Source
 from hookscope.scenarios.templates import Scenario, build_requests
 from hookscope.scenarios.twists import PlannedDelivery
-from hookscope.usecases.scenarios.play import signed_request
-from hookscope.vendors.envelope import read_envelope
+from hookscope.usecases.replay.addressing import SigningTarget
+from hookscope.usecases.scenarios.play import first_envelope, signed_request
 from hookscope.vendors.payload import Payload
 from hookscope.vendors.profile import Profile
 
 
-class SampleEvents(Struct, frozen=True):
+class SampleEvents(Struct):
     """Builds and signs a source's sample events. Each call is about a new document."""
 
     source: Source
     profile: Profile
+    """Its `signature` is the scheme to sign with."""
     keys: list[Key]
     """The keys that the handler should hold, newest first."""
     scenarios: dict[str, Scenario]
+    target: SigningTarget
 
     def sequence(self, scenario: str = "accepted") -> list[Request]:
         return build_requests(self.scenarios[scenario], {}, now_ms())
@@ -31,10 +33,10 @@ class SampleEvents(Struct, frozen=True):
 
     def signed(self, request: Request, key: Key | None = None, offset: int = 0, attempt: int = 1) -> Request:
         planned = PlannedDelivery(request, 1, attempt=attempt)
-        return signed_request(self.profile, key or self.keys[0], planned, offset)
+        return signed_request(self.profile, key or self.keys[0], planned, offset, self.target)
 
     def envelope(self, request: Request) -> Envelope:
-        return read_envelope(self.profile, self.source, Payload(request))
+        return first_envelope(self.profile, self.source, request)
 
     def state_name(self, request: Request) -> str | None:
         """Returns the state that an event leaves its document in, where the vendor's profile says."""

@@ -7,14 +7,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hookscope.errors import HookscopeError
-from hookscope.http_client.client import send_each
+from hookscope.http_client.client import SendWithHost, send_each
 from hookscope.http_client.urls import checked_url, default_timeout, whole_url
 from hookscope.i18n import _
 from hookscope.model.clock import now_ms
 from hookscope.model.delivery import Delivery
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.provenance import VerdictBasis
-from hookscope.model.request import Request
+from hookscope.model.request import Arrival, Request
 from hookscope.model.send_attempt import SendAttempt, SendMode
 from hookscope.model.source import Key, Secret
 from hookscope.model.verdict import Verdict
@@ -23,10 +23,22 @@ from hookscope.store import sources as source_store
 from hookscope.usecases.deliveries.inspection import Inspection, inspect
 from hookscope.usecases.diagnosis.causes import proven_secret_id
 from hookscope.usecases.forwarding.acceptance import record_attempt
-from hookscope.usecases.replay.resign import Signer, has_expired, likely_secrets, resigned, signing_key
+from hookscope.usecases.replay.addressing import called_url, send_url
+from hookscope.usecases.replay.resign import (
+    Signer,
+    has_expired,
+    is_bound_to_url,
+    likely_secrets,
+    resigned,
+    signing_key,
+    signing_source,
+)
 from hookscope.usecases.replay.responses import SendResult
+from hookscope.usecases.replay.signing_target import signing_target
+from hookscope.usecases.sources.tokens import with_tokens
 from hookscope.usecases.sources.typed_secrets import typed_secret_for
 from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.signing.hidden_tokens import without_echo
 
 _POLL_SECONDS = 0.05
 
@@ -71,6 +83,8 @@ class ReplayDefaults(Struct, frozen=True):
     """That secret, while it is in memory."""
     expired: bool
     """It is verified, but a handler would now refuse its timestamp."""
+    bound_to_url: bool = False
+    """It is verified, but its signature covers the URL that it first came to."""
 
 
 def replay_defaults(workspace: Workspace, delivery_id: int) -> ReplayDefaults:
@@ -86,7 +100,9 @@ def replay_defaults(workspace: Workspace, delivery_id: int) -> ReplayDefaults:
     typed = typed_secret_for(workspace, inspection)
     profile, verified = inspection.profile, inspection.delivery.verdict is Verdict.VERIFIED
     expired = bool(verified and profile and has_expired(profile, inspection.arrival.request))
-    return ReplayDefaults(inspection, next(filter(None, urls), ""), secrets, needs_typing, typed, expired)
+    bound = verified and is_bound_to_url(profile, inspection.arrival.request)
+    url = next(filter(None, urls), "")
+    return ReplayDefaults(inspection, url, secrets, needs_typing, typed, expired, bound)
 
 
 def whole_deliveries(workspace: Workspace, ids: Sequence[int]) -> Iterator[Delivery]:
@@ -129,16 +145,37 @@ def replay(workspace: Workspace, plan: ReplayPlan, progress: Progress = no_progr
             while (wait := start + delivery.received_at / 1000 - time.monotonic()) > 0:
                 time.sleep(min(wait, _POLL_SECONDS))
                 report()
-        request, mode, label = plan.edited or arrival.request, SendMode.REPLAYED, None
-        if plan.signer:
-            profile, key = signing_key(workspace, inspect(workspace, delivery.id), plan.signer)
-            request, mode, label = resigned(profile, request, key), SendMode.RESIGNED, key.secret.label
-        if plan.edited not in (None, arrival.request):
-            mode = SendMode.EDITED
-        edited_host = request.header(b"host") != arrival.request.header(b"host")
-        host = plan.host or (request.header(b"host") if edited_host else None)
-        attempt = SendAttempt(mode, now_ms(), url, send(request, url, host=host))
-        record_attempt(workspace, delivery.id, attempt, same_event=request.body == arrival.request.body)
-        yield SendResult(delivery, attempt, label)
-        if attempt.response.status is None:
+        result = _replay_one(workspace, replace(plan, url=url), delivery, arrival, send)
+        yield result
+        if result.reply.response.status is None:
             return
+
+
+def _replay_one(
+    workspace: Workspace, plan: ReplayPlan, delivery: Delivery, arrival: Arrival, send: SendWithHost
+) -> SendResult:
+    request, url, mode, label = plan.edited or arrival.request, plan.url, SendMode.REPLAYED, None
+    profile, same_event = workspace.vendors.get(delivery.vendor), request.body == arrival.request.body
+    edited_host = request.header(b"host") != arrival.request.header(b"host")
+    host = plan.host or (request.header(b"host") if edited_host else None)
+    if plan.signer:
+        inspection = inspect(workspace, delivery.id)
+        profile, key = signing_key(workspace, inspection, plan.signer)
+        target = signing_target(workspace, signing_source(workspace, inspection, key), url, host)
+        request, mode, label = resigned(profile, request, key, target), SendMode.RESIGNED, key.secret.label
+        url = send_url(url, request)
+    if plan.edited not in (None, arrival.request):
+        mode = SendMode.EDITED
+    request, sent_at = with_tokens(workspace, arrival, request), now_ms()
+    response = without_echo(profile, request, send(request, url, host=host))
+    attempt = SendAttempt(mode, sent_at, plan.url, response)
+    record_attempt(workspace, delivery.id, attempt, same_event=same_event)
+    note = None
+    if profile and response.status and not response.ok:
+        if plan.signer and profile.signature.uses_public_key:
+            note = _("It was signed with a test key pair, whose public key the handler must hold.")
+        elif not plan.signer and is_bound_to_url(profile, request):
+            elsewhere = called_url(url, host) != arrival.url.partition("?")[0]
+            bound = _("Its signature covers the URL that it first came to. Re-sign it for this one.")
+            note = bound if elsewhere else None
+    return SendResult(delivery, attempt, label, note)

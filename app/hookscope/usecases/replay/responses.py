@@ -11,11 +11,14 @@ from hookscope.model.response import Response
 from hookscope.model.send_attempt import ForwardState, Resigning, SendAttempt, SendMode
 from hookscope.store import forward_status, send_attempts
 from hookscope.store.forward_status import Forward
-from hookscope.text import format_count, format_duration, visible
+from hookscope.text import format_count, format_duration, shortened, visible
 from hookscope.usecases.workspace import Workspace
 
 TIMEOUT = 30.0
 """Seconds to wait for a handler. Vendors wait less, but a local one may be starting up or in a debugger."""
+
+_MAX_LINES = 12
+_MAX_LINE = 300
 
 _MODE_LABELS = {
     SendMode.FORWARDED: N_("Forwarded"),
@@ -26,10 +29,12 @@ _MODE_LABELS = {
 _RESIGNING_LABELS = {
     Resigning.EXPIRED: N_("Forwarded, signed afresh"),
     Resigning.DESTINATION_SECRET: N_("Forwarded, re-signed with its secret"),
+    Resigning.OTHER_URL: N_("Forwarded, signed for its URL"),
 }
 _RESIGNING_NOTES = {
     Resigning.EXPIRED: N_("Its timestamp had expired, so it was signed afresh as it left."),
     Resigning.DESTINATION_SECRET: N_("It was signed with the destination's own secret."),
+    Resigning.OTHER_URL: N_("Its signature covered the URL, so it was signed afresh for the destination's."),
 }
 _FORWARD_NOTES = {
     ForwardState.DUE: N_("It waits its turn to be forwarded to {name}."),
@@ -85,6 +90,8 @@ class SendResult(Struct, frozen=True):
     reply: SendAttempt
     signed_with: str | None = None
     """The secret's label."""
+    note: str | None = None
+    """Says what about the signature may be why it was refused."""
 
 
 class SendSummary:
@@ -93,17 +100,21 @@ class SendSummary:
     def __init__(self, total: int) -> None:
         self.total, self.sent, self.accepted = total, 0, 0
         self._last: Response | None = None
+        self._note: str | None = None
 
     @property
     def ok(self) -> bool:
         return self.accepted == self.total
 
     def add(self, sent: SendResult) -> None:
-        self._last = sent.reply.response
+        self._last, self._note = sent.reply.response, sent.note or self._note
         self.sent += 1
         self.accepted += self._last.ok
 
     def sentence(self) -> str:
+        return " ".join(filter(None, (self._outcome(), self._note)))
+
+    def _outcome(self) -> str:
         last, left = self._last, self.total - self.sent
         if last and self.total == 1:
             answered = _("The handler answered {status} in {time}.")
@@ -140,6 +151,16 @@ def status_line(response: Response) -> str:
         return f"{response.status} {HTTPStatus(response.status).phrase}"
     except ValueError:
         return str(response.status)
+
+
+def refusal_lines(response: Response) -> list[str]:
+    """Returns where a redirect leads, and the start of the body, formatted as its type asks."""
+    location = response.header(b"location")
+    lines = [f"Location: {visible(location)}"] if location else []
+    if response.body:
+        preview = BodyPreview(response)
+        lines += [] if preview.binary else [line for line in preview.text.splitlines() if line.strip()]
+    return [shortened(line, _MAX_LINE) for line in lines[:_MAX_LINES]] + ["…"] * (len(lines) > _MAX_LINES)
 
 
 def response_text(response: Response) -> str:

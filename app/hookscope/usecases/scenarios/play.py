@@ -19,12 +19,15 @@ from hookscope.model.source import Key, Source
 from hookscope.scenarios.compose import sign_as_vendor, tampered
 from hookscope.scenarios.templates import Scenario, build_requests
 from hookscope.scenarios.twists import DELAY_SECONDS, PlannedDelivery, Twist, plan_deliveries
+from hookscope.usecases.replay.addressing import SigningTarget, send_url
+from hookscope.usecases.replay.signing_target import keys_to_sign_with, signing_target
 from hookscope.usecases.sources.own_events import record_own_events
-from hookscope.usecases.sources.secrets import live_keys
 from hookscope.usecases.workspace import Workspace
-from hookscope.vendors.envelope import read_envelope
+from hookscope.vendors.envelope import read_envelopes
 from hookscope.vendors.payload import Payload
 from hookscope.vendors.profile import Profile
+from hookscope.vendors.signing.signature import Coverage, coverage
+from hookscope.vendors.signing.signed_bytes import NO_CONTEXT
 
 _WELL_PAST_TOLERANCE = 600
 
@@ -33,12 +36,14 @@ class SentDelivery(Struct, frozen=True):
     planned: PlannedDelivery
     envelope: Envelope
     response: Response
+    unnoticeable: bool = False
+    """Its twist changed what the vendor does not sign or check, so a handler may accept it."""
 
     @property
     def as_expected(self) -> bool:
         """Whether a valid delivery was accepted, or a tampered or stale one was refused."""
         invalid = self.planned.twist in (Twist.TAMPER, Twist.STALE)
-        return self.response.status is not None and self.response.ok != invalid
+        return self.response.status is not None and (self.unnoticeable or self.response.ok != invalid)
 
 
 def plan_scenario(
@@ -71,25 +76,52 @@ def play_scenario(
 ) -> Iterator[SentDelivery]:
     """Signs and sends the planned deliveries one at a time, and stops if the URL does not answer."""
     checked_url(url)
-    profile, key = workspace.vendors.require(source.vendor), live_keys(workspace, source)[0]
+    profile, key = workspace.vendors.require(source.vendor), keys_to_sign_with(workspace, source)[0]
+    target = signing_target(workspace, source, url)
     record_own_events(workspace, source, [planned.request for planned in plan])
     for planned, send, _report in send_each(plan, len(plan), profile.transport.timeout, progress):
         if planned.twist is Twist.DELAY:
             time.sleep(DELAY_SECONDS)
-        response = send(signed_request(profile, key, planned), url)
-        yield SentDelivery(planned, read_envelope(profile, source, Payload(planned.request)), response)
+        request = signed_request(profile, key, planned, target=target)
+        response = send(request, send_url(url, request))
+        unnoticeable = (planned.twist is Twist.STALE and not profile.signature.checks_clock) or (
+            planned.twist is Twist.TAMPER and coverage(profile.signature, request) is Coverage.NONE
+        )
+        yield SentDelivery(planned, first_envelope(profile, source, planned.request), response, unnoticeable)
         if response.status is None:
             return
 
 
-def signed_request(profile: Profile, key: Key, planned: PlannedDelivery, offset: int = 0) -> Request:
+def unnoticeable_note(sent: Sequence[SentDelivery]) -> str | None:
+    """Returns a sentence that says why a tampered or stale delivery may rightly have been accepted."""
+    notes = {
+        Twist.TAMPER: _("This vendor does not sign the body, so no handler can notice the tampering."),
+        Twist.STALE: _("This vendor sets no limit on a signature's age, so an old one may be accepted."),
+    }
+    twists = {each.planned.twist for each in sent if each.unnoticeable}
+    return " ".join(note for twist, note in notes.items() if twist in twists) or None
+
+
+def first_envelope(profile: Profile, source: Source, request: Request) -> Envelope:
+    """Returns the envelope of a request's event, or of the first in its batch."""
+    return next(iter(read_envelopes(profile, source, Payload(request))), Envelope())
+
+
+def signed_request(
+    profile: Profile, key: Key, planned: PlannedDelivery, offset: int = 0, target: SigningTarget | None = None
+) -> Request:
     """Signs a planned delivery and applies its twist. `offset` moves the signing time, in seconds."""
     assert key.value is not None
     if planned.twist is Twist.STALE:
         offset -= profile.signature.tolerance + _WELL_PAST_TOLERANCE
     seconds = now_ms() // 1000 + offset
-    request = sign_as_vendor(profile, planned.request, key.value, seconds, key.secret.key_id, planned.attempt)
-    return tampered(request) if planned.twist is Twist.TAMPER else request
+    request, context = planned.request, NO_CONTEXT
+    if target:
+        request, context = target.addressed(profile.signature, request, both_queries=True), target.context
+    request = sign_as_vendor(
+        profile, request, key.value, seconds, key.secret.key_id, planned.attempt, context
+    )
+    return tampered(request, profile.signature) if planned.twist is Twist.TAMPER else request
 
 
 def _all_json(requests: Sequence[Request]) -> bool:

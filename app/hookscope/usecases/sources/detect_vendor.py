@@ -2,6 +2,8 @@
 
 import re
 from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -22,12 +24,17 @@ from hookscope.usecases.sources.manage import add_source, all_sources, change_so
 from hookscope.usecases.sources.secrets import add_secret, last_verified_at, secrets_of, trimmed_secret
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.envelope import order_value
-from hookscope.vendors.payload import HEADER_FIELD, Payload, join_field
-from hookscope.vendors.profile import EnvelopeFields
-from hookscope.vendors.signing.detect import detect_scheme
-from hookscope.vendors.signing.scheme import Scheme
+from hookscope.vendors.payload import HEADER_FIELD, Payload, join_field, split_field
+from hookscope.vendors.profile import EnvelopeFields, Profile
+from hookscope.vendors.signing.causes.urls import other_urls, shown_url
+from hookscope.vendors.signing.check import parsed_signatures
+from hookscope.vendors.signing.detect import detect_scheme, detect_url_scheme
+from hookscope.vendors.signing.scheme import Scheme, first_header
+from hookscope.vendors.signing.signature import read_key, signature_matches
+from hookscope.vendors.signing.signed_bytes import SigningContext
 
 _MAX_FIELDS = 200
+_MAX_URLS = 12
 _FIELD_PATTERNS = {  # For each role, patterns of a field's name, the likeliest first.
     "event_id": [r"^event_?id$", r"^header:.*(event|delivery|webhook|message)[-_]?id$", r"^(uu)?id$"],
     "event_type": [r"^(event_?)?type$", r"^(event|topic|kind)$", r"^header:.*(event|topic|event-type)$"],
@@ -47,6 +54,10 @@ class DetectedProfile(Struct, frozen=True):
     """Every field that holds a text or number, with its value."""
     guesses: dict[str, str]
     """A field for each role that seems to have one."""
+    known: tuple[Profile, ...] = ()
+    """The vendors that Hookscope knows already whose scheme it is, the likeliest first."""
+    signed_url: str | None = None
+    """The URL that was signed, without its query, if that is not the one that it came to."""
 
     def fields_for(self, role: str) -> dict[str, str]:
         return {
@@ -58,30 +69,51 @@ class DetectedProfile(Struct, frozen=True):
     @property
     def recipe(self) -> str:
         scheme = self.scheme
-        return _(
-            "HMAC-{hash} of {signed}, with the secret as {key}, written in {digest} in {header}: {form}"
+        if scheme.algorithm == "token":
+            return _("The secret itself, as a token in {header}").format(header=scheme.place)
+        if scheme.grammar == "rfc9421":
+            return f"RFC 9421, {scheme.algorithm_name}"
+        recipe = _(
+            "{algorithm} of {signed}, with the secret as {key}, written in {digest} in {header}: {form}"
         ).format(
-            hash=scheme.hash.upper(),
-            signed=visible(scheme.signed),
+            algorithm=scheme.algorithm_name,
+            signed=visible(scheme.layout),
             key=scheme.key,
             digest=scheme.digest,
-            header=scheme.header[0],
+            header=scheme.place,
             form=scheme.format,
         )
+        url = _("It was signed for {url}, and not for the URL that it came to.")
+        return f"{recipe}\n{url.format(url=shown_url(self.signed_url))}" if self.signed_url else recipe
 
 
-def detect_profile(inspection: Inspection, secret: str, progress: Progress = no_progress) -> DetectedProfile:
-    """Finds the scheme that reproduces a delivery's signature, and guesses its envelope fields."""
-    request = inspection.arrival.request
-    scheme = detect_scheme(request, trimmed_secret(secret), progress)
-    if scheme is None:
+def detect_profile(
+    inspection: Inspection, secret: str, progress: Progress = no_progress, profiles: Iterable[Profile] = ()
+) -> DetectedProfile:
+    """Finds the scheme that reproduces a delivery's signature, and guesses its envelope fields.
+
+    The schemes of `profiles` are tried first.
+    """
+    request, secret, url = inspection.arrival.request, trimmed_secret(secret), inspection.arrival.url
+    known = list(_known_schemes(request, secret, url, profiles))
+    if known:
+        _profile, scheme, fitting_url = known[0]
+    elif plain := detect_scheme(request, secret, progress):
+        scheme, fitting_url = plain, url
+    elif with_url := detect_url_scheme(request, secret, url, progress):
+        scheme, fitting_url = with_url
+    else:
         raise HookscopeError(
             _(
                 "No common recipe gives a signature in this request. Check the secret. If the vendor signs "
                 "its own way, write the profile by hand."
             )
         )
-    detected = DetectedProfile(scheme, _fields_of(request, scheme), {})
+    base = fitting_url.partition("?")[0]
+    signed_url = None if base == url.partition("?")[0] else base
+    detected = DetectedProfile(
+        scheme, _fields_of(request, scheme), {}, tuple(each[0] for each in known), signed_url
+    )
     for role, patterns in _FIELD_PATTERNS.items():
         free = [name for name in detected.fields_for(role) if name not in detected.guesses.values()]
         if likely := [
@@ -89,6 +121,29 @@ def detect_profile(inspection: Inspection, secret: str, progress: Progress = no_
         ]:
             detected.guesses[role] = likely[0]
     return detected
+
+
+def _known_schemes(
+    request: Request, secret: str, url: str, profiles: Iterable[Profile]
+) -> Iterator[tuple[Profile, Scheme, str]]:
+    """Yields each vendor that signs so, with its scheme and the URL that fits, a standard first."""
+    alike = [
+        each
+        for each in other_urls(url, request)[:_MAX_URLS]
+        if each.partition("?")[2] == url.partition("?")[2]
+    ]
+    for profile in sorted(profiles, key=lambda each: (not each.transport.marker_header, bool(each.extends))):
+        markers = profile.transport.marker_header
+        if markers and first_header(request, markers) is None:
+            continue
+        fitting = (
+            (profile, scheme, each)
+            for scheme, signature in parsed_signatures(profile, request)
+            if (key := read_key(scheme, secret))
+            for each in [url, *alike * scheme.signs_url]
+            if signature_matches(scheme, request, signature, key, SigningContext(each))
+        )
+        yield from islice(fitting, 1)
 
 
 def save_vendor(workspace: Workspace, title: str, scheme: Scheme, fields: dict[str, str]) -> Path:
@@ -108,16 +163,25 @@ def save_vendor(workspace: Workspace, title: str, scheme: Scheme, fields: dict[s
 
 
 def add_source_for_vendor(
-    workspace: Workspace, inspection: Inspection, vendor: str, secret: str, progress: Progress = no_progress
+    workspace: Workspace,
+    inspection: Inspection,
+    vendor: str,
+    secret: str,
+    progress: Progress = no_progress,
+    signed_url: str | None = None,
 ) -> Source:
     """Gives the new vendor and secret to a source at the delivery's path, and verifies its deliveries."""
     delivery = inspection.delivery
     name = addressed_source(delivery.method, inspection.arrival.request.target) or vendor
     own = next((each for each in all_sources(workspace) if each.name == name), None)
     if own and not _in_use(workspace, own) and (own.name == delivery.source or own.vendor == vendor):
-        source = change_source(workspace, replace(own, vendor=vendor), progress)
+        source = change_source(
+            workspace, replace(own, vendor=vendor, signed_url=signed_url or own.signed_url), progress
+        )
     else:
-        source = add_source(workspace, Source(free_source_name(workspace, name), vendor))
+        source = add_source(
+            workspace, Source(free_source_name(workspace, name), vendor, signed_url=signed_url)
+        )
     adopt_from_inbox(workspace, source, progress)
     add_secret(workspace, source, secret, progress)
     return source
@@ -130,6 +194,7 @@ def _in_use(workspace: Workspace, source: Source) -> bool:
 
 def _fields_of(request: Request, scheme: Scheme) -> dict[str, str]:
     fields: dict[str, str] = {}
+    is_token, token_name = scheme.algorithm == "token", split_field(scheme.place)[-1:]
     queue: deque[tuple[tuple[str, ...], object]] = deque([((), Payload(request).document)])
     while queue and len(fields) < _MAX_FIELDS:
         steps, value = queue.popleft()
@@ -137,7 +202,7 @@ def _fields_of(request: Request, scheme: Scheme) -> dict[str, str]:
             queue += (((*steps, key), each) for key, each in value.items() if key and key.isprintable())
         elif isinstance(value, list) and value:
             queue.append(((*steps, "0"), value[0]))
-        elif isinstance(value, str) and value:
+        elif isinstance(value, str) and value and not (is_token and steps[-1:] == token_name):
             fields[join_field(steps)] = value[:256]
     for name, header in request.headers:
         if name.lower() not in (*scheme.header_keys, b"authorization", b"cookie", b"host", b"content-length"):

@@ -2,8 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
-from itertools import islice, product
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice, permutations, product
 from typing import NamedTuple, get_args
 
 import msgspec
@@ -11,14 +12,19 @@ from msgspec.structs import replace
 
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.request import Request
-from hookscope.vendors.signing.parse_header import parse_signature
+from hookscope.vendors.payload import Payload
+from hookscope.vendors.signing.causes.urls import other_urls
+from hookscope.vendors.signing.parse_header import MAX_PARSED_FOR_SIGNATURE, parse_signature
 from hookscope.vendors.signing.scheme import Hash, KeyEncoding, Scheme
 from hookscope.vendors.signing.signature import signature_matches
+from hookscope.vendors.signing.signed_bytes import SigningContext
 
 _SEPARATORS = (".", ":", "", "\n", "|", ",", ";", " ", "\0", "-", "_")
 _TIMESTAMP = re.compile(r"(?<![0-9A-Za-z])[12][0-9]{9}(?:[0-9]{3})?(?![0-9A-Za-z])")
 _ID_HEADER = re.compile(r"(\b|_)(id|delivery|nonce)$", re.IGNORECASE)
 _MAX_OF_EACH = 4
+_MAX_URLS = 8
+_COST_OF_PARSING = 10
 _MAX_HASHED = 2 << 30
 
 _DIGEST_ENCODINGS = ("hex", "HEX", "base64", "base64url")
@@ -31,24 +37,48 @@ class _HeaderMatch(NamedTuple):
     text: str
 
 
+_Templates = Callable[[_HeaderMatch, _HeaderMatch | None, list[str]], Iterator[dict[str, object]]]
+
+
 def detect_scheme(request: Request, secret: str, progress: Progress = no_progress) -> Scheme | None:
-    """Returns a scheme under which this request verifies with the secret, or None."""
+    """Returns a scheme that signs no URL, under which this request verifies with the secret, or None."""
+    found = _first_match(request, secret, _signed_templates, [""], progress)
+    return found[0] if found else None
+
+
+def detect_url_scheme(
+    request: Request, secret: str, url: str, progress: Progress = no_progress
+) -> tuple[Scheme, str] | None:
+    """Returns a scheme that signs the URL, and the URL that fits: `url`, or one like it."""
+    templates = partial(_url_templates, in_form=bool(Payload(request, MAX_PARSED_FOR_SIGNATURE).form))
+    return _first_match(request, secret, templates, [url, *other_urls(url, request)[:_MAX_URLS]], progress)
+
+
+def _first_match(
+    request: Request, secret: str, templates: _Templates, urls: list[str], progress: Progress
+) -> tuple[Scheme, str] | None:
     headers = [(name.decode(), value.decode()) for name, value in request.headers if (name + value).isascii()]
     headers.sort(key=lambda pair: not re.search("sig|hmac|hash|digest", pair[0], re.IGNORECASE))
-    tries = _MAX_HASHED // (len(request.body) + 20_000)
-    for table in islice(_candidate_schemes(headers, secret), tries):
+    left = _MAX_HASHED
+    for table in _candidate_schemes(headers, secret, templates):
         progress(0, 0)
+        left -= (len(request.body) * (_COST_OF_PARSING if "joined" in table else 1) + 20_000) * len(urls)
+        if left < 0:
+            break
         try:
             scheme = msgspec.convert(table, Scheme)
         except msgspec.ValidationError:  # The header holds something that a profile cannot say.
             continue
         signature, key = parse_signature(scheme, request), scheme.key_bytes(secret)
-        if signature and key and signature_matches(scheme, request, signature, key):
-            return scheme
+        for url in urls:
+            if signature and key and signature_matches(scheme, request, signature, key, SigningContext(url)):
+                return scheme, url
     return None
 
 
-def _candidate_schemes(headers: list[tuple[str, str]], secret: str) -> Iterator[dict[str, object]]:
+def _candidate_schemes(
+    headers: list[tuple[str, str]], secret: str, templates: _Templates
+) -> Iterator[dict[str, object]]:
     timestamps = [
         _HeaderMatch(name, value, text) for name, value in headers for text in _TIMESTAMP.findall(value)
     ]
@@ -56,7 +86,7 @@ def _candidate_schemes(headers: list[tuple[str, str]], secret: str) -> Iterator[
     for found, hash_name, encoding in islice(_digests(headers), 8 * _MAX_OF_EACH):
         usable = [each for each in timestamps if each.header == found.header or each.text == each.value]
         for timestamp in [*usable[:_MAX_OF_EACH], None]:
-            for layout, key in product(_signed_templates(found, timestamp, ids), _key_encodings(secret)):
+            for layout, key in product(templates(found, timestamp, ids), _key_encodings(secret)):
                 table = {"header": [found.header], "hash": hash_name, "digest": encoding}
                 yield {**table, **_header_format(found, timestamp), **layout, **key}
 
@@ -102,6 +132,18 @@ def _signed_templates(
         for header in ids:
             for order in dict.fromkeys([("{id}", *parts), (*parts, "{id}")]):
                 yield {"signed": separator.join([*order, "{body}"]), "id_header": [header]}
+
+
+def _url_templates(
+    _digest: _HeaderMatch, timestamp: _HeaderMatch | None, _ids: list[str], *, in_form: bool
+) -> Iterator[dict[str, object]]:
+    if in_form and not timestamp:
+        yield {"signed": "{url}{joined:form}", "joined": {"form": {"of": ["form"]}}}
+    parts = ["{url}", "{body}", *["{timestamp}"] * bool(timestamp)]
+    for separator, order in product(("", ".", "\n", "|", ":"), permutations(parts)):
+        signed = separator.join(order)
+        yield {"signed": signed}
+        yield {"signed": signed.replace("{url}", f"{{method}}{separator}{{url}}")}
 
 
 def _key_encodings(secret: str) -> list[dict[str, object]]:

@@ -14,6 +14,8 @@ from http_message_signatures import (
     algorithms,
 )
 
+from hookscope.errors import HookscopeError
+from hookscope.i18n import _
 from hookscope.model.message import without_headers
 from hookscope.model.request import Request
 from hookscope.vendors.signing.key_pairs import KeyPair
@@ -94,14 +96,20 @@ def sign(
     private: Any = key if isinstance(key, bytes) else key.private
     keys = MappingKeyResolver(public_keys={}, private_keys={key_id: private})
     message = _message(Request(request.method, request.target, (), b""), url)
-    HTTPMessageSigner(signature_algorithm=_ALGORITHMS[scheme.algorithm, scheme.hash], key_resolver=keys).sign(
-        message,
-        key_id=key_id,
-        created=datetime.fromtimestamp(seconds, UTC),
-        label="sig1",
-        covered_component_ids=("@method", "@target-uri"),
-        body=request.body,
-    )
+    try:
+        HTTPMessageSigner(
+            signature_algorithm=_ALGORITHMS[scheme.algorithm, scheme.hash], key_resolver=keys
+        ).sign(
+            message,
+            key_id=key_id,
+            created=datetime.fromtimestamp(seconds, UTC),
+            label="sig1",
+            covered_component_ids=("@method", "@target-uri"),
+            body=request.body,
+        )
+    except (HTTPMessageSignaturesException, ValueError) as error:
+        problem = _("This key cannot sign this request by RFC 9421 with {algorithm}.")
+        raise HookscopeError(problem.format(algorithm=scheme.algorithm_name)) from error
     added = tuple((name.encode(), value.encode()) for name, value in message.headers.items())
     return Request(
         request.method,

@@ -177,6 +177,12 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
         return self.grammar == "rfc9421" or bool(self.signed_values & {"url", "base_url"})
 
     @property
+    def algorithm_name(self) -> str:
+        """The algorithm as vendors' documents name it, such as HMAC-SHA256. A token has none."""
+        names = {"token": "", "hash": self.hash.upper(), "ed25519": "Ed25519"}
+        return names.get(self.algorithm, f"{self.algorithm}-{self.hash}".upper())
+
+    @property
     def place(self) -> str:
         """The name of the header or field that holds the signature."""
         return (self.header or self.field)[0]

@@ -209,7 +209,9 @@ def sign(
     query = b"".join(request.target.partition(b"?")[1:]).decode("utf-8", "surrogateescape")
     context = replace(context, url=base + query)
     if scheme.grammar == "rfc9421":
-        return lazy.message_signatures.sign(scheme, request, context.url, key_id or "hookscope", key, seconds)
+        before = lazy.message_signatures.parse(request)
+        key_id = key_id or (before.key_id if before else "hookscope")
+        return lazy.message_signatures.sign(scheme, request, context.url, key_id, key, seconds)
     timestamp = scheme.timestamp_at(seconds)
     message_id = first_header(request, scheme.id_header) or b"msg_" + secrets.token_hex(12).encode()
     request = _with_header(request, scheme.id_header, message_id)
