@@ -36,11 +36,11 @@ def engine_handler(profile, source, secret, scheme="http", change=lambda request
     def answer(received):
         request = change(as_request(received))
         arrival = Arrival(request, now_ms(), origin=f"{scheme}://{received.header('Host')}")
-        if handshake := find_handshake(profile, Payload(request), signed=False):
-            context = SigningContext(arrival.url, source.settings)
-            response = answer_handshake(profile, handshake, Payload(request), secret, context)
-        else:
-            response = verify(arrival, source, profile, keys).response
+        context, payload = SigningContext(arrival.url, source.settings), Payload(request)
+        verification = verify(arrival, source, profile, keys)
+        response = verification.response
+        if handshake := find_handshake(profile, payload, signed=verification.verdict == "verified"):
+            response = answer_handshake(profile, handshake, payload, secret, context)
         return (
             response.status,
             response.body,

@@ -19,9 +19,11 @@ from hookscope.i18n import _
 from hookscope.model.cause import Explanation
 from hookscope.usecases.customer_reply.compose import diagnosis_reply
 from hookscope.usecases.diagnosis.diagnose import diagnose, plan_diagnosis
-from hookscope.usecases.diagnosis.handler_search import Diagnosis, DiagnosisOutcome
+from hookscope.usecases.diagnosis.handler_search import DiagnosisOutcome
+from hookscope.usecases.records import diagnosis_record
 from hookscope.usecases.replay.resign import Signer
 from hookscope.usecases.replay.responses import refusal_lines, status_line
+from hookscope.usecases.snippets.handlers import parts_that_fix
 
 
 @click.command("diagnose")
@@ -58,26 +60,16 @@ def diagnose_command(
         click.echo(diagnosis_reply(diagnosis, plan.profile, language))
         return
     if as_json:
-        print_json([_json_record(number, diagnosis)])
+        print_json([diagnosis_record(number, diagnosis)])
         return
     say(diagnosis.summary)
     for line in findings([], Explanation(diagnosis.causes, untried=diagnosis.untried)):
         say(line)
+    for part in parts_that_fix(diagnosis, plan.profile):
+        command = f"hookscope snippet {plan.profile and plan.profile.name} --lines {part} --for express"
+        say(_("The lines that fix it: {command} (or fastapi, php, java)").format(command=command))
     if diagnosis.outcome is DiagnosisOutcome.NOTHING_PROVED:
         response = diagnosis.decisive.response
         say(status_line(response))
         for line in refusal_lines(response):
             say(f"    {line}")
-
-
-def _json_record(number: int, diagnosis: Diagnosis) -> dict[str, object]:
-    return {
-        "id": number,
-        "url": diagnosis.decisive.url,
-        "outcome": diagnosis.outcome,
-        "summary": diagnosis.summary,
-        "causes": [cause.summary() for cause in diagnosis.causes],
-        "untried": diagnosis.untried,
-        "status": diagnosis.exchanges[0].response.status,
-        "requests": len(diagnosis.exchanges),
-    }

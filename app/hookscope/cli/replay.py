@@ -16,7 +16,7 @@ from hookscope.cli.common import (
     typed_secret,
     yes_option,
 )
-from hookscope.cli.show import reply_line, reply_record
+from hookscope.cli.show import reply_line
 from hookscope.content.editable_request import parse_header_line
 from hookscope.errors import HookscopeError
 from hookscope.i18n import _
@@ -26,6 +26,7 @@ from hookscope.text import format_size, visible
 from hookscope.usecases.deliveries.inspection import inspect
 from hookscope.usecases.deliveries.query import Query, find_deliveries
 from hookscope.usecases.forwarding.on_request import forward_now, plan_forwards, planned_count, planned_urls
+from hookscope.usecases.records import replay_record
 from hookscope.usecases.replay.replay import ReplayPlan, replay
 from hookscope.usecases.replay.resign import Signer
 from hookscope.usecases.replay.responses import SendResult, SendSummary, refusal_lines
@@ -124,9 +125,7 @@ def _report(results: Iterable[SendResult], total: int, as_json: bool) -> None:
         summary.add(sent)
         response = sent.reply.response
         if as_json:
-            print_json(
-                [{"id": sent.delivery.id, **reply_record(sent.reply), "signed_with": sent.signed_with}]
-            )
+            print_json([replay_record(sent)])
             continue
         signer = f"  ({visible(sent.signed_with)})" if sent.signed_with else ""
         say(f"#{sent.delivery.id}  {reply_line(sent.reply)}{signer}")

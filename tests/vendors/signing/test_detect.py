@@ -8,13 +8,14 @@ from hookscope.vendors.signing.detect import detect_scheme
 from hookscope.vendors.signing.parse_header import parse_signature
 from hookscope.vendors.signing.signature import random_secret, sign, signature_matches
 from hookscope.vendors.signing.timing import on_time
+from tests.support.plain_vendors import PLAIN_PROFILES
 from tests.vendors.signing.test_verify import NOW, PROFILES
 
 BODY = b'{"id":"1"}'
 NOISE = ((b"Host", b"example.com"), (b"X-Request-Id", b"0123456789abcdef0123456789abcdef01234567"))
 
 
-@pytest.mark.parametrize("vendor", sorted(PROFILES.keys() - {"apifact"}))
+@pytest.mark.parametrize("vendor", PLAIN_PROFILES)
 def test_a_scheme_learnt_from_one_delivery_verifies_the_next(vendor):
     real = PROFILES[vendor].signature
     secret = random_secret(real)

@@ -8,12 +8,14 @@ from hookscope.i18n import N_, _
 from hookscope.model.cause import Cause, CauseCode, Explanation
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.provenance import VerdictBasis
+from hookscope.model.sentence import Sentence
 from hookscope.model.source import Key
 from hookscope.model.verdict import Verdict
 from hookscope.store import explanations
 from hookscope.store import sources as source_store
 from hookscope.store import subscriptions as subscription_store
 from hookscope.usecases.deliveries.inspection import Inspection
+from hookscope.usecases.import_export.copy_report import Gap, gap_in_copy
 from hookscope.usecases.sources.context import arrival_context
 from hookscope.usecases.sources.tokens import TokenUnavailable, with_tokens
 from hookscope.usecases.sources.typed_secrets import typed_secret_for
@@ -67,7 +69,11 @@ def explain(
     if delivery.verdict is Verdict.STALE:
         return Explanation(clock_causes(inspection.arrival, profile))
     found = _search(workspace, inspection, profile, progress, thorough)
-    return found if found.causes or found.ruled_out else stored or found
+    found = found if found.causes or found.ruled_out else stored or found
+    if found.ruled_out and gap_in_copy(inspection) in (Gap.NO_BODY, Gap.CUT_SHORT, Gap.HIDDEN_PARTS):
+        gap = Sentence(N_("The body is not all there, so nothing can be ruled out."))
+        return replace(found, ruled_out=(), untried=(gap, *found.untried))
+    return found
 
 
 def proven_secret_id(workspace: Workspace, inspection: Inspection) -> int | None:

@@ -27,13 +27,8 @@ def handshake_probes(samples: SampleEvents) -> Iterator[Probe]:
     title, context = _("The vendor's check of the URL is answered"), samples.target.context
     for handshake in samples.profile.transport.all_handshakes:
         token = context.settings.get(handshake.token_setting or "")
-        if handshake.link_field:
-            why = _("Not sent: the handler would open the link in it, and only the vendor can make one.")
+        if why := _reason_to_skip(handshake, token):
             yield Probe("handshake", title, why, Verdict.VERIFIED, None)
-            continue
-        if handshake.token_setting and not token:
-            why = _("Give the source its {name}, which this request carries.")
-            yield Probe("handshake", title, why.format(name=handshake.token_setting), Verdict.VERIFIED, None)
             continue
         request = _request(handshake, token)
         wanted = answer_handshake(
@@ -55,6 +50,18 @@ def handshake_probes(samples: SampleEvents) -> Iterator[Probe]:
                 Verdict.BAD_SIGNATURE,
                 partial(_ready, samples, handshake, _request(handshake, "not-the-token")),
             )
+
+
+def _reason_to_skip(handshake: Handshake, token: str | None) -> str | None:
+    if handshake.link_field:
+        return _("Not sent: the handler would open the link in it, and only the vendor can make one.")
+    if handshake.token_field and not handshake.token_setting:
+        return _("Not sent: it brings a new secret, which the handler might keep in place of its own.")
+    if handshake.token_setting and not token:
+        return _("Give the source its {name}, which this request carries.").format(
+            name=handshake.token_setting
+        )
+    return None
 
 
 def satisfies(response: Response, wanted: Response) -> bool:

@@ -94,7 +94,8 @@ def detect_profile(
 
     The schemes of `profiles` are tried first.
     """
-    request, secret, url = inspection.arrival.request, trimmed_secret(secret), inspection.arrival.url
+    request, url = inspection.arrival.request, inspection.arrival.url
+    secret = secret.strip() if "-----BEGIN " in secret else trimmed_secret(secret)
     known = list(_known_schemes(request, secret, url, profiles))
     if known:
         _profile, scheme, fitting_url = known[0]

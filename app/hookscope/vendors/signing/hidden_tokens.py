@@ -25,7 +25,11 @@ def without_tokens(profile: Profile, request: Request) -> Request:
             text = scheme.format.replace("{digest}", HIDDEN)
             request = with_signature_text(scheme, request, text.encode())
     for handshake in profile.transport.handshakes:
-        if handshake.token_field and Payload(request).value(handshake.token_field):
+        if (
+            handshake.token_field
+            and handshake.token_setting
+            and Payload(request).value(handshake.token_field)
+        ):
             request = with_field(request, handshake.token_field, HIDDEN)
     return request
 
