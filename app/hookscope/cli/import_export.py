@@ -67,6 +67,7 @@ _file = click.Path(path_type=Path, allow_dash=True, readable=False)
 @click.option("--secret-env", "variable", metavar="VAR", help="Judge it with the secret in this variable.")
 @click.option("--ask-secret", is_flag=True, help="Judge it with a secret read from standard input.")
 @click.option("--vendor", help="Whose scheme applies, where the headers do not tell.")
+@click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="A setting of that vendor.")
 @click.option(
     "--headers", type=_file, metavar="FILE", help="The headers are in this file, and FILE is the body."
 )
@@ -82,6 +83,7 @@ def import_command(
     variable: str | None,
     ask_secret: bool,
     vendor: str | None,
+    settings: tuple[str, ...],
     headers: Path | None,
     time: str | None,
     name: str | None,
@@ -108,7 +110,8 @@ def import_command(
         confirm(_("Delete {group} with its notes and replies?").format(group=group), yes)
         remove_import(workspace, group)
         return
-    verify_with = VerifyWith(source, typed_secret() if ask_secret else _secret_in(variable), vendor)
+    values = dict(each.partition("=")[::2] for each in settings)
+    verify_with = VerifyWith(source, typed_secret() if ask_secret else _secret_in(variable), vendor, values)
     if file is None:
         _report(workspace, reverify_import(workspace, again or "", verify_with), as_json)
         return

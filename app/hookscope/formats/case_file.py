@@ -43,7 +43,15 @@ from hookscope.vendors.envelope import order_value
 CASE_FORMAT, CASE_VERSION = "hookscope-case", 1
 
 _FLAG_BITS = {flag.codes[0]: flag.value for flag in Flag}
-_SOURCE_SETTINGS = ("company_id", "environment", "document_field", "order_field")
+_SOURCE_SETTINGS = (
+    "company_id",
+    "environment",
+    "document_field",
+    "order_field",
+    "event_field",
+    "signed_url",
+    "settings",
+)
 
 # SQLite cannot hold a lone surrogate.
 _Text = Annotated[str, Meta(pattern="\\A[^\ud800-\udfff]*+\\Z")]
@@ -92,6 +100,10 @@ class _VerifiedBy(Struct):
     environment: _Text | None = None
     document_field: _Text | None = None
     order_field: _Text | None = None
+    event_field: _Text | None = None
+    signed_url: _Text | None = None
+    settings: dict[_Field, _Text] = {}
+    test_key: bool = False
 
 
 class _CaseEntry(_Line, kw_only=True):
@@ -139,9 +151,17 @@ def _read_case_entry(item: object, _head: Mapping[str, object]) -> Capture:
     by = entry.judged_by or _VerifiedBy()
     order = order_value(entry.order) if entry.order else None
     envelope = Envelope(
-        entry.event_id, entry.event_type, entry.document_id, entry.order, order, Flag.TEST in flags
+        entry.event_id,
+        entry.event_type,
+        entry.document_id,
+        entry.order,
+        order,
+        Flag.TEST in flags,
+        handshake=Flag.HANDSHAKE in flags,
     )
-    source = Source(by.source or "", entry.vendor, *(getattr(by, field) for field in _SOURCE_SETTINGS))
+    source = Source(
+        by.source or "", entry.vendor, **{field: getattr(by, field) for field in _SOURCE_SETTINGS}
+    )
     causes = tuple(Cause(each.code, each.message) for each in entry.causes)
     case_verdict = CaseFileVerdict(
         entry.id,
@@ -157,6 +177,7 @@ def _read_case_entry(item: object, _head: Mapping[str, object]) -> Capture:
             entry.restored,
             entry.copied,
             entry.changed_by_either,
+            test_key=by.test_key,
         ),
         Explanation(causes, entry.ruled_out, entry.untried).translated(entry.templates),
         [_read_reply(each) for each in entry.replies],
@@ -219,7 +240,7 @@ def _line(item: ExportItem) -> dict[str, object]:
     return {
         **item.delivery.summary(),
         "target": wire_text(arrival.request.target),
-        "origin": item.provenance.origin,
+        "origin": arrival.origin or item.provenance.origin,
         "answered": item.delivery.answered,
         "timed": arrival.timed,
         "lossy": arrival.lossy,
@@ -247,7 +268,11 @@ def _case_entry(item: ExportItem) -> dict[str, object]:
         "restored": item.provenance.restored,
         "copied": item.provenance.copied,
         "changed_by_either": item.provenance.changed_by_either,
-        "judged_by": {**expected, "secret_label": item.provenance.secret_label},
+        "judged_by": {
+            **expected,
+            "secret_label": item.provenance.secret_label,
+            "test_key": item.provenance.test_key,
+        },
         "causes": [{"code": each.code, "message": each.message} for each in explanation.causes],
         "ruled_out": explanation.ruled_out,
         "untried": explanation.untried,

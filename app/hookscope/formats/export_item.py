@@ -7,11 +7,14 @@ from msgspec import Struct
 
 from hookscope.model.cause import Explanation
 from hookscope.model.delivery import Delivery
+from hookscope.model.origin import claimed_origin
 from hookscope.model.provenance import Provenance
 from hookscope.model.request import Arrival
 from hookscope.model.send_attempt import SendAttempt
 
-_ORIGIN = re.compile(rb"https?://(?:[A-Za-z0-9_][A-Za-z0-9._-]*|\[[0-9A-Fa-f:.]+\])(?::[0-9]{1,5})?")
+_ORIGIN = re.compile(
+    rb"https?://(?:[A-Za-z0-9_][A-Za-z0-9._-]*|\[[0-9A-Fa-f:.]+\])(?::[0-9]{1,5})?(?:/[\w.~-]+)*"
+)
 
 
 class ExportItem(Struct, frozen=True):
@@ -31,10 +34,8 @@ class ExportItem(Struct, frozen=True):
 
         Anyone can write a Host header, so only a plain host is used.
         """
-        request = self.arrival.request
-        scheme = b"https://" if request.header(b"x-forwarded-proto") == b"https" else b"http://"
-        stated = ((self.provenance.origin or "").encode(), scheme + (request.header(b"host") or b""))
-        return next(filter(_ORIGIN.fullmatch, stated), b"http://localhost")
+        stated = self.arrival.origin, self.provenance.origin or "", claimed_origin(self.arrival.request)
+        return next(filter(_ORIGIN.fullmatch, map(str.encode, stated)), b"http://localhost")
 
     @property
     def url(self) -> bytes:

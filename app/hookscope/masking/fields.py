@@ -19,10 +19,13 @@ _FORM_FIELD = re.compile(rb"(?<![^&])([^=&]{1,200}+)=([^&\r\n]++)")
 _PARAMETER = re.compile(rb"[?&#](?:amp;)?([^=?&#\s\"<>]{1,200}+)=((?:[^&#\s\"<>\\]|\\/)++)")
 _HOLDS_MORE = re.compile(rb'[%?"]')
 _USER_IN_URL = re.compile(rb"://([^/?#@\s\"<>\\]++)@")
-_NAMED_VALUES = (  # Header lines, the parts of a multipart form, and XML elements.
+_XML_START = rb"<(?:\w{1,40}:)?([\w.\x80-\xff-]{1,200}+)(?: [^<>]{0,200}+)?>"
+_NAMED_VALUES = (  # Header lines, the parts of a multipart form, and XML's elements and attributes.
     re.compile(rb"(?m)^([\w-]{1,200}+):[ \t]*+(?:(?i:Basic|Bearer|Digest|Token) ++)?([^\r\n]++)"),
     re.compile(rb'; name="([^"\r\n]{1,200}+)"(?:\r?\n[^\r\n]{1,200}+){0,5}\r?\n\r?\n([^\r\n]++)'),
-    re.compile(rb"<(?:\w{1,40}:)?([\w.\x80-\xff-]{1,200}+)(?: [^<>]{0,200}+)?>(?!\s++<)([^<]++)(?=</)"),
+    re.compile(_XML_START + rb"(?!\s++<)([^<]++)(?=</)"),
+    re.compile(_XML_START + rb"\s*+<!\[CDATA\[((?:[^\]]|\](?!\]>))++)"),
+    re.compile(rb"""\s(?!key=)([\w:.-]{1,200}+)=["']([^"'<>]++)(?=["'][^<>]{0,400}+>)"""),
 )
 _SHAPES = re.compile(
     rb"(?:whsec_|ntt_(?<!\wntt_)|[sr]k_(?:live|test)_|xox[abpsr]-|gh[opsu]_(?=\w{30}))[\w+/=-]++"
@@ -76,6 +79,8 @@ class _JsonScanner:
     def __init__(self, hide: Hide, only: Collection[str] | None, depth: int) -> None:
         self._hide, self._only, self._depth = hide, only, depth
         self._key = b""
+        self._names_credential = False
+        """The open object is a pair such as `{"name": "Authorization", "value": …}`."""
         self._open: list[tuple[bytes, bool]] = []
         """For each open bracket: its key, and whether all that it holds is a credential."""
 
@@ -88,6 +93,7 @@ class _JsonScanner:
             self._open.append((self._key, inherited or (self._key != b"key" and is_credential(self._key))))
         elif token[0] in b"}]":
             del self._open[-1:]
+            self._names_credential = False
         elif token[0] == b",":
             self._key = outer_key
         elif text != b"":
@@ -99,6 +105,10 @@ class _JsonScanner:
 
     def _value(self, value: bytes, written: bytes | None, inherited: bool) -> bytes:
         """Masks one value. `written` is a string as it stands between its quotes, or None for a number."""
+        if self._key.lower() in (b"name", b"key"):
+            self._names_credential = b" " not in value and is_credential(value)
+        elif self._names_credential and self._key.lower() == b"value":
+            return self._hide(value, written is not None)
         # In JSON, a bare "key" is more often a label or a file's name than a credential.
         if is_credential(self._key) and (self._key != b"key" or _RANDOM_LOOKING.fullmatch(value)):
             return self._hide(value, written is not None)

@@ -28,25 +28,30 @@ _CREDENTIALS = re.compile(rb"(?:[A-Za-z]+ +)?")
 _QUERY_VALUE = re.compile(rb"(?<==)[^&]+")
 _JSON_STRING = re.compile(rb'"((?:[^"\\]++|\\.)*+)(?:"(?![ \t\r\n]*+:)()|"|\\?\Z)', re.DOTALL)
 _NOT_CREDENTIALS = {b"host", b"content-type", b"content-length", b"content-encoding", b"transfer-encoding"}
-_MAX_SEARCHED_BODY = 2 << 20
+_MAX_PARSED_BODY = 2 << 20
 
 
 class Tokens:
     """Replaces each whole value that equals a held token: a header's, a query's, or a JSON string."""
 
-    def __init__(self, keys: Iterable[Key]) -> None:
+    def __init__(self, keys: Iterable[Key], *, in_bodies: bool = False) -> None:
+        self._in_bodies = in_bodies
         self._ids = {key.value: key.secret.id for key in keys if key.value}
-        self._in_header = {
-            _encode(_SPELLINGS[spelling](value)): (value, spelling)
-            for spelling in ("base64", "text")
+        self._spelt = {
+            _encode(spell(value)): (value, spelling)
+            for spelling, spell in reversed(_SPELLINGS.items())
             for value in self._ids
         }
+        longest_first = sorted(self._spelt, key=len, reverse=True)
+        self._anywhere = re.compile(b"|".join(map(re.escape, longest_first)))
 
     def __bool__(self) -> bool:
         return bool(self._ids)
 
-    def withhold(self, arrival: Arrival, *, in_body: bool) -> Arrival:
+    def withhold(self, arrival: Arrival, *, in_body: bool = True) -> Arrival:
         """Returns the arrival with markers in place of tokens, or the same object if it holds none."""
+        if not self._ids:
+            return arrival
         request = arrival.request
         markers: dict[tuple[str, str], str] = {}
 
@@ -57,7 +62,7 @@ class Tokens:
 
         def in_header(name: bytes, written: bytes) -> bytes:
             for start in 0, len(prefix[0]) if (prefix := _CREDENTIALS.match(written)) else 0:
-                if (found := self._in_header.get(written[start:])) and name.lower() not in _NOT_CREDENTIALS:
+                if (found := self._spelt.get(written[start:])) and name.lower() not in _NOT_CREDENTIALS:
                     return written[:start] + marker(*found)
             return written
 
@@ -74,19 +79,28 @@ class Tokens:
             is_token = value in self._ids and match[2] is not None  # A member's name is none.
             return b'"%s"' % marker(value, _spelling(value, text, _IN_JSON)) if is_token else match[0]
 
+        body, searched = request.body, in_body and self._in_bodies
+        if arrival.defect or (searched and len(body) > _MAX_PARSED_BODY):
+            # What is not HTTP has its headers in its body.
+            body = self._anywhere.sub(lambda match: marker(*self._spelt[match[0]]), body)
+        elif searched:
+            body = _JSON_STRING.sub(in_json, body)
         path, mark, query = request.target.partition(b"?")
-        searched = in_body and len(request.body) <= _MAX_SEARCHED_BODY
         stored = Request(
             request.method,
             path + mark + _QUERY_VALUE.sub(in_query, query),
             tuple((name, in_header(name, written)) for name, written in request.headers),
-            _JSON_STRING.sub(in_json, request.body) if searched else request.body,
+            body,
         )
         if not markers:
             return arrival
         return replace(
             arrival, request=stored, withheld=" ".join([*arrival.withheld.split(), *markers.values()])
         )
+
+
+def has_marker(data: bytes) -> bool:
+    return b"~withheld-secret-" in data
 
 
 def withheld_ids(arrival: Arrival) -> set[int]:

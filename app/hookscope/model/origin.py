@@ -23,6 +23,14 @@ def called_origin(request: Message, public_url: str | None) -> str:
     return public_url if public_url and not _is_local(request) else claimed_origin(request)
 
 
+def origin_in_file(request: Message, stated: str | None) -> str:
+    """The origin that a file gives, unless a tool behind a tunnel wrote its own address there."""
+    behind_a_proxy = (
+        stated and _LOOPBACK.fullmatch(stated.partition("://")[2].encode()) and _is_proxied(request)
+    )
+    return (claimed_origin(request) if behind_a_proxy else "") or stated or ""
+
+
 def claimed_origin(request: Message) -> str:
     """The scheme and host that the forwarding headers and Host name, or nothing if they name no host."""
     forwarded = {
@@ -38,8 +46,11 @@ def claimed_origin(request: Message) -> str:
 
 
 def _is_local(request: Message) -> bool:
-    proxied = any(request.header(name) is not None for name in _PROXY_HEADERS)
-    return not proxied and _LOOPBACK.fullmatch(_first(request, b"host")) is not None
+    return not _is_proxied(request) and _LOOPBACK.fullmatch(_first(request, b"host")) is not None
+
+
+def _is_proxied(request: Message) -> bool:
+    return any(request.header(name) is not None for name in _PROXY_HEADERS)
 
 
 def _first(request: Message, name: bytes) -> bytes:

@@ -36,6 +36,8 @@ class Provenance(Struct, frozen=True, omit_defaults=True):
     changed_by_either: bool = False
     """Its body changed, and the text cannot tell whether the copy or the customer's system changed it."""
     has_pasted_text: bool = False
+    test_key: bool = False
+    """A test key pair signed it, so it is not the vendor's."""
 
 
 def verification_settings(source: Source) -> Source:

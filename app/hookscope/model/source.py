@@ -111,10 +111,15 @@ def source_url(base_url: str, name: str) -> str:
     return f"{base_url}/{name}"
 
 
-def addressed_source(method: str, target: bytes) -> str | None:
-    """The name of the source that a request is for: `POST /NAME`, or anything below it. Case is as sent."""
+def named_source(target: bytes) -> str | None:
+    """The name of the source whose address this is: `/NAME`, or anything below it. Case is as sent."""
     name = split_target(target)[0]
-    return name if method == "POST" and _NAME.fullmatch(name) else None
+    return name if _NAME.fullmatch(name) else None
+
+
+def addressed_source(method: str, target: bytes) -> str | None:
+    """The name of the source that receives a request whatever its vendor is, which takes a POST."""
+    return named_source(target) if method == "POST" else None
 
 
 def is_addressed_to(name: str, method: str, target: bytes) -> bool:

@@ -3,15 +3,25 @@
 import time
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from hookscope.masking.request_search import RequestSearch
+from hookscope.masking.tokens import Tokens
+from hookscope.model.delivery import Verification
 from hookscope.model.message import MAX_BODY
-from hookscope.model.request import Request
-from hookscope.model.source import INBOX, Key, Purpose, Source, addressed_source
+from hookscope.model.origin import called_origin
+from hookscope.model.request import Arrival, Request
+from hookscope.model.source import INBOX, Key, Purpose, Secret, Source, named_source
+from hookscope.receiver.public_address import current_public_url
 from hookscope.secrets.vault import Vault
 from hookscope.store import sources as source_store
 from hookscope.store.database import Log
+from hookscope.store.own_keys import note_test_keys
 from hookscope.vendors.catalog import VendorCatalog
+from hookscope.vendors.held_keys import has_token_in_body, held_tokens, secret_keys
+from hookscope.vendors.methods import receives
 from hookscope.vendors.profile import Profile
+from hookscope.vendors.signing.verify import verify
 
 _KEYRING_TIMEOUT = 1.0
 _RETRY_TIMEOUT = 0.15
@@ -27,6 +37,23 @@ class Route(NamedTuple):
     keys: list[Key]
     locked: bool = False
     """True if one of its secrets could not be read."""
+    settings: dict[str, str] | None = None
+    """The source's settings with its secret ones, if it has any of those."""
+    keeps_origin: bool = False
+    """True where the vendor signs the URL, or is not known. Other sources are spared the work."""
+    public_url: str | None = None
+    has_token_in_body: bool = False
+
+    def __repr__(self) -> str:
+        return f"Route({self.source.name!r})"  # A setting may be a secret.
+
+    def verify(self, arrival: Arrival) -> Verification:
+        return verify(self.with_origin(arrival), self.source, self.profile, self.keys, self.settings)
+
+    def with_origin(self, arrival: Arrival) -> Arrival:
+        if not self.keeps_origin:
+            return arrival
+        return replace(arrival, origin=called_origin(arrival.request, self.public_url))
 
     @property
     def max_body(self) -> int:
@@ -41,17 +68,28 @@ class RouteTable:
         self._routes: dict[str, Route] = {}
         """By name in lower case. No two sources have names that differ only in case."""
         self.secret_search = RequestSearch(())
+        self._tokens = Tokens(())
+        self._unread: list[Secret] = []
+        self._public_url: str | None = None
         self._revision: int | None = None
         """The revision of the loaded settings, or None while they are known to be out of date."""
         self._retried_at = self._profiles_checked_at = 0.0
 
     def route(self, request: Request) -> Route:
-        return self.named_route(request) or Route(INBOX, self._vendors.recognise(request), [])
+        return self.named_route(request) or Route(
+            INBOX, self._vendors.recognise(request), [], keeps_origin=True, public_url=self._public_url
+        )
 
     def named_route(self, request: Request) -> Route | None:
         """Returns the route of the source that a request names. It may be called from any thread."""
-        name = addressed_source(request.method, request.target)
-        return self._routes.get(name.lower()) if name else None
+        route = self._routes.get((named_source(request.target) or "").lower())
+        return route if route and (request.method == "POST" or receives(route.profile, request)) else None
+
+    def as_logged(self, route: Route, arrival: Arrival, *, authentic: bool) -> Arrival:
+        """Returns an arrival as the log is to hold it: with its origin, and with markers for tokens."""
+        if route.keeps_origin:
+            arrival = route.with_origin(arrival)
+        return self._tokens.withhold(arrival, in_body=route.has_token_in_body or not authentic)
 
     def holds(self, route: Route) -> bool:
         """Returns whether the table has not been reloaded since it gave this route."""
@@ -68,7 +106,9 @@ class RouteTable:
         """Reloads the table if it is known to be out of date, and may then wait for the keyring."""
         if time.monotonic() - self._profiles_checked_at > _PROFILE_CHECK_INTERVAL:
             self._profiles_checked_at = time.monotonic()
-            if self._vendors.refresh():
+            public_url = state.url if (state := current_public_url(self._log.path.parent)) else None
+            if self._vendors.refresh() or public_url != self._public_url:
+                self._public_url = public_url
                 self.invalidate()
         if self._revision is None:
             # Set first, or an invalidation during the load would be lost.
@@ -78,20 +118,33 @@ class RouteTable:
 
     def _load(self) -> dict[str, Route]:
         held = self._vault.keys(reversed(source_store.all_secrets(self._log)), _KEYRING_TIMEOUT)
-        keys = [key for key in held if key.secret.purpose is Purpose.SIGNING]
-        self.secret_search = RequestSearch(held)
-        routes: dict[str, Route] = {}
-        for source in source_store.all_sources(self._log):
-            own = [key for key in keys if key.secret.source == source.name]
-            locked = any(key.value is None for key in own)
-            routes[source.name.lower()] = Route(source, self._vendors.get(source.vendor), own, locked)
-        return routes
+        sources = source_store.all_sources(self._log)
+        profiles = {source.name: self._vendors.get(source.vendor) for source in sources}
+        self.secret_search = RequestSearch(secret_keys(held, profiles))
+        self._tokens = held_tokens(held, profiles)
+        needed = [key for key in held if key.secret.purpose in (Purpose.SIGNING, Purpose.SETTING)]
+        self._unread = [key.secret for key in needed if key.value is None]
+        return {each.name.lower(): self._new_route(each, profiles[each.name], needed) for each in sources}
+
+    def _new_route(self, source: Source, profile: Profile | None, held: list[Key]) -> Route:
+        own = [key for key in held if key.secret.source == source.name]
+        keys = [key for key in own if key.secret.purpose is Purpose.SIGNING]
+        secret_settings = {key.secret.label: key.value for key in own if key.value and key not in keys}
+        note_test_keys(self._log, profile, keys)
+        return Route(
+            source,
+            profile,
+            keys,
+            any(key.value is None for key in own),
+            source.settings | secret_settings if secret_settings else None,
+            profile is None or any(scheme.signs_url for scheme in profile.schemes),
+            self._public_url,
+            has_token_in_body(profile),
+        )
 
     def retry_locked(self) -> None:
         """Tries again to read locked secrets: briefly and seldom, since every source waits meanwhile."""
         if time.monotonic() - self._retried_at > _RETRY_INTERVAL:
-            held = (key for route in self._routes.values() for key in route.keys)
-            missing = [key.secret for key in held if key.value is None]
-            if any(key.value is not None for key in self._vault.keys(missing, _RETRY_TIMEOUT)):
+            if any(key.value is not None for key in self._vault.keys(self._unread, _RETRY_TIMEOUT)):
                 self.invalidate()
             self._retried_at = time.monotonic()

@@ -31,14 +31,14 @@ def of_delivery(log: Log, delivery_id: int) -> Paste | None:
 
 
 def replace_request(log: Log, delivery_id: int, arrival: Arrival, secret_spans: list[Span] | None) -> None:
-    """Store the reading that a later secret has chosen. `secret_spans` are where it holds that secret."""
+    """Store a request as a later secret has changed it. `secret_spans` are where it holds that secret."""
     request, execute = arrival.request, log.connection.execute
     headers = header_block(request.headers)
     size = len(request.target) + len(headers) + len(request.body)
     execute("UPDATE deliveries SET size = ? WHERE id = ?", (size, delivery_id))
     execute(
-        "UPDATE requests SET headers = ?, body = ?, lossy = ? WHERE id = ?",
-        (headers, request.body, arrival.lossy, delivery_id),
+        "UPDATE requests SET target = ?, headers = ?, body = ?, lossy = ?, withheld = ? WHERE id = ?",
+        (request.target, headers, request.body, arrival.lossy, arrival.withheld, delivery_id),
     )
     # The old offsets no longer hold, and null says that the other secrets were not looked for.
     execute(

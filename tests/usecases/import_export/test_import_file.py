@@ -1,6 +1,7 @@
 import codecs
 
 import pytest
+from msgspec.structs import replace
 
 from hookscope.errors import Cancelled, HookscopeError
 from hookscope.formats import detect
@@ -193,5 +194,6 @@ def test_odd_requests_survive_our_own_files(workspace, add_source, receiver, kin
     receiver.raw(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n")
     ids = bring_in(workspace, Export(workspace, [1, 2], kind).text().encode()).ids
     for received, again in zip((1, 2), ids, strict=True):
-        assert inspect(workspace, again).arrival == inspect(workspace, received).arrival
+        first, second = inspect(workspace, received).arrival, inspect(workspace, again).arrival
+        assert (replace(second, origin=""), second.url) == (first, first.url)
     assert verdicts(workspace)[-1] == "not_http"

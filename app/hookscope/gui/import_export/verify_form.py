@@ -3,12 +3,12 @@
 from PySide6.QtWidgets import QWidget
 
 from hookscope.gui.import_export.progress_dialog import ProgressDialog
+from hookscope.gui.sources.vendor_picker import SettingRows, VendorPicker, vendor_options
 from hookscope.gui.widgets.controls import combo_box, field, set_options
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
 from hookscope.model.progress import Progress
-from hookscope.text import visible
 from hookscope.usecases.import_export.import_preview import suggest_reverify_with
 from hookscope.usecases.import_export.import_verify import VerifyWith
 from hookscope.usecases.import_export.imports import reverify_import
@@ -25,14 +25,19 @@ class VerifyWithForm:
             (each.name, _("The secrets of {source}").format(source=each.name))
             for each in session.overview.sources
         ]
-        vendors = [(name, visible(each.title)) for name, each in session.workspace.vendors.by_title()]
+        vendors = session.workspace.vendors
         self.basis = combo_box(_("Check with"))
         hint = _("Never saved, and forgotten when this window closes")
         self.secret = field(_("Secret"), hint=hint, secret=True)
-        self.vendor = combo_box(_("Vendor"), [(_RECOGNISED, _("Recognise it from the headers")), *vendors])
+        self.vendor = VendorPicker(
+            [(_RECOGNISED, _("Recognise it from the headers")), *vendor_options(vendors)]
+        )
         dialog.add_row(_("Check with"), self.basis)
         dialog.add_row(_("Secret"), self.secret)
         dialog.add_row(_("Vendor"), self.vendor)
+        self.settings = SettingRows(dialog, vendors.profiles.values())
+        self._likely_vendor: str | None = None
+        self.vendor.currentIndexChanged.connect(lambda: self._show_rows())
         self.basis.activated.connect(self._on_choice)
         self.vendor.activated.connect(self._on_choice)
         self.secret.textEdited.connect(self._on_choice)
@@ -42,7 +47,10 @@ class VerifyWithForm:
     def check(self) -> VerifyWith:
         basis, vendor = self.basis.currentData(), self.vendor.currentData()
         if basis == _TYPED:
-            return VerifyWith(secret=self.secret.text(), vendor=None if vendor == _RECOGNISED else vendor)
+            settings = {name: value for name, value in self.settings.values().items() if value}
+            if vendor == _RECOGNISED:
+                vendor = self._likely_vendor if settings else None
+            return VerifyWith(secret=self.secret.text(), vendor=vendor, settings=settings)
         return VerifyWith(None if basis == _NOTHING else basis)
 
     @property
@@ -58,6 +66,7 @@ class VerifyWithForm:
         nothing = (
             _("Nothing: keep the file's verdicts") if has_verdicts else _("Nothing: leave it unverified")
         )
+        self._likely_vendor = likely.vendor
         options = [*self._sources, (_TYPED, _("A secret that I type now"))]
         if self._optional:
             options.append((_NOTHING, nothing))
@@ -76,6 +85,10 @@ class VerifyWithForm:
     def _show_rows(self) -> None:
         for control in (self.secret, self.vendor):
             self._dialog.form.setRowVisible(control, self.basis.currentData() == _TYPED)
+        vendor = (
+            self._likely_vendor if self.vendor.currentData() == _RECOGNISED else self.vendor.currentData()
+        )
+        self.settings.show_for(vendor if self.basis.currentData() == _TYPED else None)
 
 
 class ReverifyDialog(ProgressDialog):

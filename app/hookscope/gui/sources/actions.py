@@ -1,9 +1,10 @@
 """The Source menu, and what the window says of secrets that are not safely kept."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QAction, QDesktopServices
 
 from hookscope.gui.send.reply_rules import RuleDialog
 from hookscope.gui.sources.dialog import SourceDialog
@@ -13,9 +14,10 @@ from hookscope.gui.widgets.controls import Slot, action, check_box, tool
 from hookscope.gui.widgets.dialogs import ask
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
-from hookscope.model.source import INBOX, Source, addressed_source, source_url
-from hookscope.model.verdict import Verdict
+from hookscope.model.source import INBOX, NO_VENDOR, Source, named_source, source_url
+from hookscope.model.verdict import Flag, Verdict
 from hookscope.usecases.deliveries.inspection import Inspection
+from hookscope.usecases.diagnosis.handshake_text import confirmation_link
 from hookscope.usecases.sources.manage import remove_source, reverify_source
 
 
@@ -39,8 +41,10 @@ def install(window: MainWindow) -> None:
     SecretBanners(window)
 
 
-def add_source(window: MainWindow, name: str = "", vendor: str | None = None) -> None:
-    SourceDialog(window, Source(name, vendor), new=True).open()
+def add_source(
+    window: MainWindow, name: str = "", vendor: str | None = None, candidates: Sequence[str] = ()
+) -> None:
+    SourceDialog(window, Source(name, vendor), new=True, candidates=candidates).open()
 
 
 def add_secret(window: MainWindow, source: Source) -> None:
@@ -99,12 +103,38 @@ def _ask_to_remove(window: MainWindow, source: Source) -> None:
     dialog.body.addWidget(box)
 
 
+def _ask_to_open(window: MainWindow, link: str) -> None:
+    url = QUrl(link)
+    title = _("Open {host} in your browser?").format(host=url.host())
+    words = _(
+        "The sender chose this link. Open it only if that host is the vendor's, and you asked to subscribe."
+    )
+    ask(window, title, words, _("Open"), lambda: QDesktopServices.openUrl(url), danger=False)
+
+
 def _verdict_links(window: MainWindow, inspection: Inspection) -> list[tuple[str, Slot]]:
-    delivery = inspection.delivery
-    if delivery.source == INBOX.name and delivery.vendor:
-        name = addressed_source(delivery.method, inspection.arrival.request.target) or ""
-        return [(_("Make a source…"), partial(add_source, window, name, delivery.vendor))]
-    source = window.session.overview.source(delivery.source)
-    if source and delivery.verdict in (Verdict.UNVERIFIED, Verdict.BAD_SIGNATURE):
-        return [(_("Add a secret…"), partial(add_secret, window, source))]
-    return []
+    delivery, profile = inspection.delivery, inspection.profile
+    name = named_source(inspection.arrival.request.target) or ""
+    if delivery.source == INBOX.name and (
+        delivery.vendor
+        or (name and delivery.method in ("POST", "PUT", "PATCH") and not inspection.probable_source)
+    ):
+        candidates = [each.name for each in inspection.candidates]
+        return [
+            (_("Make a source…"), partial(add_source, window, name, delivery.vendor or NO_VENDOR, candidates))
+        ]
+    links: list[tuple[str, Slot]] = []
+    if link := confirmation_link(inspection):
+        links.append((_("Open its link…"), partial(_ask_to_open, window, link)))
+    if not (profile and (source := window.session.overview.source(delivery.source))):
+        return links
+    handshake = Flag.HANDSHAKE in delivery.flags
+    if delivery.verdict is Verdict.BAD_SIGNATURE or (
+        delivery.verdict is Verdict.UNVERIFIED and not (handshake and inspection.secrets)
+    ):
+        links.append((_("Add a secret…"), partial(add_secret, window, source)))
+    if delivery.verdict is Verdict.BAD_SIGNATURE and profile.signature.signs_url:
+        links.append((_("Set the signed URL…"), partial(_edit, window, source)))
+    elif handshake and delivery.status == 403:
+        links.append((_("Edit the source…"), partial(_edit, window, source)))
+    return links

@@ -1,23 +1,32 @@
 """The form that adds or changes a source."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from msgspec.structs import replace
 
+from hookscope.errors import HookscopeError
 from hookscope.gui.navigation import show_pane
+from hookscope.gui.sources.secret_dialogs import fit_secret_field, secret_hint
+from hookscope.gui.sources.vendor_picker import SettingRows, VendorPicker, vendor_options
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import button, check_box, combo_box, field, paragraph
+from hookscope.gui.widgets.controls import button, check_box, field, paragraph
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.widgets.layout import STRETCH, column, row
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
-from hookscope.model.source import Source, source_url
+from hookscope.model.source import NO_VENDOR, Purpose, Source, source_url
 from hookscope.usecases.sources.manage import free_source_name
 from hookscope.usecases.sources.setup import Credentials, CredentialsNotSaved, set_up_source
+from hookscope.vendors.catalog import FIRST_VENDORS
+from hookscope.vendors.profile import EnvelopeFields
 
 
 class SourceDialog(Dialog):
-    def __init__(self, window: MainWindow, source: Source, *, new: bool) -> None:
+    def __init__(
+        self, window: MainWindow, source: Source, *, new: bool, candidates: Sequence[str] = ()
+    ) -> None:
+        """Builds the form. `candidates` are the vendors to offer first."""
         title = _("Add a source") if new else _("Edit {source}").format(source=source.name)
         super().__init__(window, title, verb=_("Add source") if new else _("Save"))
         self._window, self._session = window, window.session
@@ -25,9 +34,10 @@ class SourceDialog(Dialog):
         self._new = new
         vendors = self._session.workspace.vendors
         vendors.refresh()
-        self.vendor = combo_box(
-            _("Vendor"), ((name, each.title) for name, each in vendors.by_title()), source.vendor
-        )
+        options = vendor_options(vendors, candidates)
+        options.insert(len({*candidates, *FIRST_VENDORS}), (NO_VENDOR, _("No vendor: check nothing")))
+        self.vendor = VendorPicker(options, source.vendor or (None if new else NO_VENDOR))
+        self._secret_hint = paragraph(tone=Tone.MUTED)
         self.name, self._address = field(_("Name"), source.name), paragraph(tone=Tone.MUTED)
         self.name.setEnabled(new)
         self.secret = field(_("Secret"), hint=_("Paste it here, or add it later"), secret=True)
@@ -38,14 +48,25 @@ class SourceDialog(Dialog):
         self.environment = field(_("Environment"), source.environment or "", _("Any"))
         self.forward = field(_("Forward to"), source.forward_url or "", "http://127.0.0.1:3000/webhooks")
         self.repeats = check_box(_("Repeats too"), source.forward_repeats)
-        self.unverified = check_box(_("Unverified deliveries too"), source.forward_unverified)
+        self.unverified = check_box(
+            _("Unverified deliveries too"), source.forward_unverified and bool(source.vendor)
+        )
+        self.signed_url = field(_("Signed URL"), source.signed_url or "", _("Worked out from each request"))
+        self.event_id = field(_("Event id field"), source.event_field or "", mono=True)
         self.document = field(_("Document id field"), source.document_field or "", mono=True)
         self.order = field(_("Order field"), source.order_field or "", mono=True)
         self._more = button(_("More settings"), self._show_more, "link")
 
         self.add_row(_("Vendor"), self.vendor)
         self.add_row(_("Name"), column(self.name, self._address, spacing=3))
-        self.add_row(_("Secret"), self.secret)
+        self._secret_row = self.add_row(_("Secret"), column(self.secret, self._secret_hint, spacing=3))
+        self.settings = SettingRows(self, vendors.profiles.values())
+        held = [each for each in self._session.overview.secrets if each.source == source.name]
+        self.settings.fill(
+            source.vendor, source.settings, [each.label for each in held if each.purpose is Purpose.SETTING]
+        )
+        advice = _("This vendor signs the URL that it calls. Give it if a proxy changes it on the way here.")
+        self._signed_url_row = self.add_row(_("Signed URL"), self.signed_url, advice)
         self.add_row(_("Key id"), self.key_id)
         self.add_row(_("API key"), self.api_key)
         self.add_row(_("API URL"), self.api_url)
@@ -55,10 +76,11 @@ class SourceDialog(Dialog):
         self.add_row(
             _("Forward to"), forwarding, _("The Handlers pane has its queue, and more destinations.")
         )
+        self.add_row(_("Event id field"), self.event_id)
         self.add_row(_("Document id field"), self.document)
         self.add_row(_("Order field"), self.order)
         self.add_row("", self._more)
-        self._all_settings = bool(source.document_field or source.order_field)
+        self._all_settings = bool(source.event_field or source.document_field or source.order_field)
         self.vendor.setEnabled(not source.sandbox)
         self.vendor.currentIndexChanged.connect(self._change_vendor)
         self.name.textEdited.connect(lambda: setattr(self, "_named_by_user", True))
@@ -67,11 +89,18 @@ class SourceDialog(Dialog):
         (self.vendor if new else self.forward).setFocus()
 
     def submit(self) -> None:
+        try:
+            vendor = self.vendor.chosen()
+        except HookscopeError as error:
+            self.show_error(error)
+            return
         api_key = self.api_key.text() if self.api_key.isVisible() else ""
         typed = replace(
             self._source,
             name=self.name.text().strip(),
-            vendor=self.vendor.currentData(),
+            vendor=vendor,
+            signed_url=self.signed_url.text(),
+            event_field=self.event_id.text(),
             company_id=self.company.text(),
             environment=self.environment.text(),
             document_field=self.document.text(),
@@ -81,7 +110,8 @@ class SourceDialog(Dialog):
             forward_repeats=self.repeats.isChecked(),
             forward_unverified=self.unverified.isChecked(),
         )
-        credentials, new = Credentials(self.secret.text(), self.key_id.text(), api_key), not self._saved
+        secret, new = "" if vendor == NO_VENDOR else self.secret.text(), not self._saved
+        credentials = Credentials(secret, self.key_id.text(), api_key, settings=self.settings.values())
         save = partial(set_up_source, self._session.workspace, typed, credentials, new=new, adopt=new)
         self.run_and_close(self._session.jobs, save, self._choose)
 
@@ -107,25 +137,35 @@ class SourceDialog(Dialog):
 
     def _fit_vendor(self) -> None:
         workspace = self._session.workspace
-        profile = workspace.vendors.require(self.vendor.currentData())
+        profile = workspace.vendors.get(self.vendor.currentData())
+        fields, schemes = (profile.envelope, profile.schemes) if profile else (EnvelopeFields(), ())
         if not self._named_by_user:
-            self.name.setText(free_source_name(workspace, profile.name))
-        self.document.setPlaceholderText(", ".join(profile.envelope.document_id))
-        self.order.setPlaceholderText(", ".join(profile.envelope.order))
-        api = None if self._source.sandbox else profile.api
+            self.name.setText(free_source_name(workspace, profile.name if profile else "webhooks"))
+        self.event_id.setPlaceholderText(", ".join(fields.event_id))
+        self.document.setPlaceholderText(", ".join(fields.document_id))
+        self.order.setPlaceholderText(", ".join(fields.order))
+        self.settings.show_for(profile.name if profile else None)
+        self._secret_hint.setText(secret_hint(profile))
+        self._secret_hint.setVisible(bool(self._secret_hint.text()))
+        fit_secret_field(self.form, self._secret_row, self.secret, profile)
+        api = profile.api if profile and not self._source.sandbox else None
+        all_settings = self._all_settings or profile is None
         self.api_url.setPlaceholderText((api and api.url) or "https://")
         for control, shown in (
             (self.api_key, api and self._new),
-            (self.api_url, api and (not api.url or self._source.api_url or self._all_settings)),
-            (self.secret, not self._saved),
-            (self.key_id, not self._saved and profile.signature.key_id_header),
-            (self.company, profile.envelope.company_id),
-            (self.environment, profile.envelope.environment),
-            (self.document, self._all_settings),
-            (self.order, self._all_settings),
-            (self._more, not self._all_settings),
+            (self.api_url, api and (not api.url or self._source.api_url or all_settings)),
+            (self._secret_row, profile and not self._saved),
+            (self._signed_url_row, any(scheme.signs_url for scheme in schemes)),
+            (self.key_id, profile and not self._saved and profile.signature.key_id_header),
+            (self.company, fields.company_id),
+            (self.environment, fields.environment),
+            (self.event_id, all_settings),
+            (self.document, all_settings),
+            (self.order, all_settings),
+            (self._more, not all_settings),
         ):
             self.form.setRowVisible(control, bool(shown))
+        self.unverified.setVisible(profile is not None)  # With no vendor, every delivery is forwarded.
         self._show_address()
         self.adjustSize()
 

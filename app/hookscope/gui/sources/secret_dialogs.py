@@ -2,24 +2,28 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QFormLayout, QLabel, QLayout, QLineEdit, QWidget
 
 from hookscope.gui.session import Session
-from hookscope.gui.widgets.controls import button, combo_box, field
+from hookscope.gui.widgets.controls import button, combo_box, editor, field
 from hookscope.gui.widgets.dialogs import Dialog
-from hookscope.gui.widgets.layout import row
+from hookscope.gui.widgets.layout import named, row
 from hookscope.i18n import _
 from hookscope.model.progress import Progress
 from hookscope.model.source import Secret, Source, Storage
-from hookscope.usecases.sources.secrets import add_secret, add_secret_variable, edit_secret, reveal_secret
+from hookscope.text import visible
+from hookscope.usecases.sources.key_pairs import handler_key
+from hookscope.usecases.sources.manage import source_named
+from hookscope.usecases.sources.secrets import add_secret, add_secret_variable, edit_secret
+from hookscope.vendors.profile import Profile
 
 
 class StorageRows:
     """The rows of a form that take either a value for the keyring or the name of a variable."""
 
-    def __init__(self, dialog: Dialog, name: str, example_variable: str) -> None:
+    def __init__(self, dialog: Dialog, name: str, example_variable: str, *, public: bool = False) -> None:
         places = [
-            (Storage.KEYRING.value, _("The system keyring")),
+            (Storage.KEYRING.value, _("The log: it is public") if public else _("The system keyring")),
             (Storage.ENVIRONMENT.value, _("An environment variable")),
         ]
         self._form, self._place = dialog.form, combo_box(_("Kept in"), places)
@@ -47,6 +51,22 @@ class StorageRows:
         self._form.setRowVisible(self._variable, self.names_variable)
 
 
+def secret_hint(profile: Profile | None) -> str:
+    """Says where the user finds a vendor's secret or key."""
+    return visible(_(profile.secret_hint)) if profile and profile.secret_hint else ""
+
+
+def fit_secret_field(
+    form: QFormLayout, handle: QWidget | QLayout, line: QLineEdit, profile: Profile | None
+) -> None:
+    """Names a row for what the vendor gives out. A public key is not hidden as it is typed."""
+    public = profile is not None and profile.signature.uses_public_key
+    name = _("Public key") if public else _("Secret")
+    if isinstance(caption := form.labelForField(handle), QLabel):
+        caption.setText(name)
+    named(line, name).setEchoMode(QLineEdit.EchoMode.Normal if public else QLineEdit.EchoMode.Password)
+
+
 class _DescribingDialog(Dialog):
     def add_description(self, session: Session, source: Source, label: str = "", key_id: str = "") -> None:
         self.label = field(_("Label"), label, _("Optional"))
@@ -64,9 +84,13 @@ class AddSecretDialog(_DescribingDialog):
         words = _(
             "Deliveries that are unverified or failed are judged again with it. Other secrets stay live."
         )
-        super().__init__(parent, title, words, _("Add secret"))
+        profile = session.workspace.vendors.get(source.vendor)
+        super().__init__(parent, title, f"{secret_hint(profile)} {words}".strip(), _("Add secret"))
         self._session, self._source = session, source
-        self._secret = StorageRows(self, _("Secret"), "WEBHOOK_SECRET")
+        self._secret = StorageRows(
+            self, _("Secret"), "WEBHOOK_SECRET", public=bool(profile and profile.signature.uses_public_key)
+        )
+        fit_secret_field(self.form, self._secret.value, self._secret.value, profile)
         self.add_description(session, source)
         self._secret.value.setFocus()
 
@@ -96,10 +120,12 @@ class EditSecretDialog(_DescribingDialog):
 
 
 def with_value(session: Session, secret: Secret, then: Callable[[str], object]) -> None:
-    """Reads a secret's value in the background, and passes it to `then`."""
-    session.jobs.run(
-        lambda _progress: reveal_secret(session.workspace, secret), then, label=_("Reading the keyring")
-    )
+    """Reads what a handler needs of a secret in the background, and passes it to `then`."""
+
+    def read(_progress: Progress) -> str:
+        return handler_key(session.workspace, source_named(session.workspace, secret.source), secret)
+
+    session.jobs.run(read, then, label=_("Reading the keyring"))
 
 
 def copy_secret(session: Session, secret: Secret) -> None:
@@ -113,4 +139,22 @@ def show_value(parent: QWidget, session: Session, secret: Secret, value: str) ->
     shown = field(_("Secret"), value, mono=True)
     shown.setReadOnly(True)
     dialog.body.addLayout(row((shown, 1), button(_("Copy"), lambda: session.copy(value), icon="copy")))
+    dialog.open()
+
+
+def show_public_key(parent: QWidget, session: Session, secret: Secret, key: str) -> None:
+    """Shows a vendor's public key, or the public half of a test key pair."""
+    words = _("This public key is no secret.")
+    if secret.storage is not Storage.LOG:
+        words = _(
+            "Give this public key to your handler while you test, and the vendor's own in production. "
+            "Hookscope signs with the private half."
+        )
+    dialog, shown = Dialog(parent, secret.label, words), editor(_("Public key"), key, mono=True)
+    shown.setReadOnly(True)
+    dialog.body.addWidget(shown, 1)
+    dialog.buttons.addButton(
+        button(_("Copy"), lambda: session.copy(key), icon="copy"), QDialogButtonBox.ButtonRole.ActionRole
+    )
+    dialog.resize(620, 340)
     dialog.open()

@@ -10,7 +10,14 @@ from PySide6.QtWidgets import QStackedWidget
 from hookscope.gui.jobs import LatestJob
 from hookscope.gui.sources.actions import add_secret
 from hookscope.gui.sources.base_pane import SourcePane
-from hookscope.gui.sources.secret_dialogs import EditSecretDialog, copy_secret, show_value, with_value
+from hookscope.gui.sources.secret_dialogs import (
+    EditSecretDialog,
+    copy_secret,
+    secret_hint,
+    show_public_key,
+    show_value,
+    with_value,
+)
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import action, button, on_context_menu, paragraph, tool
 from hookscope.gui.widgets.dialogs import ask
@@ -21,6 +28,7 @@ from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
 from hookscope.model.source import Secret, Source, Storage
 from hookscope.text import local_time
+from hookscope.usecases.sources.key_pairs import is_test_key, make_test_key_pair
 from hookscope.usecases.sources.secret_problems import gone_secrets
 from hookscope.usecases.sources.secrets import (
     last_verified_at,
@@ -29,12 +37,14 @@ from hookscope.usecases.sources.secrets import (
     revive_secret,
     secrets_of,
 )
+from hookscope.vendors.signing.key_kinds import public_key_scheme
 
 
 class SecretRow(NamedTuple):
     secret: Secret
     last_verified_at: int | None
     lost: bool
+    test_key: bool
 
 
 class SecretsPane(SourcePane):
@@ -62,6 +72,8 @@ class SecretsPane(SourcePane):
             action(self, _("Delete…"), self._on_chosen(self._ask_to_delete), icon="delete"),
         ]
         self.toolbar.addWidget(button(_("Add a secret…"), self._add, "primary"))
+        self.make_key = button(_("Make a test key pair"), self._make_test_key)
+        self.toolbar.addWidget(self.make_key)
         self.toolbar.addStretch()
         for each in self._actions:
             self.toolbar.addWidget(tool(each))
@@ -81,14 +93,17 @@ class SecretsPane(SourcePane):
 
     def show_source(self, source: Source, *, source_changed: bool) -> None:
         profile = self.session.workspace.vendors.get(source.vendor)
-        if profile and profile.signature.key_id_header:
+        self.make_key.setVisible(public_key_scheme(profile) is not None)
+        if profile is None:
+            advice = _("A source with no vendor checks no signature. Choose its vendor first.")
+        elif profile.signature.key_id_header:
             advice = _(
                 "To rotate: make the new key at {vendor}, and add it here with its key id. Both stay live. "
                 "Retire the old one once it no longer verifies deliveries."
             ).format(vendor=profile.title)
         else:
             advice = _("A retired secret verifies only what was signed before it was retired.")
-        self._rotation.setText(advice)
+        self._rotation.setText(f"{secret_hint(profile)} {advice}".strip())
         if source_changed:
             self.table.show_all([])
         self._load()
@@ -101,7 +116,12 @@ class SecretsPane(SourcePane):
         def read(_progress: object) -> list[SecretRow]:
             gone_secrets(workspace, secrets_of(workspace, source))  # So that `has_lost` knows.
             return [
-                SecretRow(each, last_verified_at(workspace, each), workspace.vault.has_lost(each))
+                SecretRow(
+                    each,
+                    last_verified_at(workspace, each),
+                    workspace.vault.has_lost(each),
+                    is_test_key(workspace, each),
+                )
                 for each in reversed(secrets_of(workspace, source))
             ]
 
@@ -133,7 +153,19 @@ class SecretsPane(SourcePane):
             EditSecretDialog(self, self.session, self.source, secret).open()
 
     def _reveal(self, secret: Secret) -> None:
-        with_value(self.session, secret, partial(show_value, self, self.session, secret))
+        public = secret.storage is Storage.LOG or bool(self.table.chosen and self.table.chosen.test_key)
+        with_value(
+            self.session,
+            secret,
+            partial(show_public_key if public else show_value, self, self.session, secret),
+        )
+
+    def _make_test_key(self) -> None:
+        def show(secret: Secret) -> None:
+            with_value(self.session, secret, partial(show_public_key, self, self.session, secret))
+
+        if source := self.source:
+            self.session.jobs.run(lambda _progress: make_test_key_pair(self.session.workspace, source), show)
 
     def _make_live(self, secret: Secret) -> None:
         self.session.jobs.run(
@@ -160,7 +192,9 @@ def _cells(held: SecretRow) -> list[Cell | str]:
     if held.lost and secret.retired_at is None:
         state = Cell(_("Enter it again"), Tone.BAD, "warning")
     elif secret.retired_at is None:
-        state = Cell(_("Live"), Tone.GOOD, "good")
+        state = (
+            Cell(_("For tests"), Tone.ACCENT, "test") if held.test_key else Cell(_("Live"), Tone.GOOD, "good")
+        )
     else:
         state = Cell(_("Retired {time}").format(time=_when(secret.retired_at)), Tone.MUTED, "pause")
     storage = {

@@ -5,7 +5,9 @@ from hookscope.model.cause import CauseCode
 from hookscope.model.verdict import Verdict
 from hookscope.usecases.customer_reply.causes import ADVICE, CHECK_THE_SECRET, Advice
 from hookscope.usecases.deliveries.inspection import Inspection
+from hookscope.usecases.diagnosis.coverage_text import coverage_of, is_token
 from hookscope.usecases.import_export.copy_report import Gap, gap_in_copy
+from hookscope.vendors.signing.signature import Coverage
 
 SEND_A_FILE = N_(
     "Please send us the message again as an attached file, saved exactly as your server received it: "
@@ -24,6 +26,10 @@ _GAPS = {
     Gap.CUT_SHORT: N_("We cannot check the signature yet, because the content is cut short in this copy."),
     Gap.HIDDEN_PARTS: N_(
         "We cannot check the signature yet, because parts of the content seem to be hidden in this copy."
+    ),
+    Gap.URL: N_(
+        "We cannot check the signature yet, because it depends on the full address that the message was "
+        "sent to, which this copy does not show. Please tell us that address."
     ),
     Gap.INEXACT: N_(
         "The signature does not match this copy, but we cannot tell why yet: copying may have changed "
@@ -109,6 +115,28 @@ _VERDICTS = {
         ),
     ),
 }
+_TOKEN = Advice(
+    N_(
+        "The message carries the right password (its “token”). That shows who sent it, but not "
+        "that its content is unchanged."
+    ),
+    N_("If your program refuses this message, please check that it expects that same password."),
+)
+_WRONG_TOKEN = Advice(
+    N_("The password in the message (its “token”) is not the one that we checked it with."),
+    N_("Please check that the same password is set at {vendor} and in your program."),
+)
+_PARTLY_SIGNED = Advice(
+    N_(
+        "The signature is correct for the secret that we checked it with. {vendor} does not sign all of "
+        "the content, so we cannot tell whether all of it is unchanged."
+    ),
+    N_("If your program refuses this message, please check that it uses that same secret."),
+)
+_TEST_KEY = Advice(
+    N_("The message was signed with a test key, so it is a test and did not come from {vendor}."),
+    N_("Your program will accept it only while it is set to use that test key."),
+)
 
 
 def verdict_advice(inspection: Inspection) -> Advice:
@@ -120,4 +148,10 @@ def verdict_advice(inspection: Inspection) -> Advice:
         return _NEEDS_SECRET if delivery.vendor else _UNSIGNED
     if delivery.verdict is Verdict.MALFORMED and inspection.profile is None:
         return _UNSIGNED
+    if inspection.test_key:
+        return _TEST_KEY
+    if delivery.verdict in (Verdict.VERIFIED, Verdict.BAD_SIGNATURE) and is_token(inspection):
+        return _TOKEN if delivery.verdict is Verdict.VERIFIED else _WRONG_TOKEN
+    if delivery.verdict is Verdict.VERIFIED and coverage_of(inspection) is not Coverage.BODY:
+        return _PARTLY_SIGNED if inspection.profile else _VERDICTS[Verdict.UNVERIFIED]
     return _VERDICTS[delivery.verdict]

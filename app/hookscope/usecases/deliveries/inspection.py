@@ -14,6 +14,7 @@ from hookscope.model.request import Arrival
 from hookscope.model.source import IMPORT_PREFIX, INBOX, Purpose, Secret, Source
 from hookscope.store import deliveries, imports
 from hookscope.store import sources as source_store
+from hookscope.store.own_keys import test_key_ids
 from hookscope.usecases.receiver.near_miss import probable_source
 from hookscope.usecases.sources.secret_problems import gone_text, interruptions_before
 from hookscope.usecases.workspace import Workspace
@@ -42,6 +43,15 @@ class Inspection(Struct, frozen=True):
     """Says which secrets are gone from the keyring, if that is why it got 503. Only `inspect` looks."""
     interruptions: Sequence[str] = ()
     """Describes each interrupted rotation that may be why it failed. Only `inspect` looks."""
+    test_key: bool = False
+    """A test key pair signed it, so it is not the vendor's."""
+    candidates: Sequence[Profile] = ()
+    """For a request in the inbox, each vendor whose signature it seems to carry."""
+
+    @property
+    def signed_url(self) -> str:
+        """The URL that its signature is checked with, if its vendor signs one."""
+        return self.source.url_as_signed(self.arrival.url)
 
     @property
     def basis(self) -> VerdictBasis | None:
@@ -76,6 +86,7 @@ def inspect_each(
     secrets = {
         secret.id: secret for secret in source_store.all_secrets(log) if secret.purpose is Purpose.SIGNING
     }
+    test_keys = test_key_ids(log)
     for delivery, arrival in deliveries.with_arrivals(log, ids, progress):
         source = sources.get(delivery.source) or Source(delivery.source, delivery.vendor)
         secrets_source, provenance = delivery.source, None
@@ -97,4 +108,6 @@ def inspect_each(
             {each.id: each for each in deliveries.read(log, links)} if links else {},
             provenance,
             probable_source(delivery.target, sources) if delivery.source == INBOX.name else None,
+            test_key=delivery.secret_id in test_keys or bool(provenance and provenance.test_key),
+            candidates=workspace.vendors.candidates(arrival.request) if delivery.source == INBOX.name else (),
         )

@@ -7,18 +7,25 @@ from msgspec import Struct
 from hookscope.i18n import N_, _
 from hookscope.model.message import MAX_BODY
 from hookscope.model.provenance import Provenance, VerdictBasis
-from hookscope.model.source import INBOX
+from hookscope.model.source import INBOX, NO_VENDOR
 from hookscope.model.verdict import AUTHENTIC, PASSING, REPEAT, TRY_AGAIN, Flag, Verdict
 from hookscope.text import format_duration, format_size, shortened, visible
 from hookscope.usecases.deliveries.inspection import Inspection
+from hookscope.usecases.diagnosis.coverage_text import coverage_remarks, is_token, schemes_of, verified_text
+from hookscope.usecases.diagnosis.handshake_text import (
+    handshake_of,
+    handshake_text,
+    refused_handshake_remarks,
+)
 from hookscope.usecases.import_export.copy_report import copy_remarks, inconclusive_text
 from hookscope.usecases.receiver.arrival_text import arrival_remarks, defect_text
 from hookscope.vendors.envelope import document_fields, is_number, order_fields
 from hookscope.vendors.payload import Payload
 from hookscope.vendors.profile import Profile
-from hookscope.vendors.signing.parse_header import parse_signature
+from hookscope.vendors.signing.check import parsed_signatures
 from hookscope.vendors.signing.scheme import first_header
 from hookscope.vendors.signing.timing import age
+from hookscope.vendors.signing.verify import missing_settings
 
 _VERDICT_NAMES = {
     Verdict.NOT_HTTP: N_("Not HTTP"),
@@ -39,7 +46,9 @@ _FLAG_NAMES = {
     Flag.CONFLICT: N_("Conflict"),
     Flag.OUT_OF_ORDER: N_("Out of order"),
     Flag.TEST: N_("Test"),
+    Flag.HANDSHAKE: N_("Handshake"),
 }
+_NAMED_CANDIDATES = 6
 
 
 class Remark(Struct, frozen=True):
@@ -80,7 +89,7 @@ def _verdict_text(inspection: Inspection) -> str:
         case Verdict.MALFORMED:
             return _malformed_text(inspection, profile)
         case Verdict.BAD_SIGNATURE:
-            return _("No secret gives this signature: the body changed, or another secret signed it.")
+            return _bad_signature_text(inspection)
         case Verdict.INCONCLUSIVE:
             return inconclusive_text(inspection)
         case Verdict.STALE:
@@ -90,26 +99,44 @@ def _verdict_text(inspection: Inspection) -> str:
             return text.format(field=", ".join(profile.envelope.event_id))
         case Verdict.UNSUPPORTED | Verdict.FOREIGN:
             return _unexpected_field_text(inspection, profile)
-    if inspection.provenance and inspection.provenance.restored:
-        return _("Correctly signed, once what copying changed is undone.")
-    if label := inspection.secret_label:
-        return _("Signed with the secret “{label}”, and unaltered.").format(
-            label=shortened(visible(label), 100)
+    return verified_text(inspection)
+
+
+def _bad_signature_text(inspection: Inspection) -> str:
+    if is_token(inspection):
+        return _("Its token is none of the secrets that it was checked with.")
+    if any(scheme.signs_url for scheme in schemes_of(inspection)):
+        text = _(
+            "No secret gives this signature for {url}: the request changed, or the URL or secret is another."
         )
-    if inspection.basis is VerdictBasis.TYPED:
-        return _("Signed with the secret that was typed, and unaltered.")
-    return _("Correctly signed, and unaltered.")
+        return text.format(url=shortened(visible(inspection.signed_url.partition("?")[0]), 200))
+    return _("No secret gives this signature: the body changed, or another secret signed it.")
 
 
 def _unverified_text(inspection: Inspection) -> str:
     delivery = inspection.delivery
     if delivery.source == INBOX.name:
+        if inspection.candidates[1:] and not inspection.probable_source:
+            text = _("Several vendors sign like this: {vendors}. Make a source of it to check its signature.")
+            titles = [each.title for each in inspection.candidates]
+            return text.format(
+                vendors=visible(", ".join(titles[:_NAMED_CANDIDATES]))
+                + ", …" * (len(titles) > _NAMED_CANDIDATES)
+            )
         if inspection.profile and not inspection.probable_source:
             text = _("This looks like a delivery from {vendor}. Make a source of it to check its signature.")
             return text.format(vendor=inspection.profile.title)
         return _("No source receives this request, so it went to the inbox unchecked.")
+    profile, handshake = inspection.profile, Flag.HANDSHAKE in delivery.flags and handshake_of(inspection)
+    if handshake and not handshake.signed:
+        return _("This kind of request has no signature to check.")
+    for name in missing_settings(profile, inspection.source.settings) if profile else ():
+        if profile and not profile.settings[name].secret:
+            return _("Its signature cannot be checked without the setting {name}.").format(name=name)
     if inspection.provenance:
         return _unverified_import_text(inspection, inspection.provenance)
+    if profile is None and inspection.source.vendor in (None, NO_VENDOR):
+        return _("The source has no vendor, so nothing is checked.")
     if delivery.status == TRY_AGAIN and not delivery.ruled:
         if inspection.gone_secrets:
             return " ".join([_("The reply was 503."), visible(inspection.gone_secrets)])
@@ -120,7 +147,7 @@ def _unverified_text(inspection: Inspection) -> str:
 
 
 def _unverified_import_text(inspection: Inspection, provenance: Provenance) -> str:
-    if inspection.delivery.vendor is None:
+    if inspection.delivery.vendor in (None, NO_VENDOR):
         return _("It has no signature header of a known vendor, so nothing was checked.")
     if provenance.basis is VerdictBasis.FILE:
         return _("No secret was at hand where the case file was made, so its signature was not checked.")
@@ -135,7 +162,12 @@ def _malformed_text(inspection: Inspection, profile: Profile) -> str:
     for names in filter(None, (scheme.header, scheme.timestamp_header, scheme.id_header)):
         if first_header(inspection.arrival.request, names) is None:
             return _("The {header} header is missing.").format(header=names[0])
-    form = f"{scheme.header[0]}: {scheme.format}"
+    if scheme.field:
+        text = _("The signature in {field} is missing, or is not written as {vendor} writes it.")
+        return text.format(field=scheme.place, vendor=profile.title)
+    if scheme.grammar == "rfc9421":
+        return _("The Signature and Signature-Input headers are not written as RFC 9421 requires.")
+    form = f"{scheme.place}: {scheme.format}"
     if scheme.timestamp_header:
         form += f", {scheme.timestamp_header[0]}: {{timestamp}}"
     text = _("The signature is not written as {vendor} writes it ({form}).")
@@ -143,19 +175,22 @@ def _malformed_text(inspection: Inspection, profile: Profile) -> str:
 
 
 def _stale_text(inspection: Inspection, profile: Profile) -> str:
-    signature = parse_signature(profile.signature, inspection.arrival.request)
+    scheme, signature = next(
+        parsed_signatures(profile, inspection.arrival.request), (profile.signature, None)
+    )
     if signature is None or signature.timestamp is None:
         return _("The signature is right, but its timestamp is outside the tolerance.")
     if not inspection.arrival.timed:
         return _("The signature is right, but no clock could accept its timestamp.")
-    seconds = age(profile.signature, signature.timestamp, inspection.delivery.received_at)
+    seconds = age(scheme, signature.timestamp, inspection.delivery.received_at)
+    limit = scheme.tolerance if seconds > 0 or scheme.future_tolerance is None else scheme.future_tolerance
+    if abs(seconds) <= limit:
+        return _("The signature is right, but had expired when it arrived.")
     if seconds > 0:
         text = _("The signature is right, but is dated {gap} before it arrived. {vendor} allows {limit}.")
     else:
         text = _("The signature is right, but is dated {gap} after it arrived. {vendor} allows {limit}.")
-    return text.format(
-        gap=format_duration(seconds), vendor=profile.title, limit=format_duration(profile.signature.tolerance)
-    )
+    return text.format(gap=format_duration(seconds), vendor=profile.title, limit=format_duration(limit))
 
 
 def _unexpected_field_text(inspection: Inspection, profile: Profile) -> str:
@@ -207,6 +242,8 @@ def _flag_remarks(inspection: Inspection) -> Iterator[Remark]:
         yield Remark(Flag.OUT_OF_ORDER, visible(text), ahead.id)
     elif Flag.OUT_OF_ORDER in flags:
         yield Remark(Flag.OUT_OF_ORDER, _("It arrived after a later event, which is not in the case file."))
+    if Flag.HANDSHAKE in flags:
+        yield Remark(Flag.HANDSHAKE, handshake_text(inspection))
     if Flag.TEST in flags:
         yield Remark(
             Flag.TEST, _("The vendor's own test delivery. It is about no document, and is no alert.")
@@ -216,6 +253,8 @@ def _flag_remarks(inspection: Inspection) -> Iterator[Remark]:
 def _other_remarks(inspection: Inspection) -> Iterator[str]:
     delivery, profile, source = inspection.delivery, inspection.profile, inspection.source
     yield from map(visible, inspection.interruptions)
+    yield from coverage_remarks(inspection, verified=delivery.verdict is Verdict.VERIFIED)
+    yield from refused_handshake_remarks(inspection)
     yield from copy_remarks(inspection)
     if inspection.basis is VerdictBasis.FILE:
         yield _("This verdict is the case file's. It was not checked here.")
@@ -224,10 +263,12 @@ def _other_remarks(inspection: Inspection) -> Iterator[str]:
     yield from arrival_remarks(inspection)
     if delivery.ruled:
         yield _("A reply rule chose the answer, {status}.").format(status=delivery.status)
-    if profile is None or delivery.verdict not in PASSING or Flag.TEST in delivery.flags:
+    if delivery.verdict not in PASSING or delivery.flags & (Flag.TEST | Flag.HANDSHAKE):
         return
-    if delivery.source == INBOX.name or inspection.provenance:
+    if delivery.source == INBOX.name or inspection.provenance or (profile is None and source.vendor):
         return
+    if delivery.event_id is None:
+        yield _("Repeats are not checked: no event id was found. Edit the source to name its field.")
     if delivery.document_id is None:
         text = _("Order cannot be checked: no document id was found{where}. Right-click one in the body.")
         yield text.format(where=_in_parentheses(document_fields(profile, source)))

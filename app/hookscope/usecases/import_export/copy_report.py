@@ -9,10 +9,12 @@ from hookscope.formats.text.flaws import ends_in_an_ellipsis, has_hidden_parts, 
 from hookscope.i18n import N_, _
 from hookscope.masking.marker import has_masked_body
 from hookscope.model.restoration import Restoration
-from hookscope.model.verdict import DIGEST_MATCHED, Verdict
+from hookscope.model.verdict import Verdict
 from hookscope.text import format_count
 from hookscope.usecases.deliveries.inspection import Inspection
-from hookscope.usecases.import_export.signed_reading import signature_is_incomplete
+from hookscope.usecases.diagnosis.coverage_text import coverage_of
+from hookscope.usecases.import_export.signed_reading import lacks_signed_url, signature_is_incomplete
+from hookscope.vendors.signing.signature import Coverage
 
 _CHANGES: dict[str, str] = {
     Restoration.CURLY_QUOTES: N_("Straight quotes had become curly ones."),
@@ -49,6 +51,7 @@ class Gap(StrEnum):
     NO_BODY = "no_body"
     CUT_SHORT = "cut_short"
     HIDDEN_PARTS = "hidden_parts"
+    URL = "url"
     INEXACT = "inexact"
 
 
@@ -57,6 +60,7 @@ _REQUESTS = {
     Gap.NO_BODY: N_("Ask for the body exactly as it arrived, in an attached file."),
     Gap.CUT_SHORT: N_("Ask for the whole body, in an attached file."),
     Gap.HIDDEN_PARTS: N_("Ask for the body with nothing hidden or shortened, in an attached file."),
+    Gap.URL: N_("Ask for the whole URL, and check it with a source whose signed URL is that one."),
     Gap.INEXACT: N_(
         "Ask for a HAR file, or for the body's raw bytes in an attached file, and check the secret."
     ),
@@ -87,7 +91,7 @@ def inconclusive_text(inspection: Inspection) -> str:
 def copy_remarks(inspection: Inspection) -> Iterator[str]:
     """Yields sentences on what was restored, and on a change that the copy or the customer may have made."""
     if changes := restored_changes(inspection):
-        if inspection.delivery.verdict in DIGEST_MATCHED:
+        if coverage_of(inspection) in (Coverage.BODY, Coverage.ALL_FIELDS):
             text = _("Restored from the copy: {changes}")
         else:
             text = _("Restored from the copy, though no signature has confirmed it: {changes}")
@@ -104,6 +108,8 @@ def _shortcoming(inspection: Inspection) -> tuple[Gap, str]:
     body, declared = request.body, declared_length(request.headers)
     if inspection.profile and signature_is_incomplete(request, inspection.profile):
         return Gap.SIGNATURE, _("The copy does not hold the whole signature, so it cannot be checked.")
+    if inspection.profile and lacks_signed_url(inspection.arrival, inspection.source, inspection.profile):
+        return Gap.URL, _("This vendor signs the URL, and the copy does not say which that was.")
     if not body:
         return Gap.NO_BODY, _("The copy holds no body, so the signature cannot be checked.")
     if has_masked_body(request):

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from hookscope.errors import HookscopeError
+from hookscope.formats.capture import wire_text
 from hookscope.formats.export_item import ExportItem
 from hookscope.formats.export_masker import ExportMasker
 from hookscope.formats.names import Format
@@ -14,6 +15,7 @@ from hookscope.i18n import _, ngettext
 from hookscope.masking.masker import MASK
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.provenance import Provenance, verification_settings
+from hookscope.model.request import Arrival
 from hookscope.store import send_attempts
 from hookscope.text import format_count, format_size
 from hookscope.usecases.deliveries.inspection import Inspection, inspect_each
@@ -96,16 +98,16 @@ class Export:
             progress(self.count, len(self._ids))
 
         profiles = self._workspace.vendors.profiles
-        unmasked_headers = {name: _signature_headers(each) for name, each in profiles.items()}
+        unmasked_headers = {name: signature_headers(each) for name, each in profiles.items()}
         for inspection in inspect_each(self._workspace, self._ids):
             report()
-            item = ExportItem(inspection.delivery, inspection.arrival, _provenance(inspection))
+            item = ExportItem(inspection.delivery, _with_signed_origin(inspection), _provenance(inspection))
             if self._kind in (Format.CASE, Format.TICKET):
                 item = self._with_findings(item, inspection, report)
             self.count += 1
             self._cut += inspection.arrival.cut and not inspection.arrival.defect
             spared = unmasked_headers.get(inspection.delivery.vendor or "", ())
-            yield self._masker(item, spared, self._secrets.found_in(item))
+            yield self._masker(item, spared, [*self._secrets.found_in(item), *item.arrival.withheld.split()])
 
     def _with_findings(self, item: ExportItem, inspection: Inspection, progress: Progress) -> ExportItem:
         thorough = self._fruitless < MAX_FAILED_SEARCHES
@@ -121,15 +123,23 @@ class Export:
         return replace(item, explanation=explanation, replies=attempts, findings=findings)
 
 
+def _with_signed_origin(inspection: Inspection) -> Arrival:
+    """Returns the arrival with the origin that its source's signed URL gives, where the path is the same."""
+    arrival, url = inspection.arrival, inspection.signed_url
+    origin = url.removesuffix(wire_text(arrival.request.target))
+    return replace(arrival, origin=origin) if inspection.source.signed_url and origin != url else arrival
+
+
 def _provenance(inspection: Inspection) -> Provenance:
     provenance = inspection.provenance or Provenance(source=verification_settings(inspection.source))
-    return replace(provenance, secret_label=inspection.secret_label)
+    return replace(provenance, secret_label=inspection.secret_label, test_key=inspection.test_key)
 
 
-def _signature_headers(profile: Profile) -> set[bytes]:
+def signature_headers(profile: Profile) -> set[bytes]:
     """Returns the names of a vendor's signature headers, which are left unmasked.
 
-    They prove nothing without the secret, and whoever opens the export needs them.
+    They prove nothing without the secret, and whoever opens the export needs them. A token is the secret.
     """
-    names = (name for spellings in profile.signature.all_headers for name in spellings)
+    signing = [scheme for scheme in profile.schemes if scheme.algorithm != "token"]
+    names = (name for scheme in signing for spellings in scheme.all_headers for name in spellings)
     return {name.lower().encode() for name in names} - {b"authorization"}

@@ -8,6 +8,7 @@ from hookscope.model.source import Storage
 from hookscope.store import secret_spans
 from hookscope.store import sources as source_store
 from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.held_keys import secret_keys
 
 
 class ExportSecrets:
@@ -15,7 +16,10 @@ class ExportSecrets:
 
     def __init__(self, workspace: Workspace) -> None:
         self._log, vault = workspace.log, workspace.vault
-        keys = vault.keys(source_store.all_secrets(self._log))
+        profiles = {
+            each.name: workspace.vendors.get(each.vendor) for each in source_store.all_sources(self._log)
+        }
+        keys = secret_keys(vault.keys(source_store.all_secrets(self._log)), profiles)
         self.values = [*(key.value for key in keys if key.value), *vault.memory.values()]
         unreadable = [key.secret for key in keys if key.value is None]
         self._locked = {each.id for each in unreadable if vault.is_locked(each)}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from hookscope.formats.capture import Annotation, Capture, ParsedFile
 from hookscope.masking.marker import has_masked_body
 from hookscope.model.clock import now_ms
+from hookscope.model.origin import origin_in_file
 from hookscope.model.progress import Progress, fixed_progress, no_progress
 from hookscope.model.provenance import VerdictBasis
 from hookscope.model.request import Arrival
@@ -91,9 +92,11 @@ def _verified_row(verifier: ImportVerifier, capture: Capture, now: int, progress
         lossy,
         capture.oddities,
         capture.defect,
+        origin_in_file(capture.request, capture.origin),
     )
     if (case_verdict := capture.case_verdict) and verifier.basis is VerdictBasis.NOTHING:
         verification, provenance = case_verdict.verification, case_verdict.provenance
+        arrival = verifier.without_tokens(arrival, None)
         return _Row(capture, CheckedImport(arrival, verification, provenance, case_verdict.explanation))
     restored = case_verdict.provenance.restored if case_verdict else capture.restored
     imported = ImportedRequest(arrival, capture.readings, restored, capture.copied)

@@ -1,17 +1,21 @@
 """What an import is verified with: a source's secrets, one that is typed for this once, or none."""
 
-from functools import partial
+from functools import cached_property, partial
+from secrets import randbelow
 from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hookscope.errors import HookscopeError
 from hookscope.formats.text.known_headers import likely_vendor, possible_vendors
 from hookscope.formats.text.restore import likeliest
-from hookscope.i18n import N_
+from hookscope.i18n import N_, _
 from hookscope.masking.request_search import RequestSearch
+from hookscope.masking.tokens import Tokens
 from hookscope.model.cause import CauseCode, Explanation
 from hookscope.model.delivery import Verification
+from hookscope.model.origin import origin_in_file
 from hookscope.model.progress import Progress
 from hookscope.model.provenance import Provenance, VerdictBasis, verification_settings
 from hookscope.model.request import Arrival, Request
@@ -24,21 +28,30 @@ from hookscope.usecases.import_export.pasted_text import paste_to_keep
 from hookscope.usecases.import_export.signed_reading import (
     ImportedRequest,
     has_declared_length,
+    hides_its_token,
+    lacks_signed_url,
     signature_is_incomplete,
     signed_reading,
 )
+from hookscope.usecases.sources.context import settings_of
 from hookscope.usecases.sources.manage import source_named
 from hookscope.usecases.sources.secrets import keys_of, reveal_secret
-from hookscope.usecases.sources.typed_secrets import hold_typed_secret, typed_key
+from hookscope.usecases.sources.settings import split_settings
+from hookscope.usecases.sources.tokens import stored_tokens
+from hookscope.usecases.sources.typed_secrets import hold_typed_secret, hold_typed_token, typed_key
 from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.held_keys import held_tokens, secret_keys, sends_its_secret
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.causes.search import clock_causes, find_causes
+from hookscope.vendors.signing.key_kinds import KeyKind, key_kind
 from hookscope.vendors.signing.verify import STATUS, verify, with_known_verdict
 
 MAX_THOROUGH_FAILURES = 50
 """After so many thorough searches that proved nothing, the rest are quick, or left out if nothing fits."""
 
 _NO_SOURCE = Source("", None)
+_FIRST_TYPED_ID = 10**12
+"""A typed token's markers get a random id from here on, which no stored secret has."""
 _ALSO_DONE_BY_COPYING = {
     CauseCode.RESERIALIZED,
     CauseCode.TRAILING_NEWLINE,
@@ -58,6 +71,8 @@ class VerifyWith(Struct, frozen=True):
     """It is used in place of the source's secrets, and never saved."""
     vendor: str | None = None
     """Without this or a source, each request's vendor is recognised from its headers."""
+    settings: dict[str, str] = {}
+    """Values for the vendor's `settings`, over those of the source."""
 
     def __repr__(self) -> str:
         return f"VerifyWith({self.source!r})"
@@ -83,6 +98,15 @@ class ImportVerifier:
         self._source = verification_settings(source) if source else _NO_SOURCE
         vendor = verify_with.vendor or self._source.vendor
         self._profile = workspace.vendors.require(vendor) if vendor else None
+        self._settings = (settings_of(workspace, source) if source else {}) | verify_with.settings
+        if verify_with.settings:
+            if self._profile is None:
+                raise HookscopeError(_("Name the vendor or the source that these settings are for."))
+            plain = split_settings(self._profile, verify_with.settings)[0]
+            self._source = replace(self._source, settings=self._source.settings | plain)
+            self._settings |= plain
+        self._marker_id = _FIRST_TYPED_ID + randbelow(_FIRST_TYPED_ID)
+        self._withheld_typed = False
         self.basis, self._keys = VerdictBasis.NOTHING, []
         if verify_with.secret is not None:
             self.basis, self._keys = VerdictBasis.TYPED, [typed_key(verify_with.secret)]
@@ -91,8 +115,12 @@ class ImportVerifier:
             if self._keys and not any(key.value for key in self._keys):
                 reveal_secret(workspace, self._keys[0].secret)  # Raises, saying why it cannot be read.
         self.has_secret = bool(self._keys)
-        self.secret_search = RequestSearch(self._keys)
+        self.secret_search = RequestSearch(secret_keys(self._keys, {self._source.name: self._profile}))
         self._fruitless, self._secret_fits = 0, False
+
+    @cached_property
+    def _stored_tokens(self) -> Tokens:
+        return stored_tokens(self._workspace)
 
     @property
     def _nothing_fits(self) -> bool:
@@ -103,7 +131,9 @@ class ImportVerifier:
         self, imported: ImportedRequest, text: bytes, origin: str | None, progress: Progress
     ) -> CheckedImport:
         """Finds the signed reading of a request, or else the causes of its failure. `text` is as pasted."""
-        profile, chosen, verification = self._signed_reading(imported)
+        arrival = imported.arrival
+        arrival = replace(arrival, origin=arrival.origin or origin_in_file(arrival.request, origin))
+        profile, chosen, verification = self._signed_reading(imported := imported._replace(arrival=arrival))
         self._vendors.add(verification.vendor)
         self._secret_fits |= verification.verdict in DIGEST_MATCHED
         explanation = Explanation()
@@ -113,13 +143,38 @@ class ImportVerifier:
         by_either = chosen.copied and _changed_by_either(imported, chosen, explanation)
         source = None if self._source is _NO_SOURCE else self._source
         undecided = () if verification.verdict in DIGEST_MATCHED else imported.readings
-        paste = paste_to_keep(text, undecided, chosen, [key.value for key in self._keys if key.value])
+        logged = self.without_tokens(chosen.arrival, profile)
+        values = [key.value for key in self._keys if key.value]
+        # The text may spell a token in ways that no search finds.
+        paste = None if logged.withheld else paste_to_keep(text, undecided, chosen, values)
+        test_key = (
+            self.basis is VerdictBasis.TYPED
+            and verification.verdict in DIGEST_MATCHED
+            and key_kind(profile, values[0]) is KeyKind.TEST_PAIR
+        )
         provenance = Provenance(
-            self.basis, source, None, origin, chosen.restored, chosen.copied, by_either, paste is not None
+            self.basis,
+            source,
+            None,
+            origin,
+            chosen.restored,
+            chosen.copied,
+            by_either,
+            paste is not None,
+            test_key,
         )
         if self.basis is not VerdictBasis.TYPED:  # Its secrets are at hand later, and so are other sources'.
             explanation = Explanation()
-        return CheckedImport(chosen.arrival, verification, provenance, explanation, paste)
+        return CheckedImport(logged, verification, provenance, explanation, paste)
+
+    def without_tokens(self, arrival: Arrival, profile: Profile | None) -> Arrival:
+        """Returns an arrival with markers for the stored tokens that it holds, and for the typed one."""
+        logged = self._stored_tokens.withhold(arrival)
+        if self.basis is VerdictBasis.TYPED and sends_its_secret(profile):
+            typed = replace(self._keys[0], secret=replace(self._keys[0].secret, id=self._marker_id))
+            logged = held_tokens([typed], {typed.secret.source: profile}).withhold(logged)
+            self._withheld_typed = True
+        return logged
 
     def verify(self, arrival: Arrival) -> Verification:
         return self._verify(arrival, self.profile_for(arrival.request), copied=False)
@@ -132,31 +187,36 @@ class ImportVerifier:
         if self._typed is not None:
             for vendor in self._vendors:
                 hold_typed_secret(self._workspace, group, vendor, self._typed)
+            if self._withheld_typed:
+                hold_typed_token(self._workspace, group, self._marker_id, self._typed)
 
     def _signed_reading(
         self, imported: ImportedRequest
     ) -> tuple[Profile | None, ImportedRequest, Verification]:
-        """Verifies with the likeliest vendor, and a copy also with the others that use its header."""
+        """Verifies with the likeliest vendor, and then with the others that use its header."""
         vendors, request = self._workspace.vendors, imported.arrival.request
 
         def attempt(profile: Profile | None) -> tuple[Profile | None, ImportedRequest, Verification]:
             check = partial(self._verify, profile=profile, copied=imported.copied)
             return profile, *signed_reading(imported, profile, check, thorough=not self._nothing_fits)
 
-        if self._profile or not imported.copied:
-            return attempt(self.profile_for(request))
-        first = attempt(likely_vendor(vendors, request))
+        if self._profile or self._source.name:
+            return attempt(self._profile)
+        first = attempt(likely_vendor(vendors, request) if imported.copied else vendors.recognise(request))
         if first[2].verdict in DIGEST_MATCHED or not self.has_secret:
             return first
-        others = (attempt(each) for each in possible_vendors(vendors, request) if each is not first[0])
+        possible = possible_vendors(vendors, request) if imported.copied else vendors.candidates(request)
+        others = (attempt(each) for each in possible if each is not first[0])
         return next((each for each in others if each[2].verdict in DIGEST_MATCHED), first)
 
     def _has_a_signature(self, imported: ImportedRequest) -> bool:
         return bool(possible_vendors(self._workspace.vendors, imported.arrival.request))
 
     def _verify(self, arrival: Arrival, profile: Profile | None, copied: bool) -> Verification:
-        verification = verify(arrival, self._source, profile, self._keys)
-        if profile and (verdict := _import_verdict(arrival, profile, verification.verdict, copied)):
+        verification = verify(arrival, self._source, profile, self._keys, self._settings)
+        if profile and (
+            verdict := _import_verdict(arrival, self._source, profile, verification.verdict, copied)
+        ):
             verification = with_known_verdict(
                 arrival, self._source, profile, verdict, STATUS[verdict], verification.secret_id
             )
@@ -197,9 +257,15 @@ class ImportVerifier:
         return imported, found
 
 
-def _import_verdict(arrival: Arrival, profile: Profile, verdict: Verdict, copied: bool) -> Verdict | None:
+def _import_verdict(
+    arrival: Arrival, source: Source, profile: Profile, verdict: Verdict, copied: bool
+) -> Verdict | None:
     """Returns another verdict where what an import lacks would make the usual one wrong."""
     if verdict is Verdict.MALFORMED and copied and signature_is_incomplete(arrival.request, profile):
+        return Verdict.INCONCLUSIVE
+    if verdict in (Verdict.MALFORMED, Verdict.BAD_SIGNATURE) and hides_its_token(arrival.request, profile):
+        return Verdict.INCONCLUSIVE
+    if verdict is Verdict.BAD_SIGNATURE and lacks_signed_url(arrival, source, profile):
         return Verdict.INCONCLUSIVE
     # With no arrival time, the only fault of the clock that is found is a unit that no time could excuse.
     if verdict in AUTHENTIC and not (arrival.timed or profile.signature.future_allowed):

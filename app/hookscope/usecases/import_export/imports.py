@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hookscope.errors import HookscopeError
 from hookscope.i18n import _, ngettext
@@ -15,7 +16,7 @@ from hookscope.model.restoration import Paste, Reading, Restoration
 from hookscope.model.source import IMPORT_PREFIX
 from hookscope.model.verdict import PASSING, Verdict
 from hookscope.store import counts as count_store
-from hookscope.store import deliveries, explanations, flags, imports, pastes, search
+from hookscope.store import deletion, deliveries, explanations, flags, imports, pastes, search
 from hookscope.store.database import Log, sql_in
 from hookscope.text import format_count
 from hookscope.usecases.deliveries.delete import delete_deliveries
@@ -24,6 +25,7 @@ from hookscope.usecases.deliveries.reverify import reverify_each
 from hookscope.usecases.diagnosis.verdict_text import state_label
 from hookscope.usecases.import_export.import_verify import CheckedImport, ImportVerifier, VerifyWith
 from hookscope.usecases.import_export.signed_reading import ImportedRequest
+from hookscope.usecases.sources.tokens import TokenUnavailable, with_tokens
 from hookscope.usecases.sources.typed_secrets import forget_typed_secrets
 from hookscope.usecases.workspace import Workspace
 
@@ -94,6 +96,7 @@ def reverify_import(
             _("There is no secret to check with. Type one, or choose a source that has one.")
         )
     ids = sorted(search.of_source(log, group), key=lambda each: each != focus)
+    withheld: list[int] = []
 
     def save(results: dict[int, tuple[CheckedImport, Arrival]]) -> None:
         changed = list(results)
@@ -105,6 +108,7 @@ def reverify_import(
                 if checked.arrival != before:
                     spans = verifier.secret_search.spans(checked.arrival.request)
                     pastes.replace_request(log, delivery_id, checked.arrival, spans)
+                    withheld.extend([delivery_id] * bool(checked.arrival.withheld))
                 save_findings(log, delivery_id, checked)
             deliveries.update_verifications(
                 log, group, {each: results[each][0].verification for each in changed}
@@ -112,6 +116,7 @@ def reverify_import(
             flags.flag_again(log, f"id IN {sql_in(changed)}")  # A case file's flags go with its verdicts.
 
     reverify_each(log, ids, partial(_verify_imported, workspace, verifier), save, progress)
+    deletion.erase_old_copies(log, withheld)
     return import_summary(workspace, group)
 
 
@@ -134,8 +139,14 @@ def _verify_imported(
         return None
     provenance = imports.provenance_of(workspace.log, delivery.id)
     paste = pastes.of_delivery(workspace.log, delivery.id) or Paste(b"")
+    try:
+        as_sent = replace(arrival, request=with_tokens(workspace, arrival), withheld="")
+    except TokenUnavailable:
+        return None
     restored = tuple(each for each in Restoration if each in provenance.restored)
-    readings = paste.readings or (Reading(arrival.request.body, restored),)
-    imported = ImportedRequest(arrival, readings, provenance.restored, provenance.copied)
+    readings = paste.readings or (Reading(as_sent.request.body, restored),)
+    imported = ImportedRequest(as_sent, readings, provenance.restored, provenance.copied)
     checked = verifier.check(imported, paste.text, provenance.origin, progress)
+    if arrival.withheld and not checked.arrival.withheld:  # Another secret must not bring the token back.
+        checked = checked._replace(arrival=arrival, paste=None)
     return checked, arrival

@@ -11,9 +11,13 @@ from hookscope.formats.text.flaws import ends_in_an_ellipsis, has_hidden_parts, 
 from hookscope.formats.text.gzipped import gzipped_forms
 from hookscope.formats.text.restore import restorations
 from hookscope.masking.marker import has_masked_body
+from hookscope.masking.masker import MASK
+from hookscope.masking.tokens import has_marker
 from hookscope.model.delivery import Verification
+from hookscope.model.origin import ORIGIN
 from hookscope.model.request import Arrival, Request
 from hookscope.model.restoration import Reading, Restoration
+from hookscope.model.source import Source
 from hookscope.model.verdict import DIGEST_MATCHED, Verdict
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.parse_header import parse_signature
@@ -49,9 +53,27 @@ def has_declared_length(request: Request) -> bool:
     return declared_length(request.headers) == len(request.body)
 
 
+def lacks_signed_url(arrival: Arrival, source: Source, profile: Profile) -> bool:
+    """Returns whether the vendor signs the URL, and neither the file nor the source tells its host."""
+    return profile.signature.signs_url and not ORIGIN.match(source.url_as_signed(arrival.url))
+
+
+def hides_its_token(request: Request, profile: Profile) -> bool:
+    """Returns whether an export, or the log that this was copied from, has left the token out."""
+    scheme = profile.signature
+    if scheme.algorithm != "token":
+        return False
+    written = (first_header(request, scheme.header) or b"") if scheme.header else request.body
+    return MASK.encode() in written or has_marker(written)
+
+
 def signature_is_incomplete(request: Request, profile: Profile) -> bool:
     """Returns whether the text hides or shortens the signature, or leaves out a header that it needs."""
     scheme = profile.signature
+    if hides_its_token(request, profile):
+        return True
+    if not scheme.header:
+        return False
     values = [
         first_header(request, names)
         for names in (scheme.header, scheme.timestamp_header, scheme.id_header)
@@ -97,6 +119,10 @@ def _other_readings(imported: ImportedRequest, profile: Profile) -> Iterator[Rea
     )
     if not request.body.startswith(b"\x1f\x8b"):
         signature = parse_signature(profile.signature, request)
-        signed_at = int(signature.timestamp) if signature and signature.timestamp else None
+        signed_at = (
+            profile.signature.epoch_ms(signature.timestamp) // 1000
+            if signature and signature.timestamp
+            else None
+        )
         for body in gzipped_forms(request.body, signed_at):
             yield imported.readings[0].after(Restoration.DECOMPRESSED, body)

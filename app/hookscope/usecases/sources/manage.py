@@ -76,6 +76,8 @@ def add_source(workspace: Workspace, source: Source) -> Source:
 
 def change_source(workspace: Workspace, source: Source, progress: Progress = no_progress) -> Source:
     before, source = source_named(workspace, source.name), checked_source(workspace, source)
+    if before.vendor is None and source.vendor:  # Strangers' requests must not go on being forwarded.
+        source = replace(source, forward_unverified=False)
     if before.vendor != source.vendor and source.sandbox:
         raise HookscopeError(_("A sandbox source keeps its vendor. Add another source."))
     with workspace.log.writing():
@@ -141,6 +143,7 @@ def checked_source(workspace: Workspace, source: Source) -> Source:
     return replace(
         source,
         vendor=profile.name if profile else None,
+        forward_unverified=source.forward_unverified or profile is None,  # It has no other deliveries.
         api_url=source.api_url and checked_api_url(source.api_url),
         signed_url=_checked_signed_url(source.signed_url),
     )

@@ -179,7 +179,7 @@ def set_api_key_variable(workspace: Workspace, source: Source, variable: str) ->
 
 def trimmed_secret(value: str) -> str:
     """Strips whitespace and invisible marks from around a pasted secret, and checks what is left."""
-    value = value.strip().strip("\ufeff\u200b").strip()
+    value = _trimmed(value)
     if not value:
         raise HookscopeError(_("The secret is empty."))
     if len(value) > MAX_LENGTH or not value.isprintable():
@@ -196,14 +196,22 @@ def checked_secret(workspace: Workspace, source: Source, value: str) -> str:
 
 def checked_key(profile: Profile, value: str) -> str:
     """Trims a secret, public key or certificate, and raises unless the vendor's schemes can use it."""
-    text = value.strip().strip("\ufeff\u200b\"'").strip().replace("\r\n", "\n")
+    text = (
+        _trimmed(value).strip("\"'").replace("\r\n", "\n")
+    )  # A key is often copied from a file of settings.
     if len(text) <= _MAX_KEY_LENGTH and key_kind(profile, text) is not KeyKind.SHARED:
         return text
-    if not profile.signature.uses_public_key:
-        value = trimmed_secret(value)
-    if len(value) > MAX_LENGTH or not schemes_for(profile, value):
+    value = trimmed_key(value) if profile.signature.uses_public_key else trimmed_secret(value)
+    if not schemes_for(profile, value):
         usable_key(profile.signature, value)
     return trimmed_secret(value)
+
+
+def trimmed_key(value: str) -> str:
+    """Trims a secret whose vendor is not known yet. It may be a key in PEM, or a long one on one line."""
+    text = _trimmed(value)
+    is_long_key = "-----BEGIN " in text or (len(text) > MAX_LENGTH and text.startswith("MII"))
+    return text if is_long_key and len(text) <= _MAX_KEY_LENGTH else trimmed_secret(text)
 
 
 def checked_variable(name: str) -> str:
@@ -214,6 +222,10 @@ def checked_variable(name: str) -> str:
             _("Give the name of an environment variable, such as NOTTA_SECRET, not its value.")
         )
     return name
+
+
+def _trimmed(value: str) -> str:
+    return value.strip().strip("\ufeff\u200b").strip()
 
 
 def _current(workspace: Workspace, secret: Secret) -> Secret:

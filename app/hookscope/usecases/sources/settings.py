@@ -16,6 +16,7 @@ from hookscope.usecases.sources.secrets import (
 )
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
+from hookscope.vendors.signing.verify import missing_settings
 
 
 def split_settings(
@@ -39,10 +40,10 @@ def split_settings(
 
 def require_settings(profile: Profile | None, source: Source) -> None:
     """Raises if the source lacks a plain setting without which no signature could be checked."""
-    for name, setting in profile.settings.items() if profile else ():
-        if setting.required and not setting.secret and name not in source.settings:
+    for name in missing_settings(profile, source.settings) if profile else ():
+        if profile and not (setting := profile.settings[name]).secret:
             problem = _("This vendor needs the setting {name}. {about}")
-            raise HookscopeError(problem.format(name=name, about=setting.about))
+            raise HookscopeError(problem.format(name=name, about=_(setting.about)))
 
 
 def held_secret_settings(workspace: Workspace, source_name: str) -> dict[str, Secret]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hookscope.model.request import Arrival, Request
 from hookscope.model.source import Key
 from hookscope.vendors.profile import Profile
+from hookscope.vendors.signing.key_kinds import is_misused
 from hookscope.vendors.signing.parse_header import ParsedSignature, parse_signature
 from hookscope.vendors.signing.scheme import Scheme
 from hookscope.vendors.signing.signature import read_key, signature_matches
@@ -45,6 +46,8 @@ def find_signing_key(
                 continue
             if key.value is None:
                 unreadable = True
+            elif is_misused(profile, scheme, key.value):
+                continue
             elif (material := read_key(scheme, key.value)) and signature_matches(
                 scheme, arrival.request, signature, material, context
             ):

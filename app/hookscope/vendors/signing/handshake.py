@@ -7,6 +7,7 @@ import re
 from functools import partial
 
 from hookscope.model.response import Response
+from hookscope.model.verdict import TRY_AGAIN
 from hookscope.vendors.payload import Payload
 from hookscope.vendors.profile import Handshake, Profile
 from hookscope.vendors.signing.parse_header import encode_value, field_bytes
@@ -22,12 +23,21 @@ _JSON = (b"Content-Type", b"application/json")
 _NOSNIFF = (b"X-Content-Type-Options", b"nosniff")
 
 
-def find_handshake(profile: Profile, payload: Payload, *, signed: bool) -> Handshake | None:
-    """The first of the profile's signed, or unsigned, handshakes that a request fits."""
+def find_handshake(profile: Profile, payload: Payload, *, signed: bool | None = None) -> Handshake | None:
+    """The first of the profile's handshakes that a request fits: of any kind, or signed or unsigned."""
     for handshake in profile.transport.all_handshakes:
-        if handshake.signed == signed and _fits(handshake, payload):
+        if signed in (None, handshake.signed) and _fits(handshake, payload):
             return handshake
     return None
+
+
+def find_verified_handshake(profile: Profile, payload: Payload) -> Handshake | None:
+    """The handshake that a correctly signed request fits.
+
+    An unsigned one that takes nothing from the request is left out: a real event may have its field too.
+    """
+    found = find_handshake(profile, payload)
+    return found if found and (found.signed or found.body or found.headers or found.token_field) else None
 
 
 def _fits(handshake: Handshake, payload: Payload) -> bool:
@@ -45,7 +55,12 @@ def needs_key(handshake: Handshake) -> bool:
 def answer_handshake(
     profile: Profile, handshake: Handshake, payload: Payload, secret: str | None, context: SigningContext
 ) -> Response:
-    """The response that the vendor wants. A wrong token gets 403, and a challenge that is too long 400."""
+    """The response that the vendor wants.
+
+    A wrong token gets 403, a challenge that is too long 400, and one that needs a missing secret 503.
+    """
+    if secret is None and needs_key(handshake):
+        return Response(TRY_AGAIN)
     if handshake.token_field and handshake.token_setting:
         wanted = encode_value(context.settings.get(handshake.token_setting, ""))
         if not (wanted and hmac.compare_digest(wanted, field_bytes(payload, [handshake.token_field]) or b"")):

@@ -21,11 +21,15 @@ def public_key_scheme(profile: Profile | None) -> Scheme | None:
 
 
 def schemes_for(profile: Profile, value: str) -> list[Scheme]:
-    """The vendor's schemes that can use this key. PEM is never a shared secret: anyone may know it."""
-    only_pairs = "-----BEGIN " in value and public_key_scheme(profile) is not None
+    """The vendor's schemes that can use this key."""
     return [
-        each for each in profile.schemes if (each.uses_public_key or not only_pairs) and read_key(each, value)
+        each for each in profile.schemes if not is_misused(profile, each, value) and read_key(each, value)
     ]
+
+
+def is_misused(profile: Profile, scheme: Scheme, value: str) -> bool:
+    """Whether a scheme would take a public key in PEM, which anyone may know, as its shared secret."""
+    return "-----BEGIN " in value and not scheme.uses_public_key and public_key_scheme(profile) is not None
 
 
 def key_kind(profile: Profile | None, value: str) -> KeyKind:

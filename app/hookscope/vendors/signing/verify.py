@@ -1,17 +1,17 @@
 """From a request to its verdict: a pure function of the bytes, the secrets and the arrival time."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from hookscope.model.delivery import Envelope, Verification
 from hookscope.model.request import Arrival
 from hookscope.model.response import Response
-from hookscope.model.source import Key, Source
+from hookscope.model.source import INBOX, NO_VENDOR, Key, Source
 from hookscope.model.verdict import TRY_AGAIN, Verdict
-from hookscope.vendors.envelope import read_envelope
+from hookscope.vendors.envelope import is_identified, read_envelope
 from hookscope.vendors.payload import Payload
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.check import SignatureMatch, find_signing_key
-from hookscope.vendors.signing.handshake import answer_handshake, find_handshake
+from hookscope.vendors.signing.handshake import answer_handshake, find_handshake, find_verified_handshake
 from hookscope.vendors.signing.signed_bytes import NO_CONTEXT, SigningContext
 from hookscope.vendors.signing.timing import on_time
 
@@ -28,31 +28,50 @@ STATUS = {
 }
 
 # Anyone can send an unsigned body, and parsed JSON takes up to 30 times its size in memory.
-_MAX_PARSED_UNSIGNED = 256 << 10
+MAX_PARSED_UNSIGNED = 256 << 10
+
+_NO_SECRET_FITS = (Verdict.UNVERIFIED, Verdict.MALFORMED, Verdict.BAD_SIGNATURE)
 
 _Failure = tuple[Verdict, int | None, int | None]
 
 
-def verify(arrival: Arrival, source: Source, profile: Profile | None, keys: Sequence[Key]) -> Verification:
-    """Checks a request's size, signature, timestamp and payload, and returns its verdict and response."""
+def verify(
+    arrival: Arrival,
+    source: Source,
+    profile: Profile | None,
+    keys: Sequence[Key],
+    settings: Mapping[str, str] | None = None,
+) -> Verification:
+    """Checks a request's size, signature, timestamp and payload, and returns its verdict and response.
+
+    `settings` are the source's with its secret ones added, where it has any.
+    """
     if arrival.defect:
         vendor = profile.name if profile else None
         return Verification(vendor, Verdict.NOT_HTTP, Response(arrival.defect.status), Envelope())
     if profile is None:
-        verdict = Verdict.TOO_LARGE if arrival.cut else Verdict.UNVERIFIED
-        return Verification(
-            None, verdict, Response(STATUS.get(verdict, TRY_AGAIN if keys else 204)), Envelope()
-        )
-    outcome = _check_signature(arrival, profile, keys, _context(arrival, source, profile))
+        return _without_profile(arrival, source, keys)
+    context = NO_CONTEXT
+    if profile.settings or profile.signature.signs_url or profile.alternatives:
+        context = SigningContext(source.url_as_signed(arrival.url), settings or source.settings)
+    outcome = _check_signature(arrival, profile, keys, context)
     if isinstance(outcome, Key):
-        return verify_payload(arrival, source, profile, outcome.secret.id)
-    return with_known_verdict(arrival, source, profile, *outcome)
+        return verify_payload(arrival, source, profile, outcome.secret.id, outcome.value, context)
+    failed = with_known_verdict(arrival, source, profile, *outcome)
+    if failed.verdict in _NO_SECRET_FITS and profile.transport.handshakes and source is not INBOX:
+        return _unsigned_handshake(arrival, profile, keys, context) or failed
+    return failed
 
 
-def _context(arrival: Arrival, source: Source, profile: Profile) -> SigningContext:
-    if not (profile.settings or any(scheme.signs_url for scheme in profile.schemes)):
-        return NO_CONTEXT
-    return SigningContext(source.url_as_signed(arrival.url), source.settings)
+def _without_profile(arrival: Arrival, source: Source, keys: Sequence[Key]) -> Verification:
+    """Verifies a request for the inbox, for a source with no vendor, or for one whose profile is missing."""
+    if arrival.cut:
+        return Verification(None, Verdict.TOO_LARGE, Response(STATUS[Verdict.TOO_LARGE]), Envelope())
+    if source.vendor or not (source.event_field or source.document_field or source.order_field):
+        status = TRY_AGAIN if keys and source.vendor else 204
+        return Verification(None, Verdict.UNVERIFIED, Response(status), Envelope())
+    envelope = read_envelope(None, source, Payload(arrival.request, MAX_PARSED_UNSIGNED), signed=False)
+    return Verification(NO_VENDOR, Verdict.UNVERIFIED, Response(204), envelope)
 
 
 def with_known_verdict(
@@ -64,8 +83,22 @@ def with_known_verdict(
     secret_id: int | None,
 ) -> Verification:
     """Builds the verification of a request whose verdict the signature check has already settled."""
-    envelope = read_envelope(profile, source, Payload(arrival.request, _MAX_PARSED_UNSIGNED))
+    payload = Payload(arrival.request, MAX_PARSED_UNSIGNED)
+    envelope = read_envelope(profile, source, payload, signed=False)
+    if verdict is Verdict.UNVERIFIED and find_handshake(profile, payload):
+        envelope = Envelope(event_type=envelope.event_type, handshake=True)
     return Verification(profile.name, verdict, Response(status), envelope, secret_id)
+
+
+def _unsigned_handshake(
+    arrival: Arrival, profile: Profile, keys: Sequence[Key], context: SigningContext
+) -> Verification | None:
+    payload = Payload(arrival.request, MAX_PARSED_UNSIGNED)
+    if (handshake := find_handshake(profile, payload, signed=False)) is None:
+        return None
+    secret = next((key.value for key in keys if key.value and key.secret.retired_at is None), None)
+    response = answer_handshake(profile, handshake, payload, secret, context)
+    return Verification(profile.name, Verdict.UNVERIFIED, response, Envelope(handshake=True))
 
 
 def _check_signature(
@@ -85,28 +118,49 @@ def _check_signature(
         return Verdict.UNVERIFIED, TRY_AGAIN, None
     if not found.well_formed:
         return _failure(Verdict.MALFORMED)
+    if missing_settings(profile, context.settings):
+        return Verdict.UNVERIFIED, TRY_AGAIN, None
     return _failure(Verdict.INCONCLUSIVE if arrival.lossy else Verdict.BAD_SIGNATURE)
+
+
+def missing_settings(profile: Profile, settings: Mapping[str, str]) -> list[str]:
+    """The names of the required settings that have no value."""
+    return [name for name, each in profile.settings.items() if each.required and name not in settings]
 
 
 def _failure(verdict: Verdict, secret_id: int | None = None) -> _Failure:
     return verdict, STATUS[verdict], secret_id
 
 
-def verify_payload(arrival: Arrival, source: Source, profile: Profile, secret_id: int | None) -> Verification:
-    """Verifies the payload of a request whose signature and timestamp are known to be valid."""
+def verify_payload(
+    arrival: Arrival,
+    source: Source,
+    profile: Profile,
+    secret_id: int | None,
+    secret: str | None = None,
+    context: SigningContext = NO_CONTEXT,
+) -> Verification:
+    """Verifies the payload of a request whose signature and timestamp are known to be valid.
+
+    The secret and context serve only to answer a handshake.
+    """
     payload = Payload(arrival.request)
     envelope = read_envelope(profile, source, payload)
+    handshake = find_verified_handshake(profile, payload)
+    if handshake or (envelope.batch and not envelope.batch.size):  # Xero and LINE check with an empty list.
+        response = Response(profile.transport.success_status)
+        if handshake:
+            response = answer_handshake(profile, handshake, payload, secret, context)
+        envelope = Envelope(event_type=envelope.event_type, handshake=True)
+        return Verification(profile.name, Verdict.VERIFIED, response, envelope, secret_id)
     verdict = _payload_verdict(profile, source, payload, envelope)
-    if verdict is Verdict.VERIFIED and (handshake := find_handshake(profile, payload, signed=True)):
-        response = answer_handshake(profile, handshake, payload, None, SigningContext(arrival.url))
-        return Verification(profile.name, verdict, response, envelope, secret_id)
     status = STATUS.get(verdict, profile.transport.success_status)
     return Verification(profile.name, verdict, Response(status), envelope, secret_id)
 
 
 def _payload_verdict(profile: Profile, source: Source, payload: Payload, envelope: Envelope) -> Verdict:
     fields = profile.envelope
-    if fields.required and (payload.document is None or payload.form or envelope.event_id is None):
+    if fields.required and not is_identified(envelope, payload):
         return Verdict.BAD_PAYLOAD
     if fields.version:
         version = payload.value(fields.version.field)
