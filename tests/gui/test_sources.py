@@ -1,5 +1,6 @@
 from tests.support.logs import logged
 from tests.support.traffic import SECRET, notta_body
+from tests.support.vectors import VECTORS
 
 
 def test_one_action_makes_a_source_of_an_inbox_delivery(ui, receiver):
@@ -87,3 +88,44 @@ def test_a_locked_keyring_does_not_freeze_the_window(add_source, open_ui, keyrin
     ui.until(lambda: ui.column("Verdict") == ["Unverified"])
     keyring.unlock()
     ui.until(lambda: ui.column("Verdict") == ["Verified"])
+
+
+def test_the_picker_is_searched_and_the_form_follows_it(ui, workspace):
+    ui.trigger("Add a source…")
+    picker = ui.front().vendor
+    assert [picker.itemText(place) for place in range(3)] == ["Apifact", "Cufy", "Notta"]
+    picker.setEditText("pay")
+    ui.press("Add source")
+    ui.sees("Choose a vendor from the list.")
+    picker.setEditText("aypa")
+    picker.lineEdit().editingFinished.emit()
+    ui.sees(workspace.vendors.require("paypal").secret_hint)
+    ui.type("Public key", next(each.secret for each in VECTORS if each.vendor == "paypal"))
+    ui.type("Webhook id", "8PT5")
+    ui.press("Add source")
+    ui.until(lambda: ui.session.overview.secrets)
+    assert [(each.vendor, each.settings) for each in ui.session.overview.sources] == [
+        ("paypal", {"webhook_id": "8PT5"})
+    ]
+
+
+def test_the_inbox_offers_each_vendor_that_signs_alike(ui, receiver, workspace):
+    receiver.post(
+        "/shop",
+        b"{}",
+        [("webhook-id", "a"), ("webhook-timestamp", "1"), ("webhook-signature", "v1," + "A" * 43 + "=")],
+    )
+    ui.select(1)
+    ui.sees("Several vendors sign like this: Standard Webhooks, ")
+    ui.press("Make a source…")
+    assert ui.front().vendor.itemData(0) == "standard-webhooks"
+    assert workspace.vendors.require(ui.front().vendor.itemData(1)).extends == "standard-webhooks"
+
+
+def test_secrets_makes_a_test_key_pair(add_source, open_ui):
+    add_source("conekta", secret=None)
+    ui = open_ui()
+    ui.window.sidebar.choose("conekta")
+    ui.open_pane("Secrets")
+    ui.press("Make a test key pair")
+    assert ui.control("Public key").toPlainText().startswith("-----BEGIN PUBLIC KEY-----")

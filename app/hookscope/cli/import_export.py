@@ -33,6 +33,7 @@ from hookscope.usecases.deliveries.inspection import Inspection, inspect_each
 from hookscope.usecases.deliveries.query import Query, find_deliveries
 from hookscope.usecases.diagnosis.causes import explain
 from hookscope.usecases.diagnosis.verdict_text import remarks
+from hookscope.usecases.fixtures.export import FixtureExport, FixtureFormat
 from hookscope.usecases.import_export.copy_report import restored_changes
 from hookscope.usecases.import_export.export import Export
 from hookscope.usecases.import_export.import_file import import_requests
@@ -201,8 +202,16 @@ def _print_findings(workspace: Workspace, inspection: Inspection) -> None:
 
 @click.command("export", cls=TakesFilter)
 @filter_argument
-@click.option("--format", "kind", type=click.Choice([each.value for each in WRITERS]), required=True)
-@click.option("-o", "--output", type=_file, metavar="FILE", help="Write to this file, not standard output.")
+@click.option(
+    "--format", "kind", type=click.Choice([each.value for each in (*WRITERS, *FixtureFormat)]), required=True
+)
+@click.option(
+    "-o",
+    "--output",
+    type=_file,
+    metavar="FILE",
+    help="Write to this file, or for tests and schemas this folder.",
+)
 @click.option("--no-mask", is_flag=True, help="Keep Authorization, cookies and similar credentials.")
 def export_command(terms: tuple[str, ...], kind: str, output: Path | None, no_mask: bool) -> None:
     """Export the deliveries that match, oldest first. No export holds a secret."""
@@ -210,9 +219,15 @@ def export_command(terms: tuple[str, ...], kind: str, output: Path | None, no_ma
     ids = find_deliveries(workspace, Query(" ".join(terms)))
     if not ids:
         warn(_("No deliveries match."))
-    export = Export(workspace, ids, Format(kind), mask=not no_mask)
+    export = (
+        FixtureExport(workspace, ids, FixtureFormat(kind), mask=not no_mask)
+        if kind in list(FixtureFormat)
+        else Export(workspace, ids, Format(kind), mask=not no_mask)
+    )
     if output and output != _STANDARD_STREAM:
         export.save(output)
+    elif isinstance(export, FixtureExport):
+        raise click.UsageError(f"--format {kind} writes several files. Give -o FOLDER.")
     elif sys.stdout.isatty():
         for piece in export.pieces():
             click.echo(visible(piece.replace(b"\r\n", b"\n"), keep_lines=True), nl=False)

@@ -16,10 +16,11 @@ from hookscope.model.progress import Progress
 from hookscope.model.source import IMPORT_PREFIX
 from hookscope.text import format_count
 from hookscope.usecases.deliveries.query import Query, find_deliveries
+from hookscope.usecases.fixtures.export import FIXTURE_LABELS, FixtureExport, FixtureFormat
 from hookscope.usecases.import_export.export import Export
 
 _SELECTED, _MATCHING = "selected", "matching"
-_PURPOSES = {
+_PURPOSES: dict[str, str] = {
     Format.CASE: N_(
         "For a colleague, who sees the same verdicts, causes, replies and notes without the secret."
     ),
@@ -29,6 +30,13 @@ _PURPOSES = {
     Format.JSONL: N_("For scripts: one object on each line, with headers and body."),
     Format.CSV: N_("For a spreadsheet: one row for each delivery, without headers or body."),
     Format.TICKET: N_("For a ticket: the verdict, the cause and the request, to be read."),
+    FixtureFormat.PYTEST: N_(
+        "A folder with the bodies, and a test that signs them and posts them to a handler."
+    ),
+    FixtureFormat.NODE_TEST: N_(
+        "A folder with the bodies, and a test that signs them and posts them to a handler."
+    ),
+    FixtureFormat.JSON_SCHEMA: N_("A folder with a schema for each event type, inferred from these bodies."),
 }
 
 
@@ -39,7 +47,9 @@ class ExportDialog(ProgressDialog):
         self._ids: dict[str, Sequence[int]] = {}
         self._scope = combo_box(_("Deliveries"))
         last = str(self._session.layout.value("export_format", Format.CASE.value))
-        self._format = combo_box(_("Format"), [(each.value, format_label(each)) for each in WRITERS], last)
+        formats = [(each.value, format_label(each)) for each in WRITERS]
+        formats += [(each.value, _(label)) for each, label in FIXTURE_LABELS.items()]
+        self._format = combo_box(_("Format"), formats, last)
         self._purpose = paragraph(tone=Tone.MUTED)
         self._purpose.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         self._mask = check_box(_("Mask passwords, tokens and cookies, in bodies too"), True)
@@ -56,22 +66,33 @@ class ExportDialog(ProgressDialog):
         self._session.jobs.run(work, partial(self._add_scope, _MATCHING), failed=self.show_error, owner=self)
 
     def submit(self) -> None:
-        kind, ids = Format(self._format.currentData()), self._ids[self._scope.currentData()]
+        chosen, ids = self._format.currentData(), self._ids[self._scope.currentData()]
         group = (self._window.sidebar.entry.source or "deliveries").removeprefix(IMPORT_PREFIX)
         name = f"delivery-{ids[0]}" if len(ids) == 1 else group
-        self._session.layout.setValue("export_format", kind.value)
+        self._session.layout.setValue("export_format", chosen)
+        if chosen in FIXTURE_LABELS:
+            choose_file_to_save(
+                self, f"{name}-{chosen}".replace(".", "-"), partial(self._save, FixtureFormat(chosen), ids)
+            )
+            return
+        kind = Format(chosen)
         kinds = f"{format_label(kind)} (*{WRITERS[kind].suffix})"
         choose_file_to_save(self, name + WRITERS[kind].suffix, partial(self._save, kind, ids), kinds)
 
-    def _save(self, kind: Format, ids: Sequence[int], path: Path) -> None:
+    def _save(self, kind: Format | FixtureFormat, ids: Sequence[int], path: Path) -> None:
         window, mask = self._window, self._mask.isChecked()
 
-        def save(progress: Progress) -> Export:
-            export = Export(window.session.workspace, sorted(ids), kind, mask=mask)
+        def save(progress: Progress) -> Export | FixtureExport:
+            workspace = window.session.workspace
+            export = (
+                Export(workspace, sorted(ids), kind, mask=mask)
+                if isinstance(kind, Format)
+                else FixtureExport(workspace, sorted(ids), kind, mask=mask)
+            )
             export.save(path, progress)
             return export
 
-        def saved(export: Export) -> None:
+        def saved(export: Export | FixtureExport) -> None:
             text = ngettext(
                 "Exported {count} delivery to {file}.", "Exported {count} deliveries to {file}.", export.count
             )
@@ -88,7 +109,7 @@ class ExportDialog(ProgressDialog):
         self.submit_button.setEnabled(bool(self._ids))
 
     def _on_format(self) -> None:
-        self._purpose.setText(_(_PURPOSES[Format(self._format.currentData())]))
+        self._purpose.setText(_(_PURPOSES[self._format.currentData()]))
 
 
 def _scope_text(scope: str, count: int) -> str:
@@ -114,7 +135,7 @@ def copy_as(window: MainWindow, kind: Format, ids: Sequence[int]) -> None:
     session.jobs.run(write, copy, label=_("Copying"))
 
 
-def report(window: MainWindow, done: str, export: Export) -> None:
+def report(window: MainWindow, done: str, export: Export | FixtureExport) -> None:
     """Tells the user that an export is done, with its caveats."""
     said = " ".join([done, *export.caveats()])
     if export.changed_a_body:  # This must not pass unseen, as a word in the status bar may.

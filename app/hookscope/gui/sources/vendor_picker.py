@@ -29,6 +29,7 @@ class VendorPicker(QComboBox):
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
         line.setPlaceholderText(_("Type to search"))
         line.editingFinished.connect(self._take_typed)
+        self.editTextChanged.connect(self._take_title)
         self._select_all = line.selectAll
 
     def chosen(self) -> str:
@@ -40,6 +41,10 @@ class VendorPicker(QComboBox):
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
         self._select_all()  # So that typing starts a search.
+
+    def _take_title(self, text: str) -> None:
+        if (place := self.findText(text)) >= 0:
+            self.setCurrentIndex(place)
 
     def _take_typed(self) -> bool:
         """Selects the vendor whose title or name was typed, or else the only one whose title holds it."""

@@ -17,6 +17,7 @@ from hookscope.store import sources as source_store
 from hookscope.store.own_keys import test_key_ids
 from hookscope.usecases.receiver.near_miss import probable_source
 from hookscope.usecases.sources.secret_problems import gone_text, interruptions_before
+from hookscope.usecases.timeline.batch_events import events_in
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
 
@@ -52,6 +53,9 @@ class Inspection(Struct, frozen=True):
     def signed_url(self) -> str:
         """The URL that its signature is checked with, if its vendor signs one."""
         return self.source.url_as_signed(self.arrival.url)
+
+    events: Sequence[Delivery] = ()
+    """Its events, if it holds several."""
 
     @property
     def basis(self) -> VerdictBasis | None:
@@ -110,4 +114,5 @@ def inspect_each(
             probable_source(delivery.target, sources) if delivery.source == INBOX.name else None,
             test_key=delivery.secret_id in test_keys or bool(provenance and provenance.test_key),
             candidates=workspace.vendors.candidates(arrival.request) if delivery.source == INBOX.name else (),
+            events=events_in(workspace, delivery),
         )

@@ -19,6 +19,7 @@ from hookscope.usecases.diagnosis.handshake_text import (
 )
 from hookscope.usecases.import_export.copy_report import copy_remarks, inconclusive_text
 from hookscope.usecases.receiver.arrival_text import arrival_remarks, defect_text
+from hookscope.usecases.timeline.batch_events import batch_sentences
 from hookscope.vendors.envelope import document_fields, is_number, order_fields
 from hookscope.vendors.payload import Payload
 from hookscope.vendors.profile import Profile
@@ -214,6 +215,9 @@ def _unexpected_field_text(inspection: Inspection, profile: Profile) -> str:
 
 def _flag_remarks(inspection: Inspection) -> Iterator[Remark]:
     delivery, flags = inspection.delivery, inspection.delivery.flags
+    if inspection.events:
+        yield from (Remark(*each) for each in batch_sentences(delivery, inspection.events))
+        return
     if original := inspection.related.get(delivery.repeat_of or 0):
         gap = format_duration((delivery.received_at - original.received_at) / 1000)
         if not inspection.arrival.timed:

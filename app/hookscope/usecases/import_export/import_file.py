@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from hookscope.formats.capture import Annotation, Capture, ParsedFile
 from hookscope.masking.marker import has_masked_body
 from hookscope.model.clock import now_ms
@@ -11,6 +13,7 @@ from hookscope.model.origin import origin_in_file
 from hookscope.model.progress import Progress, fixed_progress, no_progress
 from hookscope.model.provenance import VerdictBasis
 from hookscope.model.request import Arrival
+from hookscope.model.source import INBOX
 from hookscope.store import (
     deletion,
     deliveries,
@@ -26,6 +29,8 @@ from hookscope.usecases.import_export.imports import ImportSummary, import_summa
 from hookscope.usecases.import_export.read_input import enough_memory
 from hookscope.usecases.import_export.signed_reading import ImportedRequest
 from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.envelope import with_batch_and_rules
+from hookscope.vendors.payload import Payload
 
 _BATCH_BYTES = 4 << 20
 
@@ -97,6 +102,9 @@ def _verified_row(verifier: ImportVerifier, capture: Capture, now: int, progress
     if (case_verdict := capture.case_verdict) and verifier.basis is VerdictBasis.NOTHING:
         verification, provenance = case_verdict.verification, case_verdict.provenance
         arrival = verifier.without_tokens(arrival, None)
+        profile, source = verifier.profile_named(verification.vendor), provenance.source or INBOX
+        envelope = with_batch_and_rules(verification.envelope, profile, source, Payload(capture.request))
+        verification = replace(verification, envelope=envelope)
         return _Row(capture, CheckedImport(arrival, verification, provenance, case_verdict.explanation))
     restored = case_verdict.provenance.restored if case_verdict else capture.restored
     imported = ImportedRequest(arrival, capture.readings, restored, capture.copied)

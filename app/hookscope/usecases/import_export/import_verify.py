@@ -182,6 +182,9 @@ class ImportVerifier:
     def profile_for(self, request: Request) -> Profile | None:
         return self._profile or self._workspace.vendors.recognise(request)
 
+    def profile_named(self, vendor: str | None) -> Profile | None:
+        return self._workspace.vendors.get(vendor)
+
     def hold_typed_secret(self, group: str) -> None:
         """Keeps the typed secret in memory, for replaying, explaining and masking this import."""
         if self._typed is not None:

@@ -146,11 +146,8 @@ def verify_payload(
     """
     payload = Payload(arrival.request)
     envelope = read_envelope(profile, source, payload)
-    handshake = find_verified_handshake(profile, payload)
-    if handshake or (envelope.batch and not envelope.batch.size):  # Xero and LINE check with an empty list.
-        response = Response(profile.transport.success_status)
-        if handshake:
-            response = answer_handshake(profile, handshake, payload, secret, context)
+    if handshake := find_verified_handshake(profile, payload):
+        response = answer_handshake(profile, handshake, payload, secret, context)
         envelope = Envelope(event_type=envelope.event_type, handshake=True)
         return Verification(profile.name, Verdict.VERIFIED, response, envelope, secret_id)
     verdict = _payload_verdict(profile, source, payload, envelope)
