@@ -20,7 +20,6 @@ from hookscope.receiver.routes import Route, RouteTable
 from hookscope.store import deliveries
 from hookscope.store.database import Log
 from hookscope.store.deliveries import NewRow
-from hookscope.vendors.signing.verify import verify
 
 OVER_BUDGET = 429
 
@@ -70,9 +69,7 @@ class Batch:
             return READ_ON
         if route.locked:
             self._routes.retry_locked()
-        verification = (
-            check.verification if check else verify(arrival, route.source, route.profile, route.keys)
-        )
+        verification = check.verification if check else route.verify(arrival)
         if verification.verdict is Verdict.TOO_LARGE:
             arrival = self._truncated(arrival, route)
         authentic = verification.verdict in AUTHENTIC
@@ -81,7 +78,8 @@ class Batch:
         is_copy = authentic and self._budget.is_copy(route, arrival.request)
         if is_copy and not self._budget.admit_copy(route, arrival.request):
             return self._refuse(RefusalReason.COPIES_FULL, route)
-        return self._add_row(route, arrival, verification, is_copy)
+        logged = self._routes.as_logged(route, arrival, authentic=authentic)
+        return self._add_row(route, logged, verification, is_copy)
 
     def _add_row(self, route: Route, arrival: Arrival, verification: Verification, is_copy: bool) -> Response:
         """Adds a row, and returns its response: a reply rule's, a proxy's, or the one for its verdict."""
@@ -92,7 +90,7 @@ class Batch:
         if rule and ruled:
             response = Response(status := rule.status or status, seconds=rule.delay)
             answered = response.ok and (route.profile is None or rule.delay < route.profile.transport.timeout)
-        elif not arrival.cut:
+        elif not (arrival.cut or verification.envelope.handshake):
             for observer in self._observers:
                 if observer.will_proxy(source, arrival, verification):
                     response, status, answered, proxy = PROXIED, None, False, observer

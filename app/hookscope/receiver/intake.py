@@ -10,7 +10,6 @@ from hookscope.model.delivery import Verification
 from hookscope.model.request import Arrival
 from hookscope.receiver.listener.messages import WriteBatch
 from hookscope.receiver.routes import Route, RouteTable
-from hookscope.vendors.signing.verify import verify
 
 _SIGNAL_CHECK_INTERVAL = 0.25
 
@@ -74,4 +73,4 @@ class Intake:
 
     def _check(self, arrival: Arrival) -> EarlyCheck | None:
         route = self._routes.named_route(arrival.request)
-        return route and EarlyCheck(route, verify(arrival, route.source, route.profile, route.keys))
+        return route and EarlyCheck(route, route.verify(arrival))
