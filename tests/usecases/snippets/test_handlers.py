@@ -108,8 +108,9 @@ def test_it_passes_every_rule_of_the_check(workspace, add_source, tmp_path, monk
 def test_other_vendors_handlers_fail_no_rule(workspace, add_source, tmp_path, framework, vendor):
     profile = workspace.vendors.require(vendor)
     secret = random_secret(profile.signature)
-    source = add_source(vendor, secret=secret)
-    with running(tmp_path, profile, framework, WEBHOOK_SECRET=secret) as url:
+    source = add_source(vendor, secret=secret, company_id="acme", environment="live")
+    own = {"WEBHOOK_SECRET": secret, "WEBHOOK_COMPANY_ID": "acme", "WEBHOOK_ENVIRONMENT": "live"}
+    with running(tmp_path, profile, framework, **own) as url:
         found = not_passed(check_handler(workspace, source, url))
     if HandlerRules(profile).lacks_handshake:  # Which the user is warned of.
         found.pop("handshake", None)
