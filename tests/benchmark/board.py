@@ -47,17 +47,21 @@ def board_figures(workspace):
         "name:1234",
         "type:dte.accepted",
         "is:refused",
+        "-type:dte.rejected",
         "verdict:verified",
         "nowhere",
         period,
     ]
+    broad = ["status:204", "method:post", "-is:repeat", "-is:starred", "event:*", f"status:204 {period}"]
     for name, queries in {
         "the board with its totals": [BoardQuery()],
         "the board, by its slowest sort": sorts,
         "the board, with a total picked": [BoardQuery(focus=Focus("state:unfinished"))],
         "the board's sequences": [BoardQuery(by_sequence=True)],
         f"the board, by the slowest of {len(filters)} filters": [BoardQuery(text) for text in filters],
-        "the board, by a filter that nearly every delivery matches": [BoardQuery("status:204")],
+        "the board, by the slowest filter that nearly every delivery matches": [
+            BoardQuery(text) for text in broad
+        ],
     }.items():
         slowest = max(median_ms(lambda query=query: show(query), 3) for query in queries)
         yield Figure(name, slowest, "ms", at_most=200)

@@ -1,11 +1,14 @@
 import csv
+from xml.etree import ElementTree
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from hookscope.usecases.expectations.definition import read_expectations
 from hookscope.usecases.expectations.saved import saved_expectations
+from tests.support.batches import put_batch
 from tests.support.documents import invoice
+from tests.support.window_driver import rows_of
 
 
 def cells(ui, column=0, name="Documents"):
@@ -100,3 +103,49 @@ def test_documents_go_by_the_field_that_the_user_picks(ui, board):
     ui.pick("Field", "data.order   PO-2")
     ui.press("Save")
     ui.until(lambda: cells(ui) == ["PO-2", "PO-4", "PO-3", "PO-1"])
+
+
+def test_a_saved_expectation_is_edited_and_its_results_saved_as_junit(ui, board, workspace, tmp_path):
+    board.selectRow(3)
+    ui.press("Expect others to go like this one")
+    ui.press("Save")
+    ui.press("Like Folio 1 2 of 4 as expected, 1 failed, 1 under way")
+    choose(ui, "Edit Like Folio 1…")
+    ui.type("Name", "Verified ones")
+    ui.type("Documents", "-state:unverified")
+    ui.press("Save")
+    ui.press("Verified ones 2 of 3 as expected, 1 failed")
+    assert [(each.name, each.documents) for each in saved_expectations(workspace)] == [
+        ("Verified ones", "-state:unverified")
+    ]
+    choose(ui, "Save the results as JUnit XML…")
+    ui.choose_file(tmp_path / "results.xml")
+    ui.until((tmp_path / "results.xml").exists)
+    [failure] = ElementTree.parse(tmp_path / "results.xml").iter("failure")
+    assert "doc-2" in ElementTree.tostring(ElementTree.parse(tmp_path / "results.xml").getroot(), "unicode")
+    assert "dte.status_changed" in failure.get("message") + (failure.text or "")
+
+
+def test_the_list_and_the_detail_show_a_batchs_events(add_source, workspace, ui):
+    add_source("gocardless")
+    put_batch(workspace, "e1 paid PM1 5")
+    put_batch(workspace, "e1 paid PM1 5", "e2 created PM1 1", "e3 created PM2 1")
+    ui.until(lambda: len(ui.ids()) == 2)
+    ui.select(2)
+    ui.sees("Accepted before: event 1.")
+    assert "3 events payments.paid, …" in ui.column("Event")
+    assert "1 repeat 1 out of order" in ui.column("Flags")
+    ui.open_tab("Events (3)")
+    events = ui.control("Events in this delivery")
+    assert [row[2:] for row in rows_of(events)] == [
+        ["e1", "PM1", "Duplicate · #1"],
+        ["e2", "PM1", "Out of order · #1"],
+        ["e3", "PM2", ""],
+    ]
+    events.choose(1)
+    ui.context_menu(events)["Go to #1"].trigger()
+    ui.until(lambda: not events.isVisible())
+    ui.select(2)
+    ui.sees("This delivery holds 3 events.")
+    ui.trigger("Show its timeline")
+    ui.until(lambda: cells(ui) == ["PM1", "PM2"])

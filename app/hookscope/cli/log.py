@@ -20,7 +20,8 @@ from hookscope.usecases.deliveries.query import ListRow, list_rows
 from hookscope.usecases.deliveries.saved_filters import saved_filter
 from hookscope.usecases.deliveries.suggestions import find_or_suggest
 from hookscope.usecases.forwarding.status import handler_word
-from hookscope.usecases.timeline.batch_events import documents_text, event_record, events_in, size_text
+from hookscope.usecases.records import list_record
+from hookscope.usecases.timeline.batch_events import batch_record, documents_text, size_text
 from hookscope.usecases.workspace import Workspace
 
 _TABLE_ROWS = 200
@@ -48,21 +49,11 @@ def print_deliveries(workspace: Workspace, ids: Sequence[int], as_json: bool) ->
     pages = (ids[start : start + _PAGE] for start in range(0, len(ids), _PAGE))
     found = (row for page in pages for row in list_rows(workspace, page))
     if as_json:
-        print_json(_record(workspace, row) for row in found)
+        print_json(list_record(row) | batch_record(workspace, row.delivery) for row in found)
     elif ids:
         print_table(_HEADINGS, map(_row, found))
     else:
         warn(_("No deliveries match."))
-
-
-def _record(workspace: Workspace, row: ListRow) -> dict[str, object]:
-    sent, events = row.send_status, events_in(workspace, row.delivery)
-    return {
-        **row.delivery.summary(),
-        "forward": sent and sent.forward,
-        "handler_status": sent and sent.status,
-        **({"events": list(map(event_record, events))} if events else {}),
-    }
 
 
 def _row(row: ListRow) -> list[object]:
@@ -70,7 +61,7 @@ def _row(row: ListRow) -> list[object]:
     title, document = shortened(delivery.title, 40), shortened(delivery.document_id or "", 40)
     flags = delivery.flags.codes
     if batch:
-        title = f"{size_text(batch)}: {title}" + ", …" * (batch.types > 1)
+        title = f"{size_text(batch)}: {title}"
         document = documents_text(batch) if batch.documents > 1 else document
         counts = {"repeat": batch.repeats * (not delivery.flags & REPEAT), "out_of_order": batch.late}
         flags = [code for code in flags if code not in counts]

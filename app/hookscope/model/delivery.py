@@ -117,6 +117,8 @@ class Delivery(Struct, frozen=True):
     batch: BatchSummary | None = None
     place: int = 0
     """Which event of the batch it stands for, counted from 0."""
+    whole: bool = True
+    """False if it stands for only one event of its batch."""
 
     @property
     def event_key(self) -> int:
@@ -134,7 +136,8 @@ class Delivery(Struct, frozen=True):
 
     @property
     def title(self) -> str:
-        return self.event_type or f"{self.method} {self.target}"
+        others = ", …" if self.whole and self.batch and self.batch.types > 1 else ""
+        return self.event_type + others if self.event_type else f"{self.method} {self.target}"
 
     def summary(self) -> dict[str, object]:
         """Returns the delivery as `log --json` prints it. Scripts rely on these keys."""

@@ -32,7 +32,7 @@ _VERIFICATION_COLUMNS = [
     "secret_id",
     "order_text",
 ]
-_DELIVERY_COLUMNS = ", ".join(Delivery.__struct_fields__[:-2]).replace("flag_bits", "flags")
+_DELIVERY_COLUMNS = ", ".join(Delivery.__struct_fields__[:-3]).replace("flag_bits", "flags")
 _BATCH_COLUMNS = "path, listed, read, types, documents, repeats, late"
 _DETAIL_COLUMNS = "received_at, method, size, status, ruled, secret_id, order_text"
 _INSERT_DELIVERIES = (
@@ -180,7 +180,7 @@ def annotate(log: Log, ids: Sequence[int], *, starred: bool | None = None, note:
 
 def read(log: Log, ids: Sequence[int]) -> list[Delivery]:
     """Return the deliveries with these ids that still exist, in the order asked for."""
-    found = {each.id: each for each in _select(log, "deliveries", "0", f"id IN {sql_in(ids)}")}
+    found = {each.id: each for each in _select(log, "deliveries", "NULL", f"id IN {sql_in(ids)}")}
     return [found[each] for each in ids if each in found]
 
 
@@ -218,7 +218,8 @@ def _delivery_from_row(row: Sequence[Any]) -> Delivery:
         starred=bool(raw.starred),
         timed=bool(raw.timed),
         batch=None if row[0] is None else BatchSummary(*row[:7]),
-        place=row[7],
+        place=row[7] or 0,
+        whole=row[7] is None,
     )
 
 

@@ -121,7 +121,10 @@ class _Compiler:
 
     def _with_trait(self, wanted: Filter) -> Scope:
         sql = f"SELECT DISTINCT traits AS id FROM document_traits WHERE {wanted.sql()}"
-        return one_of(select_ids(self._log, sql, wanted.parameters), "+traits")
+        passing = select_ids(self._log, sql, wanted.parameters)
+        if len(passing) == self._log.value("SELECT count(*) FROM trait_sets"):
+            return Scope()
+        return one_of(passing, "+traits")
 
     def _exceptions(self, terms: Sequence[Term]) -> list[int] | None:
         """Return the deliveries that fail any of these terms, or None if they are many."""

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from hookscope.model.document import SERIOUS, STATE_NUMBERS, DocumentSort, DocumentState, problem_bits
-from hookscope.store.database import Log, select_ids
+from hookscope.store.database import Log, select_ids, sql_in
 from hookscope.store.document_scope import Scope, one_of
 
 _UNFINISHED = STATE_NUMBERS[DocumentState.UNFINISHED]
@@ -66,6 +66,18 @@ def keys_in_order(
         rows += " ORDER BY id DESC LIMIT -1"
     sql = f"SELECT id FROM ({rows}) ORDER BY rank {direction}, id {direction} LIMIT {limit or -1:d}"
     return select_ids(log, sql, [*failed.parameters, *scope.parameters])
+
+
+def worst_of(all_kinds: Collection[Kind], count: int) -> Scope:
+    """Return a test that the index serves, and that the `count` worst documents pass if none is failing."""
+    problems = set()
+    for kind in sorted(
+        all_kinds, key=lambda kind: (kind.problems & _SERIOUS, kind.state, kind.problems), reverse=True
+    ):
+        problems.add(kind.problems)
+        if (count := count - kind.total) <= 0:
+            return Scope(f"problems IN {sql_in(sorted(problems))}")
+    return Scope()
 
 
 def kinds(log: Log, scope: Scope) -> list[Kind]:

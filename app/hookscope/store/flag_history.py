@@ -102,13 +102,11 @@ class History:
 
         self._batch = {each.id: each for each in batch}
         self._stored_firsts = stored(
-            _FIRSTS_OF_EVENTS, [(*_event_key(each), each.id) for each in passing if not each.id_per_type]
+            _FIRSTS_OF_EVENTS, [_wanted_event(each) for each in passing if not each.id_per_type]
         )
-        if typed := [(*_event_key(each), each.id, each.event_type) for each in passing if each.id_per_type]:
+        if typed := [(*_wanted_event(each), each.event_type) for each in passing if each.id_per_type]:
             self._stored_firsts |= stored(_FIRSTS_OF_TYPED_EVENTS, typed)
-        self._stored_leaders = stored(
-            _LEADERS_OF_DOCUMENTS, [(*_document_key(each), each.id) for each in passing]
-        )
+        self._stored_leaders = stored(_LEADERS_OF_DOCUMENTS, list(map(_wanted_document, passing)))
 
     def walk(self) -> Iterator[Facts]:
         """Yield the batch's deliveries oldest first, taking in the stored ones that came before each."""
@@ -154,4 +152,6 @@ class History:
 
 _event_key = attrgetter("source", "vendor", "event_id")
 _document_key = attrgetter("source", "vendor", "document_id")
+_wanted_event = attrgetter("source", "vendor", "event_id", "id")
+_wanted_document = attrgetter("source", "vendor", "document_id", "id")
 _outcome = attrgetter("verdict", "answered", "event_type")

@@ -30,6 +30,8 @@ class FlagColumns(NamedTuple):
     """It got 2xx, and took its document further than any earlier delivery with its verdict."""
 
 
+_UNFLAGGED = FlagColumns(), FlagColumns(leads=True)
+"""What nearly every delivery gets, built once."""
 _COLUMNS, _VALUES = f"({', '.join(FlagColumns._fields)})", "(?2, ?3, ?4, ?5, ?6)"
 UPDATE_FLAGS = f"UPDATE {{table}} SET {_COLUMNS} = {_VALUES} WHERE id = ?1 AND {_COLUMNS} IS NOT {_VALUES}"
 
@@ -45,7 +47,8 @@ def flags_of(delivery: Facts, history: History, differs: Differs) -> FlagColumns
     first_id = repeat_of = late_after = None
     leads = duplicate = False
 
-    if same_event := [other for other in history.of_event(delivery) if other.verdict in counted]:
+    same_id = history.of_event(delivery)
+    if same_id and (same_event := [other for other in same_id if other.verdict in counted]):
         acknowledged = [other for other in same_event if other.answered]
         duplicate = bool(acknowledged)
         flags |= Flag.DUPLICATE if duplicate else Flag.RETRY
@@ -63,6 +66,8 @@ def flags_of(delivery: Facts, history: History, differs: Differs) -> FlagColumns
                 flags |= Flag.OUT_OF_ORDER
                 late_after, furthest = other.id, other.order_value
 
+    if not flags:
+        return _UNFLAGGED[leads]
     return FlagColumns(int(flags), first_id, repeat_of, late_after, leads)
 
 

@@ -35,14 +35,6 @@ class QueuedDelivery(NamedTuple):
     """The markers that stand for tokens in the request."""
     events: Sequence[QueuedEvent]
 
-    @property
-    def event_id(self) -> str | None:
-        return self.events[0].id if len(self.events) == 1 and self.events[0].type is None else None
-
-    @property
-    def event_accepted(self) -> bool:
-        return self.is_repeat(())
-
     def sent_events(self) -> list[SentEvent]:
         return [(event.id, event.type, self.verdict) for event in self.events if event.id]
 

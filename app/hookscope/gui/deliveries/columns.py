@@ -118,7 +118,6 @@ def _event(row: ListRow) -> list[TextRun]:
     before += [TextRun(tone=Tone.ACCENT, icon="note")] * bool(delivery.note)
     if batch := delivery.several_events:
         before.append(TextRun(size_text(batch), Tone.ACCENT, chip=True))
-        title = title._replace(text=f"{title.text}, …") if batch.types > 1 else title
     return [*before, title, *[TextRun(f"×{row.repeats + 1}", Tone.REPEAT, chip=True)] * bool(row.repeats)]
 
 

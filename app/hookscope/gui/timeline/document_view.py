@@ -89,4 +89,4 @@ class DocumentView(QWidget):
     def _save_scenario(self) -> None:
         if document := self.document:
             ids = [each.delivery.id for event in document.timeline.events for each in event.attempts]
-            RecordDialog(self._window, ids).open()
+            RecordDialog(self._window, list(dict.fromkeys(ids))).open()

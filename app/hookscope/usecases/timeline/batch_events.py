@@ -24,10 +24,11 @@ def events_in(workspace: Workspace, delivery: Delivery) -> list[Delivery]:
     return deliveries.events_in(workspace.log, delivery.id) if delivery.several_events else []
 
 
-def event_record(event: Delivery) -> dict[str, object]:
-    """Returns one event of a batch as `log --json` prints it. Scripts rely on these keys."""
-    summary = event.summary()
-    return {key: summary[key] for key in ("event_id", "event_type", "document_id", "flags")}
+def batch_record(workspace: Workspace, delivery: Delivery) -> dict[str, object]:
+    """Returns the key that `log --json` adds for a delivery with several events. Scripts rely on it."""
+    keys = "event_id", "event_type", "document_id", "flags"
+    summaries = [event.summary() for event in events_in(workspace, delivery)]
+    return {"events": [{key: each[key] for key in keys} for each in summaries]} if summaries else {}
 
 
 def cause_of(event: Delivery, flag: Flag) -> int | None:

@@ -76,10 +76,12 @@ class DocumentSet:
         failing: Collection[int] = (),
     ) -> "array[int]":
         """Returns their keys, for `read_documents`. Those in `failing` rank as failing an expectation."""
-        log = self.workspace.log
+        log, scope = self.workspace.log, self.scope
+        if sort is DocumentSort.WORST and descending and limit and not failing:
+            scope &= documents.worst_of(self.kinds(), limit)  # The totals need these anyway.
         with log.cancellable(self.progress):
             return documents.keys_in_order(
-                log, self.scope, sort, descending=descending, now=now_ms(), limit=limit, failing=failing
+                log, scope, sort, descending=descending, now=now_ms(), limit=limit, failing=failing
             )
 
     def kinds(self) -> Sequence[documents.Kind]:
