@@ -14,10 +14,9 @@ from hookscope.store.flag_history import FACT_COLUMNS, Facts, History
 from hookscope.store.flag_rules import UPDATE_FLAGS, FlagColumns, flag_in_order
 from hookscope.store.search import newest_id
 from hookscope.vendors.event_content import same_content
+from hookscope.vendors.signing.verify import MAX_PARSED_UNSIGNED
 
 __all__ = ["FlagColumns", "flag_again", "flag_singles", "settle"]
-
-_MAX_PARSED_UNSIGNED = 256 << 10
 
 Message = tuple[bytes, bytes]
 """A request's headers and body, as they are stored."""
@@ -40,7 +39,7 @@ def flag_singles(
         if (same_bytes := messages[0][1] == messages[1][1]) or not repeat.may_differ:
             return not same_bytes
         first, own = (Request("POST", b"/", parse_header_block(headers), body) for headers, body in messages)
-        limit = MAX_BODY if repeat.verdict == Verdict.VERIFIED else _MAX_PARSED_UNSIGNED
+        limit = MAX_BODY if repeat.verdict == Verdict.VERIFIED else MAX_PARSED_UNSIGNED
         return not same_content(first, own, repeat.may_differ.split("\n"), limit)
 
     return flag_in_order(History(connection, rows, "deliveries"), differs)

@@ -40,7 +40,10 @@ _SINGLES, _IN_BATCHES = (
 SINGLE_EVENT = _event_columns(_SINGLES)
 """The columns of a `QueuedEvent`, for the row `own` of `deliveries`."""
 
-_OF_BATCH = f"SELECT {_event_columns(_IN_BATCHES)} FROM batch_events AS own WHERE {events_of('?2', 'own.id')}"
+# A member that has changed may hold something new, as one of Meta's does when it gains a second message.
+_OF_BATCH = f"""
+    SELECT {_event_columns(f"{_IN_BATCHES} AND other.digest = own.digest")}
+    FROM batch_events AS own WHERE {events_of("?2", "own.id")}"""
 _FAILED_SINGLES = f"""
     SELECT its.id FROM deliveries AS own CROSS JOIN {_SINGLES} AND own.id = ?2
     AND +its.state = 'failed' AND own.verdict IN ('verified', other.verdict) AND NOT +its.id {IS_BATCH}"""

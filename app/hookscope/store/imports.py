@@ -8,7 +8,7 @@ import msgspec
 from hookscope.model.provenance import Provenance
 from hookscope.model.source import IMPORT_PREFIX
 from hookscope.store.database import Log, sql_in
-from hookscope.store.flags import FlagColumns
+from hookscope.store.flag_rules import FlagColumns
 
 _decode = msgspec.json.Decoder(Provenance).decode
 

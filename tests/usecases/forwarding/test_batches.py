@@ -29,12 +29,13 @@ def test_a_batch_with_any_new_event_is_forwarded(add_source, workspace, handler,
     add_destination(workspace, handler.url, source="gocardless")
     sent, held = "accepted", "held_repeat"
     plan = [((A,), sent), ((A, B), sent), ((B, A), held), ((B, C, A), sent), ((C,), held), ((), sent)]
+    plan.append(((A, f"{C} note=added"), sent))
     for count, (events, _state) in enumerate(plan, 1):
         put_batch(workspace, *events)
         if one_by_one or count == len(plan):
             request.getfixturevalue("forwarder")
             settle(workspace, *(state for _events, state in plan[:count]))
-    assert len(handler.received) == 4
+    assert len(handler.received) == 5
 
 
 def test_a_failed_batch_is_recovered_once_all_its_events_are_accepted(add_source, workspace, forwarder):

@@ -35,7 +35,7 @@ def test_a_batch_is_a_repeat_only_if_all_its_events_are(workspace, source):
     assert flags(workspace) == ["", "out_of_order", "duplicate", "", ""]
     assert [(each.text, each.link) for each in remarks(inspect(workspace, 2))[1:4]] == [
         ("This delivery holds 3 events.", None),
-        ("Accepted before: event 2.", 1),
+        ("Received before: event 2.", 1),
         ("Came after a later event of the same document: event 3.", 1),
     ]
     empty = logged(workspace)[-1]

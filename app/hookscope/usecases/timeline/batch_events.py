@@ -11,8 +11,8 @@ from hookscope.usecases.workspace import Workspace
 
 _MAX_NAMED = 8
 _FINDINGS = {
-    Flag.DUPLICATE: N_("Accepted before: {events}."),
-    Flag.RETRY: N_("Sent before, and not accepted then: {events}."),
+    Flag.DUPLICATE: N_("Received before: {events}."),
+    Flag.RETRY: N_("Received before, and not accepted then: {events}."),
     Flag.CONFLICT: N_("Different from when first sent: {events}."),
     Flag.OUT_OF_ORDER: N_("Came after a later event of the same document: {events}."),
     Flag.TEST: N_("The vendor's own test: {events}."),
