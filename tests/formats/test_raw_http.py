@@ -76,3 +76,11 @@ def test_signed_headers_need_no_request_line():
     assert only(b"\nA: b\r\nX-Signature: 1\r\n\r\n" + BODY + b"\r\n").request.body == BODY
     with pytest.raises(BadFile, match="No request was found"):
         only(b"From: a\nDKIM-Signature: 1\n\nHello")
+
+
+@pytest.mark.parametrize(("method", "target"), [(b"POST", b"/h?a=b c"), (b"post", b"/h"), (b"-", b"-")])
+def test_every_request_line_that_the_receiver_logs_is_read_back(method, target):
+    odd = wire("/h", BODY).replace(b"POST /h", b"%s %s" % (method, target))
+    captures = detect.read(b"\r\n".join([odd, wire("/h", BODY), odd])).captures
+    assert [each.request.body for each in captures] == [BODY] * 3
+    assert captures[2].request.method == method

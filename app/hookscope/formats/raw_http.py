@@ -24,7 +24,9 @@ from hookscope.i18n import _
 from hookscope.model.message import Headers
 from hookscope.model.progress import Progress
 
-_REQUEST = rb"([A-Z][A-Z_-]{1,30}) (\S++) HTTP/[0-9](?:\.[0-9])?[ \t]*+(?:\r?\n|\Z)"
+# As the receiver logs them: a path may hold spaces, a method may be in any case, and "- -" is no HTTP at all.
+_METHOD = rb"[A-Z][A-Z_-]{1,30}|%s(?= /\S*+ HTTP/)|-(?= - )" % TOKEN
+_REQUEST = rb"(" + _METHOD + rb") (\S++|/[^\r\n]*?) HTTP/[0-9](?:\.[0-9])?[ \t]*+(?:\r?\n|\Z)"
 _RESPONSE = rb"HTTP/[0-9](?:\.[0-9])? ([0-9]{3})\b"
 REQUEST_LINE = re.compile(rb"^[ \t]*+" + _REQUEST, re.MULTILINE)
 _REQUEST_HERE = re.compile(_REQUEST)  # On the wire, no line break comes between a body and the next request.
