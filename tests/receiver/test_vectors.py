@@ -1,7 +1,7 @@
 """Every provider's vector gives its verdict through a real receiver, and from an imported file."""
 
 import base64
-from itertools import groupby
+from itertools import count, groupby
 from urllib.parse import urlsplit
 
 import pytest
@@ -59,18 +59,16 @@ def test_through_the_receiver(workspace, add_source, receiver, monkeypatch):
         return verify(replace(arrival, received_at=vector.at * 1000), *rest)
 
     monkeypatch.setattr(routes, "verify", at_the_vectors_time)
-    sent = []
+    wrong, ids = [], count(1)
     for (name, vendor, secret, settings), vectors in by_source():
         add_source(vendor, name, secret, settings=dict(settings))
         for vector in vectors:
-            sent.append((vector, receiver.raw(through_a_tunnel(vector)).status))
+            status = receiver.raw(through_a_tunnel(vector)).status
+            delivery = inspect(workspace, next(ids)).delivery
+            if not is_right(vector, delivery) or (status < 300) != vector.valid:
+                wrong.append(f"{vector}: {delivery.verdict}, {status}")
         remove_source(workspace, name)
-    wrong = [
-        f"{vector}: {delivery.verdict}, {status}"
-        for (vector, status), delivery in zip(sent, logged(workspace), strict=True)
-        if not is_right(vector, delivery) or (status < 300) != vector.valid
-    ]
-    assert (wrong, len(sent)) == ([], len(ALL))
+    assert (wrong, len(logged(workspace))) == ([], len(ALL))
 
 
 def test_imported_with_a_typed_secret(workspace):

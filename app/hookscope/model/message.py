@@ -6,6 +6,8 @@ from collections.abc import Iterable
 Headers = tuple[tuple[bytes, bytes], ...]
 
 MAX_BODY = 25 << 20
+MAX_PARSED_UNSIGNED = 256 << 10
+"""Anyone can send an unsigned body, and parsed JSON takes up to 30 times its size in memory."""
 
 _COMPRESSED = {b"gzip", b"x-gzip", b"deflate"}
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32

@@ -1,12 +1,12 @@
 """Decides whether a request to a source's address is a delivery, or a probe for the inbox."""
 
+from hookscope.model.message import MAX_PARSED_UNSIGNED
 from hookscope.model.request import Request
 from hookscope.vendors.payload import Payload
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.check import parsed_signatures
 from hookscope.vendors.signing.handshake import find_handshake
 from hookscope.vendors.signing.scheme import first_header
-from hookscope.vendors.signing.verify import MAX_PARSED_UNSIGNED
 
 _WITHOUT_VENDOR = ("PUT", "PATCH", "GET")
 _PROBES = ("GET", "HEAD", "OPTIONS")

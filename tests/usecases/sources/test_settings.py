@@ -64,7 +64,7 @@ def test_a_public_key_in_a_variable_is_not_masked(workspace, cli, add_source, st
     add_source("discord", secret=None)
     cli("secret", "add", "discord", "--env", "KEY")
     start_receiver().post("/discord", f'{{"about":"{key}"}}'.encode())
-    assert key in cli("export", "--format", "raw").stdout
+    assert key in cli("export", "--format", "http").stdout
 
 
 def test_what_a_test_key_signed_is_never_the_vendors(workspace, cli, add_source, receiver):

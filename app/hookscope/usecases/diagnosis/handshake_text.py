@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from hookscope.i18n import _
+from hookscope.model.message import MAX_PARSED_UNSIGNED
 from hookscope.model.source import INBOX
 from hookscope.model.verdict import REJECTED, Flag, Verdict
 from hookscope.text import visible
@@ -11,7 +12,6 @@ from hookscope.usecases.deliveries.inspection import Inspection
 from hookscope.vendors.payload import Payload
 from hookscope.vendors.profile import Handshake
 from hookscope.vendors.signing.handshake import find_handshake, needs_key
-from hookscope.vendors.signing.verify import MAX_PARSED_UNSIGNED
 
 _LINK = re.compile(r"https://[A-Za-z0-9.-]+(?::[0-9]+)?/[!-\[\]-~]{0,4000}")
 

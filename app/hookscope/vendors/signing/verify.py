@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from hookscope.model.delivery import Envelope, Verification
+from hookscope.model.message import MAX_PARSED_UNSIGNED
 from hookscope.model.request import Arrival
 from hookscope.model.response import Response
 from hookscope.model.source import INBOX, NO_VENDOR, Key, Source
@@ -26,9 +27,6 @@ STATUS = {
     Verdict.FOREIGN: 403,
     Verdict.INCONCLUSIVE: None,
 }
-
-# Anyone can send an unsigned body, and parsed JSON takes up to 30 times its size in memory.
-MAX_PARSED_UNSIGNED = 256 << 10
 
 _NO_SECRET_FITS = (Verdict.UNVERIFIED, Verdict.MALFORMED, Verdict.BAD_SIGNATURE)
 
