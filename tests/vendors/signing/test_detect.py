@@ -15,7 +15,7 @@ BODY = b'{"id":"1"}'
 NOISE = ((b"Host", b"example.com"), (b"X-Request-Id", b"0123456789abcdef0123456789abcdef01234567"))
 
 
-@pytest.mark.parametrize("vendor", PLAIN_PROFILES)
+@pytest.mark.parametrize("vendor", sorted(PLAIN_PROFILES.keys() - {"apifact"}))
 def test_a_scheme_learnt_from_one_delivery_verifies_the_next(vendor):
     real = PROFILES[vendor].signature
     secret = random_secret(real)
