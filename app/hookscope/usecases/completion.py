@@ -1,0 +1,35 @@
+"""The names that a shell offers while a command is typed. Nothing here calls a vendor."""
+
+from hookscope.usecases.deliveries.completion import complete_filter
+from hookscope.usecases.deliveries.saved_filters import saved_filters
+from hookscope.usecases.forwarding.destinations import all_destinations
+from hookscope.usecases.runs.manage import all_runs
+from hookscope.usecases.scenarios.catalog import scenarios_for
+from hookscope.usecases.sources.manage import all_sources, source_named
+from hookscope.usecases.subscriptions.manage import cached_subscriptions
+from hookscope.usecases.workspace import Workspace
+from hookscope.usecases.workspaces.manage import has_log
+
+
+def known_names(workspace: Workspace, kind: str, source: str | None, typed: str) -> list[str]:
+    """Returns the names of one kind of thing: of `source`, where they belong to one. It creates no log."""
+    if kind == "vendor":
+        return list(workspace.vendors.profiles)
+    if not has_log(workspace.folders):
+        return []
+    match kind:
+        case "source":
+            return [each.name for each in all_sources(workspace)]
+        case "saved filter":
+            return [each.name for each in saved_filters(workspace)]
+        case "run":
+            return [each.name for each in all_runs(workspace)]
+        case "destination":
+            return [each.name for each in all_destinations(workspace, source)]
+        case "filter":
+            return [each.text for each in complete_filter(workspace, typed, len(typed))]
+        case "scenario" if source:
+            return list(scenarios_for(workspace, source_named(workspace, source)).scenarios)
+        case "subscription" if source:
+            return [each.id for each in cached_subscriptions(workspace, source_named(workspace, source))]
+    return []
