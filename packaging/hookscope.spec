@@ -4,7 +4,7 @@ import sys
 from PyInstaller.building.api import COLLECT, EXE, PYZ
 from PyInstaller.building.build_main import Analysis
 from PyInstaller.building.osx import BUNDLE
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 from hookscope.bundled import RESOURCES, VERSION
 
@@ -14,8 +14,9 @@ ICON = None if sys.platform == "linux" else str(ROOT / "build" / "hookscope.png"
 analysis = Analysis(
     [str(ROOT / "app" / "hookscope" / "__main__.py")],
     pathex=[str(ROOT / "app")],
-    datas=[(str(RESOURCES), "hookscope/_resources"), *collect_data_files("hookscope")],
-    hiddenimports=collect_submodules("hookscope"),
+    # Of what the MCP SDK imports, httpx2 reads its own version, and anyio loads its modules by name.
+    datas=[(str(RESOURCES), "hookscope/_resources"), *collect_data_files("hookscope"), *copy_metadata("httpx2")],
+    hiddenimports=[*collect_submodules("hookscope"), *collect_submodules("anyio", lambda name: "pytest" not in name and "trio" not in name)],
     excludes=["tkinter", "setuptools", "pip", "pygments", "rich", "pytest", "mypy", "PIL", "numpy", "pandas", "PySide6.QtNetwork"],
 )
 modules = PYZ(analysis.pure)
