@@ -49,6 +49,7 @@ def test_names_are_offered_where_they_fit(cli, add_source, receiver, handler):
         "log --saved ": ["mine"],
         "runs remove ": ["first"],
         "log is:test source:s": ["source:shop"],
+        "log sour": ["source:shop", "source:inbox"],
         "wait type:": ["type:dte.emitted"],
         "listen --tunnel n": ["ngrok"],
     }.items():

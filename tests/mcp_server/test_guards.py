@@ -1,5 +1,6 @@
 """What an assistant cannot learn or do."""
 
+import base64
 import gzip
 import json
 
@@ -56,9 +57,11 @@ def test_a_filter_tells_nothing_of_a_masked_value(assistant, logged):
 
 
 def test_a_handler_that_quotes_secrets_reveals_none(assistant, logged, handler):
-    reply = gzip.compress(f"expected {SECRET}, got {TOKEN}".encode())
+    reply = gzip.compress(f"expected {SECRET}, got {TOKEN} or ".encode() + base64.b64encode(SECRET.encode()))
     handler.answer = lambda request: (500, reply, {"Content-Encoding": "gzip", "X-Debug": SECRET})
-    assert assistant("replay", id=1, url=handler.url)["body"] == "expected REDACTED, got REDACTED"
+    assert (
+        assistant("replay", id=1, url=handler.url)["body"] == "expected REDACTED, got REDACTED or REDACTED="
+    )
     assert assistant("show_delivery", id=1)["replies"][0]["status"] == 500
     handler.answer = lambda request: (302, b"", {"Location": f"/{TOKEN}/{'a' * 262}/{SECRET}"})
     assert assistant("diagnose", id=1, url=handler.url)["causes"][0]["code"] == "wrong_path"

@@ -51,6 +51,21 @@ def test_a_debugging_session_over_stdio(add_source, receiver, handler, cli, stdi
     assert SECRET not in ask.told
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="There, terminate() kills.")
+def test_a_signal_ends_the_server_while_its_client_stays(cli):
+    process = cli.start("mcp", stdin=subprocess.PIPE)
+    client = {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "a", "version": "1"},
+    }
+    hello = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": client}
+    print(json.dumps(hello), file=process.stdin, flush=True)
+    assert "REDACTED" in json.loads(process.stdout.readline())["result"]["instructions"]
+    process.terminate()
+    assert (process.wait(15), process.stderr.read()) == (143, "")
+
+
 def test_the_sdk_is_needed_and_loaded_only_by_its_command(tmp_path):
     script = (
         "import sys; from hookscope.cli.main import hookscope as run; run(['--help'], standalone_mode=False);"

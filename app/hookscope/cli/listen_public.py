@@ -97,7 +97,7 @@ class ListenPublicUrl:
                 "{count} subscriptions still point at an earlier public URL.",
                 count,
             )
-            self._warn(f"{text.format(count=count)} {_('Run `hookscope subs move`.')}")
+            self._warn(text.format(count=count) + " " + _("Run `hookscope subs move`."))
         for each in paused_on(self._workspace, url):
             self._advise(_("Subscription {id} of {source} is paused. Run `{command}`."), each, "resume")
 

@@ -1,6 +1,7 @@
 """The `mcp` command, which serves the log to a coding assistant."""
 
 import sys
+import threading
 from importlib.util import find_spec
 
 import click
@@ -22,4 +23,7 @@ def mcp_command() -> None:
 
     if sys.stdin.isatty():
         warn(_("This waits for an MCP client. Add the command to your assistant's settings. Ctrl+D ends it."))
-    build_server(workspace).run("stdio")
+    # On this thread a signal would have to wait for the SDK's read of standard input, which never ends.
+    serving = threading.Thread(target=build_server(workspace).run, args=["stdio"], name="mcp", daemon=True)
+    serving.start()
+    serving.join()

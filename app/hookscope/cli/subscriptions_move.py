@@ -41,7 +41,7 @@ def move(new: str | None, old: str | None, print_secret: bool, yes: bool, as_jso
     if stale := on_stale_urls(workspace, url, earlier):
         for each in stale:
             warn(_plan_line(workspace, each, url))
-        confirm(f"{move_consequences(url)} {_('Move the subscriptions?')}", yes)
+        confirm(move_consequences(url) + " " + _("Move the subscriptions?"), yes)
     elif not problems:
         warn(_("No subscription points at an earlier public URL."))
     failed = [each for each in stale if not _move(workspace, each, url, print_secret, as_json)]

@@ -8,7 +8,7 @@ from hookscope.usecases.deliveries.query import filter_states
 
 MAX_ROWS = 100
 
-DeliveryId = Annotated[int, Field(ge=1, lt=1 << 63, description="A delivery's id, from list_deliveries.")]
+DeliveryId = Annotated[int, Field(ge=1, lt=1 << 53, description="A delivery's id, from list_deliveries.")]
 Limit = Annotated[int, Field(ge=1, le=MAX_ROWS)]
 Timeout = Annotated[float, Field(ge=0, le=300, description="Seconds to wait.")]
 HandlerUrl = Annotated[

@@ -35,7 +35,7 @@ _SENTENCES = ("remarks", "signature_steps", "causes", "ruled_out", "untried", "r
 
 _Offset = Annotated[int, Field(ge=0, description="Where to read on: an earlier result's body_continues_at.")]
 _Before = Annotated[DeliveryId | None, Field(description="Only deliveries with a lower id.")]
-_After = Annotated[int, Field(ge=0, lt=1 << 63, description="Only deliveries with a higher id.")]
+_After = Annotated[int, Field(ge=0, lt=1 << 53, description="Only deliveries with a higher id.")]
 _Expectations = Annotated[
     list[dict[str, Any]] | None,
     Field(

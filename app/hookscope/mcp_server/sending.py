@@ -11,7 +11,6 @@ from hookscope.mcp_server.cancellation import stop_if_cancelled
 from hookscope.mcp_server.parameters import DeliveryId, HandlerUrl
 from hookscope.mcp_server.reading import REPLY_PAGE
 from hookscope.mcp_server.results import with_body_as_text, with_masked_texts
-from hookscope.model.source import Source
 from hookscope.usecases.assistant.masking import AssistantMasker
 from hookscope.usecases.assistant.sending import (
     check_secret_stays,
@@ -19,7 +18,7 @@ from hookscope.usecases.assistant.sending import (
     local_state_address,
     plan_signing,
 )
-from hookscope.usecases.deliveries.inspection import Inspection, inspect
+from hookscope.usecases.deliveries.inspection import inspect
 from hookscope.usecases.diagnosis.diagnose import diagnose
 from hookscope.usecases.handler_check.results import STATE_CODES, Grade, check_summary
 from hookscope.usecases.handler_check.run import check_handler
@@ -55,7 +54,7 @@ class SendingTools:
         """
         workspace, url = self._workspace, local_handler_url(self._workspace, url)
         inspection = plan_signing(workspace, id).inspection if resign else inspect(workspace, id)
-        check_secret_stays(workspace, _as_judged(inspection), url)
+        check_secret_stays(workspace, inspection, url)
         masker = AssistantMasker(workspace)
         mask = masker.sentences(inspection)  # It may refuse, and must do so before anything is sent.
         plan = ReplayPlan([id], url, Signer() if resign else None, timeout=TIMEOUT)
@@ -73,7 +72,7 @@ class SendingTools:
         """
         workspace, url = self._workspace, local_handler_url(self._workspace, url)
         plan = plan_signing(workspace, id)
-        check_secret_stays(workspace, _as_judged(plan.inspection), url)
+        check_secret_stays(workspace, plan.inspection, url)
         mask = AssistantMasker(workspace).sentences(plan.inspection)
         record = diagnosis_record(id, diagnose(workspace, plan, url, stop_if_cancelled))
         return dict(with_masked_texts(record, mask))
@@ -104,8 +103,3 @@ class SendingTools:
             "checks": with_masked_texts([each.summary() for each in checks], masker.sentences()),
             "caveats": masker.caveats(),
         }
-
-
-def _as_judged(inspection: Inspection) -> Source:
-    """Returns a delivery's source with the delivery's own vendor, since the source's may have changed."""
-    return replace(inspection.source, vendor=inspection.delivery.vendor)

@@ -27,9 +27,17 @@ def known_names(workspace: Workspace, kind: str, source: str | None, typed: str)
         case "destination":
             return [each.name for each in all_destinations(workspace, source)]
         case "filter":
-            return [each.text for each in complete_filter(workspace, typed, len(typed))]
+            return _filter_terms(workspace, typed)
         case "scenario" if source:
             return list(scenarios_for(workspace, source_named(workspace, source)).scenarios)
         case "subscription" if source:
             return [each.id for each in cached_subscriptions(workspace, source_named(workspace, source))]
     return []
+
+
+def _filter_terms(workspace: Workspace, typed: str) -> list[str]:
+    """A shell puts a space after a lone offer, so a lone `source:` gives way to its values."""
+    terms = [each.text for each in complete_filter(workspace, typed, len(typed))]
+    if len(terms) == 1 and terms[0].endswith((":", ".")):
+        return [each.text for each in complete_filter(workspace, terms[0], len(terms[0]))]
+    return terms

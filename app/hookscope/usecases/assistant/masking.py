@@ -1,5 +1,6 @@
 """Masks all that an assistant is told, as an export is masked."""
 
+import base64
 import re
 from collections.abc import Callable, Sequence
 
@@ -9,6 +10,7 @@ from hookscope.formats.export_item import ExportItem
 from hookscope.formats.export_masker import ExportMasker
 from hookscope.i18n import _
 from hookscope.masking.masker import Masker
+from hookscope.masking.secret_search import WHOLE_WORD_BELOW
 from hookscope.model.provenance import Provenance
 from hookscope.model.send_attempt import SendAttempt
 from hookscope.store import sources as source_store
@@ -25,8 +27,7 @@ class AssistantMasker:
 
     def __init__(self, workspace: Workspace) -> None:
         self._secrets = ExportSecrets(workspace)
-        # A handler may quote a destination's "Bearer x" without its first word.
-        self._values = [*self._secrets.values, *(each.partition(" ")[2] for each in self._secrets.values)]
+        self._values = [form for each in self._secrets.values for form in _forms_of(each)]
         self._export = ExportMasker(self._values)
         live = (each for each in source_store.all_secrets(workspace.log) if each.retired_at is None)
         self._unreadable = [key.secret for key in workspace.vault.keys(live, 0) if key.value is None]
@@ -68,3 +69,10 @@ class AssistantMasker:
             masker.data(request.decoded_body() or request.body)
         # A word that was cut short could be the start of a secret, which no search would find.
         return lambda text: _CUT_WORD.sub("", masker.text(text))
+
+
+def _forms_of(secret: str) -> list[str]:
+    """Returns a secret as a handler may quote it: whole, in base64, or without "Bearer " or "user:"."""
+    encoded = base64.b64encode(secret.encode("utf-8", "surrogateescape")).decode().rstrip("=")
+    parts = encoded, secret.partition(" ")[2], secret.partition(":")[2]
+    return [secret, *(each for each in parts if len(each) >= WHOLE_WORD_BELOW)]

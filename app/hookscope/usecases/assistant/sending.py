@@ -4,6 +4,7 @@ from hookscope.errors import HookscopeError
 from hookscope.http_client.urls import DEFAULT_PORTS, checked_url, is_loopback, whole_url
 from hookscope.i18n import _
 from hookscope.model.source import Source
+from hookscope.usecases.deliveries.inspection import Inspection
 from hookscope.usecases.diagnosis.diagnose import DiagnosisPlan, plan_diagnosis
 from hookscope.usecases.forwarding.outgoing import destination_at
 from hookscope.usecases.handler_check.state import DOCUMENT, StateAddress
@@ -36,14 +37,18 @@ def local_state_address(workspace: Workspace, url: str, field: str | None) -> St
     return StateAddress(local_handler_url(workspace, url), field)
 
 
-def check_secret_stays(workspace: Workspace, source: Source, url: str) -> None:
-    """Raises if the source's requests carry the secret itself, and the user has not chosen this URL."""
-    profile = workspace.vendors.get(source.vendor)
-    if profile and profile.signature.algorithm == "token" and not destination_at(workspace, source.name, url):
+def check_secret_stays(workspace: Workspace, sent: Source | Inspection, url: str) -> None:
+    """Raises if what is to be sent carries a secret as it is, and the user has not chosen this URL."""
+    if isinstance(sent, Source):
+        source, profile, holds_token = sent, workspace.vendors.get(sent.vendor), False
+    else:
+        source, profile, holds_token = sent.source, sent.profile, bool(sent.arrival.withheld)
+    sends_token = profile is not None and profile.signature.algorithm == "token"
+    if (holds_token or sends_token) and not destination_at(workspace, source.name, url):
         problem = _(
-            "{vendor} sends the secret itself, so an assistant may send only to a destination of {source}."
+            "This carries the secret itself, so an assistant may send it only to a destination of {source}."
         )
-        raise HookscopeError(problem.format(vendor=profile.title, source=source.name))
+        raise HookscopeError(problem.format(source=source.name))
 
 
 def plan_signing(workspace: Workspace, delivery_id: int) -> DiagnosisPlan:
