@@ -1,4 +1,3 @@
-import hmac
 import json
 import subprocess
 import sys
@@ -18,8 +17,9 @@ LATER = "2026-08-25T16:12:00Z"
 def reserializing(request):
     """Verifies the body as Python would write it again."""
     body = json.dumps(json.loads(request.body)).encode() if request.body.startswith(b"{") else b""
-    expected = signature_headers("notta", body, at=request.header("Notta-Timestamp") or "0")
-    return 204 if all(hmac.compare_digest(request.header(k) or "", v) for k, v in expected) else 401
+    sent = request.header("Notta-Signature") or ""
+    [(_name, expected)] = signature_headers("notta", body, at=sent.removeprefix("t=").partition(",")[0])
+    return 204 if sent == expected else 401
 
 
 def test_a_debugging_session_over_stdio(add_source, receiver, handler, cli, stdio_assistant):

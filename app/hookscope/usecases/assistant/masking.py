@@ -49,26 +49,29 @@ class AssistantMasker:
     def delivery(self, inspection: Inspection, replies: Sequence[SendAttempt] = ()) -> ExportItem:
         """Returns a delivery, its request and these replies to it, masked."""
         item = ExportItem(inspection.delivery, inspection.arrival, Provenance())
-        found = self._secrets.found_in(item)
         if self.hides_replies:
             replies = [
                 replace(each, response=replace(each.response, headers=(), body=b"")) for each in replies
             ]
         spared = signature_headers(inspection.profile) if inspection.profile else ()
-        return self._export(replace(item, replies=replies), spared, found)
+        return self._export(replace(item, replies=replies), spared, self._found_in(inspection))
 
     def sentences(self, about: Inspection | None = None) -> Callable[[str], str]:
         """Returns a function that masks a sentence, also where it repeats a credential of this delivery."""
         if about is None:
             masker = Masker(self._values)
         else:
-            found = self._secrets.found_in(ExportItem(about.delivery, about.arrival, Provenance()))
-            masker, request = Masker([*self._values, *found]), about.arrival.request
+            masker, request = Masker([*self._values, *self._found_in(about)]), about.arrival.request
             masker.headers(request.headers)
             masker.data(request.target)
             masker.data(request.decoded_body() or request.body)
         # A word that was cut short could be the start of a secret, which no search would find.
         return lambda text: _CUT_WORD.sub("", masker.text(text))
+
+    def _found_in(self, inspection: Inspection) -> list[str]:
+        """Returns the secrets that a request held on arrival, and the markers that stand for its tokens."""
+        item = ExportItem(inspection.delivery, inspection.arrival, Provenance())
+        return [*self._secrets.found_in(item), *inspection.arrival.withheld.split()]
 
 
 def _forms_of(secret: str) -> list[str]:

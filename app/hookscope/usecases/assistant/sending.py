@@ -43,7 +43,7 @@ def check_secret_stays(workspace: Workspace, sent: Source | Inspection, url: str
         source, profile, holds_token = sent, workspace.vendors.get(sent.vendor), False
     else:
         source, profile, holds_token = sent.source, sent.profile, bool(sent.arrival.withheld)
-    sends_token = profile is not None and profile.signature.algorithm == "token"
+    sends_token = profile is not None and any(each.algorithm == "token" for each in profile.schemes)
     if (holds_token or sends_token) and not destination_at(workspace, source.name, url):
         problem = _(
             "This carries the secret itself, so an assistant may send it only to a destination of {source}."
