@@ -66,7 +66,9 @@ def test_a_switch_ends_the_receiver_and_leaves_the_log_whole(add_source, ui, gro
     assert new.window.windowTitle() == "Ñandú — Hookscope"
     assert new.session.port == own_port(replace(workspace.folders, data=tmp_path / "Ñandú"))
     assert (psutil.pid_exists(receiver), new.ids()) == (False, [])
-    assert not [each for each in psutil.Process().open_files() if "/data/" in each.path]
+    assert not [
+        each for each in psutil.Process().open_files() if each.path.startswith(str(workspace.log.path))
+    ]
     (tmp_path / "copy").mkdir()
     shutil.copy(workspace.log.path, tmp_path / "copy")
     assert verdicts(Workspace(replace(workspace.folders, data=tmp_path / "copy"))) == ["verified"]
@@ -106,7 +108,7 @@ def test_a_switch_offers_to_pause_the_subscriptions_on_a_tunnel(
     group,
     other,
     add_source,
-    api_urls,
+    api_urls,  # noqa: F811
     tunnels,
     workspace,
 ):

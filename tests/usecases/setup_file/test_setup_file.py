@@ -79,7 +79,7 @@ def test_a_colleague_gets_the_same_set_up_and_applying_again_changes_nothing(
 ):
     save_own_file(workspace.folders.vendors / "acme.toml", PROFILE)
     save_own_file(workspace.folders.scenarios / "mi señal.toml", SCENARIO)
-    notta = add_source(secret=None, company_id="76.123", forward_repeats=True, order_field="at")
+    notta = add_source(secret=None, company_id="76.123", forward_repeats=True, event_field="uid")
     add_secret_variable(workspace, notta, "NOTTA_SECRET", key_id="k1")
     set_api_key_variable(workspace, notta, "NOTTA_KEY")
     add_source("acme", secret=None, signed_url="https://hooks.example/acme")
@@ -276,6 +276,7 @@ def test_applying_deletes_nothing(workspace, add_source, apply, keyring):
         ("[sources.a]", "Expected a `vendor`"),
         ("[sources.cufy]\nsandbox = true", "cannot share a name"),
         ("".join(f"[sources.s{each}]\n" for each in range(251)), "at most 250"),
+        (NOTTA + "secrets = [" + '{ env = "A" },' * 251 + "]", "secrets: A set-up file holds at most"),
     ],
     ids=lambda each: each[-30:],
 )

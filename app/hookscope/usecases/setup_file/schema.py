@@ -126,7 +126,12 @@ def checked_setup(path: Path, table: Table) -> SetupFile:
         for name in entry.get("destinations", ())
     ]
     for kind, names in kinds.items():
+        _check_count(path, kind, len(names))
         _check_names(path, kind, names)
+    sources = table.get("sources", {}).values()
+    _check_count(path, "secrets", sum(len(each.get("secrets", ())) for each in sources))
+    destinations = (each for source in sources for each in source.get("destinations", {}).values())
+    _check_count(path, "headers", sum(len(each.get("headers", ())) for each in destinations))
     return SetupFile(path, table)
 
 
@@ -140,11 +145,14 @@ def _check_entry(path: Path, key: str, entry: Table, kind: type) -> None:
         raise toml_error(path, f"{key}.{problem.key}".rstrip("."), problem.message)
 
 
-def _check_names(path: Path, kind: str, names: list[str]) -> None:
-    if len(names) > MAX_ITEMS:
+def _check_count(path: Path, kind: str, count: int) -> None:
+    if count > MAX_ITEMS:
         raise toml_error(
             path, kind, _("A set-up file holds at most {count} of these.").format(count=MAX_ITEMS)
         )
+
+
+def _check_names(path: Path, kind: str, names: list[str]) -> None:
     seen = set()
     for name in names:
         folded = name if kind == "expect" else " ".join(name.split()).casefold()
