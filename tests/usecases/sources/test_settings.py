@@ -80,6 +80,9 @@ def test_what_a_test_key_signed_is_never_the_vendors(workspace, cli, add_source,
     for number in 1, 3:
         assert "test key pair, so it is not from the vendor" in cli("show", number).stdout
         assert "did not come from Telnyx" in cli("show", number, "--customer-reply", "en").stdout
+    cli("secret", "test-key", "telnyx")
+    assert receiver.post("/telnyx", b"{}", headers) == 401
+    assert "add the vendor's public key" in cli("show", 4).stdout
 
 
 @pytest.mark.parametrize(

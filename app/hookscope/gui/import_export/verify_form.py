@@ -56,7 +56,11 @@ class VerifyWithForm:
     @property
     def missing_field(self) -> QWidget | None:
         """Returns the field that must still be filled in, if there is one."""
-        return self.secret if self.basis.currentData() == _TYPED and not self.secret.text() else None
+        if self.basis.currentData() != _TYPED:
+            return None
+        if not self.secret.text():
+            return self.secret
+        return None if self.vendor.take_typed() else self.vendor
 
     def suggest(self, likely: VerifyWith, *, has_verdicts: bool = False) -> None:
         """Preselects the likely choice, unless the user has made one.

@@ -28,13 +28,13 @@ class VendorPicker(QComboBox):
         completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
         line.setPlaceholderText(_("Type to search"))
-        line.editingFinished.connect(self._take_typed)
+        line.editingFinished.connect(self.take_typed)
         self.editTextChanged.connect(self._take_title)
         self._select_all = line.selectAll
 
     def chosen(self) -> str:
         """Returns the vendor's name, and raises if what was typed does not settle which is meant."""
-        if not self._take_typed():
+        if not self.take_typed():
             raise HookscopeError(_("Choose a vendor from the list."))
         return str(self.currentData())
 
@@ -46,7 +46,7 @@ class VendorPicker(QComboBox):
         if (place := self.findText(text)) >= 0:
             self.setCurrentIndex(place)
 
-    def _take_typed(self) -> bool:
+    def take_typed(self) -> bool:
         """Selects the vendor whose title or name was typed, or else the only one whose title holds it."""
         typed = self.currentText().strip().casefold()
         titles = [self.itemText(place).casefold() for place in range(self.count())]

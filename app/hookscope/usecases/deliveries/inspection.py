@@ -46,6 +46,8 @@ class Inspection(Struct, frozen=True):
     """Describes each interrupted rotation that may be why it failed. Only `inspect` looks."""
     test_key: bool = False
     """A test key pair signed it, so it is not the vendor's."""
+    only_test_keys: bool = False
+    """Each of its source's secrets is a test key pair, so nothing from the vendor can verify."""
     candidates: Sequence[Profile] = ()
     """For a request in the inbox, each vendor whose signature it seems to carry."""
 
@@ -102,17 +104,19 @@ def inspect_each(
                     verified_by.name if provenance.basis is VerdictBasis.SOURCE else secrets_source
                 )
         links = [link for link in (delivery.first_id, delivery.repeat_of, delivery.late_after) if link]
+        own = [secret for secret in secrets.values() if secret.source == secrets_source]
         yield Inspection(
             delivery,
             arrival,
             source,
             workspace.vendors.get(delivery.vendor),
-            [secret for secret in secrets.values() if secret.source == secrets_source],
+            own,
             secrets.get(delivery.secret_id or 0),
             {each.id: each for each in deliveries.read(log, links)} if links else {},
             provenance,
             probable_source(delivery.target, sources) if delivery.source == INBOX.name else None,
             test_key=delivery.secret_id in test_keys or bool(provenance and provenance.test_key),
+            only_test_keys=bool(own) and all(secret.id in test_keys for secret in own),
             candidates=workspace.vendors.candidates(arrival.request) if delivery.source == INBOX.name else (),
             events=events_in(workspace, delivery),
         )

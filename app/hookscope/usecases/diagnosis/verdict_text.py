@@ -104,6 +104,10 @@ def _verdict_text(inspection: Inspection) -> str:
 
 
 def _bad_signature_text(inspection: Inspection) -> str:
+    if inspection.only_test_keys:
+        return _(
+            "The source's test key pair did not sign it. If the vendor did, add the vendor's public key."
+        )
     if is_token(inspection):
         return _("Its token is none of the secrets that it was checked with.")
     if any(scheme.signs_url for scheme in schemes_of(inspection)):
