@@ -12,7 +12,7 @@ from hookscope.model.request import Arrival, Request
 from hookscope.model.response import Response
 from hookscope.model.verdict import Verdict
 from hookscope.store import counts as count_store
-from hookscope.store import deletion, deliveries, flags
+from hookscope.store import deletion, deliveries, delivery_rows, flags
 from tests.support.logs import logged
 
 VERDICTS = [Verdict.VERIFIED] * 4 + [Verdict.UNVERIFIED] * 2 + [Verdict.BAD_SIGNATURE, Verdict.STALE]
@@ -115,7 +115,7 @@ def check(workspace, envelopes, bodies):
         expected[event.row.id].append(naive_event(event, events[:place]))
     for row in rows:
         batch = envelopes[row.id].batch
-        stored = deliveries.events_in(workspace.log, row.id) or [row]
+        stored = delivery_rows.events_in(workspace.log, row.id) or [row]
         assert [(each.flags.codes, each.repeat_of, each.late_after) for each in stored] == expected[row.id]
         assert bool(row.batch) == bool(batch)
         if batch:

@@ -2,14 +2,12 @@
 
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, cast
+from typing import cast
 
 from msgspec import Struct
 from msgspec.structs import asdict, astuple, replace
 
 from hookscope.model.delivery import (
-    PLACE_BITS,
-    BatchSummary,
     Delivery,
     EventBatch,
     ReplyOutcome,
@@ -20,20 +18,18 @@ from hookscope.model.message import header_block, parse_header_block
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.request import Arrival, Request
 from hookscope.model.verdict import Verdict
-from hookscope.store.batches import IS_BATCH, NewBatches, events_of, replace_batch
+from hookscope.store import delivery_rows
+from hookscope.store.batches import IS_BATCH, NewBatches, replace_batch
 from hookscope.store.database import Log, execute_with_values, in_chunks, sql_in
 from hookscope.store.flag_history import FACT_COLUMNS, Facts, facts_of
 from hookscope.store.flag_rules import FlagColumns
 from hookscope.store.flags import Message, flag_again, flag_singles
-from hookscope.text import visible
 
 _VERIFICATION_COLUMNS = [
     *(name for name in Facts.__struct_fields__ if name not in ("id", "answered")),
     "secret_id",
     "order_text",
 ]
-_DELIVERY_COLUMNS = ", ".join(Delivery.__struct_fields__[:-3]).replace("flag_bits", "flags")
-_BATCH_COLUMNS = "path, listed, read, types, documents, repeats, late"
 _DETAIL_COLUMNS = "received_at, method, size, status, ruled, secret_id, order_text"
 _INSERT_DELIVERIES = (
     f"INSERT INTO deliveries ({FACT_COLUMNS}, {_DETAIL_COLUMNS}, {', '.join(FlagColumns._fields)}) "
@@ -180,47 +176,8 @@ def annotate(log: Log, ids: Sequence[int], *, starred: bool | None = None, note:
 
 def read(log: Log, ids: Sequence[int]) -> list[Delivery]:
     """Return the deliveries with these ids that still exist, in the order asked for."""
-    found = {each.id: each for each in _select(log, "deliveries", "NULL", f"id IN {sql_in(ids)}")}
+    found = {each.id: each for each in delivery_rows.with_ids(log, ids)}
     return [found[each] for each in ids if each in found]
-
-
-def read_events(log: Log, keys: Sequence[int]) -> dict[int, Delivery]:
-    """Return the events with these keys, each as the delivery that it would be if it had come alone."""
-    found = read(log, [key >> PLACE_BITS for key in keys])
-    if any(each.batch for each in found):
-        singles = [each for each in found if not each.batch]
-        found = singles + _select(log, "batched_deliveries", "place", f"event_key IN {sql_in(keys)}")
-    return {each.event_key: each for each in found}
-
-
-def events_in(log: Log, delivery_id: int) -> list[Delivery]:
-    """Return the events of one batch in their order, as `read_events` does."""
-    where = f"{events_of(f'{delivery_id:d}', 'event_key')} ORDER BY event_key"
-    return _select(log, "batched_deliveries", "place", where)
-
-
-def _select(log: Log, table: str, place: str, where: str) -> list[Delivery]:
-    rows = log.rows(f"""
-        SELECT {_BATCH_COLUMNS}, {place}, {_DELIVERY_COLUMNS}
-        FROM {table} CROSS JOIN requests USING (id) LEFT JOIN batches USING (id) WHERE {where}""")
-    return [_delivery_from_row(row) for row in rows]
-
-
-def _delivery_from_row(row: Sequence[Any]) -> Delivery:
-    """Build a `Delivery` from a row, which has no booleans or enums, and holds the target as bytes."""
-    raw = Delivery(*row[8:])
-    return replace(
-        raw,
-        target=visible(raw.target),
-        verdict=Verdict(raw.verdict),
-        answered=bool(raw.answered),
-        ruled=bool(raw.ruled),
-        starred=bool(raw.starred),
-        timed=bool(raw.timed),
-        batch=None if row[0] is None else BatchSummary(*row[:7]),
-        place=row[7] or 0,
-        whole=row[7] is None,
-    )
 
 
 def stream(log: Log, ids: Sequence[int], progress: Progress = no_progress) -> Iterator[Delivery]:
@@ -250,13 +207,19 @@ def repeat_counts(log: Log, ids: Sequence[int]) -> dict[int, int]:
     )
 
 
-def attempts_so_far(log: Log, source: str, event_id: str | None, verdict: Verdict, limit: int) -> int:
-    """Count the stored deliveries of this event with this verdict, up to `limit`."""
+def attempts_so_far(
+    log: Log, source: str, event_id: str | None, verdict: Verdict, limit: int, of_type: str | None = None
+) -> int:
+    """Count the stored deliveries of this event with this verdict, up to `limit`.
+
+    `of_type` is given where the type is part of the event's identity.
+    """
     return int(
         log.value(
             "SELECT count(*) FROM (SELECT 1 FROM deliveries INDEXED BY deliveries_by_event "
-            "WHERE event_id = ? AND source = ? AND verdict = ? LIMIT ?)",
-            [event_id, source, verdict.value, limit],
+            "WHERE event_id = ? AND source = ? AND verdict = ? "
+            "AND event_type IS coalesce(?, event_type) LIMIT ?)",
+            [event_id, source, verdict.value, of_type, limit],
         )
     )
 

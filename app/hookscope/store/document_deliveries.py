@@ -8,7 +8,7 @@ from hookscope.model.delivery import PLACE_BITS, Delivery
 from hookscope.model.message import parse_header_block
 from hookscope.model.request import Request
 from hookscope.model.verdict import PASSING, REPEAT, Verdict
-from hookscope.store import batches, deliveries
+from hookscope.store import batches, delivery_rows
 from hookscope.store.batches import IS_BATCH
 from hookscope.store.database import PASSING_VERDICTS, Log, sql_in
 
@@ -122,7 +122,7 @@ def _select(log: Log, sql: str, ref: DocumentRef) -> Selection | None:
 
 def _read_group(log: Log, group: Sequence[tuple[DocumentRef, Selection]]) -> Iterator[Found]:
     """Small requests are read together, and large ones a few at a time."""
-    found = deliveries.read_events(log, [key for _ref, each in group for key in each.keys])
+    found = delivery_rows.read_events(log, [key for _ref, each in group for key in each.keys])
     sizes = {each.id: each.size for each in found.values()}
     sql = "SELECT id, target, headers, body FROM requests WHERE id IN "
     small = sum(sizes.values()) <= _BYTES_AT_ONCE

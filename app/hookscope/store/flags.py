@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 
 from hookscope.model.delivery import PLACE_BITS
-from hookscope.model.message import MAX_BODY, parse_header_block
+from hookscope.model.message import MAX_BODY, MAX_PARSED_UNSIGNED, parse_header_block
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.request import Request
 from hookscope.model.verdict import Verdict
@@ -14,7 +14,6 @@ from hookscope.store.flag_history import FACT_COLUMNS, Facts, History
 from hookscope.store.flag_rules import UPDATE_FLAGS, FlagColumns, flag_in_order
 from hookscope.store.search import newest_id
 from hookscope.vendors.event_content import same_content
-from hookscope.vendors.signing.verify import MAX_PARSED_UNSIGNED
 
 __all__ = ["FlagColumns", "flag_again", "flag_singles", "settle"]
 

@@ -2,13 +2,14 @@
 
 import pytest
 
-from hookscope.store import deliveries
+from hookscope.model.source import Source
 from hookscope.usecases.deliveries.delete import delete_deliveries
 from hookscope.usecases.deliveries.inspection import inspect
 from hookscope.usecases.deliveries.query import matching_among
 from hookscope.usecases.diagnosis.verdict_text import remarks
 from hookscope.usecases.expectations.check import check_expectations, failures
 from hookscope.usecases.expectations.definition import Expectation, StepTable
+from hookscope.usecases.sources.manage import add_source as add_plain_source
 from hookscope.usecases.sources.secrets import add_secret
 from hookscope.usecases.timeline.naming import name_documents_by
 from tests.support.batches import put_batch
@@ -97,7 +98,7 @@ def test_long_batches_are_read_in_steps_and_say_what_was_not_read(add_source, wo
     for _twice in range(2):
         put_batch(workspace, *events)
     assert flags(workspace) == ["", ""]
-    assert len(deliveries.events_in(workspace.log, 2)) == 4000
+    assert len(inspect(workspace, 2).events) == 4000
     assert "Only the first 4,000 were read" in remarks(inspect(workspace, 2))[1].text
     assert names(workspace, "problem:repeat doc:PM699") == ["PM699"]
 
@@ -113,3 +114,17 @@ def test_the_log_lists_a_batchs_events(cli, source):
     row = " ".join(cli("log", "id:2").stdout.split())
     assert "3 events: payments.paid, … 2 documents" in row
     assert row.endswith("repeat:1,out_of_order:1")
+
+
+def test_a_source_with_no_vendor_flags_a_bare_array_by_its_chosen_fields(workspace, receiver):
+    add_plain_source(
+        workspace, Source("shop", None, event_field="0.id", document_field="0.dte_id", order_field="0.n")
+    )
+    for body in (
+        b'[{"id":1,"dte_id":"A","n":2},{"id":2,"dte_id":"B","n":1}]',
+        b'[{"id":3,"dte_id":"A","n":1},null]',
+        b'{"id":2,"dte_id":"B","n":1}',
+    ):
+        assert receiver.post("/shop", body).status == 204
+    assert flags(workspace) == ["", "out_of_order", "duplicate"]
+    assert {each.id: codes(each) for each in listed(workspace)} == {"A": ["out_of_order"], "B": ["repeat"]}

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from hookscope.i18n import N_, _, ngettext
 from hookscope.model.delivery import BatchSummary, Delivery
 from hookscope.model.verdict import PASSING, Flag
-from hookscope.store import deliveries
+from hookscope.store import delivery_rows
 from hookscope.text import format_count
 from hookscope.usecases.workspace import Workspace
 
@@ -21,7 +21,7 @@ _FINDINGS = {
 
 def events_in(workspace: Workspace, delivery: Delivery) -> list[Delivery]:
     """Returns a delivery's events, each as a delivery of its own, or none unless it holds several."""
-    return deliveries.events_in(workspace.log, delivery.id) if delivery.several_events else []
+    return delivery_rows.events_in(workspace.log, delivery.id) if delivery.several_events else []
 
 
 def batch_record(workspace: Workspace, delivery: Delivery) -> dict[str, object]:
