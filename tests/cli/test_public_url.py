@@ -36,7 +36,6 @@ def test_a_tunnel_carries_tests_and_takes_over_the_subscriptions(cli, workspace,
     assert f"by way of {url.removeprefix('http://')} " in cli("subs", "test", "apifact-sandbox").stdout
     assert "<- apifact-sandbox" in process.stdout.readline()  # And no line for the check of the URL.
 
-    cli("subs", "list", "apifact-sandbox")
     process.send_signal(signal.SIGINT)
     advice = process.stderr.read()
     assert "subs pause apifact-sandbox" in advice and "subs delete notta-sandbox" in advice

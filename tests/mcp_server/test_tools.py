@@ -161,3 +161,12 @@ def test_captured_text_cannot_leave_its_place_or_hide(assistant, receiver):
 )
 def test_a_mistake_gets_a_sentence(assistant, tool, arguments, words):
     assert words in assistant.refusal(tool, **arguments)
+
+
+def test_a_batch_lists_its_events_as_the_command_line_does(assistant, add_source, receiver, cli):
+    add_source("sendgrid", secret=None)
+    events = [{"sg_event_id": name, "event": "open", "sg_message_id": "m", "timestamp": 1} for name in "ab"]
+    receiver.post("/sendgrid", json.dumps(events).encode())
+    [listed] = assistant("list_deliveries")["deliveries"]
+    assert [each["event_id"] for each in listed["events"]] == ["a", "b"]
+    assert assistant("show_delivery", id=1)["events"] == cli.json("show", 1)[0]["events"] == listed["events"]

@@ -18,13 +18,13 @@ from hookscope.usecases.diagnosis.double_subscription import double_subscription
 from hookscope.usecases.diagnosis.signature_steps import SignatureStep, signature_steps
 from hookscope.usecases.diagnosis.verdict_text import Remark, remarks, state_label
 from hookscope.usecases.records import delivery_record
-from hookscope.usecases.records import reply_record as reply_record
 from hookscope.usecases.replay.responses import (
     SendHistory,
     attempt_label,
     send_history,
     status_line,
 )
+from hookscope.usecases.timeline.batch_events import batch_record
 
 _SHOWN_REPLIES = 10
 
@@ -61,7 +61,8 @@ def show_command(number: int, as_json: bool, only_body: bool, language: str | No
     all_remarks += filter(None, [double_subscription_remark(workspace, inspection.delivery, explanation)])
     if as_json:
         steps, history = signature_steps(inspection), send_history(workspace, number)
-        print_json([delivery_record(inspection, all_remarks, steps, explanation, history)])
+        record = delivery_record(inspection, all_remarks, steps, explanation, history)
+        print_json([record | batch_record(workspace, inspection.delivery)])
     else:
         _print_delivery(inspection, all_remarks, explanation, send_history(workspace, number, _SHOWN_REPLIES))
 

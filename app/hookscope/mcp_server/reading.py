@@ -15,6 +15,7 @@ from hookscope.usecases.assistant.documents import check_given_or_saved, masked_
 from hookscope.usecases.assistant.masking import AssistantMasker
 from hookscope.usecases.assistant.search import MaskedSearch
 from hookscope.usecases.deliveries.inspection import inspect
+from hookscope.usecases.deliveries.query import ListRow
 from hookscope.usecases.diagnosis.causes import explain
 from hookscope.usecases.diagnosis.double_subscription import double_subscription_remark
 from hookscope.usecases.diagnosis.signature_steps import signature_steps
@@ -23,6 +24,7 @@ from hookscope.usecases.expectations.definition import Expectation
 from hookscope.usecases.records import Record, delivery_record, list_record, reply_record
 from hookscope.usecases.replay.responses import send_history
 from hookscope.usecases.subscriptions.send_test import running_receiver
+from hookscope.usecases.timeline.batch_events import batch_record
 from hookscope.usecases.timeline.export import document_record
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.toml_files import convert_table
@@ -65,7 +67,7 @@ class ReadingTools:
         masker = AssistantMasker(self._workspace)
         page = MaskedSearch(self._workspace, masker, filter, stop_if_cancelled).newest(limit, before=before)
         return {
-            "deliveries": list(map(list_record, page.rows)),
+            "deliveries": [self._listed(row, masker) for row in page.rows],
             "more": page.more,
             "searched_back_to": page.searched_back_to,
             "caveats": masker.caveats(),
@@ -89,6 +91,7 @@ class ReadingTools:
         record["replies"] = [
             with_body_as_text(reply_record(each), each.response, REPLY_PAGE) for each in masked.replies
         ]
+        record |= with_masked_texts(batch_record(workspace, inspection.delivery), mask)
         record["caveats"] = masker.caveats()
         return with_body_as_text(record, masked.arrival.request, _BODY_PAGE, body_offset)
 
@@ -113,7 +116,7 @@ class ReadingTools:
         page = MaskedSearch(self._workspace, masker, filter, stop_if_cancelled).wait(count, timeout, after)
         return {
             "timed_out": len(page.rows) < count,
-            "deliveries": list(map(list_record, page.rows)),
+            "deliveries": [self._listed(row, masker) for row in page.rows],
             "searched_back_to": page.searched_back_to,
             "receiver": running_receiver(self._workspace),
             "caveats": masker.caveats(),
@@ -140,3 +143,8 @@ class ReadingTools:
             for each in results
         ]
         return {"passed": all(each.passed for each in results), "expectations": records}
+
+    def _listed(self, row: ListRow, masker: AssistantMasker) -> Record:
+        if events := batch_record(self._workspace, row.delivery):
+            events = with_masked_texts(events, masker.sentences(inspect(self._workspace, row.delivery.id)))
+        return list_record(row) | events

@@ -12,7 +12,7 @@ from hookscope.store import counts, filters
 from hookscope.store.filter_copy import copy_matches
 from hookscope.usecases.assistant.filters import split_filter
 from hookscope.usecases.assistant.masking import AssistantMasker
-from hookscope.usecases.deliveries.inspection import inspect_each
+from hookscope.usecases.deliveries.inspection import Inspection, inspect_each
 from hookscope.usecases.deliveries.query import ListRow, Query, find_deliveries, list_rows
 from hookscope.usecases.workspace import Workspace
 
@@ -44,13 +44,13 @@ class MaskedSearch:
         """Returns the newest matches between two ids, as far as `SEARCH_SECONDS` reach."""
         rows: list[ListRow] = []
         deadline = time.monotonic() + SEARCH_SECONDS
-        for delivery_id in self._candidates(before, after):
-            if row := self._if_it_matches(delivery_id):
+        for inspection in self._candidates(before, after):
+            if row := self._if_it_matches(inspection):
                 if len(rows) == count:
                     return SearchPage(rows, more=True)
                 rows.append(row)
             if time.monotonic() > deadline:
-                return SearchPage(rows, more=True, searched_back_to=delivery_id)
+                return SearchPage(rows, more=True, searched_back_to=inspection.delivery.id)
         return SearchPage(rows)
 
     def wait(self, count: int, timeout: float, after: int) -> SearchPage:
@@ -64,23 +64,24 @@ class MaskedSearch:
             self._progress(0, 0)
             time.sleep(_POLL_SECONDS)
 
-    def _candidates(self, before: int | None, after: int) -> Iterator[int]:
+    def _candidates(self, before: int | None, after: int) -> Iterator[Inspection]:
         while before is None or before > after + 1:
             up_to = before and before - 1
             ids = find_deliveries(
                 self._workspace, self._query, self._progress, first=_PAGE, after=after, up_to=up_to
             )
-            yield from (each for each in ids if each not in self._ruled_out)
+            yield from inspect_each(self._workspace, [each for each in ids if each not in self._ruled_out])
             if len(ids) < _PAGE:
                 return
             before = ids[-1]
 
-    def _if_it_matches(self, delivery_id: int) -> ListRow | None:
+    def _if_it_matches(self, inspection: Inspection) -> ListRow | None:
         self._progress(0, 0)
-        for inspection in inspect_each(self._workspace, [delivery_id]):
-            masked = self._masker.delivery(inspection)
-            if copy_matches(self._workspace.log, self._content, masked.arrival.request, masked.delivery.note):
-                rows = list_rows(self._workspace, [delivery_id])
-                return next((replace(row, delivery=masked.delivery) for row in rows), None)
-        self._ruled_out.add(delivery_id)
-        return None
+        masked = self._masker.delivery(inspection)
+        delivery = masked.delivery
+        if not copy_matches(self._workspace.log, self._content, masked.arrival.request, delivery.note):
+            self._ruled_out.add(delivery.id)
+            return None
+        return next(
+            (replace(row, delivery=delivery) for row in list_rows(self._workspace, [delivery.id])), None
+        )

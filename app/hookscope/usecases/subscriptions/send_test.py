@@ -23,6 +23,8 @@ from hookscope.store import events as event_store
 from hookscope.text import format_duration
 from hookscope.usecases.diagnosis.verdict_text import state_label
 from hookscope.usecases.receiver.public_url import usable_public_url
+from hookscope.usecases.replay.addressing import send_url
+from hookscope.usecases.replay.signing_target import signing_target
 from hookscope.usecases.scenarios.catalog import scenario_named
 from hookscope.usecases.scenarios.play import plan_scenario, signed_request
 from hookscope.usecases.sources.own_events import record_own_events
@@ -161,7 +163,10 @@ def send_local_test(
     record_own_events(workspace, source, [planned.request])
     after = search.newest_id(workspace.log)
     with new_client(profile.transport.timeout) as client:
-        response = client.send(signed_request(profile, key or live[0], planned), url)
+        request = signed_request(
+            profile, key or live[0], planned, target=signing_target(workspace, source, url)
+        )
+        response = client.send(request, send_url(url, request))
     label = _("A local test, signed by Hookscope and not sent by {vendor}.").format(vendor=profile.title)
     if event_id and (arrived := _find_delivery(workspace, event_id, after)):
         deliveries.annotate(workspace.log, [arrived.id], note=label)
