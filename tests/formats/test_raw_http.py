@@ -83,4 +83,4 @@ def test_every_request_line_that_the_receiver_logs_is_read_back(method, target):
     odd = wire("/h", BODY).replace(b"POST /h", b"%s %s" % (method, target))
     captures = detect.read(b"\r\n".join([odd, wire("/h", BODY), odd])).captures
     assert [each.request.body for each in captures] == [BODY] * 3
-    assert captures[2].request.method == method
+    assert captures[2].request.method == method.decode()
