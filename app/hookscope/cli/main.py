@@ -45,6 +45,8 @@ _MODULES = {
     "backup": "backup",
     "vendors": "vendors",
     "sandbox": "sandbox",
+    "mcp": "mcp",
+    "completion": "completion",
 }
 
 
@@ -58,7 +60,10 @@ class _Commands(click.Group):
         return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return _load(cmd_name) if cmd_name in _MODULES else None
+        command = _load(cmd_name) if cmd_name in _MODULES else None
+        if command and ctx.resilient_parsing:  # A shell is asking for completions.
+            importlib.import_module("hookscope.cli.completion").offer_names(command)
+        return command
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

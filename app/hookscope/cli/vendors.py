@@ -52,10 +52,15 @@ def _place(scheme: Scheme) -> str:
 def learn(number: int, name: str, **fields: str | None) -> None:
     """Write the profile that reproduces a delivery's signature. The secret is read from standard input."""
     workspace = open_workspace()
-    detected = detect_profile(inspect(workspace, number), typed_secret())
+    detected = detect_profile(
+        inspect(workspace, number), typed_secret(), profiles=workspace.vendors.profiles.values()
+    )
     chosen = detected.guesses | {role: field for role, field in fields.items() if field is not None}
     path = save_vendor(workspace, name, detected.scheme, chosen)
     say(detected.recipe)
+    if detected.known:
+        names = ", ".join(each.name for each in detected.known)
+        say(_("Hookscope knows vendors that sign this way: {names}.").format(names=names))
     for role, field in chosen.items():
         say(f"{role}: {field}")
     say(_("Saved {path}.").format(path=path))

@@ -85,9 +85,11 @@ class VendorCatalog:
     def require(self, name: str | None) -> Profile:
         if profile := self.get(name):
             return profile
+        if name is None:
+            raise HookscopeError(_("This needs a source with a vendor. Edit the source to choose one."))
         if name in self.problems:
             raise HookscopeError(self.problems[name])
-        if near := get_close_matches((name or "").lower(), self.profiles):
+        if near := get_close_matches(name.lower(), self.profiles):
             unknown = _(
                 "There is no vendor named {name}. Did you mean {near}? `hookscope vendors` lists them all."
             )
