@@ -16,6 +16,8 @@ class QueuedEvent(NamedTuple):
     """None unless the type is part of the event's identity."""
     accepted: bool
     """The destination has accepted a delivery of it."""
+    digest: bytes | None = None
+    """For a member of a batch, a hash of its content."""
 
 
 def _others(table: str, delivery_id: str) -> str:
@@ -38,11 +40,11 @@ _SINGLES, _IN_BATCHES = (
 )
 
 SINGLE_EVENT = _event_columns(_SINGLES)
-"""The columns of a `QueuedEvent`, for the row `own` of `deliveries`."""
+"""The first columns of a `QueuedEvent`, for the row `own` of `deliveries`."""
 
 # A member that has changed may hold something new, as one of Meta's does when it gains a second message.
 _OF_BATCH = f"""
-    SELECT {_event_columns(f"{_IN_BATCHES} AND other.digest = own.digest")}
+    SELECT {_event_columns(f"{_IN_BATCHES} AND other.digest = own.digest")}, own.digest
     FROM batch_events AS own WHERE {events_of("?2", "own.id")}"""
 _FAILED_SINGLES = f"""
     SELECT its.id FROM deliveries AS own CROSS JOIN {_SINGLES} AND own.id = ?2

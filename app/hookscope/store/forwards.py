@@ -19,8 +19,8 @@ _NEXT_DUE = f"""
     FROM {_IN_STATE} CROSS JOIN deliveries AS own USING (id) CROSS JOIN requests USING (id)
     WHERE state = 'due' AND destination_id = ?1 AND forwards.id > ?2 ORDER BY forwards.id LIMIT 1"""
 
-SentEvent = tuple[str | None, str | None, Verdict]
-"""An event's id, its type where that counts, and the verdict of the delivery that brought it."""
+SentEvent = tuple[str | None, str | None, bytes | None, Verdict]
+"""An event's id, its type and digest where those count, and the verdict of the delivery that brought it."""
 
 
 class QueuedDelivery(NamedTuple):
@@ -36,13 +36,14 @@ class QueuedDelivery(NamedTuple):
     events: Sequence[QueuedEvent]
 
     def sent_events(self) -> list[SentEvent]:
-        return [(event.id, event.type, self.verdict) for event in self.events if event.id]
+        return [(event.id, event.type, event.digest, self.verdict) for event in self.events if event.id]
 
     def is_repeat(self, just_accepted: Container[SentEvent]) -> bool:
         """Say whether the destination has all its events, counting some that the log does not show yet."""
         verdicts = Verdict.VERIFIED, self.verdict
         return all(
-            event.accepted or any((event.id, event.type, verdict) in just_accepted for verdict in verdicts)
+            event.accepted
+            or any((event.id, event.type, event.digest, verdict) in just_accepted for verdict in verdicts)
             for event in self.events
         )
 

@@ -125,6 +125,6 @@ def test_a_source_with_no_vendor_flags_a_bare_array_by_its_chosen_fields(workspa
         b'[{"id":3,"dte_id":"A","n":1},null]',
         b'{"id":2,"dte_id":"B","n":1}',
     ):
-        assert receiver.post("/shop", body).status == 204
+        assert receiver.post("/shop", body) == 204
     assert flags(workspace) == ["", "out_of_order", "duplicate"]
     assert {each.id: codes(each) for each in listed(workspace)} == {"A": ["out_of_order"], "B": ["repeat"]}
