@@ -105,3 +105,11 @@ def test_a_verdict_says_what_it_covers(workspace, cli, vendor, words):
         assert words in said
         assert ("unaltered" in said) == whole
     assert ("it matches the message's content" in cli("show", 1, "--customer-reply", "en").stdout) == whole
+
+
+@pytest.mark.parametrize("vendor", ["adyen", "mailgun", "twilio", "telegram", "rfc9421-ed25519"])
+def test_pasted_in_a_mail(workspace, vendor):
+    vector = next(each for each in VECTORS if each.vendor == vendor and each.valid)
+    head = replace(vector.request, target=vector.url.encode()).head().replace(b" HTTP/1.1", b"")
+    mail = b"Hi, this one fails:\n\n%s%s\n\nThanks,\nAna\n" % (head, vector.request.body)
+    assert bring_in(workspace, mail, secret=vector.secret).verdicts == {"verified": 1}

@@ -184,3 +184,10 @@ def test_a_file_never_chooses_where_a_replay_goes(workspace):
     case["deliveries"][0]["replies"] = [sent]
     imported(workspace, json.dumps(case), secret=None)
     assert [replay_defaults(workspace, each).url for each in (1, 2)] == ["", ""]
+
+
+def test_a_field_named_like_a_header_does_not_split_a_paste(workspace):
+    body = notta_body(signature="4a62a2b893ee60dacb0c13b68c1b4001", digest="bb2109be637f392371db2f0f1fb256f2")
+    lines = "".join(f"{name}: {value}\n" for name, value in signed(body, secret=SECRET))
+    mail = f"It came with\n\n{lines}\nand this body:\n\n{body.decode()}\n\nThanks".encode()
+    assert bring_in(workspace, mail, secret=SECRET).verdicts == {"verified": 1}

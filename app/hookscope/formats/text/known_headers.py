@@ -51,7 +51,8 @@ class KnownHeaders:
             scheme = profile.signature
             groups = (*scheme.all_headers, profile.transport.marker_header)
             needed = dict.fromkeys(name for group in groups for name in group if name not in scheme.header)
-            for name in scheme.header:
+            # A built-in name of one word, such as Signature, is more often a field of some body.
+            for name in (each for each in scheme.header if "-" in each or not profile.confirmed):
                 self._companions.setdefault(spellings.setdefault(name.lower(), name), {}).update(needed)
 
     @property
@@ -77,8 +78,11 @@ def possible_vendors(vendors: VendorCatalog, request: Request) -> list[Profile]:
     A copy often leaves out the header that tells apart vendors who sign in the same one.
     """
     recognised, present = vendors.recognise(request), {name.lower() for name, _value in request.headers}
+    present.discard(b"authorization")  # Any client sends one, so it counts only where it is recognised.
     fitting = [
-        each for each in vendors.profiles.values() if not present.isdisjoint(each.signature.header_keys)
+        each
+        for each in vendors.profiles.values()
+        if each is recognised or not present.isdisjoint(each.signature.header_keys)
     ]
     return sorted(fitting, key=lambda each: each is not recognised)
 

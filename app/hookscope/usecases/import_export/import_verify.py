@@ -44,6 +44,7 @@ from hookscope.vendors.held_keys import held_tokens, secret_keys, sends_its_secr
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.causes.search import clock_causes, find_causes
 from hookscope.vendors.signing.key_kinds import KeyKind, key_kind
+from hookscope.vendors.signing.signed_bytes import SigningContext
 from hookscope.vendors.signing.verify import STATUS, verify, with_known_verdict
 
 MAX_THOROUGH_FAILURES = 50
@@ -252,6 +253,7 @@ class ImportVerifier:
                 vendors.profiles.values(),
                 progress,
                 thorough=thorough,
+                context=SigningContext(self._source.url_as_signed(version.arrival.url), self._settings),
             )
             if found.causes:
                 self._secret_fits = True
