@@ -23,9 +23,9 @@ from tests.support.traffic import SECRET, apifact_body, notta_body
 PLAIN = [name for name, profile in VendorCatalog().profiles.items() if has_templates(profile)]
 # Between them these have every grammar, unit of time, encoding and kind of field.
 SPREAD = {
-    "express": ["standard-webhooks", "box", "slack"],
-    "fastapi": ["workos"],
-    "php": ["stripe", "github", "paddle", "shopify", "twitch", "gocardless"],
+    "express": ["standard-webhooks", "box"],
+    "fastapi": [],
+    "php": ["stripe", "github", "paddle", "shopify", "twitch", "gocardless", "workos", "sanity"],
     "java": [],
 }
 if os.environ.get("HOOKSCOPE_TEST_EVERY_HANDLER"):
@@ -47,7 +47,7 @@ key = "hex"
 key_prefix = '$"\\'
 [envelope]
 batch = "entries.*.events"
-event_id = ["ids.0"]
+event_id = ["$.env", "ids.0"]
 id_per_type = true
 event_type = ["kind"]
 document_id = [{json.dumps(ODD.replace(chr(92), chr(92) * 2), ensure_ascii=False)}]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hookscope.usecases.snippets.handshakes import ReplyValue, query_challenge, reply_values
 from hookscope.usecases.snippets.syntax import regex
-from hookscope.vendors.payload import HEADER_FIELD, QUERY_FIELD, TOP, split_field
+from hookscope.vendors.payload import HEADER_FIELD, OUTSIDE_ITEM, QUERY_FIELD, TOP, split_field
 from hookscope.vendors.profile import Handshake, Profile
 from hookscope.vendors.signing.scheme import PLACEHOLDER, Scheme
 
@@ -50,7 +50,9 @@ class HandlerRules:
         self.indexes_lists = any(step.isdecimal() for path in self.batch for step in path)
         """Some path has a number for a step, as `items.0.id` has."""
         self._whole = "payload" if self.batch else "event"
-        self.event_id = self._places(fields.event_id) or ([] if self.batch else _headers(scheme.id_header))
+        # An id of the whole delivery would make every event of a batch but the first look like a repeat.
+        own_ids = [each for each in fields.event_id if not (self.batch and each.startswith(OUTSIDE_ITEM))]
+        self.event_id = self._places(own_ids) or ([] if self.batch else _headers(scheme.id_header))
         self.event_type = self._places(fields.event_type)
         self.id_required = fields.required and bool(self.event_id)
         self.id_per_type = fields.id_per_type and bool(self.event_id and self.event_type)
