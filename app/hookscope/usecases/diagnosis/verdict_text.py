@@ -9,23 +9,24 @@ from hookscope.model.message import MAX_BODY
 from hookscope.model.provenance import Provenance, VerdictBasis
 from hookscope.model.source import INBOX, NO_VENDOR
 from hookscope.model.verdict import AUTHENTIC, PASSING, REPEAT, TRY_AGAIN, Flag, Verdict
-from hookscope.text import format_duration, format_size, shortened, visible
+from hookscope.text import format_duration, format_size, visible
 from hookscope.usecases.deliveries.inspection import Inspection
-from hookscope.usecases.diagnosis.coverage_text import coverage_remarks, is_token, schemes_of, verified_text
+from hookscope.usecases.diagnosis.coverage_text import coverage_remarks, verified_text
 from hookscope.usecases.diagnosis.handshake_text import (
     handshake_of,
     handshake_text,
     refused_handshake_remarks,
 )
+from hookscope.usecases.diagnosis.refusal_text import (
+    bad_signature_text,
+    malformed_text,
+    stale_text,
+    unexpected_field_text,
+)
 from hookscope.usecases.import_export.copy_report import copy_remarks, inconclusive_text
 from hookscope.usecases.receiver.arrival_text import arrival_remarks, defect_text
 from hookscope.usecases.timeline.batch_events import batch_sentences
 from hookscope.vendors.envelope import document_fields, is_number, order_fields
-from hookscope.vendors.payload import Payload
-from hookscope.vendors.profile import Profile
-from hookscope.vendors.signing.check import parsed_signatures
-from hookscope.vendors.signing.scheme import first_header
-from hookscope.vendors.signing.timing import age
 from hookscope.vendors.signing.verify import missing_settings
 
 _VERDICT_NAMES = {
@@ -88,34 +89,19 @@ def _verdict_text(inspection: Inspection) -> str:
         return text.format(vendor=visible(delivery.vendor or ""))
     match delivery.verdict:
         case Verdict.MALFORMED:
-            return _malformed_text(inspection, profile)
+            return malformed_text(inspection, profile)
         case Verdict.BAD_SIGNATURE:
-            return _bad_signature_text(inspection)
+            return bad_signature_text(inspection)
         case Verdict.INCONCLUSIVE:
             return inconclusive_text(inspection)
         case Verdict.STALE:
-            return _stale_text(inspection, profile)
+            return stale_text(inspection, profile)
         case Verdict.BAD_PAYLOAD:
             text = _("The signature holds, but the body is not a JSON object with an event id in {field}.")
             return text.format(field=", ".join(profile.envelope.event_id))
         case Verdict.UNSUPPORTED | Verdict.FOREIGN:
-            return _unexpected_field_text(inspection, profile)
+            return unexpected_field_text(inspection, profile)
     return verified_text(inspection)
-
-
-def _bad_signature_text(inspection: Inspection) -> str:
-    if inspection.only_test_keys:
-        return _(
-            "The source's test key pair did not sign it. If the vendor did, add the vendor's public key."
-        )
-    if is_token(inspection):
-        return _("Its token is none of the secrets that it was checked with.")
-    if any(scheme.signs_url for scheme in schemes_of(inspection)):
-        text = _(
-            "No secret gives this signature for {url}: the request changed, or the URL or secret is another."
-        )
-        return text.format(url=shortened(visible(inspection.signed_url.partition("?")[0]), 200))
-    return _("No secret gives this signature: the body changed, or another secret signed it.")
 
 
 def _unverified_text(inspection: Inspection) -> str:
@@ -160,61 +146,6 @@ def _unverified_import_text(inspection: Inspection, provenance: Provenance) -> s
         text = _("{source} had no secret that could be read, so the signature was not checked.")
         return text.format(source=provenance.source.name)
     return _("It was imported without a secret, so its signature was not checked.")
-
-
-def _malformed_text(inspection: Inspection, profile: Profile) -> str:
-    scheme = profile.signature
-    for names in filter(None, (scheme.header, scheme.timestamp_header, scheme.id_header)):
-        if first_header(inspection.arrival.request, names) is None:
-            return _("The {header} header is missing.").format(header=names[0])
-    if scheme.field:
-        text = _("The signature in {field} is missing, or is not written as {vendor} writes it.")
-        return text.format(field=scheme.place, vendor=profile.title)
-    if scheme.grammar == "rfc9421":
-        return _("The Signature and Signature-Input headers are not written as RFC 9421 requires.")
-    form = f"{scheme.place}: {scheme.format}"
-    if scheme.timestamp_header:
-        form += f", {scheme.timestamp_header[0]}: {{timestamp}}"
-    text = _("The signature is not written as {vendor} writes it ({form}).")
-    return text.format(vendor=profile.title, form=form)
-
-
-def _stale_text(inspection: Inspection, profile: Profile) -> str:
-    scheme, signature = next(
-        parsed_signatures(profile, inspection.arrival.request), (profile.signature, None)
-    )
-    if signature is None or signature.timestamp is None:
-        return _("The signature is right, but its timestamp is outside the tolerance.")
-    if not inspection.arrival.timed:
-        return _("The signature is right, but no clock could accept its timestamp.")
-    seconds = age(scheme, signature.timestamp, inspection.delivery.received_at)
-    limit = scheme.tolerance if seconds > 0 or scheme.future_tolerance is None else scheme.future_tolerance
-    if abs(seconds) <= limit:
-        return _("The signature is right, but had expired when it arrived.")
-    if seconds > 0:
-        text = _("The signature is right, but is dated {gap} before it arrived. {vendor} allows {limit}.")
-    else:
-        text = _("The signature is right, but is dated {gap} after it arrived. {vendor} allows {limit}.")
-    return text.format(gap=format_duration(seconds), vendor=profile.title, limit=format_duration(limit))
-
-
-def _unexpected_field_text(inspection: Inspection, profile: Profile) -> str:
-    fields, source, payload = profile.envelope, inspection.source, Payload(inspection.arrival.request)
-    unmet: list[tuple[tuple[str, ...], str]]
-    if inspection.delivery.verdict is Verdict.UNSUPPORTED and fields.version:
-        unmet = [((fields.version.field,), ", ".join(f'"{each}"' for each in fields.version.known))]
-    else:
-        stated = ((fields.company_id, source.company_id), (fields.environment, source.environment))
-        unmet = [(paths, own) for paths, own in stated if paths and own and payload.text(paths) != own]
-    for paths, expected in unmet:
-        if found := payload.text(paths):
-            text = _("The signature holds, but {field} is {found}, where {expected} is expected.")
-        else:
-            text = _("The signature holds, but {field} is missing, where {expected} is expected.")
-        return text.format(
-            field=paths[0], found=shortened(visible(found or ""), 60), expected=visible(expected)
-        )
-    return _("The signature holds, but the event is for another company or environment.")
 
 
 def _flag_remarks(inspection: Inspection) -> Iterator[Remark]:

@@ -23,7 +23,7 @@ from hookscope.store import (
     send_attempts,
 )
 from hookscope.store.database import Log, in_chunks
-from hookscope.store.flags import FlagColumns
+from hookscope.store.flag_rules import FlagColumns
 from hookscope.usecases.import_export.import_verify import CheckedImport, ImportVerifier, VerifyWith
 from hookscope.usecases.import_export.imports import ImportSummary, import_summary, save_findings
 from hookscope.usecases.import_export.read_input import enough_memory
