@@ -10,7 +10,7 @@ from hookscope.store.document_scope import Scope, one_of
 
 _UNFINISHED = STATE_NUMBERS[DocumentState.UNFINISHED]
 _SERIOUS = problem_bits(SERIOUS)
-_GROW_WITH_ID = (DocumentSort.NAME, DocumentSort.EVENTS)
+_FOLLOW_THE_ID = (DocumentSort.NAME, DocumentSort.EVENTS, DocumentSort.SOURCE, DocumentSort.TOOK)
 _ORDER = {
     DocumentSort.NEWEST: "id",
     DocumentSort.NAME: "coalesce(name, document_id)",
@@ -61,10 +61,12 @@ def keys_in_order(
     direction = "DESC" if descending else "ASC"
     rank = _ORDER[sort].format(now=now, failing=failed.sql)
     rows = f"SELECT id, {rank} AS rank FROM documents WHERE {scope.sql}"
-    if sort in _GROW_WITH_ID and descending:
+    newest_first = descending != (sort is DocumentSort.TOOK)  # An older document has had longer.
+    if sort in _FOLLOW_THE_ID and newest_first:
         # Read forwards, every row would displace one of the best so far.
         rows += " ORDER BY id DESC LIMIT -1"
-    sql = f"SELECT id FROM ({rows}) ORDER BY rank {direction}, id {direction} LIMIT {limit or -1:d}"
+    ties = "DESC" if newest_first else "ASC"
+    sql = f"SELECT id FROM ({rows}) ORDER BY rank {direction}, id {ties} LIMIT {limit or -1:d}"
     return select_ids(log, sql, [*failed.parameters, *scope.parameters])
 
 
