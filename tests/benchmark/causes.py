@@ -1,18 +1,31 @@
 """Explaining, comparing and replaying, on small inputs and on large ones."""
 
 import json
+from functools import partial
 
-from hookscope.model.source import Source
+from msgspec.structs import replace
+
+from hookscope.model.clock import now_ms
+from hookscope.model.request import Arrival
+from hookscope.model.source import Key, Secret, Source, Storage
+from hookscope.scenarios.templates import build_requests
 from hookscope.usecases.deliveries.compare import compare
 from hookscope.usecases.deliveries.inspection import inspect
 from hookscope.usecases.diagnosis.causes import explain
 from hookscope.usecases.replay.replay import ReplayPlan, replay
 from hookscope.usecases.replay.resign import Signer
+from hookscope.usecases.scenarios.catalog import built_in_scenarios
 from hookscope.usecases.sources.manage import add_source
 from hookscope.usecases.sources.secrets import add_secret
 from hookscope.usecases.workspace import Folders, Workspace
+from hookscope.vendors.catalog import VendorCatalog
+from hookscope.vendors.payload import is_form
+from hookscope.vendors.signing.causes.search import find_causes
+from hookscope.vendors.signing.signature import sign
+from hookscope.vendors.signing.signed_bytes import SigningContext
 from tests.benchmark import logs
 from tests.benchmark.figures import Figure, median_ms
+from tests.support.engine_handler import made_up_secret
 from tests.support.files import pretty
 from tests.support.handler import serving_handler
 from tests.support.seeding import put, signed_request
@@ -34,6 +47,7 @@ def measure(folder):
         source = add_source(workspace, Source(f"other-{number}", "stripe"))
         add_secret(workspace, source, f"whsec_{number:032}")
     yield from _explaining(workspace)
+    yield _ruling_out_for_each_profile()
     yield from _comparing(workspace)
     with serving_handler() as handler:
         yield from _sending(workspace, handler)
@@ -55,6 +69,34 @@ def _explaining(workspace):
         ("1 MB nested 500 deep", b"[%s]" % b",".join([b"[" * 500 + b"]" * 500] * 1000)),
     ):
         yield Figure(f"Search that finds no cause, {name}", timed(body, [], runs=1, secret="x"), "ms")
+
+
+def _ruling_out_for_each_profile():
+    """The slowest of all profiles, on its own sample event grown to 10 KB, with nine secrets of its kind."""
+    profiles, origin, times = VendorCatalog().profiles, "https://hooks.example.com", {}
+    for name, profile in profiles.items():
+        scheme = profile.signature
+        request = build_requests(built_in_scenarios(profile)[0], {}, now_ms())[0]
+        if is_form(request):
+            request = replace(
+                request, body=request.body + b"".join(b"&f%d=a+%%C3%%B1" % n for n in range(700))
+            )
+        else:
+            request = replace(request, body=request.body.replace(b"{", b'{"more":%s,' % invoice(10_000), 1))
+        request = sign(
+            scheme, request, made_up_secret(scheme, 0), now_ms() // 1000, None, SigningContext(origin + "/")
+        )
+        own, *others = (
+            Key(Secret(number, f"s{number}", "held", Storage.MEMORY, "", 0), made_up_secret(scheme, number))
+            for number in range(1, 2 + _OTHER_SOURCES)
+        )
+        search = partial(
+            find_causes, Arrival(request, now_ms(), origin=origin), profile, [own], others, profiles.values()
+        )
+        assert search().ruled_out
+        times[name] = median_ms(search, 5)
+    print(sorted(((round(v), k) for k, v in times.items()), reverse=True)[:22])
+    return Figure("Every cause ruled out, 10 KB, the slowest profile", max(times.values()), "ms", at_most=100)
 
 
 def _comparing(workspace):

@@ -21,6 +21,7 @@ _MAX_LISTED_FIELDS = 32
 _MAX_DIGESTS = 16
 """Of a scheme with public keys, where each costs far more to check than to send."""
 
+_ZERO = ord("0")
 _LEADING_INTEGER = re.compile(rb"([+-]?)0*([0-9]{1,20})(?![0-9])")
 _LEADING_HEX_PAIRS = re.compile(rb"(?:[0-9a-fA-F]{2})+")
 
@@ -45,6 +46,10 @@ class ParsedSignature(Struct, frozen=True):
 
 def parse_signature(scheme: Scheme, request: Request) -> ParsedSignature | None:
     """Reads the signature's values, or returns None if one is missing or breaks the grammar."""
+    if name := scheme.sole_header:  # A flood takes this way. It is what `_parse_one` does first.
+        timestamp, digests = _parse_exact(scheme, request.header(name) or b"")
+        if digests and (timestamp is None or timestamp[0] != _ZERO):
+            return ParsedSignature(digests, timestamp)
     if scheme.only_for_method not in (None, request.method):
         return None
     if scheme.grammar == "rfc9421":

@@ -220,6 +220,13 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
         return frozenset(name.lower().encode() for name in self.header)
 
     @cached_property
+    def sole_header(self) -> bytes | None:
+        """The header's lower-case name, if the scheme is a plain HMAC and reads no other."""
+        others = self.header[1:] or self.timestamp_header or self.id_header or self.key_id_header
+        simple = self.is_plain_hmac and self.timestamp_unit != "iso" and not self.only_for_method
+        return self.header[0].lower().encode() if simple and not others else None
+
+    @cached_property
     def digest_pattern(self) -> str:
         size = hashlib.new(self.hash).digest_size
         letters = -(-size * 4 // 3)

@@ -115,6 +115,8 @@ def signature_matches(
         values = {b"body": request.body, b"timestamp": signature.timestamp, b"id": signature.message_id}
         mac = _keyed_hmac(key, scheme.hash).copy()
         mac.update(scheme.plain_template % values)
+        if scheme.digest == "hex" and len(signature.digests) == 1 and not scheme.any_case:
+            return hmac.compare_digest(mac.hexdigest().encode(), signature.digests[0])
         return _is_among(scheme, mac.digest(), signature.digests)
     if scheme.grammar == "rfc9421":
         return lazy.message_signatures.verifies(scheme, request, context.url, signature.key_id or "", key)

@@ -7,8 +7,9 @@ from hookscope.vendors.signing.scheme import Scheme
 
 def is_tried_for(scheme: Scheme, secret: Secret, signature: ParsedSignature, received_at: int) -> bool:
     """Returns whether a secret applies to this signature: its key id fits, and it was not yet retired."""
-    fits_key_id = not scheme.key_id_header or secret.key_id in (None, signature.key_id)
-    return fits_key_id and was_live(scheme, secret, signature, received_at)
+    if scheme.key_id_header and secret.key_id not in (None, signature.key_id):
+        return False
+    return secret.retired_at is None or was_live(scheme, secret, signature, received_at)
 
 
 def was_live(scheme: Scheme, secret: Secret, signature: ParsedSignature, received_at: int) -> bool:

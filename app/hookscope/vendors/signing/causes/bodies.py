@@ -27,19 +27,22 @@ class BodyGuess(NamedTuple):
     """What is proved if this body gives the digest."""
 
 
-def body_guesses(request: Request, shuffled: bool, respelled: bool = True) -> Iterator[BodyGuess]:
+def body_guesses(
+    request: Request, shuffled: bool, *, respelled: bool = True, sparing: bool = False
+) -> Iterator[BodyGuess]:
     """Yields each body that may have been signed once, simplest first, so each gets its plainest cause.
 
-    Without `respelled`, it leaves out the bodies that hold the same fields, written another way.
+    Without `respelled`, it leaves out the bodies that hold the same fields, written another way. With
+    `sparing`, it combines fewer of the ways of writing JSON.
     """
     seen = {hash(request.body)}
-    for guess in _all_guesses(request, shuffled, respelled):
+    for guess in _all_guesses(request, shuffled, respelled, sparing):
         if hash(guess.body) not in seen:
             seen.add(hash(guess.body))
             yield guess
 
 
-def _all_guesses(request: Request, shuffled: bool, respelled: bool) -> Iterator[BodyGuess]:
+def _all_guesses(request: Request, shuffled: bool, respelled: bool, sparing: bool) -> Iterator[BodyGuess]:
     start = BodyGuess(request.body, ())
     if request.compressed and (decoded := request.decoded_body()) is not None:
         message = N_(
@@ -55,7 +58,7 @@ def _all_guesses(request: Request, shuffled: bool, respelled: bool) -> Iterator[
     yield from _unwrapped(start)
     if respelled:
         yield from _form_encodings(start)
-        yield from _reserializations(start, shuffled)
+        yield from _reserializations(start, shuffled, sparing)
 
 
 def _with_change(
@@ -163,7 +166,7 @@ def _form_encodings(guess: BodyGuess) -> Iterator[BodyGuess]:
         yield _with_change(guess, body, CauseCode.FORM_ENCODING, message, spelling=phrases)
 
 
-def _reserializations(guess: BodyGuess, shuffled: bool) -> Iterator[BodyGuess]:
+def _reserializations(guess: BodyGuess, shuffled: bool, sparing: bool) -> Iterator[BodyGuess]:
     text, in_utf8 = _decode(guess.body)
     if not in_utf8:
         guess = _with_charset(guess, guess.body, "UTF-8")
@@ -172,11 +175,12 @@ def _reserializations(guess: BodyGuess, shuffled: bool) -> Iterator[BodyGuess]:
         "check; verify the raw bytes."
     )
     newline, crlf = Sentence(N_("with a final newline")), Sentence(N_("with CRLF line endings"))
-    for body, phrases in json_variants(text, shuffled):
+    for body, phrases in json_variants(text, shuffled, sparing):
+        is_respelled = len(phrases) > 1
         forms = [(body, phrases), (body + b"\n", [*phrases, newline])]
         if body.startswith(b"["):  # SendGrid ends each batch so.
             forms.append((body + b"\r\n", [*phrases, newline]))
         if b"\n" in body and b"\r" not in body:
             forms.append((body.replace(b"\n", b"\r\n"), [*phrases, crlf]))
-        for form, words in forms:
+        for form, words in forms[:1] if sparing and is_respelled else forms:
             yield _with_change(guess, form, CauseCode.RESERIALIZED, message, spelling=words)

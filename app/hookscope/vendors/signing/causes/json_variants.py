@@ -4,7 +4,9 @@ import json
 import math
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import accumulate, permutations, product
+from json.encoder import encode_basestring_ascii
 
 import msgspec
 
@@ -28,15 +30,17 @@ _STEPS = {"[": 1, "{": 1, ",": 0, "]": -1, "}": -1}
 _ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4}|\\.)+")
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 FOR_HTML = {ord(sign): f"\\u{ord(sign):04x}" for sign in "<>&\u2028\u2029"}
+_HTML_SIGNS = re.compile(f"[{''.join(map(chr, FOR_HTML))}]")
 
 JsonStyle = tuple[bytes, list[Sentence]]
 """The bytes, and the phrases that describe them."""
 
 
-def json_variants(text: str, shuffled: bool) -> Iterator[JsonStyle]:
+def json_variants(text: str, shuffled: bool, sparing: bool = False) -> Iterator[JsonStyle]:
     """Yields other serializations of the JSON, likeliest first.
 
-    `shuffled` adds key orders that are neither as sent nor sorted.
+    `shuffled` adds key orders that are neither as sent nor sorted. With `sparing`, JSON whose keys, numbers
+    or escapes were changed is not indented as well, which leaves a fifth as many.
     """
     try:
         compact = msgspec.json.format(text, indent=-1)
@@ -51,10 +55,11 @@ def json_variants(text: str, shuffled: bool) -> Iterator[JsonStyle]:
     seen = set()
     for ordered, order in _usual_key_orders(compact):
         for numbered, numbers in _number_variants(ordered):
-            for escaped, escapes in _escape_variants(numbered):
+            for escaped, escapes in () if hash(numbered) in seen else _escape_variants(numbered):
                 if hash(escaped) not in seen:
                     seen.add(hash(escaped))
-                    for body, layout in _layouts(escaped.encode("utf-8", "backslashreplace"), indents):
+                    indented = indents and not (sparing and (order or numbers or escapes))
+                    for body, layout in _layouts(escaped.encode("utf-8", "backslashreplace"), indented):
                         yield body, layout + order + escapes + numbers
     for ordered in (
         _rare_key_orders(json_tokens.outline(compact), len(compact)) if indents and shuffled else []
@@ -144,12 +149,21 @@ def _number_variants(compact: str) -> Iterator[tuple[str, list[Sentence]]]:
         )
 
 
+def _unescaped(escapes: str) -> str:
+    return json.dumps(json.loads(f'"{escapes}"'), ensure_ascii=False)[1:-1]
+
+
+def _in_ascii(text: str) -> str:
+    return encode_basestring_ascii(text)[1:-1]
+
+
 def _escape_variants(compact: str) -> Iterator[tuple[str, list[Sentence]]]:
     yield compact, []
-    plain = _ESCAPES.sub(lambda run: json.dumps(json.loads(f'"{run[0]}"'), ensure_ascii=False)[1:-1], compact)
+    unescaped = cache(_unescaped)  # The same few runs come again and again.
+    plain = _ESCAPES.sub(lambda run: unescaped(run[0]), compact)
     yield plain, [Sentence(N_("without needless escapes"))]
-    in_ascii = _BEYOND_ASCII.sub(lambda run: json.dumps(run[0])[1:-1], plain)
-    capitals = _BEYOND_ASCII.sub(lambda run: json.dumps(run[0])[1:-1].upper().replace("U", "u"), plain)
+    in_ascii = _BEYOND_ASCII.sub(lambda run: _in_ascii(run[0]), plain)
+    capitals = _BEYOND_ASCII.sub(lambda run: _in_ascii(run[0]).upper().replace("U", "u"), plain)
     accents, slashes = (
         Sentence(N_("with characters beyond ASCII escaped")),
         Sentence(N_("with slashes escaped")),
@@ -158,4 +172,7 @@ def _escape_variants(compact: str) -> Iterator[tuple[str, list[Sentence]]]:
     yield capitals, [accents]
     yield plain.replace("/", "\\/"), [slashes]
     yield in_ascii.replace("/", "\\/"), [accents, slashes]
-    yield plain.translate(FOR_HTML), [Sentence(N_("with <, > and & escaped"))]
+    yield (
+        _HTML_SIGNS.sub(lambda sign: FOR_HTML[ord(sign[0])], plain),
+        [Sentence(N_("with <, > and & escaped"))],
+    )

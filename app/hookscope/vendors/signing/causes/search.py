@@ -25,7 +25,12 @@ from hookscope.vendors.signing.causes.secrets import (
     mishandled,
     unreadable_secrets,
 )
-from hookscope.vendors.signing.causes.trials import DigestMatch, TrialBudget, signs_fields
+from hookscope.vendors.signing.causes.trials import (
+    DigestMatch,
+    TrialBudget,
+    fits_content_digest,
+    signs_fields,
+)
 from hookscope.vendors.signing.causes.urls import differences, other_urls, shown_url
 from hookscope.vendors.signing.scheme import Scheme
 from hookscope.vendors.signing.signature import Coverage, KeyMaterial, coverage, covers_url
@@ -34,7 +39,7 @@ from hookscope.vendors.signing.timing import is_tried_for
 
 # Each kind of trial may hash this many bytes. Two mistakes at once are rarer than one, and far more numerous.
 _FOR_ONE_MISTAKE = 320 << 20
-_FOR_TWO_MISTAKES = 8 << 20
+_FOR_TWO_MISTAKES = 6 << 20
 _BODY_CHANGES = {
     CauseCode.COMPRESSION: N_("compression"),
     CauseCode.TRAILING_NEWLINE: N_("a final newline"),
@@ -145,6 +150,7 @@ class _Search:
         key_forms = _distinct(mishandled(self._scheme, self._keys, self._profiles), issued)
         own = [(each, _distinct(as_issued(each.scheme, self._keys))) for each in self._own_schemes]
         usual = [(each, [key for key in keys if key.key in self._own] or keys) for each, keys in own]
+        own_forms = [each for each in key_forms if each.key in self._own]
         other_schemes = list(self._other_schemes())
 
         for guess, keys in own:
@@ -160,19 +166,25 @@ class _Search:
                         yield self._url_budget.attempt(as_sent, self._at_url(guess, url), keys)
         for guess in self._own_schemes:
             yield self._key_form_budget.attempt(as_sent, guess, key_forms)
-        if own and (issued or key_forms) and coverage(self._scheme, self._request) is not Coverage.NONE:
-            unusual = _distinct(issued + [each for each in key_forms if each.key in self._own], usual[0][1])
+        if own and (issued or key_forms) and self._body_may_have_changed():
+            unusual = _distinct(issued + own_forms, usual[0][1])
             yield from self._body_trials(usual, unusual)
         for guess in other_schemes:
             if _share_secrets(guess.scheme, self._scheme):
-                yield self._key_and_scheme_budget.attempt(as_sent, guess, key_forms)
+                yield self._key_and_scheme_budget.attempt(as_sent, guess, own_forms)
+
+    def _body_may_have_changed(self) -> bool:
+        if self._scheme.grammar == "rfc9421" and fits_content_digest(self._request):
+            return False
+        return coverage(self._scheme, self._request) is not Coverage.NONE
 
     def _body_trials(
         self, usual: list[tuple[SchemeGuess, list[KeyGuess]]], unusual: list[KeyGuess]
     ) -> Iterator[DigestMatch | None]:
-        # Checking a public key's signature takes as long as a hundred HMACs.
-        shuffled = self._thorough and not (self._scheme.uses_public_key or self._scheme.grammar == "rfc9421")
-        for body in body_guesses(self._request, shuffled, not signs_fields(self._scheme, self._request)):
+        # Checking a public key's signature takes as long as ten HMACs.
+        sparing = self._scheme.uses_public_key and self._scheme.grammar != "rfc9421"
+        respelled, shuffled = not signs_fields(self._scheme, self._request), self._thorough and not sparing
+        for body in body_guesses(self._request, shuffled, respelled=respelled, sparing=sparing):
             for guess, keys in usual:
                 yield self._body_budget.attempt(body, guess, keys)
             if self._body_budget.exceeded:

@@ -1,5 +1,6 @@
 """Hashes guesses within a budget, and notes which were tried."""
 
+import base64
 import hashlib
 import hmac
 from collections.abc import Iterable, Iterator
@@ -66,7 +67,7 @@ class TrialBudget:
             if signs_fields(scheme, self._request):
                 self._left -= len(body.body) * _COST_OF_PARSING_A_BYTE
                 signature = _with_fields_of(request, scheme, signature)
-        trial = _Trial(scheme_guess, request, signature)
+        trial = _Trial(scheme_guess, request, signature, changed=request is not self._request)
         for key in keys:
             self._left -= trial.cost
             if self._left < 0:
@@ -85,14 +86,20 @@ class TrialBudget:
 class _Trial:
     """One guess of the body and the scheme, ready to be tried with many keys."""
 
-    def __init__(self, guess: SchemeGuess, request: Request, signature: ParsedSignature) -> None:
+    def __init__(
+        self, guess: SchemeGuess, request: Request, signature: ParsedSignature, changed: bool
+    ) -> None:
         self._scheme, self._context, self._digests = guess.scheme, guess.context, guess.candidates.digests
         self._request, self._signature = request, signature
         scheme = guess.scheme
         self._as_written = scheme.algorithm == "token" or scheme.grammar == "rfc9421"
         self._signed = self._message(b"")
-        if scheme.uses_public_key or scheme.grammar == "rfc9421":
-            self._hashes = set[str]()
+        self._hashes = set[str]()
+        # By RFC 9421 the body counts only through its digest, which is far quicker to check.
+        self._hopeless = scheme.grammar == "rfc9421" and changed and not fits_content_digest(request)
+        if self._hopeless:
+            self.cost = len(request.body) + _COST_OF_A_TRIAL
+        elif scheme.uses_public_key or scheme.grammar == "rfc9421":
             self.cost = (2 * len(self._signed) + _COST_OF_A_VERIFICATION) * len(self._digests)
         else:
             self._hashes = {HASH_OF_SIZE.get(len(digest), scheme.hash) for digest in self._digests}
@@ -101,6 +108,8 @@ class _Trial:
     def hits(self, key: KeyMaterial) -> Iterator[tuple[bytes | None, str]]:
         """Yields each digest of the request that this key gives, with the name of its hash."""
         scheme = self._scheme
+        if self._hopeless:
+            return
         if self._as_written:
             if signature_matches(scheme, self._request, self._signature, key, self._context):
                 yield None, scheme.hash
@@ -122,6 +131,13 @@ class _Trial:
         """Asks the verifier, which also checks a stated hash of the body, and a list's other members."""
         signature = replace(self._signature, digests=[scheme.encode_digest(digest)])
         return signature_matches(scheme, self._request, signature, key, self._context)
+
+
+def fits_content_digest(request: Request) -> bool:
+    """Whether the Content-Digest header holds a hash of the body."""
+    stated = request.header(b"content-digest") or b""
+    named = (name for label, name in ((b"sha-256", "sha256"), (b"sha-512", "sha512")) if label in stated)
+    return any(base64.b64encode(hashlib.new(name, request.body).digest()) in stated for name in named)
 
 
 def signs_fields(scheme: Scheme, request: Request) -> bool:
