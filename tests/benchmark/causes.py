@@ -95,7 +95,6 @@ def _ruling_out_for_each_profile():
         )
         assert search().ruled_out
         times[name] = median_ms(search, 5)
-    print(sorted(((round(v), k) for k, v in times.items()), reverse=True)[:22])
     return Figure("Every cause ruled out, 10 KB, the slowest profile", max(times.values()), "ms", at_most=100)
 
 

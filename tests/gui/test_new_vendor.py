@@ -3,6 +3,8 @@ import hmac
 import json
 import time
 
+from hookscope.gui.vendors.dialog import SecretStep
+from hookscope.usecases.deliveries.inspection import inspect
 from tests.support.logs import flags, verdicts
 
 SECRET = "a made-up secret"
@@ -37,6 +39,19 @@ def test_a_made_up_sha512_vendor_is_added_through_the_window(ui, workspace, cli,
     assert SECRET not in (workspace.folders.vendors / "acme.toml").read_text()
     cli("send", "acme", "rejected", "--to", f"{client.url}/acme")
     cli("check", "acme", "--to", f"{client.url}/acme")
+
+
+def test_a_known_vendor_is_offered_first(ui, workspace, receiver):
+    body = b'{"meta":{"event_name":"order_created"}}'
+    receiver.post("/shop", body, [("X-Signature", hmac.digest(SECRET.encode(), body, "sha256").hex())])
+    ui.select(1)
+    SecretStep(ui.window, inspect(workspace, 1)).open()
+    ui.type("Secret", SECRET)
+    ui.press("Find the recipe")
+    ui.sees("Hookscope knows this recipe")
+    ui.pick("Vendor", "Lemon Squeezy")
+    ui.press("Continue")
+    ui.until(lambda: ui.column("Verdict") == ["Verified"] and ui.column("Event") == ["order_created"])
 
 
 def test_the_command_line_learns_too(cli, receiver):
