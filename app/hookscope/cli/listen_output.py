@@ -16,6 +16,7 @@ from hookscope.model.forward_report import ForwardReport
 from hookscope.model.verdict import REJECTED, Verdict
 from hookscope.text import format_count, local_time, shortened, visible
 from hookscope.usecases.receiver.activity import FloodSummary
+from hookscope.usecases.timeline.batch_events import size_text
 
 Activity = Delivery | ForwardReport | FloodSummary
 
@@ -87,6 +88,7 @@ def _delivery_fields(delivery: Delivery) -> list[str]:
         f"<- {delivery.source}",
         str(delivery.status or "..."),
         _coloured(delivery.verdict.value, delivery.verdict),
+        size_text(delivery.several_events) if delivery.several_events else "",
         _captured(delivery.title.partition("?")[0]),  # A query may hold a token, and this may be a CI log.
         _captured(delivery.document_id or ""),
         flags and click.style(flags, fg="magenta"),
