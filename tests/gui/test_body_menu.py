@@ -23,6 +23,12 @@ def test_a_form_field_filters_by_its_decoded_value(add_source, ui, receiver):
     ui.until(lambda: list(ui.ids()) == [1])
 
 
+def test_a_field_that_holds_no_id_cannot_be_made_the_document_id(add_source, ui, receiver):
+    add_source("github")
+    receiver.post("/github", b'{"terminal":true}')
+    assert not menu_of(ui, "terminal")["Use as the document id of github"].isEnabled()
+
+
 @pytest.mark.parametrize("body", [b"<a><folio>7</folio></a>", b'{"a":"{\\"folio\\":7}"}'])
 def test_no_filter_is_offered_where_none_could_match(ui, receiver, body):
     receiver.post("/x", body)

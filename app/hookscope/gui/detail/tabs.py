@@ -80,7 +80,11 @@ def _offer_to_copy_or_use(
         return
     menu.addSeparator()
     for text, changed, fits in (
-        (_("Use as the document id of {source}"), replace(source, document_field=field), True),
+        (
+            _("Use as the document id of {source}"),
+            replace(source, document_field=field),
+            value not in ("", "true", "false", "null"),  # None of these is read as an id.
+        ),
         (
             _("Use as the order field of {source}"),
             replace(source, order_field=field),
