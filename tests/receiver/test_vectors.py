@@ -113,3 +113,12 @@ def test_pasted_in_a_mail(workspace, vendor):
     head = replace(vector.request, target=vector.url.encode()).head().replace(b" HTTP/1.1", b"")
     mail = b"Hi, this one fails:\n\n%s%s\n\nThanks,\nAna\n" % (head, vector.request.body)
     assert bring_in(workspace, mail, secret=vector.secret).verdicts == {"verified": 1}
+
+
+def test_an_import_takes_settings_and_a_certificate_from_a_variable(workspace, cli, monkeypatch):
+    vector = next(each for each in VECTORS if each.vendor == "paypal" and each.valid)
+    monkeypatch.setenv("CERTIFICATE", vector.secret)
+    har, command = har_of(as_entry(vector)), ("import", "-", "--secret-env", "CERTIFICATE")
+    assert "without the setting webhook_id" in cli(*command, input=har).stdout
+    cli(*command, "--vendor", "paypal", "--set", f"webhook_id={vector.settings['webhook_id']}", input=har)
+    assert [each.verdict for each in logged(workspace)] == ["unverified", "verified"]

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from hookscope.model.request import Arrival, Request
 from hookscope.model.source import Key
 from hookscope.vendors.profile import Profile
@@ -14,7 +16,7 @@ from hookscope.vendors.signing.signed_bytes import SigningContext
 from hookscope.vendors.signing.timing import is_tried_for
 
 
-class SignatureMatch(NamedTuple):
+class SignatureMatch(Struct, frozen=True):
     key: Key
     scheme: Scheme
     signature: ParsedSignature
@@ -39,7 +41,9 @@ def find_signing_key(
 ) -> SignatureMatch | NoMatch:
     """Tries each key that applies under each scheme. Whether the signature came in time is not looked at."""
     well_formed = unreadable = False
-    for scheme, signature in parsed_signatures(profile, arrival.request):
+    for scheme in profile.schemes:  # Not `parsed_signatures`: a generator costs a flood a tenth of this.
+        if (signature := parse_signature(scheme, arrival.request)) is None:
+            continue
         well_formed = True
         for key in keys:
             if not is_tried_for(scheme, key.secret, signature, arrival.received_at):
