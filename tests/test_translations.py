@@ -208,5 +208,6 @@ def test_the_window_speaks_spanish_throughout_and_fits_a_small_screen(open_ui, w
             assert least.height() <= 680, tabs.tabText(place)
 
     assert {"&Archivo", "Cronología", "Veredicto", "Firma inválida", "Retirar", "Ejecutar"} <= seen
+    seen.discard("accepted")  # In the Send pane it is the name of a scenario, which is typed in commands.
     pairs = [pair for entry in read_catalogue("es") for pair in forms(entry)]
     assert seen & {english for english, spanish in pairs if english != spanish} == set()

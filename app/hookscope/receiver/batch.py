@@ -54,7 +54,7 @@ class Batch:
         self.refusals: Counter[Refusal] = Counter()
         self._log, self._routes, self._limits, self._budget = log, routes, limits, budget
         self._rules, self._observers = rules, observers
-        self._attempts: Counter[tuple[str, str | None, Verdict]] = Counter()
+        self._attempts: Counter[tuple[tuple[str, str | None, Verdict], str | None]] = Counter()
         """Counts the attempts in this batch, which the log does not hold yet."""
 
     def add(self, arrival: Arrival, check: EarlyCheck | None) -> None:
@@ -112,7 +112,10 @@ class Batch:
         rule = self._rules[source]
         if rule.first_attempts is None:
             return rule
-        event = source, verification.envelope.event_id, verification.verdict
-        earlier = self._attempts[event] + deliveries.attempts_so_far(self._log, *event, rule.first_attempts)
-        self._attempts[event] += verification.envelope.event_id is not None
+        envelope = verification.envelope
+        event = source, envelope.event_id, verification.verdict
+        of_type = envelope.event_type if envelope.id_per_type else None
+        stored = deliveries.attempts_so_far(self._log, *event, rule.first_attempts, of_type)
+        earlier = self._attempts[event, of_type] + stored
+        self._attempts[event, of_type] += envelope.event_id is not None
         return rule if earlier < rule.first_attempts else None

@@ -31,7 +31,7 @@ from hookscope.store import counts as count_store
 from hookscope.store import deliveries, secret_spans
 from hookscope.store.database import Log
 from hookscope.store.errors import LogError
-from hookscope.store.flags import FlagColumns
+from hookscope.store.flag_rules import FlagColumns
 
 _LARGE_BATCH = 256 << 10
 _MAX_LARGE_BYTES = 4 << 20
