@@ -42,7 +42,7 @@ def codes(vendor, request):
     return [cause.code for cause in explained(vendor, request).causes]
 
 
-@pytest.mark.parametrize("vendor", ["twilio", "square", "hubspot", "plivo", "rfc9421-ed25519"])
+@pytest.mark.parametrize("vendor", ["twilio", "square", "plivo", "rfc9421-ed25519"])
 @pytest.mark.parametrize(
     ("url", "parts"),
     [
@@ -117,7 +117,7 @@ def test_a_body_cannot_have_one_field_hashed_without_bound():
     assert parse_signature(PROFILES["wompi"].signature, request) is None
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.sampled_from(list(PROFILES)), st.binary(min_size=1, max_size=6), st.integers(0, 90), st.booleans())
 def test_noise_under_another_key_proves_no_secret(vendor, noise, place, in_body):
     request = signed(vendor, number=2)

@@ -87,7 +87,7 @@ def play_scenario(
         unnoticeable = (planned.twist is Twist.STALE and not profile.signature.checks_clock) or (
             planned.twist is Twist.TAMPER and coverage(profile.signature, request) is Coverage.NONE
         )
-        yield SentDelivery(planned, first_envelope(profile, source, planned.request), response, unnoticeable)
+        yield SentDelivery(planned, first_envelope(profile, source, request), response, unnoticeable)
         if response.status is None:
             return
 
