@@ -149,7 +149,7 @@ def _signed_step(
         if "secret" in scheme.signed_values:  # Its length is not known here.
             text = _("Laid out as {layout}").format(layout=visible(layout))
         sentences = [text]
-        evidence = f"\n{_('or')}\n".join(map(_shown, layouts))
+        evidence = ("\n" + _("or") + "\n").join(map(_shown, layouts))
     if note := _UNSIGNED.get(coverage(scheme, request)):
         sentences.append(_(note))
     return SignatureStep(title, None, "\n".join(sentences), evidence)
