@@ -13,6 +13,7 @@ from hookscope.gui.window import first_size
 from hookscope.gui.window_group import WindowGroup
 from hookscope.usecases.preferences import Preferences, read_preferences, save_preferences
 from hookscope.usecases.sources.manage import source_named
+from hookscope.usecases.sources.secrets import add_secret
 from hookscope.usecases.subscriptions.manage import fetch_subscriptions
 from hookscope.usecases.workspace import Folders, Workspace
 from hookscope.usecases.workspaces.manage import create_workspace
@@ -174,3 +175,29 @@ def test_the_first_window_leaves_room_for_its_title_bar(qapp):
     screen = QApplication.primaryScreen()
     assert first_size(screen).height() <= screen.availableSize().height() - 40
     assert first_size(None) == QSize(1320, 840)
+
+
+def test_a_switch_asks_before_it_loses_a_secret_in_memory(ui, group, other, add_source, keyring):
+    keyring.remove()
+    add_secret(ui.workspace, add_source(secret=None), NEW_SECRET)
+    ui.sees("kept in memory only")
+    for answer in ("Cancel", "Switch anyway"):
+        open_other(ui, other)
+        ui.sees("The secrets of notta are kept only in memory")
+        assert group.windows == [ui.window]
+        ui.press(answer)
+    assert newest(ui, group).workspace.folders == other
+
+
+def test_each_workspace_remembers_its_own_public_url(ui, group, other):
+    ui.listen()
+    url = ui.session.url
+    ui.trigger("Public URL…")
+    ui.pick("Through", "A URL that I already have")
+    ui.type("URL", url)
+    ui.press("Go public")
+    ui.until(lambda: ui.front() is ui.window)
+    second = WindowDriver.of(ui.qtbot, group.open(Workspace(other, long_running=True)))
+    for each in (ui, second):
+        each.trigger("Public URL…")
+    assert (ui.front().url.text(), second.front().url.text()) == (url, "")

@@ -8,6 +8,7 @@ import click
 
 from hookscope import i18n
 from hookscope.cli.data_dir import given_data_dir
+from hookscope.cli.hidden_input import hidden_input
 from hookscope.errors import HookscopeError
 from hookscope.http_client.urls import checked_url, is_loopback
 from hookscope.i18n import _
@@ -59,12 +60,14 @@ def confirm_destination(url: str, yes: bool) -> None:
 
 def typed_secret() -> str:
     """Reads a secret from a hidden prompt, or from piped standard input."""
-    if sys.stdin.isatty():
-        typed = str(click.prompt(_("Secret"), hide_input=True, err=True))
-        while typed.count("-----BEGIN ") > typed.count("-----END "):  # PEM comes in several lines.
-            typed += "\n" + click.prompt("", hide_input=True, err=True, prompt_suffix="")
-        return typed
-    return sys.stdin.buffer.read(64 << 10).decode("utf-8", "surrogateescape")
+    if not sys.stdin.isatty():
+        return sys.stdin.buffer.read(64 << 10).decode("utf-8", "surrogateescape")
+    typed = ""
+    with hidden_input(_("Secret")) as read_line:
+        # PEM comes in several lines.
+        while not typed.strip() or typed.count("-----BEGIN ") > typed.count("-----END "):
+            typed += read_line() + "\n"
+    return typed.strip("\n")
 
 
 def say(text: str) -> None:

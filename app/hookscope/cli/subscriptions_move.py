@@ -60,22 +60,22 @@ def _move(
     workspace: Workspace, subscribed: TunnelSubscription, url: str, print_secret: bool, as_json: bool
 ) -> bool:
     """Moves one subscription, and returns whether that went well. One failure does not hold up the rest."""
-    identity = subscribed.subscription.id
-    about = {"source": subscribed.source.name, "old_id": identity, "url": subscribed.url_under(url)}
+    name, identity = subscribed.source.name, subscribed.subscription.id
+    about = {"source": name, "old_id": identity, "url": subscribed.url_under(url)}
     try:
         if subscribed.changeable:
             change_url(workspace, subscribed, url)
             if as_json:
                 print_json([{**about, "id": identity, "secret_id": None}])
             else:
-                say(_("Changed subscription {id}.").format(id=identity))
+                # With --print-secret, standard output holds only secrets.
+                report = warn if print_secret else say
+                report(f"{name}: " + _("Changed subscription {id}.").format(id=identity))
         else:
-            api_call, done = (
-                partial(register_under, workspace, subscribed, url),
-                _("Created subscription {id}."),
-            )
+            api_call = partial(register_under, workspace, subscribed, url)
+            done = f"{name}: " + _("Created subscription {id}.")
             run_for_new_secret(workspace, api_call, done, print_secret, as_json, about)
     except HookscopeError as error:
-        warn(f"{subscribed.source.name}: {error}")
+        warn(f"{name}: {error}")
         return isinstance(error, ChangedMeanwhile)
     return True

@@ -1,6 +1,7 @@
 """Choosing how the receiver goes public, and seeing how that went."""
 
 from collections.abc import Callable
+from hashlib import sha256
 
 from hookscope.errors import HookscopeError
 from hookscope.gui.subscriptions.public_url import PublicUrl, appearance_of
@@ -12,6 +13,7 @@ from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
 from hookscope.model.public_url import PublicUrlPhase
 from hookscope.tunnel.agents import how_to_get_one, installed
+from hookscope.usecases.workspace import Folders
 
 _OWN = "own"
 
@@ -28,9 +30,9 @@ class PublicUrlDialog(Dialog):
         tunnels = [(name, _("A tunnel, with {agent}").format(agent=name)) for name in agents]
         current = public.state.agent or (_OWN if public.state.url else None)
         self.method = combo_box(_("Through"), [*tunnels, (_OWN, _("A URL that I already have"))], current)
-        self.url = field(
-            _("URL"), str(self._layout.value("public_url") or ""), "https://hooks.example.com", mono=True
-        )
+        self._url_key = _url_key(window.session.workspace.folders)
+        last = str(self._layout.value(self._url_key) or "")
+        self.url = field(_("URL"), last, "https://hooks.example.com", mono=True)
         self.add_row(_("Through"), self.method)
         leads = _("It must lead to {url}.").format(url=window.session.url or "…")
         self._url_row = self.add_row(_("URL"), self.url, leads)
@@ -50,7 +52,7 @@ class PublicUrlDialog(Dialog):
         try:
             if method == _OWN:
                 self._public.start(url=self.url.text())
-                self._layout.setValue("public_url", self._public.state.url)
+                self._layout.setValue(self._url_key, self._public.state.url)
             else:
                 self._public.start(agent=method)
         except HookscopeError as error:
@@ -85,3 +87,10 @@ class PublicUrlDialog(Dialog):
         buttons: NoticeActions = [(_("Stop"), self._stop)]
         self.problem.say(f"{text}\n{detail}".strip(), tone, buttons)
         self.fit()
+
+
+def _url_key(folders: Folders) -> str:
+    """Returns where a workspace's last URL is remembered. Another's would lead to the wrong receiver."""
+    if folders.is_default:
+        return "public_url"
+    return f"public_urls/{sha256(bytes(folders.data.resolve())).hexdigest()[:16]}"

@@ -152,7 +152,7 @@ class Comparison:
             redacted = [key for key, value in leaves(entry | {"destinations": {}}) if MASK in str(value)]
             for key in (*redacted, *(each for each in supply if each.startswith("settings."))):
                 if key not in own and key not in held:
-                    yield _("Give {source} its {key}.").format(source=name, key=key)
+                    yield _("Give {source} its {key}.").format(source=name, key=key.removeprefix("settings."))
             for each in all_destinations(workspace, name):
                 yield from missing_from(each, entry["destinations"].get(each.name, {}))
         for kind in ("filters", "profiles", "scenarios"):
