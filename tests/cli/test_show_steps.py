@@ -1,4 +1,6 @@
+from tests.support.seeding import put
 from tests.support.traffic import notta_body
+from tests.support.vectors import VECTORS
 
 
 def test_show_retells_the_signature_check(cli, add_source, receiver):
@@ -12,3 +14,10 @@ def test_show_retells_the_signature_check(cli, add_source, receiver):
     assert ["Fail", "Clock", "Dated"] in [line.split()[:3] for line in cli("show", 1).stdout.splitlines()]
     assert cli.json("show", 2)[0]["signature_steps"] == []
     assert "Signature\n" not in cli("show", 2).stdout
+
+
+def test_each_sentence_of_a_step_has_its_own_line(cli, workspace, add_source):
+    vector = next(each for each in VECTORS if each.vendor == "twilio" and each.valid)
+    add_source("twilio", secret=vector.secret, signed_url=vector.url)
+    lines = cli("show", put(workspace, vector.request, "twilio")).stdout.splitlines()
+    assert "The form's fields are signed, and not how they are written." in map(str.strip, lines)

@@ -88,8 +88,9 @@ def reply_line(attempt: SendAttempt) -> str:
 
 def _step_lines(step: SignatureStep, width: int) -> Iterator[str]:
     outcome = {True: _("Pass"), False: _("Fail"), None: ""}[step.passed]
-    yield visible(f"  {outcome:6}{step.title:{width}}  {step.text}")
-    for line in step.evidence.splitlines():
+    first, *rest = step.text.split("\n")
+    yield visible(f"  {outcome:6}{step.title:{width}}  {first}")
+    for line in (*rest, *step.evidence.splitlines()):
         yield " " * (width + 10) + visible(line)
 
 

@@ -63,6 +63,12 @@ class DetailPane(QStackedWidget):
         self._shows[widget] = show
         self.tabs.insertTab(position, widget, title)
 
+    def offer_tab(self, widget: QWidget, applies: bool) -> None:
+        """Shows or hides a tab that applies only to some deliveries."""
+        if not applies and self.tabs.currentWidget() is widget:
+            self.tabs.setCurrentIndex(0)
+        self.tabs.setTabVisible(self.tabs.indexOf(widget), applies)
+
     def add_tool(self, of: QAction, *, with_text: bool = True) -> None:
         self._tools.insertWidget(0 if with_text else -1, tool(of, with_text=with_text))
 

@@ -17,6 +17,7 @@ from hookscope.gui.widgets.layout import column, panel
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
 from hookscope.model.public_url import PublicUrlPhase
+from hookscope.usecases.deliveries.inspection import Inspection
 
 
 def install(window: MainWindow) -> None:
@@ -44,14 +45,18 @@ def install(window: MainWindow) -> None:
 
 
 def _add_state_tab(window: MainWindow) -> None:
-    """Adds the tab for the vendor's state, which is built when it is first shown."""
+    """Adds the tab for the vendor's state, which shows only for a vendor that can be asked."""
 
     @cache
     def tab() -> StateTab:
         holder.addWidget(built := StateTab(window))
         return built
 
-    holder = column()
-    window.deliveries.detail.add_tab(
-        _("Vendor's state"), panel(holder), lambda shown: tab().show_delivery(shown)
-    )
+    def offer(shown: Inspection) -> None:
+        api = shown.profile and shown.profile.api
+        detail.offer_tab(page, bool(api and api.calls.state))
+
+    detail, holder = window.deliveries.detail, column()
+    page = panel(holder)
+    detail.add_tab(_("Vendor's state"), page, lambda shown: tab().show_delivery(shown))
+    detail.shown.connect(offer)

@@ -35,11 +35,9 @@ class EventsTab(Table[Delivery]):
 
     def _offer(self, shown: Inspection) -> None:
         tabs, count = self._detail.tabs, len(shown.events)
-        if not count and tabs.currentWidget() is self:
-            tabs.setCurrentIndex(0)
         title = _("Events ({count})") if count <= _MAX_ROWS else _("Events ({listed} of {count})")
         tabs.setTabText(tabs.indexOf(self), title.format(listed=_MAX_ROWS, count=format_count(count)))
-        tabs.setTabVisible(tabs.indexOf(self), bool(count))
+        self._detail.offer_tab(self, bool(count))
 
     def _show_timeline(self) -> None:
         if (event := self.chosen) and event.document_id:
