@@ -187,3 +187,12 @@ def test_copying_for_a_shell_and_for_a_ticket(open_ui, workspace):
         ui.trigger(entry)
         copied = ui.until(clipboard.text)
         assert expected in copied and "Cookie: REDACTED" in copied
+
+
+def test_a_second_body_in_a_paste_is_pointed_out(ui):
+    changed = shapes.BODY.replace('"folio":912', '"folio":913')
+    paste(ui, f"{shapes.LINES}\nexpected: {shapes.BODY}\nreceived: {changed}".encode())
+    ui.sees("with 1 request.")
+    ui.type("Secret", shapes.SECRET)
+    ui.press("Import")
+    ui.sees("The text holds a later one that the signature does not fit.")

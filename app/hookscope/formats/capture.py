@@ -102,6 +102,11 @@ class Capture(Struct, frozen=True):
         own = Reading(self.request.body, self.restored)
         return own, *(Reading(body, (_difference(own.body, body),)) for body in self.other_bodies)
 
+    @property
+    def lookalikes(self) -> tuple[tuple[Reading, ...], ...]:
+        """The versions of the body, where its text holds more than one."""
+        return self.paste.lookalikes if self.paste else ()
+
 
 def _difference(body: bytes, other: bytes) -> Restoration:
     if body.translate(None, b"\r\n") == other.translate(None, b"\r\n"):

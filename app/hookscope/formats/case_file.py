@@ -31,7 +31,7 @@ from hookscope.model.clock import now_ms
 from hookscope.model.delivery import Envelope, Verification
 from hookscope.model.framing import Defect
 from hookscope.model.message import MAX_BODY, Headers
-from hookscope.model.provenance import Provenance, VerdictBasis
+from hookscope.model.provenance import OtherBody, Provenance, VerdictBasis
 from hookscope.model.response import Response, is_success
 from hookscope.model.send_attempt import SendAttempt, SendMode
 from hookscope.model.sentence import Wording
@@ -122,6 +122,7 @@ class _CaseEntry(_Line, kw_only=True):
     restored: Annotated[tuple[_Field, ...], Meta(max_length=50)] = ()
     copied: bool = False
     changed_by_either: bool = False
+    other_body: OtherBody | None = None
     judged_by: _VerifiedBy | None = None
     causes: list[_Cause] = []
     ruled_out: tuple[_Text, ...] = ()
@@ -177,6 +178,7 @@ def _read_case_entry(item: object, _head: Mapping[str, object]) -> Capture:
             entry.restored,
             entry.copied,
             entry.changed_by_either,
+            other_body=entry.other_body,
             test_key=by.test_key,
         ),
         Explanation(causes, entry.ruled_out, entry.untried).translated(entry.templates),
@@ -268,6 +270,7 @@ def _case_entry(item: ExportItem) -> dict[str, object]:
         "restored": item.provenance.restored,
         "copied": item.provenance.copied,
         "changed_by_either": item.provenance.changed_by_either,
+        "other_body": msgspec.to_builtins(item.provenance.other_body),
         "judged_by": {
             **expected,
             "secret_label": item.provenance.secret_label,

@@ -107,13 +107,22 @@ def _reconsidered(parsed: ParsedFile, data: bytes, vendors: VendorCatalog, progr
         for each in own
     ]
     if (count := signed(own)) == len(own) and not any(doubtful):
-        return parsed
+        short = len(own) == 1 and len(data) <= general_reader.KEPT_WHOLE
+        found = general_reader.read(data, vendors, progress) if short else []
+        return replace(parsed, captures=[_with_lookalikes_of(own[0], found[0])]) if found else parsed
     found = general_reader.read(data, vendors, progress)
     if signed(found) > count and len(found) >= len(own) - sum(not each.request.body for each in own):
         return ParsedFile(Format.TEXT, found)
     if len(found) != len(own):
         return parsed
-    return replace(parsed, captures=list(map(_better_of, own, found)))
+    return replace(parsed, captures=list(map(_with_lookalikes_of, map(_better_of, own, found), found)))
+
+
+def _with_lookalikes_of(own: Capture, found: Capture) -> Capture:
+    """Adds the versions of the body that stand in the words around a command or a raw request."""
+    if not (found.paste and found.lookalikes):
+        return own
+    return replace(own, paste=replace(found.paste, readings=own.readings))
 
 
 def _better_of(own: Capture, found: Capture) -> Capture:

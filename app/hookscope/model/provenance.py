@@ -19,6 +19,15 @@ class VerdictBasis(StrEnum):
     """The word of a case file. Nothing was checked here."""
 
 
+class OtherBody(Struct, frozen=True):
+    """A second version of the body in a pasted text, which the signature does not fit."""
+
+    follows: bool
+    """It comes after the signed one in the text."""
+    offset: int
+    """Where in the signed body the two first differ."""
+
+
 class Provenance(Struct, frozen=True, omit_defaults=True):
     """Where an imported delivery came from, and what it was verified with."""
 
@@ -38,6 +47,7 @@ class Provenance(Struct, frozen=True, omit_defaults=True):
     has_pasted_text: bool = False
     test_key: bool = False
     """A test key pair signed it, so it is not the vendor's."""
+    other_body: OtherBody | None = None
 
 
 def verification_settings(source: Source) -> Source:

@@ -46,3 +46,5 @@ class Paste(Struct, frozen=True):
 
     text: bytes
     readings: tuple[Reading, ...] = ()
+    lookalikes: tuple[tuple[Reading, ...], ...] = ()
+    """Where the text holds several bodies that resemble each other, the readings of each, in its order."""

@@ -28,6 +28,14 @@ def save_provenance(log: Log, delivery_id: int, provenance: Provenance) -> None:
     )
 
 
+def with_another_body(log: Log, group: str) -> list[int]:
+    """Returns the deliveries of an import whose text held a second body that the signature does not fit."""
+    query = """SELECT id FROM deliveries JOIN imported USING (id)
+        WHERE source = ? AND json_extract(CAST(provenance AS TEXT), '$.other_body') IS NOT NULL
+        ORDER BY id"""
+    return [row[0] for row in log.rows(query, [group])]
+
+
 def provenance_of(log: Log, delivery_id: int) -> Provenance:
     stored = log.value("SELECT provenance FROM imported WHERE id = ?", [delivery_id])
     return _decode(stored) if stored else Provenance()

@@ -1,3 +1,4 @@
+import base64
 import json
 from contextlib import suppress
 
@@ -99,3 +100,30 @@ def test_damaged_text_is_refused_or_gives_requests_that_http_can_carry(shape, ed
             head = capture.request.head()
             assert head.count(b"\n") == head.count(b"\r") == len(capture.request.headers) + 2
             assert len(list(restorations(capture.readings))) <= MAX_GUESSES
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_queues_message_holds_its_body_in_base64(order, indent):
+    fields = [("data", base64.b64encode(BODY.encode()).decode()), ("attributes", HEADERS)]
+    envelope = {"message": dict(fields[::order]), "subscription": "projects/shop/subscriptions/hooks"}
+    capture = only(json.dumps(envelope, indent=indent))
+    assert (capture.request.body, capture.restored) == (BODY.encode(), ("base64",))
+
+
+@pytest.mark.parametrize("quoting", ["", "> "])
+@pytest.mark.parametrize("gap", ["\n", " \n", "\n  "])
+def test_the_headers_around_a_wrapped_signature_are_kept(gap, quoting):
+    text = f"Headers:\nHost: a.example\nNotta-Signature:{gap}{SIGNATURE}\nAccept: */*\n\n{BODY}"
+    found = only(quoting + text.replace("\n", f"\n{quoting}")).request.headers
+    assert found == ((b"Host", b"a.example"), (b"Notta-Signature", SIGNATURE.encode()), (b"Accept", b"*/*"))
+
+
+@pytest.mark.parametrize("write", [json.dumps, repr, lambda each: json.dumps(each, indent=2)])
+@pytest.mark.parametrize("key", ["name", "Key"])
+def test_a_record_may_put_the_value_before_the_name(key, write):
+    body = '{"fields":[{"value":"1","name":"folio"}]}'
+    records = [{"value": value, key: name} for name, value in HEADERS.items()]
+    request = only(write({"headers": records, "body": body})).request
+    assert {name.decode(): value.decode() for name, value in request.headers} == HEADERS
+    assert request.body == body.encode()

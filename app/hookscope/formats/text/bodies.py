@@ -18,6 +18,7 @@ _MAX_TRIED = 100
 _NEAR_THE_END = 4000
 _MAX_UNCLOSED = 4
 _BEFORE_LABEL = 60
+_ENVELOPE_REACH = 2000
 _START = re.compile(
     r"""(?P<bytes><Buffer(?:[ ][0-9a-f]{2})++|\[\s*+(?:123|60)(?:[,\s]++-?[0-9]{1,3}){8,}+\s*+\])
     | (?P<brackets>\{(?=\s*+[\\`^"'\w$:])(?!\s*+"type":\s?"Buffer")|\[(?=\s*+\{))
@@ -46,6 +47,10 @@ _WRAPS_A_BODY = re.compile(
     r"""["'](?:(raw_?[bB]ody|raw|[bB]ody)|payload|content|text)["']\s*+:\s*+["']?[{<]|\{\\"\w"""
 )
 _SAYS_BASE64 = re.compile(r"""(?i)base_?64(?!\w*+\W{1,6}false)|\bb64|["']messageId["']""").search
+_BASE64_FLAG = re.compile(r"(?i)base_?64_?encoded\W{1,6}true").search
+# A queue's message, such as Pub/Sub's, has its bytes as base64 in "data", beside its "attributes".
+_BASE64_DATA = re.compile(r"""\bdata["']?\s*+:\s*+["'][A-Za-z0-9+/\\]{16}""").search
+_ATTRIBUTES = re.compile(r"""\battributes["']?\s*+:\s*+\{""").search
 _STRING = re.compile(STRING + r"|`[^`]*+`", re.DOTALL)
 _BRACKET_OUTSIDE_STRINGS = re.compile(
     rf"\\.|{STRING}|(?P<opens>[{{\[])|(?P<closes>[}}\]])|(?P<gap>\n\n)", re.DOTALL
@@ -70,17 +75,22 @@ class FoundBody(NamedTuple):
 class BodyFinder:
     """Finds the possible bodies in a stretch of text that holds no signature header."""
 
-    def __init__(self, text: str, straight: str, offset: int, *, from_a_viewer: bool, last: bool) -> None:
-        """`straight` is the text with plain quotes, and `offset` is where it starts in the whole paste.
+    def __init__(self, text: str, straight: str, start: int, end: int, *, from_a_viewer: bool) -> None:
+        """`straight` is the whole text with plain quotes, and the stretch lies between the two offsets.
 
-        Unless it is the `last`, a signature header follows it.
+        Unless it ends the text, a signature header follows it.
         """
-        self._text, self._straight, self._offset, self._from_a_viewer = text, straight, offset, from_a_viewer
-        self._last, self._unclosed = last, 0
+        self._text, self._straight, self._offset = text[start:end], straight[start:end], start
+        self._whole_text, self._from_a_viewer = straight, from_a_viewer
+        self._last, self._unclosed = end == len(straight), 0
 
     @cached_property
     def _says_base64(self) -> bool:
-        return bool(_SAYS_BASE64(self._straight))
+        """The text says so, or the envelope does, whose fields may lie on either side of the signature."""
+        end = self._offset + len(self._straight)
+        around = self._whole_text[max(0, self._offset - _ENVELOPE_REACH) : end + _ENVELOPE_REACH]
+        is_a_message = _BASE64_DATA(self._straight) and _ATTRIBUTES(around)
+        return bool(_SAYS_BASE64(self._straight) or _BASE64_FLAG(around) or is_a_message)
 
     def find(self, start: int, until: int) -> list[FoundBody]:
         """Returns the bodies that start between two offsets of the stretch."""
@@ -96,8 +106,8 @@ class BodyFinder:
                 wrapper = _WRAPS_A_BODY.search(self._straight, body.start, body.end)
                 whole = body.whole and not (wrapper and wrapper[1])
                 found.append(body._replace(whole=whole and body.start >= outer_end))
-                if whole:
-                    outer_end = max(outer_end, body.end)
+                if found[-1].whole:
+                    outer_end = body.end
                 if body.whole and (not wrapper or len(found) > _MAX_UNCLOSED):
                     start = max(start, body.end)
         if not found and (line := _LABELLED_LINE.search(self._straight)):

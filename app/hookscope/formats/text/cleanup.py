@@ -25,6 +25,12 @@ _HTML_BREAK = re.compile(r"(?:<br ?/?>|</(?:p|div|tr|li)>)\n?")
 _HTML_TAG = re.compile(r"</?(?:p|div|span|pre|code|a|b|strong|font|table|tbody|t[rdh]|[uo]l|li)\b[^<>]*+>")
 _ESCAPED_AFTER_NAME = re.compile(r"""\\++(?:["']|u0022|x22)|:[^\n"'\\]{1,400}+\\++[rn]""")
 _STRING_ON_A_LINE = re.compile(r""""(?:[^"\\]++|\\.)*+"|(?:(?<!\w)|(?<=\bb))'(?:[^'\\]++|\\.)*+\'""")
+_VALUE_THEN_NAME = re.compile(
+    r"""\{(\s*+)(["']?values?["']?\s*+:\s*+\[?\s*+(?:"(?:[^"\\\n]++|\\.)*+"|'[^'\n]*+')(?:\s*+\])?)"""
+    r"""(\s*+,\s*+)(["']?(?:name|key)["']?\s*+:\s*+["'][\w-]++["'])(\s*+)\}""",
+    re.IGNORECASE,
+)
+_LIST_OF_RECORDS = re.compile(rf"{_VALUE_THEN_NAME.pattern}(?:\s*+,?\s*+{_VALUE_THEN_NAME.pattern})*+", re.I)
 
 
 class CleanedText(NamedTuple):
@@ -52,6 +58,8 @@ def cleaned_versions(text: str, known: KnownHeaders) -> Iterator[CleanedText]:
             if (inner := _unnested(version.text, found)) == version.text:
                 break
             version, found = version.after(Restoration.STRING_ESCAPES, inner), _signatures_in(inner, known)
+        if (turned := _with_names_first(version.text, known)) != version.text:
+            version, found = version._replace(text=turned), _signatures_in(turned, known)
         yield version.after(Restoration.LINE_PREFIXES, _without_prefixes(version.text, found))
 
 
@@ -107,6 +115,16 @@ def _unnested(text: str, found: list[Mention]) -> str:
         pieces += [text[done:start], f"\n{plain}\n" if "\n" in plain else plain]
         done = end
     return "".join([*pieces, text[done:]]).replace("\r\n", "\n") if pieces else text
+
+
+def _with_names_first(text: str, known: KnownHeaders) -> str:
+    """Puts each name before its value in a list of records that holds a signature, and so is no body."""
+
+    def turned(records: re.Match[str]) -> str:
+        signed = _signatures_in(records[0], known)
+        return _VALUE_THEN_NAME.sub(r"{\1\4\3\2\5}", records[0]) if signed else records[0]
+
+    return _LIST_OF_RECORDS.sub(turned, text)
 
 
 def _without_prefixes(text: str, found: list[Mention]) -> str:

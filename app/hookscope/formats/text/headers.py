@@ -29,6 +29,7 @@ _LABELS = re.compile(
 _CGI_PREFIX = re.compile(r"(?i:(?:.*__)?http_|headers?_++)")
 _DEPTHS = {**dict.fromkeys("{[(", 1), **dict.fromkeys("}])", -1)}
 _WHOLE_DIGEST_SIZES = {27, 32, 40, 43, 64, 86, 96, 128}
+_WRAPPED_AFTER_COLON = re.compile(r":[ \t]*+\n[ \t]*+").fullmatch
 _REST_OF_A_DIGEST = re.compile(r"\n[ \t]*+([A-Za-z0-9+/=,]++)(?=[ \t]*+(?:\n|\Z))")
 
 
@@ -98,7 +99,7 @@ def headers_around(
     return [
         each
         for each in trimmed
-        if each.value and not (_LABELS(each.name) or each.value.startswith(("{", "[", "//")))
+        if each.value and not (_LABELS(each.name) or each.value.startswith(("{", "[", "//", '"{', "'{")))
     ]
 
 
@@ -152,6 +153,9 @@ def _separator_pattern(syntax: HeaderSyntax) -> str:
     if not syntax.separator.strip(" \t"):
         return r" *+\t[ \t]*+" if "\t" in syntax.separator else r"[ \t]++"
     separator = syntax.separator
+    if syntax.lead is not None and _WRAPPED_AFTER_COLON(separator):
+        # Only the long values may have been wrapped, so the others may be on their names' lines.
+        return rf":[ \t]*+(?:\n[ \t]*+(?!{_NAME}:\s))?+"
     pieces = [f"[{_QUOTES}]?"]
     for piece in re.findall(r"\s++|[0-9]++|.", separator[1:] if separator[0] in _QUOTES else separator):
         if piece.isspace():

@@ -14,6 +14,7 @@ from hookscope.formats.text.cleanup import CleanedText, cleaned_versions
 from hookscope.formats.text.flaws import is_valid_json
 from hookscope.formats.text.headers import DIGEST, FoundHeader
 from hookscope.formats.text.known_headers import KnownHeaders, likely_vendor
+from hookscope.formats.text.lookalikes import lookalikes
 from hookscope.formats.text.pasted_lines import PastedLines
 from hookscope.formats.text.request_line import method_and_url
 from hookscope.formats.text.restore import likeliest
@@ -26,14 +27,17 @@ from hookscope.vendors.catalog import VendorCatalog
 from hookscope.vendors.signing.parse_header import parse_signature
 
 MAX_TEXT = 64 << 20
+KEPT_WHOLE = 64 << 10
 
 _BODY_REACH = 256 << 10
 _CONTEXT = 3000
 _WALL = 200
 _MAX_BODIES = 8
-_KEPT_WHOLE = 64 << 10
 # These pages and panes lay out the JSON that they show.
 _VIEWER = re.compile(r"(?im)^[ \t#*]*+(?:request (?:url\b|payload)|raw content|format json|payload[ \t*]*+$)")
+_ENDS_IN_RESPONSE = re.compile(
+    r"(?i)(?:respon(?:se|ded)|respuesta|HTTP/[0-9.]++ [0-9]{3}.*+(?:\n.++)*\n\n)(?:\W?body)?[\W0-9]*+\Z"
+).search
 
 
 def read(data: bytes, vendors: VendorCatalog, progress: Progress) -> list[Capture]:
@@ -50,15 +54,15 @@ def read(data: bytes, vendors: VendorCatalog, progress: Progress) -> list[Captur
     for other in found:
         if other is not best and len(other) == len(best):
             best = list(map(with_readings_of, best, other))
-    if len(best) == 1 and len(data) <= _KEPT_WHOLE:
-        return [replace(best[0], paste=Paste(data, best[0].readings))]
+    if len(best) == 1 and len(data) <= KEPT_WHOLE:
+        return [replace(best[0], paste=Paste(data, best[0].readings, best[0].lookalikes))]
     return best
 
 
 def with_readings_of(capture: Capture, other: Capture) -> Capture:
     """Returns the capture with the other's readings as further ones to try."""
     readings = tuple(dict.fromkeys(capture.readings + other.readings))
-    return replace(capture, paste=Paste(capture.paste.text if capture.paste else b"", readings))
+    return replace(capture, paste=replace(capture.paste or Paste(b""), readings=readings))
 
 
 def _soundness(captures: list[Capture], vendors: VendorCatalog) -> tuple[int, int, int]:
@@ -80,7 +84,7 @@ class _TextReader:
         self._version, self._pasted, self._vendors = version, PastedLines(pasted), vendors
         self._straight = straightened(version.text)
         self._finder = SignatureFinder(self._straight, known)
-        self._from_a_viewer = bool(_VIEWER.search(self._straight, 0, _KEPT_WHOLE))
+        self._from_a_viewer = bool(_VIEWER.search(self._straight, 0, KEPT_WHOLE))
 
     def captures(self, progress: Progress) -> list[Capture]:
         signatures, captures = self._finder.signatures(), []
@@ -90,6 +94,7 @@ class _TextReader:
         starts = [*(each.header.start for each in signatures), len(self._straight)]
         before, taken = self._bodies_between(0, starts[0]), None
         previous: list[FoundHeader] = []
+        candidates: list[list[FoundBody]] = []
         for place, signature in enumerate(signatures):
             progress(starts[place], starts[-1])
             after = self._bodies_between(ends[place + 1], starts[place + 1])
@@ -118,7 +123,24 @@ class _TextReader:
             with suppress(BadFile):
                 captures.append(self._capture(header, found, bodies, ends[place], starts[place + 1]))
                 previous, taken = found, bodies[0] if bodies else None
-        return captures
+                candidates.append(bodies)
+        claimed = {bodies[0].readings[0].body for bodies in candidates if bodies}
+        return [self._with_lookalikes(*each, claimed) for each in zip(captures, candidates, strict=True)]
+
+    def _with_lookalikes(self, capture: Capture, bodies: list[FoundBody], claimed: set[bytes]) -> Capture:
+        """Notes the versions of a request's body, leaving out responses and what other requests claimed."""
+        others = [
+            each
+            for each in bodies[1:]
+            if each.whole
+            and each.readings[0].body not in claimed
+            and not _ENDS_IN_RESPONSE(self._straight, max(0, each.start - _WALL), each.start)
+        ]
+        in_order = sorted(bodies[:1] + others, key=lambda each: each.start)
+        found = lookalikes([tuple(each.readings) for each in in_order])
+        if not (found and capture.paste):
+            return capture
+        return replace(capture, paste=replace(capture.paste, lookalikes=found))
 
     def _next_request(self, signatures: list[FoundSignature], place: int) -> int:
         """Returns where this signature header next occurs, which is beyond its own request's headers."""
@@ -141,9 +163,8 @@ class _TextReader:
         """Returns the bodies that start near either end of a stretch between signatures."""
         found = []
         for first in {start, max(start, end - _BODY_REACH) if end - start > 2 * _BODY_REACH else start}:
-            text, straight = self._version.text[first:end], self._straight[first:end]
             finder = BodyFinder(
-                text, straight, first, from_a_viewer=self._from_a_viewer, last=end == len(self._straight)
+                self._version.text, self._straight, first, end, from_a_viewer=self._from_a_viewer
             )
             found += finder.find(0, _BODY_REACH * (1 if end - start > 2 * _BODY_REACH else 2))
         return found

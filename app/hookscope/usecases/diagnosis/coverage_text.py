@@ -53,6 +53,8 @@ def verified_text(inspection: Inspection) -> str:
     whole = covered is Coverage.BODY
     if inspection.test_key:
         text = _("Signed with a test key pair, so it is not from the vendor.")
+    elif inspection.provenance and inspection.provenance.other_body:
+        text = _("The signature fits only one of the bodies in the text.")
     elif whole and inspection.provenance and inspection.provenance.restored:
         text = _("Correctly signed, once what copying changed is undone.")
     elif label and any(scheme.uses_public_key for scheme in schemes_of(inspection)):

@@ -1,5 +1,6 @@
 """What to tell the user of a pasted request: what was undone, what is in doubt, and what to ask for."""
 
+import re
 from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from hookscope.formats.capture import declared_length
 from hookscope.formats.text.flaws import ends_in_an_ellipsis, has_hidden_parts, json_break
 from hookscope.i18n import N_, _
 from hookscope.masking.marker import has_masked_body
+from hookscope.model.provenance import OtherBody
 from hookscope.model.restoration import Restoration
 from hookscope.model.verdict import Verdict
 from hookscope.text import format_count
@@ -16,6 +18,7 @@ from hookscope.usecases.diagnosis.coverage_text import coverage_of
 from hookscope.usecases.import_export.signed_reading import lacks_signed_url, signature_is_incomplete
 from hookscope.vendors.signing.signature import Coverage
 
+_FIELD_NAME = re.compile(rb'"([\w.-]{1,60}+)"\s*+:')
 _CHANGES: dict[str, str] = {
     Restoration.CURLY_QUOTES: N_("Straight quotes had become curly ones."),
     Restoration.DASHES: N_("Hyphens or dots had become typographic signs."),
@@ -90,6 +93,8 @@ def inconclusive_text(inspection: Inspection) -> str:
 
 def copy_remarks(inspection: Inspection) -> Iterator[str]:
     """Yields sentences on what was restored, and on a change that the copy or the customer may have made."""
+    if inspection.provenance and (other := inspection.provenance.other_body):
+        yield _other_body_text(other, inspection.arrival.request.body)
     if changes := restored_changes(inspection):
         if coverage_of(inspection) in (Coverage.BODY, Coverage.ALL_FIELDS):
             text = _("Restored from the copy: {changes}")
@@ -101,6 +106,24 @@ def copy_remarks(inspection: Inspection) -> Iterator[str]:
             "The vendor signed this body in another form. The text cannot tell which changed it: a viewer or "
             "the copy, which does no harm, or the customer's system, which breaks their check."
         )
+
+
+def _other_body_text(other: OtherBody, signed: bytes) -> str:
+    if other.follows:
+        which = _(
+            "The earlier body is the signed one. The text holds a later one that the signature does not fit."
+        )
+    else:
+        which = _(
+            "The later body is the signed one. The text holds an earlier one that the signature does not fit."
+        )
+    names = [each[1] for each in _FIELD_NAME.finditer(signed) if each.start() <= other.offset]
+    if names:
+        where = _("They first differ at byte {number}, near the field “{name}”.")
+    else:
+        where = _("They first differ at byte {number}.")
+    name = names[-1].decode() if names else ""
+    return f"{which} {where.format(number=format_count(other.offset + 1), name=name)}"
 
 
 def _shortcoming(inspection: Inspection) -> tuple[Gap, str]:

@@ -107,7 +107,7 @@ def _verified_row(verifier: ImportVerifier, capture: Capture, now: int, progress
         verification = replace(verification, envelope=envelope)
         return _Row(capture, CheckedImport(arrival, verification, provenance, case_verdict.explanation))
     restored = case_verdict.provenance.restored if case_verdict else capture.restored
-    imported = ImportedRequest(arrival, capture.readings, restored, capture.copied)
+    imported = ImportedRequest(arrival, capture.readings, restored, capture.copied, capture.lookalikes)
     text = capture.paste.text if capture.paste else b""
     return _Row(capture, verifier.check(imported, text, capture.origin, progress))
 

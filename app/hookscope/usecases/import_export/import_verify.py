@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from hookscope.errors import HookscopeError
 from hookscope.formats.text.known_headers import likely_vendor, possible_vendors
+from hookscope.formats.text.lookalikes import other_body
 from hookscope.formats.text.restore import likeliest
 from hookscope.i18n import N_, _
 from hookscope.masking.request_search import RequestSearch
@@ -17,9 +18,9 @@ from hookscope.model.cause import CauseCode, Explanation
 from hookscope.model.delivery import Verification
 from hookscope.model.origin import origin_in_file
 from hookscope.model.progress import Progress
-from hookscope.model.provenance import Provenance, VerdictBasis, verification_settings
+from hookscope.model.provenance import OtherBody, Provenance, VerdictBasis, verification_settings
 from hookscope.model.request import Arrival, Request
-from hookscope.model.restoration import Paste, Restoration
+from hookscope.model.restoration import Paste, Reading, Restoration
 from hookscope.model.sentence import Sentence
 from hookscope.model.source import Source
 from hookscope.model.verdict import AUTHENTIC, DIGEST_MATCHED, Verdict
@@ -163,6 +164,7 @@ class ImportVerifier:
             by_either,
             paste is not None,
             test_key,
+            self._unsigned_body(chosen, profile, verification),
         )
         if self.basis is not VerdictBasis.TYPED:  # Its secrets are at hand later, and so are other sources'.
             explanation = Explanation()
@@ -212,6 +214,20 @@ class ImportVerifier:
         possible = possible_vendors(vendors, request) if imported.copied else vendors.candidates(request)
         others = (attempt(each) for each in possible if each is not first[0])
         return next((each for each in others if each[2].verdict in DIGEST_MATCHED), first)
+
+    def _unsigned_body(
+        self, chosen: ImportedRequest, profile: Profile | None, verification: Verification
+    ) -> OtherBody | None:
+        """Returns where the text holds another version of the signed body, if the signature refuses that."""
+        if not chosen.lookalikes or verification.verdict not in DIGEST_MATCHED:
+            return None
+
+        def fits(reading: Reading) -> bool:  # Some vendors sign only part of a body, or none of it.
+            return self._verify(chosen.read_as(reading).arrival, profile, True).verdict in DIGEST_MATCHED
+
+        return other_body(
+            chosen.arrival.request.body, verification.envelope.event_id, chosen.lookalikes, fits
+        )
 
     def _has_a_signature(self, imported: ImportedRequest) -> bool:
         return bool(possible_vendors(self._workspace.vendors, imported.arrival.request))

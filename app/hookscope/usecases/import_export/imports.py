@@ -29,12 +29,15 @@ from hookscope.usecases.sources.tokens import TokenUnavailable, with_tokens
 from hookscope.usecases.sources.typed_secrets import forget_typed_secrets
 from hookscope.usecases.workspace import Workspace
 
+_MAX_LISTED = 10
+
 
 class ImportSummary(Struct, frozen=True):
     group: str
     ids: Sequence[int]
     failed: Sequence[int]
     verdicts: dict[Verdict, int]
+    with_another_body: Sequence[int] = ()
 
     @property
     def summary(self) -> str:
@@ -46,7 +49,14 @@ class ImportSummary(Struct, frozen=True):
             "{count} deliveries in {group}: {verdicts}.",
             len(self.ids),
         )
-        return text.format(count=format_count(len(self.ids)), group=self.group, verdicts=counts)
+        text = text.format(count=format_count(len(self.ids)), group=self.group, verdicts=counts)
+        if (
+            self.with_another_body and len(self.ids) > 1
+        ):  # A lone delivery is shown whole, and says so itself.
+            more = _("The text holds a second body, which the signature does not fit, for: {deliveries}.")
+            listed = ", ".join(f"#{each}" for each in self.with_another_body[:_MAX_LISTED])
+            text += " " + more.format(deliveries=listed + "…" * (len(self.with_another_body) > _MAX_LISTED))
+        return text
 
 
 def import_summary(workspace: Workspace, group: str) -> ImportSummary:
@@ -56,7 +66,8 @@ def import_summary(workspace: Workspace, group: str) -> ImportSummary:
         if total.source == group:
             verdicts[total.verdict] += total.count
     failed = search.of_source(log, group, sorted(set(Verdict) - PASSING))
-    return ImportSummary(group, search.of_source(log, group), failed, dict(verdicts.most_common()))
+    ids, doubled = search.of_source(log, group), imports.with_another_body(log, group)
+    return ImportSummary(group, ids, failed, dict(verdicts.most_common()), doubled)
 
 
 def import_named(workspace: Workspace, name: str) -> str:
@@ -145,7 +156,7 @@ def _verify_imported(
         return None
     restored = tuple(each for each in Restoration if each in provenance.restored)
     readings = paste.readings or (Reading(as_sent.request.body, restored),)
-    imported = ImportedRequest(as_sent, readings, provenance.restored, provenance.copied)
+    imported = ImportedRequest(as_sent, readings, provenance.restored, provenance.copied, paste.lookalikes)
     checked = verifier.check(imported, paste.text, provenance.origin, progress)
     if arrival.withheld and not checked.arrival.withheld:  # Another secret must not bring the token back.
         checked = checked._replace(arrival=arrival, paste=None)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from hookscope.masking.masker import MASK
 from hookscope.masking.secret_search import SecretSearch
 from hookscope.model.restoration import Paste, Reading
@@ -20,7 +22,8 @@ def paste_to_keep(
     text: bytes, readings: Sequence[Reading], imported: ImportedRequest, secrets: list[str]
 ) -> Paste | None:
     """Returns what to store beside a request, or None if the request is all that its text held."""
-    if not (imported.restored or readings[1:] or (text and (readings or imported.arrival.lossy))):
+    several = readings[1:] or imported.lookalikes
+    if not (imported.restored or several or (text and (readings or imported.arrival.lossy))):
         return None
     search = SecretSearch(secrets)
 
@@ -34,7 +37,10 @@ def paste_to_keep(
         )
 
     others = [each for each in readings[1:] if masked(each.body) == each.body]
-    return Paste(masked(text or imported.readings[0].body), (*readings[:1], *others))
+    versions = tuple(
+        tuple(replace(each, body=masked(each.body)) for each in body) for body in imported.lookalikes
+    )
+    return Paste(masked(text or imported.readings[0].body), (*readings[:1], *others), versions)
 
 
 def pasted_text(workspace: Workspace, delivery_id: int) -> bytes | None:

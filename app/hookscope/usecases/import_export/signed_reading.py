@@ -35,6 +35,7 @@ class ImportedRequest(NamedTuple):
     restored: tuple[str, ...]
     copied: bool
     """It came as text that a person may have copied, so the damage of copying is searched for."""
+    lookalikes: tuple[tuple[Reading, ...], ...] = ()
 
     def read_as(self, reading: Reading) -> "ImportedRequest":
         request = replace(self.arrival.request, body=reading.body)
