@@ -4,10 +4,13 @@ import time
 
 import pytest
 
+from hookscope.model.request import Request
 from hookscope.receiver.probe import expecting_probe
 from hookscope.usecases.deliveries.overview import overview
+from hookscope.vendors.signing.signature import sign
+from hookscope.vendors.signing.signed_bytes import SigningContext
 from tests.support.logs import logged
-from tests.support.traffic import notta_body, signature_headers
+from tests.support.traffic import SECRET, notta_body, signature_headers
 
 
 @pytest.fixture(autouse=True)
@@ -57,3 +60,23 @@ def test_copies_of_a_signed_delivery_are_bounded_and_nothing_new_is_refused(work
     with workspace.log.writing() as db:
         db.execute("DELETE FROM deliveries WHERE id = 4")
     assert [replay(6), replay(7)] == [204, 429]
+
+
+def signed_get(workspace, vendor, target):
+    context = SigningContext(f"https://hooks.example.com{target}")
+    request = Request("GET", target.encode(), (), b"")
+    return sign(workspace.vendors.get(vendor).signature, request, SECRET, 1, context=context)
+
+
+def test_events_that_differ_only_in_a_signed_query_are_not_copies(workspace, add_source, start_receiver):
+    add_source("twilio", signed_url="https://hooks.example.com/twilio")
+    receiver = start_receiver(copy_bytes=0)
+
+    def send(number):
+        request = signed_get(workspace, "twilio", f"/twilio?MessageSid=SM{number}&MessageStatus=sent")
+        headers = [(name.decode(), value.decode()) for name, value in request.headers]
+        return receiver.post(request.target.decode(), b"", headers, "GET")
+
+    assert 429 not in [send(number) for number in range(6)]
+    assert [each.verdict for each in logged(workspace)] == ["verified"] * 6
+    assert send(5) == 429

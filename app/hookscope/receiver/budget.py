@@ -4,6 +4,7 @@ import shutil
 from collections import Counter
 from functools import cached_property
 
+from hookscope.model.clock import now_ms
 from hookscope.model.message import header_block
 from hookscope.model.request import Arrival, Request
 from hookscope.model.source import INBOX
@@ -12,7 +13,9 @@ from hookscope.receiver.probe import is_expected_probe
 from hookscope.receiver.routes import Route
 from hookscope.store import counts as count_store
 from hookscope.store.database import Log
+from hookscope.vendors.signing.check import SignatureMatch, find_signing_key
 from hookscope.vendors.signing.parse_header import ParsedSignature, parse_signature
+from hookscope.vendors.signing.signed_bytes import SigningContext, signed_bytes, url_spellings
 
 _REMEMBERED = 50_000
 
@@ -59,10 +62,10 @@ class Budget:
         The event id cannot tell: some vendors send it in a header that they do not sign.
         """
         content = hash((route.source.name, request.body))
-        if not self._seen(content):  # As most are, which saves parsing their signatures again.
+        if not self._seen(content):  # As most are, which saves checking their signatures again.
             return False
-        signature = _signature(route, request)
-        return bool(signature and self._seen(hash((content, signature.timestamp, signature.message_id))))
+        signed = _signed_content(route, request)
+        return signed is not None and self._seen(hash((content, signed)))
 
     def admit_copy(self, route: Route, request: Request) -> bool:
         """Takes room for a copy of a signed delivery. Returns False if there is none."""
@@ -103,3 +106,20 @@ def _size(request: Request) -> int:
 
 def _signature(route: Route, request: Request) -> ParsedSignature | None:
     return parse_signature(route.profile.signature, request) if route.profile else None
+
+
+def _signed_content(route: Route, request: Request) -> bytes | None:
+    """Returns what the sender of a verified request cannot vary without the secret."""
+    arrival = route.with_origin(Arrival(request, now_ms()))
+    context = SigningContext(route.source.url_as_signed(arrival.url), route.settings or route.source.settings)
+    found = find_signing_key(arrival, route.profile, route.keys, context) if route.profile else None
+    if not isinstance(found, SignatureMatch):
+        return None
+    scheme, signature = found.scheme, found.signature
+    if scheme.algorithm == "token":  # It covers nothing, and whoever captured it holds the secret.
+        return request.target
+    if scheme.grammar == "rfc9421":
+        return signature.digests[0]
+    # Where the port may be left out of what is signed, a copy could name any port.
+    portless = min(url_spellings(scheme, context), key=lambda each: len(each.url))
+    return signed_bytes(scheme, request, signature, portless)
