@@ -7,6 +7,7 @@ from hookscope.i18n import _, current_language
 
 # Controls, and the characters that hide or reorder the text around them.
 _UNSEEN = "\x7f-\xa0\xad\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udfff"
+_UNSEEN += "\U000e0000-\U000e01ef"  # Tags and variation selectors can spell out a whole unseen text.
 _UNSEEN_IN_LINE = re.compile(f"[\x00-\x1f{_UNSEEN}]")
 _UNSEEN_IN_BLOCK = re.compile(f"[\x00-\x08\x0b-\x1f{_UNSEEN}]")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -18,7 +19,7 @@ def _escape(match: re.Match[str]) -> str:
         return chr(0x2400 + code)
     if 0xDC80 <= code <= 0xDCFF:  # A byte that is not UTF-8.
         return f"\\x{code & 0xFF:02x}"
-    return f"\\u{code:04x}"
+    return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
 
 
 def visible(value: str | bytes, *, keep_lines: bool = False) -> str:
