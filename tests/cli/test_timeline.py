@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 from hookscope.cli.timeline import timeline_command
 from tests.support.documents import invoice
+from tests.support.traffic import eventually, notta_body
 
 
 @pytest.fixture
@@ -56,3 +57,10 @@ def test_each_total_is_the_count_of_its_filter(timeline, cli):
         {"contradictory": 1, "repeat": 1},
     )
     assert [each["count"] for each in record["sequences"]] == [2, 1]
+
+
+def test_a_handlers_refusal_shows_among_the_problems(cli, add_source, receiver, handler):
+    add_source(forward_url=handler.url)
+    handler.answer = lambda request: 422
+    receiver.deliver(notta_body())
+    assert eventually(lambda: "1 failed at the handler" in cli("timeline").stdout)

@@ -23,7 +23,7 @@ from hookscope.usecases.timeline.board import DocumentSet, Totals, documents_mat
 from hookscope.usecases.timeline.documents import Document, read_documents
 from hookscope.usecases.timeline.export import document_record, documents_csv
 from hookscope.usecases.timeline.wording import (
-    findings,
+    problem_spans,
     problem_title,
     sequence_text,
     state_span,
@@ -90,7 +90,7 @@ def _row(document: Document) -> list[object]:
         state_span(document).text,
         len(timeline.events),
         None if took is None else format_duration(took / 1000),
-        ", ".join(span.text for span in findings(document).values()),
+        ", ".join(span.text for span in problem_spans(document) if span.chip),
     ]
 
 

@@ -8,12 +8,15 @@ from xml.etree import ElementTree
 
 import pytest
 
+from hookscope.model.clock import now_ms
 from hookscope.usecases.expectations.check import ExpectationChecker, check_expectations, failures
 from hookscope.usecases.expectations.definition import Expectation, StepTable, steps_of
 from hookscope.usecases.expectations.drafting import expectation_like
 from hookscope.usecases.expectations.matching import SequenceMatcher
 from hookscope.usecases.timeline.board import documents_matching
-from tests.support.documents import invoice, listed
+from tests.support.documents import ago, invoice, listed
+from tests.support.seeding import put, signed_request
+from tests.support.traffic import notta_body
 
 USUAL = ("dte.emitted", "dte.status_changed+", "dte.accepted|dte.rejected")
 
@@ -149,3 +152,12 @@ def test_the_command(workspace, cli, tmp_path):
     )
     [suite] = ElementTree.parse(report).getroot()
     assert (suite.get("failures"), suite.find("testcase/failure").get("message")) == ("1", failure["message"])
+
+
+@pytest.mark.parametrize("within", [None, "10m", "7d"])
+def test_what_the_board_calls_unfinished_is_not_under_way(workspace, within):
+    happened = ago(3 * 86400)
+    put(workspace, signed_request(notta_body("late", "dte.emitted", "doc-1", happened, folio=1)), at=now_ms())
+    assert listed(workspace)[0].state == "unfinished"
+    [message] = failed(workspace, sequence=USUAL, within=within).values()
+    assert message.endswith("and nothing came.")

@@ -157,6 +157,8 @@ class ExpectationChecker:
 
     def _may_go_on(self, workspace: Workspace, document: Candidate, now: int) -> bool:
         """Says whether the document has been quiet for so short a time that more events may come."""
+        if document.state == STATE_NUMBERS[DocumentState.UNFINISHED]:  # However lately its events arrived.
+            return False
         profile = workspace.vendors.get(document.vendor)
         delay, unfinished_after = (
             (profile.promises.usual_delay, profile.promises.unfinished_after) if profile else (None, None)
