@@ -31,7 +31,7 @@ _BEHIND_PROXY_SECONDS = 0.1
 _GRACE_SECONDS = 1.5
 _STREAM_GAP = 0.002
 _GATHER_SECONDS = 0.02
-"""Deliveries that come back to back are sent in bursts, which takes half the processor time from receiving."""
+"""Deliveries that come back to back are sent in bursts, which takes less processor time from receiving."""
 
 
 class QueueWorker(threading.Thread):
