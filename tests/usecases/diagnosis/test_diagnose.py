@@ -1,5 +1,6 @@
 import gzip
 import hmac
+import itertools
 import json
 import socket
 import time
@@ -121,7 +122,7 @@ def test_where_every_variant_is_refused_nothing_is_claimed(workspace, delivery, 
     found = run(f"{express}/unknown-key")
     assert (found.outcome, found.causes) == ("nothing_proved", ())
     assert f"accepted none of the {len(found.exchanges) - 2} variants" in found.summary
-    assert "At most 150 requests" in found.untried[0]
+    assert "At most 160 requests" in found.untried[0]
     assert {each.request.body for each in found.exchanges} == {BODY}
     assert send_history(workspace, delivery).replies == []
 
@@ -190,6 +191,45 @@ def test_a_lenient_handler_that_recovers_is_not_blamed_for_a_variant(run, handle
     handler.answer = answer
     found = run(handler.url)
     assert (found.outcome, found.causes) == ("accepted", ())
+
+
+@pytest.mark.parametrize("cycle", ["--+", "---+", "--++", "--+-+", "--+--+++", "-----------+"])
+def test_a_handler_that_accepts_now_and_then_is_not_blamed_for_a_variant(run, handler, cycle):
+    answers = itertools.cycle(cycle)
+    handler.answer = lambda request: 204 if next(answers) == "+" else 500
+    found = run(handler.url)
+    assert (found.outcome, found.causes) == ("nothing_proved", ())
+    assert "answers inconsistently" in found.summary
+
+
+def test_a_429_is_no_refusal_of_a_wrong_signature(run, handler):
+    answers = iter([401, 401, 204])
+    handler.answer = lambda request: next(answers, 429)
+    found = run(handler.url)
+    assert (found.causes, len(handler.received), "429" in found.untried[0]) == ((), 4, True)
+
+
+def knows_no_invoice(refusal):
+    checks = vendor_handler("notta")
+    return lambda request: (404, b"no such invoice", {}) if checks(request) == 204 else refusal
+
+
+@pytest.mark.parametrize("refusal", [401, (404, b"bad signature", {})])
+@pytest.mark.parametrize("secret", [SECRET, None])
+def test_a_404_that_depends_on_the_signature_is_the_handlers_own(
+    workspace, add_source, run, handler, secret, refusal
+):
+    add_source(name="other", secret=secret)
+    handler.answer = knows_no_invoice(refusal)
+    found = run(handler.url, put(workspace, signed_request(BODY), "other"))
+    assert (found.outcome, found.causes) == ("nothing_proved", ())
+    assert "after checking the signature" in found.summary
+
+
+def test_a_404_page_that_changes_each_time_shows_no_check(run, handler):
+    handler.answer = lambda request: (404, b"request %d" % len(handler.received), {})
+    found = run(handler.url)
+    assert (codes(found), "nothing shows that" in found.summary) == (["wrong_path"], True)
 
 
 def test_it_stops_when_asked_to_slow_down(run, handler):
@@ -289,7 +329,7 @@ def test_the_command_warns_first_and_prints_one_object(cli, delivery, express):
     assert cli.json("diagnose", delivery, "--to", f"{express}/right")[0]["causes"] == []
     assert "Cause (parsed_body): " in cli("diagnose", delivery, "--to", f"{express}/object").stdout
     assert (
-        "401 Unauthorized  bad signature"
+        "401 Unauthorized\n    bad signature"
         in cli("diagnose", delivery, "--to", f"{express}/unknown-key").stdout
     )
 

@@ -44,8 +44,9 @@ from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.causes.handler_mistakes import HandlerMistakes
 from hookscope.vendors.signing.causes.secrets import unreadable_secrets
+from hookscope.vendors.signing.check import parsed_signatures
 from hookscope.vendors.signing.hidden_tokens import without_echo
-from hookscope.vendors.signing.signature import sign
+from hookscope.vendors.signing.signature import sign, with_signature_text
 
 
 class DiagnosisPlan(Struct, frozen=True):
@@ -205,11 +206,27 @@ def _diagnose_as_captured(
     request = with_tokens(workspace, arrival)
     if checked_url(target.url).query:  # As in a replay, the URL's own query takes the place of the request's.
         request = replace(request, target=b"/")
-    sent = search.send(_("As it was captured"), request)
-    response = without_echo(plan.profile, request, sent.response)
-    search.exchanges[-1] = captured = replace(sent, request=arrival.request, response=response)
+
+    def send(title: str, sent: Request, shown: Request) -> Exchange:
+        exchange = search.send(title, sent)
+        response = without_echo(plan.profile, sent, exchange.response)
+        search.exchanges[-1] = replace(exchange, request=shown, response=response)
+        return search.exchanges[-1]
+
+    def send_as_captured() -> Exchange:
+        return send(_("As it was captured"), request, arrival.request)
+
+    captured = send_as_captured()
     if address_cause(captured.response):
-        return search.at_wrong_address(captured)
+        unsigned = _without_signatures(plan.profile, request)
+        if captured.response.status is None or unsigned == request:
+            return search.at_wrong_address(captured)
+        control = send(
+            _("Without its signature"), unsigned, _without_signatures(plan.profile, arrival.request)
+        )
+        if control.response.ok:
+            return search.accepted(captured, control)
+        return search.compared(captured, control, send_as_captured)
     if captured.response.ok:
         return search.ended(DiagnosisOutcome.ACCEPTED, _("The handler accepts this delivery."), captured)
     summary = _("The handler answered {status}. With no secret to sign variants with, no cause is proved.")
@@ -217,6 +234,12 @@ def _diagnose_as_captured(
         DiagnosisOutcome.NOTHING_PROVED, summary.format(status=captured.response.status), captured
     )
     return replace(diagnosis, untried=(plan.no_key,))
+
+
+def _without_signatures(profile: Profile | None, request: Request) -> Request:
+    for scheme, _signature in list(parsed_signatures(profile, request)) if profile else ():
+        request = with_signature_text(scheme, request, None)
+    return request
 
 
 def _record_accepted(workspace: Workspace, inspection: Inspection, exchanges: Sequence[Exchange]) -> None:

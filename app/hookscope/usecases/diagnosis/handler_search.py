@@ -1,6 +1,6 @@
 """Finds a handler's mistake by sending it one request, signed in many ways."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from email.utils import parsedate_to_datetime
@@ -21,9 +21,10 @@ from hookscope.usecases.diagnosis.variants import signed_variant
 from hookscope.vendors.signing.causes.handler_mistakes import HandlerMistakes, Signing
 from hookscope.vendors.signing.signature import random_secret, usable_key
 
-MAX_REQUESTS = 150
+MAX_REQUESTS = 160
 MAX_BYTES = 256 << 20
-_CONFIRMATIONS = 2
+_CONFIRMATIONS = "wvvrwwvrvvvw"
+"""The order of the accepted variant, a wrong signature and the right one. It follows no cycle."""
 _MAX_UNANSWERED = 3
 _GATEWAY_STATUSES = (502, 503, 504)
 _BODY_REFUSED = (413, 415)
@@ -84,7 +85,7 @@ def address_cause(response: Response) -> Cause | None:
 
 
 class HandlerSearch:
-    """One diagnosis. A mistake is proved when its signing is accepted and two others are refused.
+    """One diagnosis. A mistake is proved when its signing is always accepted and two others never are.
 
     Those two are the right signature, and the same signing with a random key.
     """
@@ -99,7 +100,7 @@ class HandlerSearch:
 
     def run(self, mistakes: HandlerMistakes, right: Exchange | None = None) -> Diagnosis:
         """Tries the mistakes in turn. `right` is the exchange with the right signature, if one was made."""
-        right = right or self._send_signed(_("The right signature"), mistakes.correct)
+        right = right or self._send_right(mistakes.correct)
         if right.response.status is None:
             return self.at_wrong_address(right)
         wrong = self._send_with_random_key(mistakes.correct)
@@ -108,7 +109,7 @@ class HandlerSearch:
         # A handler may itself answer 404 or 503, but only after it has checked the signature.
         if (status := right.response.status) == wrong.response.status:
             if address_cause(right.response):
-                return self.at_wrong_address(right)
+                return self.compared(right, wrong, lambda: self._send_right(mistakes.correct))
             if status in _BODY_REFUSED:
                 summary = _(
                     "The handler answers {status} whatever the signature, so no variant was sent. Check its "
@@ -119,10 +120,28 @@ class HandlerSearch:
 
     def at_wrong_address(self, exchange: Exchange) -> Diagnosis:
         causes = tuple(filter(None, [address_cause(exchange.response)]))
-        summary = _("The delivery did not get as far as a check of its signature.")
-        if exchange.response.status is None:
+        summary = _("The URL answered {status}, and nothing shows that the signature was checked.")
+        if (status := exchange.response.status) is None:
             summary = _("The handler gave no reply.")
-        return self.ended(DiagnosisOutcome.CAUSE_FOUND, summary, exchange, causes)
+        return self.ended(DiagnosisOutcome.CAUSE_FOUND, summary.format(status=status), exchange, causes)
+
+    def compared(self, right: Exchange, control: Exchange, send_again: Callable[[], Exchange]) -> Diagnosis:
+        """Concludes from a reply such as 404, which is the handler's own if it depends on the signature.
+
+        A page may hold a time or a request id, so a difference counts only if the first reply comes again.
+        """
+        reply = _reply(right)
+        if control.response.status is None or reply == _reply(control):
+            return self.at_wrong_address(right)
+        if control.response.status == right.response.status and reply != _reply(send_again()):
+            return self.at_wrong_address(right)
+        summary = _(
+            "The handler answered {status} to this delivery, and gave another reply when the signature was "
+            "wrong or missing. Read its reply, and look at what it does after checking the signature."
+        )
+        return self.ended(
+            DiagnosisOutcome.NOTHING_PROVED, summary.format(status=right.response.status), right
+        )
 
     def accepted(self, right: Exchange, wrong: Exchange) -> Diagnosis:
         """Concludes from the replies to the delivery and to a wrong signature, of which one is a 2xx."""
@@ -144,7 +163,7 @@ class HandlerSearch:
     ) -> Diagnosis:
         size, first, gap = len(self._request.body), len(self.exchanges), None
         for signing in signings:
-            if gap := self._reason_to_stop(size):
+            if gap := self._interruption() or self._limit_reached(size):
                 break
             tried = self._send_signed(", ".join(map(cause_title, signing.causes)), signing)
             if tried.response.ok:
@@ -154,35 +173,61 @@ class HandlerSearch:
             self.ended(DiagnosisOutcome.NOTHING_PROVED, refused, right), untried=(gap,) if gap else ()
         )
 
-    def _reason_to_stop(self, size: int) -> str | None:
+    def _interruption(self) -> str | None:
         responses = [each.response for each in self.exchanges]
         unanswered = sum(each.status is None for each in responses)
         if responses[-1].failure is SendFailure.UNREACHABLE or unanswered >= _MAX_UNANSWERED:
             return _("The handler stopped answering, so the other variants were not sent.")
         if responses[-1].status == _TOO_MANY_REQUESTS:
             return _("The handler answered 429, so the other variants were not sent.")
-        if len(responses) + _CONFIRMATIONS >= MAX_REQUESTS:
+        return None
+
+    def _limit_reached(self, size: int) -> str | None:
+        if len(self.exchanges) + len(_CONFIRMATIONS) >= MAX_REQUESTS:
             return _("At most {count} requests are sent, so rarer variants were not.").format(
                 count=MAX_REQUESTS
             )
-        if len(responses) * size > MAX_BYTES:
+        if len(self.exchanges) * size > MAX_BYTES:
             return _("At {size}, the body is too large to try everything on.").format(size=format_size(size))
         return None
 
     def _confirmed(self, correct: Signing, signing: Signing, accepted: Exchange) -> Diagnosis:
-        wrong = self._send_with_random_key(signing)
-        if wrong.response.ok:
-            return self.accepted(accepted, wrong)
-        right = self._send_signed(_("The right signature"), correct)
-        if right.response.ok:
+        """Repeats an accepted variant among the two controls, since one 2xx may be chance."""
+        senders: dict[str, Callable[[], Exchange]] = {
+            "v": lambda: self._send_signed(accepted.title, signing),
+            "w": lambda: self._send_with_random_key(signing),
+            "r": lambda: self._send_right(correct),
+        }
+        latest: dict[str, Exchange] = {}
+        accepted_kinds, refused_kinds = set[str](), set[str]()
+        for kind in _CONFIRMATIONS:
+            latest[kind] = senders[kind]()
+            (accepted_kinds if latest[kind].response.ok else refused_kinds).add(kind)
+            if gap := self._interruption():
+                summary = _("The handler accepted a variant, but that could not be confirmed.")
+                return replace(self.ended(DiagnosisOutcome.NOTHING_PROVED, summary, accepted), untried=(gap,))
+        if accepted_kinds == {"v"} and "v" not in refused_kinds:
+            summary = _(
+                "The handler refuses the right signature, and accepted a variant. It may have applied the "
+                "event."
+            )
+            return self.ended(DiagnosisOutcome.CAUSE_FOUND, summary, accepted, signing.causes)
+        if not refused_kinds:
+            return self.accepted(accepted, latest["w"])
+        if "r" not in refused_kinds and accepted_kinds.isdisjoint(refused_kinds):
             summary = _(
                 "The handler refused this delivery at first, and now accepts it. Something else changed."
             )
-            return self.ended(DiagnosisOutcome.ACCEPTED, summary, right)
+            return self.ended(DiagnosisOutcome.ACCEPTED, summary, latest["r"])
         summary = _(
-            "The handler refuses the right signature, and accepted a variant. It may have applied the event."
+            "The handler answers inconsistently: it both accepted and refused requests that were signed "
+            "alike, so no cause is proved. It may fail at times, or refuse an event that it has seen. It may "
+            "have applied the event."
         )
-        return self.ended(DiagnosisOutcome.CAUSE_FOUND, summary, accepted, signing.causes)
+        return self.ended(DiagnosisOutcome.NOTHING_PROVED, summary, accepted)
+
+    def _send_right(self, correct: Signing) -> Exchange:
+        return self._send_signed(_("The right signature"), correct)
 
     def _send_with_random_key(self, signing: Signing) -> Exchange:
         scheme = signing.scheme
@@ -194,6 +239,10 @@ class HandlerSearch:
         self.send(title, signed_variant(signing), signing.detail)
         self.exchanges[-1] = self.exchanges[-1].without_tokens(signing.vendor)
         return self.exchanges[-1]
+
+
+def _reply(exchange: Exchange) -> tuple[int | None, bytes]:
+    return exchange.response.status, exchange.response.body
 
 
 def _clock_hints(response: Response) -> list[int]:

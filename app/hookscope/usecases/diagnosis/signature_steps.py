@@ -8,9 +8,10 @@ from msgspec import Struct
 from hookscope.i18n import N_, _
 from hookscope.model.provenance import VerdictBasis
 from hookscope.model.request import Request
-from hookscope.model.verdict import DIGEST_MATCHED, Verdict
+from hookscope.model.verdict import DIGEST_MATCHED, Flag, Verdict
 from hookscope.text import format_duration, format_size, local_time, visible
 from hookscope.usecases.deliveries.inspection import Inspection
+from hookscope.usecases.diagnosis.handshake_text import handshake_of
 from hookscope.vendors.payload import Payload
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.check import parsed_signatures
@@ -80,6 +81,10 @@ def _steps(inspection: Inspection, profile: Profile) -> Iterator[SignatureStep]:
         _("Headers") if scheme.header else _("Fields"),
         "\n".join(_as_sent(scheme, request, signature)),
     )
+    handshake = Flag.HANDSHAKE in inspection.delivery.flags and handshake_of(inspection)
+    if signature is None and handshake and not handshake.signed:
+        yield SignatureStep(title, None, _("This kind of request has no signature to check."), sent)
+        return
     if signature is None:
         form = (
             "Signature-Input, Signature (RFC 9421)"
