@@ -22,7 +22,7 @@ def test_it_warns_names_the_mistake_and_shows_the_fix_working(workspace, add_sou
     ui.type("Handler", handler.url)
     ui.press("Diagnose")
     ui.sees("Verify the raw bytes")
-    ui.press("Show the 5 requests and their replies…")
+    ui.press("Show the 15 requests and their replies…")
     assert rows_of(ui.control("Requests"))[1:3] == [
         ["A wrong signature", "401 Unauthorized", ""],
         ["Rewritten JSON", "204 No Content", f"“{notta_body()[:59].decode()}…”"],

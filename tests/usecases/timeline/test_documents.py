@@ -3,6 +3,7 @@ import pytest
 from hookscope.model.reply_rule import ReplyRule
 from hookscope.receiver.messages import RuntimeConfig
 from hookscope.usecases.timeline.cards import arrived
+from hookscope.usecases.timeline.export import document_record
 from hookscope.usecases.timeline.wording import findings, problem_spans, state_span
 from hookscope.vendors.timeline import build_timeline
 from hookscope.vendors.timeline_events import EventReader
@@ -146,3 +147,4 @@ def test_a_handlers_refusal_shows_on_its_card(workspace, add_source, receiver, h
 
     eventually(lambda: last_line() == "Handler refused it: 422")
     assert [each.text for each in problem_spans(listed(workspace)[0])] == ["1 failed at the handler"]
+    assert document_record(listed(workspace)[0])["failed_at_handler"] == [1]

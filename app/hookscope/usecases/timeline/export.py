@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from hookscope.formats.csv_table import table_row
 from hookscope.model.document import Problem
+from hookscope.model.send_attempt import ForwardState
 from hookscope.text import rfc3339
 from hookscope.usecases.timeline.documents import Document
 from hookscope.usecases.timeline.wording import sequence_text
@@ -26,6 +27,9 @@ def document_record(document: Document) -> dict[str, object]:
         "verified": timeline.verified,
         "took_seconds": None if took is None else took / 1000,
         "problems": _problem_codes(document),
+        "failed_at_handler": sorted(
+            number for number, sent in document.sent_on.items() if sent.forward is ForwardState.FAILED
+        ),
         "events": [
             {
                 "event_id": each.id,
