@@ -1,3 +1,4 @@
+from hookscope.model.request import Request
 from tests.support.seeding import put
 from tests.support.traffic import notta_body
 from tests.support.vectors import VECTORS
@@ -21,3 +22,9 @@ def test_each_sentence_of_a_step_has_its_own_line(cli, workspace, add_source):
     add_source("twilio", secret=vector.secret, signed_url=vector.url)
     lines = cli("show", put(workspace, vector.request, "twilio")).stdout.splitlines()
     assert "The form's fields are signed, and not how they are written." in map(str.strip, lines)
+
+
+def test_an_unsigned_handshake_fails_no_step(cli, workspace, add_source):
+    add_source("dropbox")
+    [shown] = cli.json("show", put(workspace, Request("GET", b"/dropbox?challenge=a", (), b""), "dropbox"))
+    assert [each["passed"] for each in shown["signature_steps"]] == [None]
