@@ -57,9 +57,7 @@ def signature_candidates(profile: Profile, request: Request) -> list[SignatureCa
 def _candidates(profile: Profile, request: Request) -> SignatureCandidates:
     scheme = profile.signature
     signature = parse_signature(scheme, request)
-    if (
-        scheme.grammar == "rfc9421" or scheme.algorithm == "token"
-    ):  # These can be read in only one way.
+    if scheme.grammar == "rfc9421" or scheme.algorithm == "token":  # These can be read in only one way.
         signature = signature or ParsedSignature([])
         return SignatureCandidates(profile, signature, {each: each for each in signature.digests})
     fields = signature.fields if signature else None
