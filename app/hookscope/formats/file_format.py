@@ -28,7 +28,7 @@ class JsonEntryReader(NamedTuple):
     """The keys that identify an entry that is outside such a list."""
 
 
-class Writer(NamedTuple):
+class FormatWriter(NamedTuple):
     """Writes a format, piece by piece."""
 
     suffix: str
@@ -42,4 +42,4 @@ class FileFormat(NamedTuple):
     label: str
     """Its name for users, not yet translated."""
     reader: TextReader | JsonEntryReader | None = None
-    writer: Writer | None = None
+    writer: FormatWriter | None = None

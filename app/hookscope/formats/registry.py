@@ -11,22 +11,22 @@ from hookscope.formats import (
     raw_http,
     webhook_site,
 )
-from hookscope.formats.file_format import FileFormat, JsonEntryReader, TextReader, Writer
+from hookscope.formats.file_format import FileFormat, FormatWriter, JsonEntryReader, TextReader
 from hookscope.formats.names import Format
 from hookscope.i18n import N_, _
 
 _ALL = (
     FileFormat(
-        Format.CASE, N_("Case file"), case_file.CASE_READER, Writer(".hookcase", case_file.write_case)
+        Format.CASE, N_("Case file"), case_file.CASE_READER, FormatWriter(".hookcase", case_file.write_case)
     ),
-    FileFormat(Format.HAR, N_("HAR"), har.READER, Writer(".har", har.write)),
-    FileFormat(Format.CURL, N_("cURL"), curl.READER, Writer(".sh", curl_writer.write)),
-    FileFormat(Format.HTTP, N_("Raw HTTP"), raw_http.READER, Writer(".http", raw_http.write)),
+    FileFormat(Format.HAR, N_("HAR"), har.READER, FormatWriter(".har", har.write)),
+    FileFormat(Format.CURL, N_("cURL"), curl.READER, FormatWriter(".sh", curl_writer.write)),
+    FileFormat(Format.HTTP, N_("Raw HTTP"), raw_http.READER, FormatWriter(".http", raw_http.write)),
     FileFormat(
-        Format.JSONL, N_("JSON Lines"), case_file.LINE_READER, Writer(".jsonl", case_file.write_lines)
+        Format.JSONL, N_("JSON Lines"), case_file.LINE_READER, FormatWriter(".jsonl", case_file.write_lines)
     ),
-    FileFormat(Format.CSV, N_("CSV"), writer=Writer(".csv", csv_table.write)),
-    FileFormat(Format.TICKET, N_("Markdown"), writer=Writer(".md", markdown.write)),
+    FileFormat(Format.CSV, N_("CSV"), writer=FormatWriter(".csv", csv_table.write)),
+    FileFormat(Format.TICKET, N_("Markdown"), writer=FormatWriter(".md", markdown.write)),
     FileFormat(Format.NGROK, N_("ngrok JSON"), ngrok.READER),
     FileFormat(Format.WEBHOOK_SITE, N_("webhook.site JSON"), webhook_site.READER),
     # These have no reader to recognise them: cURL's reports the first, and the others are asked for by name.

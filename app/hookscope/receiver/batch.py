@@ -24,7 +24,7 @@ from hookscope.store.deliveries import NewRow
 OVER_BUDGET = 429
 
 
-class Entry(Struct, frozen=True, gc=False):
+class BatchEntry(Struct, frozen=True, gc=False):
     """An arrival that gets a row, with its place among the batch's responses."""
 
     place: int
@@ -50,7 +50,7 @@ class Batch:
     ) -> None:
         self.responses: list[Response] = []
         self.rows: list[NewRow] = []
-        self.entries: list[Entry] = []
+        self.entries: list[BatchEntry] = []
         self.refusals: Counter[Refusal] = Counter()
         self._log, self._routes, self._limits, self._budget = log, routes, limits, budget
         self._rules, self._observers = rules, observers
@@ -96,7 +96,9 @@ class Batch:
                     response, status, answered, proxy = PROXIED, None, False, observer
                     break
         self.rows.append(deliveries.new_row(source, arrival, verification, status, answered, ruled))
-        self.entries.append(Entry(len(self.responses), source, arrival, verification, status, proxy, is_copy))
+        self.entries.append(
+            BatchEntry(len(self.responses), source, arrival, verification, status, proxy, is_copy)
+        )
         return response
 
     def _refuse(self, reason: RefusalReason, route: Route) -> Response:

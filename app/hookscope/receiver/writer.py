@@ -18,7 +18,7 @@ from hookscope.model.reply_rule import ReplyRule
 from hookscope.model.request import Arrival
 from hookscope.model.response import Response
 from hookscope.model.verdict import TRY_AGAIN
-from hookscope.receiver.batch import Batch, Entry
+from hookscope.receiver.batch import Batch, BatchEntry
 from hookscope.receiver.budget import Budget, RecentDeliveries
 from hookscope.receiver.intake import Intake, Work
 from hookscope.receiver.limits import Limits
@@ -156,7 +156,7 @@ class Writer:
 
 def _notify(
     observers: Sequence[Observer],
-    entries: list[Entry],
+    entries: list[BatchEntry],
     added: dict[int, FlagColumns],
     send: Callable[[ToListener], None],
 ) -> None:

@@ -35,7 +35,7 @@ class DocumentRow(NamedTuple):
     traits: frozenset[Trait]
 
 
-class Batch(NamedTuple):
+class DocumentBatch(NamedTuple):
     """Documents to derive, and what to record once that is done."""
 
     refs: list[DocumentRef]
@@ -89,16 +89,16 @@ def count_outdated(log: Log, now: int) -> int:
     return int(log.value(f"SELECT (SELECT count(*) FROM stale_documents) + ({due})", [now]))
 
 
-def outdated_batch(log: Log, now: int, size: int) -> Batch | None:
+def outdated_batch(log: Log, now: int, size: int) -> DocumentBatch | None:
     """Return documents that an edit, a deletion or the passing of time has put out of date."""
     if stale := [row[0] for row in log.rows("SELECT id FROM stale_documents LIMIT ?", [size])]:
         step = next(batches.in_steps(log, stale))
-        return Batch(named_by(log, step), step)
+        return DocumentBatch(named_by(log, step), step)
     due = log.rows("SELECT document_id, source FROM documents WHERE review_at <= ? LIMIT ?", [now, size // 4])
-    return Batch([DocumentRef(*row) for row in due]) if due else None
+    return DocumentBatch([DocumentRef(*row) for row in due]) if due else None
 
 
-def unread_batch(log: Log, source: str, stamp: str, after: int, up_to: int, size: int) -> Batch:
+def unread_batch(log: Log, source: str, stamp: str, after: int, up_to: int, size: int) -> DocumentBatch:
     """Return the documents of a source's next deliveries, but for those that a later batch will meet."""
     end = log.value(f"SELECT id FROM {_SPAN} LIMIT 1 OFFSET {size - 1:d}", [source, after, up_to]) or up_to
     held = select_ids(log, f"SELECT id FROM {_SPAN} AND +id {batches.IS_BATCH}", [source, after, end])
@@ -114,10 +114,10 @@ def unread_batch(log: Log, source: str, stamp: str, after: int, up_to: int, size
     ahead = "SELECT 1 FROM batch_events WHERE document_id = ? AND source = ? AND +id >= ? AND +id < ? LIMIT 1"
     bounds = (end + 1) << PLACE_BITS, (up_to + 1) << PLACE_BITS
     refs += [ref for ref in named_by(log, held) if not log.value(ahead, [*ref, *bounds])]
-    return Batch(list(dict.fromkeys(refs)), progress=(source, stamp, end))
+    return DocumentBatch(list(dict.fromkeys(refs)), progress=(source, stamp, end))
 
 
-def save(log: Log, batch: Batch, rows: Sequence[DocumentRow], derived_at: tuple[int, int]) -> bool:
+def save(log: Log, batch: DocumentBatch, rows: Sequence[DocumentRow], derived_at: tuple[int, int]) -> bool:
     """Store a batch's rows, unless `version` has changed since they were derived. Return whether it did."""
     with log.writing() as db:
         if version(log) != derived_at:

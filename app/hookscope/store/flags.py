@@ -15,8 +15,6 @@ from hookscope.store.flag_rules import UPDATE_FLAGS, FlagColumns, flag_in_order
 from hookscope.store.search import newest_id
 from hookscope.vendors.event_content import same_content
 
-__all__ = ["FlagColumns", "flag_again", "flag_singles", "settle"]
-
 Message = tuple[bytes, bytes]
 """A request's headers and body, as they are stored."""
 

@@ -11,7 +11,7 @@ from hookscope.model.verdict import Verdict
 from hookscope.vendors.api import Api
 from hookscope.vendors.expected_events import Promises
 from hookscope.vendors.signing.scheme import HeaderName, HeaderNames, HeaderText, Scheme
-from hookscope.vendors.toml_table import Condition, Fields, TomlTable
+from hookscope.vendors.toml_table import FieldCondition, Fields, TomlTable
 
 HttpMethod = Annotated[str, Meta(pattern=r"^[A-Z]+\Z")]
 
@@ -42,13 +42,13 @@ class EnvelopeFields(TomlTable, frozen=True):
     company_id: Fields = ()
     environment: Fields = ()
     version: Versions | None = None
-    test: Condition | None = None
+    test: FieldCondition | None = None
 
 
 class Echo(TomlTable, frozen=True):
     """The short form of a signed handshake whose response is one field of the request."""
 
-    when: Condition
+    when: FieldCondition
     echo: str
 
 

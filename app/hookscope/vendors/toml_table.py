@@ -14,7 +14,7 @@ class TomlTable(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
     """A table of a profile. A key that it does not know is a mistake, and is reported."""
 
 
-class Condition(TomlTable, frozen=True):
+class FieldCondition(TomlTable, frozen=True):
     """A test that one field of a delivery holds a given value."""
 
     field: str

@@ -14,7 +14,7 @@ from hookscope.model.framing import Defect
 from hookscope.model.request import Arrival
 from hookscope.model.response import Response
 from hookscope.model.verdict import TRY_AGAIN
-from hookscope.receiver.listener.deadline import Deadline
+from hookscope.receiver.listener.deadline import DeadlineTimer
 from hookscope.receiver.listener.head import Head, NotHttp
 from hookscope.receiver.listener.messages import READ_ON
 from hookscope.receiver.listener.reader import RequestReader
@@ -33,7 +33,7 @@ class ClientConnection(asyncio.Protocol):
     def __init__(self, server: CaptureServer) -> None:
         self._server, self._limits, self._batcher = server, server.limits, server.batcher
         self._reader = RequestReader(server.limits)
-        self._deadline = Deadline(self._time_out)
+        self._deadline = DeadlineTimer(self._time_out)
         self._keep_alive = False
         self._waiting = False
         """An arrival has been submitted, and has not been answered."""

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 
-class Deadline:
+class DeadlineTimer:
     """Calls `expire` when the time that was last set has passed."""
 
     def __init__(self, expire: Callable[[], None]) -> None:

@@ -23,7 +23,7 @@ from hookscope.usecases.expectations.saved import save_expectation
 from hookscope.usecases.setup_file.merge_destinations import merge_destination, stored_secret_stays
 from hookscope.usecases.setup_file.merge_sources import guard_api_key, key_origin, merge_secrets, merge_source
 from hookscope.usecases.setup_file.own_files import OwnFiles
-from hookscope.usecases.setup_file.preview import Comparison, SetupPreview
+from hookscope.usecases.setup_file.preview import SetupComparison, SetupPreview
 from hookscope.usecases.setup_file.redaction import Redactor, restored
 from hookscope.usecases.setup_file.schema import SetupFile, Table
 from hookscope.usecases.setup_file.snapshot import log_settings, own_tables
@@ -79,7 +79,7 @@ def _merge(workspace: Workspace, setup: SetupFile, agreed: SetupPreview | None) 
             origins = {each.name: key_origin(workspace, each) for each in all_sources(workspace)}
             notes = _merge_sources(staged, setup, files, origins, redacted)
             _merge_lists(staged, setup)
-            preview = Comparison(staged, given, before, origins, files).preview(notes)
+            preview = SetupComparison(staged, given, before, origins, files).preview(notes)
             if agreed is not None and preview != agreed:
                 raise _changed_meanwhile()
             if agreed is None or not preview.changes:

@@ -50,7 +50,7 @@ class SetupPreview(Struct, frozen=True):
         ]
 
 
-class Comparison:
+class SetupComparison:
     """Compares a workspace, into which a file has been merged, with what it was before."""
 
     def __init__(

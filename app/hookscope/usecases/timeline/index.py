@@ -14,7 +14,7 @@ from hookscope.model.source import IMPORT_PREFIX
 from hookscope.store import document_index, search
 from hookscope.store import subscriptions as subscription_store
 from hookscope.store.document_fields import OF_DOCUMENT, stored_name
-from hookscope.store.document_index import Batch, DocumentRow
+from hookscope.store.document_index import DocumentBatch, DocumentRow
 from hookscope.usecases.timeline.documents import Document, DocumentReader
 from hookscope.usecases.workspace import Workspace
 
@@ -72,7 +72,7 @@ def _step(workspace: Workspace, up_to: int, now: int, size: int) -> bool | None:
     return document_index.save(workspace.log, batch, rows, version)
 
 
-def _next_batch(workspace: Workspace, up_to: int, now: int, size: int) -> Batch | None:
+def _next_batch(workspace: Workspace, up_to: int, now: int, size: int) -> DocumentBatch | None:
     log, stamps = workspace.log, _stamps(workspace)
     if starts := document_index.unread(log, stamps, up_to):
         source = max(starts, key=starts.__getitem__)  # New arrivals do not wait for an old backlog.
