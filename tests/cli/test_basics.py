@@ -1,5 +1,4 @@
 import base64
-import select
 import subprocess
 import sys
 import threading
@@ -54,7 +53,7 @@ def test_from_an_empty_folder_to_a_verified_delivery(cli):
         (["log", "is:odd"], 1, "is: takes"),
         (["source", "add", "a/b", "--vendor", "notta"], 1, "part of a URL"),
         (["source", "add", "Inbox", "--vendor", "notta"], 1, "taken"),
-        (["source", "add", "x", "--vendor", "nope"], 1, "The vendors are"),
+        (["source", "add", "x", "--vendor", "nope"], 1, "`hookscope vendors` lists them"),
         (["source", "add", "x"], 2, "--vendor"),
         (["secret", "add", "x", "--env", "V"], 1, "no source named x"),
         (["listen", "--rule", "x:colour=red"], 2, "SOURCE:status"),
@@ -114,7 +113,9 @@ def test_a_reply_held_past_the_timeout_does_not_count_as_accepted(cli, add_sourc
         held.sendall(wire("/notta", notta_body(), signature_headers("notta", notta_body())))
         cli("wait", "source:notta")
         assert client.deliver(notta_body()) == 204
-        assert select.select([held], [], [], 0)[0] == []
+        held.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            held.recv(1)
     assert cli.json("log")[1]["flags"] == ["retry"]
 
 

@@ -52,7 +52,9 @@ def test_the_file_is_whole_after_a_signal(cli, workspace):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process at once.")
 def test_a_short_command_that_is_hung_up_on_leaves_no_wal(cli, workspace):
-    process, path = cli.start("wait", "absent"), workspace.folders.data / "log.sqlite3"
+    # Under nohup the tests ignore the signal, and so would their children.
+    process = cli.start("wait", "absent", preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
+    path = workspace.folders.data / "log.sqlite3"
     eventually(lambda: (wal := integrity.wal_of(path)).exists() and wal.stat().st_size > 100_000)
     process.send_signal(signal.SIGHUP)
     assert process.wait(20) == 128 + signal.SIGTERM

@@ -1,5 +1,6 @@
 """A copied data folder never harms the original's secrets, and a secret that is gone is called gone."""
 
+import re
 import shutil
 import sqlite3
 import time
@@ -113,7 +114,7 @@ def test_an_entry_that_the_original_removed_first_is_reported_as_gone(workspace,
         cli("subs", "list", "notta", *there, status=1).stderr,
     ):
         assert "is gone from the keyring" in said
-        assert "lock" not in said
+        assert not re.search(r"\b(un)?lock", said, re.IGNORECASE)
     cli("secret", "add", "notta", *there, input=SECRET)
     put(copy, signed_request(notta_body(), secret="another", at=int(time.time()) + 2))
     assert [each["verdict"] for each in cli.json("log", *there)] == ["verified", "bad_signature"]

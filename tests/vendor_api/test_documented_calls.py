@@ -7,8 +7,8 @@ import pytest
 
 from hookscope.errors import HookscopeError
 from hookscope.store.subscriptions import subscribed_events
-from hookscope.usecases.sources.manage import all_sources
-from hookscope.usecases.sources.secrets import set_api_key
+from hookscope.usecases.sources.manage import all_sources, source_named
+from hookscope.usecases.sources.secrets import api_key_of, set_api_key
 from tests.support.traffic import apifact_body, cufy_body, notta_body
 from tests.support.vendor_apis import API_KEY, HOOK_URL, NEW_SECRET, NOTTA_ID, NOTTA_SUBSCRIPTION, reply
 
@@ -216,11 +216,11 @@ def test_another_api_key_forgets_the_listing(cli, vendor, workspace):
     assert "PRODUCTION" in cli("subs", "list", "notta").stderr
 
 
-def test_neither_key_nor_host_follows_a_source_to_another_vendor(cli, vendor, keyring):
+def test_neither_key_nor_host_follows_a_source_to_another_vendor(cli, vendor, workspace):
     vendor.source()
     cli("source", "edit", "notta", "--vendor", "apifact")
     assert [each["api_url"] for each in cli.json("source", "list")] == [None]
-    assert keyring.values() == []
+    assert api_key_of(workspace, source_named(workspace, "notta")) is None
 
 
 def test_an_empty_variable_name_takes_the_api_key_away(cli, vendor):

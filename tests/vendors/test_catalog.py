@@ -100,8 +100,9 @@ def test_any_value_anywhere_gives_a_working_profile_or_a_message(tmp_path, data)
     if profile := catalog.get("mine"):
         scheme, context = profile.signature, SigningContext("https://example.com/")
         assume(scheme.algorithm != "rsa")  # Its keys are slow to make.
+        assume(scheme.each is None)  # It signs the members of a list, which this body lacks.
         signed = sign(scheme, Request("POST", b"/", (), b"{}"), random_secret(scheme), 1, context=context)
-        assert parse_signature(scheme, signed) or scheme.each is not None or scheme.only_for_method
+        assert parse_signature(scheme, signed) or scheme.only_for_method
     else:
         assert "mine.toml" in catalog.problems["mine"]
 

@@ -87,11 +87,12 @@ def reply_line(attempt: SendAttempt) -> str:
 
 
 def _step_lines(step: SignatureStep, width: int) -> Iterator[str]:
-    outcome = {True: _("Pass"), False: _("Fail"), None: ""}[step.passed]
+    outcomes = {True: _("Pass"), False: _("Fail"), None: ""}
+    indent = max(map(len, outcomes.values())) + 2
     first, *rest = step.text.split("\n")
-    yield visible(f"  {outcome:6}{step.title:{width}}  {first}")
+    yield visible(f"  {outcomes[step.passed]:{indent}}{step.title:{width}}  {first}")
     for line in (*rest, *step.evidence.splitlines()):
-        yield " " * (width + 10) + visible(line)
+        yield " " * (indent + width + 4) + visible(line)
 
 
 def _print_delivery(

@@ -1,6 +1,6 @@
 """Typed messages over one end of a socket pair. Each is msgpack, preceded by its length."""
 
-import select
+import selectors
 import socket
 import struct
 import threading
@@ -19,6 +19,8 @@ Outgoing = TypeVar("Outgoing")
 
 _LENGTH = struct.Struct("!I")
 _SIGNAL_CHECK_INTERVAL = 0.25
+# Except on Windows, which has no `poll`, `select` fails once a process has over a thousand files open.
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 _encoder = msgspec.msgpack.Encoder()
 
 
@@ -32,6 +34,8 @@ class Channel(Generic[Incoming, Outgoing]):
         self._lock = threading.RLock()
         self._unsent: deque[bytearray] = deque()
         self._sending = False
+        self._selector = _Selector()
+        self._selector.register(connection, selectors.EVENT_READ)
 
     def __iter__(self) -> Iterator[Incoming]:
         """Yields each message, until the other end stops sending or its process dies."""
@@ -67,7 +71,7 @@ class Channel(Generic[Incoming, Outgoing]):
         poll = threading.current_thread() is threading.main_thread()
         unfilled = memoryview(data := bytearray(size))
         while unfilled:
-            if not poll or select.select([self._socket], [], [], _SIGNAL_CHECK_INTERVAL)[0]:
+            if not poll or self._selector.select(_SIGNAL_CHECK_INTERVAL):
                 if not (count := self._socket.recv_into(unfilled)):
                     raise EOFError
                 unfilled = unfilled[count:]

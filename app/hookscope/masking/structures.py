@@ -15,6 +15,7 @@ def with_each_text(value: T, mask: Callable[[bytes], bytes], spared: type) -> T:
     masked: Any = value
     if isinstance(value, str) and not isinstance(value, Enum):
         masked = mask(value.encode("utf-8", "surrogateescape")).decode("utf-8", "surrogateescape")
+        masked = value if masked == value else masked  # A `Sentence` keeps its template.
     elif type(value) in (list, tuple):
         masked = type(masked)(with_each_text(each, mask, spared) for each in masked)
     elif isinstance(value, Struct) and not isinstance(value, spared):

@@ -31,7 +31,7 @@ def python_sdks():
         ("paddle", "node_sdks", ["future_timestamp"]),
         ("shopify", "node_sdks", []),
         ("slack", "node_sdks", ["future_timestamp"]),
-        ("standard-webhooks", "python_sdks", []),
+        ("standard-webhooks", "python_sdks", ["handshake"]),
         ("stripe", "python_sdks", []),
     ],
 )

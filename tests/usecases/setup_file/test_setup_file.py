@@ -141,7 +141,7 @@ def test_no_credential_reaches_the_file_and_the_preview_says_what_to_supply(
     for line in (
         "Add the signing secret of notta.",
         "Enter the API key of notta.",
-        "Give meta its settings.verify_token.",
+        "Give meta its verify_token.",
         "Give notta/default the value of its header Authorization.",
         "Give notta/default the secret that it signs with.",
         "Give notta/b its whole URL",
