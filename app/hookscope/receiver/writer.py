@@ -36,7 +36,7 @@ from hookscope.store.flag_rules import FlagColumns
 _LARGE_BATCH = 256 << 10
 _MAX_LARGE_BYTES = 4 << 20
 _FLOOD_BATCH = 8
-_TUNING = "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000"
+_TUNING = "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 10000"
 
 
 class Writer:
