@@ -7,7 +7,7 @@ import threading
 import time
 import weakref
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cache, cached_property
 from itertools import chain
@@ -213,6 +213,11 @@ def in_chunks(ids: Sequence[int], progress: Progress = no_progress) -> Iterator[
 def sql_in(ids: Sequence[int]) -> str:
     """Format ids as the right side of an SQL `IN`."""
     return f"({','.join(str(int(each)) for each in ids)})"
+
+
+def json_array(items: Iterable[object]) -> str:
+    """Encode items as the one parameter of `json_each(?)`."""
+    return msgspec.json.encode(list(items)).decode()
 
 
 def execute_with_values(

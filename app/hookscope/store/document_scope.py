@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
 from hookscope.model.filter_text import Term, parse_terms
 from hookscope.model.progress import Progress
 from hookscope.store import batches, filters, search
 from hookscope.store.batches import IS_BATCH, events_of
-from hookscope.store.database import Log, select_ids
+from hookscope.store.database import Log, json_array, select_ids
 from hookscope.store.document_deliveries import BY_DOCUMENT
 from hookscope.store.document_fields import OF_DOCUMENT
 from hookscope.store.filter_field import FilterValue
@@ -37,7 +36,7 @@ class Scope(NamedTuple):
 
 
 def one_of(keys: Iterable[int], column: str = "id") -> Scope:
-    return Scope(f"{column} IN (SELECT value FROM json_each(?))", (msgspec.json.encode(list(keys)).decode(),))
+    return Scope(f"{column} IN (SELECT value FROM json_each(?))", (json_array(keys),))
 
 
 def scope_of(log: Log, text: str, now: int, progress: Progress) -> Scope:

@@ -4,14 +4,12 @@ import time
 from array import array
 from collections.abc import Iterator, Sequence
 
-import msgspec
-
 from hookscope.model.ordering import Sort
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.verdict import Verdict
 from hookscope.store import search_index
 from hookscope.store.batch_filters import reaching_batches, widened
-from hookscope.store.database import Log, select_ids
+from hookscope.store.database import Log, json_array, select_ids
 from hookscope.store.filter_registry import MAX_DISTINCT, distinct_values
 from hookscope.store.filters import Clause, Filter
 
@@ -32,7 +30,7 @@ def among(log: Log, wanted: Filter, ids: Sequence[int]) -> "array[int]":
     """Returns those of these deliveries that match, oldest first."""
     wanted = reaching_batches(log, wanted)
     sql = f"SELECT id FROM deliveries {wanted.joins} WHERE {_LISTED} AND {wanted.sql()} ORDER BY id"
-    return select_ids(log, sql, [_as_json(ids), *wanted.parameters])
+    return select_ids(log, sql, [json_array(ids), *wanted.parameters])
 
 
 def matching(
@@ -72,19 +70,15 @@ def matching(
     for lookup in lookups:
         ids = select_ids(log, f"SELECT id FROM deliveries WHERE {lookup.sql} LIMIT {FEW}", lookup.parameters)
         if len(ids) < (FEW // 4 if wanted.index_keys else FEW):
-            return select(_LISTED, [_as_json(ids)], wanted)
+            return select(_LISTED, [json_array(ids)], wanted)
     if wanted.reads_request or wanted.index_keys:
         if sort is Sort.ID:
             return _scan(log, wanted, span, descending, limit, progress)
         most = None if limit is None or sort is Sort.FIELD else FEW // 4
         if len(ids := _scan(log, wanted, span, False, most, progress)) != most:
-            return select(_LISTED, [_as_json(ids)], Filter())
+            return select(_LISTED, [json_array(ids)], Filter())
     leading = next(filter(_lists_by_id, lookups), None) if sort is Sort.ID else None
     return select(f"({leading.sql})", leading.parameters, wanted) if leading else select("1", [], wanted)
-
-
-def _as_json(items: Sequence[object]) -> str:
-    return msgspec.json.encode(list(items)).decode()
 
 
 def _lookup(log: Log, clause: Clause) -> Clause | None:
@@ -128,7 +122,7 @@ def _scan(
             runs = search_index.candidates(log, part, wanted.index_keys)
         for batch in list(_batches(runs, span, size))[::step]:
             progress(done, len(parts))
-            found += select_ids(log, sql, [_as_json(batch), *wanted.parameters])
+            found += select_ids(log, sql, [json_array(batch), *wanted.parameters])
             if limit is not None and len(found) >= limit:
                 return found[:limit]
     return found

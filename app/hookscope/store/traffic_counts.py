@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
 from hookscope.model.filter_text import Term, parse_terms
@@ -11,7 +10,7 @@ from hookscope.model.progress import Progress
 from hookscope.model.traffic import DeliveryOutcome, Period
 from hookscope.store import filters, search, traffic_index
 from hookscope.store.batch_filters import asks_of_batches
-from hookscope.store.database import Log, sql_in
+from hookscope.store.database import Log, json_array, sql_in
 from hookscope.store.failure_streaks import WITH_FIRST_VERDICTS
 from hookscope.store.filters import Filter
 from hookscope.store.traffic_index import BLOCK, OUTCOME
@@ -103,10 +102,6 @@ def _is_summarised(term: Term) -> bool:
     return term.key in ("source", "vendor") or is_trait(term)
 
 
-def _as_json(numbers: Sequence[int]) -> str:
-    return msgspec.json.encode(list(numbers)).decode()
-
-
 def _bucket(column: str, buckets: Buckets) -> str:
     return f"({column} - {buckets.start:d}) / {buckets.step:d}"
 
@@ -115,7 +110,7 @@ class _Matches:
     """Counts by searching for the matches, and reading each."""
 
     def __init__(self, log: Log, wanted: Filter, progress: Progress) -> None:
-        self._log, self._ids = log, [_as_json(search.matching(log, wanted, progress=progress))]
+        self._log, self._ids = log, [json_array(search.matching(log, wanted, progress=progress))]
 
     def span(self) -> Period | None:
         sql = f"SELECT min(received_at), max(received_at) + 1 FROM deliveries WHERE id {_LISTED}"
@@ -178,5 +173,5 @@ class _Summaries:
             f"""SELECT {of_summaries} FROM traffic_counts
             WHERE block {_LISTED} AND {self._rest.sql()} {grouping}
             UNION ALL SELECT {of_rows} FROM {_IN_BLOCKS} WHERE {self._of_rows} {grouping}""",
-            [_as_json(summarised), *self._rest.parameters, _as_json(read), *self._rest.parameters],
+            [json_array(summarised), *self._rest.parameters, json_array(read), *self._rest.parameters],
         )
