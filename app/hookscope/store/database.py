@@ -18,7 +18,7 @@ import msgspec
 
 from hookscope.i18n import _
 from hookscope.model.progress import Progress, no_progress
-from hookscope.model.verdict import PASSING
+from hookscope.model.verdict import PASSING, REJECTED
 from hookscope.store import closing, integrity
 from hookscope.store.errors import LogBusy, LogDamaged, LogError, damage_mark, explained
 from hookscope.store.schema import MIGRATIONS, migrate
@@ -31,6 +31,7 @@ Parameters = Sequence[object] | Mapping[str, object]
 
 PASSING_VERDICTS = "(" + ", ".join(f"'{verdict}'" for verdict in sorted(PASSING)) + ")"
 """The passing verdicts, as the right side of an SQL `IN`."""
+REJECTED_VERDICTS = "(" + ", ".join(f"'{verdict}'" for verdict in sorted(REJECTED)) + ")"
 
 _IDS_PER_TRANSACTION = 500
 _MAX_STATEMENT_ROWS = 64

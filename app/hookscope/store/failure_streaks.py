@@ -6,20 +6,18 @@ from msgspec import Struct
 
 from hookscope.model.source import IMPORT_PREFIX
 from hookscope.model.traffic import FailureKind
-from hookscope.model.verdict import REJECTED
-from hookscope.store.database import Log
+from hookscope.store.database import REJECTED_VERDICTS, Log
 
 RECOVERY = 5
 """This many deliveries in a row without the failure end a streak."""
 MAX_PAUSE_MS = 3600 * 1000
 
 WITH_FIRST_VERDICTS = "deliveries LEFT JOIN first_verdicts USING (id)"
-_REJECTED = f"({', '.join(repr(verdict.value) for verdict in sorted(REJECTED))})"
 _IMPORTED = f"source GLOB '{IMPORT_PREFIX}*'"
 FAILURE_KIND = f"""CASE
-    WHEN NOT answered AND coalesce(first_verdict, verdict) IN {_REJECTED} AND NOT {_IMPORTED}
+    WHEN NOT answered AND coalesce(first_verdict, verdict) IN {REJECTED_VERDICTS} AND NOT {_IMPORTED}
         THEN '{FailureKind.REFUSED}'
-    WHEN verdict IN {_REJECTED} THEN '{FailureKind.INVALID}'
+    WHEN verdict IN {REJECTED_VERDICTS} THEN '{FailureKind.INVALID}'
     WHEN NOT answered AND (status NOTNULL OR NOT {_IMPORTED}) THEN '{FailureKind.UNANSWERED}' END"""
 """SQL for how a row of `WITH_FIRST_VERDICTS` failed, or NULL. An import may not say what was answered."""
 

@@ -8,9 +8,9 @@ from functools import partial
 from msgspec.structs import replace
 
 from hookscope.i18n import N_
-from hookscope.model.verdict import REJECTED, REPEAT, Flag, Verdict
+from hookscope.model.verdict import REPEAT, Flag, Verdict
 from hookscope.store.content_fields import BODY_FILTER, HEADER_FILTER
-from hookscope.store.database import Log
+from hookscope.store.database import REJECTED_VERDICTS, Log
 from hookscope.store.document_fields import DOCUMENT_FIELDS
 from hookscope.store.filter_field import (
     Condition,
@@ -33,7 +33,7 @@ def _flagged(wanted: Flag) -> str:
     return f"flags IN ({', '.join(str(value) for value in range(2 * max(Flag)) if value & wanted.value)})"
 
 
-_REFUSED = f"verdict IN ({', '.join(repr(verdict.value) for verdict in sorted(REJECTED))})"
+_REFUSED = f"verdict IN {REJECTED_VERDICTS}"
 
 FILTER_STATES = {
     **{flag.codes[0]: _flagged(flag) for flag in Flag},
