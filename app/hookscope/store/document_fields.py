@@ -6,7 +6,7 @@ from functools import partial
 
 from hookscope.i18n import N_
 from hookscope.model.document import SERIOUS, STATE_NUMBERS, DocumentState, Problem, problem_bits
-from hookscope.store.filter_field import Condition, FilterField, FilterValue
+from hookscope.store.filter_field import Condition, FilterField, FilterValue, coded_condition, like_literal
 
 _WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,17}")
 _PROBLEM_SQL = {
@@ -23,17 +23,10 @@ def stored_name(name: str | None) -> str | int | None:
     return int(name) if name and _WHOLE_NUMBER.fullmatch(name) else name
 
 
-def _coded(sql: dict[str, str], value: FilterValue) -> Condition:
-    if value.code not in sql:
-        raise value.refused(", ".join(sql))
-    return Condition(sql[value.code])
-
-
 def _name(value: FilterValue) -> Condition:
     if not value.has_wildcard:
         return Condition("name COLLATE NOCASE = ?", [stored_name(value.text)])
-    pattern = re.sub(r"[%_\\]", r"\\\g<0>", value.text)
-    return Condition(r"name LIKE ? ESCAPE '\'", [pattern.replace("*", "%")])
+    return Condition(r"name LIKE ? ESCAPE '\'", [like_literal(value.text).replace("*", "%")])
 
 
 def _sequence(value: FilterValue) -> Condition:
@@ -43,8 +36,8 @@ def _sequence(value: FilterValue) -> Condition:
 
 
 OF_DOCUMENT: dict[str, Callable[[FilterValue], Condition]] = {
-    "state": partial(_coded, _STATE_SQL),
-    "problem": partial(_coded, _PROBLEM_SQL),
+    "state": partial(coded_condition, _STATE_SQL),
+    "problem": partial(coded_condition, _PROBLEM_SQL),
     "name": _name,
     "sequence": _sequence,
 }

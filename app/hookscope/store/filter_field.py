@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -80,14 +81,16 @@ def like_literal(text: str) -> str:
     return re.sub(r"[%_\\]", r"\\\g<0>", text)
 
 
+def coded_condition(sql: Mapping[str, str], value: FilterValue) -> Condition:
+    """Returns the SQL of the code that a value names, or raises `FilterError`."""
+    if value.code not in sql:
+        raise value.refused(", ".join(sql))
+    return Condition(sql[value.code])
+
+
 def coded_field(
     key: str, description: str, sql: Mapping[str, str], *, column: str | None = None, volatile: bool = False
 ) -> FilterField:
     """Builds a field that takes one of a fixed set of codes, each with its own SQL."""
-
-    def condition(value: FilterValue) -> Condition:
-        if value.code not in sql:
-            raise value.refused(", ".join(sql))
-        return Condition(sql[value.code])
-
+    condition = partial(coded_condition, sql)
     return FilterField(key, description, condition, lambda log: list(sql), column, volatile=volatile)
