@@ -4,11 +4,10 @@ import ipaddress
 import re
 
 from hookscope.errors import HookscopeError
-from hookscope.http_client.urls import checked_url
+from hookscope.http_client.urls import DEFAULT_PORTS, checked_url
 from hookscope.i18n import _
 from hookscope.vendors.api import UrlRules
 
-_STANDARD_PORTS = {"https": 443, "http": 80}
 # URL parsers read a host that ends in a number as an IPv4 address, however it is spelled.
 _NUMERIC = re.compile(r"[0-9]+|0x[0-9a-f]*")
 
@@ -23,7 +22,7 @@ def check_destination(rules: UrlRules, vendor: str, url: str) -> None:
         problem = _("{vendor} refuses IP addresses. Use a host name.")
     elif rules.https_only and parts.scheme != "https":
         problem = _("{vendor} needs a URL that starts with https://.")
-    elif parts.port not in (None, _STANDARD_PORTS[parts.scheme]):
+    elif parts.port not in (None, DEFAULT_PORTS[parts.scheme]):
         problem = _("{vendor} refuses ports other than the standard one. Leave the port out.")
     else:
         return
