@@ -15,9 +15,8 @@ def copy_log(db: sqlite3.Connection, target: Path, progress: Progress = no_progr
     """Copy the log as it is at this moment into an empty file. Writers carry on meanwhile."""
     db.execute("BEGIN")
     try:
-        db.execute(
-            "SELECT 1 FROM sqlite_master"
-        ).fetchall()  # Fixes the moment, or each commit would restart it.
+        # A read fixes the moment, or each commit would restart the copy.
+        db.execute("SELECT 1 FROM sqlite_master").fetchall()
         with closing(sqlite3.connect(target)) as copy:
             db.backup(copy, pages=_PAGES_PER_STEP, progress=lambda _, left, all_: progress(all_ - left, all_))
     finally:

@@ -93,9 +93,8 @@ def _give_room_back(log: Log) -> None:
     if closing.shrinks_in_steps(log.connection):
         while free := log.value("PRAGMA freelist_count"):
             with log.writing() as db:
-                for _page in range(
-                    min(free, _PAGES_PER_STEP)
-                ):  # `sqlite3` runs this pragma for one page only.
+                # `sqlite3` runs this pragma for one page only.
+                for _page in range(min(free, _PAGES_PER_STEP)):
                     db.conn.execute("PRAGMA incremental_vacuum(1)").close()
             time.sleep(_PAUSE)
 

@@ -145,9 +145,8 @@ class Ngrok(Tunnel):
         elif error and error != "<nil>":
             self._error, self._has_json_error = error, True
             self._reconnecting |= "reconnect" in (message or "")
-        elif (
-            message is None and not self._has_json_error
-        ):  # It repeats its error in plain text, line by line.
+        elif message is None and not self._has_json_error:
+            # It repeats its error in plain text, line by line.
             super()._parse_line(line)
 
 
