@@ -21,7 +21,8 @@ from hookscope.usecases.diagnosis.double_subscription import double_subscription
 from hookscope.usecases.diagnosis.signature_steps import signature_steps
 from hookscope.usecases.diagnosis.verdict_text import remarks
 from hookscope.usecases.expectations.definition import Expectation
-from hookscope.usecases.records import Record, delivery_record, list_record, reply_record
+from hookscope.usecases.list_record import list_record
+from hookscope.usecases.records import Record, delivery_record, reply_record
 from hookscope.usecases.replay.responses import send_history
 from hookscope.usecases.subscriptions.send_test import running_receiver
 from hookscope.usecases.timeline.batch_events import batch_record

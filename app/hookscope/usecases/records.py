@@ -9,7 +9,6 @@ from hookscope.model.message import Headers
 from hookscope.model.send_attempt import SendAttempt
 from hookscope.text import rfc3339
 from hookscope.usecases.deliveries.inspection import Inspection
-from hookscope.usecases.deliveries.query import ListRow
 from hookscope.usecases.diagnosis.handler_search import Diagnosis
 from hookscope.usecases.diagnosis.signature_steps import SignatureStep
 from hookscope.usecases.diagnosis.verdict_text import Remark
@@ -17,16 +16,6 @@ from hookscope.usecases.import_export.copy_report import restored_changes
 from hookscope.usecases.replay.responses import SendHistory, SendResult
 
 Record = dict[str, object]
-
-
-def list_record(row: ListRow) -> Record:
-    """Returns a delivery as `log` and `wait` give it."""
-    sent = row.send_status
-    return {
-        **row.delivery.summary(),
-        "forward": sent and sent.forward,
-        "handler_status": sent and sent.status,
-    }
 
 
 def delivery_record(
