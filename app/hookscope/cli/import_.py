@@ -1,4 +1,4 @@
-"""The `import` and `export` commands."""
+"""The `import` command, which reads captured requests into the log."""
 
 import os
 import signal
@@ -10,32 +10,24 @@ from pathlib import Path
 import click
 
 from hookscope.cli.common import (
-    TakesFilter,
     confirm,
-    filter_argument,
     json_option,
     open_workspace,
     print_json,
     say,
     typed_secret,
-    warn,
     yes_option,
 )
 from hookscope.cli.show import findings
 from hookscope.errors import HookscopeError
 from hookscope.formats.capture import ParsedFile
-from hookscope.formats.names import Format
-from hookscope.formats.registry import WRITERS
 from hookscope.i18n import _, ngettext
 from hookscope.model.verdict import Verdict
 from hookscope.text import format_count, shortened, visible
 from hookscope.usecases.deliveries.inspection import Inspection, inspect_each
-from hookscope.usecases.deliveries.query import Query, find_deliveries
 from hookscope.usecases.diagnosis.causes import explain
 from hookscope.usecases.diagnosis.verdict_text import remarks
-from hookscope.usecases.fixtures.export import FixtureExport, FixtureFormat
 from hookscope.usecases.import_export.copy_report import restored_changes
-from hookscope.usecases.import_export.export import Export
 from hookscope.usecases.import_export.import_file import import_requests
 from hookscope.usecases.import_export.import_preview import describe_file
 from hookscope.usecases.import_export.import_verify import VerifyWith
@@ -198,41 +190,3 @@ def _print_findings(workspace: Workspace, inspection: Inspection) -> None:
     say(f"\n#{inspection.delivery.id}  {visible(shortened(inspection.delivery.title, 80))}")
     for line in findings(remarks(inspection), explain(workspace, inspection)):
         say(f"  {line}")
-
-
-@click.command("export", cls=TakesFilter)
-@filter_argument
-@click.option(
-    "--format", "kind", type=click.Choice([each.value for each in (*WRITERS, *FixtureFormat)]), required=True
-)
-@click.option(
-    "-o",
-    "--output",
-    type=_file,
-    metavar="FILE",
-    help="Write to this file, or for tests and schemas this folder.",
-)
-@click.option("--no-mask", is_flag=True, help="Keep Authorization, cookies and similar credentials.")
-def export_command(terms: tuple[str, ...], kind: str, output: Path | None, no_mask: bool) -> None:
-    """Export the deliveries that match, oldest first. No export holds a secret."""
-    workspace = open_workspace()
-    ids = find_deliveries(workspace, Query(" ".join(terms)))
-    if not ids:
-        warn(_("No deliveries match."))
-    export = (
-        FixtureExport(workspace, ids, FixtureFormat(kind), mask=not no_mask)
-        if kind in list(FixtureFormat)
-        else Export(workspace, ids, Format(kind), mask=not no_mask)
-    )
-    if output and output != _STANDARD_STREAM:
-        export.save(output)
-    elif isinstance(export, FixtureExport):
-        raise click.UsageError(f"--format {kind} writes several files. Give -o FOLDER.")
-    elif sys.stdout.isatty():
-        for piece in export.pieces():
-            click.echo(visible(piece.replace(b"\r\n", b"\n"), keep_lines=True), nl=False)
-    else:
-        sys.stdout.buffer.writelines(export.pieces())
-        sys.stdout.buffer.flush()
-    for caveat in export.caveats():
-        warn(caveat)
