@@ -15,6 +15,7 @@ from hookscope.usecases.sources.manage import add_source, checked_source, profil
 from hookscope.usecases.sources.secrets import (
     api_key_of,
     checked_key,
+    checked_key_id,
     checked_variable,
     secrets_of,
     set_api_key_variable,
@@ -115,9 +116,7 @@ def _merge_signing_key(workspace: Workspace, source: Source, given: Table) -> No
         storage, entry = Storage.LOG, checked_key(profile, given["public_key"])
     else:
         raise HookscopeError(_("`public_key` is not a public key or a certificate of this vendor's kind."))
-    key_id = given.get("key_id", "").strip() or None
-    if key_id and not key_id.isprintable():
-        raise HookscopeError(_("A key id is one line of visible characters."))
+    key_id = checked_key_id(given.get("key_id"))
     held = [each for each in secrets_of(workspace, source) if (each.storage, each.entry) == (storage, entry)]
     if not any(key_id in (None, each.key_id) for each in held):  # One that was retired here stays retired.
         label = key_id or (entry if storage is Storage.ENVIRONMENT else _("Public key"))

@@ -90,7 +90,7 @@ def add_secret(
 
     Once this returns, the receiver uses the secret.
     """
-    value, key_id = checked_secret(workspace, source, value), _checked_key_id(key_id)
+    value, key_id = checked_secret(workspace, source, value), checked_key_id(key_id)
     public = key_kind(workspace.vendors.get(source.vendor), value) is KeyKind.PUBLIC
     storage, entry = (Storage.LOG, value) if public else store_value(workspace, value)
     secret = Secret(0, source.name, label or "", storage, entry, now_ms(), Purpose.SIGNING, key_id)
@@ -135,7 +135,7 @@ def add_secret_variable(
     key_id: str | None = None,
     label: str | None = None,
 ) -> Secret:
-    entry, key_id = checked_variable(variable), _checked_key_id(key_id)
+    entry, key_id = checked_variable(variable), checked_key_id(key_id)
     secret = Secret(0, source.name, label or "", Storage.ENVIRONMENT, entry, now_ms(), key_id=key_id)
     return _register_secret(workspace, source, secret, progress)
 
@@ -152,7 +152,7 @@ def revive_secret(workspace: Workspace, secret: Secret, progress: Progress = no_
 def edit_secret(
     workspace: Workspace, secret: Secret, label: str, key_id: str | None, progress: Progress = no_progress
 ) -> None:
-    key_id = _checked_key_id(key_id)
+    key_id = checked_key_id(key_id)
     _update(workspace, secret, label=label.strip() or secret.label, key_id=key_id)
     if key_id != secret.key_id:
         reverify_failed(workspace, source_named(workspace, secret.source), progress)
@@ -284,7 +284,7 @@ def _register_secret(workspace: Workspace, source: Source, secret: Secret, progr
     return secret
 
 
-def _checked_key_id(key_id: str | None) -> str | None:
+def checked_key_id(key_id: str | None) -> str | None:
     key_id = (key_id or "").strip()
     if not key_id.isprintable():
         raise HookscopeError(_("A key id is one line of visible characters."))
