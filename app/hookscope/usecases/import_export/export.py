@@ -97,8 +97,7 @@ class Export:
         def report(_done: int = 0, _total: int = 0) -> None:
             progress(self.count, len(self._ids))
 
-        profiles = self._workspace.vendors.profiles
-        unmasked_headers = {name: signature_headers(each) for name, each in profiles.items()}
+        unmasked_headers: dict[str, set[bytes]] = {}
         for inspection in inspect_each(self._workspace, self._ids):
             report()
             item = ExportItem(inspection.delivery, _with_signed_origin(inspection), _provenance(inspection))
@@ -106,6 +105,8 @@ class Export:
                 item = self._with_findings(item, inspection, report)
             self.count += 1
             self._cut += inspection.arrival.cut and not inspection.arrival.defect
+            if (profile := inspection.profile) and profile.name not in unmasked_headers:
+                unmasked_headers[profile.name] = signature_headers(profile)
             spared = unmasked_headers.get(inspection.delivery.vendor or "", ())
             yield self._masker(item, spared, [*self._secrets.found_in(item), *item.arrival.withheld.split()])
 
