@@ -9,6 +9,7 @@ from hookscope.errors import HookscopeError
 from hookscope.http_client.client import SendWithHost
 from hookscope.http_client.urls import URL_CHARACTERS, checked_url, default_timeout, same_endpoint
 from hookscope.i18n import _
+from hookscope.masking.tokens import has_marker
 from hookscope.model.clock import now_ms
 from hookscope.model.destination import Destination
 from hookscope.model.message import without_headers
@@ -39,7 +40,6 @@ from hookscope.vendors.signing.hidden_tokens import without_echo
 
 MARK_HEADER = b"Hookscope-Forward"
 
-_MARKER_START = b"~withheld-secret-"
 _AWAY_STATUSES = (429, 502, 503, 504)
 _AWAY_FAILURES = (SendFailure.UNREACHABLE, SendFailure.CLOSED_EARLY)
 
@@ -131,7 +131,7 @@ class ForwardSender:
 
     def _with_tokens(self, delivery_id: int, request: Request) -> Request:
         parts = (request.target, request.body, *(value for _name, value in request.headers))
-        if not any(_MARKER_START in part for part in parts):  # Most have none, and are spared a reading.
+        if not any(map(has_marker, parts)):  # Most have none, and are spared a reading.
             return request
         return with_tokens(self._workspace, inspect(self._workspace, delivery_id).arrival, request)
 
