@@ -67,8 +67,7 @@ def handler_target(workspace: Workspace, source_name: str, url: str) -> HandlerT
     url = whole_url(url)
     if (destination := destination_at(workspace, source_name, url)) is None:
         return HandlerTarget(url)
-    if key := own_key(workspace, destination):
-        key = replace(key, secret=replace(key.secret, key_id=destination.key_id))
+    key = own_key(workspace, destination)
     return HandlerTarget(url, extra_headers(workspace, destination), key)
 
 
