@@ -14,7 +14,7 @@ from hookscope.model.response import Response
 from hookscope.model.source import Key
 from hookscope.text import visible
 from hookscope.usecases.forwarding.credentials import extra_headers, own_key
-from hookscope.usecases.forwarding.outgoing import destination_at
+from hookscope.usecases.forwarding.outgoing import destination_at, with_extra_headers
 from hookscope.usecases.replay.addressing import send_url
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
@@ -78,9 +78,7 @@ def exchanger(timeout: float, on_wait: Callable[[], object]) -> Iterator[Exchang
 
         def exchange(title: str, request: Request, target: HandlerTarget) -> Exchange:
             on_wait()
-            extra = {name.lower(): value for name, value in target.headers}
-            added = tuple(header for header in target.headers if header[1])
-            outgoing = replace(request, headers=without_headers(request.headers, extra) + added)
+            outgoing = with_extra_headers(request, target.headers)
             response = client.send(outgoing, send_url(target.url, request), on_wait, host=target.host)
             return Exchange(title, target.url, request, response)
 

@@ -12,7 +12,7 @@ from hookscope.i18n import _
 from hookscope.masking.tokens import has_marker
 from hookscope.model.clock import now_ms
 from hookscope.model.destination import Destination
-from hookscope.model.message import without_headers
+from hookscope.model.message import Headers, without_headers
 from hookscope.model.request import Request
 from hookscope.model.response import Response, SendFailure
 from hookscope.model.send_attempt import Resigning, SendAttempt, SendMode
@@ -79,6 +79,14 @@ def destination_at(workspace: Workspace, source: str, url: str) -> Destination |
     return next(exact, None) or next(below, None)
 
 
+def with_extra_headers(request: Request, headers: Headers) -> Request:
+    """Returns the request with a destination's headers in place of its own. An empty one only removes."""
+    if not headers:
+        return request
+    kept = without_headers(request.headers, [name.lower() for name, _value in headers])
+    return replace(request, headers=kept + tuple(pair for pair in headers if pair[1]))
+
+
 class ForwardSender:
     """Sends deliveries to one destination, as its settings stand. Make a new one when they change.
 
@@ -108,7 +116,7 @@ class ForwardSender:
         if verdict is Verdict.VERIFIED and self._source.vendor:
             request, resigning = self._signed(delivery_id, request, url)
         try:
-            request = self._with_headers(self._with_tokens(delivery_id, request))
+            request = with_extra_headers(self._with_tokens(delivery_id, request), self._headers)
         except TokenUnavailable as error:
             if not error.for_good:
                 raise
@@ -134,12 +142,6 @@ class ForwardSender:
         if not any(map(has_marker, parts)):  # Most have none, and are spared a reading.
             return request
         return with_tokens(self._workspace, inspect(self._workspace, delivery_id).arrival, request)
-
-    def _with_headers(self, request: Request) -> Request:
-        if not self._headers:
-            return request
-        kept = without_headers(request.headers, [name.lower() for name, _value in self._headers])
-        return replace(request, headers=kept + tuple(pair for pair in self._headers if pair[1]))
 
     def _signed(self, delivery_id: int, request: Request, url: str) -> tuple[Request, Resigning | None]:
         """Signs a verified delivery afresh if the destination could not verify it as it is."""
