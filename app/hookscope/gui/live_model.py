@@ -34,8 +34,6 @@ class LiveModel(PagedModel[T]):
 
     def __init__(self, parent: QObject, session: Session, columns: Sequence[Column[T]]) -> None:
         super().__init__(parent, columns)
-        self.watched = True
-        """While it is false, changes to the log are left for later."""
         self.ids = array("q")
         self.query = Query()
         self.complete = False
@@ -124,13 +122,7 @@ class LiveModel(PagedModel[T]):
     def sync(self) -> None:
         """Brings `ids` up to date with the log, and fetches only the new rows where it can."""
         counters, seen = self.session.overview.counters, self._seen
-        if (
-            self._abandoned
-            or not self.watched
-            or self.current
-            or self._latest_job.busy
-            or self._cooldown.isActive()
-        ):
+        if self._abandoned or self.current or self._latest_job.busy or self._cooldown.isActive():
             return
         only_new = (self.complete or self._older.busy) and self._unedited and self.only_grows()
         if self._older.busy and not (only_new and self._rows_arrived):
