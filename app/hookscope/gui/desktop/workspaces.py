@@ -1,16 +1,14 @@
 """The File menu's entries that create a workspace, open one, and list the recent ones."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QMenu
 
 from hookscope.errors import HookscopeError
 from hookscope.gui.widgets.controls import action, button, check_box, field
-from hookscope.gui.widgets.dialogs import Dialog
+from hookscope.gui.widgets.dialogs import Dialog, choose_folder
 from hookscope.gui.widgets.layout import row
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
@@ -24,7 +22,7 @@ _MAX_RECENT = 10
 
 def workspace_actions(window: MainWindow) -> list[QAction]:
     def choose(beside: bool) -> None:
-        _choose_folder(window, partial(_open, window, beside=beside), _usual_parent(window))
+        choose_folder(window, partial(_open, window, beside=beside), _usual_parent(window))
 
     new = action(window, _("New workspace…"), lambda: NewWorkspaceDialog(window).open(), "Ctrl+Shift+N")
     return [
@@ -62,7 +60,7 @@ class NewWorkspaceDialog(Dialog):
             )
 
     def _choose_place(self) -> None:
-        _choose_folder(self, lambda path: self._place.setText(str(path)), Path(self._place.text()))
+        choose_folder(self, lambda path: self._place.setText(str(path)), Path(self._place.text()))
 
 
 class _RecentMenu(QMenu):
@@ -103,15 +101,6 @@ def _open(window: MainWindow, folder: Path, beside: bool = False) -> None:
         lambda workspace: window.workspace_chosen.emit(workspace, beside),
         label=_("Opening the workspace"),
     )
-
-
-def _choose_folder(parent: QWidget, then: Callable[[Path], object], start: Path) -> None:
-    dialog = QFileDialog(parent.window(), directory=str(start if start.is_dir() else Path.home()))
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setFileMode(QFileDialog.FileMode.Directory)
-    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-    dialog.fileSelected.connect(lambda name: then(Path(name)))
-    dialog.open()
 
 
 def _usual_parent(window: MainWindow) -> Path:

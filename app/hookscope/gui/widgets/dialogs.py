@@ -143,6 +143,14 @@ def choose_file_to_open(parent: QWidget, then: Callable[[Path], object], kinds: 
     dialog.open()
 
 
+def choose_folder(parent: QWidget, then: Callable[[Path], object], start: Path) -> None:
+    dialog = _file_dialog(parent, then, "")
+    dialog.setDirectory(str(start if start.is_dir() else Path.home()))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    dialog.open()
+
+
 def _file_dialog(parent: QWidget, then: Callable[[Path], object], kinds: str) -> QFileDialog:
     dialog = QFileDialog(parent.window(), filter=kinds)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
