@@ -37,11 +37,10 @@ class BoardList(LongList):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        first, last = self.rowAt(event.rect().top()), self.rowAt(event.rect().bottom())
         left, width = self.columnViewportPosition(EVENTS_COLUMN), self.columnWidth(EVENTS_COLUMN)
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for row in range(first, len(self._rows.ids) if last < 0 else last + 1) if first >= 0 else ():
+            for row in self.rows_between(event.rect().top(), event.rect().bottom()):
                 if (record := self._rows.record_at(row)) is not None:
                     cell = QRect(left + 6, self.rowViewportPosition(row), width - 8, self.rowHeight(row))
                     paint_miniature(painter, self._marks(record), cell)

@@ -130,7 +130,7 @@ class LongList(QTableView):
         """Disables Qt's type-ahead search, which would read every row."""
 
     def sizeHintForColumn(self, column: int) -> int:
-        records = filter(None, map(self._model.record_at, self._rows_between(0, self.viewport().height())))
+        records = filter(None, map(self._model.record_at, self.rows_between(0, self.viewport().height())))
         runs = (self._model.columns[column].runs(record) for record in records)
         return max(map(self._run_painter.total_width, runs), default=0) + 2 * _PADDING
 
@@ -141,7 +141,7 @@ class LongList(QTableView):
         shown = [position for position in range(len(model.columns)) if not self.isColumnHidden(position)]
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for row in self._rows_between(event.rect().top(), event.rect().bottom()):
+            for row in self.rows_between(event.rect().top(), event.rect().bottom()):
                 if (record := model.record_at(row)) is None:
                     continue
                 band = QRect(0, self.rowViewportPosition(row), width, self.rowHeight(row))
@@ -170,7 +170,7 @@ class LongList(QTableView):
         else:
             super().mousePressEvent(event)
 
-    def _rows_between(self, top: int, bottom: int) -> range:
+    def rows_between(self, top: int, bottom: int) -> range:
         first, last = self.rowAt(top), self.rowAt(bottom)
         return range(0) if first < 0 else range(first, len(self._model.ids) if last < 0 else last + 1)
 
