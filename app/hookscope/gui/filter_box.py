@@ -8,6 +8,7 @@ from hookscope.gui.icons import load_icon
 from hookscope.gui.jobs import LatestJob
 from hookscope.gui.session import Session
 from hookscope.gui.theme import Tone
+from hookscope.gui.widgets.code import utf16_length
 from hookscope.gui.widgets.controls import tooltip
 from hookscope.gui.widgets.layout import named, styled
 from hookscope.gui.widgets.table import TONE_ROLE, ToneDelegate
@@ -106,7 +107,7 @@ class FilterBox(QLineEdit):
 
     def _take(self, offer: Completion) -> None:
         self.setText(offer.text)
-        self.setCursorPosition(len(offer.text[: offer.cursor].encode("utf-16-le", "replace")) // 2)
+        self.setCursorPosition(utf16_length(offer.text[: offer.cursor]))
         self._close_offers()
         if offer.term.endswith((":", ".")):
             self._complete()
