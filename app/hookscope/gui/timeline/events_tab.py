@@ -9,14 +9,13 @@ from hookscope.gui.navigation import show_timeline
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import action, on_context_menu
 from hookscope.gui.widgets.table import Cell, Table
+from hookscope.gui.widgets.text_runs import state_run
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
 from hookscope.model.delivery import Delivery
 from hookscope.model.filter_text import filter_term
-from hookscope.model.verdict import Flag
 from hookscope.text import format_count
 from hookscope.usecases.deliveries.inspection import Inspection
-from hookscope.usecases.diagnosis.verdict_text import state_label
 from hookscope.usecases.timeline.batch_events import cause_of
 
 _MAX_ROWS = 500
@@ -66,7 +65,7 @@ def _cells(event: Delivery) -> list[Cell]:
     flags = Cell("")
     if own := list(event.flags):
         icon, tone = appearance_of(own[-1])
-        flags = Cell(", ".join(_flag_text(event, flag) for flag in own), tone, icon)
+        flags = Cell(", ".join(state_run(flag, cause_of(event, flag)).text for flag in own), tone, icon)
     return [
         Cell(str(event.place + 1), Tone.MUTED, mono=True),
         Cell(event.event_type or ""),
@@ -74,8 +73,3 @@ def _cells(event: Delivery) -> list[Cell]:
         Cell(event.document_id or "", mono=True),
         flags,
     ]
-
-
-def _flag_text(event: Delivery, flag: Flag) -> str:
-    link = cause_of(event, flag)
-    return f"{state_label(flag)} · #{link}" if link else state_label(flag)
