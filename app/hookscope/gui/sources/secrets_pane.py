@@ -114,7 +114,8 @@ class SecretsPane(SourcePane):
             return
 
         def read(_progress: object) -> list[SecretRow]:
-            gone_secrets(workspace, secrets_of(workspace, source))  # So that `has_lost` knows.
+            secrets = secrets_of(workspace, source)
+            gone_secrets(workspace, secrets)  # So that `has_lost` knows.
             return [
                 SecretRow(
                     each,
@@ -122,7 +123,7 @@ class SecretsPane(SourcePane):
                     workspace.vault.has_lost(each),
                     is_test_key(workspace, each),
                 )
-                for each in reversed(secrets_of(workspace, source))
+                for each in reversed(secrets)
             ]
 
         self._latest_job.run(read, self._show)
