@@ -114,7 +114,7 @@ class _JsonScanner:
             return self._hide(value, written is not None)
         if inherited or (self._only is not None and self._key.decode("utf-8", "replace") not in self._only):
             return self._hide(value, False)
-        if (value != written or b"=" in value) and self._depth < _MAX_NESTING:
+        if written is not None and (value != written or b"=" in value) and self._depth < _MAX_NESTING:
             return mask_fields(value, self._hide, None, self._depth + 1)
         return value
 
