@@ -11,7 +11,7 @@ from hookscope.formats.json_files import BrokenJsonFormat
 from hookscope.formats.names import Format
 from hookscope.formats.registry import TEXT_READERS
 from hookscope.formats.text import reader as general_reader
-from hookscope.formats.text.arrival_time import date_header
+from hookscope.formats.text.arrival_time import dated_by_header
 from hookscope.formats.text.flaws import is_flawed
 from hookscope.formats.text.known_headers import likely_vendor, possible_vendors
 from hookscope.i18n import N_, _
@@ -84,12 +84,7 @@ def _read_as_text(data: bytes, progress: Progress) -> ParsedFile:
             )
         )
     parsed = min(starts, key=starts.__getitem__).read(data, progress)
-    return replace(parsed, captures=[_dated(each) for each in parsed.captures])
-
-
-def _dated(capture: Capture) -> Capture:
-    time = date_header(capture.request)
-    return replace(capture, received_at=time.epoch_ms) if time else capture
+    return replace(parsed, captures=[dated_by_header(each) for each in parsed.captures])
 
 
 def _reconsidered(parsed: ParsedFile, data: bytes, vendors: VendorCatalog, progress: Progress) -> ParsedFile:

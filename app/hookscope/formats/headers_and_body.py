@@ -4,7 +4,6 @@ import json
 import re
 
 import msgspec
-from msgspec.structs import replace
 
 from hookscope.formats.capture import (
     TOKEN,
@@ -17,7 +16,7 @@ from hookscope.formats.capture import (
 )
 from hookscope.formats.names import Format
 from hookscope.formats.raw_http import REQUEST_LINE, pasted_bodies, read_headers
-from hookscope.formats.text.arrival_time import date_header
+from hookscope.formats.text.arrival_time import dated_by_header
 from hookscope.formats.webhook_site import HeaderMap, header_pairs
 from hookscope.i18n import _
 from hookscope.model.message import Headers
@@ -41,8 +40,7 @@ def read(head: bytes, body: bytes) -> ParsedFile:
     length = declared_length(headers)
     bodies = [body, *pasted_bodies(body, length)]
     capture = as_copied(captured(method, url, headers, bodies, exact=False), b"%s\n\n%s" % (head, body))
-    time = date_header(capture.request)
-    return ParsedFile(Format.PARTS, [replace(capture, received_at=time.epoch_ms) if time else capture])
+    return ParsedFile(Format.PARTS, [dated_by_header(capture)])
 
 
 def _from_lines(head: bytes) -> Headers:

@@ -6,7 +6,9 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
-from hookscope.formats.capture import BadFile, moment
+from msgspec.structs import replace
+
+from hookscope.formats.capture import BadFile, Capture, moment
 from hookscope.model.request import Request
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.parse_header import parse_signature
@@ -47,14 +49,20 @@ def arrival_time(
         *(each for each in _IN_AN_ENVELOPE.finditer(envelope) if not _is_the_events(each, bodies)),
         *lines,
     ]
-    times = [time for time in (*map(_parsed, matches[:5]), date_header(request)) if time]
+    times = [time for time in (*map(_parsed, matches[:5]), _date_header(request)) if time]
     if not times:
         return None
     time = max(times, key=lambda each: each.has_zone)
     return time.epoch_ms if time.has_zone or not _depends_on_the_zone(time, request, profile) else None
 
 
-def date_header(request: Request) -> ArrivalTime | None:
+def dated_by_header(capture: Capture) -> Capture:
+    """Returns the capture with the time in its Date header, if it has one, as its time of arrival."""
+    time = _date_header(capture.request)
+    return replace(capture, received_at=time.epoch_ms) if time else capture
+
+
+def _date_header(request: Request) -> ArrivalTime | None:
     return _from_mail_format((request.header(b"date") or b"").decode("latin-1"))
 
 
