@@ -12,7 +12,9 @@ from hookscope.i18n import _
 from hookscope.model.message import without_headers
 from hookscope.model.request import Request
 from hookscope.vendors.payload import (
+    EVERY_MEMBER,
     HEADER_FIELD,
+    OUTSIDE_ITEM,
     QUERY_FIELD,
     TOP,
     is_form,
@@ -54,9 +56,9 @@ def with_field(request: Request, field: str, value: str | None, *, number: bool 
 
 def path_in_first(batch: str | None, field: str) -> str:
     """Returns the whole path of a field of the first member of a list, or the field if there is no list."""
-    if batch is None or field.startswith((HEADER_FIELD, QUERY_FIELD, f"{TOP}.")):
+    if batch is None or field.startswith(OUTSIDE_ITEM):
         return field.removeprefix(f"{TOP}.")
-    steps = [] if batch == TOP else ["0" if step == "*" else step for step in split_field(batch)]
+    steps = [] if batch == TOP else ["0" if step == EVERY_MEMBER else step for step in split_field(batch)]
     return f"{join_field([*steps, '0'])}.{field}"
 
 
