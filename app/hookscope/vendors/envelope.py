@@ -38,12 +38,6 @@ def _fields_of(profile: Profile | None) -> EnvelopeFields:
     return profile.envelope if profile else _NO_FIELDS
 
 
-def event_fields(profile: Profile, payload: Payload) -> Sequence[JsonFields]:
-    """The fields of each event in a delivery: the members of its batch, or else the delivery itself."""
-    members = payload.items(profile.envelope.batch) if profile.envelope.batch else None
-    return (payload,) if members is None else members
-
-
 def read_envelopes(profile: Profile | None, source: Source, payload: Payload) -> list[Envelope]:
     """An envelope for each event of a delivery. An empty batch has none."""
     envelope = read_envelope(profile, source, payload)
