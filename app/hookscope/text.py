@@ -78,3 +78,8 @@ def format_size(count: int) -> str:
         if count >= size:
             return f"{round(count / size, 1):g} {unit}"
     return f"{count} B"
+
+
+def xml_text(text: str) -> str:
+    """Returns text as `visible` does, and without the two further characters that XML cannot write."""
+    return re.sub("[\ufffe\uffff]", "\ufffd", visible(text))

@@ -9,7 +9,7 @@ from msgspec import Struct
 from hookscope.i18n import N_, _
 from hookscope.model.cause import Cause
 from hookscope.model.source import Source
-from hookscope.text import visible
+from hookscope.text import xml_text
 from hookscope.usecases.diagnosis.handler_target import Exchange
 
 STATE_CODES = ("repeat_state", "late_state")
@@ -83,10 +83,10 @@ def junit_xml(source: Source, checks: Sequence[CheckResult]) -> bytes:
             suite,
             "testcase",
             classname=f"hookscope.{check.code}",
-            name=visible(check.title),
+            name=xml_text(check.title),
             time=str(check.seconds),
         )
-        message = visible(f"{check.seen} {check.fix}".strip())
+        message = xml_text(f"{check.seen} {check.fix}".strip())
         if check.result is Grade.ADVICE:
             ElementTree.SubElement(case, "system-out").text = message
         elif check.result is not Grade.PASS:
