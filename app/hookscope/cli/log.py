@@ -19,7 +19,7 @@ from hookscope.text import local_time, shortened
 from hookscope.usecases.deliveries.query import ListRow, list_rows
 from hookscope.usecases.deliveries.saved_filters import saved_filter
 from hookscope.usecases.deliveries.suggestions import find_or_suggest
-from hookscope.usecases.forwarding.status import handler_word
+from hookscope.usecases.forwarding.labels import handler_word
 from hookscope.usecases.list_record import list_record
 from hookscope.usecases.timeline.batch_events import batch_record, documents_text, size_text
 from hookscope.usecases.workspace import Workspace

@@ -17,7 +17,7 @@ from hookscope.model.source import IMPORT_PREFIX
 from hookscope.model.verdict import REPEAT, Flag
 from hookscope.text import local_time, shortened, visible
 from hookscope.usecases.deliveries.query import ListRow
-from hookscope.usecases.forwarding.status import forward_label
+from hookscope.usecases.forwarding.labels import forward_label
 from hookscope.usecases.timeline.batch_events import cause_of, documents_text, size_text
 from hookscope.vendors.request_fields import ANY_STEP, BODY, steps_of
 

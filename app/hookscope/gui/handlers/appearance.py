@@ -3,7 +3,8 @@
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.table import Cell
 from hookscope.model.send_attempt import ForwardState
-from hookscope.usecases.forwarding.status import DestinationStatus, QueueState, forward_label
+from hookscope.usecases.forwarding.labels import forward_label
+from hookscope.usecases.forwarding.status import DestinationStatus, QueueState
 
 _OF_QUEUE = {
     QueueState.IDLE: (Tone.GOOD, "good"),

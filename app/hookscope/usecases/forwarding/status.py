@@ -6,13 +6,11 @@ from msgspec import Struct
 
 from hookscope.i18n import N_, _
 from hookscope.model.destination import Destination, Stall
-from hookscope.model.response import Response
-from hookscope.model.send_attempt import HELD, ForwardState, SendStatus
+from hookscope.model.send_attempt import HELD, ForwardState
 from hookscope.store import destinations as destination_store
 from hookscope.store import forward_status, forwards
 from hookscope.text import local_time
 from hookscope.usecases.forwarding.destinations import all_destinations
-from hookscope.usecases.replay.responses import status_line
 from hookscope.usecases.workspace import Workspace
 
 
@@ -34,18 +32,6 @@ _QUEUE_LABELS = {
     QueueState.WAITING: N_("Waiting"),
     QueueState.PAUSED: N_("Paused"),
     QueueState.STOPPED: N_("Stopped"),
-}
-_FORWARD_LABELS = {
-    ForwardState.FAILED: N_("Failed"),
-    ForwardState.DUE: N_("Waiting"),
-    ForwardState.HELD_REMOVED: N_("Held"),
-    ForwardState.HELD_UNVERIFIED: N_("Held"),
-    ForwardState.SKIPPED: N_("Skipped"),
-    ForwardState.ACCEPTED: N_("Accepted"),
-    ForwardState.RECOVERED: N_("Recovered"),
-    ForwardState.HELD_LOOP: N_("Loop"),
-    ForwardState.HELD_REPEAT: N_("Held"),
-    ForwardState.FILTERED: N_("Filtered out"),
 }
 
 
@@ -127,17 +113,3 @@ def status_of(workspace: Workspace, destination: Destination) -> DestinationStat
 def count_failed(workspace: Workspace) -> int:
     """Counts the deliveries that `is:forward_failed` lists."""
     return forward_status.count_failed_deliveries(workspace.log)
-
-
-def forward_label(state: ForwardState) -> str:
-    return _(_FORWARD_LABELS[state])
-
-
-def handler_word(send_status: SendStatus | None) -> str | None:
-    """Says in a word or two what handlers made of a delivery, as a table's cell."""
-    if send_status is None:
-        return None
-    state, answer = send_status.forward, str(send_status.status or status_line(Response(None)))
-    if state is ForwardState.FAILED:
-        return f"{forward_label(state)}: {answer}"
-    return answer if state is None or state is ForwardState.ACCEPTED else forward_label(state)
