@@ -1,5 +1,6 @@
 """No stranger can use up the room that a real delivery needs, or fill the disk."""
 
+import json
 import time
 
 import pytest
@@ -80,3 +81,62 @@ def test_events_that_differ_only_in_a_signed_query_are_not_copies(workspace, add
     assert 429 not in [send(number) for number in range(6)]
     assert [each.verdict for each in logged(workspace)] == ["verified"] * 6
     assert send(5) == 429
+
+
+def adyen_item(number):
+    return {"NotificationRequestItem": {"pspReference": f"p{number}", "eventCode": "AUTHORISATION"}}
+
+
+PARTLY_SIGNED = {
+    "adyen": lambda number: {"notificationItems": [adyen_item(number)]},
+    "mailgun": lambda number: {"signature": {"token": f"t{number}"}, "event-data": {"event": "opened"}},
+    "mercadopago": lambda number: {"id": number, "action": "payment.updated"},
+    "rfc9421-hmac": lambda number: {"id": number},
+    "wompi": lambda number: {"data": {"id": number}, "signature": {"properties": ["id"]}},
+}
+HEX_SECRET = "ab" * 32
+
+
+@pytest.fixture
+def sender_for(workspace, add_source, start_receiver):
+    """Returns functions that sign a document as a vendor, and post it to a log with no room for copies."""
+
+    def start(vendor):
+        url = f"https://hooks.example.com/{vendor}"
+        add_source(vendor, secret=HEX_SECRET, signed_url=url)
+        receiver, scheme = start_receiver(copy_bytes=0), workspace.vendors.get(vendor).signature
+
+        def signed(document, number=0):
+            headers = (b"Content-Type", b"application/json"), (b"x-request-id", b"r%d" % number)
+            request = Request("POST", f"/{vendor}".encode(), headers, json.dumps(document).encode())
+            return sign(scheme, request, HEX_SECRET, int(time.time()), context=SigningContext(url))
+
+        def post(request, body=None):
+            headers = [(name.decode(), value.decode()) for name, value in request.headers]
+            return receiver.post(request.target.decode(), body or request.body, headers)
+
+        return signed, post
+
+    return start
+
+
+@pytest.mark.parametrize("vendor", PARTLY_SIGNED)
+def test_a_replay_is_a_copy_whatever_it_adds_to_a_body_that_is_not_signed_whole(
+    workspace, sender_for, vendor
+):
+    signed, post = sender_for(vendor)
+    captured = signed(PARTLY_SIGNED[vendor](0))
+    padded = [b'%s, "padding": %d}' % (captured.body[:-1], number) for number in range(4)]
+    statuses = [post(captured), *(post(captured, body) for body in padded)]
+    assert statuses[2:] == [401 if vendor == "rfc9421-hmac" else 429] * 3
+    assert all(post(signed(PARTLY_SIGNED[vendor](number), number)) < 300 for number in range(1, 5))
+    assert [each.verdict for each in logged(workspace)[-4:]] == ["verified"] * 4
+
+
+def test_a_batch_is_a_copy_only_if_each_of_its_signed_members_came_before(sender_for):
+    signed, post = sender_for("adyen")
+
+    def send(*numbers):
+        return post(signed({"notificationItems": [adyen_item(number) for number in numbers]}))
+
+    assert [send(0), send(1, 2), send(2, 1), send(1, 1, 1), send(1, 3)] == [200, 200, 429, 429, 200]

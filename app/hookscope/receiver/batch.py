@@ -12,6 +12,7 @@ from hookscope.model.request import Arrival
 from hookscope.model.response import Response
 from hookscope.model.verdict import AUTHENTIC, Verdict
 from hookscope.receiver.budget import Budget
+from hookscope.receiver.copies import CopyFinder, RecentDeliveries
 from hookscope.receiver.intake import EarlyCheck
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.listener.messages import PROXIED, READ_ON
@@ -44,7 +45,7 @@ class Batch:
         log: Log,
         routes: RouteTable,
         limits: Limits,
-        budget: Budget,
+        recent: RecentDeliveries,
         rules: Mapping[str, ReplyRule],
         observers: Sequence[Observer],
     ) -> None:
@@ -52,7 +53,8 @@ class Batch:
         self.rows: list[NewRow] = []
         self.entries: list[BatchEntry] = []
         self.refusals: Counter[Refusal] = Counter()
-        self._log, self._routes, self._limits, self._budget = log, routes, limits, budget
+        self.copies = CopyFinder(recent)
+        self._log, self._routes, self._limits, self._budget = log, routes, limits, Budget(log, limits)
         self._rules, self._observers = rules, observers
         self._attempts: Counter[tuple[tuple[str, str | None, Verdict], str | None]] = Counter()
         """Counts the attempts in this batch, which the log does not hold yet."""
@@ -75,7 +77,7 @@ class Batch:
         authentic = verification.verdict in AUTHENTIC
         if not authentic and not self._budget.admit_unsigned(route, arrival):
             return self._refuse(RefusalReason.UNSIGNED_FULL, route)
-        is_copy = authentic and self._budget.is_copy(route, arrival.request)
+        is_copy = authentic and self.copies.is_copy(route, arrival.request)
         if is_copy and not self._budget.admit_copy(route, arrival.request):
             return self._refuse(RefusalReason.COPIES_FULL, route)
         logged = self._routes.as_logged(route, arrival, authentic=authentic)

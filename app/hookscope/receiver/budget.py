@@ -4,7 +4,6 @@ import shutil
 from collections import Counter
 from functools import cached_property
 
-from hookscope.model.clock import now_ms
 from hookscope.model.message import header_block
 from hookscope.model.request import Arrival, Request
 from hookscope.model.source import INBOX
@@ -13,33 +12,14 @@ from hookscope.receiver.probe import is_expected_probe
 from hookscope.receiver.routes import Route
 from hookscope.store import counts as count_store
 from hookscope.store.database import Log
-from hookscope.vendors.signing.check import SignatureMatch, find_signing_key
 from hookscope.vendors.signing.parse_header import ParsedSignature, parse_signature
-from hookscope.vendors.signing.signed_bytes import SigningContext, signed_bytes, url_spellings
-
-_REMEMBERED = 50_000
-
-
-class RecentDeliveries:
-    """Fingerprints of the latest signed deliveries. Forgetting one lets two more copies of it in."""
-
-    def __init__(self) -> None:
-        self.newer: set[int] = set()
-        self.older: set[int] = set()
-
-    def update(self, fingerprints: set[int]) -> None:
-        if len(self.newer) > _REMEMBERED:
-            self.newer, self.older = set(), self.newer
-        self.newer |= fingerprints
 
 
 class Budget:
     """The room that is left for one batch. The inbox and each source have their own."""
 
-    def __init__(self, log: Log, limits: Limits, recent: RecentDeliveries) -> None:
-        self._log, self._limits, self._recent = log, limits, recent
-        self.fingerprints: set[int] = set()
-        """Those of this batch. They count as recent once it is committed."""
+    def __init__(self, log: Log, limits: Limits) -> None:
+        self._log, self._limits = log, limits
 
     def admit_unsigned(self, route: Route, arrival: Arrival) -> bool:
         """Takes room for a request that did not verify. Returns False if there is none.
@@ -56,28 +36,11 @@ class Budget:
         room = limits.unsigned_bytes + limits.reserved_bytes
         return self._take(self._unsigned, route, size, room, limits.spare_disk // 2)
 
-    def is_copy(self, route: Route, request: Request) -> bool:
-        """Returns whether all that a correct signature covers has come before.
-
-        The event id cannot tell: some vendors send it in a header that they do not sign.
-        """
-        content = hash((route.source.name, request.body))
-        if not self._seen(content):  # As most are, which saves checking their signatures again.
-            return False
-        signed = _signed_content(route, request)
-        return signed is not None and self._seen(hash((content, signed)))
-
     def admit_copy(self, route: Route, request: Request) -> bool:
         """Takes room for a copy of a signed delivery. Returns False if there is none."""
         return self._take(
             self._copied, route, _size(request), self._limits.copy_bytes, self._limits.spare_disk
         )
-
-    def _seen(self, fingerprint: int) -> bool:
-        recent = self._recent
-        seen = fingerprint in self.fingerprints or fingerprint in recent.newer or fingerprint in recent.older
-        self.fingerprints.add(fingerprint)
-        return seen
 
     def _take(self, used: Counter[str], route: Route, size: int, room: int, spare_disk: int) -> bool:
         size += count_store.ROW_OVERHEAD
@@ -106,20 +69,3 @@ def _size(request: Request) -> int:
 
 def _signature(route: Route, request: Request) -> ParsedSignature | None:
     return parse_signature(route.profile.signature, request) if route.profile else None
-
-
-def _signed_content(route: Route, request: Request) -> bytes | None:
-    """Returns what the sender of a verified request cannot vary without the secret."""
-    arrival = route.with_origin(Arrival(request, now_ms()))
-    context = SigningContext(route.source.url_as_signed(arrival.url), route.settings or route.source.settings)
-    found = find_signing_key(arrival, route.profile, route.keys, context) if route.profile else None
-    if not isinstance(found, SignatureMatch):
-        return None
-    scheme, signature = found.scheme, found.signature
-    if scheme.algorithm == "token":  # It covers nothing, and whoever captured it holds the secret.
-        return request.target
-    if scheme.grammar == "rfc9421":
-        return signature.digests[0]
-    # Where the port may be left out of what is signed, a copy could name any port.
-    portless = min(url_spellings(scheme, context), key=lambda each: len(each.url))
-    return signed_bytes(scheme, request, signature, portless)

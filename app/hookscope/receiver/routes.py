@@ -21,6 +21,7 @@ from hookscope.vendors.catalog import VendorCatalog
 from hookscope.vendors.held_keys import has_token_in_body, held_tokens, secret_keys
 from hookscope.vendors.methods import receives
 from hookscope.vendors.profile import Profile
+from hookscope.vendors.signing.scheme import Scheme
 from hookscope.vendors.signing.verify import verify
 
 _KEYRING_TIMEOUT = 1.0
@@ -43,6 +44,8 @@ class Route(NamedTuple):
     """True where the vendor signs the URL, or is not known. Other sources are spared the work."""
     public_url: str | None = None
     has_token_in_body: bool = False
+    body_can_vary: bool = False
+    """True where the body of a signed delivery can be changed, and still verify."""
 
     def __repr__(self) -> str:
         return f"Route({self.source.name!r})"  # A setting may be a secret.
@@ -140,6 +143,7 @@ class RouteTable:
             profile is None or any(scheme.signs_url for scheme in profile.schemes),
             self._public_url,
             has_token_in_body(profile),
+            profile is not None and any(map(_leaves_body_open, profile.schemes)),
         )
 
     def retry_locked(self) -> None:
@@ -148,3 +152,9 @@ class RouteTable:
             if any(key.value is not None for key in self._vault.keys(self._unread, _RETRY_TIMEOUT)):
                 self.invalidate()
             self._retried_at = time.monotonic()
+
+
+def _leaves_body_open(scheme: Scheme) -> bool:
+    """A token does not count: whoever has captured one holds the secret, and can send new events."""
+    whole_body = scheme.signed_values & {"body", "body_sha256"} and scheme.grammar != "rfc9421"
+    return not whole_body and scheme.algorithm != "token"

@@ -19,7 +19,7 @@ from hookscope.model.request import Arrival
 from hookscope.model.response import Response
 from hookscope.model.verdict import TRY_AGAIN
 from hookscope.receiver.batch import Batch, BatchEntry
-from hookscope.receiver.budget import Budget, RecentDeliveries
+from hookscope.receiver.copies import RecentDeliveries
 from hookscope.receiver.intake import Intake, Work
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.listener.messages import BatchWritten, ProxyResponse, ToListener
@@ -113,8 +113,7 @@ class Writer:
         arrivals = work.batch.arrivals
         while True:
             self.prepare()
-            budget = Budget(self._log, self._limits, self._recent)
-            batch = Batch(self._log, self._routes, self._limits, budget, self.rules, self.observers)
+            batch = Batch(self._log, self._routes, self._limits, self._recent, self.rules, self.observers)
             for arrival, check in zip_longest(arrivals, work.checks):
                 batch.add(arrival, check)
             with self._log.writing(self._lock_timeout(arrivals)) as db:
@@ -125,7 +124,7 @@ class Writer:
                 if len(arrivals) >= _FLOOD_BATCH:
                     intake.read_ahead()  # The commit frees the GIL.
             self._outcomes, self._dropped = [], 0
-            self._recent.update(budget.fingerprints)
+            self._recent.update(batch.copies.fingerprints)
             return batch, added
 
     def _store(self, connection: sqlite3.Connection, batch: Batch) -> dict[int, FlagColumns]:
