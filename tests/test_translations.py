@@ -9,6 +9,8 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QMenu, QTabBar, QTableView, QTreeView
 
 from hookscope import i18n
+from hookscope.scenarios.templates import read_scenarios
+from hookscope.usecases.scenarios.catalog import scenario_label
 from tests.support.files import pretty
 from tests.support.seeding import put, signed_request
 from tests.support.traffic import notta_body
@@ -79,6 +81,24 @@ def marks(text):
 def test_a_translation_keeps_what_is_not_language(catalogue, kept):
     pairs = [pair for entry in catalogue.translated_entries() for pair in forms(entry)]
     assert [(english, text) for english, text in pairs if kept(english) != kept(text)] == []
+
+
+def test_the_spanish_avoids_jargon_and_words_that_mislead():
+    jargon = re.compile(
+        r"\b(parse|digest|timestamp|charset|gateway|shell|crud[oa]|indent|refirm|reproduc(?!ir la falla)"
+        r"|nul\b|sin ver\b)",
+        re.IGNORECASE,
+    )
+    texts = [text for entry in read_catalogue("es") for _english, text in forms(entry)]
+    assert [text for text in texts if jargon.search(re.sub(r"`.*?`|\{.*?\}", "", text))] == []
+
+
+def test_every_built_in_scenario_has_a_spanish_name():
+    names = {each.name for path in ROOT.glob("resources/scenarios/*.toml") for each in read_scenarios(path)}
+    assert "accepted" in names
+    with i18n.using_language("es"):
+        assert [name for name in names if scenario_label(name) == name] == []
+        assert scenario_label("Save") == "Save"
 
 
 def test_no_two_menus_share_a_mnemonic(catalogue):
@@ -207,7 +227,14 @@ def test_the_window_speaks_spanish_throughout_and_fits_a_small_screen(open_ui, w
             assert least.width() <= 1280, tabs.tabText(place)
             assert least.height() <= 680, tabs.tabText(place)
 
-    assert {"&Archivo", "Cronología", "Veredicto", "Firma inválida", "Retirar", "Ejecutar"} <= seen
-    seen.discard("accepted")  # In the Send pane it is the name of a scenario, which is typed in commands.
+    assert {
+        "&Archivo",
+        "Cronología",
+        "Veredicto",
+        "Firma inválida",
+        "Retirar",
+        "Ejecutar",
+        "aceptada",
+    } <= seen
     pairs = [pair for entry in read_catalogue("es") for pair in forms(entry)]
     assert seen & {english for english, spanish in pairs if english != spanish} == set()

@@ -29,7 +29,7 @@ from hookscope.model.source import Source, source_url
 from hookscope.scenarios.templates import NEW_NUMBER, Scenario
 from hookscope.scenarios.twists import Twist
 from hookscope.text import format_duration, visible
-from hookscope.usecases.scenarios.catalog import scenarios_for
+from hookscope.usecases.scenarios.catalog import scenario_label, scenarios_for
 from hookscope.usecases.scenarios.play import (
     SentDelivery,
     dropped_event_note,
@@ -102,7 +102,7 @@ class ScenarioRunner(Runner[SentDelivery]):
         self.url.setPlaceholderText(_("This receiver, or type your handler's URL"))
         found = scenarios_for(self.session.workspace, source)
         self._scenarios = found.scenarios
-        set_options(self.scenario, ((name, visible(name)) for name in found.scenarios))
+        set_options(self.scenario, ((name, scenario_label(name)) for name in found.scenarios))
         self._show_scenario()
         if found.problems:
             self.notice.say("\n".join(found.problems), Tone.WARNING)
@@ -155,7 +155,8 @@ class ScenarioRunner(Runner[SentDelivery]):
                 "document", scenario.values.get("document", ""), _("A new id each time"), mono=True
             )
             for position, (name, box) in enumerate(self._fields.items()):
-                self._values.addWidget(label(name), position, 0)
+                caption = _("Document") if name == "document" else name  # The rest are the vendor's fields.
+                self._values.addWidget(label(caption), position, 0)
                 self._values.addWidget(box, position, 1)
         self._shown = scenario
 

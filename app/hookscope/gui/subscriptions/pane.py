@@ -34,6 +34,7 @@ from hookscope.i18n import _
 from hookscope.model.source import Source
 from hookscope.model.subscription import Subscription, SubscriptionState
 from hookscope.text import local_time, visible
+from hookscope.usecases.scenarios.catalog import scenario_label
 from hookscope.usecases.subscriptions.api_access import ApiEnvironment
 from hookscope.usecases.subscriptions.sandbox import sandbox_scenarios
 from hookscope.usecases.subscriptions.status import SubscriptionStatus, subscription_status
@@ -207,7 +208,9 @@ class SubscriptionsPane(SourcePane):
     def _offer_scenarios(self, actions: SubscriptionActions) -> None:
         self._scenarios.clear()
         for scenario in sandbox_scenarios(actions.source) if actions.source.sandbox else ():
-            entry = action(self._scenarios, scenario.name, partial(actions.issue, scenario.name))
+            entry = action(
+                self._scenarios, scenario_label(scenario.name), partial(actions.issue, scenario.name)
+            )
             entry.setToolTip(_(scenario.about))
             self._scenarios.addAction(entry)
 

@@ -7,13 +7,18 @@ from msgspec.structs import replace
 
 from hookscope.bundled import RESOURCES
 from hookscope.errors import HookscopeError
-from hookscope.i18n import _
+from hookscope.i18n import N_, _
 from hookscope.model.source import Source
 from hookscope.scenarios.generic import generic_scenarios
 from hookscope.scenarios.templates import Scenario, read_scenarios
+from hookscope.text import visible
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.toml_files import toml_error, toml_files
+
+_BUILT_IN_NAMES = frozenset(
+    {N_("accepted"), N_("rejected"), N_("observed"), N_("ambiguous"), N_("failed"), N_("stuck"), N_("test")}
+)
 
 
 class ScenarioCatalog(Struct, frozen=True):
@@ -42,6 +47,11 @@ def scenarios_for(workspace: Workspace, source: Source) -> ScenarioCatalog:
 def built_in_scenarios(profile: Profile) -> list[Scenario]:
     path = RESOURCES / "scenarios" / f"{profile.name}.toml"
     return read_scenarios(path) if path.exists() else generic_scenarios(profile)
+
+
+def scenario_label(name: str) -> str:
+    """Returns a scenario's name in the user's language. A name that the user made up stays as it is."""
+    return _(name) if name in _BUILT_IN_NAMES else visible(name)
 
 
 def scenario_named(workspace: Workspace, source: Source, name: str) -> Scenario:
