@@ -1,12 +1,13 @@
 """Set up a virtual environment from pinned versions, then run a task in it.
 
-python3 packaging/dev.py run [ARGS]    start Hookscope
-python3 packaging/dev.py test [ARGS]   run the tests on every core; needs no display
-python3 packaging/dev.py check         ruff, mypy and the layer rules
-python3 packaging/dev.py bench [ARGS]  run the benchmark
-python3 packaging/dev.py translate     add new sentences to the catalogues, and drop those that are gone
-python3 packaging/dev.py providers     write the manual's table of providers from their profiles
-python3 packaging/dev.py bundle        build the stand-alone program, and on Linux a .deb, in dist/
+python3 packaging/dev.py run [ARGS]           start Hookscope
+python3 packaging/dev.py test [ARGS]          run the tests on every core; needs no display
+python3 packaging/dev.py test-windows [ARGS]  run them on a Windows Python, under Wine
+python3 packaging/dev.py check                ruff, mypy and the layer rules
+python3 packaging/dev.py bench [ARGS]         run the benchmark
+python3 packaging/dev.py translate            add new sentences to the catalogues, and drop unused ones
+python3 packaging/dev.py providers            write the manual's table of providers from their profiles
+python3 packaging/dev.py bundle               build the stand-alone program, and on Linux a .deb, in dist/
 """
 
 import ctypes
@@ -101,9 +102,11 @@ def install_node_packages() -> None:
 
 
 def main(task: str = "", *arguments: str) -> None:
+    pytest = ["pytest", "--numprocesses=auto", "--dist=worksteal", *arguments]
     tasks = {
         "run": [["hookscope", *arguments]],
-        "test": [["pytest", "--numprocesses=auto", "--dist=worksteal", *arguments]],
+        "test": [pytest],
+        "test-windows": [["python", "packaging/wine.py", "-m", *pytest]],
         "bench": [["python", "-m", "tests.benchmark", *arguments]],
         "translate": [["python", "packaging/messages.py"]],
         "providers": [["python", "packaging/providers_table.py"]],
@@ -114,7 +117,7 @@ def main(task: str = "", *arguments: str) -> None:
         sys.exit(__doc__)
     install_qt_libraries()
     install_packages(REQUIREMENTS.get(task, "requirements-dev.txt"))
-    if task == "test":
+    if task in ("test", "test-windows"):
         install_node_packages()
     if task != "run":
         os.chdir(ROOT)
