@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from hookscope.store import deliveries, document_deliveries, document_scope
+from hookscope.store import deliveries, document_deliveries, document_scope, documents
 from hookscope.text import rfc3339
 from hookscope.usecases.deliveries.delete import delete_deliveries
 from hookscope.usecases.timeline.board import documents_matching
@@ -18,6 +18,7 @@ def test_any_filter_lists_the_documents_of_the_deliveries_that_it_matches(
     add_source, workspace, monkeypatch, seed
 ):
     monkeypatch.setattr(document_scope, "_FEW_MATCHES", 12)
+    monkeypatch.setattr(documents, "_FEW_TO_SORT", seed)
     monkeypatch.setattr(document_deliveries, "MAX_DELIVERIES", 5)
     chance = random.Random(seed)
     add_source()
@@ -44,6 +45,7 @@ def test_any_filter_lists_the_documents_of_the_deliveries_that_it_matches(
             "id:5..30",
         ),
         *(f"since:{early}", f"until:{late}", "aceptado", "body.data.folio:>3"),
+        *("vendor:notta", "source:notta", "doc:*1", "doc:*"),
     ]
     for _filter in range(60):
         text = " ".join(
@@ -51,5 +53,8 @@ def test_any_filter_lists_the_documents_of_the_deliveries_that_it_matches(
         )
         expected = {row.document_id for row in logged(workspace, text)}
         assert {each.id for each in listed(workspace, text)} == expected, text
-        worst = documents_matching(workspace, text)
-        assert worst.keys(limit=3) == worst.keys()[:3]
+        board, limit = documents_matching(workspace, text), chance.randint(1, 8)
+        for down in (True, False):
+            assert board.keys(descending=down, limit=limit) == board.keys(descending=down)[:limit]
+        assert board.totals() == board.among(board.keys()).totals()
+        assert {kind.example for kind in board.kinds()} <= set(board.keys())

@@ -32,6 +32,8 @@ Parameters = Sequence[object] | Mapping[str, object]
 PASSING_VERDICTS = "(" + ", ".join(f"'{verdict}'" for verdict in sorted(PASSING)) + ")"
 """The passing verdicts, as the right side of an SQL `IN`."""
 REJECTED_VERDICTS = "(" + ", ".join(f"'{verdict}'" for verdict in sorted(REJECTED)) + ")"
+IN_ARRAY = "IN (SELECT value FROM json_each(?))"
+"""SQL to follow a column. Its parameter is a `json_array`."""
 
 _IDS_PER_TRANSACTION = 500
 _MAX_STATEMENT_ROWS = 64

@@ -15,7 +15,8 @@ _PROBLEM_SQL = {
     "any": "problems > 0",
     "none": "problems = 0",
 }
-_STATE_SQL = {state.value: f"state = {STATE_NUMBERS[state]}" for state in DocumentState}
+# Without the plus, SQLite would no longer count documents by kind in the order of their index.
+_STATE_SQL = {state.value: f"+state = {STATE_NUMBERS[state]}" for state in DocumentState}
 
 
 def stored_name(name: str | None) -> str | int | None:
@@ -32,7 +33,7 @@ def _name(value: FilterValue) -> Condition:
 def _sequence(value: FilterValue) -> Condition:
     if not re.fullmatch(r"[0-9a-f]{12}", value.code):
         raise value.refused("3fa85f64b2c1")
-    return Condition("sequence = ?", [int(value.code, 16)])
+    return Condition("+sequence = ?", [int(value.code, 16)])
 
 
 OF_DOCUMENT: dict[str, Callable[[FilterValue], Condition]] = {

@@ -1,6 +1,8 @@
 """Turning a filter into a test of the table of documents. A document matches if any delivery of it does."""
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -9,7 +11,7 @@ from hookscope.model.filter_text import Term, parse_terms
 from hookscope.model.progress import Progress
 from hookscope.store import batches, filters, search
 from hookscope.store.batches import IS_BATCH, events_of
-from hookscope.store.database import Log, json_array, select_ids
+from hookscope.store.database import IN_ARRAY, Log, json_array, select_ids
 from hookscope.store.document_deliveries import BY_DOCUMENT
 from hookscope.store.document_fields import OF_DOCUMENT
 from hookscope.store.filter_field import FilterValue
@@ -20,6 +22,8 @@ from hookscope.store.trait_terms import is_trait
 _FEW_MATCHES = 20_000
 _SHARED_COLUMNS = ("source", "vendor", "doc")
 """The fields whose SQL tests a document's row as well as a delivery's."""
+_OWN_TO_EACH = ("name", "doc")
+"""The fields whose values differ from one document to the next, and so are no part of its kind."""
 
 
 class Scope(NamedTuple):
@@ -27,27 +31,38 @@ class Scope(NamedTuple):
 
     sql: str = "1"
     parameters: tuple[object, ...] = ()
+    by_kind: bool = False
+    """It reads only the columns that `document_kinds` has too."""
 
     def __and__(self, other: "Scope") -> "Scope":
-        return Scope(f"({self.sql}) AND ({other.sql})", (*self.parameters, *other.parameters))
+        return self._joined("AND", other)
 
     def __or__(self, other: "Scope") -> "Scope":
-        return Scope(f"({self.sql}) OR ({other.sql})", (*self.parameters, *other.parameters))
+        return self._joined("OR", other)
+
+    def __invert__(self) -> "Scope":
+        return self._replace(sql=f"NOT coalesce({self.sql}, 0)")
+
+    def _joined(self, operator: str, other: "Scope") -> "Scope":
+        sql = f"({self.sql}) {operator} ({other.sql})"
+        return Scope(sql, (*self.parameters, *other.parameters), self.by_kind and other.by_kind)
+
+
+EVERY_DOCUMENT = Scope(by_kind=True)
 
 
 def one_of(keys: Iterable[int], column: str = "id") -> Scope:
-    return Scope(f"{column} IN (SELECT value FROM json_each(?))", (json_array(keys),))
+    return Scope(f"{column} {IN_ARRAY}", (json_array(keys),))
 
 
 def scope_of(log: Log, text: str, now: int, progress: Progress) -> Scope:
     """Compile a filter, or raise `FilterError`. Whatever needs a search of deliveries is searched now."""
-    text, scope, rest = expand_runs(log, text), Scope(), []
+    text, scope, rest = expand_runs(log, text), EVERY_DOCUMENT, []
     compiler = _Compiler(log, now, progress)
     for term in parse_terms(text):
-        if term.key in OF_DOCUMENT:
-            scope &= _of_document(term, now)
-        elif term.key in _SHARED_COLUMNS:
-            scope &= _on_row(compiler.compiled([term]))
+        if term.key in OF_DOCUMENT or term.key in _SHARED_COLUMNS:
+            own = compiler.of_document(replace(term, negated=False))
+            scope &= ~own if term.negated else own
         else:
             rest.append(term)
     return scope & compiler.with_a_delivery(rest, scope) if rest else scope
@@ -55,9 +70,7 @@ def scope_of(log: Log, text: str, now: int, progress: Progress) -> Scope:
 
 def _of_document(term: Term, now: int) -> Scope:
     conditions = [OF_DOCUMENT[term.key](FilterValue(term, value, now)) for value in term.values]
-    sql = " OR ".join(f"({each.sql})" for each in conditions)
-    parameters = tuple(value for each in conditions for value in each.parameters)
-    return Scope(f"NOT coalesce({sql}, 0)" if term.negated else sql, parameters)
+    return reduce(or_, (Scope(each.sql, tuple(each.parameters)) for each in conditions))
 
 
 def _on_row(wanted: Filter, received_at: str = "received_at") -> Scope:
@@ -83,6 +96,14 @@ class _Compiler:
     def compiled(self, terms: Iterable[Term]) -> Filter:
         return filters.compile_terms(terms, self._now)
 
+    def of_document(self, term: Term) -> Scope:
+        """Compile a term that a document's own row answers."""
+        own = _of_document(term, self._now) if term.key in OF_DOCUMENT else _on_row(self.compiled([term]))
+        if term.key not in _OWN_TO_EACH:
+            return own._replace(by_kind=True)
+        few = self._keys(own, _FEW_MATCHES)
+        return one_of(few) if len(few) < _FEW_MATCHES else own
+
     def with_a_delivery(self, terms: Sequence[Term], within: Scope) -> Scope:
         wanted = self.compiled(terms)
         others = [term for term in terms if not (is_trait(term) or _is_bound(term))]
@@ -90,23 +111,22 @@ class _Compiler:
             return self._by_row(terms)
         matches = self._matching(wanted, _FEW_MATCHES)
         if len(matches) >= _FEW_MATCHES and (exceptions := self._exceptions(others)) is not None:
-            doubtful = self._named_by(exceptions)
-            failing = self._listed(doubtful, unless=self._any_delivery(wanted))
+            failing = self._keys(self._named_by(exceptions) & ~self._any_delivery(wanted))
             usual = self._by_row([term for term in terms if term not in others])
-            return usual & Scope(f"NOT {failing.sql}", failing.parameters)
+            return usual & ~one_of(failing) if failing else usual
         if len(matches) < _FEW_MATCHES:
             found = self._named_by(matches)
         elif wanted.reads_request:  # Only a search can use the text index.
             found = self._named_by(self._matching(wanted))
         else:
-            return self._listed(within & self._any_delivery(wanted))
+            return one_of(self._keys(within & self._any_delivery(wanted)))
         # A batch that matches may do so by an event of another document.
-        return self._listed(found & self._any_delivery(wanted) if self._batched else found)
+        return one_of(self._keys(found & self._any_delivery(wanted) if self._batched else found))
 
     def _by_row(self, terms: Sequence[Term]) -> Scope:
         """Only a document that lies across an edge of the period needs a look at its deliveries."""
         traits, bounds = self.compiled(filter(is_trait, terms)), self.compiled(filter(_is_bound, terms))
-        scope = self._with_trait(traits) if traits.clauses else Scope()
+        scope = self._with_trait(traits) if traits.clauses else EVERY_DOCUMENT
         if not bounds.clauses:
             return scope
         since, until = (
@@ -122,8 +142,8 @@ class _Compiler:
         sql = f"SELECT DISTINCT traits AS id FROM document_traits WHERE {wanted.sql()}"
         passing = select_ids(self._log, sql, wanted.parameters)
         if len(passing) == self._log.value("SELECT count(*) FROM trait_sets"):
-            return Scope()
-        return one_of(passing, "+traits")
+            return EVERY_DOCUMENT
+        return one_of(passing, "+traits")._replace(by_kind=True)
 
     def _exceptions(self, terms: Sequence[Term]) -> list[int] | None:
         """Return the deliveries that fail any of these terms, or None if they are many."""
@@ -156,8 +176,7 @@ class _Compiler:
         single = Scope(f"EXISTS (SELECT 1 FROM {BY_DOCUMENT} {tests} AND NOT +id {IS_BATCH})", parameters)
         return single | Scope(f"EXISTS (SELECT 1 FROM batched_deliveries AS deliveries {tests})", parameters)
 
-    def _listed(self, scope: Scope, unless: Scope | None = None) -> Scope:
+    def _keys(self, scope: Scope, limit: int = -1) -> Sequence[int]:
         """Run a test now, so that the totals and the list need not each run it."""
-        if unless:
-            scope &= Scope(f"NOT ({unless.sql})", unless.parameters)
-        return one_of(select_ids(self._log, f"SELECT id FROM documents WHERE {scope.sql}", scope.parameters))
+        sql = f"SELECT id FROM documents WHERE {scope.sql} LIMIT {limit:d}"
+        return select_ids(self._log, sql, scope.parameters)

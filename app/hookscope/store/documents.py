@@ -1,16 +1,20 @@
 """Listing and counting the rows of the table of documents."""
 
 from array import array
+from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from hookscope.model.clock import now_ms
 from hookscope.model.document import SERIOUS, STATE_NUMBERS, DocumentSort, DocumentState, problem_bits
-from hookscope.store.database import Log, select_ids, sql_in
+from hookscope.store.database import Log, select_ids
 from hookscope.store.document_scope import Scope, one_of
 
 _UNFINISHED = STATE_NUMBERS[DocumentState.UNFINISHED]
 _SERIOUS = problem_bits(SERIOUS)
 _FOLLOW_THE_ID = (DocumentSort.NAME, DocumentSort.EVENTS, DocumentSort.SOURCE, DocumentSort.TOOK)
+_KIND = "problems, state, sequence"
+_FEW_TO_SORT = 5000
 _ORDER = {
     DocumentSort.NEWEST: "id",
     DocumentSort.NAME: "coalesce(name, document_id)",
@@ -52,14 +56,13 @@ def keys_in_order(
     sort: DocumentSort,
     *,
     descending: bool,
-    now: int,
     limit: int | None = None,
     failing: Collection[int] = (),
 ) -> "array[int]":
     """Return the keys of the documents in the scope. `failing` are those that fail an expectation."""
     failed = one_of(failing, "+id") if failing and sort is DocumentSort.WORST else Scope("0")
     direction = "DESC" if descending else "ASC"
-    rank = _ORDER[sort].format(now=now, failing=failed.sql)
+    rank = _ORDER[sort].format(now=now_ms(), failing=failed.sql)
     rows = f"SELECT id, {rank} AS rank FROM documents WHERE {scope.sql}"
     newest_first = descending != (sort is DocumentSort.TOOK)  # An older document has had longer.
     if sort in _FOLLOW_THE_ID and newest_first:
@@ -70,22 +73,44 @@ def keys_in_order(
     return select_ids(log, sql, [*failed.parameters, *scope.parameters])
 
 
-def worst_of(all_kinds: Collection[Kind], count: int) -> Scope:
-    """Return a test that the index serves, and that the `count` worst documents pass if none is failing."""
-    problems = set()
-    for kind in sorted(
-        all_kinds, key=lambda kind: (kind.problems & _SERIOUS, kind.state, kind.problems), reverse=True
-    ):
-        problems.add(kind.problems)
-        if (count := count - kind.total) <= 0:
-            return Scope(f"problems IN {sql_in(sorted(problems))}")
-    return Scope()
+def first_by_problems(
+    log: Log, scope: Scope, its_kinds: Collection[Kind], *, descending: bool, limit: int
+) -> "array[int]":
+    """Return what `keys_in_order` does for `WORST` if none is failing, and sort only the rows returned."""
+    totals: Counter[tuple[int, int, int]] = Counter()
+    for kind in its_kinds:
+        totals[kind.problems & _SERIOUS, kind.state, kind.problems] += kind.total
+    whole, edge, room = [], None, limit
+    for rank in sorted(totals, reverse=descending):
+        if totals[rank] > max(room, _FEW_TO_SORT):
+            edge = rank
+            break
+        whole.append(rank)
+        if (room := room - totals[rank]) <= 0:
+            break
+    keys = array("q")
+    if whole:
+        listed = ", ".join(f"({problems}, {state})" for _serious, state, problems in whole)
+        ranked = Scope(f"(problems, state) IN (SELECT * FROM (VALUES {listed}))")
+        keys += keys_in_order(log, scope & ranked, DocumentSort.WORST, descending=descending, limit=limit)
+    if edge:  # Its documents tie, and are so many that reading in the order of ids soon meets enough.
+        ties = scope & Scope("+state = ? AND +problems = ?", edge[1:])
+        keys += keys_in_order(log, ties, DocumentSort.NEWEST, descending=descending, limit=room)
+    return keys[:limit]
 
 
 def kinds(log: Log, scope: Scope) -> list[Kind]:
-    columns = "problems, state, sequence, count(*), max(id)"
-    sql = f"SELECT {columns} FROM documents WHERE {scope.sql} GROUP BY 1, 2, 3"
-    return [Kind(*row) for row in log.rows(sql, scope.parameters)]
+    """Count the documents in the scope by kind, from the running totals where those can test it."""
+    if not scope.by_kind:
+        sql = f"SELECT {_KIND}, count(*), max(id) FROM documents WHERE {scope.sql} GROUP BY {_KIND}"
+        return [Kind(*row) for row in log.rows(sql, scope.parameters)]
+    latest = f"""SELECT id FROM documents INDEXED BY documents_by_kind
+        WHERE ({_KIND}, source) = (kind.problems, kind.state, kind.sequence, kind.source) AND ({scope.sql})
+        ORDER BY first_at DESC LIMIT 1"""
+    sql = f"""SELECT {_KIND}, sum(total), max(({latest})) FROM (
+        SELECT {_KIND}, source, sum(total) AS total FROM document_kinds WHERE {scope.sql}
+        GROUP BY {_KIND}, source) AS kind GROUP BY {_KIND}"""
+    return [Kind(*row) for row in log.rows(sql, scope.parameters * 2)]
 
 
 def durations(log: Log, scope: Scope) -> "array[int]":
@@ -98,10 +123,11 @@ def durations(log: Log, scope: Scope) -> "array[int]":
 def candidates(log: Log, scope: Scope, passing: Collection[int], within: int | None) -> Iterator[Candidate]:
     """Yield the documents in the scope, but for those with a passing sequence that were quick enough."""
     passes = one_of(passing, "sequence") & (Scope() if within is None else Scope("took <= ?", (within,)))
+    scope &= ~passes
     columns = "id, revision, sequence, state, took, last_at, vendor"
-    sql = f"SELECT {columns} FROM documents WHERE ({scope.sql}) AND NOT coalesce({passes.sql}, 0) ORDER BY id"
+    sql = f"SELECT {columns} FROM documents WHERE {scope.sql} ORDER BY id"
     with log.explained():
-        yield from map(Candidate._make, log.connection.execute(sql, [*scope.parameters, *passes.parameters]))
+        yield from map(Candidate._make, log.connection.execute(sql, scope.parameters))
 
 
 def identities(log: Log, keys: Collection[int]) -> list[tuple[int, str, str, str | int | None]]:

@@ -53,6 +53,9 @@ def test_it_stays_right_through_arrivals_deletions_and_new_secrets(workspace, ad
                 for each in fresh
             }
             assert not advance_documents(workspace)
+            kind = "problems, state, sequence, traits, source, vendor"
+            counted = workspace.log.rows(f"SELECT {kind}, count(*) FROM documents GROUP BY {kind}")
+            assert sorted(workspace.log.rows("SELECT * FROM document_kinds")) == sorted(counted)
 
 
 def test_time_alone_makes_an_event_missing_and_a_document_unfinished(workspace, add_source, monkeypatch):

@@ -10,7 +10,7 @@ from hookscope.model.clock import now_ms
 from hookscope.model.document import DocumentSort, DocumentState, Problem, problems_in
 from hookscope.model.progress import Progress, fixed_progress, no_progress
 from hookscope.store import documents
-from hookscope.store.document_scope import Scope, one_of, scope_of
+from hookscope.store.document_scope import EVERY_DOCUMENT, Scope, one_of, scope_of
 from hookscope.usecases.timeline.documents import Document, DocumentReader
 from hookscope.usecases.timeline.index import update_documents
 from hookscope.usecases.workspace import Workspace
@@ -77,11 +77,13 @@ class DocumentSet:
     ) -> "array[int]":
         """Returns their keys, for `read_documents`. Those in `failing` rank as failing an expectation."""
         log, scope = self.workspace.log, self.scope
-        if sort is DocumentSort.WORST and descending and limit and not failing:
-            scope &= documents.worst_of(self.kinds(), limit)  # The totals need these anyway.
         with log.cancellable(self.progress):
+            if sort is DocumentSort.WORST and limit and not failing:
+                return documents.first_by_problems(
+                    log, scope, self.kinds(), descending=descending, limit=limit
+                )
             return documents.keys_in_order(
-                log, scope, sort, descending=descending, now=now_ms(), limit=limit, failing=failing
+                log, scope, sort, descending=descending, limit=limit, failing=failing
             )
 
     def kinds(self) -> Sequence[documents.Kind]:
@@ -139,4 +141,4 @@ def documents_matching(
     It first reads whatever the table of documents lacks, for at most `seconds`.
     """
     behind = update_documents(workspace, progress, seconds)
-    return DocumentSet(workspace, Scope(), progress, behind).narrowed(text)
+    return DocumentSet(workspace, EVERY_DOCUMENT, progress, behind).narrowed(text)
