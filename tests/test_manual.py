@@ -17,6 +17,7 @@ from hookscope.vendors.expected_events import Promises
 from hookscope.vendors.profile import EnvelopeFields, Transport
 from hookscope.vendors.signing.scheme import Scheme
 from tests.support.logs import flags, logged, verdicts
+from tests.support.powershell import each_powershell, run_script
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -84,6 +85,14 @@ def test_the_readmes_delivery_by_openssl_and_curl(workspace, add_source, receive
         subprocess.run(
             ["sh", "-ec", script.replace(":8787", f":{receiver.port}")], check=True, capture_output=True
         )
+    assert (verdicts(workspace), flags(workspace)) == (["verified"] * 2, ["", "duplicate"])
+
+
+@each_powershell
+def test_the_first_delivery_from_powershell(workspace, add_source, receiver, shell, tmp_path):
+    add_source(secret="my-secret")
+    [script] = examples("docs/installing.md", "powershell")
+    run_script(shell, script.replace(":8787", f":{receiver.port}").encode() * 2, tmp_path)
     assert (verdicts(workspace), flags(workspace)) == (["verified"] * 2, ["", "duplicate"])
 
 

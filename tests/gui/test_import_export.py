@@ -181,12 +181,13 @@ def test_copying_for_a_shell_and_for_a_ticket(open_ui, workspace):
     ui.select(1)
     for entry, expected in (
         ("Copy as cURL", "curl -X POST 'https://shop"),
+        ("Copy as PowerShell", "Uri = 'https://shop"),
         ("Copy for a ticket", "**Rewritten"),
     ):
         clipboard.clear()
         ui.trigger(entry)
         copied = ui.until(clipboard.text)
-        assert expected in copied and "Cookie: REDACTED" in copied
+        assert expected in copied and "REDACTED" in copied and "private" not in copied
 
 
 def test_a_second_body_in_a_paste_is_pointed_out(ui):

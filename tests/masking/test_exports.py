@@ -20,7 +20,7 @@ from tests.support.logs import request_of, verdicts
 from tests.support.seeding import put, request_with, signed_request
 from tests.support.traffic import SECRET, eventually, notta_body, signature_headers
 
-IMPORTABLE = [Format.CASE, Format.HAR, Format.CURL, Format.HTTP, Format.JSONL]
+IMPORTABLE = [Format.CASE, Format.HAR, Format.CURL, Format.POWERSHELL, Format.HTTP, Format.JSONL]
 ESCAPED = "".join(f"\\u{ord(each):04x}" for each in SECRET)
 
 

@@ -9,6 +9,7 @@ class Format(StrEnum):
     CASE = "case"
     HAR = "har"
     CURL = "curl"
+    POWERSHELL = "powershell"
     HTTP = "http"
     JSONL = "jsonl"
     CSV = "csv"

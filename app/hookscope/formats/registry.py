@@ -8,6 +8,8 @@ from hookscope.formats import (
     har,
     markdown,
     ngrok,
+    powershell,
+    powershell_writer,
     raw_http,
     webhook_site,
 )
@@ -21,6 +23,9 @@ _ALL = (
     ),
     FileFormat(Format.HAR, N_("HAR"), har.READER, FormatWriter(".har", har.write)),
     FileFormat(Format.CURL, N_("cURL"), curl.READER, FormatWriter(".sh", curl_writer.write)),
+    FileFormat(
+        Format.POWERSHELL, N_("PowerShell"), powershell.READER, FormatWriter(".ps1", powershell_writer.write)
+    ),
     FileFormat(Format.HTTP, N_("Raw HTTP"), raw_http.READER, FormatWriter(".http", raw_http.write)),
     FileFormat(
         Format.JSONL, N_("JSON Lines"), case_file.LINE_READER, FormatWriter(".jsonl", case_file.write_lines)

@@ -26,6 +26,7 @@ _PURPOSES: dict[str, str] = {
     ),
     Format.HAR: N_("For proxies, browsers' tools and API clients."),
     Format.CURL: N_("Shell commands that send the same bytes again."),
+    Format.POWERSHELL: N_("PowerShell commands that send the same body again."),
     Format.HTTP: N_("The requests as they were on the wire, one after another."),
     Format.JSONL: N_("For scripts: one object on each line, with headers and body."),
     Format.CSV: N_("For a spreadsheet: one row for each delivery, without headers or body."),

@@ -63,6 +63,7 @@ def install(window: MainWindow) -> None:
     pane.menu.addSeparator()
     for text, kind, shortcut in (
         (_("Copy as cURL"), Format.CURL, "Ctrl+Shift+C"),
+        (_("Copy as PowerShell"), Format.POWERSHELL, "Ctrl+Shift+P"),
         (_("Copy for a ticket"), Format.TICKET, "Ctrl+Shift+E"),
     ):
         pane.add_action(
