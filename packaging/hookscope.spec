@@ -12,10 +12,16 @@ ROOT = RESOURCES.parent
 ICON = None if sys.platform == "linux" else str(ROOT / "build" / "hookscope.png")
 
 analysis = Analysis(
-    [str(ROOT / "app" / "hookscope" / "__main__.py")],
+    [str(ROOT / "packaging" / "entry.py")],
     pathex=[str(ROOT / "app")],
-    # Of what the MCP SDK imports, httpx2 reads its own version, and anyio loads its modules by name.
-    datas=[(str(RESOURCES), "hookscope/_resources"), *collect_data_files("hookscope"), *copy_metadata("httpx2")],
+    datas=[
+        (str(RESOURCES), "hookscope/_resources"),
+        (str(ROOT / "docs"), "hookscope/_manual/docs"),
+        (str(ROOT / "README.md"), "hookscope/_manual"),
+        *collect_data_files("hookscope"),
+        *copy_metadata("httpx2"),  # The MCP SDK imports it, and it reads its own version.
+    ],
+    # Hookscope and anyio load modules by name, which the analysis cannot follow.
     hiddenimports=[*collect_submodules("hookscope"), *collect_submodules("anyio", lambda name: "pytest" not in name and "trio" not in name)],
     excludes=["tkinter", "setuptools", "pip", "pygments", "rich", "pytest", "mypy", "PIL", "numpy", "pandas", "PySide6.QtNetwork"],
 )
