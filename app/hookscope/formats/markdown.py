@@ -18,6 +18,7 @@ _SEND_MODES = {
     SendMode.REPLAYED: N_("Replayed to {url}"),
     SendMode.RESIGNED: N_("Re-signed and replayed to {url}"),
     SendMode.EDITED: N_("Edited and replayed to {url}"),
+    SendMode.VARIANT: N_("Wrongly signed, to diagnose {url}"),
 }
 
 

@@ -14,6 +14,8 @@ class SendMode(StrEnum):
     REPLAYED = "replayed"
     RESIGNED = "resigned"
     EDITED = "edited"
+    VARIANT = "variant"
+    """A diagnosis signed it wrongly on purpose, so a 2xx says nothing good of the handler."""
 
 
 class Resigning(StrEnum):

@@ -20,6 +20,7 @@ from hookscope.usecases.replay.responses import send_history
 from hookscope.usecases.sources.secrets import add_secret, keys_of, retire_secret, secrets_of
 from hookscope.vendors.signing.signature import random_secret, sign
 from hookscope.vendors.signing.verify import verify
+from tests.support.forwarding import add_destination
 from tests.support.handlers import vendor_handler
 from tests.support.plain_vendors import PLAIN_PROFILES
 from tests.support.runtimes import OLD_SECRET
@@ -133,10 +134,19 @@ def test_a_404_from_behind_the_signature_check_is_no_wrong_path(run, express):
     assert "404 to the right signature and 401 to a wrong one" in found.summary
 
 
-def test_the_accepted_variant_joins_the_deliverys_replies(workspace, delivery, run, express):
-    run(f"{express}/quoted")
-    [reply] = send_history(workspace, delivery).replies
-    assert (reply.mode, reply.response.status) == ("resigned", 204)
+@pytest.mark.parametrize(
+    ("path", "accepted_as", "state"),
+    [("quoted", {"variant"}, "due"), ("right", {"replayed", "resigned"}, "accepted")],
+)
+def test_what_was_accepted_joins_the_replies_and_only_a_right_signature_counts_as_a_forward(
+    workspace, run, express, path, accepted_as, state
+):
+    add_destination(workspace, f"{express}/{path}")
+    number = put(workspace, signed_request(BODY))
+    run(f"{express}/{path}", number)
+    history = send_history(workspace, number)
+    [reply] = history.replies
+    assert (reply.mode in accepted_as, reply.response.status, history.forward) == (True, 204, state)
 
 
 def test_a_body_over_the_parsers_limit_gets_no_variants(workspace, run, express):

@@ -243,10 +243,14 @@ def _without_signatures(profile: Profile | None, request: Request) -> Request:
 
 
 def _record_accepted(workspace: Workspace, inspection: Inspection, exchanges: Sequence[Exchange]) -> None:
-    """Adds the first accepted request to the delivery's replies, since the handler may have applied it."""
+    """Adds the first accepted request to the delivery's replies, since the handler may have applied it.
+
+    Only the request that was sent first, or one like it, is rightly signed. No other clears a failed forward.
+    """
     if accepted := next((each for each in exchanges if each.response.ok), None):
         captured = inspection.arrival.request
         as_captured = (accepted.request.headers, accepted.request.body) == (captured.headers, captured.body)
+        right = accepted.title == exchanges[0].title
         mode = SendMode.REPLAYED if as_captured else SendMode.RESIGNED
-        attempt = SendAttempt(mode, now_ms(), accepted.url, accepted.response)
-        record_attempt(workspace, inspection.delivery.id, attempt)
+        attempt = SendAttempt(mode if right else SendMode.VARIANT, now_ms(), accepted.url, accepted.response)
+        record_attempt(workspace, inspection.delivery.id, attempt, same_event=right)

@@ -25,6 +25,7 @@ _MODE_LABELS = {
     SendMode.REPLAYED: N_("Replayed"),
     SendMode.RESIGNED: N_("Re-signed"),
     SendMode.EDITED: N_("Edited"),
+    SendMode.VARIANT: N_("Wrongly signed, to diagnose"),
 }
 _RESIGNING_LABELS = {
     Resigning.EXPIRED: N_("Forwarded, signed afresh"),
