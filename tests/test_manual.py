@@ -44,6 +44,16 @@ def test_every_command_is_documented_and_no_other():
     assert set(documented) == set(commands())
 
 
+def test_every_option_on_the_command_lines_page_exists():
+    rows = re.findall(r"`(hookscope(?: [a-z][a-z-]*)+)([^`]*)`", page("docs/command-line.md"))
+    for words, usage in rows:
+        command = hookscope
+        for name in words.split()[1:]:
+            command = command.get_command(click.Context(command), name)
+        options = {option for parameter in command.params for option in parameter.opts}
+        assert set(re.findall(r"--[a-z-]+", usage)) <= options, words
+
+
 @pytest.mark.parametrize(
     ("name", "terms"),
     [

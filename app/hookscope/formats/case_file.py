@@ -1,6 +1,6 @@
 """Hookscope's own files: JSON Lines, and the case file that also holds verdicts, causes and replies.
 
-docs/import-export.md describes each key. Later releases must go on opening what this one writes.
+docs/export.md describes each key. Later releases must go on opening what this one writes.
 """
 
 import base64

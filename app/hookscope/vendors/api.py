@@ -1,4 +1,4 @@
-"""What a profile says of the vendor's management API. docs/vendors.md describes each key."""
+"""What a profile says of the vendor's management API. docs/profiles.md describes each key."""
 
 from typing import Annotated
 
