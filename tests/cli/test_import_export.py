@@ -105,6 +105,11 @@ def test_the_arrival_time_can_be_given(cli, workspace):
     assert "is not a time" in cli("import", "-", "--at", "noon", input=REWRITTEN, status=1).stderr
 
 
+def test_no_time_is_made_up_for_an_import_that_has_none(cli):
+    cli("import", "-", input=REWRITTEN)
+    assert cli("show", 1).stdout.startswith("#1  arrival time unknown  import/stdin\n")
+
+
 def test_sigterm_leaves_no_unfinished_import(cli, workspace, monkeypatch):
     monkeypatch.setattr(imports, "rename", lambda *_arguments: os.kill(os.getpid(), signal.SIGTERM))
     cli("import", "-", input=har_of(har_entry(BODY, [])), status=128 + signal.SIGTERM)

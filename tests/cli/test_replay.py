@@ -37,6 +37,17 @@ def test_byte_for_byte(workspace, add_source, handler, cli):
     assert [pair for pair in first.headers if pair[0] not in ("Host", "Content-Length")] == headers
 
 
+@pytest.mark.parametrize("headers", [[], [("Content-Type", "application/json")]])
+def test_a_refusal_says_when_the_request_lacked_its_content_type(
+    workspace, add_source, handler, cli, headers
+):
+    add_source()
+    handler.answer = vendor_handler("notta")
+    put(workspace, request_with(notta_body(), headers))
+    said = cli("replay", 1, "--to", handler.url, status=1).stderr
+    assert ("no Content-Type header" in said) == (not headers)
+
+
 def test_loopback_is_reached_directly_despite_a_proxy(workspace, add_source, handler, cli, monkeypatch):
     add_source()
     put(workspace, signed_request(notta_body()))

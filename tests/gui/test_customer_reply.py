@@ -7,7 +7,7 @@ def test_a_spanish_reply_is_copied_from_an_english_window(workspace, open_ui, cl
     bring_in(workspace, (PASTES / "curl-cut-short.txt").read_bytes(), secret="sample-secret-01")
     ui = open_ui()
     ui.select(1)
-    ui.trigger("Copy a reply for the customer…")
+    ui.trigger("Reply to the customer…")
     text = ui.control("Reply for the customer", QPlainTextEdit)
     assert "the content is cut short" in ui.until(text.toPlainText)
     ui.pick("Language", "Español")

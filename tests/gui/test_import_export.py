@@ -52,6 +52,17 @@ def test_a_pasted_request_is_checked_with_a_typed_secret(ui, keyring):
     assert not keyring.values()
 
 
+def test_a_short_import_leaves_the_height_to_its_detail(ui):
+    paste(ui, as_curl(pretty(BODY), signed(BODY)))
+    ui.type("Secret", SECRET)
+    ui.press("Import")
+    ui.sees("Rewritten JSON")
+    ui.until(lambda: ui.detail.height() > 4 * ui.list.height())
+    assert ui.list.verticalScrollBar().maximum() == 0
+    ui.window.sidebar.choose(None)
+    ui.until(lambda: ui.detail.height() < 2 * ui.list.height())
+
+
 def test_every_paste_gives_its_outcome(ui, workspace):
     pastes = [((PASTES / name).read_bytes(), outcome) for name, outcome in PASTE_OUTCOMES.items()]
     pastes += [(text.encode(), "verified") for text in shapes.SHAPES.values()]

@@ -52,6 +52,18 @@ def test_with_no_proof_it_says_what_was_ruled_out_until_a_secret_explains_it(ui,
     ui.sees("“staging #2” of staging")
 
 
+def test_the_replay_dialog_grows_about_its_centre(ui, workspace, add_source):
+    add_source()
+    ui.select(put(workspace, signed_request(notta_body())))
+    ui.trigger("Replay…")
+    ui.sees("Replay #1")
+    before = ui.front().geometry()
+    ui.press("Edited")
+    after = ui.front().geometry()
+    assert after.height() > before.height() + 200
+    assert (after.center() - before.center()).manhattanLength() < 4
+
+
 def test_the_editor_changes_no_byte_that_the_user_did_not(ui, workspace, add_source, handler):
     add_source()
     body = "a\r\nb\xa0c\nd\u2028\ufeff".encode() + b"\xff\x00" + b"x" * 5000

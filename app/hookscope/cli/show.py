@@ -12,7 +12,7 @@ from hookscope.model.cause import Explanation
 from hookscope.model.send_attempt import SendAttempt
 from hookscope.text import format_duration, local_time, visible
 from hookscope.usecases.customer_reply.compose import customer_reply
-from hookscope.usecases.deliveries.inspection import Inspection, inspect
+from hookscope.usecases.deliveries.inspection import Inspection, arrival_time, inspect
 from hookscope.usecases.diagnosis.causes import explain
 from hookscope.usecases.diagnosis.double_subscription import double_subscription_remark
 from hookscope.usecases.diagnosis.signature_steps import SignatureStep, signature_steps
@@ -99,7 +99,7 @@ def _print_delivery(
     inspection: Inspection, all_remarks: list[Remark], explanation: Explanation, history: SendHistory
 ) -> None:
     delivery, request = inspection.delivery, inspection.arrival.request
-    heading = [f"#{delivery.id}", local_time(delivery.received_at), visible(delivery.source), delivery.status]
+    heading = [f"#{delivery.id}", arrival_time(delivery), visible(delivery.source), delivery.status]
     say("  ".join(str(part) for part in heading if part))
     for line in findings(all_remarks, explanation):
         say(line)

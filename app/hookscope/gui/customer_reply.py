@@ -23,7 +23,7 @@ _LAST_LANGUAGE = "customer_reply/language"
 
 
 def install(window: MainWindow) -> None:
-    pane, session = window.deliveries, window.session
+    pane, session, text = window.deliveries, window.session, _("Reply to the customer…")
 
     def open_dialog(ids: Sequence[int]) -> None:
         def prepare(progress: Progress) -> Writer:
@@ -33,10 +33,8 @@ def install(window: MainWindow) -> None:
         CustomerReplyDialog(window, session, prepare).open()
 
     def links(inspection: Inspection) -> list[tuple[str, Slot]]:
-        link = _("Reply to the customer…"), partial(open_dialog, [inspection.delivery.id])
-        return [link] if inspection.provenance else []
+        return [(text, partial(open_dialog, [inspection.delivery.id]))] if inspection.provenance else []
 
-    text = _("Copy a reply for the customer…")
     pane.add_action(text, open_dialog, "Ctrl+Shift+A", "copy", lambda count: count == 1)
     pane.menu.addSeparator()
     pane.detail.link_providers.append(links)

@@ -243,6 +243,8 @@ class _EntryPainter(QStyledItemDelegate):
             )
             width = self._run_painter.width(total)
             self._run_painter.paint(painter, [total], rect.adjusted(rect.width() - width, 0, 0, 0))
-            name = [TextRun(tone=entry.tone, icon=entry.icon), TextRun(f" {entry.text}")]
+            # Imports of like events differ only at the end of their names.
+            elide = Qt.TextElideMode.ElideMiddle if entry.source else Qt.TextElideMode.ElideRight
+            name = [TextRun(tone=entry.tone, icon=entry.icon), TextRun(f" {entry.text}", elide=elide)]
             self._run_painter.paint(painter, name, rect.adjusted(0, 0, -width - 4, 0))
         painter.restore()

@@ -21,6 +21,8 @@ from hookscope.gui.widgets.notices import EmptyState, Notice
 from hookscope.i18n import _, ngettext
 from hookscope.text import format_count
 
+_NO_LIMIT = (1 << 24) - 1  # Qt's QWIDGETSIZE_MAX, which PySide lacks.
+
 
 class DeliveriesPane(QWidget):
     """Shows the list of deliveries with the selected one's details."""
@@ -32,6 +34,7 @@ class DeliveriesPane(QWidget):
         super().__init__()
         self._session = session
         self._wanted: int | None = None
+        self._row_limit: int | None = None
         self._needs: dict[QAction, Callable[[int], bool]] = {}
         self.model = DeliveryModel(self, session)
         self.list, self.detail = LiveList(_("Deliveries"), self.model), DetailPane(session)
@@ -120,6 +123,14 @@ class DeliveriesPane(QWidget):
         self._session.refresh()
         self._on_update()
 
+    def limit_list(self, rows: int | None) -> None:
+        """Gives the detail whatever height so many rows do not need. None lifts the limit."""
+        self._row_limit, height = rows, _NO_LIMIT
+        if rows is not None and self.splitter.orientation() is Qt.Orientation.Vertical:
+            row_height = self.list.verticalHeader().defaultSectionSize()
+            height = self.list.horizontalHeader().sizeHint().height() + (rows + 1) * row_height
+        self._lists.setMaximumHeight(min(height, _NO_LIMIT))
+
     def _refold(self) -> None:
         self._session.layout.setValue("fold", str(self.fold.isChecked()).lower())
         self.model.set_query(replace(self.model.query, folded=self.fold.isChecked()))
@@ -127,6 +138,7 @@ class DeliveriesPane(QWidget):
     def _place_detail(self) -> None:
         beside = self.beside.isChecked()
         self.splitter.setOrientation(Qt.Orientation.Horizontal if beside else Qt.Orientation.Vertical)
+        self.limit_list(self._row_limit)
         self.splitter.setSizes([1000, 1100])
 
     def _on_choice(self) -> None:

@@ -11,12 +11,12 @@ from hookscope.gui.icons import appearance_of
 from hookscope.gui.jobs import LatestJob
 from hookscope.gui.session import Session
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import ElidedLabel, Slot, tool
-from hookscope.gui.widgets.layout import clear_layout, column, named, panel, row
-from hookscope.gui.widgets.notices import EmptyState, IconLabel
+from hookscope.gui.widgets.controls import ElidedLabel, Slot, button, tool
+from hookscope.gui.widgets.layout import STRETCH, clear_layout, column, named, panel, row
+from hookscope.gui.widgets.notices import EmptyState, IconLabel, NoticeActions
 from hookscope.i18n import _
-from hookscope.text import format_size, local_time, shortened, visible
-from hookscope.usecases.deliveries.inspection import Inspection, inspect
+from hookscope.text import format_size, shortened, visible
+from hookscope.usecases.deliveries.inspection import Inspection, arrival_time, inspect
 from hookscope.usecases.diagnosis.verdict_text import Remark, remarks, state_label
 
 Show = Callable[[Inspection], object]
@@ -35,7 +35,7 @@ class DetailPane(QStackedWidget):
         super().__init__()
         self.inspection: Inspection | None = None
         self.link_providers: list[Callable[[Inspection], list[tuple[str, Slot]]]] = []
-        """Each of these returns links to show beside the verdict's sentence."""
+        """Each of these returns links to what can be done about the verdict."""
         self._session, self._latest_job = session, LatestJob(session.jobs, self)
         self._unused = True
         self._delivery_id: int | None = None
@@ -44,16 +44,20 @@ class DetailPane(QStackedWidget):
         self._up_to_date: set[QWidget] = set()
 
         self._title, self._facts = ElidedLabel(role="title"), ElidedLabel(tone=Tone.MUTED)
-        self._tools, self._statements = row(spacing=2), column(spacing=5)
-        self.findings = column(self._statements, margins=(16, 0, 12, 4), spacing=5)
-        """Other features add what they have to say of the delivery here."""
+        self._tools, self._links = row(spacing=2), row()
+        self._verdict, self._remarks = column(), column(spacing=5)
+        self.causes = column()
+        """What explains the verdict goes here, directly under it."""
+        self.findings = column(self._verdict, self.causes, self._remarks, spacing=5)
+        """Other features add what else they have to say of the delivery here."""
         self.tabs = named(QTabWidget(), _("Parts of the delivery"))
         self.tabs.currentChanged.connect(self._fill_tab)
         heading = row(self._title, (self._facts, 1), self._tools, margins=(16, 8, 8, 0), spacing=12)
         self._empty_state = EmptyState(
             "document", _("No delivery selected"), _("Select one to see why it got its verdict.")
         )
-        self._content = panel(column(heading, self.findings, (self.tabs, 1), spacing=4))
+        summary = column(self.findings, self._links, margins=(16, 0, 12, 4), spacing=5)
+        self._content = panel(column(heading, summary, (self.tabs, 1), spacing=4))
         self.addWidget(self._empty_state)
         self.addWidget(self._content)
         session.changed.connect(self._on_change)
@@ -105,37 +109,48 @@ class DetailPane(QStackedWidget):
         if self._unused:
             self._unused = False
             self.first_needed.emit()
-        self.inspection, delivery = inspection, inspection.delivery
-        self._title.setText(visible(shortened(delivery.title, 80)))
-        when = local_time(delivery.received_at) if inspection.arrival.timed else _("arrival time unknown")
-        facts = [f"#{delivery.id}", when, visible(delivery.source)]
-        facts.append(format_size(len(inspection.arrival.request.body)))
-        if delivery.status:
-            facts.append(_("answered {status}").format(status=delivery.status))
-        self._facts.setText("  ·  ".join(facts))
-        clear_layout(self._statements)
-        for remark in verdict_remarks:
-            buttons = (
-                [link for provide in self.link_providers for link in provide(inspection)]
-                if remark is verdict_remarks[0]
-                else []
-            )
-            if remark.link:
-                buttons.append(
-                    (_("Go to #{id}").format(id=remark.link), partial(self.linked.emit, remark.link))
-                )
-            word = state_label(remark.about) if remark.about else ""
-            self._statements.addWidget(IconLabel(*appearance_of(remark.about), word, remark.text, buttons))
-        if delivery.note:
-            note = visible(shortened(" ".join(delivery.note.split()), 400))
-            self._statements.addWidget(IconLabel("note", Tone.ACCENT, _("Note"), note))
+        self.inspection = inspection
+        self._title.setText(visible(shortened(inspection.delivery.title, 80)))
+        self._facts.setText("  ·  ".join(_facts(inspection)))
+        self._show_remarks(inspection, verdict_remarks)
         self._up_to_date.clear()
         self._fill_tab()
         self.setCurrentWidget(self._content)
         self.shown.emit(inspection)
+
+    def _show_remarks(self, inspection: Inspection, all_remarks: list[Remark]) -> None:
+        for layout in (self._verdict, self._remarks, self._links):
+            clear_layout(layout)
+        links = [link for provide in self.link_providers for link in provide(inspection)]
+        if len(links) > 1:  # Beside the verdict, they would squeeze its sentence.
+            buttons = (button(text, slot, "link") for text, slot in links)
+            self._links.addLayout(row(*buttons, STRETCH, margins=(18, 0, 0, 0), spacing=12))
+            links = []
+        verdict, *others = all_remarks
+        self._verdict.addWidget(self._line(verdict, links))
+        for remark in others:
+            self._remarks.addWidget(self._line(remark))
+        if note := inspection.delivery.note:
+            text = visible(shortened(" ".join(note.split()), 400))
+            self._remarks.addWidget(IconLabel("note", Tone.ACCENT, _("Note"), text))
+
+    def _line(self, remark: Remark, links: NoticeActions = ()) -> IconLabel:
+        if remark.link:
+            links = [
+                *links,
+                (_("Go to #{id}").format(id=remark.link), partial(self.linked.emit, remark.link)),
+            ]
+        word = state_label(remark.about) if remark.about else ""
+        return IconLabel(*appearance_of(remark.about), word, remark.text, links)
 
     def _fill_tab(self) -> None:
         tab = self.tabs.currentWidget()
         if self.inspection and tab not in self._up_to_date:
             self._up_to_date.add(tab)
             self._shows[tab](self.inspection)
+
+
+def _facts(inspection: Inspection) -> list[str]:
+    delivery, size = inspection.delivery, len(inspection.arrival.request.body)
+    facts = [f"#{delivery.id}", arrival_time(delivery), visible(delivery.source), format_size(size)]
+    return [*facts, _("answered {status}").format(status=delivery.status)] if delivery.status else facts

@@ -31,11 +31,9 @@ _PURPOSES: dict[str, str] = {
     Format.JSONL: N_("For scripts: one object on each line, with headers and body."),
     Format.CSV: N_("For a spreadsheet: one row for each delivery, without headers or body."),
     Format.TICKET: N_("For a ticket: the verdict, the cause and the request, to be read."),
-    FixtureFormat.PYTEST: N_(
-        "A folder with the bodies, and a test that signs them and posts them to a handler."
-    ),
-    FixtureFormat.NODE_TEST: N_(
-        "A folder with the bodies, and a test that signs them and posts them to a handler."
+    **dict.fromkeys(
+        (FixtureFormat.PYTEST, FixtureFormat.NODE_TEST),
+        N_("A folder with the bodies, and a test that signs them and posts them to a handler."),
     ),
     FixtureFormat.JSON_SCHEMA: N_("A folder with a schema for each event type, inferred from these bodies."),
 }
@@ -68,8 +66,8 @@ class ExportDialog(ProgressDialog):
 
     def submit(self) -> None:
         chosen, ids = self._format.currentData(), self._ids[self._scope.currentData()]
-        group = (self._window.sidebar.entry.source or "deliveries").removeprefix(IMPORT_PREFIX)
-        name = f"delivery-{ids[0]}" if len(ids) == 1 else group
+        group = (self._window.sidebar.entry.source or _("deliveries")).removeprefix(IMPORT_PREFIX)
+        name = _("delivery-{id}").format(id=ids[0]) if len(ids) == 1 else group
         self._session.layout.setValue("export_format", chosen)
         if chosen in FIXTURE_LABELS:
             choose_file_to_save(

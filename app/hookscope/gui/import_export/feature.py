@@ -12,7 +12,7 @@ from hookscope.gui.import_export.drop_paste import DropPasteFilter
 from hookscope.gui.import_export.export_dialog import ExportDialog, copy_as
 from hookscope.gui.import_export.import_dialog import ImportDialog
 from hookscope.gui.import_export.paste_box import PasteBox, files_in
-from hookscope.gui.import_export.verify_form import ReverifyDialog
+from hookscope.gui.import_export.reverify_dialog import ReverifyDialog
 from hookscope.gui.widgets.controls import Slot, action, tool
 from hookscope.gui.widgets.dialogs import Dialog, ask, choose_file_to_open
 from hookscope.gui.window import MainWindow
@@ -91,6 +91,8 @@ def _install_for_groups(window: MainWindow) -> None:
         on_import, policy = chosen().startswith(IMPORT_PREFIX), Qt.ContextMenuPolicy
         for each in entries:
             each.setVisible(on_import)
+        # An import does not grow, and most are of one delivery, with much to say about it.
+        window.deliveries.limit_list(window.sidebar.entry.total if on_import else None)
         window.sidebar.setContextMenuPolicy(
             policy.ActionsContextMenu if on_import else policy.CustomContextMenu
         )

@@ -118,7 +118,7 @@ class ImportDialog(ProgressDialog):
     def _show_page(self, page: int) -> None:
         self._modes.button(page).setChecked(True)
         self._pages.setCurrentIndex(page)
-        named = group_name(self._path.stem) if page == _FILE and self._path else "pasted"
+        named = group_name(self._path.stem) if page == _FILE and self._path else _("pasted")
         self._name.setPlaceholderText(named)
         (self._text, self._headers, self._form.basis)[page].setFocus()
         self._read_after(0)

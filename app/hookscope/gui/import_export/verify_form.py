@@ -1,23 +1,26 @@
 """The form that asks which secret to verify an import with."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
-from hookscope.gui.import_export.progress_dialog import ProgressDialog
 from hookscope.gui.sources.vendor_picker import SettingRows, VendorPicker, vendor_options
 from hookscope.gui.widgets.controls import combo_box, field, set_options
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
-from hookscope.model.progress import Progress
-from hookscope.usecases.import_export.import_preview import suggest_reverify_with
 from hookscope.usecases.import_export.import_verify import VerifyWith
-from hookscope.usecases.import_export.imports import reverify_import
 
 # No source's name holds a slash.
 _TYPED, _NOTHING, _RECOGNISED = "/typed", "/nothing", "/recognised"
 
 
+def typed_secret_field(text: str = "") -> QLineEdit:
+    """Creates the field for a secret that is held only in memory."""
+    return field(_("Secret"), text, _("Never saved, and forgotten when you close Hookscope"), secret=True)
+
+
 class VerifyWithForm:
+    """Adds rows to a dialog, to choose a source's secrets, a typed secret or, if `optional`, nothing."""
+
     def __init__(self, dialog: Dialog, window: MainWindow, *, optional: bool) -> None:
         session = window.session
         self._dialog, self._optional, self._touched = dialog, optional, False
@@ -27,8 +30,7 @@ class VerifyWithForm:
         ]
         vendors = session.workspace.vendors
         self.basis = combo_box(_("Check with"))
-        hint = _("Never saved, and forgotten when this window closes")
-        self.secret = field(_("Secret"), hint=hint, secret=True)
+        self.secret = typed_secret_field()
         self.vendor = VendorPicker(
             [(_RECOGNISED, _("Recognise it from the headers")), *vendor_options(vendors)]
         )
@@ -93,30 +95,3 @@ class VerifyWithForm:
             self._likely_vendor if self.vendor.currentData() == _RECOGNISED else self.vendor.currentData()
         )
         self.settings.show_for(vendor if self.basis.currentData() == _TYPED else None)
-
-
-class ReverifyDialog(ProgressDialog):
-    def __init__(self, window: MainWindow, group: str, focus: int | None = None) -> None:
-        words = _("Its deliveries are judged anew, each at its capture time. No source is affected.")
-        super().__init__(window, _("Check {group} again").format(group=group), words, _("Check"))
-        self._session, self._group, self._focus = window.session, group, focus
-        self._form = VerifyWithForm(self, window, optional=False)
-        self.body.insertStretch(1, 1)
-        self._session.jobs.run(
-            lambda _progress: suggest_reverify_with(self._session.workspace, group, focus),
-            self._suggest,
-            owner=self,
-        )
-
-    def _suggest(self, likely: VerifyWith) -> None:
-        self._form.suggest(likely)
-        (self._form.missing_field or self.submit_button).setFocus()
-
-    def submit(self) -> None:
-        session, check = self._session, self._form.check
-
-        def reverify(progress: Progress) -> str:
-            result = reverify_import(session.workspace, self._group, check, progress, focus=self._focus)
-            return result.summary
-
-        self.run_and_close(session.jobs, reverify, session.show_status)

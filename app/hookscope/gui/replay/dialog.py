@@ -6,6 +6,7 @@ from enum import IntEnum
 from PySide6.QtCore import Signal
 
 from hookscope.errors import HookscopeError
+from hookscope.gui.import_export.verify_form import typed_secret_field
 from hookscope.gui.replay.request_editor import RequestEditor
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import button_group, check_box, combo_box, field, paragraph
@@ -78,8 +79,7 @@ class ReplayDialog(Dialog):
         typed = retyped or (suggestion.typed and suggestion.typed.value)
         typing = retyped or (suggestion.needs_typing and not (several and typed))
         self.signer = combo_box(_("Sign with"), signers, _TYPED if typing else None)
-        hint = _("Never saved, and forgotten when this window closes")
-        self.secret = field(_("Secret"), typed or "", hint, secret=True)
+        self.secret = typed_secret_field(typed or "")
         self.timing = check_box(_("Keep the gaps that there were between them"))
         self.editor = RequestEditor(self._session, suggestion.inspection.arrival.request, edited)
 
@@ -137,15 +137,16 @@ class ReplayDialog(Dialog):
 
     def _fit_choices(self) -> None:
         editing = self._mode is ReplayMode.EDITED
-        self._advice.setText(_(_ADVICE[self._mode]))
-        self.form.setRowVisible(self.signer, self._mode is not ReplayMode.EXACT)
-        self.form.setRowVisible(self.secret, self._typing)
-        self.editor.setVisible(editing)
-        self.body.activate()
-        if layout := self.layout():
-            layout.activate()
-        width = self.minimumWidth()
-        self.resize(*((860, 600) if editing else (width, self.heightForWidth(width))))
+        with self.staying_centred():
+            self._advice.setText(_(_ADVICE[self._mode]))
+            self.form.setRowVisible(self.signer, self._mode is not ReplayMode.EXACT)
+            self.form.setRowVisible(self.secret, self._typing)
+            self.editor.setVisible(editing)
+            self.body.activate()
+            if layout := self.layout():
+                layout.activate()
+            width = self.minimumWidth()
+            self.resize(*((860, 600) if editing else (width, self.heightForWidth(width))))
 
 
 def _name_of(secret: Secret) -> str:

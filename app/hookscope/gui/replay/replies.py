@@ -52,7 +52,7 @@ class RepliesView(QWidget):
             row(button(_("Diagnose…"), self._open_diagnosis, icon="idea"), STRETCH, margins=(8, 4))
         )
         listed = panel(column((self.table, 1), self._diagnose, spacing=0))
-        self._pages.addWidget(split(listed, self.text, (1000, 1000)))
+        self._pages.addWidget(split(listed, self.text, (1300, 1000)))
         self.setLayout(column(self.notice, (self._pages, 1), spacing=0))
         self.table.itemSelectionChanged.connect(self._read_chosen)
         on_context_menu(self.table, self._fill_menu)

@@ -1,6 +1,7 @@
 """Dialogs. None blocks: each opens over its window, and calls back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -96,7 +97,17 @@ class Dialog(QDialog):
 
     def fit(self) -> None:
         """Makes the dialog tall enough for its contents."""
-        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+        with self.staying_centred():
+            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+
+    @contextmanager
+    def staying_centred(self) -> Iterator[None]:
+        """Keeps an open dialog centred while the block resizes it, or it could grow off the screen."""
+        before = self.size()
+        yield
+        if self.isVisible() and self.size() != before:
+            shift, top = (before - self.size()) / 2, self.screen().availableGeometry().top()
+            self.move(self.x() + shift.width(), max(self.y() + shift.height(), top))
 
     def reject(self) -> None:
         if self._job:
@@ -154,5 +165,6 @@ def choose_folder(parent: QWidget, then: Callable[[Path], object], start: Path) 
 def _file_dialog(parent: QWidget, then: Callable[[Path], object], kinds: str) -> QFileDialog:
     dialog = QFileDialog(parent.window(), filter=kinds)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.resize(820, 500)
     dialog.fileSelected.connect(lambda name: then(Path(name)))
     return dialog

@@ -15,6 +15,7 @@ from hookscope.model.source import IMPORT_PREFIX, INBOX, Purpose, Secret, Source
 from hookscope.store import deliveries, imports
 from hookscope.store import sources as source_store
 from hookscope.store.own_keys import test_key_ids
+from hookscope.text import local_time
 from hookscope.usecases.receiver.near_miss import probable_source
 from hookscope.usecases.sources.secret_problems import gone_text, interruptions_before
 from hookscope.usecases.timeline.batch_events import events_in
@@ -120,3 +121,8 @@ def inspect_each(
             candidates=workspace.vendors.candidates(arrival.request) if delivery.source == INBOX.name else (),
             events=events_in(workspace, delivery),
         )
+
+
+def arrival_time(delivery: Delivery) -> str:
+    """Formats when a delivery arrived. An import may not say, and then holds the time of its import."""
+    return local_time(delivery.received_at) if delivery.timed else _("arrival time unknown")

@@ -38,6 +38,7 @@ from hookscope.usecases.replay.signing_target import signing_target
 from hookscope.usecases.sources.tokens import with_tokens
 from hookscope.usecases.sources.typed_secrets import typed_secret_for
 from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.hidden_tokens import without_echo
 
 _POLL_SECONDS = 0.05
@@ -170,12 +171,19 @@ def _replay_one(
     response = without_echo(profile, request, send(request, url, host=host))
     attempt = SendAttempt(mode, sent_at, plan.url, response)
     record_attempt(workspace, delivery.id, attempt, same_event=same_event)
-    note = None
-    if profile and response.status and not response.ok:
-        if plan.signer and profile.signature.uses_public_key:
-            note = _("It was signed with a test key pair, whose public key the handler must hold.")
-        elif not plan.signer and is_bound_to_url(profile, request):
-            elsewhere = called_url(url, host) != arrival.url.partition("?")[0]
-            bound = _("Its signature covers the URL that it first came to. Re-sign it for this one.")
-            note = bound if elsewhere else None
+    refused = response.status and not response.ok
+    note = _refusal_note(plan, profile, arrival, request, called_url(url, host)) if refused else None
     return SendResult(delivery, attempt, label, note)
+
+
+def _refusal_note(
+    plan: ReplayPlan, profile: Profile | None, arrival: Arrival, sent: Request, called: str
+) -> str | None:
+    """Says what about the replay itself may be why a handler refused it."""
+    if profile and plan.signer and profile.signature.uses_public_key:
+        return _("It was signed with a test key pair, whose public key the handler must hold.")
+    if not plan.signer and is_bound_to_url(profile, sent) and called != arrival.url.partition("?")[0]:
+        return _("Its signature covers the URL that it first came to. Re-sign it for this one.")
+    if sent.body and sent.header(b"content-type") is None:  # People often paste only the signature's header.
+        return _("It has no Content-Type header, which many handlers need. Edit it to add one.")
+    return None

@@ -9,6 +9,7 @@ from hookscope.model.document import Problem
 from hookscope.model.send_attempt import ForwardState, SendStatus
 from hookscope.model.verdict import REJECTED, Flag
 from hookscope.text import format_count, format_duration, local_time, shortened, visible
+from hookscope.usecases.deliveries.inspection import arrival_time
 from hookscope.usecases.diagnosis.verdict_text import state_label
 from hookscope.usecases.receiver.reply_rules import next_try
 from hookscope.usecases.timeline.documents import Document
@@ -114,7 +115,7 @@ def _when(event: TimelineEvent, before: TimelineEvent | None) -> list[Span]:
 
 
 def _facts(delivery: Delivery) -> list[Span]:
-    facts = [Span(f"{local_time(delivery.received_at)}  #{delivery.id}", "muted", mono=True)]
+    facts = [Span(f"{arrival_time(delivery)}  #{delivery.id}", "muted", mono=True)]
     if batch := delivery.several_events:
         place = _("event {number} of {count}").format(number=delivery.place + 1, count=batch.size)
         facts.append(Span(f" {place}", "muted"))
