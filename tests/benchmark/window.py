@@ -12,7 +12,7 @@ import psutil
 
 from tests.benchmark import load, logs
 from tests.benchmark.figures import Figure
-from tests.support.traffic import Client, notta_body
+from tests.support.traffic import Client, eventually, notta_body
 
 _BARE_WINDOW = """
 from PySide6.QtWidgets import QApplication, QMainWindow
@@ -44,6 +44,13 @@ class Probe:
         return sum(each.memory_full_info().pss for each in (window, *window.children(recursive=True))) / 1e6
 
 
+def _at_work(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 @contextmanager
 def _python(*arguments):
     offscreen = {"QT_QPA_PLATFORM": "offscreen", "QT_LOGGING_RULES": "default.warning=false"}
@@ -53,7 +60,9 @@ def _python(*arguments):
         try:
             yield Probe(process)
         finally:
+            children = psutil.Process(process.pid).children(recursive=True)
             process.terminate()
+            eventually(lambda: not any(map(_at_work, children)), 60)  # They would slow what is timed next.
 
 
 def probing(data, task):
@@ -65,6 +74,13 @@ def _seconds_to_start(start):
     with start() as window:
         window.read()
         return time.perf_counter() - started
+
+
+def _rest_of_start(data):
+    started = time.time()
+    with probing(data, "finish_start") as window:
+        ready, listening, stall = window.read()
+    return (ready - started) * 1000, (listening - started) * 1000, stall
 
 
 def measure(folder):
@@ -85,6 +101,10 @@ def measure(folder):
         "×",
         at_most=3.5,
     )
+    ready, listening, stall = map(median, zip(*(_rest_of_start(data) for _run in range(5)), strict=True))
+    yield Figure("start, until every pane and menu is in place", ready, "ms")
+    yield Figure("start, until the port is open", listening, "ms")
+    yield Figure("longest stall between the rows and those", stall, "ms", at_most=100)
     with probing(data, "browse") as window:
         yield from (Figure(*figure) for figure in iter(window.read, None))
     flood = load.prepare(folder)

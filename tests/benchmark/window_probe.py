@@ -11,10 +11,12 @@ def say(*value):
 
 class Driver:
     def __init__(self):
+        from hookscope.gui.startup import Startup
         from hookscope.gui.window import MainWindow
 
         (self.window,) = (each for each in QApplication.topLevelWidgets() if isinstance(each, MainWindow))
         self.session, self.pane = self.window.session, self.window.deliveries
+        self.startup = self.window.findChild(Startup)
         self.loop, self.heartbeat = QEventLoop(), QTimer(interval=2)
         self.longest_stall, self._beat_at = 0, time.perf_counter()
         self.heartbeat.timeout.connect(self._beat)
@@ -31,7 +33,7 @@ class Driver:
             self.loop.processEvents(self.loop.ProcessEventsFlag.WaitForMoreEvents)
 
     def settle(self):
-        self.until(lambda: self.session.url and self.pane.model.current)
+        self.until(lambda: self.startup.finished and self.session.url and self.pane.model.current)
         end = time.monotonic() + 0.3
         self.until(lambda: time.monotonic() > end)
         self.until(lambda: not self.session.jobs.running)
@@ -50,6 +52,17 @@ class Driver:
         self.until(lambda: self.pane.model.ids)
         self.window.repaint()
         say(0)
+
+    def finish_start(self):
+        listening = []
+        self.session.receiver_changed.connect(lambda: self.session.url and listening.append(time.time()))
+        self.until(lambda: self.pane.model.ids)
+        self.window.repaint()
+        self.longest_stall, self._beat_at = 0, time.perf_counter()
+        self.until(lambda: self.startup.finished)
+        ready = time.time()
+        self.until(lambda: listening)
+        say(ready, listening[0], self.longest_stall)
 
     def watch(self):
         self.settle()

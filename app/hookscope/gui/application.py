@@ -1,6 +1,5 @@
 """Starts Qt, opens the window, and ends what it started."""
 
-import gc
 import signal
 import sys
 
@@ -24,7 +23,6 @@ from hookscope.usecases.workspace import Workspace
 def run(workspace: Workspace, host: str, port: int | None) -> None:
     release_large_blocks()
     open_window(workspace, host, port)
-    gc.freeze()  # Or each full collection would walk all of Qt's classes, and stall the window for 50 ms.
     try:
         QApplication.exec()
     finally:

@@ -1,49 +1,61 @@
-"""Puts the features into the window, in the order that their panes and menu entries appear."""
+"""Puts the features into the window. A feature is a module with `install(window)`.
 
-from hookscope.gui import customer_reply, receiver_status, welcome
-from hookscope.gui.deliveries import actions
-from hookscope.gui.deliveries import feature as deliveries
-from hookscope.gui.desktop import feature as desktop
-from hookscope.gui.detail import tabs
-from hookscope.gui.diagnose import feature as diagnose
-from hookscope.gui.handlers import feature as handlers
-from hookscope.gui.import_export import feature as import_export
-from hookscope.gui.replay import feature as replay
-from hookscope.gui.send import feature as send
+Importing them takes longer than all the rest of the start, so the first window is drawn without them.
+"""
+
+import importlib
+from collections.abc import Callable
+
+from hookscope.gui import receiver_status
 from hookscope.gui.session import Session
-from hookscope.gui.sources import actions as source_actions
-from hookscope.gui.sources.secrets_pane import SecretsPane
-from hookscope.gui.subscriptions import feature as subscriptions
 from hookscope.gui.theme import apply_theme
-from hookscope.gui.timeline import feature as timeline
-from hookscope.gui.traffic import feature as traffic
-from hookscope.gui.vendors import feature as vendors
+from hookscope.gui.welcome import screen as welcome_screen
 from hookscope.gui.window import MainWindow
-from hookscope.i18n import _
+
+FEATURES = (  # In the order that their panes and menu entries appear.
+    "sources.actions",
+    "detail.feature",
+    "diagnose.feature",
+    "replay.feature",
+    "import_export.feature",
+    "customer_reply",
+    "timeline.feature",
+    "traffic.feature",
+    "subscriptions.feature",
+    "sources.secrets_pane",
+    "send.feature",
+    "handlers.feature",
+    "vendors.feature",
+    "deliveries.actions",
+    "deliveries.feature",
+    "desktop.feature",
+    "welcome.feature",
+)
 
 
 def build_window(session: Session) -> MainWindow:
-    """Creates the main window and installs every feature in it."""
+    """Creates a window with every feature in it."""
+    window = build_first_screen(session)
+    install_features(window)
+    return window
+
+
+def build_first_screen(session: Session) -> MainWindow:
+    """Creates a window with only the sidebar, the list or the welcome, and the receiver's state."""
     apply_theme(session.preferences.appearance)
     window = MainWindow(session)
     receiver_status.install(window)
-    source_actions.install(window)
-    window.deliveries.detail.first_needed.connect(lambda: tabs.install(window))
-    diagnose.install(window)
-    replay.install(window)
-    import_export.install(window)
-    customer_reply.install(window)
-    timeline.install(window)
-    traffic.install(window)
-    subscriptions.install(window)
-    window.add_pane(_("Secrets"), lambda: SecretsPane(window))
-    send.install(window)
-    handlers.install(window)
-    vendors.install(window)
-    window.deliveries.menu.addSeparator()
-    actions.install(window)
-    deliveries.install(window)
-    desktop.install(window)
-    welcome.install(window)
+    welcome_screen.install(window)
     window.deliveries.list.setFocus()
     return window
+
+
+def load_feature(feature: str) -> Callable[[MainWindow], None]:
+    """Imports one of `FEATURES`, and returns its `install`."""
+    install: Callable[[MainWindow], None] = importlib.import_module(f"hookscope.gui.{feature}").install
+    return install
+
+
+def install_features(window: MainWindow) -> None:
+    for feature in FEATURES:
+        load_feature(feature)(window)

@@ -8,10 +8,10 @@ from hookscope.gui.icons import load_icon
 from hookscope.gui.jobs import LatestJob
 from hookscope.gui.session import Session
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.code import utf16_length
 from hookscope.gui.widgets.controls import tooltip
 from hookscope.gui.widgets.layout import named, styled
 from hookscope.gui.widgets.table import TONE_ROLE, ToneDelegate
+from hookscope.gui.widgets.text_runs import utf16_length
 from hookscope.i18n import _
 from hookscope.text import visible
 from hookscope.usecases.deliveries.completion import Completion, complete_filter

@@ -3,11 +3,10 @@
 import threading
 from functools import partial
 
-from PySide6.QtCore import QTimer
-
 from hookscope.errors import HookscopeError
-from hookscope.gui.features import build_window
+from hookscope.gui.features import build_first_screen, build_window
 from hookscope.gui.session import Session
+from hookscope.gui.startup import Startup
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import Slot
 from hookscope.gui.widgets.dialogs import ask, show_failure
@@ -19,7 +18,6 @@ from hookscope.usecases.workspace import Workspace
 from hookscope.usecases.workspaces.ports import own_port
 from hookscope.usecases.workspaces.recent import remember_workspace
 
-_RECEIVER_AFTER_MS = 120  # Its imports would compete with the first frame.
 _CASCADE = 32
 
 
@@ -39,13 +37,17 @@ class WindowGroup:
             session.jobs.run(lambda _progress: remember_workspace(workspace.folders))
         elif port is None:
             session.receiver_changed.connect(lambda: _take_any_port(session))
-        window = build_window(session)
+        first = not self.windows
+        window = build_first_screen(session) if first else build_window(session)
         if problem:
             dismiss = _("Dismiss"), partial(window.banners.drop, "preferences")
             window.banners.say("preferences", problem, Tone.WARNING, [dismiss])
         self.add(window)
         window.show()
-        QTimer.singleShot(_RECEIVER_AFTER_MS, session, session.start_receiver)
+        if first:
+            Startup(window)
+        else:
+            session.start_receiver()
         return window
 
     def add(self, window: MainWindow) -> None:

@@ -25,6 +25,7 @@ _MAX_COPIED = 10_000
 def install(window: MainWindow) -> None:
     """Adds these actions to the Delivery menu and the detail pane."""
     pane = window.deliveries
+    pane.menu.addSeparator()
     star = pane.add_action(_("Star"), partial(_toggle_star, window), "Ctrl+D", "star")
     note = pane.add_action(
         _("Note…"), partial(_edit_note, window), "Ctrl+M", "note", lambda count: count == 1

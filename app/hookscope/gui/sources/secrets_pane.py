@@ -40,6 +40,10 @@ from hookscope.usecases.sources.secrets import (
 from hookscope.vendors.signing.key_kinds import public_key_scheme
 
 
+def install(window: MainWindow) -> None:
+    window.add_pane(_("Secrets"), lambda: SecretsPane(window))
+
+
 class SecretRow(NamedTuple):
     secret: Secret
     last_verified_at: int | None

@@ -54,7 +54,7 @@ def _add_state_tab(window: MainWindow) -> None:
 
     def offer(shown: Inspection) -> None:
         api = shown.profile and shown.profile.api
-        detail.offer_tab(page, bool(api and api.calls.state))
+        detail.offer_tab(page, bool(api and api.calls.state and not shown.provenance))
 
     detail, holder = window.deliveries.detail, column()
     page = panel(holder)

@@ -12,6 +12,7 @@ from hookscope.content.views.base import Role
 from hookscope.content.views.json_view import role_of
 from hookscope.content.views.registry import SECTION_MARK
 from hookscope.gui.theme import Tone, colour, mono_font
+from hookscope.gui.widgets.text_runs import utf16_length
 
 Spans = Iterable[tuple[int, int, Tone]]
 Highlighter = Callable[[str], Spans]
@@ -111,8 +112,3 @@ def _formats(line: str, highlighter: Highlighter) -> list[QTextLayout.FormatRang
         span.format.setForeground(colour(tone))
         formats.append(span)
     return formats
-
-
-def utf16_length(text: str) -> int:
-    """Returns a text's length as Qt counts it, in UTF-16 units: an emoji is two."""
-    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2

@@ -79,3 +79,8 @@ class RunPainter:
     @staticmethod
     def _frame(run: TextRun) -> int:
         return (_ICON + _GAP * bool(run.text)) * bool(run.icon) + 2 * _CHIP_PADDING * run.chip
+
+
+def utf16_length(text: str) -> int:
+    """Returns a text's length as Qt counts it, in UTF-16 units: an emoji is two."""
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2

@@ -7,11 +7,12 @@ from hookscope import i18n
 from hookscope.model.reply_rule import ReplyRule
 from hookscope.receiver.messages import Report, RuntimeConfig
 from hookscope.receiver.process import Parent, ReceiverProcess
-from hookscope.usecases.receiver.run import serve_parent
 from hookscope.usecases.workspace import Folders, Workspace
 
 
 def _child_main(folders: Folders, host: str, port: int, language: str, parent: Parent) -> None:
+    from hookscope.usecases.receiver.run import serve_parent  # The window never runs any of it.
+
     i18n.set_language(language)
     serve_parent(Workspace(folders), host, port, parent)
 

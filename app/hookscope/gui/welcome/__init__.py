@@ -1,0 +1,1 @@
+"""The first-run screen, and the demo's traffic."""
