@@ -95,7 +95,7 @@ def _copy_rows(window: MainWindow, ids: Sequence[int]) -> None:
 def _as_line(row: Delivery, fields: Iterable[str]) -> str:
     cells = [
         str(row.id),
-        local_time(row.received_at),
+        local_time(row.received_at) if row.timed else "",
         row.source,
         row.title,
         row.document_id or "",

@@ -36,7 +36,7 @@ def install(window: MainWindow) -> None:
 
 def _add_causes(window: MainWindow, sending: ReplayActions, _first: Inspection) -> None:
     view = CausesView(window, sending)
-    window.deliveries.detail.findings.addWidget(view)
+    window.deliveries.detail.causes.addWidget(view)
     view.search()
 
 
