@@ -3,7 +3,7 @@
 from hookscope.model.clock import now_ms
 from hookscope.model.request import Arrival, Request
 from hookscope.receiver.batch import Batch
-from hookscope.receiver.budget import Budget, RecentDeliveries
+from hookscope.receiver.copies import RecentDeliveries
 from hookscope.receiver.intake import Intake
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.listener.messages import WriteBatch
@@ -27,6 +27,6 @@ def test_an_early_check_is_dropped_when_the_secrets_have_changed(workspace, add_
     add_secret(workspace, source, "new")
     routes.invalidate()
     routes.refresh()
-    batch = Batch(log, routes, Limits(), Budget(log, Limits(), RecentDeliveries()), {}, [])
+    batch = Batch(log, routes, Limits(), RecentDeliveries(), {}, [])
     batch.add(arrival, check)
     assert [response.status for response in batch.responses] == [204]

@@ -52,7 +52,7 @@ class Batch:
         self.responses: list[Response] = []
         self.rows: list[NewRow] = []
         self.entries: list[BatchEntry] = []
-        self.refusals: Counter[Refusal] = Counter()
+        self.refusals: list[Refusal] = []
         self.copies = CopyFinder(recent)
         self._log, self._routes, self._limits, self._budget = log, routes, limits, Budget(log, limits)
         self._rules, self._observers = rules, observers
@@ -104,7 +104,7 @@ class Batch:
         return response
 
     def _refuse(self, reason: RefusalReason, route: Route) -> Response:
-        self.refusals[Refusal(reason, route.source.name)] += 1
+        self.refusals.append(Refusal(reason, route.source.name))
         return Response(OVER_BUDGET)
 
     def _truncated(self, arrival: Arrival, route: Route) -> Arrival:

@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
@@ -29,6 +30,7 @@ from hookscope.receiver.observer import Committed, Observer, Refusal, RefusalRea
 from hookscope.receiver.routes import RouteTable
 from hookscope.store import counts as count_store
 from hookscope.store import deliveries, secret_spans
+from hookscope.store.checkpoints import checkpoint_often, checkpoint_seldom
 from hookscope.store.database import Log
 from hookscope.store.errors import LogError
 from hookscope.store.flag_rules import FlagColumns
@@ -36,7 +38,8 @@ from hookscope.store.flag_rules import FlagColumns
 _LARGE_BATCH = 256 << 10
 _MAX_LARGE_BYTES = 4 << 20
 _FLOOD_BATCH = 8
-_TUNING = "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 10000"
+_FLOOD_SECONDS = 2
+"""How long after its last large batch a flood counts as over."""
 
 
 class Writer:
@@ -47,7 +50,9 @@ class Writer:
     ) -> None:
         self.rules: Mapping[str, ReplyRule] = {}
         self._log, self._routes, self._limits, self._report = log, routes, limits, report
-        self._tuned: sqlite3.Connection | None = None
+        self._tuned: tuple[sqlite3.Connection, bool] | None = None
+        """The connection that was last tuned, and whether for a flood."""
+        self._flood_until = 0.0
         self._status = StorageStatus(None)
         self._large_bytes = 0
         self._outcomes: list[ReplyOutcome] = []
@@ -58,11 +63,14 @@ class Writer:
         self.observers: Sequence[Observer] = ()
 
     def prepare(self) -> None:
-        """Checks that the log is in place, tunes a new connection, and refreshes the routes."""
+        """Checks that the log is in place, tunes the connection, and refreshes the routes."""
         with self._log.explained():
             self._log.check_in_place()
-            if (connection := self._log.db.conn) is not self._tuned:
-                self._tuned = connection.executescript(_TUNING).connection
+            connection, flood = self._log.db.conn, time.monotonic() < self._flood_until
+            if (connection, flood) != self._tuned:
+                connection.execute("PRAGMA cache_size = -16000")
+                (checkpoint_seldom if flood else checkpoint_often)(self._log)
+                self._tuned = connection, flood
             self._routes.refresh()
 
     def serve(self, listener: ListenerProcess) -> None:
@@ -75,14 +83,14 @@ class Writer:
     def _write_and_respond(self, work: Work, intake: Intake, send: Callable[[ToListener], None]) -> None:
         """Logs a batch, sends its responses and tells the observers. If it fails, senders must try again."""
         arrivals, dropped = work.batch.arrivals, work.batch.dropped
-        ids, refusals = [0] * len(arrivals), Counter([Refusal(RefusalReason.OVERLOADED)] * dropped)
+        ids, refusals = [0] * len(arrivals), [Refusal(RefusalReason.OVERLOADED)] * dropped
         self._outcomes += work.batch.outcomes
         self._dropped += dropped
         try:
             batch, added = self._write(work, intake)
         except Exception as error:
             send(BatchWritten([Response(TRY_AGAIN)] * len(arrivals), ids))
-            refusals += Counter({Refusal(RefusalReason.LOG_FAILED): len(arrivals)})
+            refusals += [Refusal(RefusalReason.LOG_FAILED)] * len(arrivals)
             status = self._handle_failure(error)
         else:
             for entry, new_id in zip(batch.entries, added, strict=True):
@@ -90,14 +98,14 @@ class Writer:
             send(BatchWritten(batch.responses, ids))
             if added:
                 _notify(self.observers, batch.entries, added, send)
-            refusals.update(batch.refusals)
+            refusals += batch.refusals
             status = StorageStatus(None)
         if status != self._status:
             self._status = status
             with suppress(OSError):  # It may go to a file on the very disk that is full.
                 self._report(status)
         for observer in self.observers if refusals else ():
-            observer.refused(refusals)
+            observer.refused(Counter(refusals))
         self._release_memory(sum(len(arrival.request.body) for arrival in arrivals))
 
     def _release_memory(self, written: int) -> None:
@@ -122,6 +130,7 @@ class Writer:
                     continue  # The batch is verified again, so that none is logged by old settings.
                 added = self._store(db.conn, batch)
                 if len(arrivals) >= _FLOOD_BATCH:
+                    self._flood_until = time.monotonic() + _FLOOD_SECONDS
                     intake.read_ahead()  # The commit frees the GIL.
             self._outcomes, self._dropped = [], 0
             self._recent.update(batch.copies.fingerprints)
@@ -135,7 +144,7 @@ class Writer:
         secret_spans.record(connection, self._routes.secret_search, zip(added, requests, strict=True))
         if copies := [row for row, entry in zip(added, batch.entries, strict=True) if entry.is_copy]:
             count_store.count_copies(self._log, copies)
-        if refused := batch.refusals.total() + self._dropped:
+        if refused := len(batch.refusals) + self._dropped:
             count_store.count_refusals(self._log, refused)
         return added
 

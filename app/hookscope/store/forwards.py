@@ -1,6 +1,7 @@
 """The forwarding queues. Triggers fill them, in the commit that logs or verifies a delivery."""
 
 from collections.abc import Container, Iterable, Sequence
+from contextlib import closing
 from typing import NamedTuple
 
 from hookscope.model.message import parse_header_block
@@ -17,7 +18,8 @@ _NEXT_DUE = f"""
     SELECT own.id, requested, verdict, method, target, headers, body, withheld,
         own.id {IS_BATCH}, {SINGLE_EVENT}
     FROM {_IN_STATE} CROSS JOIN deliveries AS own USING (id) CROSS JOIN requests USING (id)
-    WHERE state = 'due' AND destination_id = ?1 AND forwards.id > ?2 ORDER BY forwards.id LIMIT 1"""
+    WHERE state = 'due' AND destination_id = ?1 AND forwards.id > ?2 ORDER BY forwards.id LIMIT 16"""
+_MAX_BYTES_AHEAD = 64 << 10
 
 SentEvent = tuple[str | None, str | None, bytes | None, Verdict]
 """An event's id, its type and digest where those count, and the verdict of the delivery that brought it."""
@@ -53,14 +55,17 @@ def mark(log: Log) -> str:
     return str(log.value("SELECT mark FROM forward_mark"))
 
 
-def next_due(log: Log, destination_id: int, after: int = 0) -> QueuedDelivery | None:
-    """Return the oldest delivery that waits for a destination, of those with an id above `after`."""
-    for row in log.rows(_NEXT_DUE, [destination_id, after]):
-        delivery_id, requested, verdict, method, target, headers, body, withheld, is_batch, *event = row
-        request = Request(method, target, parse_header_block(headers), body)
-        events = of_batch(log, destination_id, delivery_id) if is_batch else [QueuedEvent(*event)]
-        return QueuedDelivery(delivery_id, bool(requested), Verdict(verdict), request, withheld, events)
-    return None
+def next_due(log: Log, destination_id: int, after: int = 0) -> list[QueuedDelivery]:
+    """Return the oldest few deliveries that wait for a destination, of those with an id above `after`."""
+    due, size = [], 0
+    with log.explained(), closing(log.connection.execute(_NEXT_DUE, [destination_id, after])) as rows:
+        for row_id, requested, verdict, method, target, headers, body, withheld, is_batch, *event in rows:
+            request = Request(method, target, parse_header_block(headers), body)
+            events = of_batch(log, destination_id, row_id) if is_batch else [QueuedEvent(*event)]
+            due.append(QueuedDelivery(row_id, bool(requested), Verdict(verdict), request, withheld, events))
+            if (size := size + len(body)) > _MAX_BYTES_AHEAD:
+                break
+    return due
 
 
 def in_state(

@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import partial
@@ -15,6 +16,7 @@ from hookscope.model.send_attempt import ForwardOutcome, ForwardState, SendAttem
 from hookscope.store import counts as count_store
 from hookscope.store import destinations as destination_store
 from hookscope.store import forwards
+from hookscope.store.checkpoints import checkpoint_seldom
 from hookscope.store.errors import LogError
 from hookscope.store.forwards import QueuedDelivery
 from hookscope.usecases.forwarding.journal import Journal
@@ -29,7 +31,9 @@ _SLOW_MS = 500
 _AFTER_ERROR_SECONDS = 1.0
 _BEHIND_PROXY_SECONDS = 0.1
 _GRACE_SECONDS = 1.5
-_STREAM_GAP = 0.002
+_READ_AHEAD_SECONDS = 0.005
+"""How long a run of forwards may go on from one reading of the queue and its settings."""
+_STREAM_GAP, _STREAM_LENGTH = 0.002, 3
 _GATHER_SECONDS = 0.02
 """Deliveries that come back to back are sent in bursts, which takes less processor time from receiving."""
 
@@ -61,6 +65,11 @@ class QueueWorker(threading.Thread):
         self._outage: Outage | None = None
         self._stall: Stall | None = None
         self._done_to = self._newest_id = 0
+        self._ahead: deque[QueuedDelivery] = deque()
+        """The next few deliveries, as they were read at `_read_at`."""
+        self._read_at = 0.0
+        self._in_a_row = 0
+        """How many times running it was woken as soon as it had caught up."""
         self._accepted: set[forwards.SentEvent] = set()
         """The events whose acceptance is only in the journal, which is all up to the id `_done_to`."""
 
@@ -91,18 +100,24 @@ class QueueWorker(threading.Thread):
         """Waits to be woken, for at most `seconds`, and flushes the journal when its time has come."""
         waits = [each for each in (seconds, self._journal.seconds_left) if each is not None]
         if seconds != 0 and self._stop_by is None:
-            idle_since = time.monotonic()
-            if self.wake.wait(min(waits, default=None)) and time.monotonic() - idle_since < _STREAM_GAP:
+            self._ahead.clear()
+            idle_since, timeout = time.monotonic(), min(waits, default=None)
+            at_once = self.wake.wait(timeout) and time.monotonic() - idle_since < _STREAM_GAP
+            self._in_a_row = self._in_a_row + 1 if at_once else 0
+            if self._in_a_row > _STREAM_LENGTH:
                 time.sleep(_GATHER_SECONDS)
         if self._journal.seconds_left == 0:
             self._flush()
 
     def _advance(self) -> float | None:
         """Deals with the next delivery. Returns the seconds until there is more to do, or None if unknown."""
-        self._load_settings()
+        if not self._has_read_ahead():
+            self._read_at = time.monotonic()
+            self._load_settings()
         queued = None
         try:
-            self._apply_filter()
+            if not self._ahead:
+                self._apply_filter()
             if (queued := self._next()) is None:
                 return None
             if self.destination.proxy and self._left_to_proxy(queued):
@@ -119,6 +134,14 @@ class QueueWorker(threading.Thread):
                 self._set_stall(queued.id, str(error))
             return _AFTER_ERROR_SECONDS
 
+    def _has_read_ahead(self) -> bool:
+        """Forgets the deliveries that are done or were read too long ago, and says whether any is left."""
+        if self.destination.paused or time.monotonic() - self._read_at > _READ_AHEAD_SECONDS:
+            self._ahead.clear()
+        while self._ahead and self._ahead[0].id <= self._done_to:
+            self._ahead.popleft()
+        return bool(self._ahead)
+
     def _load_settings(self) -> None:
         counters = count_store.change_counters(self._log)
         self._newest_id = counters.newest_id
@@ -129,6 +152,7 @@ class QueueWorker(threading.Thread):
             self.stop()
             raise Cancelled
         if self._revision is None:
+            checkpoint_seldom(self._log)
             destination_store.set_stall(self._log, destination.id, self._stall)
         if destination != self.destination:
             self._outage = None
@@ -142,11 +166,14 @@ class QueueWorker(threading.Thread):
                 self._journal.add(ForwardOutcome(delivery_id, ForwardState.FILTERED))
 
     def _next(self) -> QueuedDelivery | None:
-        while queued := forwards.next_due(self._log, self.destination.id, self._done_to):
-            if queued.requested or queued.id not in self._journal.outcomes:
-                break
-            self._done_to = queued.id
-        return queued
+        while True:
+            self._ahead = self._ahead or deque(
+                forwards.next_due(self._log, self.destination.id, self._done_to)
+            )
+            queued = self._ahead[0] if self._ahead else None
+            if queued is None or queued.requested or queued.id not in self._journal.outcomes:
+                return queued
+            self._done_to = self._ahead.popleft().id
 
     def _left_to_proxy(self, queued: QueuedDelivery) -> bool:
         return self._is_proxying(queued.id) or not self._still_due(queued.id)  # It may have just finished.
@@ -217,6 +244,7 @@ class QueueWorker(threading.Thread):
         self._journal.flush()
         self._done_to = 0
         self._accepted.clear()
+        self._ahead.clear()
 
     def _set_stall(
         self, delivery_id: int | None, problem: str | None = None, since: int | None = None
