@@ -11,6 +11,7 @@ from hookscope.model.reply_rule import ReplyRule
 from hookscope.model.request import Arrival
 from hookscope.model.response import Response
 from hookscope.model.verdict import AUTHENTIC, Verdict
+from hookscope.receiver.attempts import AttemptCounter
 from hookscope.receiver.budget import Budget
 from hookscope.receiver.copies import CopyFinder, RecentDeliveries
 from hookscope.receiver.intake import EarlyCheck
@@ -56,8 +57,7 @@ class Batch:
         self.copies = CopyFinder(recent)
         self._log, self._routes, self._limits, self._budget = log, routes, limits, Budget(log, limits)
         self._rules, self._observers = rules, observers
-        self._attempts: Counter[tuple[tuple[str, str | None, Verdict], str | None]] = Counter()
-        """Counts the attempts in this batch, which the log does not hold yet."""
+        self._attempts = AttemptCounter(log)
 
     def add(self, arrival: Arrival, check: EarlyCheck | None) -> None:
         """Verifies an arrival, chooses its response, and adds its row unless it is refused or incomplete."""
@@ -87,8 +87,8 @@ class Batch:
         """Adds a row, and returns its response: a reply rule's, a proxy's, or the one for its verdict."""
         source, response, proxy = route.source.name, verification.response, None
         status, answered = response.status, response.ok
-        rule = self._count_attempt(source, verification) if source in self._rules else None
-        ruled = rule is not None and answered
+        rule = self._rules.get(source)
+        ruled = rule is not None and self._attempts.rule_applies(rule, source, verification) and answered
         if rule and ruled:
             response = Response(status := rule.status or status, seconds=rule.delay)
             answered = response.ok and (route.profile is None or rule.delay < route.profile.transport.timeout)
@@ -110,16 +110,3 @@ class Batch:
     def _truncated(self, arrival: Arrival, route: Route) -> Arrival:
         kept = min(self._limits.small_body, route.max_body)
         return replace(arrival, request=replace(arrival.request, body=arrival.request.body[:kept]), cut=True)
-
-    def _count_attempt(self, source: str, verification: Verification) -> ReplyRule | None:
-        """Counts this attempt at its event, and returns the source's reply rule if that applies to it."""
-        rule = self._rules[source]
-        if rule.first_attempts is None:
-            return rule
-        envelope = verification.envelope
-        event = source, envelope.event_id, verification.verdict
-        of_type = envelope.event_type if envelope.id_per_type else None
-        stored = deliveries.attempts_so_far(self._log, *event, rule.first_attempts, of_type)
-        earlier = self._attempts[event, of_type] + stored
-        self._attempts[event, of_type] += envelope.event_id is not None
-        return rule if earlier < rule.first_attempts else None

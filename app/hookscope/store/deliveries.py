@@ -17,7 +17,6 @@ from hookscope.model.framing import Defect
 from hookscope.model.message import header_block, parse_header_block
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.request import Arrival, Request
-from hookscope.model.verdict import Verdict
 from hookscope.store import delivery_rows
 from hookscope.store.batches import IS_BATCH, NewBatches, replace_batch
 from hookscope.store.database import Log, execute_with_values, in_chunks, sql_in
@@ -204,23 +203,6 @@ def repeat_counts(log: Log, ids: Sequence[int]) -> dict[int, int]:
     """Count the repeats of each of these first deliveries."""
     return dict(
         log.rows(f"SELECT first_id, count(*) FROM deliveries WHERE first_id IN {sql_in(ids)} GROUP BY 1")
-    )
-
-
-def attempts_so_far(
-    log: Log, source: str, event_id: str | None, verdict: Verdict, limit: int, of_type: str | None = None
-) -> int:
-    """Count the stored deliveries of this event with this verdict, up to `limit`.
-
-    `of_type` is given where the type is part of the event's identity.
-    """
-    return int(
-        log.value(
-            "SELECT count(*) FROM (SELECT 1 FROM deliveries INDEXED BY deliveries_by_event "
-            "WHERE event_id = ? AND source = ? AND verdict = ? "
-            "AND event_type IS coalesce(?, event_type) LIMIT ?)",
-            [event_id, source, verdict.value, of_type, limit],
-        )
     )
 
 
