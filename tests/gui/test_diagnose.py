@@ -29,11 +29,14 @@ def test_it_warns_names_the_mistake_and_shows_the_fix_working(workspace, add_sou
     ]
     ui.until(lambda: handler.received[2].header("Notta-Signature") in ui.control("Request").toPlainText())
     ui.press("Close")
+    ui.session.refresh()
+    assert ui.column("Handler") == [""]
 
     handler.answer = vendor_handler("notta")
     ui.press("Diagnose again")
     ui.sees("The handler accepts this delivery.")
     assert "Verify the raw bytes" not in ui.words()
+    ui.until(lambda: ui.column("Handler") == ["204"])
 
 
 def test_it_says_when_it_would_sign_what_is_not_verified(workspace, add_source, ui):

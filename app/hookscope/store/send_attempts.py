@@ -52,11 +52,14 @@ def of_delivery(log: Log, delivery_id: int, last: int | None = None) -> list[Sen
 
 
 def statuses(log: Log, ids: Sequence[int]) -> dict[int, SendStatus]:
-    """Return the send status of each delivery that was replayed, or was queued for any destination."""
+    """Return the send status of each delivery that was replayed, or was queued for any destination.
+
+    The reply to a diagnosis's variant is no part of it.
+    """
     latest = f"SELECT delivery_id, manner, status, max(id) FROM replies WHERE delivery_id IN {sql_in(ids)}"
     found = {
         delivery_id: SendStatus(None, SendMode(mode), status)
-        for delivery_id, mode, status, _reply_id in log.rows(f"{latest} GROUP BY 1")
+        for delivery_id, mode, status, _reply_id in log.rows(f"{latest} AND manner != 'variant' GROUP BY 1")
     }
     for forward in sorted(of_deliveries(log, ids), key=lambda each: -_PRESSING[each.state]):
         last = found.get(forward.delivery_id, SendStatus(None, None, None))
