@@ -97,7 +97,7 @@ class SubscriptionsPane(SourcePane):
         self._load()
 
     def _fill_toolbar(self) -> None:
-        self._subscribe = button(_("Subscribe…"), self._do(SubscriptionActions.subscribe), "primary")
+        self._subscribe = button(_("Subscribe…"), self._do(SubscriptionActions.subscribe), icon="add")
         self._environment_icon, self._environment = IconWidget("info"), label(role="strong")
         self._badge = panel(row(self._environment_icon, self._environment, margins=(6, 0), spacing=4))
         self._issue, self._scenarios = action(self, _("Issue a document"), icon="document"), QMenu(self)
@@ -191,7 +191,6 @@ class SubscriptionsPane(SourcePane):
             self._shown = status
             self._activity.show_calls(status.calls)
             self.table.show_all(status.subscriptions)
-            self.table.setColumnHidden(2, not status.api.reply.environment)
             if before is None:
                 self._offer_scenarios(actions)
             self._redraw()
@@ -238,7 +237,7 @@ class SubscriptionsPane(SourcePane):
             self._test.setEnabled(not actions.busy)
         self._test.setText(_("Send a test") if calls.test else _("Send a local test"))
         for control, shown in (
-            (self._subscribe, calls.create),
+            (self._subscribe, calls.create and self._pages.currentWidget() is not self._guidance),
             (self._refresh, calls.list),
             (self._catch_up, calls.moved),
             (self._issue, status.source.sandbox),
@@ -247,7 +246,7 @@ class SubscriptionsPane(SourcePane):
             (self._again, not calls.update),
             (self._pause, calls.update and state is not SubscriptionState.PAUSED),
             (self._resume, calls.update and state is SubscriptionState.PAUSED),
-            (self._badge, status.connected and actions.environment),
+            (self._badge, status.connected and actions.environment and not status.source.sandbox),
         ):
             control.setVisible(bool(shown))
         word, tone, icon = columns.ENVIRONMENTS[actions.environment or ApiEnvironment.UNKNOWN]

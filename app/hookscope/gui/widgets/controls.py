@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QSizePolicy,
     QSpinBox,
+    QStyleOptionButton,
     QStyleOptionToolButton,
     QToolButton,
     QWidget,
@@ -83,11 +84,21 @@ class IconWidget(QWidget):
             )
 
 
+class _IconButton(QPushButton):
+    def initStyleOption(self, option: QStyleOptionButton) -> None:
+        super().initStyleOption(option)
+        option.text = f" {option.text}"  # No style sheet can set the gap after the icon.
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint() + QSize(self.fontMetrics().horizontalAdvance(" "), 0)
+
+
 def button(
     text: str, slot: Slot | None = None, role: str | None = None, icon: str | None = None
 ) -> QPushButton:
     """Creates a push button. `role` is "primary", "danger", "quiet" or "link"."""
-    widget = styled(QPushButton(text.replace("&", "&&"), autoDefault=False), role=role)
+    widget = styled((_IconButton if icon else QPushButton)(text.replace("&", "&&")), role=role)
+    widget.setAutoDefault(False)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
     if icon:

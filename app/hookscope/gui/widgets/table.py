@@ -23,6 +23,7 @@ T = TypeVar("T")
 TONE_ROLE = Qt.ItemDataRole.UserRole + 1
 _MAX_CELL = 2000
 _MAX_COLUMN_WIDTH = 380
+_LEAST_LAST_WIDTH = 60  # The last column stretches, but never below the width that it started with.
 
 
 class Cell(NamedTuple):
@@ -74,6 +75,8 @@ class Table(QTreeWidget, Generic[T]):
         super().__init__()
         self.records: list[T] = []
         self._cells, self._identity = cells, identity
+        self._used: set[int] = set()
+        """The columns in which some row has text."""
         self.setAccessibleName(name)
         self.setHeaderLabels(list(headings))
         self.setRootIsDecorated(False)
@@ -81,6 +84,7 @@ class Table(QTreeWidget, Generic[T]):
         self.setItemDelegate(ToneDelegate(self))
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.header().setResizeContentsPrecision(50)
+        self.header().setDefaultSectionSize(_LEAST_LAST_WIDTH)
 
     @property
     def chosen(self) -> T | None:
@@ -95,7 +99,7 @@ class Table(QTreeWidget, Generic[T]):
         chosen, scrolled = self.chosen, self.verticalScrollBar().value()
         self.blockSignals(True)
         self.clear()
-        self.records = []
+        self.records, self._used = [], set()
         self.extend(records)
         identities = [self._identity(record) for record in self.records]
         if chosen is not None and self._identity(chosen) in identities:
@@ -105,10 +109,17 @@ class Table(QTreeWidget, Generic[T]):
         self.itemSelectionChanged.emit()
 
     def extend(self, records: Iterable[T]) -> None:
+        """Adds rows. A column is shown only once it has something to say."""
+        self.ensurePolished()  # Rows are measured with the style sheet's padding.
         records = list(records)
         self.records += records
-        self.addTopLevelItems([fill(QTreeWidgetItem(), self._cells(record)) for record in records])
-        for position in range(self.columnCount() - 1):
+        items = [fill(QTreeWidgetItem(), self._cells(record)) for record in records]
+        self.addTopLevelItems(items)
+        columns = range(self.columnCount())
+        self._used |= {position for position in columns if any(item.text(position) for item in items)}
+        for position in columns:
+            self.setColumnHidden(position, bool(self._used) and position not in self._used)
+        for position in sorted(self._used)[:-1]:
             wanted = max(self.sizeHintForColumn(position), self.header().sectionSizeHint(position))
             self.setColumnWidth(position, min(wanted + 16, _MAX_COLUMN_WIDTH))
 
