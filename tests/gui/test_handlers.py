@@ -19,6 +19,7 @@ def test_from_an_empty_pane_to_a_destination_with_its_own_secret(ui, workspace, 
     ui.press("Add destination")
     ui.sees("Give a whole URL")
     ui.type("URL", f"localhost:{handler.server_port}/hooks")
+    ui.press("More settings")
     ui.type("Name", "app")
     ui.type("Headers", "X-Api-Key: t0ps3cret")
     ui.pick("Signed with", "A secret of its own, kept in the keyring")
@@ -72,3 +73,34 @@ def test_a_queue_is_watched_paused_stepped_and_mended(ui, workspace, add_source)
             ui.press("Resume")
             ui.until(lambda: column_of(ui, "Destinations", 1) == ["Up to date"])
     assert events(handler) == [*"aac"]
+
+
+def test_a_name_that_was_never_chosen_follows_the_url(ui, workspace, add_source):
+    add_source()
+    add_destination(workspace, "localhost:3000/hooks", name="")
+    ui.open_pane("Handlers")
+    for url, name in (("localhost:3000/other", "localhost-3000"), ("localhost:4000", "localhost-4000")):
+        ui.press("Edit")
+        ui.type("URL", url)
+        ui.press("Save")
+        ui.until(lambda url=url: ui.front() is ui.window and url in column_of(ui, "Destinations", 5)[0])
+        assert column_of(ui, "Destinations", 0) == [f"notta/{name}"]
+    assert ui.control("Destinations").isColumnHidden(6)  # It has no settings to list.
+
+
+def test_the_newest_failure_is_selected_until_the_user_chooses(ui, workspace, add_source, handler):
+    add_source()
+    add_destination(workspace, handler.url)
+    ui.open_pane("Handlers")
+
+    def selected_after(event, status):
+        handler.answer = lambda request: status
+        number = put(workspace, signed_request(notta_body(event)))
+        ui.until(lambda: column_of(ui, "Forwards", 4)[:1] == [str(status)])
+        ui.until(lambda: column_of(ui, "Forwards", 0)[0] == str(number))
+        return ui.control("Forwards").chosen.delivery.event_id
+
+    with run_forwarder(workspace):
+        assert [selected_after(*each) for each in (("a", 204), ("b", 401), ("c", 200))] == [*"abb"]
+        ui.control("Forwards").choose(2)
+        assert selected_after("d", 500) == "a"

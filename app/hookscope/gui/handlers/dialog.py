@@ -1,5 +1,7 @@
 """The form that adds or changes a destination."""
 
+from functools import partial
+
 from msgspec.structs import replace
 
 from hookscope.errors import HookscopeError
@@ -11,7 +13,7 @@ from hookscope.i18n import _
 from hookscope.model.destination import Destination
 from hookscope.model.source import Storage
 from hookscope.usecases.forwarding.credentials import DestinationSecrets, header_lines, own_key
-from hookscope.usecases.forwarding.destinations import save_destination
+from hookscope.usecases.forwarding.destinations import chosen_name, save_destination
 from hookscope.vendors.signing.signature import random_secret
 
 _VENDOR, _OWN, _VARIABLE = "vendor", "own", "variable"
@@ -32,7 +34,7 @@ class DestinationDialog(Dialog):
             _("Source"), ((each.name,) * 2 for each in overview.sources), destination.source
         )
         self.url = field(_("URL"), destination.url, "localhost:3000/webhooks", mono=True)
-        self.name = field(_("Name"), destination.name, _("By default, its host and port"))
+        self.name = field(_("Name"), chosen_name(destination), _("By default, its host and port"))
         self.filter = field(
             _("Only these"), destination.filter, _("Everything, or a filter such as type:dte.*")
         )
@@ -70,17 +72,20 @@ class DestinationDialog(Dialog):
         }
         self.add_row(_("Source"), self.source)
         self.add_row(_("URL"), self.url)
-        self.add_row(_("Name"), self.name)
-        self.add_row(_("Only these"), self.filter)
         self.add_row(_("Signed with"), self.signer)
         self.add_row(_("Secret"), self._secret_row)
         self.add_row(_("Variable"), self.variable)
         self.add_row(_("Key id"), self.key_id)
-        self.add_row(
-            _("Headers"), self.headers, _("One a line. The keyring keeps those that are credentials.")
-        )
-        self.add_row(_("Timeout"), self.timeout)
-        self.add_row("", column(*self.switches.values(), spacing=5))
+        advice = _("One a line. The keyring keeps those that are credentials.")
+        self._rare_rows = [
+            self.add_row(_("Name"), self.name),
+            self.add_row(_("Only these"), self.filter),
+            self.add_row(_("Headers"), self.headers, advice),
+            self.add_row(_("Timeout"), self.timeout),
+            self.add_row("", column(*self.switches.values(), spacing=5)),
+        ]
+        self._more = self.add_row("", button(_("More settings"), partial(self._unfold, True), "link"))
+        self._unfold(not new)
         self.form.setRowVisible(self.source, new)
         self.signer.currentIndexChanged.connect(self._fit_signer)
         self.source.currentIndexChanged.connect(self._fit_signer)
@@ -108,6 +113,12 @@ class DestinationDialog(Dialog):
             self.run_and_close(
                 self._session.jobs, lambda _progress: save_destination(workspace, destination, typed)
             )
+
+    def _unfold(self, everything: bool) -> None:
+        for each in self._rare_rows:
+            self.form.setRowVisible(each, everything)
+        self.form.setRowVisible(self._more, not everything)
+        self.adjustSize()
 
     def _seconds(self) -> float | None:
         text = self.timeout.text().strip().removesuffix("s").replace(",", ".")

@@ -59,6 +59,8 @@ class QueueView(QWidget):
         )
         self._status: DestinationStatus | None = None
         self._shown: QueueRow | None = None
+        self._followed: int | None = None
+        """The delivery that was selected for the user. The selection moves on until they make their own."""
         self._views, self._times = button_group(self, *(_(view[0]) for view in _VIEWS)), ResponseTimes()
         self._again = button(_("Send the failed again"), self._send_failed_again, icon="refresh")
         self._more = label(tone=Tone.MUTED)
@@ -82,6 +84,7 @@ class QueueView(QWidget):
         self.setLayout(column(bar, rule(), (self._pages, 1), spacing=0))
         self._views.idClicked.connect(lambda: self._load())
         self.table.itemSelectionChanged.connect(self._show_chosen)
+        self.table.itemPressed.connect(self._stop_following)
         self.table.itemActivated.connect(lambda: self._shown and window.reveal(self._shown.delivery.id))
         on_context_menu(self.table, self._fill_menu)
 
@@ -109,9 +112,19 @@ class QueueView(QWidget):
         self._empty_state.say(_("Nothing here"), self._advice())
         self._pages.setCurrentIndex(bool(listing.rows))
         if listing.rows != self.table.records:
+            following = self.table.chosen is None or self.table.chosen.delivery.id == self._followed
             self.table.show_all(listing.rows)
-            if self.table.chosen is None:
-                self.table.choose(0)
+            if listing.rows and (following or self.table.chosen is None):
+                self._follow(listing.rows)
+
+    def _follow(self, rows: list[QueueRow]) -> None:
+        """Selects the newest failure, or else the first row."""
+        failed = (place for place, each in enumerate(rows) if each.forward.state is ForwardState.FAILED)
+        self.table.choose(place := next(failed, 0))
+        self._followed = rows[place].delivery.id
+
+    def _stop_following(self) -> None:
+        self._followed = None
 
     def _advice(self) -> str:
         """Says what the empty view is for, and whether deliveries came that were not verified."""

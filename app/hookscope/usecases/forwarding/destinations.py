@@ -107,15 +107,24 @@ def set_forward_url(workspace: Workspace, source: str, url: str | None) -> None:
             forwards.move(workspace.log, added.id, ForwardState.HELD_REMOVED, ForwardState.DUE)
 
 
+def chosen_name(destination: Destination) -> str:
+    """Returns a destination's name, or "" if that only repeats its host and port, and should follow them."""
+    return destination.name if destination.id and destination.name != _host_name(destination.url) else ""
+
+
+def _host_name(url: str) -> str:
+    return re.sub(r"[^a-z0-9.]+", "-", checked_url(url).netloc.lower()).strip("-.")[:50] or DEFAULT_NAME
+
+
 def _checked(workspace: Workspace, destination: Destination) -> Destination:
-    parts = checked_url(destination.url)
+    wanted = _host_name(destination.url)
     check_filter(destination.filter)
     if destination.timeout is not None and not 0 < destination.timeout <= MAX_TIMEOUT:
         raise HookscopeError(_("A timeout is more than 0 seconds, and at most a day."))
     name = destination.name.strip()
     if not name:
-        taken = {each.name.lower() for each in all_destinations(workspace, destination.source)}
-        wanted = re.sub(r"[^a-z0-9.]+", "-", parts.netloc.lower()).strip("-.")[:50] or DEFAULT_NAME
+        others = all_destinations(workspace, destination.source)
+        taken = {each.name.lower() for each in others if each.id != destination.id}
         name = next(each for n in count(1) if (each := wanted + f"-{n}" * (n > 1)) not in taken)
     if not re.fullmatch(NAME_PATTERN, name):
         raise HookscopeError(
