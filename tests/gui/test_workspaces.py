@@ -5,7 +5,7 @@ import threading
 import psutil
 import pytest
 from msgspec.structs import replace
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
@@ -181,12 +181,29 @@ def test_a_switch_asks_before_it_loses_a_secret_in_memory(ui, group, other, add_
     keyring.remove()
     add_secret(ui.workspace, add_source(secret=None), NEW_SECRET)
     ui.sees("kept in memory only")
-    for answer in ("Cancel", "Switch anyway"):
+    for answer in ("Cancel", "Close anyway"):
         open_other(ui, other)
         ui.sees("The secrets of notta are kept only in memory")
         assert group.windows == [ui.window]
         ui.press(answer)
     assert newest(ui, group).workspace.folders == other
+
+
+def test_ctrl_q_closes_every_window_but_asks_one_that_would_lose_a_secret(
+    ui, group, other, add_source, keyring
+):
+    keyring.remove()
+    add_secret(ui.workspace, add_source(secret=None), NEW_SECRET)
+    ui.sees("kept in memory only")
+    second = group.open(Workspace(other, long_running=True))
+    for answer in ("Cancel", "Close anyway"):
+        ui.window.activateWindow()
+        ui.until(ui.window.isActiveWindow)
+        ui.qtbot.keyClick(ui.window, Qt.Key.Key_Q, Qt.KeyboardModifier.ControlModifier)
+        ui.sees("The secrets of notta are kept only in memory")
+        assert (ui.window.isVisible(), second in group.windows) == (True, False)
+        ui.press(answer)
+    assert not ui.window.isVisible()
 
 
 def test_each_workspace_remembers_its_own_public_url(ui, group, other):

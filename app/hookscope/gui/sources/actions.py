@@ -7,6 +7,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QAction, QDesktopServices
 
 from hookscope.gui.send.reply_rules import RuleDialog
+from hookscope.gui.sources.close_guard import guard_secrets_in_memory
 from hookscope.gui.sources.dialog import SourceDialog
 from hookscope.gui.sources.secret_banners import SecretBanners
 from hookscope.gui.sources.secret_dialogs import AddSecretDialog
@@ -39,6 +40,7 @@ def install(window: MainWindow) -> None:
     window.sidebar.doubleClicked.connect(lambda: edit.trigger())
     window.deliveries.detail.link_providers.append(partial(_verdict_links, window))
     SecretBanners(window)
+    guard_secrets_in_memory(window)
 
 
 def add_source(
