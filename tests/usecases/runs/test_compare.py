@@ -1,10 +1,13 @@
 import json
+import time
 
 import pytest
 
+from hookscope.usecases.runs.compare import compare_runs
 from hookscope.usecases.runs.manage import add_run
 from hookscope.usecases.runs.shapes import MAX_FIELDS, BodyShape, shape_changes
 from hookscope.vendors.request_fields import parse_content
+from tests.support.batches import put_batch
 from tests.support.documents import invoice
 
 
@@ -67,3 +70,19 @@ def test_two_runs_side_by_side(workspace, add_source, cli):
     assert emitted[2]["after"] == {"types": ["string"], "present": 2, "possible": 2}
     assert "Changed type" in cli("runs", "compare", "a", "b").stdout
     assert "kept their fields" in cli("runs", "compare", "a", "a").stdout
+
+
+def test_each_event_of_a_batch_counts_under_its_own_type(workspace, add_source):
+    add_source("gocardless")
+    now = int(time.time() * 1000)
+    put_batch(workspace, "e1 created PM1 1", "e2 paid PM1 2 fee=1", at=now - 7_200_000)
+    later = "e3 created PM2 3", "e4 paid PM2 4", "e5 paid PM3 5", "e1 created PM1 1"
+    put_batch(workspace, *later, at=now - 60_000)
+    add_run(workspace, "a", "since:3h until:1h")
+    add_run(workspace, "b", "since:1h")
+
+    found = compare_runs(workspace, "a", "b")
+
+    events = {each.key: (each.before, each.after) for each in found.figures if each.section == "events"}
+    assert events == {"payments.created": (1, 1), "payments.paid": (1, 2)}
+    assert [each[:3] for each in found.changes] == [("payments.paid", "metadata.fee", "dropped")]

@@ -7,12 +7,14 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from hookscope.i18n import N_, _
+from hookscope.model.delivery import Delivery
 from hookscope.model.document import DocumentState, Problem
 from hookscope.model.message import header_block
 from hookscope.model.progress import Progress, fixed_progress, no_progress
+from hookscope.model.request import Request
 from hookscope.model.traffic import DeliveryOutcome, Run
-from hookscope.model.verdict import PASSING, REPEAT
-from hookscope.store import deliveries
+from hookscope.model.verdict import PASSING, REPEAT, Flag
+from hookscope.store import deliveries, delivery_rows
 from hookscope.text import format_count, format_duration, shortened, visible
 from hookscope.usecases.deliveries.query import Query, find_deliveries
 from hookscope.usecases.runs.manage import run_filter, run_named
@@ -21,6 +23,7 @@ from hookscope.usecases.timeline.board import documents_matching
 from hookscope.usecases.timeline.wording import Span, problem_title, sequence_text, state_title
 from hookscope.usecases.traffic.chart import outcome_title, traffic_chart
 from hookscope.usecases.workspace import Workspace
+from hookscope.vendors.payload import JsonFields
 from hookscope.vendors.request_fields import parse_content
 
 Section = Literal["deliveries", "events", "documents", "sequences", "timings"]
@@ -124,14 +127,25 @@ class _RunFacts:
         events: Counter[str] = Counter()
         ids = find_deliveries(workspace, Query(f"{text} verdict:{','.join(PASSING)} -is:test"), progress)
         for delivery, arrival in deliveries.with_arrivals(workspace.log, ids, progress):
-            name, request = delivery.event_type or "", arrival.request
-            events[name] += not delivery.flags & REPEAT
-            shape = self.shapes[name]
-            if len(self.shapes) > _MAX_EVENT_TYPES and not shape.fields:
-                shape.partial = True
-            else:
-                shape.add(parse_content(header_block(request.headers), request.decoded_body() or b""))
+            for event, content in _events_of(workspace, delivery, arrival.request):
+                name = event.event_type or ""
+                events[name] += not event.flags & REPEAT
+                shape = self.shapes[name]
+                if len(self.shapes) > _MAX_EVENT_TYPES and not shape.fields:
+                    shape.partial = True
+                else:
+                    shape.add(content)
         return events
+
+
+def _events_of(workspace: Workspace, delivery: Delivery, request: Request) -> list[tuple[Delivery, object]]:
+    """Returns each event of a delivery with its parsed part of the body. A batch's tests are left out."""
+    body = parse_content(header_block(request.headers), request.decoded_body() or b"")
+    if not (delivery.batch and delivery.batch.path):
+        return [(delivery, body)]
+    members = JsonFields(body).members(delivery.batch.path) or []
+    pairs = zip(delivery_rows.events_in(workspace.log, delivery.id), members, strict=False)
+    return [(event, member) for event, member in pairs if Flag.TEST not in event.flags]
 
 
 def compare_runs(
