@@ -88,6 +88,8 @@ def _minor_problems(overview: Overview) -> Iterator[Entry]:
     yield _problem(
         _("Repeats"), "repeat", "repeat", Tone.REPEAT, overview.count(lambda each: each.flags & REPEAT)
     )
+    if in_batches := overview.partial_repeats:
+        yield _problem(_("Partial repeats"), "partial_repeat", "repeat", Tone.REPEAT, in_batches)
     late = overview.count(lambda each: Flag.OUT_OF_ORDER in each.flags)
     yield _problem(_("Out of order"), "out_of_order", "late", Tone.WARNING, late)
 
@@ -220,7 +222,7 @@ class _EntryPainter(QStyledItemDelegate):
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
         is_heading = self._sidebar.entries[index.row()].is_heading
-        return QSize(100, option.fontMetrics.height() + (24 if is_heading else 14))
+        return QSize(100, option.fontMetrics.height() + (19 if is_heading else 11))
 
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
@@ -234,7 +236,7 @@ class _EntryPainter(QStyledItemDelegate):
             painter.setBrush(colour("selection"))
             painter.drawRoundedRect(band, 6, 6)
         if entry.is_heading:
-            self._run_painter.paint(painter, [TextRun(entry.text, Tone.MUTED)], rect.adjusted(0, 12, 0, 0))
+            self._run_painter.paint(painter, [TextRun(entry.text, Tone.MUTED)], rect.adjusted(0, 10, 0, 0))
         else:
             alarming = entry.source is None and entry.tone is not Tone.MUTED
             total = TextRun(

@@ -13,6 +13,8 @@ from hookscope.store.flag_rules import UPDATE_FLAGS, BatchFlags, FlagColumns, fl
 
 IS_BATCH = "IN (SELECT id FROM batches)"
 """SQL to follow a delivery's id."""
+PARTIAL_REPEATS = "batches INDEXED BY partial_repeats WHERE repeats > 0 AND repeats < listed"
+"""SQL to follow FROM, for the batches that hold both repeats and other events."""
 
 _EVENT_COLUMNS = f"{FACT_COLUMNS}, order_text, digest"
 _INSERT_EVENTS = (
@@ -28,6 +30,10 @@ def events_of(delivery_id: str, key: str = "batch_events.id") -> str:
 
 def any_logged(log: Log) -> bool:
     return bool(log.value("SELECT 1 FROM batches LIMIT 1"))
+
+
+def count_partial_repeats(log: Log) -> int:
+    return int(log.value(f"SELECT count(*) FROM {PARTIAL_REPEATS}"))
 
 
 class NewBatches:

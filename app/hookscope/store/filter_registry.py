@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from hookscope.i18n import N_
 from hookscope.model.verdict import REPEAT, Flag, Verdict
+from hookscope.store.batches import PARTIAL_REPEATS
 from hookscope.store.content_fields import BODY_FILTER, HEADER_FILTER
 from hookscope.store.database import REJECTED_VERDICTS, Log
 from hookscope.store.document_fields import DOCUMENT_FIELDS
@@ -38,6 +39,7 @@ _REFUSED = f"verdict IN {REJECTED_VERDICTS}"
 FILTER_STATES = {
     **{flag.codes[0]: _flagged(flag) for flag in Flag},
     "repeat": _flagged(REPEAT),
+    "partial_repeat": f"id IN (SELECT id FROM {PARTIAL_REPEATS})",
     "refused": _REFUSED,
     "rejected": _REFUSED,  # Its older name.
     "starred": "starred",

@@ -7,6 +7,7 @@ from msgspec import Struct
 from hookscope.model.source import IMPORT_PREFIX, Secret, Source
 from hookscope.store import counts as count_store
 from hookscope.store import sources as source_store
+from hookscope.store.batches import count_partial_repeats
 from hookscope.store.counts import ChangeCounters, Count
 from hookscope.store.recency import newest_first
 from hookscope.usecases.workspace import Workspace
@@ -19,6 +20,8 @@ class Overview(Struct, frozen=True):
     totals: list[Count]
     imports: list[str]
     """The names of the imports, the newest first."""
+    partial_repeats: int
+    """How many batches hold both repeats and other events. `totals` has no flag for those."""
 
     def count(self, wanted: Callable[[Count], object] = lambda total: True) -> int:
         return sum(total.count for total in self.totals if wanted(total))
@@ -40,8 +43,10 @@ def overview(workspace: Workspace, previous: Overview | None = None) -> Overview
     names = {total.source for total in totals if total.source.startswith(IMPORT_PREFIX)}
     imports = previous.imports if previous and names == set(previous.imports) else newest_first(log, names)
     if previous and previous.counters.settings == counters.settings:
-        return Overview(counters, previous.sources, previous.secrets, totals, imports)
-    return Overview(counters, source_store.all_sources(log), source_store.all_secrets(log), totals, imports)
+        sources, secrets = previous.sources, previous.secrets
+    else:
+        sources, secrets = source_store.all_sources(log), source_store.all_secrets(log)
+    return Overview(counters, sources, secrets, totals, imports, count_partial_repeats(log))
 
 
 def forget_refusals(workspace: Workspace) -> None:
