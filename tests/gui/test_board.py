@@ -1,4 +1,5 @@
 import csv
+import json
 from xml.etree import ElementTree
 
 import pytest
@@ -8,6 +9,8 @@ from hookscope.usecases.expectations.definition import read_expectations
 from hookscope.usecases.expectations.saved import saved_expectations
 from tests.support.batches import put_batch
 from tests.support.documents import invoice
+from tests.support.seeding import put, signed_request
+from tests.support.traffic import cufy_body
 from tests.support.window_driver import rows_of
 
 
@@ -44,7 +47,7 @@ def test_totals_filter_columns_sort_and_the_selection_stays(ui, board, qtbot, tm
     ui.press("2 Accepted")
     lists(ui, 1, 3)
     assert ui.control("Timeline").drawing.document.name == "3"
-    ui.press("Export the list as CSV")
+    ui.trigger("Export the list as CSV…")
     ui.choose_file(tmp_path / "list.csv")
     ui.until((tmp_path / "list.csv").exists)
     assert [row["name"] for row in csv.DictReader((tmp_path / "list.csv").read_text().splitlines())] == [
@@ -149,3 +152,33 @@ def test_the_list_and_the_detail_show_a_batchs_events(add_source, workspace, ui)
     ui.sees("This delivery holds 3 events.")
     ui.trigger("Show its timeline")
     ui.until(lambda: cells(ui) == ["PM1", "PM2"])
+
+
+def test_the_sidebar_counts_the_batches_that_hide_a_repeat(add_source, workspace, ui):
+    add_source("gocardless")
+    for events in ("ab", "bc", "ab", "de"):
+        put_batch(workspace, *(f"{event} paid P{event} 5" for event in events))
+    sidebar = ui.window.sidebar
+    ui.until(lambda: len(ui.ids()) == 4)
+    counts = {each.text: each.total for each in sidebar.entries}
+    assert (counts["Repeats"], counts["Partial repeats"]) == (1, 1)
+    sidebar.choose_filter("is:partial_repeat")
+    ui.until(lambda: ui.ids() == [2])
+    ui.open_pane("Timeline")
+    ui.until(lambda: set(cells(ui)) == {"Pb", "Pc"})
+
+
+def test_cufys_events_give_its_documents_a_state(add_source, workspace, ui):
+    add_source("cufy")
+    for event, kind in enumerate(("validated", "rejected", "submitted", "archived")):
+        body = json.loads(cufy_body(f"e{event}")) | {"type": f"document.{kind}", "document_id": kind}
+        put(workspace, signed_request(json.dumps(body).encode(), "cufy"), "cufy")
+    ui.open_pane("Timeline")
+    ui.until(lambda: len(cells(ui)) == 4 and all(cells(ui)))
+    assert dict(zip(cells(ui), cells(ui, 1), strict=True)) == {
+        "validated": "Validated",
+        "rejected": "Rejected",
+        "submitted": "In progress",
+        "archived": "document.archived",
+    }
+    assert ui.control("1 Accepted")

@@ -63,10 +63,10 @@ def _time(row: ListRow) -> list[TextRun]:
 
 
 def time_run(epoch_ms: int) -> TextRun:
-    """Formats a time, with its date unless that is today."""
+    """Formats a time of today with its milliseconds, and any other with its date."""
     written = local_time(epoch_ms)
     today = written.startswith(date.today().isoformat())  # noqa: DTZ011
-    return TextRun(written[11:] if today else written[5:], Tone.MUTED, mono=True)
+    return TextRun(written[11:] if today else written[5:19], Tone.MUTED, mono=True)
 
 
 def source_run(source: str) -> TextRun:

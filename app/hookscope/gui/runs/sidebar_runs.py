@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 
+from hookscope.gui.feed import Feed
 from hookscope.gui.runs.compare_dialog import CompareRunsDialog
+from hookscope.gui.runs.report import report_action
 from hookscope.gui.runs.run_dialog import RunDialog
 from hookscope.gui.sidebar import Entry, SidebarSection
-from hookscope.gui.timeline.feed import Feed
 from hookscope.gui.widgets.controls import Slot, action
-from hookscope.gui.widgets.dialogs import ask, choose_file_to_save
+from hookscope.gui.widgets.dialogs import ask
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
 from hookscope.model.progress import Progress
 from hookscope.model.traffic import Run
-from hookscope.usecases.report.page import save_report
 from hookscope.usecases.runs.manage import all_runs, count_run, draft_run, remove_run, run_filter
 from hookscope.usecases.traffic.period import with_period
 
@@ -28,7 +27,7 @@ class SidebarRuns:
         self._just_named: Run | None = None
         self.name_action = action(window, _("Name as a run…"), self.name_filtered, icon="play")
         self.compare_action = action(window, _("Compare runs…"), self._compare, icon="compare")
-        self.report_action = action(window, _("Save a sign-off report…"), self._report, icon="export")
+        self.report_action = report_action(window, window)
         self.compare_action.setVisible(False)
         # The status bar already says when the log cannot be read.
         self._feed = Feed(window, self._session, self._plan, self._show, lambda _error: None, rest=20)
@@ -57,7 +56,7 @@ class SidebarRuns:
     def _entries(self) -> Iterator[Entry]:
         for run, count in self._counts.items():
             actions: list[tuple[str, Slot]] = [
-                (self.report_action.text(), self._report),
+                (self.report_action.text(), self.report_action.trigger),
                 *[(self.compare_action.text(), partial(self._compare, run))] * (len(self._counts) > 1),
                 (_("Edit…"), partial(self._edit, run)),
                 (_("Remove…"), partial(self._remove, run)),
@@ -86,15 +85,3 @@ class SidebarRuns:
                 lambda _progress: remove_run(session.workspace, run.name), lambda _none: self._feed.restart()
             ),
         )
-
-    def _report(self) -> None:
-        session, text = self._session, self._window.deliveries.model.query.text
-
-        def save(path: Path) -> None:
-            session.jobs.run(
-                lambda progress: save_report(session.workspace, path, text, progress=progress),
-                session.show_status,
-                label=_("Writing the report"),
-            )
-
-        choose_file_to_save(self._window, "report.html", save, "HTML (*.html)")

@@ -38,10 +38,11 @@ class DocumentView(QWidget):
             action(self, _("Show its deliveries"), self._show_deliveries, icon="all"),
             action(self, _("Copy as a picture"), self._copy, icon="copy"),
             action(self, _("Save as PNG…"), partial(self._save, "png"), icon="import"),
-            action(self, _("Save as SVG…"), partial(self._save, "svg"), icon="import"),
             self._record,
         ]
-        self.addActions([*shown, action(self, _("Name documents by…"), self._choose_name, icon="edit")])
+        svg = action(self, _("Save as SVG…"), partial(self._save, "svg"), icon="import")
+        name = action(self, _("Name documents by…"), self._choose_name, icon="edit")
+        self.addActions([*shown[:-1], svg, self._record, name])
         tools = panel(row(*map(tool, shown), STRETCH, margins=(8, 3), spacing=2))
         tools.setMinimumWidth(300)  # Its buttons may shorten, but must not widen the window.
         self.setLayout(column((scroller, 1), rule(), tools, spacing=0))

@@ -47,6 +47,7 @@ class ExpectationDialog(Dialog):
         self.add_row(_("Within"), self._within)
         self.add_row(_("Count"), self._count)
         self.setMinimumWidth(640)
+        (self._sequence if draft.name else self._name).setFocus()
 
         self._trials, typing = (
             LatestJob(session.jobs, self),

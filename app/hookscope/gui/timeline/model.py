@@ -59,8 +59,8 @@ class DocumentModel(PagedModel[Document]):
             Column(_("State"), 16, lambda each: as_runs([state_span(each)])),
             Column(_("Events"), 20, lambda each: []),
             Column(_("Took"), 7, _took),
-            Column(_("Last arrival"), 14, _last_arrival),
-            Column(_("Source"), 9, lambda each: [source_run(each.source)]),
+            Column(_("Last arrival"), 11, _last_arrival),
+            Column(_("Source"), 12, lambda each: [source_run(each.source)]),
             Column(_("Problems"), 20, _problems),
         ]
         super().__init__(parent, columns)

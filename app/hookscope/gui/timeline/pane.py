@@ -8,11 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QToolButton, QWidget
 
+from hookscope.gui.feed import Feed
+from hookscope.gui.runs.report import report_action
 from hookscope.gui.theme import Tone
 from hookscope.gui.timeline.board_list import BoardList
 from hookscope.gui.timeline.document_view import DocumentView
 from hookscope.gui.timeline.expectation_menu import ExpectationMenu
-from hookscope.gui.timeline.feed import Feed
 from hookscope.gui.timeline.model import SORTS, DocumentModel, SequenceModel
 from hookscope.gui.timeline.totals import TotalsRow, expectation_totals, problem_totals, state_totals
 from hookscope.gui.widgets.controls import ElidedLabel, action, button_group, on_context_menu, tool
@@ -78,10 +79,14 @@ class TimelinePane(QWidget):
     def _lay_out(self) -> None:
         expectations = tool(action(self, _("Expectations"), icon="check"))
         expectations.setMenu(self._expectations)
-        expectations.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        tools = row(expectations, tool(self._export, with_text=False), *self._switch.buttons(), spacing=2)
-        last_row = row((panel(column(self._results)), 1), column(tools, STRETCH))
-        totals = panel(column(self._states, self._problems, last_row, margins=(8, 6, 8, 4), spacing=4))
+        report = tool(action(self, _("Report"), icon="export"))
+        report.setMenu(reports := QMenu(report))
+        reports.addActions([report_action(self._window, self), self._export])
+        for each in (expectations, report):
+            each.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        tools = row(expectations, report, *self._switch.buttons(), spacing=2)
+        first_row = row((panel(column(self._states, STRETCH, spacing=0)), 1), column(tools, STRETCH))
+        totals = panel(column(first_row, self._problems, self._results, margins=(8, 5, 8, 4), spacing=2))
         self._lists.addWidget(self.list)
         self._lists.addWidget(panel(column((self._groups, 1), row(self._timings, margins=(8, 4)), spacing=0)))
         halves = split(self._lists, self.view, (1150, 1000), vertical=True)
@@ -158,6 +163,7 @@ class TimelinePane(QWidget):
         if is_new:
             self.list.scrollToTop()
         self._fit_list(board)
+        self.list.setColumnHidden(SORTS.index(DocumentSort.SOURCE), self._has_one_source())
         self._say_if_empty(board)
         if board.behind > _NOTICEABLE_BACKLOG:
             words = _("About {count} deliveries are still being read, so the board is not complete yet.")
@@ -171,6 +177,10 @@ class TimelinePane(QWidget):
         """Gives the drawing whatever room a short list does not need."""
         rows = min(len(board.keys) + len(board.sequences), _MANY_ROWS) + 2 + board.query.by_sequence
         self._lists.setMaximumHeight(rows * self.list.verticalHeader().defaultSectionSize())
+
+    def _has_one_source(self) -> bool:
+        sources = {each.source for each in self._session.overview.totals}
+        return len(sources) < 2 or self._window.sidebar.entry.source is not None
 
     def _say_if_empty(self, board: Board) -> None:
         self._pages.setCurrentIndex(not (board.keys or board.sequences))

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
+from hookscope.gui.feed import Feed
 from hookscope.gui.sidebar import Entry, SidebarSection
 from hookscope.gui.theme import Tone
-from hookscope.gui.timeline.feed import Feed
 from hookscope.gui.widgets.controls import Slot
 from hookscope.gui.window import MainWindow
 from hookscope.model.document import SERIOUS, DocumentState

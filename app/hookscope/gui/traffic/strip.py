@@ -7,8 +7,8 @@ from typing import NamedTuple
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 
+from hookscope.gui.feed import Feed
 from hookscope.gui.theme import Tone
-from hookscope.gui.timeline.feed import Feed
 from hookscope.gui.traffic.bars import ChartBars
 from hookscope.gui.traffic.caption import ChartCaption
 from hookscope.gui.traffic.incidents_dialog import IncidentsDialog

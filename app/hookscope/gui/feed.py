@@ -1,4 +1,4 @@
-"""Keeps the board and the sidebar's counts current, with all reading done off the window's thread."""
+"""Keeps a view current as the log changes, with all reading done off the window's thread."""
 
 import time
 from collections.abc import Callable

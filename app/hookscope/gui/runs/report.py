@@ -1,0 +1,30 @@
+"""The menu entry that saves the sign-off report."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction
+
+from hookscope.gui.widgets.controls import action
+from hookscope.gui.widgets.dialogs import choose_file_to_save
+from hookscope.gui.window import MainWindow
+from hookscope.i18n import _
+from hookscope.usecases.report.page import save_report
+
+
+def report_action(window: MainWindow, parent: QObject) -> QAction:
+    """Creates an action that reports on whatever the window's filter matches."""
+    session = window.session
+
+    def save(path: Path) -> None:
+        text = window.deliveries.model.query.text
+        session.jobs.run(
+            lambda progress: save_report(session.workspace, path, text, progress=progress),
+            session.show_status,
+            label=_("Writing the report"),
+        )
+
+    def choose() -> None:
+        choose_file_to_save(window, "report.html", save, "HTML (*.html)")
+
+    return action(parent, _("Save a sign-off report…"), choose, icon="export")
