@@ -8,8 +8,7 @@ from hookscope.gui.features import build_first_screen, build_window
 from hookscope.gui.session import Session
 from hookscope.gui.startup import Startup
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import Slot
-from hookscope.gui.widgets.dialogs import ask, show_failure
+from hookscope.gui.widgets.dialogs import show_failure
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
 from hookscope.receiver.messages import Stopped, StopReason
@@ -63,7 +62,7 @@ class WindowGroup:
                 each.activateWindow()
                 return
         if not beside:
-            _confirm_switch(window, partial(window.close_for, partial(self._open_from, window, workspace)))
+            window.close_for(partial(self._open_from, window, workspace))
         elif self._open_from(window, workspace) and not self.windows[-1].isMaximized():
             self.windows[-1].move(window.x() + _CASCADE, window.y())
 
@@ -82,21 +81,6 @@ class WindowGroup:
             window.session.setParent(window)
             window.destroyed.connect(partial(_close_log, window.session))
             window.deleteLater()
-
-
-def _confirm_switch(window: MainWindow, switch: Slot) -> None:
-    """Switches at once, or after a question if that would lose a secret that is only in memory."""
-    workspace, overview = window.session.workspace, window.session.overview
-    held = {each.source for each in overview.secrets if each.entry in workspace.vault.memory}
-    names = [each.name for each in overview.sources if each.name in held and not each.sandbox]
-    if workspace.temporary or not names:
-        switch()
-        return
-    words = _(
-        "The secrets of {sources} are kept only in memory, and a vendor may not show them again. "
-        "To keep them, cancel, and open the other workspace in a new window."
-    ).format(sources=", ".join(names))
-    ask(window, _("Switch workspaces, and lose secrets?"), words, _("Switch anyway"), switch)
 
 
 def _close_log(session: Session, *_window: object) -> None:
