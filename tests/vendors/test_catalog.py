@@ -11,6 +11,7 @@ from hookscope.model.request import Arrival, Request
 from hookscope.model.source import Source
 from hookscope.vendors.catalog import VendorCatalog
 from hookscope.vendors.envelope import read_envelopes
+from hookscope.vendors.expected_events import Promises
 from hookscope.vendors.payload import Payload
 from hookscope.vendors.signing.check import find_signing_key
 from hookscope.vendors.signing.parse_header import parse_signature
@@ -79,6 +80,12 @@ def test_a_bad_profile_names_the_file_and_key_and_spares_the_others(cli, own, co
     assert said in vendors.problems["acme"]
     assert vendors.profiles.keys() == PROFILES.keys()
     assert said in cli("source", "add", "a", "--vendor", "acme", status=1).stderr
+
+
+def test_no_promise_is_missed_for_not_parsing_every_profile():
+    vendors = VendorCatalog()
+    every = {name: each.promises for name, each in vendors.profiles.items()}
+    assert vendors.promises == {name: each for name, each in every.items() if each != Promises()}
 
 
 def test_a_bad_override_leaves_the_built_in_profile(own):

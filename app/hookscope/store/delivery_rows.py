@@ -1,23 +1,25 @@
 """Reading rows of the log as `Delivery` objects: whole deliveries, or the events of their batches."""
 
+import json
 from collections.abc import Sequence
+from itertools import starmap
 from typing import Any
-
-from msgspec.structs import replace
 
 from hookscope.model.delivery import PLACE_BITS, BatchSummary, Delivery
 from hookscope.model.verdict import Verdict
 from hookscope.store.batches import events_of
-from hookscope.store.database import Log, sql_in
+from hookscope.store.database import IN_ARRAY, Log, json_array
 from hookscope.text import visible
 
-_DELIVERY_COLUMNS = ", ".join(Delivery.__struct_fields__[:-3]).replace("flag_bits", "flags")
-_BATCH_COLUMNS = "path, listed, read, types, documents, repeats, late"
+_COLUMNS = ", ".join(Delivery.__struct_fields__[:-3]).replace("flag_bits", "flags")
+_BATCH = """(
+    SELECT json_array(path, listed, read, types, documents, repeats, late) FROM batches WHERE id = requests.id)"""
+_VERDICTS = {verdict.value: verdict for verdict in Verdict}
 
 
 def with_ids(log: Log, ids: Sequence[int]) -> list[Delivery]:
     """Return the deliveries with these ids that still exist, in no certain order."""
-    return _select(log, "deliveries", "NULL", f"id IN {sql_in(ids)}")
+    return _select(log, "deliveries", "NULL", f"id {IN_ARRAY}", json_array(ids))
 
 
 def read_events(log: Log, keys: Sequence[int]) -> dict[int, Delivery]:
@@ -25,7 +27,9 @@ def read_events(log: Log, keys: Sequence[int]) -> dict[int, Delivery]:
     found = with_ids(log, [key >> PLACE_BITS for key in keys])
     if any(each.batch for each in found):
         singles = [each for each in found if not each.batch]
-        found = singles + _select(log, "batched_deliveries", "place", f"event_key IN {sql_in(keys)}")
+        found = singles + _select(
+            log, "batched_deliveries", "place", f"event_key {IN_ARRAY}", json_array(keys)
+        )
     return {each.event_key: each for each in found}
 
 
@@ -35,25 +39,19 @@ def events_in(log: Log, delivery_id: int) -> list[Delivery]:
     return _select(log, "batched_deliveries", "place", where)
 
 
-def _select(log: Log, table: str, place: str, where: str) -> list[Delivery]:
-    rows = log.rows(f"""
-        SELECT {_BATCH_COLUMNS}, {place}, {_DELIVERY_COLUMNS}
-        FROM {table} CROSS JOIN requests USING (id) LEFT JOIN batches USING (id) WHERE {where}""")
-    return [_delivery_from_row(row) for row in rows]
+def _select(log: Log, table: str, place: str, where: str, *parameters: object) -> list[Delivery]:
+    sql = f"SELECT {_COLUMNS}, {_BATCH}, {place} FROM {table} CROSS JOIN requests USING (id) WHERE {where}"
+    return list(starmap(_delivery, log.rows(sql, parameters)))
 
 
-def _delivery_from_row(row: Sequence[Any]) -> Delivery:
+def _delivery(
+    id_: int, received_at: int, source: str, vendor: str | None, method: str, target: bytes, size: int,
+    status: int | None, answered: int, ruled: int, verdict: str, *rest: Any,
+) -> Delivery:  # fmt: skip
     """Build a `Delivery` from a row, which has no booleans or enums, and holds the target as bytes."""
-    raw = Delivery(*row[8:])
-    return replace(
-        raw,
-        target=visible(raw.target),
-        verdict=Verdict(raw.verdict),
-        answered=bool(raw.answered),
-        ruled=bool(raw.ruled),
-        starred=bool(raw.starred),
-        timed=bool(raw.timed),
-        batch=None if row[0] is None else BatchSummary(*row[:7]),
-        place=row[7] or 0,
-        whole=row[7] is None,
-    )
+    *unchanged, starred, note, timed, batch, place = rest
+    return Delivery(
+        id_, received_at, source, vendor, method, visible(target), size, status, bool(answered), bool(ruled),
+        _VERDICTS[verdict], *unchanged, bool(starred), note, bool(timed),
+        batch and BatchSummary(*json.loads(batch)), place or 0, place is None,
+    )  # fmt: skip

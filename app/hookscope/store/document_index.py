@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+import msgspec
+
 from hookscope.model.delivery import PLACE_BITS
 from hookscope.model.document import Problem, problem_bits
 from hookscope.store import batches
@@ -147,7 +149,7 @@ def save(log: Log, batch: DocumentBatch, rows: Sequence[DocumentRow], derived_at
 
 @lru_cache(maxsize=256)
 def _hashed(traits: frozenset[Trait]) -> int:
-    return int.from_bytes(hashlib.sha256(ascii(sorted(map(ascii, traits))).encode()).digest()[:6])
+    return int.from_bytes(hashlib.sha256(b"".join(sorted(map(msgspec.json.encode, traits)))).digest()[:6])
 
 
 def import_extent(log: Log, source: str) -> int | None:

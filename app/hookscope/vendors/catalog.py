@@ -12,6 +12,7 @@ from hookscope.errors import HookscopeError
 from hookscope.i18n import _
 from hookscope.model.request import Request
 from hookscope.model.source import NAME_PATTERN
+from hookscope.vendors.expected_events import Promises
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.recognition import Recogniser
 from hookscope.vendors.toml_files import convert_table, read_toml, toml_error, toml_files
@@ -58,6 +59,12 @@ class VendorCatalog:
     @property
     def profiles(self) -> dict[str, Profile]:
         return self._loaded().with_built_in
+
+    @property
+    def promises(self) -> dict[str, Promises]:
+        """What each vendor promises, of those that do. Few do, and no other built-in profile is parsed."""
+        profiles = {name: _built_in(name) for name in _built_in_with_promises()} | self._loaded().profiles
+        return {name: each.promises for name, each in profiles.items() if each.promises != Promises()}
 
     @property
     def problems(self) -> dict[str, str]:
@@ -128,6 +135,11 @@ class VendorCatalog:
 @cache
 def _built_in_paths() -> dict[str, Path]:
     return {path.stem: path for path in toml_files(RESOURCES / "vendors")}
+
+
+@cache
+def _built_in_with_promises() -> list[str]:
+    return [name for name, path in _built_in_paths().items() if b"[promises]" in path.read_bytes()]
 
 
 @cache

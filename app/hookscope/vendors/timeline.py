@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from enum import StrEnum
 from itertools import groupby
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -11,6 +12,10 @@ from hookscope.model.request import Request
 from hookscope.model.verdict import Verdict
 from hookscope.vendors.expected_events import Promises, StateRule
 from hookscope.vendors.timeline_events import EventReader, TimelineEvent, VendorAttempt, attempt_number
+
+_ORDER_VALUE = attrgetter("order_value")
+_BY_ARRIVAL = attrgetter("delivery.id", "delivery.place")
+_BY_ORDER = attrgetter("order_value", "delivery.id", "delivery.place")
 
 
 class Certainty(StrEnum):
@@ -65,7 +70,7 @@ class Timeline(Struct, frozen=True):
         """The events, with those of one instant together."""
         if not self.ordered:
             return [[event] for event in self.events]
-        return [list(same) for _value, same in groupby(self.events, lambda each: each.order_value)]
+        return [list(same) for _value, same in groupby(self.events, _ORDER_VALUE)]
 
     @property
     def times(self) -> list[int]:
@@ -99,12 +104,14 @@ def build_timeline(
     """
     promises = reader.promises
     events, strays, claimed_name = _fold(reader, captured)
-    ordered = all(each.order_value is not None for each in events)
-    events.sort(key=lambda each: ((each.order_value or 0) if ordered else 0, each.delivery.event_key))
+    ordered = None not in map(_ORDER_VALUE, events)
+    events.sort(key=_BY_ORDER if ordered else _BY_ARRIVAL)
     types = [each.type for each in events]
-    absences = [] if now is None else list(_absences(promises, events, strays, subscribed, now))
+    absences = []
+    if now is not None and promises.expects:
+        absences = list(_absences(promises, events, strays, subscribed, now))
     unfinished_at = None if now is None else _unfinished_at(promises, events, subscribed)
-    moments = (unfinished_at, *(each.due_at for each in absences))
+    moments = [unfinished_at, *[each.due_at for each in absences]]
     return Timeline(
         events,
         verified=bool(events) and events[0].delivery.verdict is Verdict.VERIFIED,
@@ -114,7 +121,7 @@ def build_timeline(
         strays=strays,
         name=next((each.name for each in events if each.name), None) if events else claimed_name,
         unfinished=unfinished_at is not None and unfinished_at <= (now or 0),
-        changes_at=min((each for each in moments if each is not None and each > (now or 0)), default=None),
+        changes_at=min([each for each in moments if each is not None and each > (now or 0)], default=None),
     )
 
 
@@ -154,12 +161,9 @@ def _unfinished_at(
     promises: Promises, events: list[TimelineEvent], subscribed: Collection[str] | None
 ) -> int | None:
     """Returns when the document counts as unfinished, or None if it waits for no outcome."""
-    state = _latest_state(events)
-    if (
-        not events
-        or promises.unfinished_after is None
-        or (state and (state.final or state.outcome != "open"))
-    ):
+    if not events or promises.unfinished_after is None:
+        return None
+    if (state := _latest_state(events)) and (state.final or state.outcome != "open"):
         return None
     if (
         subscribed is not None

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -119,13 +120,12 @@ class ExpectationChecker:
     def check(self, among: DocumentSet) -> ExpectationResult:
         chosen, now = among.narrowed(self.expectation.documents), now_ms()
         result = ExpectationResult(self.expectation, sum(kind.total for kind in chosen.kinds()), {}, {})
-        reasons: dict[Mismatch, Reason] = {}
+        out_of_sequence = cache(partial(Reason, "sequence"))
         for each, mismatch in self._by_values(chosen) if self._fields else self._by_types(chosen):
             too_slow = self._limit is not None and (each.took or 0) > self._limit
             if mismatch:
                 waits = mismatch.mendable and not too_slow and self._may_go_on(chosen.workspace, each, now)
-                reason = reasons.setdefault(mismatch, Reason("sequence", mismatch.message))
-                (result.under_way if waits else result.failed)[each.key] = reason
+                (result.under_way if waits else result.failed)[each.key] = out_of_sequence(mismatch.message)
             elif too_slow:
                 result.failed[each.key] = Reason("within", self._too_slow(each.took or 0))
         return result

@@ -53,7 +53,8 @@ class SequenceMatcher:
         if not self._steps:
             return None
         instants = document.timeline.instants
-        key = repr([[(event.type, _typed(event.values)) for event in events] for events in instants])
+        # As a `repr`, a number differs from the text that has its digits.
+        key = repr([[(event.type, event.values) for event in events] for events in instants])
         if key not in self._judged:
             if len(self._judged) >= _MAX_REMEMBERED:
                 self._judged.clear()
@@ -153,11 +154,6 @@ class SequenceMatcher:
                 _with_values(event.type or "?", [(key, event.values[key]) for key in sorted(asked)])
             )
         return shortened(" + ".join(sorted(written)), 300)
-
-
-def _typed(values: dict[str, object]) -> list[tuple[str, object, bool]]:
-    """Tells a number from the text that has its digits, which are otherwise equal."""
-    return [(key, value, isinstance(value, Number)) for key, value in values.items()]
 
 
 def _names(step: Step) -> list[str]:

@@ -135,7 +135,7 @@ class DocumentReader:
 
     def __init__(self, workspace: Workspace, keep: Mapping[str, Collection[str]] | None = None) -> None:
         log, vendors = workspace.log, workspace.vendors
-        self._log, self._vendors, self._now = log, vendors, now_ms()
+        self._log, self._profile, self._now, self._keep = log, cache(vendors.get), now_ms(), keep or None
         self._name_fields = document_index.name_fields(log)
         self._subscribed = cache(lambda source: subscription_store.subscribed_events(log, source))
         self._known_until = cache(
@@ -158,29 +158,29 @@ class DocumentReader:
 
     def by_refs(self, refs: Sequence[DocumentRef]) -> Iterator[Document]:
         """Yields those of these documents that have a delivery."""
-        for ref, selection, deliveries, captured in document_deliveries.read(self._log, refs):
-            opening = min(deliveries, key=document_deliveries.precedence)
+        for ref, summary, deliveries, captured in document_deliveries.read(self._log, refs, self._keep):
+            opening = document_deliveries.opening(deliveries)
             name_field = self._name_fields.get(ref.source)
             reader = self._reader(opening.vendor, name_field)
             known_until = self._known_until(ref.source)
             timeline = build_timeline(reader, captured, self._subscribed(ref.source), known_until)
             if known_until != self._now:  # An import does not grow with time.
                 timeline = replace(timeline, changes_at=None)
-            if selection.partial:  # What seems absent may be among those left out.
+            if summary.partial:  # What seems absent may be among those left out.
                 timeline = replace(timeline, absences=[])
             yield Document(
                 opening.event_key,
                 ref.source,
                 ref.document_id,
                 opening.vendor,
-                self._vendors.get(opening.vendor),
+                self._profile(opening.vendor),
                 timeline,
-                selection.total,
-                selection.partial,
-                selection.first_at,
-                selection.last_at,
+                summary.total,
+                summary.partial,
+                summary.first_at,
+                summary.last_at,
                 _count_problems(timeline),
-                selection.traits,
+                summary.traits,
                 known_until is None,
                 "" if name_field else reader.promises.name_label,
             )

@@ -82,14 +82,9 @@ def _next_batch(workspace: Workspace, up_to: int, now: int, size: int) -> Docume
 
 def _stamps(workspace: Workspace) -> dict[str, str]:
     """Hashes, for each source, all but its deliveries that its documents are derived from."""
-    log, profiles = workspace.log, workspace.vendors.profiles
-    promised = {name: msgspec.json.encode(profile.promises) for name, profile in profiles.items()}
-    shared = [
-        _RULES,
-        list(Problem),
-        list(DocumentState),
-        sorted(each for each in promised.items() if each[1] != b"{}"),
-    ]
+    log, promises = workspace.log, workspace.vendors.promises
+    promised = sorted((name, msgspec.json.encode(each)) for name, each in promises.items())
+    shared = [_RULES, list(Problem), list(DocumentState), promised]
     base = hashlib.sha256(msgspec.json.encode(shared)).hexdigest()
     name_fields, listed = document_index.name_fields(log), document_index.listed_sources(log)
     stamps = {}
