@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from hookscope.errors import Cancelled
 from hookscope.model.ordering import Sort
-from hookscope.store import search, search_index
+from hookscope.store import search, search_index, search_scan
 from hookscope.usecases.deliveries.delete import delete_deliveries
 from hookscope.usecases.deliveries.query import Query, find_deliveries, set_note
 from tests.support.logs import logged
@@ -63,10 +63,10 @@ def rows(workspace, add_source):
     return logged(workspace)
 
 
-@pytest.mark.parametrize(("few", "steps"), [(1000, 0), (8, 3), (8, 100), (1000, 100)])
-def test_every_route_finds_the_same(workspace, rows, monkeypatch, few, steps):
+@pytest.mark.parametrize(("few", "steps", "read"), [(1000, 0, 40), (8, 3, 20), (8, 100, 7), (1000, 100, 7)])
+def test_every_route_finds_the_same(workspace, rows, monkeypatch, few, steps, read):
     monkeypatch.setattr(search, "FEW", few)
-    monkeypatch.setattr(search, "_IDS_A_READ", 7)
+    monkeypatch.setattr(search_scan, "_IDS_A_READ", read)
     monkeypatch.setattr(search_index, "_BYTES_A_STEP", 4000)
     for _step in range(steps):
         search_index.advance(workspace.log)

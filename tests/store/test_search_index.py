@@ -75,6 +75,26 @@ def test_a_name_is_found_however_it_was_written(logged_apart):
     assert matches('body.name:"jose munoz"') == matches("body.name:*Muñoz") == list(range(8))
 
 
+def test_a_plus_is_a_space_only_in_a_form_or_a_query(logged_apart):
+    matches = logged_apart(
+        request_with(b"a=one+two", FORM), request_with(b"", target=b"/?a=one+two"), request_with(b"one+two")
+    )
+    assert (matches('"one two"'), matches("one+two")) == ([0, 1], [0, 1, 2])
+
+
+def test_a_field_is_read_as_a_whole_parse_would_read_it(logged_apart):
+    matches = logged_apart(
+        request_with(b'{"a":{"b":2,"b":1}}'),
+        request_with(b'{"a":5,"a":{"b":1}}'),
+        request_with(b'{"a":{"b":1},"a":{}}'),
+        request_with(b'{"\\u0061":{"b":[1]},"\\ud800":"\xff"}'),
+        request_with(b'\xef\xbb\xbf{"a":{"b":1},"c":NaN}'),
+        request_with(b'{"a":{"b":{"c":1}}}'),
+        request_with('{"a\\"ñ":{"0":1}}'.encode()),
+    )
+    assert (matches("body.a.b:1"), matches(r"body.a\"ñ.0:1")) == ([0, 1, 3, 4], [6])
+
+
 def test_fields_match_whole_values_patterns_and_ranges(logged_apart):
     matches = logged_apart(
         request_with(b'{"data":{"folio":336,"total":1180.00,"paid":true,"on":"2026-08-25"}}'),
@@ -124,8 +144,7 @@ def test_the_index_rules_out_the_blocks_that_it_has_reached(workspace):
         IndexKeys(text=index_entry.text_query(["word2"])),
         IndexKeys(fields=index_entry.value_query("body.n", "2")),
     ):
-        runs = search_index.candidates(workspace.log, 0, [[keys]])
-        assert runs == [range(32, 48), range(64, search_index.PART)]
+        assert search_index.candidates(workspace.log, 0, [[keys]]) == ([2], 64)
 
 
 def test_notes_and_documents_can_change_after_indexing(workspace, add_source):
@@ -193,14 +212,15 @@ AWKWARD = st.sampled_from([*'aÑß"\\,% +&;\r\nİ1.e\N{GRINNING FACE}', chr(0)])
 
 @settings(max_examples=25)
 @given(value=st.text(AWKWARD, min_size=1, max_size=8), escaped=st.booleans())
-def test_any_value_is_found_through_the_index(workspace, value, escaped):
+def test_any_value_is_found_with_the_index_and_without(workspace, value, escaped):
     logged = fill(workspace, request_with(json.dumps({"v": value}, ensure_ascii=escaped).encode()))
-    update_derived_tables(workspace)
-    assert logged in found(workspace, filter_term("body.v", value))
-    assert logged in found(workspace, filter_term("", value).removeprefix(":"))
+    for _pass in ("not indexed", "indexed"):
+        assert logged in found(workspace, filter_term("body.v", value))
+        assert logged in found(workspace, filter_term("", value).removeprefix(":"))
+        update_derived_tables(workspace)
 
 
 @given(st.lists(st.text(st.sampled_from('ab,"\r\n '), max_size=12), max_size=4))
 def test_a_blocks_text_keeps_every_trigram(bodies):
-    text, _words = block_entry(StoredRequest(1, None, None, b"/", b"", body.encode()) for body in bodies)
+    text = block_entry(StoredRequest(1, None, None, b"/", b"", body.encode()) for body in bodies).text
     assert all(body[at : at + 3] in text for body in bodies for at in range(len(body) - 2))

@@ -48,13 +48,17 @@ def inflated(headers: bytes, body: bytes, limit: int | None = None) -> bytes | N
 
 def readings(target: bytes, headers: bytes, content: bytes) -> Iterator[str]:
     """Yields each way to read a request, folded. A long body comes in overlapping pieces."""
-    plus_is_space = b"+" in target or FORM_TYPE in headers.lower()
+    plus_is_space = _plus_is_space(target, headers)
     yield from _decodings(
         as_text(b"\n".join((target, headers, content[: _WINDOW + _OVERLAP]))), plus_is_space
     )
     for start in range(_WINDOW, len(content), _WINDOW):
         for reading in _decodings(as_text(content[start : start + _WINDOW + _OVERLAP]), plus_is_space):
             yield reading[_LONGEST_ESCAPE:]  # The cut may have split a character.
+
+
+def _plus_is_space(target: bytes, headers: bytes) -> bool:
+    return b"+" in target or FORM_TYPE in headers.lower()
 
 
 def _decodings(text: str, plus_is_space: bool) -> Iterator[str]:
@@ -87,8 +91,16 @@ def plain_bytes(target: bytes, headers: bytes, body: bytes) -> bytes | None:
     if len(body) >= _WINDOW:
         return None
     sent = b"\n".join((target, headers, body)).lower()
-    escaped = 0x5C in sent or 0x25 in sent or 0x26 in sent or 0x2B in sent or 0 in sent  # \ % & + NUL
-    return None if escaped or not sent.isascii() or sent.find(b"content-encoding") >= 0 else sent
+    escaped = 0x5C in sent or 0x25 in sent or 0x26 in sent or 0 in sent  # \ % & NUL
+    if escaped or not sent.isascii() or sent.find(b"content-encoding") >= 0:
+        return None
+    return None if 0x2B in sent and _plus_is_space(target, sent) else sent
+
+
+def may_hold(folded: str, target: bytes, headers: bytes, body: bytes) -> bool:
+    """Says no only of a request, or of several joined, that has nothing to decode and lacks this text."""
+    plain = plain_bytes(target, headers, body)
+    return plain is None or plain.find(_encoded(folded)) >= 0
 
 
 def request_holds(folded: str, target: bytes, headers: bytes, body: bytes) -> bool:

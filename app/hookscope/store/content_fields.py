@@ -13,8 +13,8 @@ _COMPARISON = re.compile(r"([<>]=?)(.*)")
 _GROUPED_THOUSANDS = re.compile(r"[<>]=?[0-9.]+,[0-9]")
 _HOLDS_TEXT = rf"""
     CASE WHEN {KNOWN_TO_BE_PLAIN}
-    THEN CAST(body AS TEXT) LIKE ? ESCAPE '\' OR CAST(headers AS TEXT) LIKE ? ESCAPE '\'
-        OR CAST(target AS TEXT) LIKE ? ESCAPE '\'
+    THEN iif(CAST(body AS TEXT) LIKE ? ESCAPE '\' OR CAST(headers AS TEXT) LIKE ? ESCAPE '\'
+        OR CAST(target AS TEXT) LIKE ? ESCAPE '\', 1, 0)
     ELSE request_holds(?, target, headers, body) END
     OR (note > '' AND instr(fold(note), ?))"""
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}")
@@ -25,24 +25,27 @@ def _free_text(value: FilterValue) -> Condition:
     folded = fold(value.text)
     pattern = None if "\0" in folded else f"%{like_literal(folded)}%"  # LIKE would stop at the NUL.
     keys = IndexKeys(text=index_entry.text_query([folded]))
-    return Condition(_HOLDS_TEXT, [index_entry.VERSION, *[pattern] * 3, folded, folded], False, keys)
+    parameters = [*[index_entry.VERSION] * 2, *[pattern] * 3, folded, folded]
+    return Condition(_HOLDS_TEXT, parameters, False, keys, literal=folded)
 
 
 def _named_field(value: FilterValue) -> Condition:
-    field, folded = value.term.field, fold(value.text)
+    field, folded, literal = value.term.field, fold(value.text), ""
     if not value.term.quoted and (comparison := _COMPARISON.fullmatch(folded)):
         relation, wanted = comparison.groups()
         keys = _comparison_keys(value, relation, wanted)
     elif value.has_wildcard:
-        relation, wanted = "*", folded
+        relation, wanted, literal = "*", folded, max(folded.split("*"), key=len)
         keys = IndexKeys(index_entry.text_query(folded.split("*")), index_entry.presence_query(field))
     else:
         relation, wanted = "=", folded
+        literal = folded if as_number(folded) is None else ""  # A number has many spellings.
         keys = IndexKeys(fields=index_entry.value_query(field, folded))
     if len(steps_of(field)) >= MAX_DEPTH:
         keys = IndexKeys()
     body = "body" if value.term.key == "body" else "x''"  # Or SQLite would copy each body for nothing.
-    return Condition(f"field_matches(?, ?, ?, headers, {body})", [field, relation, wanted], False, keys)
+    sql = f"field_matches(?, ?, ?, headers, {body})"
+    return Condition(sql, [field, relation, wanted], False, keys, literal=literal)
 
 
 def _comparison_keys(value: FilterValue, relation: str, bound: str) -> IndexKeys:

@@ -12,8 +12,8 @@ from hookscope.store.database import IN_ARRAY, Log, json_array
 from hookscope.text import visible
 
 _COLUMNS = ", ".join(Delivery.__struct_fields__[:-3]).replace("flag_bits", "flags")
-_BATCH = """(
-    SELECT json_array(path, listed, read, types, documents, repeats, late) FROM batches WHERE id = requests.id)"""
+_BATCH_COLUMNS = "path, listed, read, types, documents, repeats, late"
+_BATCH = f"(SELECT json_array({_BATCH_COLUMNS}) FROM batches WHERE id = requests.id)"
 _VERDICTS = {verdict.value: verdict for verdict in Verdict}
 
 

@@ -147,15 +147,8 @@ class _Compiler:
 
     def _exceptions(self, terms: Sequence[Term]) -> list[int] | None:
         """Return the deliveries that fail any of these terms, or None if they are many."""
-        found: list[int] = []
-        for term in terms:
-            opposite = self.compiled([replace(term, negated=not term.negated)])
-            if opposite.reads_request and not term.negated:  # No index lists what lacks a text.
-                return None
-            found += self._matching(opposite, _FEW_MATCHES)
-            if len(found) >= _FEW_MATCHES:
-                return None
-        return found
+        opposites = [filters.opposite(term, self._now) for term in terms]
+        return search.exceptions(self._log, opposites, _FEW_MATCHES, self._progress)
 
     def _matching(self, wanted: Filter, limit: int | None = None) -> Sequence[int]:
         return search.matching(self._log, wanted, limit=limit, progress=self._progress)

@@ -8,6 +8,8 @@ from hookscope.model.source import IMPORT_PREFIX
 from hookscope.model.traffic import FailureKind
 from hookscope.store.database import REJECTED_VERDICTS, Log
 
+MIN_FAILURES = 3
+"""A shorter streak is no incident."""
 RECOVERY = 5
 """This many deliveries in a row without the failure end a streak."""
 MAX_PAUSE_MS = 3600 * 1000
@@ -85,11 +87,18 @@ def read_block(log: Log, ids: range) -> BlockFailures:
                     source, FailureKind(kind), reason, id_, id_, place, place, at, at, 1, verified, added_at
                 )
             )
-    return BlockFailures(_joined(singles), totals)
+    # A short streak can only grow by joining one in another block, so it must lie near an end of this one.
+    kept = [
+        each
+        for each in _joined(singles)
+        if each.count >= MIN_FAILURES
+        or min(each.first_place, totals[each.source] - 1 - each.last_place) < RECOVERY
+    ]
+    return BlockFailures(kept, totals)
 
 
 def across_blocks(blocks: Iterable[BlockFailures]) -> list[Streak]:
-    """Joins the streaks of consecutive blocks, and returns them in the order that they began."""
+    """Joins the streaks of consecutive blocks, and returns the long ones in the order that they began."""
     streaks: list[Streak] = []
     before: dict[str, int] = {}
     for block in blocks:
@@ -100,7 +109,7 @@ def across_blocks(blocks: Iterable[BlockFailures]) -> list[Streak]:
         streaks += block.streaks
         for source, total in block.totals.items():
             before[source] = before.get(source, 0) + total
-    return _joined(streaks)
+    return [each for each in _joined(streaks) if each.count >= MIN_FAILURES]
 
 
 def next_arrival(log: Log, streak: Streak) -> int | None:

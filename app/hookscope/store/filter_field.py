@@ -50,6 +50,8 @@ class Condition(NamedTuple):
     keys: IndexKeys = IndexKeys()
     opposite: tuple[str, Sequence[object]] | None = None
     """SQL and parameters by which an index can list all the deliveries that do not match, if one can."""
+    literal: str = ""
+    """Folded text that a match holds as it is, if its request has nothing to decode."""
 
 
 class FilterField(Struct, frozen=True):

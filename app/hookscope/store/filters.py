@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hookscope.i18n import _
 from hookscope.model.filter_text import FilterError, Term, parse_terms, read_terms
@@ -25,6 +26,8 @@ class Clause(NamedTuple):
     """SQLite can list its matches without reading every delivery."""
     keys: tuple[IndexKeys, ...] = ()
     """A match has one of these in the search index. If there are none, that index cannot help."""
+    literal: str = ""
+    """As in `Condition`."""
 
 
 class Filter(Struct, frozen=True):
@@ -33,8 +36,11 @@ class Filter(Struct, frozen=True):
     clauses: tuple[Clause, ...] = ()
 
     def sql(self) -> str:
-        """Returns the test of one row. A plus keeps SQLite from picking a clause's index at random."""
-        return " AND ".join(f"+({clause.sql})" for clause in self.clauses) or "1"
+        """Returns the test of one row.
+
+        Inside `iif`, SQLite picks no clause's index at random, and still stops at the first `OR` that holds.
+        """
+        return " AND ".join(f"iif({clause.sql}, 1, 0)" for clause in self.clauses) or "1"
 
     @property
     def parameters(self) -> list[object]:
@@ -47,6 +53,11 @@ class Filter(Struct, frozen=True):
     @property
     def index_keys(self) -> list[tuple[IndexKeys, ...]]:
         return [clause.keys for clause in self.clauses if clause.keys]
+
+    @property
+    def literal(self) -> str:
+        """The longest text that a match must hold, as in `Condition`."""
+        return max((clause.literal for clause in self.clauses), key=len, default="")
 
     @property
     def joins(self) -> str:
@@ -67,20 +78,26 @@ def compile_terms(terms: Iterable[Term], now: int) -> Filter:
     return Filter(tuple(sorted(clauses, key=lambda clause: clause.field.reads_request)))
 
 
+def opposite(term: Term, now: int) -> Filter:
+    """Compiles the filter that matches exactly what a term does not."""
+    return compile_terms([replace(term, negated=not term.negated)], now)
+
+
 def _clause(term: Term, now: int) -> Clause:
     field = _field_of(term)
     conditions = [field.condition(FilterValue(term, value, now)) for value in term.values]
     sql = " OR ".join(f"({condition.sql})" for condition in conditions)
     parameters = [each for condition in conditions for each in condition.parameters]
     if term.negated:
-        negation = Clause(field, f"NOT coalesce({sql}, 0)", parameters)
-        if opposite := next((each.opposite for each in conditions if each.opposite), None):
-            listed, bounds = opposite
+        negation = Clause(field, f"iif({sql}, 0, 1)", parameters)
+        if others := next((each.opposite for each in conditions if each.opposite), None):
+            listed, bounds = others
             return Clause(field, f"({listed}) AND {negation.sql}", [*bounds, *parameters], indexed=True)
         return negation
     keys = tuple(condition.keys for condition in conditions if any(condition.keys))
     indexed = all(condition.indexed for condition in conditions)
-    return Clause(field, sql, parameters, indexed, keys if len(keys) == len(conditions) else ())
+    literal = conditions[0].literal if len(conditions) == 1 else ""
+    return Clause(field, sql, parameters, indexed, keys if len(keys) == len(conditions) else (), literal)
 
 
 def _field_of(term: Term) -> FilterField:

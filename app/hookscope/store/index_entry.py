@@ -5,12 +5,12 @@ The index only rules blocks out, so a hash that collides costs time and never ch
 
 import struct
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
-from hookscope.content.search_text import as_text, fold, inflated, readings
+from hookscope.content.search_text import as_text, fold, inflated, plain_bytes, readings
 from hookscope.vendors.request_fields import (
     ANY_STEP,
     HEADER,
@@ -44,35 +44,55 @@ class StoredRequest(NamedTuple):
     """None if it is longer than `MAX_INDEXED`."""
 
 
-def block_entry(block: Iterable[StoredRequest]) -> tuple[str, str]:
-    """Returns a block's text, for the trigram table, and its words, for the table of fields."""
+class BlockEntry(NamedTuple):
+    """What the index holds of one block."""
+
+    text: str
+    """For the trigram table."""
+    words: str
+    """For the table of fields."""
+    encoded: list[int]
+    """The deliveries whose text must be decoded before it is searched."""
+
+
+def block_entry(block: Iterable[StoredRequest]) -> BlockEntry:
     texts: list[str] = []
     words: set[str] = set()
     identifiers: set[str | None] = set()
     header_lines: set[bytes] = set()
     values: set[Leaf] = set()
-    for _id, document_id, event_id, target, headers, body in block:
+    encoded = []
+    for delivery_id, document_id, event_id, target, headers, body in block:
         identifiers.update((document_id, event_id))
-        if body is None or (content := inflated(headers, body, MAX_INDEXED)) is None:
-            words.add(UNINDEXED)
-            continue
-        texts += readings(target, headers, content)
+        if body is not None and (plain := plain_bytes(target, headers, body)):
+            texts.append(plain.decode())
+        else:
+            encoded.append(delivery_id)
+            if body is None or (body := inflated(headers, body, MAX_INDEXED)) is None:
+                words.add(UNINDEXED)
+                continue
+            texts += readings(target, headers, body)
         header_lines.update(headers.split(b"\r\n"))
-        values.update(leaves(parse_content(headers, content)))
-    words.update(map(ending_word, filter(None, identifiers)))
+        values.update(leaves(parse_content(headers, body)))
     for line in header_lines:
         name, _colon, value = line.partition(b": ")
         values.add(((HEADER,), as_text(name.lower()), as_text(value)))
-    name_hashes = {name: _path_hash((*name[0], name[1])) for name in {leaf[:2] for leaf in values}}
-    words.update(f"f{name_hash:x}" for name_hash in name_hashes.values())
+    words.update(map(ending_word, filter(None, identifiers)), _field_words(values))
+    return BlockEntry(_without_repetition("\r\n".join(texts).replace("\0", "\n")), " ".join(words), encoded)
+
+
+def _field_words(values: Iterable[Leaf]) -> Iterator[str]:
+    """Yields a word for each field, one for each of its values, and one for the rank of each number."""
+    name_hashes: dict[tuple[tuple[str, ...], str], int] = {}
     for parents, key, text in values:
-        name_hash = name_hashes[parents, key]
+        if (name_hash := name_hashes.get((parents, key))) is None:
+            name_hash = name_hashes[parents, key] = _path_hash((*parents, key))
+            yield f"f{name_hash:x}"
         if (number := as_number(folded := fold(text))) is None:
-            words.add(_value_word(name_hash, folded))
+            yield _value_word(name_hash, folded)
         else:
-            words.add(_value_word(name_hash, repr(float(number) + 0.0)))
-            words.add(f"n{name_hash:08x}{_rank(float(number))}")
-    return _without_repetition("\r\n".join(texts).replace("\0", "\n")), " ".join(words)
+            yield _value_word(name_hash, repr(float(number) + 0.0))
+            yield f"n{name_hash:08x}{_rank(float(number))}"
 
 
 def _without_repetition(text: str) -> str:

@@ -2,24 +2,22 @@
 
 import time
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from hookscope.model.ordering import Sort
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.verdict import Verdict
-from hookscope.store import search_index
 from hookscope.store.batch_filters import reaching_batches, widened
-from hookscope.store.database import Log, json_array, select_ids
+from hookscope.store.database import IN_ARRAY, Log, json_array, select_ids
 from hookscope.store.filter_registry import MAX_DISTINCT, distinct_values
 from hookscope.store.filters import Clause, Filter
+from hookscope.store.search_scan import scan
 
 FEW = 15_000
 """Matches that are quicker to list and then sort than to meet by reading in order."""
 
-_IDS_A_READ = 2048
-_BYTES_A_READ = 16 << 20
 _IDS_A_PAUSE = 25_000
-_LISTED = "id IN (SELECT value FROM json_each(?))"
+_LISTED = f"id {IN_ARRAY}"
 
 
 def newest_id(log: Log) -> int:
@@ -73,12 +71,27 @@ def matching(
             return select(_LISTED, [json_array(ids)], wanted)
     if wanted.reads_request or wanted.index_keys:
         if sort is Sort.ID:
-            return _scan(log, wanted, span, descending, limit, progress)
+            return scan(log, wanted, span, descending, limit, progress)
         most = None if limit is None or sort is Sort.FIELD else FEW // 4
-        if len(ids := _scan(log, wanted, span, False, most, progress)) != most:
+        if len(ids := scan(log, wanted, span, False, most, progress)) != most:
             return select(_LISTED, [json_array(ids)], Filter())
     leading = next(filter(_lists_by_id, lookups), None) if sort is Sort.ID else None
     return select(f"({leading.sql})", leading.parameters, wanted) if leading else select("1", [], wanted)
+
+
+def exceptions(log: Log, opposites: Sequence[Filter], limit: int, progress: Progress) -> list[int] | None:
+    """Returns the deliveries that match any of these filters, or None unless they are few and quick to list.
+
+    Given the `opposite` of each of some terms, these are the deliveries that the terms rule out.
+    """
+    found: list[int] = []
+    for each in opposites:
+        if each.reads_request and not (each.index_keys or each.literal):  # No index lists what lacks a text.
+            return None
+        found += matching(log, each, limit=limit, progress=progress)
+        if len(found) >= limit:
+            return None
+    return found
 
 
 def _lookup(log: Log, clause: Clause) -> Clause | None:
@@ -103,44 +116,6 @@ def _lists_by_id(lookup: Clause) -> bool:
     if lookup.field.column:
         return len(lookup.parameters) == 1
     return lookup.field.key == "id" and len(lookup.parameters) == 2
-
-
-def _scan(
-    log: Log, wanted: Filter, span: range, descending: bool, limit: int | None, progress: Progress
-) -> "array[int]":
-    """Tests the deliveries that the search index does not rule out, in the order of their ids."""
-    sql = f"""SELECT id FROM (SELECT value AS run FROM json_each(?)) CROSS JOIN deliveries
-        ON id BETWEEN json_extract(run, '$[0]') AND json_extract(run, '$[1]') {wanted.joins}
-        WHERE {wanted.sql()} ORDER BY +id {"DESC" if descending else "ASC"}"""
-    mean_size = log.value("SELECT sum(size) / sum(count) FROM tallies") or 1
-    size = max(1, min(_IDS_A_READ, _BYTES_A_READ // int(mean_size)))
-    parts = range(span.start // search_index.PART, (span.stop - 1) // search_index.PART + 1)
-    found, step = array("q"), -1 if descending else 1
-    for done, part in enumerate(parts[::step]):
-        runs = [range(part * search_index.PART, (part + 1) * search_index.PART)]
-        if wanted.index_keys and len(span) > search_index.BLOCK:
-            runs = search_index.candidates(log, part, wanted.index_keys)
-        for batch in list(_batches(runs, span, size))[::step]:
-            progress(done, len(parts))
-            found += select_ids(log, sql, [json_array(batch), *wanted.parameters])
-            if limit is not None and len(found) >= limit:
-                return found[:limit]
-    return found
-
-
-def _batches(runs: list[range], span: range, size: int) -> Iterator[list[tuple[int, int]]]:
-    """Cuts runs of ids to a span, and groups them, as first and last id, into reads of about `size`."""
-    batch, count = [], 0
-    for run in runs:
-        stop = min(run.stop, span.stop)
-        for start in range(max(run.start, span.start), stop, size):
-            batch.append((start, min(start + size, stop) - 1))
-            count += min(size, stop - start)
-            if count >= size:
-                yield batch
-                batch, count = [], 0
-    if batch:
-        yield batch
 
 
 def _has_no_gaps(log: Log, span: range) -> bool:

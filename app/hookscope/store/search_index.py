@@ -10,30 +10,39 @@ from itertools import groupby
 
 import msgspec
 
-from hookscope.content.search_text import plain_bytes
 from hookscope.store.database import Log
 from hookscope.store.filter_field import IndexKeys
-from hookscope.store.index_entry import MAX_INDEXED, UNINDEXED, VERSION, StoredRequest, block_entry
+from hookscope.store.index_entry import (
+    MAX_INDEXED,
+    UNINDEXED,
+    VERSION,
+    BlockEntry,
+    StoredRequest,
+    block_entry,
+)
 
 PART = 1 << 16
 """The triggers that mark a part as out of date know this number too."""
 BLOCK = 16
 """More ids in a block would make the index smaller, but each block would hold most trigrams of hex digits."""
 
-KNOWN_TO_BE_PLAIN = f"""
-    id < (SELECT next_id FROM search_parts WHERE part = id / {PART} AND version = ?)
-    AND id NOT IN search_encoded"""
-"""SQL that says whether a delivery has nothing to decode. Its parameter is the index's `VERSION`."""
+# SQLite lists the parts once, whereas it runs the query of one part's reach for every row.
+KNOWN_TO_BE_PLAIN = f"""(
+        id / {PART} IN (SELECT part FROM search_parts WHERE next_id % {PART} = 0 AND version = ?)
+        OR id / {PART} IN (SELECT part FROM search_parts WHERE next_id % {PART} > 0)
+        AND id < (SELECT next_id FROM search_parts WHERE part = id / {PART} AND version = ?)
+    ) AND id NOT IN search_encoded"""
+"""SQL that says whether a delivery has nothing to decode. Both its parameters are the index's `VERSION`."""
 
 _BYTES_A_STEP = 512 << 10
 _MERGED_AT_ONCE = 8
 _TOKENIZERS = {"text": "trigram case_sensitive 1", "fields": "ascii"}
 
 
-def candidates(log: Log, part: int, clauses: Sequence[Sequence[IndexKeys]]) -> list[range]:
-    """Returns the ids in a part that may match: each clause lists its alternatives, and all must hold.
+def candidates(log: Log, part: int, clauses: Sequence[Sequence[IndexKeys]]) -> tuple[list[int], int]:
+    """Returns the blocks of a part that may match, and the first id that the index has not reached.
 
-    They include every id that the index has not reached.
+    Each clause lists its alternatives, and all must hold.
     """
     queries: list[str] = []
 
@@ -56,8 +65,7 @@ def candidates(log: Log, part: int, clauses: Sequence[Sequence[IndexKeys]]) -> l
             raise
         found = []
     listed, next_id = found[0] if found else ("[]", part * PART)
-    starts = sorted(block * BLOCK for block in msgspec.json.decode(listed) if block * BLOCK < next_id)
-    return [*(range(start, start + BLOCK) for start in starts), range(next_id, (part + 1) * PART)]
+    return sorted(block for block in msgspec.json.decode(listed) if block * BLOCK < next_id), next_id
 
 
 def _combined(operator: str, queries: Sequence[str]) -> str:
@@ -84,22 +92,18 @@ def advance(log: Log) -> bool:
         return True
     if (behind := next(_unreached(log), None)) is None:
         return False
-    rows, entries, length = _read_step(log, behind), [], 0
+    rows, entries, length = _read_step(log, behind), {}, 0
     for block, group in groupby(rows, lambda row: row.id // BLOCK):
-        text, words = block_entry(group)
-        entries.append((block, text, words))
-        if (length := length + len(text)) > 2 * _BYTES_A_STEP:  # Compressed bodies are longer than they look.
+        entries[block] = block_entry(group)
+        length += len(entries[block].text)
+        if length > 2 * _BYTES_A_STEP:  # Compressed bodies are longer than they look.
             break
-    reached = range(behind.start, (entries[-1][0] + 1) * BLOCK if entries else behind.stop)
+    reached = range(behind.start, (max(entries) + 1) * BLOCK if entries else behind.stop)
     rows = [row for row in rows if row.id in reached]
-    encoded = [
-        [row.id] for row in rows if row.body is None or not plain_bytes(row.target, row.headers, row.body)
-    ]
     with log.writing() as db:
         # They were read without the lock, so some may have changed, or been indexed by another process.
         if any(each.start == behind.start for each in _unreached(log)) and _read(log, reached) == rows:
             _write(db.conn, reached, entries)
-            db.conn.executemany("INSERT INTO search_encoded VALUES (?)", encoded)
     return True
 
 
@@ -140,16 +144,18 @@ def _read(log: Log, ids: range) -> list[StoredRequest]:
     return list(map(StoredRequest._make, rows))
 
 
-def _write(connection: sqlite3.Connection, reached: range, entries: list[tuple[int, str, str]]) -> None:
+def _write(connection: sqlite3.Connection, reached: range, entries: dict[int, BlockEntry]) -> None:
     part = reached.start // PART
-    for place, (kind, tokenizer) in enumerate(_TOKENIZERS.items(), 1):
+    for place, (kind, tokenizer) in enumerate(_TOKENIZERS.items()):
         table = f"search_{kind}_{part}"
         if reached.start % PART == 0:
             options = f"content='', detail=none, columnsize=0, tokenize='{tokenizer}'"
             connection.execute(f"CREATE VIRTUAL TABLE {table} USING fts5(words, {options})")
             connection.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('automerge', {_MERGED_AT_ONCE})")
-        rows = [(entry[0], entry[place]) for entry in entries]
+        rows = [(block, entry[place]) for block, entry in entries.items()]
         connection.executemany(f"INSERT INTO {table} (rowid, words) VALUES (?, ?)", rows)
+    encoded = [[each] for entry in entries.values() for each in entry.encoded]
+    connection.executemany("INSERT INTO search_encoded VALUES (?)", encoded)
     connection.execute(
         "INSERT INTO search_parts VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET next_id = excluded.next_id",
         [part, reached.stop, VERSION],

@@ -6,23 +6,25 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from hookscope.content.search_text import fold, request_holds
+from hookscope.content.search_text import fold, inflated, may_hold, request_holds
 from hookscope.vendors.payload import Number
-from hookscope.vendors.request_fields import as_number, field_values
+from hookscope.vendors.request_fields import as_number, field_reader
 
 _COMPARISONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _SORTED_CHARACTERS = 48
+_INTEGER_DIGITS = 18
 
 
 def register_functions(connection: sqlite3.Connection) -> None:
     connection.create_function("fold", 1, fold, deterministic=True)
     connection.create_function("request_holds", 4, request_holds, deterministic=True)
+    connection.create_function("may_hold", 4, may_hold, deterministic=True)
     connection.create_function("field_matches", 5, _field_matches, deterministic=True)
     connection.create_function("field_order", 3, _field_order, deterministic=True)
 
 
 def _field_matches(field: str, relation: str, wanted: str, headers: bytes, body: bytes) -> bool:
-    (values,) = field_values([field], headers, body)
+    values = field_reader(field)(headers, inflated(headers, body) or body)
     return any(map(_value_test(relation, wanted), values))
 
 
@@ -46,9 +48,10 @@ def _value_test(relation: str, wanted: str) -> Callable[[str], bool]:
 
 def _field_order(field: str, headers: bytes, body: bytes) -> float | str | None:
     """Gives SQLite what it sorts by: no value first, then numbers, then text."""
-    (values,) = field_values([field], headers, body)
-    if not values:
+    if not (values := field_reader(field)(headers, inflated(headers, body) or body)):
         return None
-    if (number := as_number(values[0])) is None:
-        return fold(values[0][:_SORTED_CHARACTERS])
+    if (text := values[0]).isascii() and text.isdecimal() and len(text) <= _INTEGER_DIGITS:
+        return int(text)
+    if (number := as_number(text)) is None:
+        return fold(text[:_SORTED_CHARACTERS])
     return int(number) if abs(number) < 1 << 63 and number == int(number) else float(number)

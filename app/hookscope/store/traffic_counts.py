@@ -3,20 +3,17 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from hookscope.model.filter_text import Term, parse_terms
 from hookscope.model.progress import Progress
 from hookscope.model.traffic import DeliveryOutcome, Period
 from hookscope.store import filters, search, traffic_index
 from hookscope.store.batch_filters import asks_of_batches
-from hookscope.store.database import Log, json_array, sql_in
+from hookscope.store.database import IN_ARRAY, Log, json_array, sql_in
 from hookscope.store.failure_streaks import WITH_FIRST_VERDICTS
 from hookscope.store.filters import Filter
 from hookscope.store.traffic_index import BLOCK, OUTCOME
 from hookscope.store.trait_terms import is_trait
 
-_LISTED = "IN (SELECT value FROM json_each(?))"
 _IN_BLOCKS = f"""(SELECT value * {BLOCK} AS low FROM json_each(?)) CROSS JOIN deliveries
     ON deliveries.id BETWEEN low AND low + {BLOCK - 1} LEFT JOIN first_verdicts USING (id)"""
 
@@ -38,10 +35,10 @@ class SplitFilter(NamedTuple):
     period: Period
     rest: Filter
     whole: Filter
-    summarised: Filter | None
-    """The terms of `rest` that the summaries can test, or None unless all the others have a minus."""
-    excluded: list[Filter]
-    """What each of those others leaves out."""
+    summarised: Filter
+    """The terms of `rest` that the summaries can test."""
+    opposites: list[Filter]
+    """The opposite of each of its other terms."""
 
 
 def split_filter(text: str, now: int) -> SplitFilter:
@@ -54,12 +51,9 @@ def split_filter(text: str, now: int) -> SplitFilter:
         else:
             rest.append(term)
 
-    others = [term for term in rest if not _is_summarised(term)]
-    if not all(term.negated for term in others):
-        return SplitFilter(period, filters.compile_terms(rest, now), whole, None, [])
     summarised = filters.compile_terms(filter(_is_summarised, rest), now)
-    excluded = [filters.compile_terms([replace(term, negated=False)], now) for term in others]
-    return SplitFilter(period, filters.compile_terms(rest, now), whole, summarised, excluded)
+    opposites = [filters.opposite(term, now) for term in rest if not _is_summarised(term)]
+    return SplitFilter(period, filters.compile_terms(rest, now), whole, summarised, opposites)
 
 
 def bounds_period(term: Term) -> bool:
@@ -87,14 +81,14 @@ def count_by_time(
 
 def _counter(log: Log, wanted: SplitFilter, progress: Progress) -> "_Summaries | _Matches":
     """Chooses the summaries where they can test the filter, but for a few deliveries that it leaves out."""
-    # A summary holds only the first event of a batch.
-    if wanted.summarised is None or asks_of_batches(log, wanted.rest):
-        return _Matches(log, wanted.whole, progress)
-    excluded: list[int] = []
-    for each in wanted.excluded:
-        excluded += search.matching(log, each, limit=search.FEW, progress=progress)
-        if len(excluded) >= search.FEW:
-            return _Matches(log, wanted.whole, progress)
+    batched = asks_of_batches(log, wanted.rest)  # A summary holds only the first event of a batch.
+    if batched or wanted.opposites:
+        few = search.matching(log, wanted.whole, limit=search.FEW, progress=progress)
+        if len(few) < search.FEW:
+            return _Matches(log, few)
+    excluded = None if batched else search.exceptions(log, wanted.opposites, search.FEW, progress)
+    if excluded is None:
+        return _Matches(log, search.matching(log, wanted.whole, progress=progress))
     return _Summaries(log, wanted.period, wanted.summarised, excluded)
 
 
@@ -107,20 +101,20 @@ def _bucket(column: str, buckets: Buckets) -> str:
 
 
 class _Matches:
-    """Counts by searching for the matches, and reading each."""
+    """Counts by reading each match."""
 
-    def __init__(self, log: Log, wanted: Filter, progress: Progress) -> None:
-        self._log, self._ids = log, [json_array(search.matching(log, wanted, progress=progress))]
+    def __init__(self, log: Log, ids: Sequence[int]) -> None:
+        self._log, self._ids = log, [json_array(ids)]
 
     def span(self) -> Period | None:
-        sql = f"SELECT min(received_at), max(received_at) + 1 FROM deliveries WHERE id {_LISTED}"
+        sql = f"SELECT min(received_at), max(received_at) + 1 FROM deliveries WHERE id {IN_ARRAY}"
         [(since, until)] = self._log.rows(sql, self._ids)
         return None if since is None else Period(since, until)
 
     def counts(self, buckets: Buckets) -> list[tuple[int, int, int]]:
         return self._log.rows(
             f"""SELECT {_bucket("received_at", buckets)}, {OUTCOME}, count(*)
-            FROM {WITH_FIRST_VERDICTS} WHERE id {_LISTED} GROUP BY 1, 2""",
+            FROM {WITH_FIRST_VERDICTS} WHERE id {IN_ARRAY} GROUP BY 1, 2""",
             self._ids,
         )
 
@@ -171,7 +165,7 @@ class _Summaries:
     ) -> list[tuple[int, int, int]]:
         return self._log.rows(
             f"""SELECT {of_summaries} FROM traffic_counts
-            WHERE block {_LISTED} AND {self._rest.sql()} {grouping}
+            WHERE block {IN_ARRAY} AND {self._rest.sql()} {grouping}
             UNION ALL SELECT {of_rows} FROM {_IN_BLOCKS} WHERE {self._of_rows} {grouping}""",
             [json_array(summarised), *self._rest.parameters, json_array(read), *self._rest.parameters],
         )

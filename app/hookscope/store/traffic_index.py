@@ -74,7 +74,7 @@ def snapshot(log: Log) -> Iterator[None]:
 
 
 def streaks(log: Log, progress: Progress) -> list[Streak]:
-    """Returns every streak of like failures in the log, in the order that they began."""
+    """Returns every streak of like failures that is long enough to be an incident, oldest first."""
     with snapshot(log):
         blocks = {
             block: _decode(kept) for block, kept in log.rows("SELECT block, failures FROM traffic_blocks")

@@ -3,11 +3,11 @@
 import codecs
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from functools import lru_cache
-from itertools import repeat
-from typing import Any
+from itertools import repeat, takewhile
+from typing import Any, TypedDict
 from urllib.parse import parse_qs
 
 import msgspec
@@ -25,9 +25,9 @@ Leaf = tuple[tuple[str, ...], str, str]
 """The keys that lead to a value's parent, its own key, and its text. An array's item has the key `*`."""
 
 _NUMBER = re.compile(r"[+-]?[0-9]{1,100}(?:\.[0-9]{1,100})?(?:[eE][+-]?[0-9]{1,3})?")
+_PARENTS = dict, list
 _WORDS: dict[object, str] = {True: "true", False: "false", None: "null"}
-_members = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
-_decode = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=str, strict=False).decode
+_JSON = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=str, strict=False)
 
 
 def body_field(steps: Iterable[str]) -> str:
@@ -52,7 +52,7 @@ def parse_content(headers: bytes, content: bytes) -> object:
     """Reads a JSON body or a form as dictionaries and lists. Any other body has no fields."""
     text = as_text(content.removeprefix(codecs.BOM_UTF8))
     try:
-        return _decode(text)  # First, since `curl -d` sends JSON as a form.
+        return _JSON.decode(text)  # First, since `curl -d` sends JSON as a form.
     except (ValueError, RecursionError):
         is_form = FORM_TYPE in headers.lower()
         return parse_qs(text, keep_blank_values=True, errors="surrogateescape") if is_form else {}
@@ -61,25 +61,50 @@ def parse_content(headers: bytes, content: bytes) -> object:
 def field_values(fields: Iterable[str], headers: bytes, body: bytes) -> Iterator[list[str]]:
     """Yields the values of each field in a stored request. An array or a repeated header has several."""
     content = inflated(headers, body) or body
-    for field in fields:
-        if field.startswith(HEADER):
-            name = field.removeprefix(HEADER).lower().encode()
-            yield [as_text(value) for key, value in parse_header_block(headers) if key.lower() == name]
-        else:
-            yield _body_values(steps_of(field), headers, content)
+    return (field_reader(field)(headers, content) for field in fields)
 
 
-def _body_values(steps: tuple[str, ...], headers: bytes, content: bytes) -> list[str]:
+@lru_cache(maxsize=256)
+def field_reader(field: str) -> Callable[[bytes, bytes], list[str]]:
+    """Returns a function from a request's header block and uncompressed body to the values of a field."""
+    if field.startswith(HEADER):
+        return _header_reader(field.removeprefix(HEADER).lower().encode())
+    return _body_reader(steps_of(field))
+
+
+def _header_reader(name: bytes) -> Callable[[bytes, bytes], list[str]]:
+    def read(headers: bytes, _content: bytes) -> list[str]:
+        return [as_text(value) for key, value in parse_header_block(headers) if key.lower() == name]
+
+    return read
+
+
+def _body_reader(steps: tuple[str, ...]) -> Callable[[bytes, bytes], list[str]]:
     """Goes down through JSON objects without building their other members, which may be megabytes long."""
-    part: bytes | msgspec.Raw = content
-    try:
-        while steps:
-            if (member := _members(part).get(steps[0])) is None:
-                return []
-            part, steps = member, steps[1:]
-    except (ValueError, RecursionError):  # It is an array, a form, or JSON only to a lenient reader.
-        pass
-    return _values_at(parse_content(headers, bytes(part)), steps)
+    keys = tuple(takewhile(_is_key, steps[:MAX_DEPTH]))
+    rest, shape = steps[len(keys) :], msgspec.Raw
+    for key in reversed(keys):
+        shape = TypedDict("Parent", {key: shape}, total=False)  # type: ignore[misc, operator]
+    decode: Callable[[bytes], Any] = msgspec.json.Decoder(shape).decode
+
+    def read(headers: bytes, content: bytes) -> list[str]:
+        try:
+            part = decode(content)
+            for key in keys:
+                part = part[key]
+            found, _end = _JSON.raw_decode(as_text(bytes(part)))
+        except KeyError:
+            return []
+        except (ValueError, RecursionError):  # It is an array, a form, or JSON only to a lenient reader.
+            return _values_at(parse_content(headers, content), steps)
+        return [found] if isinstance(found, str) and not rest else _values_at(found, rest)
+
+    return read
+
+
+def _is_key(step: str) -> bool:
+    """Says whether a step can only name a member of an object. msgspec finds only ASCII keys."""
+    return step != ANY_STEP and not step.isdecimal() and step.isascii()
 
 
 def _values_at(document: object, steps: tuple[str, ...]) -> list[str]:
@@ -94,19 +119,19 @@ def _values_at(document: object, steps: tuple[str, ...]) -> list[str]:
             elif type(parent) is list and step.isdecimal() and len(step) < 10:
                 found += parent[int(step) : int(step) + 1]
     items = (item for each in found for item in (each if type(each) is list else [each]))
-    return [
-        item if isinstance(item, str) else _WORDS[item] for item in items if type(item) not in (dict, list)
-    ]
+    return [item if isinstance(item, str) else _WORDS[item] for item in items if type(item) not in _PARENTS]
 
 
-def leaves(document: object) -> Iterator[Leaf]:
-    """Yields every plain value in a parsed body."""
-    waiting: list[tuple[tuple[str, ...], Any]] = [((), document)] if type(document) in (dict, list) else []
+def leaves(document: object) -> list[Leaf]:
+    """Returns every plain value in a parsed body."""
+    found: list[Leaf] = []
+    waiting: list[tuple[tuple[str, ...], Any]] = [((), document)] if type(document) in _PARENTS else []
     for path, node in waiting:
         for key, child in node.items() if type(node) is dict else zip(repeat(ANY_STEP), node):
             if isinstance(child, str):
-                yield path, key, child
-            elif type(child) not in (dict, list):
-                yield path, key, _WORDS[child]
+                found.append((path, key, child))
+            elif type(child) not in _PARENTS:
+                found.append((path, key, _WORDS[child]))
             elif len(path) < MAX_DEPTH:
                 waiting.append(((*path, key), child))
+    return found

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from hookscope.model.traffic import DeliveryOutcome, Period
-from hookscope.store import deletion, deliveries, traffic_index
+from hookscope.store import deletion, deliveries, search, traffic_index
 from hookscope.store.traffic_counts import split_filter
 from hookscope.text import rfc3339
 from hookscope.usecases.deliveries.query import Query, find_deliveries
@@ -23,7 +23,8 @@ def counted_one_by_one(workspace, text, buckets):
     return bars
 
 
-def test_the_summaries_count_as_the_rows_do_through_edits_and_deletions(workspace, add_source):
+def test_the_summaries_count_as_the_rows_do_through_edits_and_deletions(workspace, add_source, monkeypatch):
+    monkeypatch.setattr(search, "FEW", 400)
     add_source(), add_source("notta", "other")
     chance = random.Random(1)
     for part, source in enumerate(["notta", "other", "notta"]):  # The clock goes back between them.
@@ -36,6 +37,7 @@ def test_the_summaries_count_as_the_rows_do_through_edits_and_deletions(workspac
         "-id:1..300,1000 -id:2100 source:notta",
         f"{period} -id:400 -nowhere",
         "-id:7 dte",
+        "doc:* id:100..2000",
     ]
 
     def check():

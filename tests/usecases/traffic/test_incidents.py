@@ -1,7 +1,10 @@
+import random
+
 import pytest
 
 from hookscope.model.clock import now_ms
 from hookscope.store import deletion
+from hookscope.store.failure_streaks import across_blocks, read_block
 from hookscope.text import local_time, rfc3339
 from hookscope.usecases.deliveries.query import Query, find_deliveries
 from hookscope.usecases.sources.secrets import add_secret, remove_secret
@@ -65,6 +68,17 @@ def test_like_failures_with_few_others_between_make_one_incident(workspace, add_
     add_source()
     deliver(workspace, letters)
     assert found(workspace) == expected
+
+
+def test_incidents_do_not_depend_on_where_blocks_end(workspace, add_source):
+    add_source()
+    deliver(workspace, "".join(random.Random(1).choices("vx", [3, 1], k=300)))
+
+    def streaks(size):
+        blocks = (read_block(workspace.log, range(start, start + size)) for start in range(0, 301, size))
+        return across_blocks(blocks)
+
+    assert streaks(7) == streaks(13) == streaks(301) != []
 
 
 def test_other_sources_do_not_break_an_incident_but_an_idle_hour_does(workspace, add_source):

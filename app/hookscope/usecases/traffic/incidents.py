@@ -20,8 +20,6 @@ from hookscope.usecases.traffic.chart import prepare_traffic
 from hookscope.usecases.traffic.period import clock_times
 from hookscope.usecases.workspace import Workspace
 
-MIN_FAILURES = 3
-
 _OF_EVERY = {
     FailureKind.REFUSED: N_("Every {source} delivery was refused from {start} to {end} ({count})"),
     FailureKind.INVALID: N_("Every {source} delivery failed verification from {start} to {end} ({count})"),
@@ -118,7 +116,7 @@ def find_incidents(
 ) -> list[Incident]:
     """Returns the incidents during which a delivery of their source matches the filter, the latest first."""
     wanted, found = prepare_traffic(workspace, text, progress), []
-    streaks = [each for each in traffic_index.streaks(workspace.log, progress) if each.count >= MIN_FAILURES]
+    streaks = traffic_index.streaks(workspace.log, progress)
     for streak in sorted(streaks, key=lambda each: (each.last_at, each.last_id), reverse=True):
         progress(0, 0)
         if _matches(workspace, streak, wanted, progress):
