@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import msgspec
 
@@ -92,6 +92,16 @@ def compact(node: Node) -> str:
             for place, child in reversed(list(enumerate(item.children))):
                 stack += [child, ("," if place else "") + (f"{child.key}:" if child.key else "")]
     return "".join(pieces)
+
+
+def respelled(pieces: list[str], spell: Callable[[str], str]) -> str:
+    """Joins what a pattern with one group split a text into, with each match passed through `spell`.
+
+    The same few escapes come again and again, so each distinct one is spelt once.
+    """
+    spelt, matches = pieces.copy(), pieces[1::2]
+    spelt[1::2] = map({each: spell(each) for each in set(matches)}.__getitem__, matches)
+    return "".join(spelt)
 
 
 def unquoted(token: str) -> str:

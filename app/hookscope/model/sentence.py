@@ -36,9 +36,13 @@ class Sentence(str):
     values: dict[str, str | Sequence["Sentence"]]
 
     def __new__(cls, template: str, /, **values: str | Sequence["Sentence"]) -> "Sentence":
-        texts = {name: each if isinstance(each, str) else ", ".join(each) for name, each in values.items()}
-        # A template may come from a file: `format` would obey it, and repeats could make the text huge.
-        text = _PLACEHOLDER.sub(lambda found: texts.pop(found[1], found[0]), _(template))
+        text = _(template)
+        if values:
+            texts = {
+                name: each if isinstance(each, str) else ", ".join(each) for name, each in values.items()
+            }
+            # A template may come from a file: `format` would obey it, and repeats could make the text huge.
+            text = _PLACEHOLDER.sub(lambda found: texts.pop(found[1], found[0]), text)
         sentence = super().__new__(cls, text)
         sentence.template = template
         sentence.values = {name: [each] if isinstance(each, cls) else each for name, each in values.items()}

@@ -13,7 +13,7 @@ from hookscope.model.cause import Cause, CauseCode
 from hookscope.model.request import Request
 from hookscope.model.sentence import Sentence
 from hookscope.vendors.signing.causes.bodies import BodyGuess, body_guesses
-from hookscope.vendors.signing.causes.json_variants import FOR_HTML, MAX_RESERIALIZED
+from hookscope.vendors.signing.causes.json_variants import MAX_RESERIALIZED, escaped_for_html
 
 _compact = partial(json.dumps, separators=(",", ":"))
 
@@ -40,7 +40,7 @@ def _library_texts(body: bytes) -> Iterator[tuple[str, str]]:
     for as_array in (lambda members: members or [], dict):  # An empty object that PHP read as an array is [].
         in_php = json.loads(body, parse_float=_double, object_hook=as_array)
         yield "json_encode", _compact(in_php).replace("/", "\\/")
-    yield "json.Marshal", _compact(in_javascript, ensure_ascii=False, sort_keys=True).translate(FOR_HTML)
+    yield "json.Marshal", escaped_for_html(_compact(in_javascript, ensure_ascii=False, sort_keys=True))
 
 
 def _double(token: str) -> int | float:

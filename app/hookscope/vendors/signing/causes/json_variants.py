@@ -4,14 +4,13 @@ import json
 import math
 import re
 from collections.abc import Iterator
-from functools import cache
 from itertools import accumulate, permutations, product
 from json.encoder import encode_basestring_ascii
 
 import msgspec
 
 from hookscope.content import json_tokens
-from hookscope.content.json_tokens import Node
+from hookscope.content.json_tokens import Node, respelled
 from hookscope.i18n import N_
 from hookscope.model.sentence import Sentence
 
@@ -22,15 +21,13 @@ _MAX_INDENTS = 4 << 20
 _MAX_INDENT = 64
 _MAX_SHUFFLED = 1 << 20
 _COST_OF_A_SHUFFLE = 1 << 10
-_LINE_BREAK = re.compile(rb"\n *")
+_NEWLINE_TO_SPACE = bytes.maketrans(b"\n", b" ")
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
-_STRING_OR_FRACTION = re.compile(rf"{_STRING}|(-?[0-9]++[.eE][0-9eE+-]++)")
+_UP_TO_A_FRACTION = re.compile(rf'((?:{_STRING}|[^"0-9-]++|-?[0-9]++(?![.eE]))*+)([0-9.eE+-]*+)')
 _ALL_BUT_STRUCTURE = re.compile(rf'{_STRING}|[^"\[\]{{}},]+')
 _STEPS = {"[": 1, "{": 1, ",": 0, "]": -1, "}": -1}
-_ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4}|\\.)+")
-_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
-FOR_HTML = {ord(sign): f"\\u{ord(sign):04x}" for sign in "<>&\u2028\u2029"}
-_HTML_SIGNS = re.compile(f"[{''.join(map(chr, FOR_HTML))}]")
+_ESCAPES = re.compile(r"(\\(?:u[0-9a-fA-F]{4}|.)(?:\\u[0-9a-fA-F]{4}|\\.)*+)")
+_BEYOND_ASCII = re.compile(r"([^\x00-\x7f]+)")
 
 JsonStyle = tuple[bytes, list[Sentence]]
 """The bytes, and the phrases that describe them."""
@@ -83,10 +80,10 @@ def _layouts(compact: bytes, indents: bool) -> Iterator[JsonStyle]:
             [Sentence(N_("indented by {count}"), count=str(width))],
         )
     tabbed, margin = msgspec.json.format(compact, indent=1), b"\n"
-    yield _LINE_BREAK.sub(b"", tabbed), [Sentence(N_("with a space after each colon"))]
-    yield _LINE_BREAK.sub(b" ", tabbed), [Sentence(N_("with spaces inside its brackets"))]
     while margin + b" " in tabbed:
         tabbed, margin = tabbed.replace(margin + b" ", margin + b"\t"), margin + b"\t"
+    yield tabbed.translate(None, b"\t\n"), [Sentence(N_("with a space after each colon"))]
+    yield tabbed.translate(_NEWLINE_TO_SPACE, b"\t"), [Sentence(N_("with spaces inside its brackets"))]
     yield tabbed, [Sentence(N_("indented with tabs"))]
 
 
@@ -136,17 +133,17 @@ def _key_orders(node: Node, deep: bool) -> list[str]:
 
 def _number_variants(compact: str) -> Iterator[tuple[str, list[Sentence]]]:
     yield compact, []
+    pieces = _UP_TO_A_FRACTION.findall(compact)
     for point in ("", ".0"):  # JavaScript writes 5.00 as 5, and Python as 5.0.
+        text = "".join(before + _shortest(fraction, point) for before, fraction in pieces)
+        yield text, [Sentence(N_("with its numbers in their shortest form"))]
 
-        def shortest(match: re.Match[str], point: str = point) -> str:
-            if not match[1] or not math.isfinite(number := float(match[1])):
-                return match[0]
-            return re.sub(r"\.0$", point, repr(number))
 
-        yield (
-            _STRING_OR_FRACTION.sub(shortest, compact),
-            [Sentence(N_("with its numbers in their shortest form"))],
-        )
+def _shortest(fraction: str, point: str) -> str:
+    if not fraction or not math.isfinite(number := float(fraction)):
+        return fraction
+    written = repr(number)
+    return written.removesuffix(".0") + point if written.endswith(".0") else written
 
 
 def _unescaped(escapes: str) -> str:
@@ -157,13 +154,23 @@ def _in_ascii(text: str) -> str:
     return encode_basestring_ascii(text)[1:-1]
 
 
+def _in_capitals(text: str) -> str:
+    return _in_ascii(text).upper().replace("U", "u")
+
+
+def escaped_for_html(text: str) -> str:
+    """Returns JSON with the characters escaped that Go's encoder escapes."""
+    for sign in "<>&\u2028\u2029":
+        text = text.replace(sign, f"\\u{ord(sign):04x}")
+    return text
+
+
 def _escape_variants(compact: str) -> Iterator[tuple[str, list[Sentence]]]:
     yield compact, []
-    unescaped = cache(_unescaped)  # The same few runs come again and again.
-    plain = _ESCAPES.sub(lambda run: unescaped(run[0]), compact)
+    plain = respelled(_ESCAPES.split(compact), _unescaped)
     yield plain, [Sentence(N_("without needless escapes"))]
-    in_ascii = _BEYOND_ASCII.sub(lambda run: _in_ascii(run[0]), plain)
-    capitals = _BEYOND_ASCII.sub(lambda run: _in_ascii(run[0]).upper().replace("U", "u"), plain)
+    pieces = _BEYOND_ASCII.split(plain)
+    in_ascii, capitals = respelled(pieces, _in_ascii), respelled(pieces, _in_capitals)
     accents, slashes = (
         Sentence(N_("with characters beyond ASCII escaped")),
         Sentence(N_("with slashes escaped")),
@@ -172,7 +179,4 @@ def _escape_variants(compact: str) -> Iterator[tuple[str, list[Sentence]]]:
     yield capitals, [accents]
     yield plain.replace("/", "\\/"), [slashes]
     yield in_ascii.replace("/", "\\/"), [accents, slashes]
-    yield (
-        _HTML_SIGNS.sub(lambda sign: FOR_HTML[ord(sign[0])], plain),
-        [Sentence(N_("with <, > and & escaped"))],
-    )
+    yield escaped_for_html(plain), [Sentence(N_("with <, > and & escaped"))]

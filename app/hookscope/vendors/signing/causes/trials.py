@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import hmac
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -54,11 +54,13 @@ class TrialBudget:
         self.recipes: set[str] = set()
         self.urls: set[str] = set()
         self.indented = False
+        self._hmacs = _Hmacs()
+        self._payload: Payload | None = None
 
     def attempt(
-        self, body: BodyGuess, scheme_guess: SchemeGuess, keys: Iterable[KeyGuess]
+        self, body: BodyGuess, scheme_guess: SchemeGuess, keys: Sequence[KeyGuess]
     ) -> DigestMatch | None:
-        if self.exceeded:
+        if self.exceeded or not keys:
             return None
         self._progress(0, 0)
         scheme, signature, request = scheme_guess.scheme, scheme_guess.signature, self._request
@@ -66,21 +68,44 @@ class TrialBudget:
             request = replace(request, body=body.body)
             if signs_fields(scheme, self._request):
                 self._left -= len(body.body) * _COST_OF_PARSING_A_BYTE
-                signature = _with_fields_of(request, scheme, signature)
+                signature = _with_fields_of(self._fields_of(request), scheme, signature)
         trial = _Trial(scheme_guess, request, signature, changed=request is not self._request)
         for key in keys:
             self._left -= trial.cost
             if self._left < 0:
                 self.exceeded = True
-                break
+                return None
             self.keys[key.material] = key
-            self.body_changes.update(cause.code for cause in body.causes)
-            self.indented = self.indented or _is_indented_json(body)
-            self.recipes.add(scheme.layout)
-            self.urls.add(scheme_guess.context.url)
-            for digest, hash_name in trial.hits(key.material):
-                return DigestMatch(body, scheme_guess, key, digest, hash_name)
+            if hit := trial.hit(key.material, self._hmacs):
+                return DigestMatch(body, scheme_guess, key, *hit)
+        for cause in body.causes:
+            self.body_changes.add(cause.code)
+        self.indented = self.indented or _is_indented_json(body)
+        self.recipes.add(scheme.layout)
+        self.urls.add(scheme_guess.context.url)
         return None
+
+    def _fields_of(self, request: Request) -> Payload:
+        """Parses a body once, though it is tried under several schemes in turn."""
+        if self._payload is None or self._payload.request.body is not request.body:
+            self._payload = Payload(request, MAX_PARSED_FOR_SIGNATURE)
+        return self._payload
+
+
+class _Hmacs:
+    """Computes HMACs. Many a guess is the last one and a line end, and then only that end is hashed."""
+
+    def __init__(self) -> None:
+        self._last: dict[tuple[bytes, str], tuple[bytes, hmac.HMAC]] = {}
+
+    def digest(self, key: bytes, message: bytes, hash_name: str) -> bytes:
+        if (last := self._last.get((key, hash_name))) and message.startswith(last[0]):
+            mac = last[1].copy()
+            mac.update(message[len(last[0]) :])
+        else:
+            mac = hmac.new(key, message, hash_name)
+            self._last[key, hash_name] = message, mac
+        return mac.digest()
 
 
 class _Trial:
@@ -105,24 +130,26 @@ class _Trial:
             self._hashes = {HASH_OF_SIZE.get(len(digest), scheme.hash) for digest in self._digests}
             self.cost = (len(self._signed) + _COST_OF_A_TRIAL) * len(self._hashes)
 
-    def hits(self, key: KeyMaterial) -> Iterator[tuple[bytes | None, str]]:
-        """Yields each digest of the request that this key gives, with the name of its hash."""
+    def hit(self, key: KeyMaterial, hmacs: _Hmacs) -> tuple[bytes | None, str] | None:
+        """Returns a digest of the request that this key gives, with the name of its hash."""
         scheme = self._scheme
         if self._hopeless:
-            return
+            return None
         if self._as_written:
-            if signature_matches(scheme, self._request, self._signature, key, self._context):
-                yield None, scheme.hash
-        elif not isinstance(key, bytes):
-            yield from ((each, scheme.hash) for each in self._digests if self._holds(scheme, each, key))
-        else:
-            signed = self._message(key) if "secret" in scheme.signed_values else self._signed
-            for name in self._hashes:
-                message = hashlib.new(name, signed).digest() if scheme.prehash else signed
-                keyed = scheme.algorithm == "hmac"
-                digest = hmac.digest(key, message, name) if keyed else hashlib.new(name, message).digest()
-                if digest in self._digests and self._holds(replace(scheme, hash=name), digest, key):
-                    yield digest, name
+            matches = signature_matches(scheme, self._request, self._signature, key, self._context)
+            return (None, scheme.hash) if matches else None
+        if not isinstance(key, bytes):
+            return next(
+                ((each, scheme.hash) for each in self._digests if self._holds(scheme, each, key)), None
+            )
+        signed = self._message(key) if "secret" in scheme.signed_values else self._signed
+        for name in self._hashes:
+            message = hashlib.new(name, signed).digest() if scheme.prehash else signed
+            keyed = scheme.algorithm == "hmac"
+            digest = hmacs.digest(key, message, name) if keyed else hashlib.new(name, message).digest()
+            if digest in self._digests and self._holds(replace(scheme, hash=name), digest, key):
+                return digest, name
+        return None
 
     def _message(self, secret: bytes) -> bytes:
         return signed_bytes(self._scheme, self._request, self._signature, self._context, secret)
@@ -147,11 +174,10 @@ def signs_fields(scheme: Scheme, request: Request) -> bool:
     return scheme.reads_fields and not scheme.signs_bytes
 
 
-def _with_fields_of(request: Request, scheme: Scheme, signature: ParsedSignature) -> ParsedSignature:
+def _with_fields_of(payload: Payload, scheme: Scheme, signature: ParsedSignature) -> ParsedSignature:
     """Returns the signature with the fields of another body."""
-    payload = Payload(request, MAX_PARSED_FOR_SIGNATURE)
     if scheme.each:
-        return parse_signature(scheme, request) or replace(signature, fields=payload)
+        return parse_signature(scheme, payload.request) or replace(signature, fields=payload)
     return replace(signature, fields=payload, joined={}) if can_be_joined(scheme, payload) else signature
 
 
