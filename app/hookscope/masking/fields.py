@@ -13,6 +13,10 @@ Hide = Callable[[bytes, bool], bytes]
 _MAX_NESTING = 3
 # A string needs no closing quote, since a body may have been cut short.
 _JSON_TOKEN = re.compile(rb'"((?:[^"\\]++|\\.)*+)("?)(\s*+:)?|[{}\[\],]|-?[0-9][0-9.eE+-]*+', re.DOTALL)
+_UP_TO_A_KEY_OR_NESTED_TEXT = re.compile(
+    rb'(?:[^"]++|"[^"\\=]*+"(?!\s*+:))*+(?:"((?:[^"\\]++|\\.)*+)"?(\s*+:)?)?', re.DOTALL
+)
+_QUOTE, _BACKSLASH, _EQUALS, _AT, _COLON, _SEMICOLON, _CLOSING_ANGLE = b'"\\=@:;>'
 _RANDOM_LOOKING = re.compile(rb"(?=.*[0-9])[\w+=-]{20,}")
 _FORM = re.compile(rb"[^=&?/\s\"<{]{1,200}+=(?!=)\S*+\s*+")
 _FORM_FIELD = re.compile(rb"(?<![^&])([^=&]{1,200}+)=([^&\r\n]++)")
@@ -20,16 +24,28 @@ _PARAMETER = re.compile(rb"[?&#](?:amp;)?([^=?&#\s\"<>]{1,200}+)=((?:[^&#\s\"<>\
 _HOLDS_MORE = re.compile(rb'[%?"]')
 _USER_IN_URL = re.compile(rb"://([^/?#@\s\"<>\\]++)@")
 _XML_START = rb"<(?:\w{1,40}:)?([\w.\x80-\xff-]{1,200}+)(?: [^<>]{0,200}+)?>"
-_NAMED_VALUES = (  # Header lines, the parts of a multipart form, and XML's elements and attributes.
-    re.compile(rb"(?m)^([\w-]{1,200}+):[ \t]*+(?:(?i:Basic|Bearer|Digest|Token) ++)?([^\r\n]++)"),
-    re.compile(rb'; name="([^"\r\n]{1,200}+)"(?:\r?\n[^\r\n]{1,200}+){0,5}\r?\n\r?\n([^\r\n]++)'),
-    re.compile(_XML_START + rb"(?!\s++<)([^<]++)(?=</)"),
-    re.compile(_XML_START + rb"\s*+<!\[CDATA\[((?:[^\]]|\](?!\]>))++)"),
-    re.compile(rb"""\s(?!key=)([\w:.-]{1,200}+)=["']([^"'<>]++)(?=["'][^<>]{0,400}+>)"""),
+# Header lines, multipart forms, and XML's elements and attributes, each with a byte that it needs.
+_NAMED_VALUES = (
+    (_COLON, re.compile(rb"(?m)^([\w-]{1,200}+):[ \t]*+(?:(?i:Basic|Bearer|Digest|Token) ++)?([^\r\n]++)")),
+    (
+        _SEMICOLON,
+        re.compile(rb'; name="([^"\r\n]{1,200}+)"(?:\r?\n[^\r\n]{1,200}+){0,5}\r?\n\r?\n([^\r\n]++)'),
+    ),
+    (_CLOSING_ANGLE, re.compile(_XML_START + rb"(?!\s++<)([^<]++)(?=</)")),
+    (_CLOSING_ANGLE, re.compile(_XML_START + rb"\s*+<!\[CDATA\[((?:[^\]]|\](?!\]>))++)")),
+    (_CLOSING_ANGLE, re.compile(rb"""\s(?!key=)([\w:.-]{1,200}+)=["']([^"'<>]++)(?=["'][^<>]{0,400}+>)""")),
 )
-_SHAPES = re.compile(
-    rb"(?:whsec_|ntt_(?<!\wntt_)|[sr]k_(?:live|test)_|xox[abpsr]-|gh[opsu]_(?=\w{30}))[\w+/=-]++"
-    rb"|eyJ(?<![\w-]eyJ)[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+|hooks\.slack\.com/[\w/-]++"
+_PREFIXES = (
+    b"whsec_",
+    rb"ntt_(?<!\wntt_)",
+    b"sk_(?:live|test)_",
+    b"rk_(?:live|test)_",
+    b"xox[abpsr]-",
+    rb"gh[opsu]_(?=\w{30})",
+)
+_SHAPES = re.compile(  # The search is several times as fast if each branch starts with a plain letter.
+    b"".join(rb"%s[\w+/=-]++|" % each for each in _PREFIXES)
+    + rb"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+|hooks\.slack\.com/[\w/-]++"
 )
 _BEARER = re.compile(rb"Bearer ([\w.~+/=-]{8,}+)")
 
@@ -39,21 +55,40 @@ def mask_fields(data: bytes, hide: Hide, only: Collection[str] | None = None, de
 
     With `only`, every JSON value is hidden whose key is not among those.
     """
-    if _FORM.fullmatch(data):
+    if _EQUALS in data and _FORM.fullmatch(data):
         data = _FORM_FIELD.sub(lambda field: _parameter(field, hide, depth, in_url=False), data)
     else:
-        data = _JSON_TOKEN.sub(_JsonScanner(hide, only, depth).replace, data) if b'"' in data else data
-        data = _PARAMETER.sub(lambda field: _parameter(field, hide, depth, in_url=True), data)
-    data = _USER_IN_URL.sub(lambda user: _with_last_group(user, hide(user[1], True)), data)
-    for pattern in _NAMED_VALUES:
-        data = pattern.sub(
-            lambda field: (
-                _with_last_group(field, hide(field[2], True)) if is_credential(field[1]) else field[0]
-            ),
-            data,
-        )
+        if _QUOTE in data and (only is not None or _json_may_hold_a_credential(data, depth)):
+            data = _JSON_TOKEN.sub(_JsonScanner(hide, only, depth).replace, data)
+        if _EQUALS in data:
+            data = _PARAMETER.sub(lambda field: _parameter(field, hide, depth, in_url=True), data)
+    if _AT in data:
+        data = _USER_IN_URL.sub(lambda user: _with_last_group(user, hide(user[1], True)), data)
+    for needed, pattern in _NAMED_VALUES:
+        if needed in data:
+            data = pattern.sub(lambda field: _named_value(field, hide), data)
     data = _BEARER.sub(lambda token: _with_last_group(token, hide(token[1], True)), data)
     return _SHAPES.sub(lambda token: hide(token[0], True), data)
+
+
+def _json_may_hold_a_credential(data: bytes, depth: int) -> bool:
+    """Returns False if `_JsonScanner` would hide nothing. This takes a fraction of its time."""
+    keys = set()
+    for written, colon in set(_UP_TO_A_KEY_OR_NESTED_TEXT.findall(data)):
+        text = unescaped(written)
+        if colon:
+            keys.add(text)
+        elif depth < _MAX_NESTING and text and mask_fields(text, _left_out, None, depth + 1) != text:
+            return True
+    return any(map(is_credential, keys)) or {b"name", b"value"} <= set(map(bytes.lower, keys))
+
+
+def _left_out(_credential: bytes, _trace: bool) -> bytes:
+    return b""
+
+
+def _named_value(field: re.Match[bytes], hide: Hide) -> bytes:
+    return _with_last_group(field, hide(field[2], True)) if is_credential(field[1]) else field[0]
 
 
 def _parameter(field: re.Match[bytes], hide: Hide, depth: int, *, in_url: bool) -> bytes:
@@ -114,14 +149,14 @@ class _JsonScanner:
             return self._hide(value, written is not None)
         if inherited or (self._only is not None and self._key.decode("utf-8", "replace") not in self._only):
             return self._hide(value, False)
-        if written is not None and (value != written or b"=" in value) and self._depth < _MAX_NESTING:
+        if written is not None and (value != written or _EQUALS in value) and self._depth < _MAX_NESTING:
             return mask_fields(value, self._hide, None, self._depth + 1)
         return value
 
 
 def unescaped(text: bytes) -> bytes:
     """Returns what the inside of a JSON string means, or the text itself if it is not valid there."""
-    if b"\\" not in text:
+    if _BACKSLASH not in text:
         return text
     try:
         meaning: str = json.loads(f'"{text.decode("utf-8", "surrogateescape")}"', strict=False)

@@ -5,12 +5,17 @@ import sqlite3
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import msgspec
+
 from hookscope.masking.request_search import RequestSearch
 from hookscope.masking.secret_search import Span
 from hookscope.model.request import Request
 from hookscope.store.database import Log
 
-_SEARCH_AT = "SELECT secret_ids FROM secret_searches WHERE first_id <= ? ORDER BY first_id DESC LIMIT 1"
+_SEARCH_AT = "SELECT secret_ids FROM secret_searches WHERE first_id <= ?1 ORDER BY first_id DESC LIMIT 1"
+_OF_DELIVERY = f"SELECT (SELECT spans FROM secret_spans WHERE id = ?1), ({_SEARCH_AT})"
+_decode_spans = msgspec.json.Decoder(list[Span] | None).decode
+_decode_ids = msgspec.json.Decoder(set[int]).decode
 
 
 class SecretSpans(NamedTuple):
@@ -37,8 +42,6 @@ def record(
 
 
 def of_delivery(log: Log, delivery_id: int) -> SecretSpans:
-    spans = json.loads(log.value("SELECT spans FROM secret_spans WHERE id = ?", [delivery_id]) or "[]")
-    if spans is None:
-        return SecretSpans([], set())
-    secret_ids = json.loads(log.value(_SEARCH_AT, [delivery_id]) or "[]")
-    return SecretSpans([(start, end) for start, end in spans], set(secret_ids))
+    [(spans, secret_ids)] = log.rows(_OF_DELIVERY, [delivery_id])
+    found = _decode_spans(spans or "[]")
+    return SecretSpans([], set()) if found is None else SecretSpans(found, _decode_ids(secret_ids or "[]"))

@@ -1,0 +1,10 @@
+"""Converts between captured bytes and text without loss: a byte that is not UTF-8 is a lone surrogate."""
+
+
+def wire_text(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def wire_bytes(text: str) -> bytes:
+    """Undoes `wire_text`. It raises `UnicodeEncodeError` for a surrogate that stands for no byte."""
+    return text.encode("utf-8", "surrogateescape")
