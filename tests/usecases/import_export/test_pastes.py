@@ -83,6 +83,27 @@ def test_what_copying_did_to_a_body_is_undone_and_named(workspace, copy, origina
     assert pasted_text(workspace, 1) == text
 
 
+def test_a_long_body_that_was_wrapped_at_spaces_and_inside_long_words_is_restored(workspace):
+    items = [{"key": "k" * 90, "note": " ".join(["word"] * (30 + number))} for number in range(40)]
+    body = json.dumps(items, separators=(",", ":"))
+    lines = [""]
+    for word in body.split(" "):
+        if lines[-1] and len(f"{lines[-1]} {word}") <= 74:
+            lines[-1] += f" {word}"
+        else:
+            lines += [word[start : start + 74] for start in range(0, len(word), 74)]
+    found = imported(workspace, curl_with("\n".join(lines[1:]), body))
+    assert found.arrival.request.body == body.encode()
+
+
+def test_the_fields_of_a_printed_list_are_read_alike_in_every_item(workspace):
+    body = json.dumps([{"count": 1, "paid": True, "void": False}] * 9, separators=(",", ":"))
+    item = "Array\n(\n[count] => 1\n[paid] => 1\n[void] => \n)\n"
+    dump = "".join(f"[{place}] => {item}" for place in range(9))
+    headers = "".join(f"{name}: {value}\n" for name, value in headers_for(body).items())
+    assert imported(workspace, f"{headers}\nArray\n(\n{dump})\n").arrival.request.body == body.encode()
+
+
 def test_a_body_of_the_declared_length_was_changed_by_the_sender_and_is_not_restored(workspace):
     found = imported(workspace, as_raw(BODY.replace('"', "”").encode(), headers_for(BODY).items()))
     assert (found.delivery.verdict, restored_changes(found)) == ("bad_signature", [])

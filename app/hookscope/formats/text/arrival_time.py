@@ -9,8 +9,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from hookscope.formats.capture import BadFile, Capture, moment
+from hookscope.formats.text.known_headers import likely_vendor
 from hookscope.model.request import Request
-from hookscope.vendors.profile import Profile
+from hookscope.vendors.catalog import VendorCatalog
 from hookscope.vendors.signing.parse_header import parse_signature
 from hookscope.vendors.signing.timing import on_time
 
@@ -38,7 +39,7 @@ class ArrivalTime(NamedTuple):
 
 
 def arrival_time(
-    request: Request, envelope: str, log_lines: str, bodies: Sequence[bytes], profile: Profile | None
+    request: Request, envelope: str, log_lines: str, bodies: Sequence[bytes], vendors: VendorCatalog
 ) -> int | None:
     """Returns the time of arrival in Unix milliseconds, or None if the text leaves it open.
 
@@ -53,7 +54,7 @@ def arrival_time(
     if not times:
         return None
     time = max(times, key=lambda each: each.has_zone)
-    return time.epoch_ms if time.has_zone or not _depends_on_the_zone(time, request, profile) else None
+    return time.epoch_ms if time.has_zone or not _depends_on_the_zone(time, request, vendors) else None
 
 
 def dated_by_header(capture: Capture) -> Capture:
@@ -72,8 +73,9 @@ def _is_the_events(found: re.Match[str], bodies: Sequence[bytes]) -> bool:
     return not _OF_THE_REQUEST(found[0]) and any(written in body for body in bodies)
 
 
-def _depends_on_the_zone(time: ArrivalTime, request: Request, profile: Profile | None) -> bool:
+def _depends_on_the_zone(time: ArrivalTime, request: Request, vendors: VendorCatalog) -> bool:
     """Returns whether the signature is late if the time is in UTC, but on time in some other zone."""
+    profile = likely_vendor(vendors, request)
     if not (profile and (signature := parse_signature(profile.signature, request))):
         return False
     scheme = profile.signature

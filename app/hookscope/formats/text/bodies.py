@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import count
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from hookscope.formats.text import php_dump
 from hookscope.formats.text.flaws import is_valid_json
@@ -20,7 +22,8 @@ _MAX_UNCLOSED = 4
 _BEFORE_LABEL = 60
 _ENVELOPE_REACH = 2000
 _START = re.compile(
-    r"""(?P<bytes><Buffer(?:[ ][0-9a-f]{2})++|\[\s*+(?:123|60)(?:[,\s]++-?[0-9]{1,3}){8,}+\s*+\])
+    r"""(?!\B\w)(?:  # Nothing starts inside a word, and saying so first is quicker.
+    (?P<bytes><Buffer(?:[ ][0-9a-f]{2})++|\[\s*+(?:123|60)(?:[,\s]++-?[0-9]{1,3}){8,}+\s*+\])
     | (?P<brackets>\{(?=\s*+[\\`^"'\w$:])(?!\s*+"type":\s?"Buffer")|\[(?=\s*+\{))
     | (?P<xml><\?xml\s|<(?P<tag>[A-Za-z][\w:.-]{0,80}+)(?=[\s>])(?!>\s*+\{))
     | (?<![\w+/%.?&-])(?:
@@ -29,14 +32,14 @@ _START = re.compile(
         | (?P<base64>(?:eyJ|ewo|ew0|W3s|PD94|H4sI)(?:[A-Za-z0-9+/]|\\/){16,}+
             (?:\n[A-Za-z0-9+/]{4,}+(?=[=\n"]|\Z))*+=*+)
         | (?<=["'])(?P<other_base64>[A-Za-z0-9+/]{40,}+=*+)(?=["'])
-    )""".replace("PHP_DUMP", php_dump.START.replace(" ", r"\ ").replace("#", r"\#")),
+    ))""".replace("PHP_DUMP", php_dump.START.replace(" ", r"\ ").replace("#", r"\#")),
     re.VERBOSE,
 )
 _LABEL = (
-    r"(?:body|payload|content|data(?:-raw|-binary)?|raw|(?<!/)json|cuerpo|contenido"
-    r"|(?<!\w)-d|stringify|string)"
+    r"body|payload|content|data(?:-raw|-binary)?|raw|json(?<!/json)|cuerpo|contenido"
+    r"|-d(?<!\w-d)|string(?:ify)?"
 )
-_LABELLED = re.compile(rf"""(?i){_LABEL}(?: ?\w++)?(?:[^\w{{}},]|\bb(?=["'])){{0,40}}+\Z""").search
+_LABELLED = re.compile(rf"""(?:{_LABEL})(?: ?\w++)?(?:[^\w{{}},]|\bb(?=["'])){{0,40}}+\Z""").search
 _LABELLED_LINE = re.compile(
     r"(?im)^[ \t]*+(?:raw |request )?(?:body|payload|cuerpo)[ \t]*+[:=]\s*+(\S[^\n]*+)"
 )
@@ -52,15 +55,16 @@ _BASE64_FLAG = re.compile(r"(?i)base_?64_?encoded\W{1,6}true").search
 _BASE64_DATA = re.compile(r"""\bdata["']?\s*+:\s*+["'][A-Za-z0-9+/\\]{16}""").search
 _ATTRIBUTES = re.compile(r"""\battributes["']?\s*+:\s*+\{""").search
 _STRING = re.compile(STRING + r"|`[^`]*+`", re.DOTALL)
-_BRACKET_OUTSIDE_STRINGS = re.compile(
-    rf"\\.|{STRING}|(?P<opens>[{{\[])|(?P<closes>[}}\]])|(?P<gap>\n\n)", re.DOTALL
+_MARK = r"([{}\[\]]|\n\n|\Z)"
+_UP_TO_A_BRACKET_OUTSIDE_STRINGS = re.compile(
+    rf"""(?:[^{{}}\[\]\n"'\\]++|\\.?|{STRING}|["']|\n(?!\n))*+{_MARK}""", re.DOTALL
 )
-_ANY_BRACKET = re.compile(r"(?P<opens>[{\[])|(?P<closes>[}\]])|(?P<gap>\n\n)")
+_UP_TO_ANY_BRACKET = re.compile(rf"(?:[^{{}}\[\]\n]++|\n(?!\n))*+{_MARK}")
 _PYTHON_CONSTANT = re.compile(r'": (?:True|False|None)\b')
 _parse_at = json.JSONDecoder().raw_decode
 
 
-class FoundBody(NamedTuple):
+class FoundBody(Struct, frozen=True):
     """A stretch of text that may be a request's body."""
 
     start: int
@@ -105,14 +109,14 @@ class BodyFinder:
             if body := self._body_at(opening):
                 wrapper = _WRAPS_A_BODY.search(self._straight, body.start, body.end)
                 whole = body.whole and not (wrapper and wrapper[1])
-                found.append(body._replace(whole=whole and body.start >= outer_end))
+                found.append(replace(body, whole=whole and body.start >= outer_end))
                 if found[-1].whole:
                     outer_end = body.end
                 if body.whole and (not wrapper or len(found) > _MAX_UNCLOSED):
                     start = max(start, body.end)
         if not found and (line := _LABELLED_LINE.search(self._straight)):
             found.append(self._found(*line.span(1), [self._reading(self._text[slice(*line.span(1))])]))
-        return [each._replace(start=each.start + self._offset, end=each.end + self._offset) for each in found]
+        return [replace(each, start=each.start + self._offset, end=each.end + self._offset) for each in found]
 
     def _body_at(self, opening: re.Match[str]) -> FoundBody | None:
         start, end = opening.span()
@@ -153,7 +157,7 @@ class BodyFinder:
             return self._found(start, end, [self._reading(self._text[start:end], parsed=parsed)])
         line_end = self._straight.find("\n", start) % (len(self._straight) + 1)
         limit = len(self._straight) if self._unclosed < _MAX_UNCLOSED else min(line_end, start + 2000)
-        patterns = (_BRACKET_OUTSIDE_STRINGS, _ANY_BRACKET)
+        patterns = (_UP_TO_A_BRACKET_OUTSIDE_STRINGS, _UP_TO_ANY_BRACKET)
         scans = [_bracket_end(pattern, self._straight, start, limit) for pattern in patterns]
         if ends := list(dict.fromkeys(end for end, closed in scans if closed)):
             printed = not quoted and not re.match(r'[\[{\s]++\\*+"[^"]*+"\s*+:', self._straight[start:][:200])
@@ -164,7 +168,7 @@ class BodyFinder:
         self._unclosed += 1
         end = scans[1][0]
         cut = self._text[start:end].rstrip().removesuffix(before[-1:] if quoted else "")
-        return self._found(start, end, [self._reading(cut)])._replace(whole=False)
+        return replace(self._found(start, end, [self._reading(cut)]), whole=False)
 
     def _xml(self, opening: re.Match[str]) -> FoundBody | None:
         start = opening.start()
@@ -197,18 +201,18 @@ class BodyFinder:
 
     def _found(self, start: int, end: int, readings: list[Reading]) -> FoundBody:
         before = self._straight[max(0, start - _BEFORE_LABEL) : start]
-        return FoundBody(start, end, readings, bool(_LABELLED(before)))
+        return FoundBody(start, end, readings, bool(_LABELLED(before.lower())))
 
 
 def _bracket_end(pattern: re.Pattern[str], text: str, start: int, limit: int) -> tuple[int, bool]:
     """Returns where the bracket at `start` closes, or else where its text breaks off, and which it is."""
     depth = 0
-    for mark in pattern.finditer(text, start, limit):
-        if mark["gap"]:
-            return mark.start(), False
-        depth += bool(mark["opens"]) - bool(mark["closes"])
+    for stretch in pattern.finditer(text, start, limit):
+        if (mark := stretch[1]) in ("\n\n", ""):
+            return stretch.start(1), False
+        depth += 1 if mark in "{[" else -1
         if depth == 0:
-            return mark.end(), True
+            return stretch.end(), True
     return limit, False
 
 

@@ -17,7 +17,7 @@ _MAX_DECODED = 1 << 20
 _MAX_NESTING = 3
 _MAX_PREFIX = 300
 _MAIL_QUOTING = re.compile(r"^ ?(?:> ?)++", re.MULTILINE)
-_QUOTED_PRINTABLE = re.compile(r"=3D|=C3=|[^=\n]{70}=\n")
+_QUOTED_PRINTABLE = re.compile(r"=(?:3D|C3=|\n(?<=[^=\n]{70}=\n))")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
 # A time, a service's name before a bar, or a speaker's name in brackets.
 _IS_A_PREFIX = re.compile(r"0|.\||\A[<\[(][\w .-]++[>\])]:?\Z").search

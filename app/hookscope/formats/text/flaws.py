@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hookscope.content.json_tokens import is_json
 from hookscope.formats.capture import wire_text
 
-_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"')
+_BREAK_IN_A_STRING = re.compile(rb'(?:[^"]++|"(?:[^"\\\n]++|\\.)*+")*+"').match
 _ELLIPSIS = re.compile(r"(?i)(?:\.\.\.|…|truncated\W{0,3}|more (?:bytes|characters)\W?)\W{0,6}\Z").search
 _HIDDEN = re.compile(
     r'(?i)\*{3}|x{5}|redacted|\[filtered\]|<hidden>|\.\.\."|…"|\[(?:Object|Array)\]'.encode()
@@ -24,7 +24,7 @@ class JsonBreak(NamedTuple):
 
 def is_valid_json(body: bytes) -> bool:
     """Returns whether the body is JSON, with no line break inside a string as wrapping leaves one."""
-    return is_json(body) and (b"\n" not in body or not any(b"\n" in each for each in _STRING.findall(body)))
+    return is_json(body) and (b"\n" not in body or not _BREAK_IN_A_STRING(body))
 
 
 def json_break(body: bytes) -> JsonBreak | None:

@@ -5,6 +5,9 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from hookscope.formats.text.known_headers import Mention
 
 DIGEST = re.compile(r"(?=[A-Za-z+/_-]{0,40}+[0-9])[A-Za-z0-9+/_-]{20,}+")
@@ -33,7 +36,7 @@ _WRAPPED_AFTER_COLON = re.compile(r":[ \t]*+\n[ \t]*+").fullmatch
 _REST_OF_A_DIGEST = re.compile(r"\n[ \t]*+([A-Za-z0-9+/=,]++)(?=[ \t]*+(?:\n|\Z))")
 
 
-class FoundHeader(NamedTuple):
+class FoundHeader(Struct, frozen=True, order=True):
     """A header in a text, with the offsets of its name's start and its value's end."""
 
     start: int
@@ -84,7 +87,7 @@ def headers_around(
         FoundHeader(each.start("name"), each.end("value"), each["name"], each["value"]) for each in matches
     ]
     own = [each for each in others if each.start <= header.start < each.start + len(each.name)]
-    run = [header._replace(start=own[-1].start, name=own[-1].name) if own else header]
+    run = [replace(header, start=own[-1].start, name=own[-1].name) if own else header]
     for other in sorted(others, key=lambda each: (-each.end, each.start)):
         if other.end <= run[0].start:
             if not _adjoin(text[other.end : run[0].start], syntax):
@@ -95,7 +98,7 @@ def headers_around(
             if not _adjoin(text[run[-1].end : other.start], syntax):
                 break
             run.append(other)
-    trimmed = [each._replace(value=_trimmed(each.value, syntax)) for each in run]
+    trimmed = [replace(each, value=_trimmed(each.value, syntax)) for each in run]
     return [
         each
         for each in trimmed
@@ -108,7 +111,7 @@ def plain_names(headers: list[FoundHeader]) -> list[FoundHeader]:
     if not any(_CGI_PREFIX.match(each.name) for each in headers):
         return headers
     return [
-        each._replace(name=_CGI_PREFIX.sub("", each.name, 1).replace("_", "-").title())
+        replace(each, name=_CGI_PREFIX.sub("", each.name, 1).replace("_", "-").title())
         for each in headers
         if _CGI_PREFIX.sub("", each.name, 1) not in (each.name, "")
         or each.name.upper() in ("CONTENT_TYPE", "CONTENT_LENGTH")

@@ -8,17 +8,19 @@ from contextlib import suppress
 
 import pyjson5
 
+from hookscope.content.json_tokens import respelled
+
 STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'"""
 
 _MAX_OBJECT = 256 << 10
 _ESCAPE = re.compile(
-    r"(?P<bytes>(?:\\x[0-9a-fA-F]{2}|\\[0-3][0-7]{2})++)|(?P<units>(?:\\u[0-9a-fA-F]{4})++)"
-    r"|\\U(?P<point>000[0-9a-fA-F]{5})|\\(?P<letter>[nrt\\/\"'`$])"
+    r"(\\(?:(?:x[0-9a-fA-F]{2}|[0-3][0-7]{2})(?:\\x[0-9a-fA-F]{2}|\\[0-3][0-7]{2})*+"
+    r"|u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*+|U000[0-9a-fA-F]{5}|[nrt\\/\"'`$]))"
 )
 _LETTERS = {"n": "\n", "r": "\r", "t": "\t"}
 _CONCATENATION = re.compile(r"""(?<!\\)["']\s*+(?:\+\s*+|\n\s*+b?)["']""")
 # Ruby, Elixir and PHP print `=>` between a key and its value. Node prints a class's name before an object.
-_NOT_JSON5 = re.compile(rf"({STRING})|(=>)|(\bnil\b)|:(?=\w++\s*+=>)|%(?=\{{)|\[Object: null prototype\]")
+_NOT_JSON5 = re.compile(rf"({STRING}|\\.)|(=>)|(\bnil\b)|:(?=\w++\s*+=>)|%(?=\{{)|\[Object: null prototype\]")
 
 
 def unescaped(text: str) -> str:
@@ -28,20 +30,22 @@ def unescaped(text: str) -> str:
     try:
         return str(json.loads(f'"{text}"', strict=False))
     except ValueError:
-        return _ESCAPE.sub(_unescape, text)
+        return respelled(_ESCAPE.split(text), _meaning)
 
 
-def _unescape(escape: re.Match[str]) -> str:
-    if escape["bytes"]:
-        codes = escape[0].split("\\")[1:]
+def _meaning(escapes: str) -> str:
+    """Returns what one escape stands for, or a run of escaped bytes or of UTF-16 units."""
+    kind = escapes[1]
+    if kind in "x0123":
+        codes = escapes.split("\\")[1:]
         data = bytes(int(code[1:], 16) if code[0] == "x" else int(code, 8) for code in codes)
         try:
             return data.decode()
         except UnicodeDecodeError:  # In a string that is not of bytes, each escape is a character.
             return data.decode("latin-1")
-    if escape["units"]:
-        return str(json.loads(f'"{escape[0]}"'))
-    return chr(int(escape["point"], 16)) if escape["point"] else _LETTERS.get(escape[0][1], escape[0][1])
+    if kind == "u":
+        return str(json.loads(f'"{escapes}"'))
+    return chr(int(escapes[2:], 16)) if kind == "U" else _LETTERS.get(kind, kind)
 
 
 def string_values(text: str) -> Iterator[str]:

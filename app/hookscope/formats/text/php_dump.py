@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
-from itertools import combinations, islice
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain, combinations, islice
 
 START = r"(?:Array|stdClass Object)\s++\(\n|(?:array|object\(stdClass\)#[0-9]++ )\([0-9]++\) \{\n"
 
@@ -18,13 +19,14 @@ def read_dump(text: str, start: int) -> tuple[list[str], int]:
     """Returns the JSON texts that the dump at `start` may stand for, likeliest first, and where it ends."""
     pieces: list[list[str]] = []
     closers: list[str] = []
+    alike: dict[tuple[str, str], list[int]] = defaultdict(list)
     for line in _LINE.finditer(text, start):
         key, value = line["key"], line["value"]
         if key is None and value in (")", "}") and closers:
             opened = closers.pop()
             pieces.append([opened] if opened else ["[]", "{}"])
             if not closers:
-                return list(islice(_guesses(pieces), _MAX_GUESSES)), line.end()
+                return list(islice(_guesses(pieces, alike.values()), _MAX_GUESSES)), line.end()
             continue
         if key is not None and closers:
             if closers[-1]:
@@ -38,6 +40,7 @@ def read_dump(text: str, start: int) -> tuple[list[str], int]:
         if _OPENS(value):
             closers.append("")
         elif key is not None:
+            alike[key, value].append(len(pieces))
             pieces.append(_spellings(value))
     return [], start
 
@@ -55,9 +58,18 @@ def _spellings(value: str) -> list[str]:
     return [value, *["true"] * (value == "1"), _string(value)] if _NUMBER(value) else [_string(value)]
 
 
-def _guesses(pieces: list[list[str]]) -> Iterator[str]:
-    """Yields the text with each piece's first spelling, then with one piece spelt otherwise, and so on."""
-    others = [(place, each) for place, piece in enumerate(pieces) for each in piece[1:]]
-    for count in range(4):
-        for chosen in map(dict, combinations(others, count)):
-            yield "".join(chosen.get(place, piece[0]) for place, piece in enumerate(pieces))
+def _guesses(pieces: list[list[str]], alike: Iterable[list[int]]) -> Iterator[str]:
+    """Yields the text with each piece's first spelling, then with one field spelt otherwise, and so on.
+
+    `alike` holds the places of the fields that print the same. Those in a list's items change together.
+    """
+    likeliest = [piece[0] for piece in pieces]
+    together = [(places, each) for places in alike for each in pieces[places[0]][1:]]
+    alone = [([place], each) for place, piece in enumerate(pieces) for each in piece[1:]]
+    for others in (together, alone) if len(alone) > len(together) else (together,):
+        for chosen in chain.from_iterable(combinations(others, count) for count in range(4)):
+            spelt = likeliest.copy()
+            for places, spelling in chosen:
+                for place in places:
+                    spelt[place] = spelling
+            yield "".join(spelt)

@@ -177,12 +177,11 @@ class _TextReader:
 
         def rank(body: FoundBody) -> tuple[object, ...]:
             gap = (last, body.start) if body.start >= first else (body.end, first)
-            lines = self._straight.count("\n", *gap)
             return (
                 body == taken,
                 not body.whole,
                 not body.labelled,
-                lines > 0,
+                self._straight.find("\n", *gap) >= 0,
                 body.start < first,
                 gap[1] - gap[0],
             )
@@ -190,7 +189,7 @@ class _TextReader:
         apart = [
             body
             for body in bodies
-            if not any(body.start < each.end and each.start < body.end for each in found)
+            if body.end <= first or not any(body.start < each.end and each.start < body.end for each in found)
         ]
         return sorted(apart, key=rank)[:_MAX_BODIES]
 
@@ -224,7 +223,7 @@ class _TextReader:
             envelope,
             lead,
             [each.body for each in readings],
-            likely_vendor(self._vendors, capture.request),
+            self._vendors,
         )
         paste = Paste(wire_bytes(lines), tuple(readings))
         return replace(capture, received_at=time, restored=shown.restored, paste=paste, copied=True)

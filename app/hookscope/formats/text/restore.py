@@ -8,6 +8,7 @@ from itertools import islice
 
 import msgspec
 
+from hookscope.content.json_tokens import respelled
 from hookscope.formats.capture import wire_text
 from hookscope.formats.text import typography
 from hookscope.formats.text.flaws import is_valid_json
@@ -23,10 +24,9 @@ MAX_GUESSED_BYTES = 16 << 20
 _MAX_COMBINED = 48
 _MAX_GUESSES_WITHOUT_SECRET = 60
 _QUOTE = f'["{DOUBLE_QUOTES}]'
-_ANY_QUOTE = re.compile(_QUOTE)
 # JSON's own quotes touch its punctuation. A curly quote elsewhere may be part of the sender's text.
-_STRUCTURAL_QUOTE = re.compile(rf"([{{\[,:]\s*+){_QUOTE}|{_QUOTE}(?=\s*+(?:[:}}\]]|,\s*+{_QUOTE}))")
-_TIGHT_QUOTE = re.compile(rf"([{{\[]|{_QUOTE}?[,:]){_QUOTE}|{_QUOTE}(?=[:}}\]])")
+_STRUCTURAL_QUOTE = re.compile(rf"([{{\[,:]\s*+{_QUOTE}|{_QUOTE}(?=\s*+(?:[:}}\]]|,\s*+{_QUOTE})))")
+_TIGHT_QUOTE = re.compile(rf"([{{\[,:]{_QUOTE}|{_QUOTE}(?:[,:]{_QUOTE}|(?=[:}}\]])))")
 _LAST_BRACKET = re.compile(r"[}\]](?=\s*\n)")
 
 
@@ -60,12 +60,16 @@ def _guesses(readings: Sequence[Reading]) -> Iterator[Reading]:
                 for guess in _undone(each, restoration, undo):
                     pool.append(guess)
                     yield guess
-                    if guess.parsed and is_valid_json(guess.body):
-                        yield from islice(_respellings(guess), 1)
+                    yield from islice(_respellings(guess), 1)
         yield from islice(_respellings(reading), 1)
+    respelt: set[bytes] = set()  # Readings that differ only in their layout have the same respellings.
     for pool in pools:
         for each in pool[:_MAX_COMBINED]:
-            yield from _respellings(each)
+            spellings = _respellings(each)
+            if (compact := next(spellings, None)) and compact.body not in respelt:
+                respelt.add(compact.body)
+                yield compact
+                yield from spellings
             yield from _other_line_ends(each)
 
 
@@ -107,16 +111,20 @@ def _entities(text: str, _reading: Reading) -> Iterator[str]:
 def _curly_quotes(text: str, _reading: Reading) -> Iterator[str]:
     if text.isascii():
         return
-    straight = replaced(text, DOUBLE_QUOTES, '"')
+    straight = _with_straight_doubles(text)
     doubles = [straight]
     if straight != text:
         doubles += [
-            pattern.sub(lambda found: _ANY_QUOTE.sub('"', found[0]), text)
+            respelled(pattern.split(text), _with_straight_doubles)
             for pattern in (_STRUCTURAL_QUOTE, _TIGHT_QUOTE)
         ]
     for each in doubles:
         yield each
         yield replaced(each, SINGLE_QUOTES, "'")
+
+
+def _with_straight_doubles(text: str) -> str:
+    return replaced(text, DOUBLE_QUOTES, '"')
 
 
 def _escapes(text: str, reading: Reading) -> Iterator[str]:

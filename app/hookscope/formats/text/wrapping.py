@@ -35,7 +35,16 @@ def unwrapped_forms(text: str) -> Iterator[str]:
             chosen[place] = "" if joints[place] else " "
         return "".join(map(str.__add__, lines, chosen))
 
+    # A mail program splits only a word that fits on no line, and may first move it to a line of its own.
+    full = [place for place in unsure if not joints[place]]
+    fitting = tuple(each for each in full if len(_word_across(lines[each], lines[each + 1])) <= width)
+    spaced = tuple(each for each in full if " " in lines[each])
     yield from (joined(()), "".join(lines), " ".join(lines), re.sub(r"\r?\n", "", text))
+    yield from map(joined, (fitting, spaced))
     if is_json(joined(()).encode("utf-8", "replace")):
         flips = (each for count in (1, 2, 3) for each in combinations(unsure, count))
         yield from map(joined, islice(flips, min(_MAX_GUESSES, _MAX_GUESSED_CHARACTERS // len(text))))
+
+
+def _word_across(line: str, following: str) -> str:
+    return line.rpartition(" ")[2] + following.partition(" ")[0]

@@ -13,6 +13,7 @@ from hookscope.formats.text.lookalikes import other_body
 from hookscope.formats.text.restore import likeliest
 from hookscope.i18n import N_, _
 from hookscope.masking.request_search import RequestSearch
+from hookscope.masking.secret_search import SecretSearch
 from hookscope.masking.tokens import Tokens
 from hookscope.model.cause import CauseCode, Explanation
 from hookscope.model.delivery import Verification
@@ -44,6 +45,7 @@ from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.held_keys import held_tokens, secret_keys, sends_its_secret
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.causes.search import clock_causes, find_causes
+from hookscope.vendors.signing.check import SignatureMatch, find_signing_key
 from hookscope.vendors.signing.key_kinds import KeyKind, key_kind
 from hookscope.vendors.signing.signed_bytes import SigningContext
 from hookscope.vendors.signing.verify import STATUS, verify, with_known_verdict
@@ -118,6 +120,7 @@ class ImportVerifier:
                 reveal_secret(workspace, self._keys[0].secret)  # Raises, saying why it cannot be read.
         self.has_secret = bool(self._keys)
         self.secret_search = RequestSearch(secret_keys(self._keys, {self._source.name: self._profile}))
+        self._paste_search = SecretSearch(key.value or "" for key in self._keys)
         self._fruitless, self._secret_fits = 0, False
 
     @cached_property
@@ -135,7 +138,7 @@ class ImportVerifier:
         """Finds the signed reading of a request, or else the causes of its failure. `text` is as pasted."""
         arrival = imported.arrival
         arrival = replace(arrival, origin=arrival.origin or origin_in_file(arrival.request, origin))
-        profile, chosen, verification = self._signed_reading(imported := imported._replace(arrival=arrival))
+        profile, chosen, verification = self._signed_reading(imported := replace(imported, arrival=arrival))
         self._vendors.add(verification.vendor)
         self._secret_fits |= verification.verdict in DIGEST_MATCHED
         explanation = Explanation()
@@ -146,13 +149,12 @@ class ImportVerifier:
         source = None if self._source is _NO_SOURCE else self._source
         undecided = () if verification.verdict in DIGEST_MATCHED else imported.readings
         logged = self.without_tokens(chosen.arrival, profile)
-        values = [key.value for key in self._keys if key.value]
         # The text may spell a token in ways that no search finds.
-        paste = None if logged.withheld else paste_to_keep(text, undecided, chosen, values)
+        paste = None if logged.withheld else paste_to_keep(text, undecided, chosen, self._paste_search)
         test_key = (
             self.basis is VerdictBasis.TYPED
             and verification.verdict in DIGEST_MATCHED
-            and key_kind(profile, values[0]) is KeyKind.TEST_PAIR
+            and key_kind(profile, self._typed or "") is KeyKind.TEST_PAIR
         )
         provenance = Provenance(
             self.basis,
@@ -204,7 +206,9 @@ class ImportVerifier:
 
         def attempt(profile: Profile | None) -> tuple[Profile | None, ImportedRequest, Verification]:
             check = partial(self._verify, profile=profile, copied=imported.copied)
-            return profile, *signed_reading(imported, profile, check, thorough=not self._nothing_fits)
+            return profile, *signed_reading(
+                imported, profile, check, self._is_signed, thorough=not self._nothing_fits
+            )
 
         if self._profile or self._source.name:
             return attempt(self._profile)
@@ -214,6 +218,13 @@ class ImportVerifier:
         possible = possible_vendors(vendors, request) if imported.copied else vendors.candidates(request)
         others = (attempt(each) for each in possible if each is not first[0])
         return next((each for each in others if each[2].verdict in DIGEST_MATCHED), first)
+
+    def _is_signed(self, arrival: Arrival, profile: Profile) -> bool:
+        found = find_signing_key(arrival, profile, self._keys, self._context(arrival))
+        return isinstance(found, SignatureMatch)
+
+    def _context(self, arrival: Arrival) -> SigningContext:
+        return SigningContext(self._source.url_as_signed(arrival.url), self._settings)
 
     def _unsigned_body(
         self, chosen: ImportedRequest, profile: Profile | None, verification: Verification
@@ -269,7 +280,7 @@ class ImportVerifier:
                 vendors.profiles.values(),
                 progress,
                 thorough=thorough,
-                context=SigningContext(self._source.url_as_signed(version.arrival.url), self._settings),
+                context=self._context(version.arrival),
             )
             if found.causes:
                 self._secret_fits = True

@@ -19,16 +19,15 @@ _NAMED_SECRET = re.compile(
 
 
 def paste_to_keep(
-    text: bytes, readings: Sequence[Reading], imported: ImportedRequest, secrets: list[str]
+    text: bytes, readings: Sequence[Reading], imported: ImportedRequest, secrets: SecretSearch
 ) -> Paste | None:
     """Returns what to store beside a request, or None if the request is all that its text held."""
     several = readings[1:] or imported.lookalikes
     if not (imported.restored or several or (text and (readings or imported.arrival.lossy))):
         return None
-    search = SecretSearch(secrets)
 
     def masked(data: bytes) -> bytes:
-        data = search.replace(data, MASK.encode())
+        data = secrets.replace(data, MASK.encode())
         lowered = data.lower()
         return (
             _NAMED_SECRET.sub(rb"\1" + MASK.encode(), data)

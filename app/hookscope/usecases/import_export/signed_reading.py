@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from hookscope.formats.capture import declared_length
@@ -27,7 +27,7 @@ _NO_MATCH = (Verdict.BAD_SIGNATURE, Verdict.INCONCLUSIVE)
 _FEW = 4
 
 
-class ImportedRequest(NamedTuple):
+class ImportedRequest(Struct, frozen=True):
     """An imported request as it is now read, and the other ways to read it."""
 
     arrival: Arrival
@@ -43,10 +43,10 @@ class ImportedRequest(NamedTuple):
             request = request.with_header(b"Content-Encoding", b"gzip")
             if declared_length(request.headers) is not None:
                 request = request.with_header(b"Content-Length", b"%d" % len(reading.body))
-        return self._replace(arrival=replace(self.arrival, request=request), restored=reading.restored)
+        return replace(self, arrival=replace(self.arrival, request=request), restored=reading.restored)
 
     def in_doubt(self) -> "ImportedRequest":
-        return self._replace(arrival=replace(self.arrival, lossy=True))
+        return replace(self, arrival=replace(self.arrival, lossy=True))
 
 
 def has_declared_length(request: Request) -> bool:
@@ -91,15 +91,22 @@ def signed_reading(
     imported: ImportedRequest,
     profile: Profile | None,
     verify: Callable[[Arrival], Verification],
+    is_signed: Callable[[Arrival, Profile], bool],
     *,
     thorough: bool,
 ) -> tuple[ImportedRequest, Verification]:
-    """Returns the reading that the signature fits, or else the likeliest, with its verification."""
+    """Returns the reading that the signature fits, or else the likeliest, with its verification.
+
+    `is_signed` checks only the digest, which takes a fraction of the time that `verify` does.
+    """
     request, verification = imported.arrival.request, verify(imported.arrival)
     if verification.verdict in _NO_MATCH and profile and not has_masked_body(request):
         for reading in islice(_other_readings(imported, profile), None if thorough else _FEW):
             other = imported.read_as(reading)
-            if (found := verify(other.arrival)).verdict in DIGEST_MATCHED:
+            if (
+                is_signed(other.arrival, profile)
+                and (found := verify(other.arrival)).verdict in DIGEST_MATCHED
+            ):
                 return other, found
     if verification.verdict is Verdict.BAD_SIGNATURE and imported.copied:
         flawed = not has_declared_length(request) and is_flawed(request.body)
