@@ -1,20 +1,18 @@
 """The `check` command, which tests a handler against its vendor's rules."""
 
-from pathlib import Path
-
 import click
 
-from hookscope.cli.common import confirm_destination, json_option, open_workspace, print_json, say, yes_option
+from hookscope.cli.common import confirm_destination, json_option, print_json, say, yes_option
+from hookscope.cli.junit import junit_option, prints_text, write_junit
+from hookscope.cli.source_argument import open_source, source_argument
 from hookscope.errors import HookscopeError
-from hookscope.usecases.files import save_file
 from hookscope.usecases.handler_check.results import Grade, check_summary, check_text, junit_xml
 from hookscope.usecases.handler_check.run import check_handler
 from hookscope.usecases.handler_check.state import StateAddress
-from hookscope.usecases.sources.manage import source_named
 
 
 @click.command("check")
-@click.argument("name", metavar="SOURCE")
+@source_argument
 @click.option("--to", "url", required=True, metavar="URL", help="The handler's whole URL.")
 @click.option(
     "--state-url", metavar="URL", help="Where a GET gives a document's state. Put {document} for its id."
@@ -23,9 +21,7 @@ from hookscope.usecases.sources.manage import source_named
     "--state-field", metavar="FIELD", help="Compare only this field of the state, such as data.status."
 )
 @json_option
-@click.option(
-    "--junit", type=click.Path(dir_okay=False, allow_dash=True), help="Write JUnit XML; - for stdout."
-)
+@junit_option
 @yes_option
 def check_command(
     name: str,
@@ -39,21 +35,19 @@ def check_command(
     """Try a handler against the vendor's rules for receivers. Exits with 1 if it fails one."""
     if state_field and not state_url:
         raise click.UsageError("--state-field needs --state-url.")
-    workspace = open_workspace()
-    source = source_named(workspace, name)
+    as_text = prints_text(junit, as_json)
+    workspace, source = open_source(name)
     state = None if state_url is None else StateAddress(state_url, state_field)
     confirm_destination(url, yes)
-    checks, as_text = [], not as_json and junit != "-"
+    checks = []
     for check in check_handler(workspace, source, url, state=state):
         checks.append(check)
         if as_json:
             print_json([check.summary()])
         elif as_text:
             say(check_text(check))
-    if junit == "-":
-        click.echo(junit_xml(source, checks), nl=False)
-    elif junit:
-        save_file(Path(junit), [junit_xml(source, checks)])
+    if junit:
+        write_junit(junit, junit_xml(source, checks))
     if any(check.result is Grade.FAIL for check in checks):
         raise HookscopeError(check_summary(checks))
     if as_text:

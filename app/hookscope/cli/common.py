@@ -2,7 +2,8 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import click
 
@@ -20,6 +21,7 @@ from hookscope.usecases.workspace import Folders, Workspace
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
 yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
 filter_argument = click.argument("terms", metavar="[FILTER]", nargs=-1)
+required_filter_argument = click.argument("terms", metavar="FILTER", nargs=-1, required=True)
 delivery_id = click.IntRange(1, (1 << 63) - 1)
 
 
@@ -42,6 +44,11 @@ def open_workspace() -> Workspace:
     workspace = Workspace(folders)
     report_interruptions(workspace, warn)
     return workspace
+
+
+def given(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the options that the user gave, without those that were left out."""
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def confirm(question: str, yes: bool) -> None:

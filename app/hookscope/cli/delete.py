@@ -2,7 +2,15 @@
 
 import click
 
-from hookscope.cli.common import TakesFilter, confirm, open_workspace, say, warn, yes_option
+from hookscope.cli.common import (
+    TakesFilter,
+    confirm,
+    open_workspace,
+    required_filter_argument,
+    say,
+    warn,
+    yes_option,
+)
 from hookscope.i18n import _, ngettext
 from hookscope.text import format_count
 from hookscope.usecases.deliveries.delete import delete_deliveries, deletion_warning
@@ -10,7 +18,7 @@ from hookscope.usecases.deliveries.query import Query, find_deliveries
 
 
 @click.command("delete", cls=TakesFilter)
-@click.argument("terms", metavar="FILTER", nargs=-1, required=True)
+@required_filter_argument
 @yes_option
 def delete_command(terms: tuple[str, ...], yes: bool) -> None:
     """Delete the deliveries that match FILTER, leaving no copy in the data folder."""

@@ -6,6 +6,7 @@ import click
 import msgspec
 
 from hookscope.cli.common import TakesFilter, filter_argument, json_option, open_workspace, print_json, say
+from hookscope.cli.junit import junit_option, prints_text, write_junit
 from hookscope.cli.timeline import note_long_wait
 from hookscope.errors import HookscopeError
 from hookscope.i18n import _, ngettext
@@ -13,7 +14,6 @@ from hookscope.text import visible
 from hookscope.usecases.expectations.check import ExpectationResult, check_expectations, failures
 from hookscope.usecases.expectations.definition import read_expectations
 from hookscope.usecases.expectations.junit import expectations_junit
-from hookscope.usecases.files import save_file
 from hookscope.usecases.report.page import save_report
 from hookscope.usecases.workspace import Workspace
 
@@ -22,9 +22,7 @@ from hookscope.usecases.workspace import Workspace
 @click.argument("file", type=click.Path(path_type=Path))
 @filter_argument
 @json_option
-@click.option(
-    "--junit", type=click.Path(dir_okay=False, allow_dash=True), help="Write JUnit XML; - for stdout."
-)
+@junit_option
 @click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Write the sign-off report.")
 @click.option(
     "--timeout",
@@ -37,22 +35,19 @@ def expect_command(
     file: Path, terms: tuple[str, ...], as_json: bool, junit: str | None, html: Path | None, timeout: float
 ) -> None:
     """Check documents against the expectations in a TOML file. Exits with 1 if one fails or none matches."""
-    if as_json and junit == "-":
-        raise click.UsageError("--json and --junit cannot both write to stdout.")
+    as_text = prints_text(junit, as_json)
     workspace = open_workspace()
     results = check_expectations(
         workspace, read_expectations(file), " ".join(terms), timeout, note_long_wait()
     )
-    if junit == "-":
-        click.echo(expectations_junit(workspace, results), nl=False)
-    elif junit:
-        save_file(Path(junit), [expectations_junit(workspace, results)])
+    if junit:
+        write_junit(junit, expectations_junit(workspace, results))
     if html:
         save_report(workspace, html, " ".join(terms), results)
     for result in results:
         if as_json:
             print_json(map(msgspec.to_builtins, failures(workspace, result)))
-        elif junit != "-":
+        elif as_text:
             say(_report(workspace, result))
     if unmet := sum(not result.passed for result in results):
         problem = ngettext(

@@ -3,7 +3,16 @@
 import click
 from msgspec.structs import asdict
 
-from hookscope.cli.common import TakesFilter, json_option, open_workspace, print_json, print_table, say, warn
+from hookscope.cli.common import (
+    TakesFilter,
+    json_option,
+    open_workspace,
+    print_json,
+    print_table,
+    required_filter_argument,
+    say,
+    warn,
+)
 from hookscope.i18n import _
 from hookscope.usecases.deliveries.saved_filters import (
     remove_filter,
@@ -20,7 +29,7 @@ def filters_command() -> None:
 
 @filters_command.command(cls=TakesFilter)
 @click.argument("name")
-@click.argument("terms", metavar="FILTER", nargs=-1, required=True)
+@required_filter_argument
 @click.option("--replace", is_flag=True, help="Replace a filter that has this name.")
 def save(name: str, terms: tuple[str, ...], replace: bool) -> None:
     """Save a filter under a name."""

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from hookscope.cli.common import (
     confirm,
     delivery_id,
+    given,
     json_option,
     open_workspace,
     print_json,
@@ -210,9 +211,8 @@ def _save(
     if sign_with_env and sign_with_stdin:
         raise click.UsageError("Give either --sign-with-env or --sign-with-stdin.")
     secret = trimmed_secret(typed_secret()) if sign_with_stdin else None
-    given = {name: value for name, value in settings.items() if value is not None}
     typed = DestinationSecrets([*kept_headers, *headers], secret, sign_with_env)
-    return save_destination(workspace, replace(destination, **given), typed)
+    return save_destination(workspace, replace(destination, **given(settings)), typed)
 
 
 def _row(status: DestinationStatus) -> list[object]:

@@ -5,7 +5,16 @@ from itertools import groupby
 
 import click
 
-from hookscope.cli.common import TakesFilter, json_option, open_workspace, print_json, print_table, say, warn
+from hookscope.cli.common import (
+    TakesFilter,
+    json_option,
+    open_workspace,
+    print_json,
+    print_table,
+    required_filter_argument,
+    say,
+    warn,
+)
 from hookscope.i18n import _
 from hookscope.model.traffic import Run
 from hookscope.text import rfc3339
@@ -21,7 +30,7 @@ def runs_command() -> None:
 
 @runs_command.command(cls=TakesFilter)
 @click.argument("name")
-@click.argument("terms", metavar="FILTER", nargs=-1, required=True)
+@required_filter_argument
 @click.option("--replace", is_flag=True, help="Replace a run that has this name.")
 def add(name: str, terms: tuple[str, ...], replace: bool) -> None:
     """Name a run. FILTER takes since:, until: and source:, and the run ends now unless told."""

@@ -6,10 +6,10 @@ import threading
 import click
 
 from hookscope.cli.common import open_workspace, say
+from hookscope.cli.source_argument import open_source, source_argument
 from hookscope.errors import HookscopeError
 from hookscope.i18n import _
 from hookscope.model.source import source_url
-from hookscope.usecases.sources.manage import source_named
 from hookscope.usecases.subscriptions.api_access import api_of
 from hookscope.usecases.subscriptions.sandbox import (
     DEFAULT_SPEED,
@@ -59,12 +59,11 @@ def sandbox_command(context: click.Context, port: int, speed: int) -> None:
 
 
 @sandbox_command.command()
-@click.argument("name", metavar="SOURCE")
+@source_argument
 @click.argument("scenario", default="accepted")
 def issue(name: str, scenario: str) -> None:
     """Issue a document, and print its id. Exits with 1 if nothing is subscribed to its events."""
-    workspace = open_workspace()
-    source = source_named(workspace, name)
+    workspace, source = open_source(name)
     document = issue_document(workspace, source, scenario)
     say(document.id)
     if problem := undelivered_reason(workspace, source, document):
@@ -72,12 +71,12 @@ def issue(name: str, scenario: str) -> None:
 
 
 @sandbox_command.command()
-@click.argument("name", metavar="SOURCE")
+@source_argument
 @click.option("--url", metavar="URL", help="Where to deliver. The running receiver, unless given.")
 def key(name: str, url: str | None) -> None:
     """Make a Cufy key and add it to the source, as you would on Cufy's site."""
-    workspace = open_workspace()
-    source, receiver = source_named(workspace, name), running_receiver(workspace)
+    workspace, source = open_source(name)
+    receiver = running_receiver(workspace)
     if url is None:
         if receiver is None:
             raise HookscopeError(_("No receiver is running on this log. Start one, or give --url."))

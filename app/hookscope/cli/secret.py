@@ -7,7 +7,6 @@ import click
 from hookscope.cli.common import (
     confirm,
     json_option,
-    open_workspace,
     print_json,
     print_table,
     say,
@@ -15,6 +14,7 @@ from hookscope.cli.common import (
     warn,
     yes_option,
 )
+from hookscope.cli.source_argument import open_source, source_argument
 from hookscope.i18n import _
 from hookscope.model.source import Secret
 from hookscope.text import rfc3339
@@ -34,7 +34,6 @@ from hookscope.usecases.sources.secrets import (
 )
 from hookscope.usecases.workspace import Workspace
 
-_source = click.argument("name", metavar="SOURCE")
 _number = click.argument("number", metavar="ID", type=int)
 
 
@@ -44,14 +43,13 @@ def secret_command() -> None:
 
 
 @secret_command.command()
-@_source
+@source_argument
 @click.option("--key-id", metavar="ID", help="Use it only for deliveries that name this key.")
 @click.option("--env", "variable", metavar="VAR", help="Read it from this environment variable when needed.")
 @click.option("--label", help="What to call it.")
 def add(name: str, key_id: str | None, variable: str | None, label: str | None) -> None:
     """Add a secret, public key or certificate. Without --env it is read from standard input."""
-    workspace = open_workspace()
-    source = source_named(workspace, name)
+    workspace, source = open_source(name)
     if variable is None:
         secret = add_secret(workspace, source, typed_secret(), key_id=key_id, label=label)
     else:
@@ -62,11 +60,10 @@ def add(name: str, key_id: str | None, variable: str | None, label: str | None) 
 
 
 @secret_command.command("test-key")
-@_source
+@source_argument
 def make_test_key(name: str) -> None:
     """Make a test key pair to sign with, and print its public key for your handler."""
-    workspace = open_workspace()
-    source = source_named(workspace, name)
+    workspace, source = open_source(name)
     secret = make_test_key_pair(workspace, source)
     warn(
         _("Added secret #{id} to {name}. Give your handler this public key:").format(id=secret.id, name=name)
@@ -75,21 +72,21 @@ def make_test_key(name: str) -> None:
 
 
 @secret_command.command("api-key")
-@_source
+@source_argument
 def api_key(name: str) -> None:
     """Read the vendor's API key from standard input into the keyring."""
-    workspace = open_workspace()
-    set_api_key(workspace, source_named(workspace, name), typed_secret())
+    workspace, source = open_source(name)
+    set_api_key(workspace, source, typed_secret())
     say(_("Stored the API key of {name}.").format(name=name))
 
 
 @secret_command.command("list")
-@_source
+@source_argument
 @json_option
 def list_(name: str, as_json: bool) -> None:
     """List a source's secrets, without their values."""
-    workspace = open_workspace()
-    secrets = secrets_of(workspace, source_named(workspace, name))
+    workspace, source = open_source(name)
+    secrets = secrets_of(workspace, source)
     records = [_json_record(workspace, secret) for secret in secrets]
     if as_json:
         print_json(records)
@@ -103,7 +100,7 @@ def list_(name: str, as_json: bool) -> None:
 
 
 @secret_command.command()
-@_source
+@source_argument
 @_number
 def reveal(name: str, number: int) -> None:
     """Print a secret's value, for your own handler. Of a test key pair, it prints the public key."""
@@ -112,7 +109,7 @@ def reveal(name: str, number: int) -> None:
 
 
 @secret_command.command()
-@_source
+@source_argument
 @_number
 def retire(name: str, number: int) -> None:
     """From now on, let it verify only what was signed before."""
@@ -120,7 +117,7 @@ def retire(name: str, number: int) -> None:
 
 
 @secret_command.command()
-@_source
+@source_argument
 @_number
 def revive(name: str, number: int) -> None:
     """Make a retired secret live again."""
@@ -128,7 +125,7 @@ def revive(name: str, number: int) -> None:
 
 
 @secret_command.command()
-@_source
+@source_argument
 @_number
 @yes_option
 def remove(name: str, number: int, yes: bool) -> None:
@@ -141,17 +138,17 @@ def remove(name: str, number: int, yes: bool) -> None:
 
 
 @secret_command.command()
-@_source
+@source_argument
 def dismiss(name: str) -> None:
     """Stop warning that a rotation or a new subscription was interrupted."""
-    workspace = open_workspace()
-    dismiss_interruptions(workspace, source_named(workspace, name).name)
+    workspace, source = open_source(name)
+    dismiss_interruptions(workspace, source.name)
     say(_("Dismissed the warnings about {name}.").format(name=name))
 
 
 def _open_secret(name: str, number: int) -> tuple[Workspace, Secret]:
-    workspace = open_workspace()
-    return workspace, secret_numbered(workspace, source_named(workspace, name), number)
+    workspace, source = open_source(name)
+    return workspace, secret_numbered(workspace, source, number)
 
 
 def _json_record(workspace: Workspace, secret: Secret) -> dict[str, object]:

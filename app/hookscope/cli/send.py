@@ -11,10 +11,12 @@ from hookscope.cli.common import (
     open_workspace,
     print_json,
     print_table,
+    required_filter_argument,
     say,
     warn,
     yes_option,
 )
+from hookscope.cli.source_argument import open_source, source_argument
 from hookscope.errors import HookscopeError
 from hookscope.i18n import _
 from hookscope.scenarios.twists import Twist
@@ -29,7 +31,6 @@ from hookscope.usecases.scenarios.play import (
     unnoticeable_note,
 )
 from hookscope.usecases.scenarios.record import save_as_scenario
-from hookscope.usecases.sources.manage import source_named
 
 
 def _parse_values(
@@ -41,7 +42,7 @@ def _parse_values(
 
 
 @click.command("send")
-@click.argument("name", metavar="SOURCE")
+@source_argument
 @click.argument("scenario")
 @click.option("--to", "url", required=True, metavar="URL", help="The whole URL to send to.")
 @click.option(
@@ -65,8 +66,8 @@ def send_command(
 
     Exits with 1 if a good delivery is refused, or a tampered or stale one is accepted.
     """
-    workspace = open_workspace()
-    source, seed = source_named(workspace, name), random.randrange(10_000) if seed is None else seed
+    workspace, source = open_source(name)
+    seed = random.randrange(10_000) if seed is None else seed
     chosen = scenario_named(workspace, source, scenario)
     plan = plan_scenario(chosen, values, set(map(Twist, twists)), seed)
     confirm_destination(url, yes)
@@ -113,11 +114,11 @@ def scenarios_command() -> None:
 
 
 @scenarios_command.command("list")
-@click.argument("name", metavar="SOURCE")
+@source_argument
 def list_(name: str) -> None:
     """List the scenarios for a source's vendor."""
-    workspace = open_workspace()
-    catalog = scenarios_for(workspace, source_named(workspace, name))
+    workspace, source = open_source(name)
+    catalog = scenarios_for(workspace, source)
     rows = (
         [each.name, len(each.events), ", ".join(each.values), each.about and _(each.about)]
         for each in catalog.scenarios.values()
@@ -129,7 +130,7 @@ def list_(name: str) -> None:
 
 @scenarios_command.command(cls=TakesFilter)
 @click.argument("name")
-@click.argument("terms", metavar="FILTER", nargs=-1, required=True)
+@required_filter_argument
 def save(name: str, terms: tuple[str, ...]) -> None:
     """Save the deliveries that match as a scenario."""
     workspace = open_workspace()

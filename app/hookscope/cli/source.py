@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from hookscope.cli.common import (
     confirm,
+    given,
     json_option,
     open_workspace,
     print_json,
@@ -65,7 +66,7 @@ def source_command() -> None:
 def add(name: str, adopt: bool, **settings: Any) -> None:
     """Add a source, which receives at /NAME."""
     credentials = _take_credentials(settings)
-    source = Source(name, **_given(settings))
+    source = Source(name, **given(settings))
     set_up_source(open_workspace(), source, credentials, new=True, adopt=adopt)
     say(_("Added {name}. It receives at /{name}.").format(name=source.name))
 
@@ -76,7 +77,7 @@ def add(name: str, adopt: bool, **settings: Any) -> None:
 def edit(name: str, **settings: Any) -> None:
     """Change a source. An empty value clears a setting."""
     workspace, credentials = open_workspace(), _take_credentials(settings)
-    source = replace(source_named(workspace, name), **_given(settings))
+    source = replace(source_named(workspace, name), **given(settings))
     set_up_source(workspace, source, credentials, new=False)
     say(_("Changed {name}.").format(name=name))
 
@@ -138,7 +139,3 @@ def _take_credentials(options: dict[str, Any]) -> Credentials:
         },
         setting_variables={name: variable for name, _equals, variable in variables},
     )
-
-
-def _given(settings: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in settings.items() if value is not None}

@@ -4,10 +4,10 @@ import click
 import msgspec
 
 from hookscope.cli.common import delivery_id, json_option, open_workspace, print_json, print_table, say, warn
+from hookscope.cli.source_argument import open_source, source_argument
 from hookscope.content import json_tokens
 from hookscope.errors import HookscopeError
 from hookscope.usecases.deliveries.inspection import inspect
-from hookscope.usecases.sources.manage import source_named
 from hookscope.usecases.subscriptions import reconcile
 
 _delivery = click.argument("number", metavar="ID", type=delivery_id)
@@ -35,13 +35,13 @@ def history(number: int) -> None:
 
 
 @state_command.command("catch-up")
-@click.argument("name", metavar="SOURCE")
+@source_argument
 @click.option("--since", metavar="TIME", help="The vendor's last event before an outage, unless given.")
 @json_option
 def catch_up(name: str, since: str | None, as_json: bool) -> None:
     """List the documents that moved without a delivery."""
-    workspace = open_workspace()
-    found = reconcile.catch_up(workspace, source_named(workspace, name), since)
+    workspace, source = open_source(name)
+    found = reconcile.catch_up(workspace, source, since)
     if as_json:
         print_json(map(msgspec.to_builtins, found.missed))
     elif found.missed:

@@ -9,7 +9,6 @@ from hookscope.cli.common import (
     confirm,
     confirm_destination,
     json_option,
-    open_workspace,
     print_json,
     print_table,
     say,
@@ -17,12 +16,12 @@ from hookscope.cli.common import (
     yes_option,
 )
 from hookscope.cli.new_secret import advise, print_secret_option, run_for_new_secret
+from hookscope.cli.source_argument import open_source, source_argument
 from hookscope.cli.subscriptions_move import move
 from hookscope.errors import HookscopeError
 from hookscope.i18n import _
 from hookscope.model.source import Source
 from hookscope.text import local_time
-from hookscope.usecases.sources.manage import source_named
 from hookscope.usecases.subscriptions.api_access import (
     ApiEnvironment,
     api_activity,
@@ -56,7 +55,6 @@ from hookscope.usecases.subscriptions.send_test import (
 )
 from hookscope.usecases.workspace import Workspace
 
-_source = click.argument("name", metavar="SOURCE")
 _id = click.argument("subscription_id", metavar="SUBSCRIPTION_ID")
 
 
@@ -66,11 +64,11 @@ def subs_command() -> None:
 
 
 @subs_command.command("list")
-@_source
+@source_argument
 @json_option
 def list_(name: str, as_json: bool) -> None:
     """List the subscriptions that the source's API key can see."""
-    workspace, source = _open_source(name)
+    workspace, source = open_source(name)
     found = fetch_subscriptions(workspace, source)
     if as_json:
         print_json(map(msgspec.to_builtins, found))
@@ -84,7 +82,7 @@ def list_(name: str, as_json: bool) -> None:
 
 
 @subs_command.command()
-@_source
+@source_argument
 @click.option("--url", required=True, metavar="URL", help="Where the vendor is to deliver.")
 @click.option("--events", metavar="A,B", help="All of them, unless given.")
 @print_secret_option
@@ -92,7 +90,7 @@ def list_(name: str, as_json: bool) -> None:
 @json_option
 def create(name: str, url: str, events: str | None, print_secret: bool, yes: bool, as_json: bool) -> None:
     """Subscribe, and store the secret."""
-    workspace, source = _open_source(name)
+    workspace, source = open_source(name)
     api_session = open_api(workspace, source, "create")
     url = checked_destination(api_session, url)
     chosen = checked_events(api_session, api_session.api.events if events is None else events.split(","))
@@ -107,13 +105,13 @@ def create(name: str, url: str, events: str | None, print_secret: bool, yes: boo
 
 
 @subs_command.command()
-@_source
+@source_argument
 @_id
 @click.option("--url", metavar="URL")
 @click.option("--events", metavar="A,B")
 def update(name: str, subscription_id: str, url: str | None, events: str | None) -> None:
     """Change the URL or the events."""
-    workspace, source = _open_source(name)
+    workspace, source = open_source(name)
     _warn_if_production(workspace, source, "update")
     if url is None and events is None:
         raise click.UsageError("Give --url, --events or both.")
@@ -124,7 +122,7 @@ def update(name: str, subscription_id: str, url: str | None, events: str | None)
 
 
 @subs_command.command()
-@_source
+@source_argument
 @_id
 def pause(name: str, subscription_id: str) -> None:
     """Stop the deliveries, and keep the settings and the secret."""
@@ -133,7 +131,7 @@ def pause(name: str, subscription_id: str) -> None:
 
 
 @subs_command.command()
-@_source
+@source_argument
 @_id
 def resume(name: str, subscription_id: str) -> None:
     """Start the deliveries again."""
@@ -142,14 +140,14 @@ def resume(name: str, subscription_id: str) -> None:
 
 
 @subs_command.command()
-@_source
+@source_argument
 @_id
 @print_secret_option
 @yes_option
 @json_option
 def rotate(name: str, subscription_id: str, print_secret: bool, yes: bool, as_json: bool) -> None:
     """Get a new secret, and retire the old one."""
-    workspace, source = _open_source(name)
+    workspace, source = open_source(name)
     question = _("Rotate the secret of {id}?").format(id=subscription_id)
     _confirm_change(workspace, source, "rotate", rotation_consequences(workspace, source), question, yes)
     api_call = partial(rotate_secret, workspace, source, subscription_id)
@@ -157,7 +155,7 @@ def rotate(name: str, subscription_id: str, print_secret: bool, yes: bool, as_js
 
 
 @subs_command.command("register-again")
-@_source
+@source_argument
 @_id
 @click.option("--url", metavar="URL", help="The same, unless given.")
 @click.option("--events", metavar="A,B", help="The same, unless given.")
@@ -174,7 +172,7 @@ def replace_(
     as_json: bool,
 ) -> None:
     """Replace a subscription that is disabled, or that cannot be changed."""
-    workspace, source = _open_source(name)
+    workspace, source = open_source(name)
     old = find_subscription(workspace, source, subscription_id)
     question = _("Replace subscription {id} with a new one?").format(id=subscription_id)
     _confirm_change(workspace, source, "create", deletion_consequences(workspace, source), question, yes)
@@ -184,7 +182,7 @@ def replace_(
 
 
 @subs_command.command()
-@_source
+@source_argument
 @click.argument("subscription_id", metavar="SUBSCRIPTION_ID", required=False)
 @click.option("--to", "url", metavar="URL", help="Send a local test here, and not through the public URL.")
 @click.option(
@@ -200,7 +198,7 @@ def test(
     name: str, subscription_id: str | None, url: str | None, timeout: int, yes: bool, as_json: bool
 ) -> None:
     """Follow a test delivery to its arrival. Where the vendor has none, one is signed here."""
-    workspace, source = _open_source(name)
+    workspace, source = open_source(name)
     receiver = running_receiver(workspace)
     if url:
         confirm_destination(url, yes)
@@ -216,12 +214,12 @@ def test(
 
 
 @subs_command.command()
-@_source
+@source_argument
 @_id
 @yes_option
 def delete(name: str, subscription_id: str, yes: bool) -> None:
     """Delete a subscription for good, and retire its secret."""
-    workspace, source = _open_source(name)
+    workspace, source = open_source(name)
     question = _("Delete subscription {id}?").format(id=subscription_id)
     _confirm_change(workspace, source, "delete", deletion_consequences(workspace, source), question, yes)
     delete_subscription(workspace, source, subscription_id)
@@ -229,12 +227,12 @@ def delete(name: str, subscription_id: str, yes: bool) -> None:
 
 
 @subs_command.command()
-@_source
+@source_argument
 @click.option("--last", type=click.IntRange(1), default=10, show_default=True, help="How many calls.")
 @json_option
 def activity(name: str, last: int, as_json: bool) -> None:
     """Show the latest API calls and their replies, with credentials masked."""
-    calls = api_activity(*_open_source(name))[:last][::-1]
+    calls = api_activity(*open_source(name))[:last][::-1]
     if as_json:
         print_json(map(msgspec.to_builtins, calls))
     else:
@@ -242,13 +240,8 @@ def activity(name: str, last: int, as_json: bool) -> None:
             say(f"── {local_time(call.at)} ──\n{call.request}\n\n{call.reply}\n")
 
 
-def _open_source(name: str) -> tuple[Workspace, Source]:
-    workspace = open_workspace()
-    return workspace, source_named(workspace, name)
-
-
 def _set_paused(name: str, subscription_id: str, paused: bool) -> None:
-    workspace, source = _open_source(name)
+    workspace, source = open_source(name)
     _warn_if_production(workspace, source, "update")
     update_subscription(workspace, source, subscription_id, paused=paused)
 

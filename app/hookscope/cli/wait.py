@@ -2,13 +2,13 @@
 
 import click
 
-from hookscope.cli.common import TakesFilter, json_option, open_workspace
+from hookscope.cli.common import TakesFilter, json_option, open_workspace, required_filter_argument
 from hookscope.cli.log import print_deliveries
 from hookscope.usecases.deliveries.wait import wait_for
 
 
 @click.command("wait", cls=TakesFilter)
-@click.argument("terms", metavar="FILTER", nargs=-1, required=True)
+@required_filter_argument
 @click.option("--count", type=click.IntRange(1, 10**9), default=1, show_default=True, metavar="N")
 @click.option("--timeout", type=click.FloatRange(0), default=60.0, show_default=True, metavar="S")
 @click.option("--new", "only_new", is_flag=True, help="Ignore deliveries that are in the log already.")

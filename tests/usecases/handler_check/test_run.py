@@ -108,6 +108,13 @@ def test_our_own_receiver_passes_for_every_vendor(workspace, add_source, receive
     }
 
 
+def test_json_and_junit_cannot_share_standard_output(cli, add_source, handler):
+    add_source()
+    refused = cli("check", "notta", "--to", handler.url, "--json", "--junit", "-", status=2)
+    assert "cannot both write to stdout" in refused.stderr
+    assert handler.received == []
+
+
 def test_the_command_reports_as_text_json_and_junit(cli, add_source, handler):
     add_source()
     handler.answer = vendor_handler("notta")
