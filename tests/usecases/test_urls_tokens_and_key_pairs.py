@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from hookscope.masking.tokens import Tokens
 from hookscope.model.request import Arrival, Request
-from hookscope.usecases.customer_reply.compose import customer_reply, diagnosis_reply
+from hookscope.usecases.customer_reply.compose import customer_reply
+from hookscope.usecases.customer_reply.handler import diagnosis_reply
 from hookscope.usecases.deliveries.inspection import inspect
 from hookscope.usecases.diagnosis.causes import explain
 from hookscope.usecases.diagnosis.diagnose import diagnose, plan_diagnosis

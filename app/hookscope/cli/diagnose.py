@@ -17,7 +17,7 @@ from hookscope.cli.common import (
 from hookscope.cli.show import customer_reply_option, findings
 from hookscope.i18n import _
 from hookscope.model.cause import Explanation
-from hookscope.usecases.customer_reply.compose import diagnosis_reply
+from hookscope.usecases.customer_reply.handler import diagnosis_reply
 from hookscope.usecases.diagnosis.diagnose import diagnose, plan_diagnosis
 from hookscope.usecases.diagnosis.handler_search import DiagnosisOutcome
 from hookscope.usecases.records import diagnosis_record

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from hookscope.i18n import LANGUAGES, _, using_language
 from hookscope.model.cause import Cause, CauseCode, Explanation
 from hookscope.model.verdict import Flag, Verdict
-from hookscope.usecases.customer_reply.compose import customer_reply, diagnosis_reply
+from hookscope.usecases.customer_reply.compose import customer_reply
+from hookscope.usecases.customer_reply.handler import diagnosis_reply
 from hookscope.usecases.deliveries.inspection import inspect
 from hookscope.usecases.diagnosis.causes import explain
 from hookscope.usecases.diagnosis.handler_search import Diagnosis, DiagnosisOutcome

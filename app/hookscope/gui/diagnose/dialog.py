@@ -15,7 +15,7 @@ from hookscope.gui.window import MainWindow
 from hookscope.i18n import _, ngettext
 from hookscope.model.progress import Progress
 from hookscope.text import visible
-from hookscope.usecases.customer_reply.compose import diagnosis_reply
+from hookscope.usecases.customer_reply.handler import diagnosis_reply
 from hookscope.usecases.diagnosis.causes import cause_title
 from hookscope.usecases.diagnosis.diagnose import DiagnosisPlan, diagnose, plan_diagnosis
 from hookscope.usecases.diagnosis.handler_search import Diagnosis, DiagnosisOutcome

@@ -64,7 +64,6 @@ class CompareDialog(Dialog):
         self.body.addWidget(self._pages, 1)
         self.parts.idClicked.connect(self._fill)
         self.everything.toggled.connect(self._fill)
-        self.ensurePolished()  # The table fixes its row height when it is first filled.
         self._fill()
         self.resize(QSize(1120, 640).boundedTo(window.size()))
 

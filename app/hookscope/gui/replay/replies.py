@@ -19,7 +19,7 @@ from hookscope.gui.widgets.notices import EmptyState, Notice
 from hookscope.gui.widgets.table import Cell, Table
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
-from hookscope.model.send_attempt import ForwardState, SendAttempt
+from hookscope.model.send_attempt import ForwardState, SendAttempt, SendMode
 from hookscope.model.source import Source
 from hookscope.text import format_duration
 from hookscope.usecases.deliveries.inspection import Inspection
@@ -128,6 +128,8 @@ class RepliesView(QWidget):
 
 def _cells(reply: SendAttempt) -> list[Cell | str]:
     answer = status_run(reply.response.status)
+    if reply.mode is SendMode.VARIANT:  # To accept a wrong signature is no success.
+        answer = answer._replace(tone=Tone.WARNING, icon="warning")
     return [
         Cell(answer.text, answer.tone, answer.icon, answer.mono),
         attempt_label(reply),

@@ -6,9 +6,10 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from hookscope.content.editable_request import MAX_EDITED, EditableRequest, indented_json
 from hookscope.gui.session import Session
 from hookscope.gui.theme import Tone, colour
-from hookscope.gui.widgets.code import Highlighter, http_spans, json_spans, utf16_length
+from hookscope.gui.widgets.code import Highlighter, http_spans, json_spans
 from hookscope.gui.widgets.controls import button, editor, label, paragraph
 from hookscope.gui.widgets.layout import STRETCH, column, row
+from hookscope.gui.widgets.text_runs import utf16_length
 from hookscope.i18n import _
 from hookscope.model.request import Request
 from hookscope.text import format_size

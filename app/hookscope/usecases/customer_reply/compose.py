@@ -12,10 +12,8 @@ from hookscope.model.sentence import Sentence
 from hookscope.model.verdict import AUTHENTIC, DIGEST_MATCHED, REPEAT, Flag, Verdict
 from hookscope.text import format_size, visible
 from hookscope.usecases.customer_reply.causes import ADVICE, BODY_ADVICE, Advice
-from hookscope.usecases.customer_reply.handler import handler_advice
 from hookscope.usecases.customer_reply.verdicts import SEND_A_FILE, verdict_advice
 from hookscope.usecases.deliveries.inspection import Inspection
-from hookscope.usecases.diagnosis.handler_search import Diagnosis
 from hookscope.usecases.import_export.copy_report import Gap, gap_in_copy
 from hookscope.vendors.profile import Profile
 
@@ -50,21 +48,13 @@ def customer_reply(inspection: Inspection, explanation: Explanation, language: s
         list(_remedies(inspection, advice)),
         list(_request_for_a_copy(inspection, codes)),
     ]
-    return _written(paragraphs, inspection.profile, explanation.causes, language)
+    return write_reply(paragraphs, inspection.profile, explanation.causes, language)
 
 
-def diagnosis_reply(diagnosis: Diagnosis, profile: Profile | None, language: str) -> str:
-    """Writes the reply for a diagnosis of the customer's handler, in one of `LANGUAGES`."""
-    findings, remedies = zip(*handler_advice(diagnosis), strict=True)
-    opening = N_("We sent the webhook message to your program as a test.")
-    accepted = any(each.response.ok for each in diagnosis.exchanges)
-    warning = N_("It may have processed the event during our test.") if accepted else ""
-    return _written([[opening, *findings, warning], list(remedies)], profile, diagnosis.causes, language)
-
-
-def _written(
+def write_reply(
     paragraphs: list[list[str]], profile: Profile | None, causes: Sequence[Cause], language: str
 ) -> str:
+    """Translates each paragraph's sentences, without repeats, and fills in the vendor's facts."""
     with using_language(language):
         facts = _facts(profile) | {"url": _fitting_url(causes) or _("another address")}
         return "\n\n".join(

@@ -3,7 +3,9 @@
 from hookscope.i18n import N_
 from hookscope.model.cause import CauseCode
 from hookscope.usecases.customer_reply.causes import ADVICE, BODY_ADVICE, CHECK_THE_URL, Advice
+from hookscope.usecases.customer_reply.compose import write_reply
 from hookscope.usecases.diagnosis.handler_search import Diagnosis, DiagnosisOutcome
+from hookscope.vendors.profile import Profile
 
 _OUTCOMES = {
     DiagnosisOutcome.ACCEPTED: Advice(
@@ -75,5 +77,11 @@ _CAUSES: dict[str, Advice] = {
 }
 
 
-def handler_advice(diagnosis: Diagnosis) -> list[Advice]:
-    return [_CAUSES[cause.code] for cause in diagnosis.causes] or [_OUTCOMES[diagnosis.outcome]]
+def diagnosis_reply(diagnosis: Diagnosis, profile: Profile | None, language: str) -> str:
+    """Writes the reply for a diagnosis of the customer's handler, in one of `LANGUAGES`."""
+    advice = [_CAUSES[cause.code] for cause in diagnosis.causes] or [_OUTCOMES[diagnosis.outcome]]
+    findings, remedies = zip(*advice, strict=True)
+    opening = N_("We sent the webhook message to your program as a test.")
+    accepted = any(each.response.ok for each in diagnosis.exchanges)
+    warning = N_("It may have processed the event during our test.") if accepted else ""
+    return write_reply([[opening, *findings, warning], list(remedies)], profile, diagnosis.causes, language)
