@@ -4,13 +4,12 @@ import runpy
 from pathlib import Path
 from string import Formatter
 
-import polib
 import pytest
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QMenu, QTabBar, QTableView, QTreeView
 
 from hookscope import i18n
 from hookscope.scenarios.templates import read_scenarios
 from hookscope.usecases.scenarios.catalog import scenario_label
+from tests.support.captions import assert_nothing_is_clipped, captions, read_catalogue
 from tests.support.files import pretty
 from tests.support.seeding import put, signed_request
 from tests.support.traffic import notta_body
@@ -44,10 +43,6 @@ NAMES = re.compile(r"\b(Hookscope)\b")
 @pytest.fixture(params=sorted(set(i18n.LANGUAGES) - {"en"}))
 def catalogue(request):
     return read_catalogue(request.param)
-
-
-def read_catalogue(code):
-    return polib.pofile(str(ROOT / "resources" / "translations" / f"{code}.po"))
 
 
 def forms(entry):
@@ -192,23 +187,6 @@ def test_the_search_of_the_source_notices(source):
     assert len(list(untranslatable(source, error_classes()))) == 1
 
 
-def captions(window):
-    """What the labels, buttons, tabs, choices, column headings and menus say, hidden ones too."""
-    for kind in (QLabel, QAbstractButton):
-        yield from (each.text() for each in window.findChildren(kind))
-    for bar in window.findChildren(QTabBar):
-        yield from map(bar.tabText, range(bar.count()))
-    for box in window.findChildren(QComboBox):
-        yield from map(box.itemText, range(box.count()))
-    headers = [view.header() for view in window.findChildren(QTreeView)]
-    for header in headers + [view.horizontalHeader() for view in window.findChildren(QTableView)]:
-        yield from (header.model().headerData(place, header.orientation()) for place in range(header.count()))
-    for menu in window.findChildren(QMenu):
-        menu.aboutToShow.emit()
-        yield menu.title()
-        yield from (each.text() for each in menu.actions())
-
-
 def test_the_window_speaks_spanish_throughout_and_fits_a_small_screen(open_ui, workspace, add_source):
     add_source()
     refused = put(workspace, signed_request(notta_body(), arrives_as=pretty(notta_body())))
@@ -223,6 +201,8 @@ def test_the_window_speaks_spanish_throughout_and_fits_a_small_screen(open_ui, w
             tabs.setCurrentIndex(place)
             ui.qtbot.wait(50)
             seen.update(captions(ui.window))
+            if tabs.isTabVisible(place):
+                assert_nothing_is_clipped(ui)
             least = ui.window.minimumSizeHint().expandedTo(ui.window.minimumSize())
             assert least.width() <= 1280, tabs.tabText(place)
             assert least.height() <= 680, tabs.tabText(place)
