@@ -206,6 +206,7 @@ def test_the_window_speaks_spanish_throughout_and_fits_a_small_screen(open_ui, w
             least = ui.window.minimumSizeHint().expandedTo(ui.window.minimumSize())
             assert least.width() <= 1280, tabs.tabText(place)
             assert least.height() <= 680, tabs.tabText(place)
+        tabs.setCurrentIndex(0)
 
     assert {
         "&Archivo",
