@@ -15,6 +15,7 @@ from hookscope.content import json_tokens
 from hookscope.content.json_diff import SMALL, differing_parts
 from hookscope.content.json_tokens import Node
 from hookscope.model.request import Request
+from hookscope.model.wire import wire_text
 from hookscope.text import shortened, visible
 
 T = TypeVar("T")
@@ -89,17 +90,15 @@ def _pair_by_name(
     return [(one, other) for one, other in partners.values()]
 
 
-def _text(data: bytes) -> str:
-    return data.decode("utf-8", "surrogateescape")
-
-
 def diff_heads(left: Request, right: Request, first_line: str) -> Iterator[DiffRow]:
     """Compares the request lines and headers. `first_line` labels the row for the method and target."""
-    yield _row(first_line, f"{left.method} {_text(left.target)}", f"{right.method} {_text(right.target)}")
+    yield _row(
+        first_line, f"{left.method} {wire_text(left.target)}", f"{right.method} {wire_text(right.target)}"
+    )
     named = ([(header[0].lower(), header) for header in each.headers] for each in (left, right))
     for one, other in _pair_by_name(*named):
-        names = " / ".join(dict.fromkeys(_text(header[0]) for header in (one, other) if header))
-        values = _text(one[1]) if one else None, _text(other[1]) if other else None
+        names = " / ".join(dict.fromkeys(wire_text(header[0]) for header in (one, other) if header))
+        values = wire_text(one[1]) if one else None, wire_text(other[1]) if other else None
         yield _row(names, *values, Change.RESPELLED if one != other and values[0] == values[1] else None)
 
 
@@ -115,8 +114,8 @@ def diff_lines(left: list[bytes], right: list[bytes]) -> Iterator[DiffRow]:
         for one, other in zip_longest(range(left_start, left_end), range(right_start, right_end)):
             yield _row(
                 str((other if one is None else one) + 1),
-                None if one is None else _text(left[one]),
-                None if other is None else _text(right[other]),
+                None if one is None else wire_text(left[one]),
+                None if other is None else wire_text(right[other]),
             )
 
 
@@ -137,11 +136,11 @@ def diff_json(left: bytes, right: bytes) -> Iterator[DiffRow]:
             budget -= len(one) + len(other)
             yield from _diff_trees(path, one, other)
         else:
-            yield _row(path or "$", _text(one) if one else None, _text(other) if other else None)
+            yield _row(path or "$", wire_text(one) if one else None, wire_text(other) if other else None)
 
 
 def _diff_trees(top: str, left: bytes, right: bytes) -> Iterator[DiffRow]:
-    roots = top, json_tokens.outline(_text(left)), json_tokens.outline(_text(right))
+    roots = top, json_tokens.outline(wire_text(left)), json_tokens.outline(wire_text(right))
     stack: list[Iterator[tuple[str, Node | None, Node | None]]] = [iter([roots])]
     while stack:
         if (item := next(stack[-1], None)) is None:

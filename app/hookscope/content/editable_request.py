@@ -1,8 +1,6 @@
 """A request as text to edit. Every byte that the user leaves alone comes back as it was."""
 
-import gzip
 import re
-import zlib
 
 from msgspec.structs import replace
 
@@ -11,6 +9,7 @@ from hookscope.errors import HookscopeError
 from hookscope.i18n import _
 from hookscope.model.message import Headers
 from hookscope.model.request import Request
+from hookscope.model.wire import wire_bytes, wire_text
 from hookscope.text import visible
 
 MAX_EDITED = 1 << 20
@@ -28,7 +27,7 @@ def _escaped(match: re.Match[str]) -> str:
     character = match[0]
     if character.isprintable() and character != "⟦":
         return character
-    return f"⟦{character.encode('utf-8', 'surrogateescape').hex()}⟧"
+    return f"⟦{wire_bytes(character).hex()}⟧"
 
 
 def as_text(data: bytes) -> str:
@@ -36,7 +35,7 @@ def as_text(data: bytes) -> str:
 
     What an editor could not hold is written in hex, as ⟦0d⟧. An empty ⟦⟧ joins a line to the next.
     """
-    text = _MAY_NEED_ESCAPE.sub(_escaped, data.decode("utf-8", "surrogateescape"))
+    text = _MAY_NEED_ESCAPE.sub(_escaped, wire_text(data))
     return _LONG_LINE.sub(lambda line: _LINE_CONTINUATION.join(_PIECE.findall(line[0])), text)
 
 
@@ -51,8 +50,8 @@ def indented_json(text: str) -> str:
     content = as_bytes(text)
     if not json_tokens.is_json(content):
         raise HookscopeError(_("The body is not valid JSON, so it cannot be indented."))
-    indented = json_tokens.indented(content.decode("utf-8", "surrogateescape"))
-    return as_text(indented.encode("utf-8", "surrogateescape"))
+    indented = json_tokens.indented(wire_text(content))
+    return as_text(wire_bytes(indented))
 
 
 def parse_header_line(line: bytes) -> tuple[bytes, bytes]:
@@ -84,10 +83,7 @@ class EditableRequest:
         if body is None or body == self.body:
             return request
         content = as_bytes(body).replace(b"\n", self._ending)
-        if self._inflated and request.compressed:
-            deflated = (request.header(b"content-encoding") or b"").lower() == b"deflate"
-            content = zlib.compress(content) if deflated else gzip.compress(content)
-        return replace(request, body=content)
+        return replace(request, body=request.encoded_body(content) if self._inflated else content)
 
 
 def _parse_headers(text: str) -> Headers:

@@ -18,13 +18,14 @@ from hookscope.i18n import _
 from hookscope.model.cause import Explanation
 from hookscope.model.delivery import Verification
 from hookscope.model.framing import Defect
-from hookscope.model.message import MAX_BODY, Headers
+from hookscope.model.message import MAX_BODY, declared_length
 from hookscope.model.provenance import Provenance
 from hookscope.model.request import Request
 from hookscope.model.response import is_success
 from hookscope.model.restoration import Paste, Reading, Restoration
 from hookscope.model.send_attempt import SendAttempt
 from hookscope.model.verdict import Flag
+from hookscope.model.wire import wire_bytes
 from hookscope.text import format_size, instant, shortened, visible
 
 TOKEN = rb"[A-Za-z0-9!#$%&'*+.^_`|~-]+"
@@ -196,11 +197,6 @@ def split_url(url: bytes) -> tuple[str | None, bytes]:
     return visible(scheme.lower() + host[:300]), target if target.startswith(b"/") else b"/" + target
 
 
-def declared_length(headers: Headers) -> int | None:
-    stated = next((value.strip() for name, value in headers if name.lower() == b"content-length"), b"")
-    return int(stated) if stated.isdigit() and len(stated) < 19 else None
-
-
 def as_copied(capture: Capture, text: bytes) -> Capture:
     """Marks a capture as read from text that a person may have copied, and keeps that text if short."""
     return replace(capture, copied=True, paste=Paste(text) if len(text) <= _MAX_KEPT_TEXT else None)
@@ -239,24 +235,20 @@ def in_utf8(saved: bytes) -> bytes:
     """
     charset = json.detect_encoding(saved)
     try:
-        return saved if charset == "utf-8" else wire_bytes(saved.decode(charset, "surrogateescape"))
+        return saved if charset == "utf-8" else checked_bytes(saved.decode(charset, "surrogateescape"))
     except UnicodeDecodeError:
         raise BadFile(_("This is not text, or is damaged. Save it as UTF-8, and import that.")) from None
 
 
-def wire_bytes(text: str) -> bytes:
-    """Encodes a file's text as the bytes that were sent.
+def checked_bytes(text: str) -> bytes:
+    """Encodes a file's text as the bytes that were sent, or raises `BadFile`.
 
     Hookscope and mitmproxy write a byte that is not UTF-8 as a lone surrogate.
     """
     try:
-        return text.encode("utf-8", "surrogateescape")
+        return wire_bytes(text)
     except UnicodeEncodeError:
         raise BadFile(_("A text holds half of a surrogate pair, which stands for no bytes.")) from None
-
-
-def wire_text(data: bytes) -> str:
-    return data.decode("utf-8", "surrogateescape")
 
 
 def quoted(text: str | bytes) -> str:

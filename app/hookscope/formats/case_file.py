@@ -17,11 +17,10 @@ from hookscope.formats.capture import (
     BadFile,
     Capture,
     CaseFileVerdict,
+    checked_bytes,
     checked_request,
     moment,
     quoted,
-    wire_bytes,
-    wire_text,
 )
 from hookscope.formats.export_item import ExportItem, json_array
 from hookscope.formats.file_format import JsonEntryReader
@@ -34,9 +33,10 @@ from hookscope.model.message import MAX_BODY, Headers
 from hookscope.model.provenance import OtherBody, Provenance, VerdictBasis
 from hookscope.model.response import Response, is_success
 from hookscope.model.send_attempt import SendAttempt, SendMode
-from hookscope.model.sentence import Wording
+from hookscope.model.sentence import StorableText, Wording
 from hookscope.model.source import Source
 from hookscope.model.verdict import Flag, Verdict
+from hookscope.model.wire import wire_text
 from hookscope.text import format_size, rfc3339
 from hookscope.vendors.envelope import order_value
 
@@ -53,9 +53,7 @@ _SOURCE_SETTINGS = (
     "settings",
 )
 
-# SQLite cannot hold a lone surrogate.
-_Text = Annotated[str, Meta(pattern="\\A[^\ud800-\udfff]*+\\Z")]
-_Field = Annotated[_Text, Meta(max_length=600)]
+_Field = Annotated[StorableText, Meta(max_length=600)]
 _Status = Annotated[int, Meta(ge=100, le=999)]
 
 
@@ -72,37 +70,37 @@ class _Line(Struct, kw_only=True):
     cut: bool = False
     oddities: Annotated[int, Meta(ge=0, le=0xFFFF)] = 0
     defect: Defect | None = None
-    origin: _Text | None = None
+    origin: StorableText | None = None
     starred: bool = False
-    note: _Text = ""
+    note: StorableText = ""
 
 
 class _Cause(Struct):
     code: _Field
-    message: _Text
+    message: StorableText
 
 
 class _Reply(Struct, kw_only=True):
     manner: SendMode
     sent_at: str
-    url: _Text
+    url: StorableText
     seconds: Annotated[float, Meta(ge=0, le=1e6)]
     status: _Status | None = None
-    error: _Text | None = None
+    error: StorableText | None = None
     headers: list[tuple[str, str]] = []
     body_base64: bytes = b""
 
 
 class _VerifiedBy(Struct):
     source: _Field | None = None
-    secret_label: _Text | None = None
-    company_id: _Text | None = None
-    environment: _Text | None = None
-    document_field: _Text | None = None
-    order_field: _Text | None = None
-    event_field: _Text | None = None
-    signed_url: _Text | None = None
-    settings: dict[_Field, _Text] = {}
+    secret_label: StorableText | None = None
+    company_id: StorableText | None = None
+    environment: StorableText | None = None
+    document_field: StorableText | None = None
+    order_field: StorableText | None = None
+    event_field: StorableText | None = None
+    signed_url: StorableText | None = None
+    settings: dict[_Field, StorableText] = {}
     test_key: bool = False
 
 
@@ -125,9 +123,9 @@ class _CaseEntry(_Line, kw_only=True):
     other_body: OtherBody | None = None
     judged_by: _VerifiedBy | None = None
     causes: list[_Cause] = []
-    ruled_out: tuple[_Text, ...] = ()
-    untried: tuple[_Text, ...] = ()
-    templates: dict[_Text, Wording] = {}
+    ruled_out: tuple[StorableText, ...] = ()
+    untried: tuple[StorableText, ...] = ()
+    templates: dict[StorableText, Wording] = {}
     replies: list[_Reply] = []
 
 
@@ -190,7 +188,7 @@ def _read_case_entry(item: object, _head: Mapping[str, object]) -> Capture:
 def _capture(line: _Line, case_verdict: CaseFileVerdict | None) -> Capture:
     if len(line.body_base64) > MAX_BODY:
         raise BadFile(_("The body is over the limit of {limit}.").format(limit=format_size(MAX_BODY)))
-    method, target = wire_bytes(line.method), wire_bytes(line.target)
+    method, target = checked_bytes(line.method), checked_bytes(line.target)
     answered = line.status is None or is_success(line.status) if line.answered is None else line.answered
     return Capture(
         checked_request(method, target, _read_headers(line.headers), line.body_base64, as_received=True),
@@ -214,7 +212,7 @@ def _read_reply(reply: _Reply) -> SendAttempt:
 
 
 def _read_headers(pairs: list[tuple[str, str]]) -> Headers:
-    return tuple((wire_bytes(name), wire_bytes(value)) for name, value in pairs)
+    return tuple((checked_bytes(name), checked_bytes(value)) for name, value in pairs)
 
 
 CASE_READER = JsonEntryReader(_read_case_entry, "deliveries")

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from hookscope.formats.capture import wire_text
 from hookscope.formats.export_item import ExportItem
 from hookscope.model.message import without_headers
+from hookscope.model.wire import wire_text
 from hookscope.text import visible
 
 # Linux allows one argument 128 KiB, and Windows a whole command 32 KiB. The shell's printf has no limit.

@@ -12,20 +12,14 @@ from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
 from hookscope.bundled import VERSION
-from hookscope.formats.capture import (
-    BadFile,
-    Capture,
-    answered_with,
-    captured,
-    declared_length,
-    wire_bytes,
-    wire_text,
-)
+from hookscope.formats.capture import BadFile, Capture, answered_with, captured, checked_bytes
 from hookscope.formats.export_item import ExportItem, json_array
 from hookscope.formats.file_format import JsonEntryReader
 from hookscope.i18n import _
 from hookscope.model.framing import Defect
+from hookscope.model.message import declared_length
 from hookscope.model.restoration import Restoration
+from hookscope.model.wire import wire_text
 from hookscope.text import rfc3339
 
 
@@ -83,14 +77,14 @@ def _read_entry(item: object, head: Mapping[str, object]) -> Capture | None:
         return None
     bodies, exact = _bodies(request)
     size = request.body_size if (request.body_size or 0) > 0 else None
-    headers = tuple((wire_bytes(pair.name), wire_bytes(pair.value or "")) for pair in request.headers)
+    headers = tuple((checked_bytes(pair.name), checked_bytes(pair.value or "")) for pair in request.headers)
     # Unless the size or mitmproxy's name shows otherwise, text that looks encoded twice was sent so.
     by_mitmproxy = "mitmproxy" in str(head.get("creator")).lower()
     if entry.hookscope or not (by_mitmproxy or len(bodies[-1]) == (declared_length(headers) or size)):
         del bodies[1:]
     capture = captured(
-        wire_bytes(request.method),
-        wire_bytes((entry.hookscope and entry.hookscope.target) or request.url),
+        checked_bytes(request.method),
+        checked_bytes((entry.hookscope and entry.hookscope.target) or request.url),
         headers,
         bodies,
         exact=exact,
@@ -124,12 +118,12 @@ def _bodies(request: _Request) -> tuple[list[bytes], bool]:
         except ValueError:
             raise BadFile(_("The body is marked as base64, but is not.")) from None
     if content.text:
-        bodies = [wire_bytes(content.text)]
+        bodies = [checked_bytes(content.text)]
         with suppress(UnicodeEncodeError):  # mitmproxy reads a body that names no charset as Latin-1.
             bodies.append(content.text.encode("latin-1"))
         return bodies, "\ufffd" not in content.text
     if content.params:
-        form = [(wire_bytes(pair.name), wire_bytes(pair.value or "")) for pair in content.params]
+        form = [(checked_bytes(pair.name), checked_bytes(pair.value or "")) for pair in content.params]
         return [urlencode(form).encode()], False
     return [b""], request.method in ("GET", "HEAD") and not request.body_status
 

@@ -5,21 +5,13 @@ import re
 
 import msgspec
 
-from hookscope.formats.capture import (
-    TOKEN,
-    BadFile,
-    ParsedFile,
-    as_copied,
-    captured,
-    declared_length,
-    in_utf8,
-)
+from hookscope.formats.capture import TOKEN, BadFile, ParsedFile, as_copied, captured, in_utf8
 from hookscope.formats.names import Format
 from hookscope.formats.raw_http import REQUEST_LINE, pasted_bodies, read_headers
 from hookscope.formats.text.arrival_time import dated_by_header
 from hookscope.formats.webhook_site import HeaderMap, header_pairs
 from hookscope.i18n import _
-from hookscope.model.message import Headers
+from hookscope.model.message import Headers, declared_length
 
 # A table copied from a web page has a tab after each name, and browsers' tools a line break.
 _TAB_AFTER_NAME = re.compile(rb"^(%s)\t" % TOKEN, re.MULTILINE)

@@ -13,7 +13,6 @@ from hookscope.formats.capture import (
     answered_with,
     as_copied,
     captured,
-    declared_length,
     located,
     quoted,
 )
@@ -21,7 +20,7 @@ from hookscope.formats.export_item import ExportItem
 from hookscope.formats.file_format import TextReader
 from hookscope.formats.names import Format
 from hookscope.i18n import _
-from hookscope.model.message import Headers
+from hookscope.model.message import Headers, declared_length
 from hookscope.model.progress import Progress
 
 # As the receiver logs them: a path may hold spaces, a method may be in any case, and "- -" is no HTTP at all.

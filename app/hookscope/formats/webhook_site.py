@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import msgspec
 from msgspec import Struct
 
-from hookscope.formats.capture import Capture, answered_with, captured, wire_bytes
+from hookscope.formats.capture import Capture, answered_with, captured, checked_bytes
 from hookscope.formats.file_format import JsonEntryReader
 from hookscope.model.message import Headers
 
@@ -29,10 +29,10 @@ def _read_entry(item: object, _head: Mapping[str, object]) -> Capture | None:
         return None
     text = entry.content or ""
     capture = captured(
-        wire_bytes(entry.method or ""),
-        wire_bytes(entry.url or "/"),
+        checked_bytes(entry.method or ""),
+        checked_bytes(entry.url or "/"),
         header_pairs(entry.headers) if isinstance(entry.headers, dict) else (),
-        [wire_bytes(text)],
+        [checked_bytes(text)],
         exact=bool(text) and text.isascii(),
     )
     return answered_with(capture, None, entry.created_at)
@@ -40,7 +40,7 @@ def _read_entry(item: object, _head: Mapping[str, object]) -> Capture | None:
 
 def header_pairs(headers: HeaderMap) -> Headers:
     return tuple(
-        (wire_bytes(name), wire_bytes("" if value is None else str(value)))
+        (checked_bytes(name), checked_bytes("" if value is None else str(value)))
         for name, values in headers.items()
         for value in (values if isinstance(values, list) else [values])
     )

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from hookscope.masking.names import is_credential
+from hookscope.model.wire import form_decoded, wire_bytes, wire_text
 
 Hide = Callable[[bytes, bool], bytes]
 """Takes a credential, and whether to look for its repeats too, and returns what stands in its place."""
@@ -97,7 +98,7 @@ def _parameter(field: re.Match[bytes], hide: Hide, depth: int, *, in_url: bool) 
         return _with_last_group(field, hide(value, True))
     # Slack sends JSON in a form field, and URLs hold URLs.
     if depth < _MAX_NESTING and _HOLDS_MORE.search(value):
-        inner = unquote_to_bytes(value.replace(b"+", b" "))
+        inner = form_decoded(value)
         if (masked := mask_fields(inner, hide, None, depth + 1)) != inner:
             return _with_last_group(field, quote_from_bytes(masked, "").encode())
     return field[0]
@@ -134,8 +135,8 @@ class _JsonScanner:
         elif text != b"":
             value = token[0] if text is None else unescaped(text)
             if (masked := self._value(value, text, inherited)) != value:
-                written = json.dumps(masked.decode("utf-8", "surrogateescape"), ensure_ascii=False)
-                return written.encode("utf-8", "surrogateescape")[: -1 if quote == b"" else None]
+                written = json.dumps(wire_text(masked), ensure_ascii=False)
+                return wire_bytes(written)[: -1 if quote == b"" else None]
         return token[0]
 
     def _value(self, value: bytes, written: bytes | None, inherited: bool) -> bytes:
@@ -159,7 +160,7 @@ def unescaped(text: bytes) -> bytes:
     if _BACKSLASH not in text:
         return text
     try:
-        meaning: str = json.loads(f'"{text.decode("utf-8", "surrogateescape")}"', strict=False)
-        return meaning.encode("utf-8", "surrogateescape")
+        meaning: str = json.loads(f'"{wire_text(text)}"', strict=False)
+        return wire_bytes(meaning)
     except ValueError:
         return text

@@ -1,7 +1,8 @@
-"""The header by which an exported request says that its body was masked. Every format carries headers."""
+"""The word that masking leaves, and the header by which an exported request says that its body has it."""
 
 from hookscope.model.request import Request
 
+MASK = "REDACTED"
 MASKED_HEADER = b"Hookscope-Masked"
 
 

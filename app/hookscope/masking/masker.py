@@ -8,11 +8,11 @@ from contextlib import suppress
 from urllib.parse import quote_from_bytes, quote_plus, unquote_to_bytes
 
 from hookscope.masking.fields import mask_fields, unescaped
+from hookscope.masking.marker import MASK
 from hookscope.masking.names import is_credential
 from hookscope.masking.secret_search import WHOLE_WORD_BELOW, SecretSearch, whole_word
 from hookscope.model.message import Headers
-
-MASK = "REDACTED"
+from hookscope.model.wire import wire_bytes, wire_text
 
 _SHORTEST_TRACED = 6
 _MAX_TRACED = 500
@@ -39,7 +39,7 @@ class Masker:
 
     def text(self, text: str) -> str:
         """Masks any text: a sentence, a URL, JSON or a form."""
-        return self.data(text.encode("utf-8", "surrogateescape")).decode("utf-8", "surrogateescape")
+        return wire_text(self.data(wire_bytes(text)))
 
     def data(self, data: bytes, only: Collection[str] | None = None) -> bytes:
         """Masks any bytes, and leaves the rest of them as they are.
@@ -97,7 +97,7 @@ class Masker:
             return
         self._traced.add(credential)
         for plain in {credential, unquote_to_bytes(credential), unescaped(credential)}:
-            in_json = json.dumps(plain.decode("utf-8", "surrogateescape"))[1:-1].encode()
+            in_json = json.dumps(wire_text(plain))[1:-1].encode()
             in_urls = quote_from_bytes(plain, "").encode(), quote_plus(plain).encode()
             self._spellings |= {plain, in_json, in_json.replace(b"/", b"\\/"), *in_urls}
 

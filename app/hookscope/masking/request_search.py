@@ -8,6 +8,7 @@ from hookscope.masking.secret_search import SecretSearch, Span
 from hookscope.model.message import MAX_BODY, header_block
 from hookscope.model.request import Request
 from hookscope.model.source import Key
+from hookscope.model.wire import wire_text
 
 # Anyone can send a small body that inflates to a huge one.
 _MAX_INFLATION, _ALWAYS_INFLATED = 100, 64 << 10
@@ -40,7 +41,7 @@ def secrets_at(request: Request, spans: Sequence[Span]) -> list[str]:
     data = (spans and _searched_bytes(request)) or b""
     written = {data[start:end] for start, end in spans}
     spellings = written | {unescaped(unquote_to_bytes(each)) for each in written}
-    return [each.decode("utf-8", "surrogateescape") for each in spellings]
+    return [wire_text(each) for each in spellings]
 
 
 def _searched_bytes(request: Request) -> bytes | None:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
+from hookscope.model.wire import wire_bytes
+
 Span = tuple[int, int]
 
 WHOLE_WORD_BELOW = 8
@@ -22,7 +24,8 @@ class SecretSearch:
         given = set(filter(None, secrets))
         bare = {each.rpartition("whsec_")[2] for each in given}
         self._secrets = {
-            each: _encoded(each) for each in given | {each for each in bare if len(each) >= WHOLE_WORD_BELOW}
+            each: wire_bytes(each)
+            for each in given | {each for each in bare if len(each) >= WHOLE_WORD_BELOW}
         }
         # A secret with a prefix is nowhere unless its bare form is, so most data takes one search for each.
         plain = self._secrets.values()
@@ -58,8 +61,8 @@ class SecretSearch:
     def _escape(self) -> re.Pattern[bytes]:
         """Matches the start of any escape that a secret could hold. Without one, a plain search will do."""
         alphabet = set("".join(self._secrets))
-        symbols = b"".join(re.escape(_encoded(each)) for each in alphabet & set('/"\\'))
-        codes = b"|".join(sorted({b"%02x" % _encoded(each)[0] for each in alphabet} | {b"25"}))
+        symbols = b"".join(re.escape(wire_bytes(each)) for each in alphabet & set('/"\\'))
+        codes = b"|".join(sorted({b"%02x" % wire_bytes(each)[0] for each in alphabet} | {b"25"}))
         unicode = b"u00(?i:%s)" % codes if all(map(str.isascii, alphabet)) else b"u"
         starts = [rb"\\" + unicode, b"%%(?i:%s)" % codes, rb"&(?:\#|amp|lt|gt|quot)"]
         starts += [rb"\\[%s]" % symbols] * bool(symbols) + [rb"\+"] * (" " in alphabet)
@@ -84,7 +87,7 @@ def _pattern(secret: str) -> re.Pattern[bytes]:
 
 def _spellings(character: str) -> list[bytes]:
     """Returns a pattern for each way to write a character. Text inside other text is escaped twice."""
-    plain, units = _encoded(character), character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+    plain, units = wire_bytes(character), character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
     spellings = [
         b"".join(rb"\\\\?u(?i:%s)" % unit.encode() for unit in units),
         b"".join(b"%%(?:25)?(?i:%02x)" % byte for byte in plain),
@@ -95,10 +98,6 @@ def _spellings(character: str) -> list[bytes]:
     if character in _ENTITIES:
         spellings.append(_ENTITIES[character])
     return [*spellings, rb"[ +]" if character == " " else re.escape(plain)]
-
-
-def _encoded(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
 
 
 def _merged(spans: list[Span]) -> list[Span]:

@@ -11,10 +11,11 @@ from msgspec.structs import replace
 
 from hookscope.model.request import Arrival, Request
 from hookscope.model.source import Key
+from hookscope.model.wire import wire_bytes, wire_text
 
 _SPELLINGS: dict[str, Callable[[str], str]] = {
     "text": str,
-    "base64": lambda value: base64.b64encode(_encode(value)).decode(),
+    "base64": lambda value: base64.b64encode(wire_bytes(value)).decode(),
     "url": lambda value: quote(value, safe="", errors="surrogateescape"),
     "form": lambda value: quote_plus(value, errors="surrogateescape"),
     "json": lambda value: json.dumps(value)[1:-1],
@@ -38,7 +39,7 @@ class Tokens:
         self._in_bodies = in_bodies
         self._ids = {key.value: key.secret.id for key in keys if key.value}
         self._spelt = {
-            _encode(spell(value)): (value, spelling)
+            wire_bytes(spell(value)): (value, spelling)
             for spelling, spell in reversed(_SPELLINGS.items())
             for value in self._ids
         }
@@ -67,12 +68,12 @@ class Tokens:
             return written
 
         def in_query(match: re.Match[bytes]) -> bytes:
-            text = _decode(match[0])
+            text = wire_text(match[0])
             value = text if text in self._ids else unquote_plus(text, errors="surrogateescape")
             return marker(value, _spelling(value, text, _IN_QUERY)) if value in self._ids else match[0]
 
         def in_json(match: re.Match[bytes]) -> bytes:
-            value = text = _decode(match[1])
+            value = text = wire_text(match[1])
             if "\\" in text:
                 with suppress(ValueError):
                     value = json.loads(f'"{text}"')
@@ -112,7 +113,7 @@ def put_back(arrival: Arrival, request: Request, values: Mapping[int, str]) -> R
     """Returns the arrival's request, or an edited copy of it, with each of these tokens back in its place."""
     for match in _MARKER.finditer(arrival.withheld):
         if (value := values.get(int(match[1]))) is not None:
-            marker, written = match[0].encode(), _encode(_SPELLINGS[match[2]](value))
+            marker, written = match[0].encode(), wire_bytes(_SPELLINGS[match[2]](value))
             request = Request(
                 request.method,
                 request.target.replace(marker, written),
@@ -134,11 +135,3 @@ def _unused_marker(request: Request, name: str) -> str:
 def _spelling(value: str, written: str, choices: tuple[str, ...]) -> str:
     """The way in which the sender escaped a value. For an unknown way, it is the usual one."""
     return next((each for each in choices if _SPELLINGS[each](value) == written), choices[0])
-
-
-def _encode(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
-
-
-def _decode(data: bytes) -> str:
-    return data.decode("utf-8", "surrogateescape")

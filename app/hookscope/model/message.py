@@ -10,6 +10,7 @@ MAX_PARSED_UNSIGNED = 256 << 10
 """Anyone can send an unsigned body, and parsed JSON takes up to 30 times its size in memory."""
 
 _COMPRESSED = {b"gzip", b"x-gzip", b"deflate"}
+_GZIP = zlib.MAX_WBITS | 16
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 
 
@@ -44,10 +45,23 @@ class Message:
             return None
         return decoded if inflater.eof and len(decoded) <= limit else None
 
+    def encoded_body(self, content: bytes) -> bytes:
+        """Undoes `decoded_body`: returns the content, compressed if the headers say so."""
+        if not self.compressed:
+            return content
+        deflated = (self.header(b"content-encoding") or b"").lower() == b"deflate"
+        return zlib.compress(content, wbits=zlib.MAX_WBITS if deflated else _GZIP)
+
 
 def without_headers(headers: Headers, lower_names: Iterable[bytes]) -> Headers:
     dropped = set(lower_names)
     return tuple(pair for pair in headers if pair[0].lower() not in dropped)
+
+
+def declared_length(headers: Headers) -> int | None:
+    """The value of the first Content-Length, or None if there is none that is a number."""
+    stated = next((value.strip() for name, value in headers if name.lower() == b"content-length"), b"")
+    return int(stated) if stated.isdigit() and len(stated) < 19 else None
 
 
 def header_block(headers: Headers) -> bytes:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from hookscope.model.framing import Defect
 from hookscope.model.message import Headers, Message, header_block, without_headers
 from hookscope.model.origin import ORIGIN, claimed_origin
+from hookscope.model.wire import wire_text
 
 
 class Request(Struct, Message, frozen=True):
@@ -24,6 +25,15 @@ class Request(Struct, Message, frozen=True):
 
     def head(self) -> bytes:
         return b"%s %s HTTP/1.1\r\n%s\r\n" % (self.method.encode(), self.target, header_block(self.headers))
+
+    @property
+    def query_suffix(self) -> bytes:
+        """The end of the target from its question mark on, or nothing if it has none."""
+        return b"".join(self.target.partition(b"?")[1:])
+
+    def size(self, block: bytes | None = None) -> int:
+        """The bytes that the log stores of it. `block` is its `header_block`, where that is at hand."""
+        return len(self.target) + len(block or header_block(self.headers)) + len(self.body)
 
     @property
     def stated_length(self) -> int | None:
@@ -58,7 +68,7 @@ class Arrival(Struct, frozen=True):
     @property
     def url(self) -> str:
         """The URL that was called. With no origin on record, it is the one that the headers claim."""
-        target = self.request.target.decode("utf-8", "surrogateescape")
+        target = wire_text(self.request.target)
         if absolute := ORIGIN.match(target):
             return (self.origin or absolute[0]) + target[absolute.end() :]
         return (self.origin or claimed_origin(self.request)) + target

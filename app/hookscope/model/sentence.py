@@ -9,21 +9,21 @@ from msgspec import Meta, Struct
 from hookscope.i18n import _
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
-_Text = Annotated[str, Meta(pattern="\\A[^\ud800-\udfff]*+\\Z")]  # A lone surrogate cannot be stored.
+StorableText = Annotated[str, Meta(pattern="\\A[^\ud800-\udfff]*+\\Z")]  # A lone surrogate cannot be stored.
 
 
 class Phrase(Struct, frozen=True, omit_defaults=True):
     """The stored form of a sentence that is part of another."""
 
-    template: _Text
-    values: dict[_Text, _Text] = {}
+    template: StorableText
+    values: dict[StorableText, StorableText] = {}
 
 
 class Wording(Struct, frozen=True, omit_defaults=True):
     """The stored form of a sentence: its English template, and the values that fill it."""
 
-    template: _Text
-    values: dict[_Text, _Text | list[Phrase]] = {}
+    template: StorableText
+    values: dict[StorableText, StorableText | list[Phrase]] = {}
 
 
 class Sentence(str):

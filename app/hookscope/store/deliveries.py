@@ -61,7 +61,7 @@ def new_row(
     """
     request, envelope = arrival.request, verification.envelope
     headers = header_block(request.headers)
-    size = len(request.target) + len(headers) + len(request.body)
+    size = request.size(headers)
     facts = facts_of(0, source, verification.vendor, str(verification.verdict), answered, envelope)
     details = (
         arrival.received_at, request.method, size, status, +ruled,

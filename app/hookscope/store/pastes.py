@@ -34,7 +34,7 @@ def replace_request(log: Log, delivery_id: int, arrival: Arrival, secret_spans: 
     """Store a request as a later secret has changed it. `secret_spans` are where it holds that secret."""
     request, execute = arrival.request, log.connection.execute
     headers = header_block(request.headers)
-    size = len(request.target) + len(headers) + len(request.body)
+    size = request.size(headers)
     execute("UPDATE deliveries SET size = ? WHERE id = ?", (size, delivery_id))
     execute(
         "UPDATE requests SET target = ?, headers = ?, body = ?, lossy = ?, withheld = ? WHERE id = ?",

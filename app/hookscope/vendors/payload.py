@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl
 
 from hookscope.model.message import MAX_BODY
 from hookscope.model.request import Request
+from hookscope.model.wire import wire_text
 
 HEADER_FIELD = "header:"
 QUERY_FIELD = "query:"
@@ -140,7 +141,7 @@ def is_form(request: Request) -> bool:
 def parse_pairs(encoded: bytes) -> Pairs:
     """The names and values of a form or a query, decoded. One with too many fields gives none."""
     try:
-        text = encoded.decode("utf-8", "surrogateescape")
+        text = wire_text(encoded)
         return parse_qsl(text, keep_blank_values=True, errors="surrogateescape", max_num_fields=_MAX_PAIRS)
     except ValueError:
         return []

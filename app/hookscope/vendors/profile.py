@@ -83,11 +83,15 @@ class Handshake(TomlTable, frozen=True):
             raise ValueError(_("Expected `when` or `present`, to tell the handshake from a delivery"))
         if self.token_setting and not self.token_field:
             raise ValueError(_("Expected a `token_field` to compare with `token_setting`"))
-        has_mac = any("{mac:" in text for text in (self.body, *self.headers.values()))
-        if has_mac and not self.signed and not self.mac_key_label:  # It would sign whatever a stranger sent.
+        if self.needs_key and not (self.signed or self.mac_key_label):  # It would sign what a stranger sent.
             raise ValueError(
                 _("Expected a handshake with a MAC to be `signed`, or to have a `mac_key_label`")
             )
+
+    @property
+    def needs_key(self) -> bool:
+        """Whether the response holds a MAC."""
+        return any("{mac:" in text for text in (self.body, *self.headers.values()))
 
 
 class Setting(TomlTable, frozen=True):

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
 from hookscope.model.request import Request
-from hookscope.vendors.payload import QUERY_FIELD, split_field
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.check import parsed_signatures
 from hookscope.vendors.signing.scheme import first_header
@@ -29,9 +28,8 @@ class Recogniser:
                 for header in scheme.header_keys:
                     if header != b"authorization" or scheme.algorithm != "token":  # Any client sends one.
                         self._by_header[header].add(place)
-                for field in scheme.field:
-                    name = split_field(field.removeprefix(QUERY_FIELD))[-1]
-                    self._by_field_name[name.encode()].add(place)
+                for name in scheme.field_names:
+                    self._by_field_name[name].add(place)
 
     def likeliest(self, request: Request) -> Profile | None:
         return next(self._matches(request), None)
@@ -61,11 +59,11 @@ class Recogniser:
             yield from list(filter(self._is_known_by_header_name, named)) or self._in_fields(request)
 
     def _in_fields(self, request: Request) -> list[Profile]:
-        whole = request.target + request.body if len(request.body) <= _MAX_SEARCHED else b""
-        places: set[int] = set()
-        for name, some in self._by_field_name.items():
-            if name in whole and (b'"%s"' % name in whole or name + b"=" in whole):
-                places |= some
+        places = {
+            place
+            for name in named_fields(request, self._by_field_name)
+            for place in self._by_field_name[name]
+        }
         return [each for each in self._allowed(places, request) if _fits(each, request)]
 
     def _allowed(self, places: set[int], request: Request) -> list[Profile]:
@@ -87,6 +85,12 @@ class Recogniser:
             profile.extends is not None,
             not profile.signature.timed,
         )
+
+
+def named_fields(request: Request, names: Iterable[bytes]) -> list[bytes]:
+    """Returns those names that the query or the body seems to have as fields, without parsing either."""
+    whole = request.target + request.body if len(request.body) <= _MAX_SEARCHED else b""
+    return [name for name in names if name in whole and (b'"%s"' % name in whole or name + b"=" in whole)]
 
 
 def _fits(profile: Profile, request: Request) -> bool:

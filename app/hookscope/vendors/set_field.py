@@ -11,6 +11,7 @@ from hookscope.errors import HookscopeError
 from hookscope.i18n import _
 from hookscope.model.message import without_headers
 from hookscope.model.request import Request
+from hookscope.model.wire import wire_bytes, wire_text
 from hookscope.vendors.payload import (
     EVERY_MEMBER,
     HEADER_FIELD,
@@ -50,8 +51,8 @@ def with_field(request: Request, field: str, value: str | None, *, number: bool 
             _("The body is neither JSON nor a form, so {field} cannot be set in it.").format(field=field)
         )
     token = value if number or value is None else json.dumps(value)
-    text = _in_json(request.body.decode("utf-8", "surrogateescape") or "null", field, token)
-    return replace(request, body=text.encode("utf-8", "surrogateescape"))
+    text = _in_json(wire_text(request.body) or "null", field, token)
+    return replace(request, body=wire_bytes(text))
 
 
 def path_in_first(batch: str | None, field: str) -> str:

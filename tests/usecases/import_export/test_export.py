@@ -139,7 +139,7 @@ def test_a_secret_that_was_typed_for_an_import_is_taken_out_too(workspace):
 
 
 def test_after_many_fruitless_searches_the_rest_are_quick_and_say_so(workspace, add_source, monkeypatch):
-    monkeypatch.setattr("hookscope.usecases.import_export.export.MAX_FAILED_SEARCHES", 1)
+    monkeypatch.setattr("hookscope.usecases.import_export.export.MAX_THOROUGH_FAILURES", 1)
     add_source()
     body = notta_body()
     for secret in ("a stranger's", "a stranger's", SECRET):

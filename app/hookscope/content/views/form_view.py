@@ -2,11 +2,11 @@
 
 import re
 from functools import partial
-from urllib.parse import unquote_to_bytes
 
-from hookscope.content.search_text import FORM_TYPE, as_text
+from hookscope.content.search_text import FORM_TYPE
 from hookscope.content.views.base import Content, InnerContent, Rendering, Role, TreeNode, count_text, decode
 from hookscope.i18n import _
+from hookscope.model.wire import form_decoded, wire_text
 from hookscope.text import visible
 
 _FIRST_FIELD = re.compile(rb"&*[^=&<{\"\r\n]+[=&]")
@@ -28,12 +28,12 @@ class FormView:
                 continue
             cut = content.cut and number == len(fields)
             name, _equals, sent = field.partition(b"=")
-            key, value = _unescaped(name), _unescaped(_HALF_AN_ESCAPE.sub(b"", sent) if cut else sent)
-            row = TreeNode(as_text(name), as_text(sent) + "…" * cut, read=partial(as_text, value))
-            row.step = None if cut else as_text(key) or None
+            key, value = form_decoded(name), form_decoded(_HALF_AN_ESCAPE.sub(b"", sent) if cut else sent)
+            row = TreeNode(wire_text(name), wire_text(sent) + "…" * cut, read=partial(wire_text, value))
+            row.step = None if cut else wire_text(key) or None
             row.children = inner.document(decode(key, charset), value, cut=cut)
-            lines.append(as_text(field))
-            if not row.children and (meaning := decode(value, charset)) != as_text(sent):
+            lines.append(wire_text(field))
+            if not row.children and (meaning := decode(value, charset)) != wire_text(sent):
                 row.children = [TreeNode(_("decoded"), meaning)]
                 lines.append(f"  → {visible(meaning)}")
             rows.append(row)
@@ -42,7 +42,3 @@ class FormView:
             "", f"{{{count}}}", Role.STRUCTURE, rows, nests=True, cut=content.cut, read=content.text
         )
         return Rendering(_("Form"), tree, "\n".join(lines))
-
-
-def _unescaped(text: bytes) -> bytes:
-    return unquote_to_bytes(text.replace(b"+", b" "))

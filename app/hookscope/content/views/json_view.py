@@ -12,6 +12,7 @@ from hookscope.content import json_tokens
 from hookscope.content.json_tokens import Node
 from hookscope.content.views.base import Content, InnerContent, Rendering, Role, TreeNode, count_text
 from hookscope.i18n import _
+from hookscope.model.wire import wire_text
 
 _OPENS = re.compile(rb"\s*[\[{]")
 # The whole characters and escapes at the start of a string. Half of a surrogate pair is not whole.
@@ -37,7 +38,7 @@ class JsonView:
         return not content.cut or json_tokens.is_json(content.data)
 
     def render(self, content: Content, inner: InnerContent) -> Rendering:
-        text = content.start.decode("utf-8", "surrogateescape")
+        text = wire_text(content.start)
         top, unfinished = json_tokens.partial_outline(text)
         flaw = _("The {format} stops before its end.").format(format="JSON")
         tree = _tree(top, {id(node) for node in unfinished}, inner)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from hookscope.content.search_text import as_text
 from hookscope.content.views.base import (
     Content,
     InnerContent,
@@ -16,6 +15,7 @@ from hookscope.content.views.base import (
     header_parameter,
 )
 from hookscope.i18n import _
+from hookscope.model.wire import wire_text
 from hookscope.text import format_size
 
 _LEAST_SHARE = 256
@@ -77,13 +77,13 @@ def _share(sizes: list[int], limit: int) -> int:
 
 def _render_part(number: int, data: bytes, limit: int, inner: InnerContent) -> tuple[TreeNode, str]:
     blank = _BLANK_LINE.search(data, 0, _MAX_HEAD)
-    head, body = (as_text(data[: blank.start()]), data[blank.end() :]) if blank else ("", data)
+    head, body = (wire_text(data[: blank.start()]), data[blank.end() :]) if blank else ("", data)
     fields = [line.partition(":") for line in _HEADER_BREAK.split(head) if line]
     headers = {name.lower(): value.strip() for name, _colon, value in fields}
     content = Content(body, limit, headers.get("content-type", ""))
     shown = inner.part(content)
     name = header_parameter(headers.get("content-disposition", ""), "name")
-    row = TreeNode(name or _("Part {number}").format(number=number), "", read=partial(as_text, body))
+    row = TreeNode(name or _("Part {number}").format(number=number), "", read=partial(wire_text, body))
     row.children = [TreeNode(key, value.strip(), Role.STRUCTURE) for key, _colon, value in fields]
     if shown.tree and shown.tree.children:
         shown.tree.name = shown.format

@@ -15,6 +15,7 @@ from hookscope.formats.text import php_dump
 from hookscope.formats.text.flaws import is_valid_json
 from hookscope.formats.text.literals import STRING, unescaped
 from hookscope.model.restoration import Reading, Restoration
+from hookscope.model.wire import wire_bytes
 
 _MAX_TRIED = 100
 _NEAR_THE_END = 4000
@@ -195,7 +196,7 @@ class BodyFinder:
 
     def _reading(self, text: str, *restored: Restoration, parsed: bool = False) -> Reading:
         try:
-            return Reading(text.encode("utf-8", "surrogateescape"), restored, parsed, loose=True)
+            return Reading(wire_bytes(text), restored, parsed, loose=True)
         except UnicodeEncodeError:
             return Reading(text.encode("utf-8", "backslashreplace"), restored, parsed, loose=True)
 

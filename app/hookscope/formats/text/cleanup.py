@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from hookscope.formats.capture import wire_text
 from hookscope.formats.text import typography
 from hookscope.formats.text.known_headers import KnownHeaders, Mention, search_form
 from hookscope.formats.text.literals import unescaped
 from hookscope.model.restoration import Restoration
+from hookscope.model.wire import wire_bytes, wire_text
 
 _MAX_DECODED = 1 << 20
 _MAX_NESTING = 3
@@ -76,7 +76,7 @@ def _signatures_in(text: str, known: KnownHeaders) -> list[Mention]:
 
 def _decoded(version: CleanedText) -> CleanedText:
     if _QUOTED_PRINTABLE.search(version.text):
-        data = quopri.decodestring(version.text.encode("utf-8", "surrogateescape"))
+        data = quopri.decodestring(wire_bytes(version.text))
         version = version.after(Restoration.QUOTED_PRINTABLE, wire_text(data))
     if typography.HTML_MARKUP.search(text := version.text):
         text = _HTML_TAG.sub("", _HTML_BREAK.sub("\n", text).replace("</td>", "\t"))

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from hookscope.content.json_tokens import is_json
-from hookscope.formats.capture import wire_text
+from hookscope.model.wire import wire_text
 
 _BREAK_IN_A_STRING = re.compile(rb'(?:[^"]++|"(?:[^"\\\n]++|\\.)*+")*+"').match
 _ELLIPSIS = re.compile(r"(?i)(?:\.\.\.|…|truncated\W{0,3}|more (?:bytes|characters)\W?)\W{0,6}\Z").search

@@ -7,6 +7,7 @@ from itertools import islice
 
 import msgspec
 
+from hookscope.content.diff import first_difference
 from hookscope.formats.text.restore import likeliest, restorations
 from hookscope.model.provenance import OtherBody
 from hookscope.model.restoration import Reading
@@ -48,7 +49,7 @@ def other_body(
         if place in copies or another_event or not _are_alike(own, fields[place]):
             continue
         if not fits(Reading(text)):
-            return OtherBody(place > copies[0], _first_difference(signed, text))
+            return OtherBody(place > copies[0], _where_they_differ(signed, text))
     return None
 
 
@@ -76,11 +77,10 @@ def _is_a_copy(readings: Readings, signed: bytes) -> bool:
     return any(each.parsed for each in readings)
 
 
-def _first_difference(signed: bytes, other: bytes) -> int:
+def _where_they_differ(signed: bytes, other: bytes) -> int:
     """Returns the offset of the first byte that differs. A changed value counts before a changed layout."""
     with suppress(ValueError, RecursionError):
         values_differ = msgspec.json.decode(other) != msgspec.json.decode(signed)
         if values_differ and msgspec.json.format(signed, indent=-1) == signed:
             other = msgspec.json.format(other, indent=-1)
-    pairs = enumerate(zip(signed, other, strict=False))
-    return next((offset for offset, (one, two) in pairs if one != two), min(len(signed), len(other)))
+    return first_difference(signed, other) or 0

@@ -7,7 +7,7 @@ from contextlib import suppress
 import msgspec
 from msgspec.structs import replace
 
-from hookscope.formats.capture import BadFile, Capture, captured, declared_length, wire_bytes, wire_text
+from hookscope.formats.capture import BadFile, Capture, captured, checked_bytes
 from hookscope.formats.text.arrival_time import arrival_time
 from hookscope.formats.text.bodies import BodyFinder, FoundBody
 from hookscope.formats.text.cleanup import CleanedText, cleaned_versions
@@ -21,8 +21,10 @@ from hookscope.formats.text.restore import likeliest
 from hookscope.formats.text.signatures import FoundSignature, SignatureFinder
 from hookscope.formats.text.tables import as_records
 from hookscope.formats.text.typography import straightened
+from hookscope.model.message import declared_length
 from hookscope.model.progress import Progress
 from hookscope.model.restoration import Paste, Reading, Restoration
+from hookscope.model.wire import wire_text
 from hookscope.vendors.catalog import VendorCatalog
 from hookscope.vendors.signing.parse_header import parse_signature
 
@@ -203,7 +205,7 @@ class _TextReader:
         spans = [(each.start, each.end) for each in found] + [(each.start, each.end) for each in bodies[:1]]
         first, last = min(spans)[0], max(span[1] for span in spans)
         restored = self._restored(header, found, several_lines=text.count("\n", first, last) > 0)
-        pairs = [(wire_bytes(each.name), wire_bytes(_on_one_line(each))) for each in found]
+        pairs = [(checked_bytes(each.name), checked_bytes(_on_one_line(each))) for each in found]
         length = declared_length(tuple(pairs))
         readings = [
             replace(each, restored=tuple(dict.fromkeys(restored + each.restored)))
@@ -214,7 +216,7 @@ class _TextReader:
         shown = likeliest(readings[0])
         envelope = self._envelope(first, last, start, end, bodies[:1])
         method, url = method_and_url(envelope)
-        capture = captured(method.encode(), wire_bytes(url), pairs, [shown.body], exact=False)
+        capture = captured(method.encode(), checked_bytes(url), pairs, [shown.body], exact=False)
         lead, lines = self._pasted.around(
             header, text.count("\n", first, header.start), text.count("\n", header.end, last), last - first
         )
@@ -225,7 +227,7 @@ class _TextReader:
             [each.body for each in readings],
             self._vendors,
         )
-        paste = Paste(wire_bytes(lines), tuple(readings))
+        paste = Paste(checked_bytes(lines), tuple(readings))
         return replace(capture, received_at=time, restored=shown.restored, paste=paste, copied=True)
 
     def _restored(

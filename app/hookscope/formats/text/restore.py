@@ -9,13 +9,13 @@ from itertools import islice
 import msgspec
 
 from hookscope.content.json_tokens import respelled
-from hookscope.formats.capture import wire_text
 from hookscope.formats.text import typography
 from hookscope.formats.text.flaws import is_valid_json
 from hookscope.formats.text.literals import object_as_json, string_values
 from hookscope.formats.text.typography import DOUBLE_QUOTES, SINGLE_QUOTES, replaced
 from hookscope.formats.text.wrapping import unwrapped_forms
 from hookscope.model.restoration import Reading, Restoration
+from hookscope.model.wire import wire_bytes, wire_text
 from hookscope.vendors.signing.causes.json_variants import json_variants
 
 MAX_GUESSES = 2000
@@ -82,7 +82,7 @@ def _undone(
         if hash(other) not in seen:
             seen.add(hash(other))
             with suppress(UnicodeEncodeError):  # An escape may stand for half of a character.
-                yield reading.after(restoration, other.encode("utf-8", "surrogateescape"))
+                yield reading.after(restoration, wire_bytes(other))
 
 
 def _surrounding_text(text: str, _reading: Reading) -> Iterator[str]:

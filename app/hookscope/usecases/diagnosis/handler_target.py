@@ -91,7 +91,7 @@ def request_text(exchange: Exchange) -> str:
     body = request.decoded_body() or request.body
     headers = [visible(b"%s: %s" % pair) for pair in without_headers(request.headers, _SET_BY_THE_CLIENT)]
     text = visible(body[:_SHOWN_BYTES], keep_lines=True) + "…" * (len(body) > _SHOWN_BYTES)
-    query = visible(b"".join(request.target.partition(b"?")[1:]))
+    query = visible(request.query_suffix)
     return "\n".join(
         [visible(f"{request.method} {send_url(exchange.url, request)}") + query, *headers, "", text]
     )

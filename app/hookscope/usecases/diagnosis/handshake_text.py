@@ -11,7 +11,7 @@ from hookscope.text import visible
 from hookscope.usecases.deliveries.inspection import Inspection
 from hookscope.vendors.payload import Payload
 from hookscope.vendors.profile import Handshake
-from hookscope.vendors.signing.handshake import find_handshake, needs_key
+from hookscope.vendors.signing.handshake import find_handshake
 
 _LINK = re.compile(r"https://[A-Za-z0-9.-]+(?::[0-9]+)?/[!-\[\]-~]{0,4000}")
 
@@ -70,7 +70,5 @@ def _next_steps(inspection: Inspection) -> Iterator[str]:
         )
     elif delivery.status == 400:
         yield _("Its challenge was too long, or could not be sent back, so it was refused.")
-    elif (handshake.signed and not verified) or (
-        needs_key(handshake) and delivery.status != handshake.status
-    ):
+    elif (handshake.signed and not verified) or (handshake.needs_key and delivery.status != handshake.status):
         yield _("It can be answered only with the secret. Add that, and have the vendor try again.")

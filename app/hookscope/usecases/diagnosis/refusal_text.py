@@ -9,7 +9,7 @@ from hookscope.vendors.payload import Payload
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.check import parsed_signatures
 from hookscope.vendors.signing.scheme import first_header
-from hookscope.vendors.signing.timing import age
+from hookscope.vendors.signing.timing import age, tolerance_for
 
 
 def bad_signature_text(inspection: Inspection) -> str:
@@ -53,7 +53,7 @@ def stale_text(inspection: Inspection, profile: Profile) -> str:
     if not inspection.arrival.timed:
         return _("The signature is right, but no clock could accept its timestamp.")
     seconds = age(scheme, signature.timestamp, inspection.delivery.received_at)
-    limit = scheme.tolerance if seconds > 0 or scheme.future_tolerance is None else scheme.future_tolerance
+    limit = tolerance_for(scheme, seconds)
     if abs(seconds) <= limit:
         return _("The signature is right, but had expired when it arrived.")
     if seconds > 0:

@@ -24,7 +24,7 @@ from hookscope.vendors.signing.parse_header import (
 from hookscope.vendors.signing.scheme import Scheme, first_header
 from hookscope.vendors.signing.signature import Coverage, coverage, covers_url
 from hookscope.vendors.signing.signed_bytes import SigningContext, signed_bytes
-from hookscope.vendors.signing.timing import age, is_tried_for, on_time
+from hookscope.vendors.signing.timing import age, is_tried_for, on_time, tolerance_for
 
 _SHOWN_BYTES = 600
 _YEAR_9999 = 253_402_000_000
@@ -101,8 +101,7 @@ def _steps(inspection: Inspection, profile: Profile) -> Iterator[SignatureStep]:
         return
     # No secret is read here, so one that is signed is shown by its name.
     hidden = {name: f"‹{name}›" for name, setting in profile.settings.items() if setting.secret}
-    source = inspection.source
-    context = SigningContext(source.url_as_signed(inspection.arrival.url), source.settings | hidden)
+    context = SigningContext(inspection.signed_url, inspection.source.settings | hidden)
     if covers_url(scheme, request):
         yield SignatureStep(
             _("URL"), None, _("The URL is signed too. It was checked as:"), _shown(context.url)
@@ -212,7 +211,7 @@ def _clock_step(inspection: Inspection, scheme: Scheme, signature: ParsedSignatu
     if not inspection.arrival.timed:
         return SignatureStep(title, None, _("The file gave no arrival time, so the clock was not checked."))
     seconds, signed_at = age(scheme, signature.timestamp, received_at), scheme.epoch_ms(signature.timestamp)
-    limit = scheme.tolerance if seconds >= 0 or scheme.future_tolerance is None else scheme.future_tolerance
+    limit = tolerance_for(scheme, seconds)
     if not scheme.check_clock:
         text = _("This vendor sets no limit on a signature's age, so the clock was not checked.")
     elif signature.expires is not None and received_at > signature.expires * 1000:

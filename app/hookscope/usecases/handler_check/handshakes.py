@@ -14,7 +14,7 @@ from hookscope.usecases.handler_check.samples import SampleEvents
 from hookscope.vendors.payload import Payload
 from hookscope.vendors.profile import Handshake
 from hookscope.vendors.set_field import with_field
-from hookscope.vendors.signing.handshake import answer_handshake, needs_key
+from hookscope.vendors.signing.handshake import answer_handshake
 from hookscope.vendors.signing.scheme import PLACEHOLDER
 
 CHALLENGE = "hookscope-challenge"
@@ -35,7 +35,7 @@ def handshake_probes(samples: SampleEvents) -> Iterator[Probe]:
             samples.profile, handshake, Payload(request), samples.keys[0].value, context
         )
         # Standard Webhooks' challenge is the one of this kind, and few senders make it.
-        optional = needs_key(handshake) and not handshake.signed
+        optional = handshake.needs_key and not handshake.signed
         requests = partial(_ready, samples, handshake, request)
         yield Probe(
             "handshake", title, _fix(handshake, wanted), Verdict.VERIFIED, requests, not optional, wanted

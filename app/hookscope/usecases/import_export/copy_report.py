@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from hookscope.formats.capture import declared_length
 from hookscope.formats.text.flaws import ends_in_an_ellipsis, has_hidden_parts, json_break
 from hookscope.i18n import N_, _
 from hookscope.masking.marker import has_masked_body
+from hookscope.model.message import declared_length
 from hookscope.model.provenance import OtherBody
 from hookscope.model.restoration import Restoration
 from hookscope.model.verdict import Verdict
 from hookscope.text import format_count
 from hookscope.usecases.deliveries.inspection import Inspection
 from hookscope.usecases.diagnosis.coverage_text import coverage_of
-from hookscope.usecases.import_export.signed_reading import lacks_signed_url, signature_is_incomplete
+from hookscope.usecases.import_export.completeness import lacks_signed_url, signature_is_incomplete
 from hookscope.vendors.signing.signature import Coverage
 
 _FIELD_NAME = re.compile(rb'"([\w.-]{1,60}+)"\s*+:')

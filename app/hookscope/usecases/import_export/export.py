@@ -6,16 +6,16 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from hookscope.errors import HookscopeError
-from hookscope.formats.capture import wire_text
 from hookscope.formats.export_item import ExportItem
 from hookscope.formats.export_masker import ExportMasker
 from hookscope.formats.names import Format
 from hookscope.formats.registry import WRITERS
 from hookscope.i18n import _, ngettext
-from hookscope.masking.masker import MASK
+from hookscope.masking.marker import MASK
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.provenance import Provenance, verification_settings
 from hookscope.model.request import Arrival
+from hookscope.model.wire import wire_text
 from hookscope.store import send_attempts
 from hookscope.text import format_count, format_size
 from hookscope.usecases.deliveries.inspection import Inspection, inspect_each
@@ -25,10 +25,9 @@ from hookscope.usecases.files import save_file
 from hookscope.usecases.import_export.export_secrets import ExportSecrets
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
+from hookscope.vendors.signing.causes.search import MAX_THOROUGH_FAILURES
 
 MAX_COPIED = 8 << 20
-MAX_FAILED_SEARCHES = 50
-"""After so many thorough searches that proved nothing, the rest are quick."""
 
 
 class Export:
@@ -111,7 +110,7 @@ class Export:
             yield self._masker(item, spared, [*self._secrets.found_in(item), *item.arrival.withheld.split()])
 
     def _with_findings(self, item: ExportItem, inspection: Inspection, progress: Progress) -> ExportItem:
-        thorough = self._fruitless < MAX_FAILED_SEARCHES
+        thorough = self._fruitless < MAX_THOROUGH_FAILURES
         explanation = explain(self._workspace, inspection, progress, thorough=thorough)
         self._fruitless += bool(explanation.ruled_out)
         findings = []

@@ -26,15 +26,14 @@ from hookscope.model.sentence import Sentence
 from hookscope.model.source import Source
 from hookscope.model.verdict import AUTHENTIC, DIGEST_MATCHED, Verdict
 from hookscope.usecases.diagnosis.causes import EXPLAINABLE
-from hookscope.usecases.import_export.pasted_text import paste_to_keep
-from hookscope.usecases.import_export.signed_reading import (
-    ImportedRequest,
+from hookscope.usecases.import_export.completeness import (
     has_declared_length,
     hides_its_token,
     lacks_signed_url,
     signature_is_incomplete,
-    signed_reading,
 )
+from hookscope.usecases.import_export.pasted_text import paste_to_keep
+from hookscope.usecases.import_export.signed_reading import ImportedRequest, signed_reading
 from hookscope.usecases.sources.context import settings_of
 from hookscope.usecases.sources.manage import source_named
 from hookscope.usecases.sources.secrets import keys_of, reveal_secret
@@ -44,14 +43,11 @@ from hookscope.usecases.sources.typed_secrets import hold_typed_secret, hold_typ
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.held_keys import held_tokens, secret_keys, sends_its_secret
 from hookscope.vendors.profile import Profile
-from hookscope.vendors.signing.causes.search import clock_causes, find_causes
+from hookscope.vendors.signing.causes.search import MAX_THOROUGH_FAILURES, clock_causes, find_causes
 from hookscope.vendors.signing.check import SignatureMatch, find_signing_key
 from hookscope.vendors.signing.key_kinds import KeyKind, key_kind
 from hookscope.vendors.signing.signed_bytes import SigningContext
 from hookscope.vendors.signing.verify import STATUS, verify, with_known_verdict
-
-MAX_THOROUGH_FAILURES = 50
-"""After so many thorough searches that proved nothing, the rest are quick, or left out if nothing fits."""
 
 _NO_SOURCE = Source("", None)
 _FIRST_TYPED_ID = 10**12

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from hookscope.masking.masker import MASK
+from hookscope.masking.marker import MASK
 from hookscope.masking.secret_search import SecretSearch
 from hookscope.model.restoration import Paste, Reading
 from hookscope.store import pastes

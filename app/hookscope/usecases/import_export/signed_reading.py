@@ -6,22 +6,18 @@ from itertools import islice
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hookscope.formats.capture import declared_length
-from hookscope.formats.text.flaws import ends_in_an_ellipsis, has_hidden_parts, is_flawed
+from hookscope.formats.text.flaws import is_flawed
 from hookscope.formats.text.gzipped import gzipped_forms
 from hookscope.formats.text.restore import restorations
 from hookscope.masking.marker import has_masked_body
-from hookscope.masking.masker import MASK
-from hookscope.masking.tokens import has_marker
 from hookscope.model.delivery import Verification
-from hookscope.model.origin import ORIGIN
-from hookscope.model.request import Arrival, Request
+from hookscope.model.message import declared_length
+from hookscope.model.request import Arrival
 from hookscope.model.restoration import Reading, Restoration
-from hookscope.model.source import Source
 from hookscope.model.verdict import DIGEST_MATCHED, Verdict
+from hookscope.usecases.import_export.completeness import has_declared_length, signature_is_incomplete
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.parse_header import parse_signature
-from hookscope.vendors.signing.scheme import first_header
 
 _NO_MATCH = (Verdict.BAD_SIGNATURE, Verdict.INCONCLUSIVE)
 _FEW = 4
@@ -47,44 +43,6 @@ class ImportedRequest(Struct, frozen=True):
 
     def in_doubt(self) -> "ImportedRequest":
         return replace(self, arrival=replace(self.arrival, lossy=True))
-
-
-def has_declared_length(request: Request) -> bool:
-    """Returns whether Content-Length shows that the body is as long as the one that arrived."""
-    return declared_length(request.headers) == len(request.body)
-
-
-def lacks_signed_url(arrival: Arrival, source: Source, profile: Profile) -> bool:
-    """Returns whether the vendor signs the URL, and neither the file nor the source tells its host."""
-    return profile.signature.signs_url and not ORIGIN.match(source.url_as_signed(arrival.url))
-
-
-def hides_its_token(request: Request, profile: Profile) -> bool:
-    """Returns whether an export, or the log that this was copied from, has left the token out."""
-    scheme = profile.signature
-    if scheme.algorithm != "token":
-        return False
-    written = (first_header(request, scheme.header) or b"") if scheme.header else request.body
-    return MASK.encode() in written or has_marker(written)
-
-
-def signature_is_incomplete(request: Request, profile: Profile) -> bool:
-    """Returns whether the text hides or shortens the signature, or leaves out a header that it needs."""
-    scheme = profile.signature
-    if hides_its_token(request, profile):
-        return True
-    if not scheme.header:
-        return False
-    values = [
-        first_header(request, names)
-        for names in (scheme.header, scheme.timestamp_header, scheme.id_header)
-        if names
-    ]
-    if values[0] is None:
-        return False
-    return (
-        None in values or ends_in_an_ellipsis(values[0]) or has_hidden_parts(values[0]) or b"..." in values[0]
-    )
 
 
 def signed_reading(

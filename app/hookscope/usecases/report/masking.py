@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from hookscope.formats.export_item import ExportItem
-from hookscope.masking.masker import MASK, Masker
+from hookscope.masking.marker import MASK
+from hookscope.masking.masker import Masker
 from hookscope.masking.names import is_credential
 from hookscope.masking.secret_search import SecretSearch
 from hookscope.masking.structures import with_each_text

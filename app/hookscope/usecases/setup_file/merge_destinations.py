@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from hookscope.errors import HookscopeError
 from hookscope.i18n import _
-from hookscope.masking.masker import MASK
+from hookscope.masking.marker import MASK
 from hookscope.model.destination import Destination
 from hookscope.store import destinations as destination_store
 from hookscope.usecases.forwarding.credentials import DestinationSecrets, header_lines, secret_of

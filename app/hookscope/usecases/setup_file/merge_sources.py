@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from hookscope.errors import HookscopeError
 from hookscope.i18n import _
-from hookscope.masking.masker import MASK
+from hookscope.masking.marker import MASK
 from hookscope.model.clock import now_ms
 from hookscope.model.source import Purpose, Secret, Source, Storage
 from hookscope.store import shelved_keys

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from hookscope.http_client.urls import checked_url, is_loopback, whole_url
 from hookscope.i18n import _
-from hookscope.masking.masker import MASK
+from hookscope.masking.marker import MASK
 from hookscope.model.source import Source
 from hookscope.text import visible
 from hookscope.usecases.forwarding.destinations import all_destinations

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from hookscope.masking.fields import mask_fields
-from hookscope.masking.masker import MASK, Masker
+from hookscope.masking.marker import MASK
+from hookscope.masking.masker import Masker
 from hookscope.masking.names import is_credential
 from hookscope.model.filter_text import read_terms
 from hookscope.usecases.setup_file.schema import Table

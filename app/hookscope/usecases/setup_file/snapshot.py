@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hookscope.errors import HookscopeError
 from hookscope.i18n import _
-from hookscope.masking.masker import MASK
+from hookscope.masking.marker import MASK
 from hookscope.model.destination import Destination
 from hookscope.model.list_settings import BUILT_IN_COLUMNS
 from hookscope.model.source import NO_VENDOR, Purpose, Secret, Source, Storage

@@ -48,10 +48,6 @@ def _fits(handshake: Handshake, payload: Payload) -> bool:
     )
 
 
-def needs_key(handshake: Handshake) -> bool:
-    return any("{mac:" in text for text in (handshake.body, *handshake.headers.values()))
-
-
 def answer_handshake(
     profile: Profile, handshake: Handshake, payload: Payload, secret: str | None, context: SigningContext
 ) -> Response:
@@ -59,7 +55,7 @@ def answer_handshake(
 
     A wrong token gets 403, a challenge that is too long 400, and one that needs a missing secret 503.
     """
-    if secret is None and needs_key(handshake):
+    if secret is None and handshake.needs_key:
         return Response(TRY_AGAIN)
     if handshake.token_field and handshake.token_setting:
         wanted = encode_value(context.settings.get(handshake.token_setting, ""))

@@ -12,6 +12,8 @@ from msgspec import Meta, Struct
 
 from hookscope.i18n import _
 from hookscope.model.request import Request
+from hookscope.model.wire import wire_bytes
+from hookscope.vendors.payload import QUERY_FIELD, split_field
 from hookscope.vendors.toml_table import Fields, TomlTable
 
 HeaderName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9!#$%&'*+.^_`|~-]+\Z")]
@@ -220,6 +222,11 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
         return frozenset(name.lower().encode() for name in self.header)
 
     @cached_property
+    def field_names(self) -> frozenset[bytes]:
+        """The last step of each field that may hold the signature."""
+        return frozenset(split_field(field.removeprefix(QUERY_FIELD))[-1].encode() for field in self.field)
+
+    @cached_property
     def sole_header(self) -> bytes | None:
         """The header's lower-case name, if the scheme is a plain HMAC and reads no other."""
         others = self.header[1:] or self.timestamp_header or self.id_header or self.key_id_header
@@ -269,7 +276,7 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
         try:
             if self.key == "base64":
                 return base64.b64decode(text + "=" * (-len(text) % 4), validate=True) or None
-            return bytes.fromhex(text) if self.key == "hex" else text.encode("utf-8", "surrogateescape")
+            return bytes.fromhex(text) if self.key == "hex" else wire_bytes(text)
         except ValueError:
             return None
 

@@ -15,6 +15,7 @@ from hookscope.errors import HookscopeError
 from hookscope.i18n import _
 from hookscope.model.message import without_headers
 from hookscope.model.request import Request
+from hookscope.model.wire import wire_text
 from hookscope.vendors.payload import HEADER_FIELD, QUERY_FIELD, TOP, JsonFields, Payload
 from hookscope.vendors.set_field import with_field
 from hookscope.vendors.signing import lazy
@@ -208,7 +209,7 @@ def sign(
         request = replace(request, target=request.target + encode_value(mark + query))
     if scheme.body_hash_field and request.body and not Payload(request).form:
         request = with_field(request, scheme.body_hash_field, hashlib.sha256(request.body).hexdigest())
-    query = b"".join(request.target.partition(b"?")[1:]).decode("utf-8", "surrogateescape")
+    query = wire_text(request.query_suffix)
     context = replace(context, url=base + query)
     if scheme.grammar == "rfc9421":
         before = lazy.message_signatures.parse(request)

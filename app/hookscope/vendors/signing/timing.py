@@ -29,6 +29,11 @@ def age(scheme: Scheme, timestamp: bytes, received_at: int) -> float:
     return arrival - scheme.epoch_ms(timestamp) / 1000
 
 
+def tolerance_for(scheme: Scheme, seconds: float) -> int:
+    """Returns the seconds that are allowed on the side of the clock where a signature of this age lies."""
+    return scheme.tolerance if seconds >= 0 or scheme.future_tolerance is None else scheme.future_tolerance
+
+
 def on_time(scheme: Scheme, signature: ParsedSignature, received_at: int) -> bool:
     """Returns whether the signature's timestamp, if any, is within the scheme's tolerance."""
     if signature.timestamp is None or not scheme.check_clock:

@@ -4,10 +4,10 @@ import re
 import string
 from collections.abc import Iterator
 from itertools import product
-from urllib.parse import unquote_to_bytes
 
 from hookscope.i18n import N_
 from hookscope.model.sentence import Sentence
+from hookscope.model.wire import form_decoded
 
 _MAX_FORM = 256 << 10
 _STARTS_AS_FORM = re.compile(rb"[\w.%\[\]-]+=")
@@ -23,7 +23,7 @@ def form_variants(body: bytes) -> Iterator[tuple[bytes, list[Sentence]]]:
     if len(body) > _MAX_FORM or not _STARTS_AS_FORM.match(body):
         return
     as_written = [field.partition(b"=") for field in _NEXT_FIELD.split(body.rstrip(b"\r\n"))]
-    decoded = [(_decoded(name), equals, _decoded(value)) for name, equals, value in as_written]
+    decoded = [(form_decoded(name), equals, form_decoded(value)) for name, equals, value in as_written]
     readings = [decoded] if _STILL_ENCODED.fullmatch(body) else [decoded, as_written]
     for fields, space, signs, escape in product(readings, ("+", "%20"), _BARE_SIGNS, ("%{:02X}", "%{:02x}")):
         table = {byte: escape.format(byte) for byte in range(256) if chr(byte) not in _ALWAYS_BARE + signs}
@@ -33,10 +33,6 @@ def form_variants(body: bytes) -> Iterator[tuple[bytes, list[Sentence]]]:
     yield b"&".join(map(b"".join, decoded)), [Sentence(N_("with its fields decoded"))]
 
 
-def _decoded(text: bytes) -> bytes:
-    return unquote_to_bytes(text.replace(b"+", b" "))
-
-
 def _encoded(text: bytes, table: dict[int, str]) -> bytes:
     return text.decode("latin-1").translate(table).encode()
 
@@ -44,7 +40,7 @@ def _encoded(text: bytes, table: dict[int, str]) -> bytes:
 def _phrases(body: bytes, space: str, signs: str, *, lower_case: bool) -> list[Sentence]:
     """Describes an encoding by what it does to the characters on which libraries disagree."""
     written = {" ": space} | {sign: sign if sign in signs else f"%{ord(sign):02X}" for sign in "*~!'()"}
-    present = _decoded(body)
+    present = form_decoded(body)
     phrases = [
         Sentence(N_("with “{sign}” written as {written}"), sign=sign, written=text)
         if text != sign

@@ -12,6 +12,7 @@ from hookscope.model.cause import Cause, CauseCode
 from hookscope.model.request import Request
 from hookscope.model.sentence import Sentence
 from hookscope.model.source import Key
+from hookscope.model.wire import wire_text
 from hookscope.text import format_duration, shortened, visible
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.causes import handler_bodies
@@ -133,7 +134,7 @@ class HandlerMistakes:
             "in: {parts}). That is right only if this is exactly the URL that is registered with {vendor}. "
             "If it is not, give the handler that URL, since a proxy changes the one that it sees."
         )
-        query = b"".join(self._request.target.partition(b"?")[1:]).decode("utf-8", "surrogateescape")
+        query = wire_text(self._request.query_suffix)
         called = self.correct.context.url + query
         for url in other_urls(called, self._request, self._known_urls)[:_LIKELY_URLS]:
             shown, parts = shown_url(url), differences(url, called)

@@ -9,15 +9,14 @@ from hookscope.i18n import N_
 from hookscope.model.cause import Cause, CauseCode
 from hookscope.model.request import Request
 from hookscope.model.sentence import Sentence
-from hookscope.vendors.payload import QUERY_FIELD, split_field
 from hookscope.vendors.profile import Profile
+from hookscope.vendors.recognition import named_fields
 from hookscope.vendors.signing.causes.candidates import SignatureCandidates, signature_candidates
 from hookscope.vendors.signing.parse_header import ParsedSignature
 from hookscope.vendors.signing.scheme import PLACEHOLDER, Scheme, first_header
 from hookscope.vendors.signing.signed_bytes import SigningContext, url_spellings
 
 _MAX_NAMED = 3
-_MAX_SEARCHED = 256 << 10
 
 
 class SchemeGuess(NamedTuple):
@@ -62,13 +61,10 @@ def own_schemes(every: Iterable[SignatureCandidates], context: SigningContext) -
 def other_vendors(own: Profile, request: Request, profiles: Iterable[Profile]) -> list[SignatureCandidates]:
     """Returns the signatures that the request carries where other vendors put theirs, the likeliest first."""
     headers = {name.lower() for name, _value in request.headers}
-    text = request.target + request.body if len(request.body) <= _MAX_SEARCHED else b""
 
     def is_present(scheme: Scheme) -> bool:
-        names = (split_field(field.removeprefix(QUERY_FIELD))[-1].encode() for field in scheme.field)
-        return not headers.isdisjoint(scheme.header_keys) or any(
-            b'"%s"' % name in text or name + b"=" in text for name in names
-        )
+        in_a_field = scheme.field and named_fields(request, scheme.field_names)
+        return bool(in_a_field or headers & scheme.header_keys)
 
     def is_different(found: SignatureCandidates) -> bool:
         """In the vendor's own header, another key or a stray format is likelier than another vendor."""

@@ -18,6 +18,7 @@ from hookscope.vendors.signing.causes.bodies import BodyGuess, body_guesses
 from hookscope.vendors.signing.causes.candidates import signature_candidates
 from hookscope.vendors.signing.causes.json_variants import MAX_RESERIALIZED
 from hookscope.vendors.signing.causes.proof import proved_by
+from hookscope.vendors.signing.causes.ruled_out import ruled_out
 from hookscope.vendors.signing.causes.schemes import SchemeGuess
 from hookscope.vendors.signing.causes.secrets import (
     KeyGuess,
@@ -26,6 +27,7 @@ from hookscope.vendors.signing.causes.secrets import (
     unreadable_secrets,
 )
 from hookscope.vendors.signing.causes.trials import (
+    Budgets,
     DigestMatch,
     TrialBudget,
     fits_content_digest,
@@ -37,18 +39,12 @@ from hookscope.vendors.signing.signature import Coverage, KeyMaterial, coverage,
 from hookscope.vendors.signing.signed_bytes import SigningContext
 from hookscope.vendors.signing.timing import is_tried_for
 
+MAX_THOROUGH_FAILURES = 50
+"""After so many thorough searches that proved nothing, an import or an export makes only quick ones."""
+
 # Each kind of trial may hash this many bytes. Two mistakes at once are rarer than one, and far more numerous.
 _FOR_ONE_MISTAKE = 320 << 20
 _FOR_TWO_MISTAKES = 6 << 20
-_BODY_CHANGES = {
-    CauseCode.COMPRESSION: N_("compression"),
-    CauseCode.TRAILING_NEWLINE: N_("a final newline"),
-    CauseCode.LINE_ENDINGS: N_("changed line endings"),
-    CauseCode.CHARSET: N_("another charset or a byte order mark"),
-    CauseCode.BASE64_BODY: N_("encoding in base64"),
-    CauseCode.JSON_STRING: N_("wrapping in a JSON string"),
-    CauseCode.FORM_ENCODING: N_("another encoding of the form"),
-}
 
 
 def find_causes(
@@ -129,13 +125,9 @@ class _Search:
         self._own_schemes = schemes.own_schemes(every, context)
         # Of two secrets with one value, the one that was expected is the one to name.
         self._keys = [*sorted(own, key=lambda key: not self.expected(key)), *others]
-        (
-            self._secret_budget,
-            self._body_budget,
-            self._key_form_budget,
-            self._scheme_budget,
-            self._url_budget,
-        ) = (TrialBudget(arrival.request, _FOR_ONE_MISTAKE, progress) for _kind in range(5))
+        self._budgets = Budgets(
+            *(TrialBudget(arrival.request, _FOR_ONE_MISTAKE, progress) for _kind in Budgets._fields)
+        )
         self._key_and_body_budget, self._key_and_scheme_budget = (
             TrialBudget(arrival.request, _FOR_TWO_MISTAKES if thorough else 0, progress) for _kind in range(2)
         )
@@ -154,18 +146,18 @@ class _Search:
         other_schemes = list(self._other_schemes())
 
         for guess, keys in own:
-            yield self._secret_budget.attempt(as_sent, guess, keys)
+            yield self._budgets.secret.attempt(as_sent, guess, keys)
         for guess in other_schemes:
             alike = issued if _share_secrets(guess.scheme, self._scheme) else []
             keys = _distinct(chain(alike, as_issued(guess.scheme, self._keys)))
-            yield self._scheme_budget.attempt(as_sent, guess, keys)
+            yield self._budgets.scheme.attempt(as_sent, guess, keys)
         if own and covers_url(self._scheme, self._request):
             for url in other_urls(self._context.url, self._request, known_urls):
                 for guess, keys in usual:
                     if guess.context.url == self._context.url:
-                        yield self._url_budget.attempt(as_sent, self._at_url(guess, url), keys)
+                        yield self._budgets.url.attempt(as_sent, self._at_url(guess, url), keys)
         for guess in self._own_schemes:
-            yield self._key_form_budget.attempt(as_sent, guess, key_forms)
+            yield self._budgets.key_form.attempt(as_sent, guess, key_forms)
         if own and (issued or key_forms) and self._body_may_have_changed():
             unusual = _distinct(issued + own_forms, usual[0][1])
             yield from self._body_trials(usual, unusual)
@@ -186,8 +178,8 @@ class _Search:
         respelled, shuffled = not signs_fields(self._scheme, self._request), self._thorough and not sparing
         for body in body_guesses(self._request, shuffled, respelled=respelled, sparing=sparing):
             for guess, keys in usual:
-                yield self._body_budget.attempt(body, guess, keys)
-            if self._body_budget.exceeded:
+                yield self._budgets.body.attempt(body, guess, keys)
+            if self._budgets.body.exceeded:
                 break
             if unusual and not self._scheme.uses_public_key:
                 yield self._key_and_body_budget.attempt(body, usual[0][0], unusual)
@@ -218,37 +210,8 @@ class _Search:
         )
 
     def ruled_out(self) -> Iterator[Sentence]:
-        """Yields a sentence for each kind of trial that ran to its end. It names only what was hashed."""
-        if not self._own_schemes:
-            return
-        tried = self._secret_budget.keys
-        if tried and not self._secret_budget.exceeded:
-            one = N_("The one secret that is held does not fit, however the digest is written.")
-            many = N_("None of the {count} secrets held fits, retired or not, however the digest is written.")
-            if self._scheme.algorithm == "token" or self._scheme.grammar == "rfc9421":
-                one = N_("The one secret that is held does not fit.")
-                many = N_("None of the {count} secrets held fits, retired or not.")
-            yield Sentence(one if len(tried) == 1 else many, count=str(len(tried)))
-        if self._url_budget.urls and not self._url_budget.exceeded:
-            message = N_(
-                "None of {count} URLs like {url} fits: another scheme, host, port, final slash or query."
-            )
-            yield Sentence(message, count=str(len(self._url_budget.urls)), url=shown_url(self._context.url))
-        if not self._body_budget.exceeded:
-            codes = self._body_budget.body_changes
-            if changes := [Sentence(name) for code, name in _BODY_CHANGES.items() if code in codes]:
-                yield Sentence(N_("Undoing these does not make the body fit: {changes}."), changes=changes)
-            if self._body_budget.indented:  # Only JSON that is neither huge nor very deep is tried in full.
-                yield Sentence(
-                    N_("No common spelling of the JSON fits: spacing, indent, sorted keys, escapes, numbers.")
-                )
-        forms = list(dict.fromkeys(guess.form for guess in self._key_form_budget.keys.values() if guess.form))
-        if forms and not self._key_form_budget.exceeded:
-            yield Sentence(N_("No secret fits in any of these forms: {forms}."), forms=forms)
-        recipes = sorted(self._scheme_budget.recipes - {each.layout for each in self._profile.schemes} - {""})
-        if recipes and not self._scheme_budget.exceeded:
-            listed = "  ".join(map(schemes.shown_recipe, recipes))
-            yield Sentence(N_("No digest of these other recipes fits: {recipes}"), recipes=listed)
+        if self._own_schemes:
+            yield from ruled_out(self._budgets, self._profile, self._scheme, self._context.url)
 
     def untried(self) -> Iterator[Sentence]:
         if not self._own_schemes:
@@ -267,14 +230,7 @@ class _Search:
                 N_("This is one of many, so rare key orders and pairs of mistakes were not tried.")
             )
         size = len(self._arrival.request.body)
-        budgets = (
-            self._secret_budget,
-            self._body_budget,
-            self._key_form_budget,
-            self._scheme_budget,
-            self._url_budget,
-        )
-        if size > MAX_RESERIALIZED or any(budget.exceeded for budget in budgets):
+        if size > MAX_RESERIALIZED or any(budget.exceeded for budget in self._budgets):
             yield Sentence(
                 N_("At {size}, the body is too large to try everything on."), size=format_size(size)
             )

@@ -10,6 +10,7 @@ from hookscope.i18n import N_
 from hookscope.model.cause import Cause, CauseCode
 from hookscope.model.sentence import Sentence
 from hookscope.model.source import Key
+from hookscope.model.wire import wire_bytes
 from hookscope.text import local_time, visible
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.scheme import Scheme
@@ -78,25 +79,25 @@ def _quote_variants(scheme: Scheme, value: str) -> Iterator[_KeyForm]:
         "for part of the secret; remove them there."
     )
     for quote in "\"'":
-        yield _utf8(f"{quote}{bare}{quote}"), Sentence(N_("with quotes around it")), message
+        yield wire_bytes(f"{quote}{bare}{quote}"), Sentence(N_("with quotes around it")), message
 
 
 def _encoding_variants(value: str, prefixes: Iterable[str]) -> Iterator[_KeyForm]:
     fix = N_("This signature fits the secret {form}. Signer and verifier must make the same key of it.")
-    yield _utf8(value), Sentence(N_("taken as plain text, not decoded")), fix
+    yield wire_bytes(value), Sentence(N_("taken as plain text, not decoded")), fix
     tails = [value]
     while len(tails) <= _MAX_PREFIX_PARTS and (part := _PREFIX_PART.match(tails[-1])):
         tails.append(tails[-1][part.end() :])
-        yield _utf8(tails[-1]), Sentence(N_("as text without its prefix")), fix
+        yield wire_bytes(tails[-1]), Sentence(N_("as text without its prefix")), fix
     for prefix in (*prefixes, _VERSION_LABEL):
-        yield _utf8(prefix + value), Sentence(N_("with {prefix} before it"), prefix=prefix), fix
+        yield wire_bytes(prefix + value), Sentence(N_("with {prefix} before it"), prefix=prefix), fix
     for tail in tails:
         with suppress(ValueError):
             yield bytes.fromhex(tail), Sentence(N_("decoded from hex")), fix
-        yield from_base64(_utf8(tail)), Sentence(N_("decoded from base64")), fix
-    yield base64.b64encode(_utf8(value)), Sentence(N_("encoded in base64")), fix
+        yield from_base64(wire_bytes(tail)), Sentence(N_("decoded from base64")), fix
+    yield base64.b64encode(wire_bytes(value)), Sentence(N_("encoded in base64")), fix
     for ending in ("\n", "\r\n", "\r", " "):
-        yield _utf8(value + ending), Sentence(N_("with a newline or space after it")), fix
+        yield wire_bytes(value + ending), Sentence(N_("with a newline or space after it")), fix
 
 
 def _without_extra_text(scheme: Scheme, value: str) -> Iterator[_KeyForm]:
@@ -134,7 +135,3 @@ def from_base64(text: bytes) -> bytes | None:
         return base64.b64decode(bare + b"=" * (-len(bare) % 4), b"-_", validate=True)
     except ValueError:
         return None
-
-
-def _utf8(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")

@@ -92,6 +92,16 @@ class TrialBudget:
         return self._payload
 
 
+class Budgets(NamedTuple):
+    """A budget for each kind of single mistake."""
+
+    secret: TrialBudget
+    body: TrialBudget
+    key_form: TrialBudget
+    scheme: TrialBudget
+    url: TrialBudget
+
+
 class _Hmacs:
     """Computes HMACs. Many a guess is the last one and a line end, and then only that end is hashed."""
 
