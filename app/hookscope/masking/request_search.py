@@ -5,13 +5,11 @@ from urllib.parse import unquote_to_bytes
 
 from hookscope.masking.fields import unescaped
 from hookscope.masking.secret_search import SecretSearch, Span
-from hookscope.model.message import MAX_BODY, header_block
+from hookscope.model.message import header_block
 from hookscope.model.request import Request
 from hookscope.model.source import Key
 from hookscope.model.wire import wire_text
 
-# Anyone can send a small body that inflates to a huge one.
-_MAX_INFLATION, _ALWAYS_INFLATED = 100, 64 << 10
 # The search for escaped secrets is slow enough to hold other deliveries up.
 _MAX_ESCAPED_BYTES = 4 << 20
 
@@ -49,5 +47,5 @@ def _searched_bytes(request: Request) -> bytes | None:
     headers = header_block(request.headers)
     body: bytes | None = request.body
     if b"content-encoding" in headers.lower():
-        body = request.decoded_body(min(MAX_BODY, _ALWAYS_INFLATED + _MAX_INFLATION * len(request.body)))
+        body = request.affordable_body()
     return None if body is None else b"\n".join((request.target, headers, body))

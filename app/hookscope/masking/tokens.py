@@ -53,7 +53,10 @@ class Tokens:
         """Returns the arrival with markers in place of tokens, or the same object if it holds none."""
         if not self._ids:
             return arrival
-        request = arrival.request
+        request, searched = arrival.request, in_body and self._in_bodies
+        inflated = request.affordable_body() if searched and request.compressed else None
+        if recompress := bool(inflated and self._anywhere.search(inflated)):
+            request = replace(request, body=inflated)
         markers: dict[tuple[str, str], str] = {}
 
         def marker(value: str, spelling: str) -> bytes:
@@ -80,12 +83,14 @@ class Tokens:
             is_token = value in self._ids and match[2] is not None  # A member's name is none.
             return b'"%s"' % marker(value, _spelling(value, text, _IN_JSON)) if is_token else match[0]
 
-        body, searched = request.body, in_body and self._in_bodies
+        body = request.body
         if arrival.defect or (searched and len(body) > _MAX_PARSED_BODY):
             # What is not HTTP has its headers in its body.
             body = self._anywhere.sub(lambda match: marker(*self._spelt[match[0]]), body)
         elif searched:
             body = _JSON_STRING.sub(in_json, body)
+        if recompress:
+            body = arrival.request.body if body == inflated else request.encoded_body(body)
         path, mark, query = request.target.partition(b"?")
         stored = Request(
             request.method,
@@ -118,9 +123,15 @@ def put_back(arrival: Arrival, request: Request, values: Mapping[int, str]) -> R
                 request.method,
                 request.target.replace(marker, written),
                 tuple((name, text.replace(marker, written)) for name, text in request.headers),
-                request.body.replace(marker, written),
+                _in_body(request, marker, written),
             )
     return request
+
+
+def _in_body(request: Request, marker: bytes, token: bytes) -> bytes:
+    if (content := request.decoded_body()) and marker in content:
+        return request.encoded_body(content.replace(marker, token))
+    return request.body.replace(marker, token)
 
 
 def _unused_marker(request: Request, name: str) -> str:

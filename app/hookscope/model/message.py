@@ -10,6 +10,7 @@ MAX_PARSED_UNSIGNED = 256 << 10
 """Anyone can send an unsigned body, and parsed JSON takes up to 30 times its size in memory."""
 
 _COMPRESSED = {b"gzip", b"x-gzip", b"deflate"}
+_MAX_INFLATION, _ALWAYS_INFLATED = 100, 64 << 10
 _GZIP = zlib.MAX_WBITS | 16
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 
@@ -44,6 +45,10 @@ class Message:
         except zlib.error:
             return None
         return decoded if inflater.eof and len(decoded) <= limit else None
+
+    def affordable_body(self) -> bytes | None:
+        """As `decoded_body`, for a message from a stranger: a small body may inflate to a huge one."""
+        return self.decoded_body(min(MAX_BODY, _ALWAYS_INFLATED + _MAX_INFLATION * len(self.body)))
 
     def encoded_body(self, content: bytes) -> bytes:
         """Undoes `decoded_body`: returns the content, compressed if the headers say so."""

@@ -1,6 +1,7 @@
 """A token that Hookscope holds never stays in the log, and still reaches the user's handler."""
 
 import base64
+import gzip
 import json
 import subprocess
 import sys
@@ -73,6 +74,18 @@ def test_it_leaves_the_log_when_its_secret_is_added(workspace, add_source, recei
     add_secret(workspace, source, TOKEN)
     assert (verdicts(workspace), on_disk(workspace)) == (["verified", "unverified"], False)
     assert with_tokens(workspace, inspect(workspace, 1).arrival) == before
+
+
+def test_it_is_withheld_from_a_compressed_body(workspace, add_source, receiver, handler):
+    body, headers = CARRIERS["microsoft-graph"][0], [("Content-Encoding", "gzip")]
+    add_source("microsoft-graph", "own", TOKEN)
+    other = gzip.compress(body.replace(b"pl4nted", b"another"))
+    receiver.post("/own", gzip.compress(body), headers), receiver.post("/own", other, headers)
+    assert verdicts(workspace) == ["verified", "bad_signature"]
+    assert not holds_the_token(gzip.decompress(request_of(workspace, 1).body))
+    assert request_of(workspace, 2).body == other
+    list(replay(workspace, ReplayPlan([1], handler.url)))
+    assert gzip.decompress(handler.received[0].body) == body
 
 
 def test_a_marker_that_a_sender_wrote_is_never_filled_in(workspace, add_source, receiver):
