@@ -1,4 +1,4 @@
-"""CSV: one row for each delivery, without its headers or body."""
+"""CSV: one row for each delivery, or each event of a batch, without its headers or body."""
 
 import csv
 import io
@@ -7,21 +7,21 @@ from collections.abc import Iterable, Iterator
 from hookscope.formats.export_item import ExportItem
 from hookscope.text import spreadsheet_text, visible
 
+_OF_AN_EVENT = ("event_id", "event_type", "document_id")
 _COLUMNS = (
     *("id", "received_at", "source", "vendor", "method", "target", "status", "verdict", "flags"),
-    *("event_id", "event_type", "document_id", "starred", "note"),
+    *(*_OF_AN_EVENT, "starred", "note"),
 )
 
 
 def write(items: Iterable[ExportItem]) -> Iterator[bytes]:
     yield table_row(_COLUMNS)
     for item in items:
-        delivery = item.delivery
-        cells = delivery.summary() | {
-            "flags": " ".join(delivery.flags.codes),
-            "starred": int(delivery.starred),
-        }
-        yield table_row(cells[name] for name in _COLUMNS)
+        shared = item.delivery.summary() | {"starred": int(item.delivery.starred)}
+        for event in item.events or [item.delivery]:
+            cells = shared | {name: getattr(event, name) for name in _OF_AN_EVENT}
+            cells["flags"] = " ".join(event.flags.codes)
+            yield table_row(cells[name] for name in _COLUMNS)
 
 
 def _cell(value: object) -> object:

@@ -27,6 +27,8 @@ class ExportItem(Struct, frozen=True):
     replies: Sequence[SendAttempt] = ()
     findings: Sequence[tuple[str, str]] = ()
     """A word and a sentence on the verdict, and on each flag and cause."""
+    events: Sequence[Delivery] = ()
+    """Its events, if it holds several and the format lists them."""
 
     @property
     def origin(self) -> bytes:

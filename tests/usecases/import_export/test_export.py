@@ -25,6 +25,7 @@ from hookscope.usecases.import_export.export import Export
 from hookscope.usecases.import_export.import_verify import VerifyWith
 from hookscope.usecases.import_export.imports import reverify_import
 from hookscope.usecases.workspace import Folders, Workspace
+from tests.support.batches import put_batch
 from tests.support.files import as_curl, as_raw, bring_in, only, pretty, signed
 from tests.support.leaks import with_bodies_decoded
 from tests.support.logs import flags, logged, request_of, verdicts
@@ -242,6 +243,18 @@ def test_an_export_holds_one_body_at_a_time(workspace, tmp_path, kind):
     finally:
         tracemalloc.stop()
     assert export.count == 100
+
+
+def test_a_csv_has_a_row_for_each_event_of_a_batch(workspace, add_source):
+    add_source("gocardless")
+    put_batch(workspace, "e1 created PM1 1")
+    put_batch(workspace, "e1 created PM1 1", f"e2 confirmed {SECRET} 2")
+    rows = csv.DictReader(io.StringIO(Export(workspace, [1, 2], Format.CSV).text()))
+    assert [(row["id"], row["event_id"], row["document_id"], row["flags"]) for row in rows] == [
+        ("1", "e1", "PM1", ""),
+        ("2", "e1", "PM1", "duplicate"),
+        ("2", "e2", "REDACTED", ""),
+    ]
 
 
 def test_the_log_is_never_overwritten(workspace):

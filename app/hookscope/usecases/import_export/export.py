@@ -102,6 +102,8 @@ class Export:
             item = ExportItem(inspection.delivery, _with_signed_origin(inspection), _provenance(inspection))
             if self._kind in (Format.CASE, Format.TICKET):
                 item = self._with_findings(item, inspection, report)
+            elif self._kind is Format.CSV and inspection.events:
+                item = replace(item, events=inspection.events)
             self.count += 1
             self._cut += inspection.arrival.cut and not inspection.arrival.defect
             if (profile := inspection.profile) and profile.name not in unmasked_headers:
