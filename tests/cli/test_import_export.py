@@ -28,7 +28,7 @@ def test_an_import_says_why_a_delivery_failed(cli, add_source, tmp_path):
     add_source()
     (tmp_path / "ticket 42.txt").write_bytes(REWRITTEN)
     output = cli("import", tmp_path / "ticket 42.txt", "--source", "notta").stdout
-    assert "1 delivery in import/ticket-42: Bad signature 1." in output
+    assert "1 delivery in import/ticket-42: Bad signature." in output
     assert "(reserialized): This signature fits the same JSON" in output
 
 

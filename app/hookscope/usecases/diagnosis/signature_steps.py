@@ -209,7 +209,7 @@ def _clock_step(inspection: Inspection, scheme: Scheme, signature: ParsedSignatu
     if signature.timestamp is None:
         return SignatureStep(title, None, _("This vendor signs no timestamp."))
     if not inspection.arrival.timed:
-        return SignatureStep(title, None, _("The file gave no arrival time, so the clock was not checked."))
+        return SignatureStep(title, None, _("The copy gave no arrival time, so the clock was not checked."))
     seconds, signed_at = age(scheme, signature.timestamp, received_at), scheme.epoch_ms(signature.timestamp)
     limit = tolerance_for(scheme, seconds)
     if not scheme.check_clock:

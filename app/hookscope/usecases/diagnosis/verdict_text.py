@@ -198,7 +198,7 @@ def _other_remarks(inspection: Inspection) -> Iterator[str]:
     if inspection.basis is VerdictBasis.FILE:
         yield _("This verdict is the case file's. It was not checked here.")
     if not inspection.arrival.timed and delivery.verdict in AUTHENTIC and profile and profile.signature.timed:
-        yield _("The file gave no arrival time, so the clock was not checked.")
+        yield _("The copy gave no arrival time, so the clock was not checked.")
     yield from arrival_remarks(inspection)
     if delivery.ruled:
         yield _("A reply rule chose the answer, {status}.").format(status=delivery.status)

@@ -64,9 +64,7 @@ _REQUESTS = {
     Gap.CUT_SHORT: N_("Ask for the whole body, in an attached file."),
     Gap.HIDDEN_PARTS: N_("Ask for the body with nothing hidden or shortened, in an attached file."),
     Gap.URL: N_("Ask for the whole URL, and check it with a source whose signed URL is that one."),
-    Gap.INEXACT: N_(
-        "Ask for a HAR file, or for the body's raw bytes in an attached file, and check the secret."
-    ),
+    Gap.INEXACT: N_("Ask for a HAR file, or for the body's raw bytes in an attached file."),
 }
 
 
@@ -88,7 +86,15 @@ def gap_in_copy(inspection: Inspection) -> Gap | None:
 def inconclusive_text(inspection: Inspection) -> str:
     """Returns the sentences that say why nothing can be concluded, and what to ask for."""
     gap, reason = _shortcoming(inspection)
-    return f"{reason} {_(_REQUESTS[gap])}"
+    sentences = [reason, _(_REQUESTS[gap])]
+    if gap is Gap.INEXACT and not _fits_in_another_form(inspection):
+        sentences.append(_("Check the secret too."))
+    return " ".join(sentences)
+
+
+def _fits_in_another_form(inspection: Inspection) -> bool:
+    """Returns whether the secret was proved right by another form of the body."""
+    return bool(inspection.provenance and inspection.provenance.changed_by_either)
 
 
 def copy_remarks(inspection: Inspection) -> Iterator[str]:
@@ -96,12 +102,14 @@ def copy_remarks(inspection: Inspection) -> Iterator[str]:
     if inspection.provenance and (other := inspection.provenance.other_body):
         yield _other_body_text(other, inspection.arrival.request.body)
     if changes := restored_changes(inspection):
-        if coverage_of(inspection) in (Coverage.BODY, Coverage.ALL_FIELDS):
+        if coverage_of(inspection) in (Coverage.BODY, Coverage.ALL_FIELDS) or _fits_in_another_form(
+            inspection
+        ):
             text = _("Restored from the copy: {changes}")
         else:
             text = _("Restored from the copy, though no signature has confirmed it: {changes}")
         yield text.format(changes=" ".join(each.message for each in changes))
-    if inspection.provenance and inspection.provenance.changed_by_either:
+    if _fits_in_another_form(inspection):
         yield _(
             "The vendor signed this body in another form. The text cannot tell which changed it: a viewer or "
             "the copy, which does no harm, or the customer's system, which breaks their check."
@@ -141,14 +149,14 @@ def _shortcoming(inspection: Inspection) -> tuple[Gap, str]:
         )
     broken = json_break(body)
     if declared not in (None, len(body)):
-        text = _("The signature does not match, but {sent} bytes were sent and the file holds {held}.")
+        text = _("The signature does not match, but {sent} bytes were sent and the copy holds {held}.")
         text = text.format(sent=format_count(declared or 0), held=format_count(len(body)))
     elif (broken and broken.cut_short) or ends_in_an_ellipsis(body):
         text = _("The body is cut short, so the signature cannot be checked.")
     elif has_hidden_parts(body):
         return Gap.HIDDEN_PARTS, _("The signature does not match, but parts of the body seem to be hidden.")
     else:
-        text = _("The signature does not match, but the file may have lost the bytes that were signed.")
+        text = _("The signature does not match, but the copy may have lost the bytes that were signed.")
     if broken:
         where = _("It is not valid JSON: it breaks at line {line}, column {column}.")
         text += " " + where.format(line=broken.line, column=broken.column)

@@ -47,12 +47,13 @@ class ImportPreview(NamedTuple):
     lacks_a_part: bool
 
 
-def describe_file(parsed: ParsedFile) -> str:
+def describe_file(parsed: ParsedFile, profile: Profile | None = None) -> str:
     count = len(parsed.captures)
     text = ngettext("{format}, with {count} request.", "{format}, with {count} requests.", count)
-    return " ".join(
-        [text.format(format=format_label(parsed.format), count=format_count(count)), *file_caveats(parsed)]
-    )
+    sentences = [text.format(format=format_label(parsed.format), count=format_count(count))]
+    if profile:
+        sentences.append(_("It looks like {vendor}.").format(vendor=profile.title))
+    return " ".join(sentences + file_caveats(parsed))
 
 
 def file_caveats(parsed: ParsedFile) -> list[str]:
@@ -74,9 +75,7 @@ def preview_import(workspace: Workspace, parsed: ParsedFile) -> ImportPreview:
     requests = [capture.request for capture in parsed.captures[:_MAX_SAMPLED]]
     first, alone = parsed.captures[0], len(parsed.captures) == 1
     profile = workspace.vendors.get(_commonest_vendor(workspace, requests))
-    sentences = [describe_file(parsed)]
-    if profile:
-        sentences.append(_("It looks like {vendor}.").format(vendor=profile.title))
+    sentences = [describe_file(parsed, profile)]
     lacks_a_body = alone and first.copied and bool(profile) and not first.request.body
     if lacks_a_body:
         sentences.append(_("No body was found."))
@@ -105,7 +104,7 @@ def _name_by_event(capture: Capture, profile: Profile | None, alone: bool) -> st
     arrival = Arrival(replace(capture.request, body=body), 0, timed=False)
     envelope = verify(arrival, Source("", None), profile, ()).envelope
     subject = (envelope.document_id or envelope.event_id or "")[-12:] if alone else None
-    parts = [envelope.event_type or (profile.name if profile else "pasted"), subject]
+    parts = [envelope.event_type or (profile.name if profile else _("pasted")), subject]
     return group_name("-".join(filter(None, parts)))
 
 

@@ -42,7 +42,8 @@ class ImportSummary(Struct, frozen=True):
     @property
     def summary(self) -> str:
         counts = ", ".join(
-            f"{state_label(verdict)} {format_count(count)}" for verdict, count in self.verdicts.items()
+            state_label(verdict) + f" {format_count(count)}" * (len(self.ids) > 1)
+            for verdict, count in self.verdicts.items()
         )
         text = ngettext(
             "{count} delivery in {group}: {verdicts}.",
