@@ -85,7 +85,7 @@ class TimelinePane(QWidget):
         for each in (expectations, report):
             each.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         tools = row(expectations, report, *self._switch.buttons(), spacing=2)
-        first_row = row((panel(column(self._states, STRETCH, spacing=0)), 1), column(tools, STRETCH))
+        first_row = row((panel(column(self._states)), 1), column(tools, STRETCH))
         totals = panel(column(first_row, self._problems, self._results, margins=(8, 5, 8, 4), spacing=2))
         self._lists.addWidget(self.list)
         self._lists.addWidget(panel(column((self._groups, 1), row(self._timings, margins=(8, 4)), spacing=0)))
