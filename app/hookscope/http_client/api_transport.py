@@ -4,7 +4,9 @@ import asyncio
 import time
 
 import httpx
+from msgspec.structs import replace
 
+from hookscope.http_client.failures import no_response
 from hookscope.http_client.urls import checked_url, is_loopback
 from hookscope.i18n import _
 from hookscope.model.request import Request
@@ -28,8 +30,8 @@ async def _call(request: Request, url: str, timeout: float) -> Response:
                 if len(body) >= MAX_RESPONSE:
                     break
     except (OSError, httpx.TransportError, httpx.InvalidURL, UnicodeError) as error:
-        failure, text = _explain(error, checked_url(url).netloc, timeout)
-        return Response(None, seconds=time.perf_counter() - started, error=text, failure=failure)
+        failed = no_response(_failure_of(error), checked_url(url).netloc, _root_cause(error), timeout)
+        return replace(failed, seconds=time.perf_counter() - started)
     headers = tuple(response.headers.raw)
     return Response(response.status_code, headers, bytes(body[:MAX_RESPONSE]), time.perf_counter() - started)
 
@@ -38,24 +40,16 @@ def call(request: Request, url: str, timeout: float) -> Response:
     return asyncio.run(_call(request, url, timeout))
 
 
-def _explain(error: Exception, host: str, timeout: float) -> tuple[SendFailure, str]:
+def _failure_of(error: Exception) -> SendFailure:
     if isinstance(error, TimeoutError):
-        text = _("{host} did not answer within {seconds:g} s.").format(host=host, seconds=timeout)
-        return SendFailure.TIMED_OUT, text
+        return SendFailure.TIMED_OUT
     if isinstance(error, httpx.ConnectError):
-        text = _("Could not connect to {host}: {reason}.").format(host=host, reason=_root_cause(error))
-        return SendFailure.UNREACHABLE, text
-    if isinstance(error, httpx.LocalProtocolError | httpx.InvalidURL | UnicodeError):
-        # httpx's own text quotes the header, which may be a token.
-        return SendFailure.INVALID, _(
-            "The request holds a method, target or header that HTTP does not allow."
-        )
-    return SendFailure.CLOSED_EARLY, _("{host} closed the connection without a whole reply.").format(
-        host=host
-    )
+        return SendFailure.UNREACHABLE
+    invalid = isinstance(error, httpx.LocalProtocolError | httpx.InvalidURL | UnicodeError)
+    return SendFailure.INVALID if invalid else SendFailure.CLOSED_EARLY
 
 
-def _root_cause(error: BaseException) -> str:
+def _root_cause(error: BaseException) -> BaseException:
     while cause := error.__cause__ or error.__context__:
         error = cause.exceptions[0] if isinstance(cause, BaseExceptionGroup) else cause
-    return _("nothing is listening there") if isinstance(error, ConnectionRefusedError) else str(error)
+    return error

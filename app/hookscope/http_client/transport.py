@@ -1,6 +1,5 @@
 """Sends a request byte for byte, and reads the response."""
 
-import ssl
 import time
 from collections.abc import Callable
 from functools import lru_cache
@@ -10,9 +9,9 @@ from urllib.parse import quote
 from msgspec.structs import replace
 
 from hookscope.http_client.connection import Connection, Deadline, Origin, connect
+from hookscope.http_client.failures import no_response
 from hookscope.http_client.urls import URL_CHARACTERS, checked_url, is_loopback
 from hookscope.http_client.wire import MalformedResponse, ResponseParser, request_head
-from hookscope.i18n import _
 from hookscope.model.request import Request
 from hookscope.model.response import MAX_RESPONSE, Response, SendFailure
 
@@ -63,13 +62,14 @@ class HttpClient:
                 target = b"http://" + origin.authority() + target
                 request = replace(request, headers=request.headers + connection.proxy_headers)
             if (head := request_head(request, target, host or origin.authority())) is None:
-                return _invalid()
+                return no_response(SendFailure.INVALID)
             connection.exchange(head + request.body, parser, Deadline(started + self.timeout, on_wait))
         except UnicodeError:
-            return _invalid()
+            return no_response(SendFailure.INVALID)
         except (OSError, MalformedResponse) as error:
-            failure, text = self._explain(error, checked_url(url).netloc, connected=connection is not None)
-            return Response(None, seconds=time.monotonic() - started, error=text, failure=failure)
+            failure = _failure_of(error, connected=connection is not None)
+            failed = no_response(failure, checked_url(url).netloc, error, self.timeout)
+            return replace(failed, seconds=time.monotonic() - started)
         finally:
             if connection and parser.keep_alive:
                 self._idle[origin] = connection
@@ -97,17 +97,13 @@ class HttpClient:
             kept.close()
         return connect(origin, Deadline(time.monotonic() + min(self.timeout, _CONNECT_TIMEOUT), on_wait))
 
-    def _explain(self, error: Exception, host: str, *, connected: bool) -> tuple[SendFailure, str]:
-        if not connected:
-            text = _("Could not connect to {host}: {reason}.").format(host=host, reason=_reason(error))
-            return SendFailure.UNREACHABLE, text
-        if isinstance(error, TimeoutError):
-            text = _("{host} did not answer within {seconds:g} s.").format(host=host, seconds=self.timeout)
-            return SendFailure.TIMED_OUT, text
-        if isinstance(error, MalformedResponse):
-            return SendFailure.NOT_HTTP, _("What {host} answered is not HTTP.").format(host=host)
-        text = _("{host} closed the connection without a whole reply.").format(host=host)
-        return SendFailure.CLOSED_EARLY, text
+
+def _failure_of(error: Exception, *, connected: bool) -> SendFailure:
+    if not connected:
+        return SendFailure.UNREACHABLE
+    if isinstance(error, TimeoutError):
+        return SendFailure.TIMED_OUT
+    return SendFailure.NOT_HTTP if isinstance(error, MalformedResponse) else SendFailure.CLOSED_EARLY
 
 
 @lru_cache(64)
@@ -116,21 +112,3 @@ def _split(url: str) -> tuple[Origin, bytes]:
     parts = checked_url(url)
     target = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
     return Origin.of(parts, loopback=is_loopback(url)), quote(target, URL_CHARACTERS).encode()
-
-
-def _invalid() -> Response:
-    text = _("The request holds a method, target or header that HTTP does not allow.")
-    return Response(None, error=text, failure=SendFailure.INVALID)
-
-
-def _reason(error: Exception) -> str:
-    if isinstance(error, ConnectionRefusedError):
-        return _("nothing is listening there")
-    if isinstance(error, TimeoutError):
-        return _("it did not take the connection in time")
-    if isinstance(error, ssl.SSLCertVerificationError):
-        text = _("its certificate is not trusted ({detail}). SSL_CERT_FILE can name more to trust")
-        return text.format(detail=getattr(error, "verify_message", error))
-    if isinstance(error, ssl.SSLError) and error.reason in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"):
-        return _("it does not speak HTTPS. Try http://")
-    return getattr(error, "strerror", None) or str(error) or _("it closed the connection")
