@@ -98,7 +98,7 @@ def test_runs_are_compared_and_reported_on(workspace, add_source, ui, tmp_path):
     ui.press("Close")
     ui.context_menu(ui.window.sidebar)["Save a sign-off report…"].trigger()
     ui.choose_file(tmp_path / "report.html")
-    ui.until((tmp_path / "report.html").exists)
+    ui.sees("The result is: Not checked.")
     assert "Sign-off report: new" in (tmp_path / "report.html").read_text("utf-8")
 
 

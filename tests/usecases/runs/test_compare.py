@@ -69,7 +69,7 @@ def test_two_runs_side_by_side(workspace, add_source, cli):
     ]
     assert emitted[2]["after"] == {"types": ["string"], "present": 2, "possible": 2}
     assert "Changed type" in cli("runs", "compare", "a", "b").stdout
-    assert "kept their fields" in cli("runs", "compare", "a", "a").stdout
+    assert "No field has changed" in cli("runs", "compare", "a", "a").stdout
 
 
 def test_each_event_of_a_batch_counts_under_its_own_type(workspace, add_source):

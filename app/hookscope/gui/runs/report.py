@@ -1,9 +1,10 @@
 """The menu entry that saves the sign-off report."""
 
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QObject, QUrl
+from PySide6.QtGui import QAction, QDesktopServices
 
 from hookscope.gui.widgets.controls import action
 from hookscope.gui.widgets.dialogs import choose_file_to_save
@@ -20,9 +21,17 @@ def report_action(window: MainWindow, parent: QObject) -> QAction:
         text = window.deliveries.model.query.text
         session.jobs.run(
             lambda progress: save_report(session.workspace, path, text, progress=progress),
-            session.show_status,
+            partial(offer, path),
             label=_("Writing the report"),
         )
+
+    def offer(path: Path, outcome: str) -> None:
+        def open_it() -> None:
+            dismiss()
+            QDesktopServices.openUrl(QUrl.fromLocalFile(path))
+
+        dismiss = partial(window.banners.drop, "report")
+        window.banners.say("report", outcome, buttons=[(_("Open"), open_it), (_("Dismiss"), dismiss)])
 
     def choose() -> None:
         choose_file_to_save(window, "report.html", save, "HTML (*.html)")

@@ -10,7 +10,9 @@ from hookscope.usecases.traffic.incidents import Incident, find_incidents
 
 class IncidentsDialog(Dialog):
     def __init__(self, window: MainWindow, text: str) -> None:
-        words = _("Like failures in a row make one incident. It stays here after its deliveries verify.")
+        words = _(
+            "An incident is a series of failures of one kind. It stays here after its deliveries verify."
+        )
         super().__init__(window, _("Incidents"), words, _("Show its deliveries"))
         self._window, session = window, window.session
         self.table = Table(_("Incidents"), [_("What happened"), _("Why")], _cells)

@@ -89,7 +89,7 @@ class RunComparison(Struct, frozen=True):
             return note.format(types=visible(shortened(", ".join(self.partial_types), 300)))
         if not self.compared_types:
             return _("The runs share no event type, so no bodies were compared.")
-        return "" if self.changes else _("The event types that both runs have kept their fields and types.")
+        return "" if self.changes else _("No field has changed in the event types that both runs have.")
 
 
 class _RunFacts:
