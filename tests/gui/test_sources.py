@@ -66,6 +66,7 @@ def test_without_a_keyring_a_secret_lasts_as_long_as_the_window(add_source, open
     ui.sees("secrets are kept in memory only")
     assert client.deliver(notta_body("a")) == 204
     ui.window.close()
+    ui.press("Close anyway")
 
     ui = open_ui()
     client = ui.listen()
@@ -129,3 +130,11 @@ def test_secrets_makes_a_test_key_pair(add_source, open_ui):
     ui.open_pane("Secrets")
     ui.press("Make a test key pair")
     assert ui.control("Public key").toPlainText().startswith("-----BEGIN PUBLIC KEY-----")
+
+
+def test_a_question_about_deleting_starts_on_cancel(add_source, ui):
+    add_source()
+    ui.open_pane("Secrets")
+    ui.press("Delete")
+    ui.sees("for good?")
+    assert ui.front().focusWidget().text() == "Cancel"

@@ -15,7 +15,7 @@ from hookscope.gui.detail.pane import DetailPane
 from hookscope.gui.live_list import LiveList
 from hookscope.gui.session import Session
 from hookscope.gui.theme import Tone
-from hookscope.gui.widgets.controls import action, button, label, on_context_menu, tool
+from hookscope.gui.widgets.controls import action, button, label, on_context_menu, toggle, tool
 from hookscope.gui.widgets.layout import column, panel, row, split
 from hookscope.gui.widgets.notices import EmptyState, Notice
 from hookscope.i18n import _, ngettext
@@ -51,11 +51,10 @@ class DeliveriesPane(QWidget):
         self.follow = action(
             self, _("Follow"), lambda: self.list.follow(self.follow.isChecked()), "Ctrl+L", "follow"
         )
-        for toggle, on in ((self.fold, session.layout.value("fold") == "true"), (self.follow, True)):
-            toggle.setCheckable(True)
-            toggle.setChecked(on)
+        toggle(self.fold, session.layout.value("fold") == "true")
+        toggle(self.follow, True)
         self.beside = action(self, _("Detail beside the list"), self._place_detail, icon="beside")
-        self.beside.setCheckable(True)
+        toggle(self.beside, False)
         self.tools = panel(
             row(
                 self.count,

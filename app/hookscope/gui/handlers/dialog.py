@@ -115,10 +115,7 @@ class DestinationDialog(Dialog):
             )
 
     def _unfold(self, everything: bool) -> None:
-        for each in self._rare_rows:
-            self.form.setRowVisible(each, everything)
-        self.form.setRowVisible(self._more, not everything)
-        self.adjustSize()
+        self.show_rows([(self._more, not everything), *((each, everything) for each in self._rare_rows)])
 
     def _seconds(self) -> float | None:
         text = self.timeout.text().strip().removesuffix("s").replace(",", ".")
@@ -141,10 +138,13 @@ class DestinationDialog(Dialog):
         signer, source = self.signer.currentData(), self._session.overview.source(self.source.currentData())
         self._profile = self._session.workspace.vendors.get(source.vendor if source else None)
         has_key_ids = bool(self._profile and self._profile.signature.key_id_header)
-        self.form.setRowVisible(self._secret_row, signer == _OWN)
-        self.form.setRowVisible(self.variable, signer == _VARIABLE)
-        self.form.setRowVisible(self.key_id, signer != _VENDOR and has_key_ids)
-        self.adjustSize()
+        self.show_rows(
+            [
+                (self._secret_row, signer == _OWN),
+                (self.variable, signer == _VARIABLE),
+                (self.key_id, signer != _VENDOR and has_key_ids),
+            ]
+        )
 
     def _generate(self) -> None:
         if self._profile:

@@ -72,10 +72,10 @@ class SourceDialog(Dialog):
         self.add_row(_("API URL"), self.api_url)
         self.add_row(_("Company id"), self.company)
         self.add_row(_("Environment"), self.environment)
-        forwarding = column(self.forward, row(self.repeats, self.unverified, STRETCH), spacing=5)
         self.add_row(
-            _("Forward to"), forwarding, _("The Handlers pane has its queue, and more destinations.")
+            _("Forward to"), self.forward, _("The Handlers pane has its queue, and more destinations.")
         )
+        self._also_row = self.add_row("", row(self.repeats, self.unverified, STRETCH))
         self.add_row(_("Event id field"), self.event_id)
         self.add_row(_("Document id field"), self.document)
         self.add_row(_("Order field"), self.order)
@@ -151,23 +151,25 @@ class SourceDialog(Dialog):
         api = profile.api if profile and not self._source.sandbox else None
         all_settings = self._all_settings or profile is None
         self.api_url.setPlaceholderText((api and api.url) or "https://")
-        for control, shown in (
-            (self.api_key, api and self._new),
-            (self.api_url, api and (not api.url or self._source.api_url or all_settings)),
-            (self._secret_row, profile and not self._saved),
-            (self._signed_url_row, any(scheme.signs_url for scheme in schemes)),
-            (self.key_id, profile and not self._saved and profile.signature.key_id_header),
-            (self.company, fields.company_id),
-            (self.environment, fields.environment),
-            (self.event_id, all_settings),
-            (self.document, all_settings),
-            (self.order, all_settings),
-            (self._more, not all_settings),
-        ):
-            self.form.setRowVisible(control, bool(shown))
-        self.unverified.setVisible(profile is not None)  # With no vendor, every delivery is forwarded.
+        also = all_settings or self.repeats.isChecked() or self.unverified.isChecked()
         self._show_address()
-        self.adjustSize()
+        self.show_rows(
+            [
+                (self.api_key, api and self._new),
+                (self.api_url, api and (not api.url or self._source.api_url or all_settings)),
+                (self._secret_row, profile and not self._saved),
+                (self._signed_url_row, any(scheme.signs_url for scheme in schemes)),
+                (self.key_id, profile and not self._saved and profile.signature.key_id_header),
+                (self.company, fields.company_id),
+                (self.environment, fields.environment),
+                (self._also_row, also),
+                (self.event_id, all_settings),
+                (self.document, all_settings),
+                (self.order, all_settings),
+                (self._more, not all_settings),
+            ]
+        )
+        self.unverified.setVisible(also and profile is not None)  # With no vendor, everything is forwarded.
 
     def _show_address(self) -> None:
         url = source_url(self._session.url or "", self.name.text().strip())

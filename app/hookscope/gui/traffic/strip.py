@@ -18,6 +18,7 @@ from hookscope.gui.widgets.controls import (
     action,
     button,
     on_context_menu,
+    toggle,
     tool,
     tooltip,
 )
@@ -58,8 +59,7 @@ class TrafficStrip(QWidget):
         self._newest_id = self._session.overview.counters.newest_id
         self._flood = QTimer(self, singleShot=True, interval=_CALM_MS)
         self.wanted = action(window, _("Traffic over time"), self._on_toggle)
-        self.wanted.setCheckable(True)
-        self.wanted.setChecked(self._session.layout.value("traffic") != "false")
+        toggle(self.wanted, self._session.layout.value("traffic") != "false")
         self.list_incidents = action(window, _("Incidents…"), self._list_incidents, icon="warning")
         self._name = action(self, _("Name as a run…"), name_run, icon="play")
         self._all_time = action(self, _("Show all time"), partial(self._choose, None), icon="close")

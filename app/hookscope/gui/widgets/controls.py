@@ -127,6 +127,14 @@ def action(
     return result
 
 
+def toggle(of: QAction, checked: bool) -> QAction:
+    """Makes an action checkable. In a menu it shows a tick, which its icon would hide."""
+    of.setCheckable(True)
+    of.setChecked(checked)
+    of.setIconVisibleInMenu(False)
+    return of
+
+
 class _Tool(QToolButton):
     def initStyleOption(self, option: QStyleOptionToolButton) -> None:
         super().initStyleOption(option)

@@ -1,12 +1,22 @@
 """Dialogs. None blocks: each opens over its window, and calls back."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QLayout, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QLayout,
+    QLineEdit,
+    QWidget,
+)
 
 from hookscope.gui.jobs import Job, Jobs
 from hookscope.gui.theme import Tone
@@ -21,6 +31,7 @@ from hookscope.text import visible
 T = TypeVar("T")
 
 _FIELD_FRAME = 12
+_FIELDS = QLineEdit | QComboBox | QAbstractItemView
 
 
 class Dialog(QDialog):
@@ -63,6 +74,19 @@ class Dialog(QDialog):
         self.form.addRow(caption, control)
         return control
 
+    def open(self) -> None:
+        """Shows the dialog. Unless told otherwise, it fits its contents and starts on its first control."""
+        if not self.testAttribute(Qt.WidgetAttribute.WA_Resized):
+            self._fit_exactly()
+        super().open()
+        if self.focusWidget() is None:  # Qt would choose the main button, even one that deletes.
+            self._first_control().setFocus()
+
+    def _first_control(self) -> QWidget:
+        fields = (each for each in self.findChildren(QWidget) if isinstance(each, _FIELDS))
+        usable = (each for each in fields if each.isVisible() and each.isEnabled())
+        return next(usable, self.submit_button if self.submit_button.isDefault() else self.cancel_button)
+
     def submit(self) -> None:
         """Handles a click on the main button."""
         self.accept()
@@ -99,6 +123,18 @@ class Dialog(QDialog):
         """Makes the dialog tall enough for its contents."""
         with self.staying_centred():
             self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+
+    def show_rows(self, rows: Iterable[tuple[QWidget | QLayout, object]]) -> None:
+        """Shows each row of the form whose condition is true, hides the others, and fits the dialog."""
+        with self.staying_centred():
+            for handle, shown in rows:
+                self.form.setRowVisible(handle, bool(shown))
+            self._fit_exactly()
+
+    def _fit_exactly(self) -> None:
+        self.form.invalidate()
+        self.adjustSize()
+        self.resize(self.width(), self.heightForWidth(self.width()))
 
     @contextmanager
     def staying_centred(self) -> Iterator[None]:

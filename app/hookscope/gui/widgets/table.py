@@ -119,7 +119,7 @@ class Table(QTreeWidget, Generic[T]):
         self._used |= {position for position in columns if any(item.text(position) for item in items)}
         for position in columns:
             self.setColumnHidden(position, bool(self._used) and position not in self._used)
-        for position in sorted(self._used)[:-1]:
+        for position in sorted(self._used or columns)[:-1]:
             wanted = max(self.sizeHintForColumn(position), self.header().sectionSizeHint(position))
             self.setColumnWidth(position, min(wanted + 16, _MAX_COLUMN_WIDTH))
 
