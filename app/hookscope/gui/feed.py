@@ -33,6 +33,9 @@ class Feed(QObject, Generic[T]):
     ) -> None:
         super().__init__(parent)
         self.paused = False
+        """What it feeds is out of sight."""
+        self.held = False
+        """More urgent work is under way."""
         self._plan, self._then, self._failed, self._rest = plan, then, failed, rest
         self._job, self._wanted = LatestJob(session.jobs, self), False
         self._resting = QTimer(self, singleShot=True)
@@ -54,7 +57,7 @@ class Feed(QObject, Generic[T]):
         self.refresh()
 
     def _run_if_wanted(self) -> None:
-        if self.paused or not self._wanted or self._job.busy or self._resting.isActive():
+        if self.paused or self.held or not self._wanted or self._job.busy or self._resting.isActive():
             return
         self._wanted, started = False, time.monotonic()
 

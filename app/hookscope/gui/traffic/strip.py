@@ -78,7 +78,9 @@ class TrafficStrip(QWidget):
         self.bars.chosen.connect(self._choose)
         self.bars.pointed.connect(self._caption)
         on_context_menu(self, self._fill_menu)
-        window.filtered.connect(self._feed.restart)
+        window.filtered.connect(self._wait_for_list)
+        window.deliveries.model.updated.connect(self._on_list)
+        window.deliveries.model.failed.connect(self._resume)
         window.panes.currentChanged.connect(self._place)
         self._place()
 
@@ -95,6 +97,20 @@ class TrafficStrip(QWidget):
             layout.insertWidget(0, self)
         self.setVisible(shown and self.wanted.isChecked())
         self._feed.restart()
+
+    def _wait_for_list(self) -> None:
+        """Lets the list find its first rows alone. Two searches at once would take it twice as long."""
+        self._feed.held = self._window.deliveries.model.shows_old_query
+        self._feed.restart()
+
+    def _on_list(self) -> None:
+        if not self._window.deliveries.model.shows_old_query:
+            self._resume()
+
+    def _resume(self) -> None:
+        if self._feed.held:
+            self._feed.held = False
+            self._feed.refresh()
 
     def _on_toggle(self) -> None:
         self._session.layout.setValue("traffic", "true" if self.wanted.isChecked() else "false")
