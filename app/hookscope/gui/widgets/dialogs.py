@@ -56,9 +56,9 @@ class Dialog(QDialog):
             self.buttons.addButton(self.submit_button, QDialogButtonBox.ButtonRole.AcceptRole)
         (self.submit_button if verb and not danger else self.cancel_button).setDefault(True)
         heading = paragraph(visible(title), "title")
-        self.setLayout(
-            column(heading, self.words, (self.body, 1), self.problem, self.buttons, margins=20, spacing=12)
-        )
+        parts = heading, self.words, (self.body, 1), self.problem, self.buttons
+        self._outer = column(*parts, margins=20, spacing=12)
+        self.setLayout(self._outer)
         self.words.setVisible(bool(words))
         self.setMinimumWidth(520)
         self._job: Job | None = None
@@ -121,8 +121,9 @@ class Dialog(QDialog):
 
     def fit(self) -> None:
         """Makes the dialog tall enough for its contents."""
+        least = self._outer.minimumHeightForWidth(self.width())  # Editors and tables can give up some height.
         with self.staying_centred():
-            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+            self.resize(self.width(), max(self.height(), least))
 
     def show_rows(self, rows: Iterable[tuple[QWidget | QLayout, object]]) -> None:
         """Shows each row of the form whose condition is true, hides the others, and fits the dialog."""
