@@ -68,6 +68,9 @@ def test_each_failing_document_is_drawn_or_listed(workspace, expect, monkeypatch
     monkeypatch.setattr(page, "MAX_DRAWINGS", 1)
     report = expect(status=1)
     assert report.drawings == 1 and "doc-2" in report.text and "doc-3" in report.text
+    monkeypatch.setattr(page, "MAX_LISTED", 1)
+    text = expect(status=1).text
+    assert "Only the worst 1 are listed" in text and ("doc-2" in text) != ("doc-3" in text)
 
 
 def test_a_problem_that_no_expectation_asks_about_is_not_passed_over(workspace, expect):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
@@ -22,6 +23,8 @@ from hookscope.usecases.traffic.chart import outcome_spans
 from hookscope.usecases.workspace import Workspace
 
 MAX_DRAWINGS = 500
+MAX_LISTED = 2000
+"""A longer page is slow to write and to open, and nobody reads it."""
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 
@@ -133,9 +136,13 @@ def _traffic(report: SignOffReport) -> Iterator[Element]:
 def _failing(report: SignOffReport) -> Iterator[Element]:
     if report.failing_count:
         yield _heading(_("Documents that went wrong"), report.failing_count)
-    for place, failing in enumerate(report.failing):
+    listed = min(report.failing_count, MAX_LISTED)
+    if listed < report.failing_count:
+        note = _("Only the worst {count} are listed. The board's CSV export lists them all.")
+        yield tag("p", "muted", note.format(count=format_count(listed)))
+    for place, failing in enumerate(islice(report.failing, listed)):
         if place == MAX_DRAWINGS:
-            rest = report.failing_count - place
+            rest = listed - place
             note = ngettext(
                 "{count} more is listed without a drawing.", "{count} more are listed without drawings.", rest
             )
