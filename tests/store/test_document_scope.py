@@ -1,6 +1,8 @@
 """The board's shortcuts, against the rule: a document matches if one of its deliveries does."""
 
+import itertools
 import random
+from functools import partial
 
 import pytest
 
@@ -47,6 +49,7 @@ def test_any_filter_lists_the_documents_of_the_deliveries_that_it_matches(
         *(f"since:{early}", f"until:{late}", "aceptado", "body.data.folio:>3"),
         *("vendor:notta", "source:notta", "doc:*1", "doc:*"),
     ]
+    everything = documents_matching(workspace).keys()
     for _filter in range(60):
         text = " ".join(
             chance.choice(["", "-"]) + term for term in chance.sample(terms, chance.randint(1, 3))
@@ -54,7 +57,8 @@ def test_any_filter_lists_the_documents_of_the_deliveries_that_it_matches(
         expected = {row.document_id for row in logged(workspace, text)}
         assert {each.id for each in listed(workspace, text)} == expected, text
         board, limit = documents_matching(workspace, text), chance.randint(1, 8)
-        for down in (True, False):
-            assert board.keys(descending=down, limit=limit) == board.keys(descending=down)[:limit]
+        for down, failing in itertools.product((True, False), ((), everything[::3])):
+            ordered = partial(board.keys, descending=down, failing=failing)
+            assert ordered(limit=limit) == ordered()[:limit]
         assert board.totals() == board.among(board.keys()).totals()
         assert {kind.example for kind in board.kinds()} <= set(board.keys())

@@ -1,9 +1,10 @@
 """The functions that filters and sorts call from SQL."""
 
+import fnmatch
 import operator
+import re
 import sqlite3
 from collections.abc import Callable
-from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from hookscope.content.search_text import fold, inflated, may_hold, request_holds
@@ -33,8 +34,8 @@ def _value_test(relation: str, wanted: str) -> Callable[[str], bool]:
     """Builds the test of one value. `relation` is `=`, a comparison, or `*` for a pattern."""
     number = as_number(wanted)
     if relation == "*":
-        pattern = wanted.replace("[", "[[]").replace("?", "[?]")
-        return lambda value: fnmatchcase(fold(value), pattern)
+        match = re.compile(fnmatch.translate(wanted.replace("[", "[[]").replace("?", "[?]"))).match
+        return lambda value: match(fold(value)) is not None
     if relation == "=":  # 1180 is 1180.00 as a number, but the text "007" is not 7.
         return lambda value: (
             fold(value) == wanted

@@ -13,7 +13,6 @@ from urllib.parse import parse_qs
 import msgspec
 
 from hookscope.content.search_text import FORM_TYPE, as_text, inflated
-from hookscope.model.message import parse_header_block
 from hookscope.vendors.payload import Number, join_field, split_field
 
 BODY, HEADER = "body.", "header."
@@ -73,10 +72,8 @@ def field_reader(field: str) -> Callable[[bytes, bytes], list[str]]:
 
 
 def _header_reader(name: bytes) -> Callable[[bytes, bytes], list[str]]:
-    def read(headers: bytes, _content: bytes) -> list[str]:
-        return [as_text(value) for key, value in parse_header_block(headers) if key.lower() == name]
-
-    return read
+    values = re.compile(rb"\r\n(?i:%s): (.*?)(?=\r\n)" % re.escape(name), re.DOTALL).findall
+    return lambda headers, _content: list(map(as_text, values(b"\r\n" + headers)))
 
 
 def _body_reader(steps: tuple[str, ...]) -> Callable[[bytes, bytes], list[str]]:

@@ -16,6 +16,7 @@ from hookscope.usecases.timeline.index import update_documents
 from hookscope.usecases.workspace import Workspace
 
 MAX_SEQUENCES = 200
+_FEW_FAILING = 20_000
 _STATES = list(DocumentState)
 
 
@@ -78,10 +79,13 @@ class DocumentSet:
         """Returns their keys, for `read_documents`. Those in `failing` rank as failing an expectation."""
         log, scope = self.workspace.log, self.scope
         with log.cancellable(self.progress):
-            if sort is DocumentSort.WORST and limit and not failing:
-                return documents.first_by_problems(
-                    log, scope, self.kinds(), descending=descending, limit=limit
+            if sort is DocumentSort.WORST and limit and len(failing) < _FEW_FAILING:
+                first = documents.first_by_problems(
+                    log, scope, self.kinds(), descending=descending, limit=limit + len(failing)
                 )
+                if not failing:
+                    return first
+                scope &= one_of([*first, *failing])  # Only those that fail can change places.
             return documents.keys_in_order(
                 log, scope, sort, descending=descending, limit=limit, failing=failing
             )
