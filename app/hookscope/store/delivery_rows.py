@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Sequence
-from itertools import starmap
 from typing import Any
+
+from msgspec.structs import replace
 
 from hookscope.model.delivery import PLACE_BITS, BatchSummary, Delivery
 from hookscope.model.verdict import Verdict
@@ -41,17 +42,21 @@ def events_in(log: Log, delivery_id: int) -> list[Delivery]:
 
 def _select(log: Log, table: str, place: str, where: str, *parameters: object) -> list[Delivery]:
     sql = f"SELECT {_COLUMNS}, {_BATCH}, {place} FROM {table} CROSS JOIN requests USING (id) WHERE {where}"
-    return list(starmap(_delivery, log.rows(sql, parameters)))
+    return list(map(_delivery, log.rows(sql, parameters)))
 
 
-def _delivery(
-    id_: int, received_at: int, source: str, vendor: str | None, method: str, target: bytes, size: int,
-    status: int | None, answered: int, ruled: int, verdict: str, *rest: Any,
-) -> Delivery:  # fmt: skip
+def _delivery(row: Sequence[Any]) -> Delivery:
     """Build a `Delivery` from a row, which has no booleans or enums, and holds the target as bytes."""
-    *unchanged, starred, note, timed, batch, place = rest
-    return Delivery(
-        id_, received_at, source, vendor, method, visible(target), size, status, bool(answered), bool(ruled),
-        _VERDICTS[verdict], *unchanged, bool(starred), note, bool(timed),
-        batch and BatchSummary(*json.loads(batch)), place or 0, place is None,
-    )  # fmt: skip
+    raw, batch, place = Delivery(*row), row[-2], row[-1]
+    return replace(
+        raw,
+        target=visible(raw.target),
+        verdict=_VERDICTS[raw.verdict],
+        answered=bool(raw.answered),
+        ruled=bool(raw.ruled),
+        starred=bool(raw.starred),
+        timed=bool(raw.timed),
+        batch=batch and BatchSummary(*json.loads(batch)),
+        place=place or 0,
+        whole=place is None,
+    )

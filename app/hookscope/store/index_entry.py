@@ -10,7 +10,8 @@ from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
-from hookscope.content.search_text import as_text, fold, inflated, plain_bytes, readings
+from hookscope.content.search_text import fold, inflated, plain_bytes, readings
+from hookscope.model.wire import wire_text
 from hookscope.vendors.request_fields import (
     ANY_STEP,
     HEADER,
@@ -76,7 +77,7 @@ def block_entry(block: Iterable[StoredRequest]) -> BlockEntry:
         values.update(leaves(parse_content(headers, body)))
     for line in header_lines:
         name, _colon, value = line.partition(b": ")
-        values.add(((HEADER,), as_text(name.lower()), as_text(value)))
+        values.add(((HEADER,), wire_text(name.lower()), wire_text(value)))
     words.update(map(ending_word, filter(None, identifiers)), _field_words(values))
     return BlockEntry(_without_repetition("\r\n".join(texts).replace("\0", "\n")), " ".join(words), encoded)
 

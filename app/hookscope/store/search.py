@@ -11,6 +11,7 @@ from hookscope.store.batch_filters import reaching_batches, widened
 from hookscope.store.database import IN_ARRAY, Log, json_array, select_ids
 from hookscope.store.filter_registry import MAX_DISTINCT, distinct_values
 from hookscope.store.filters import Clause, Filter
+from hookscope.store.id_span import id_span
 from hookscope.store.search_scan import scan
 
 FEW = 15_000
@@ -44,8 +45,8 @@ def matching(
     progress: Progress = no_progress,
 ) -> "array[int]":
     """Returns the matches in order. `after` and `up_to` bound the ids, for a view that wants what is new."""
-    oldest = log.value("SELECT min(id) FROM deliveries") or 1
-    span = range(max(oldest, after + 1), (newest_id(log) if up_to is None else up_to) + 1)
+    logged = id_span(log)
+    span = range(max(logged.start, after + 1), logged.stop if up_to is None else up_to + 1)
 
     def select(where: str, parameters: Sequence[object], rest: Filter) -> "array[int]":
         by_field = sort is Sort.FIELD

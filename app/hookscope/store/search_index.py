@@ -12,6 +12,7 @@ import msgspec
 
 from hookscope.store.database import Log
 from hookscope.store.filter_field import IndexKeys
+from hookscope.store.id_span import id_span
 from hookscope.store.index_entry import (
     MAX_INDEXED,
     UNINDEXED,
@@ -109,14 +110,11 @@ def advance(log: Log) -> bool:
 
 def _unreached(log: Log) -> Iterator[range]:
     """Yields the whole blocks that each part lacks, newest part first."""
-    ((oldest, newest),) = log.rows(
-        "SELECT (SELECT min(id) FROM deliveries), (SELECT max(id) FROM deliveries)"
-    )
-    if newest is None:
+    if not (ids := id_span(log)):
         return
     next_ids = dict(log.rows("SELECT part, next_id FROM search_parts"))
-    for part in range(newest // PART, oldest // PART - 1, -1):
-        end = min((part + 1) * PART, (newest + 1) // BLOCK * BLOCK)
+    for part in range(ids[-1] // PART, ids[0] // PART - 1, -1):
+        end = min((part + 1) * PART, ids.stop // BLOCK * BLOCK)
         if missing := range(next_ids.get(part, part * PART), end):
             yield missing
 

@@ -15,6 +15,7 @@ from hookscope.model.verdict import REPEAT
 from hookscope.store import failure_streaks
 from hookscope.store.database import Log
 from hookscope.store.failure_streaks import FAILURE_KIND, WITH_FIRST_VERDICTS, BlockFailures, Streak
+from hookscope.store.id_span import id_span
 
 BLOCK = 256
 """The triggers of the migration assume this size."""
@@ -52,10 +53,9 @@ def advance(log: Log) -> bool:
 
 def unsummarised(log: Log) -> list[int]:
     """Returns the blocks that have no summary. The last is the newest, which may still grow."""
-    [(oldest, newest)] = log.rows("SELECT (SELECT min(id) FROM deliveries), (SELECT max(id) FROM deliveries)")
-    if oldest is None:
+    if not (ids := id_span(log)):
         return []
-    full = range(oldest // BLOCK, newest // BLOCK)
+    full = range(ids[0] // BLOCK, ids[-1] // BLOCK)
     stored = f"FROM traffic_blocks WHERE block >= {full.start} AND block < {full.stop}"
     if log.value(f"SELECT count(*) {stored}") == len(full):
         return [full.stop]

@@ -5,14 +5,15 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import repeat, takewhile
 from typing import Any, TypedDict
 from urllib.parse import parse_qs
 
 import msgspec
 
-from hookscope.content.search_text import FORM_TYPE, as_text, inflated
+from hookscope.content.search_text import FORM_TYPE, inflated
+from hookscope.model.wire import wire_text
 from hookscope.vendors.payload import Number, join_field, split_field
 
 BODY, HEADER = "body.", "header."
@@ -49,7 +50,7 @@ def as_number(text: str) -> Decimal | None:
 
 def parse_content(headers: bytes, content: bytes) -> object:
     """Reads a JSON body or a form as dictionaries and lists. Any other body has no fields."""
-    text = as_text(content.removeprefix(codecs.BOM_UTF8))
+    text = wire_text(content.removeprefix(codecs.BOM_UTF8))
     try:
         return _JSON.decode(text)  # First, since `curl -d` sends JSON as a form.
     except (ValueError, RecursionError):
@@ -73,15 +74,13 @@ def field_reader(field: str) -> Callable[[bytes, bytes], list[str]]:
 
 def _header_reader(name: bytes) -> Callable[[bytes, bytes], list[str]]:
     values = re.compile(rb"\r\n(?i:%s): (.*?)(?=\r\n)" % re.escape(name), re.DOTALL).findall
-    return lambda headers, _content: list(map(as_text, values(b"\r\n" + headers)))
+    return lambda headers, _content: list(map(wire_text, values(b"\r\n" + headers)))
 
 
 def _body_reader(steps: tuple[str, ...]) -> Callable[[bytes, bytes], list[str]]:
     """Goes down through JSON objects without building their other members, which may be megabytes long."""
     keys = tuple(takewhile(_is_key, steps[:MAX_DEPTH]))
-    rest, shape = steps[len(keys) :], msgspec.Raw
-    for key in reversed(keys):
-        shape = TypedDict("Parent", {key: shape}, total=False)  # type: ignore[misc, operator]
+    rest, shape = steps[len(keys) :], reduce(_object_with, reversed(keys), msgspec.Raw)
     decode: Callable[[bytes], Any] = msgspec.json.Decoder(shape).decode
 
     def read(headers: bytes, content: bytes) -> list[str]:
@@ -89,7 +88,7 @@ def _body_reader(steps: tuple[str, ...]) -> Callable[[bytes, bytes], list[str]]:
             part = decode(content)
             for key in keys:
                 part = part[key]
-            found, _end = _JSON.raw_decode(as_text(bytes(part)))
+            found, _end = _JSON.raw_decode(wire_text(bytes(part)))
         except KeyError:
             return []
         except (ValueError, RecursionError):  # It is an array, a form, or JSON only to a lenient reader.
@@ -97,6 +96,11 @@ def _body_reader(steps: tuple[str, ...]) -> Callable[[bytes, bytes], list[str]]:
         return [found] if isinstance(found, str) and not rest else _values_at(found, rest)
 
     return read
+
+
+def _object_with(member: Any, key: str) -> Any:
+    """Returns the type of a JSON object of which only one member is read."""
+    return TypedDict("Parent", {key: member}, total=False)  # type: ignore[operator]
 
 
 def _is_key(step: str) -> bool:

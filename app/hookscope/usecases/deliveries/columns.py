@@ -11,8 +11,9 @@ from hookscope.model.list_settings import BUILT_IN_COLUMNS, ColumnSetting
 from hookscope.model.progress import Progress, no_progress
 from hookscope.store import list_settings, stored_fields
 from hookscope.text import shortened
+from hookscope.usecases.deliveries.completion import field_of
 from hookscope.usecases.workspace import Workspace
-from hookscope.vendors.request_fields import field_values, header_field
+from hookscope.vendors.request_fields import field_values
 
 _MAX_FIELD_COLUMNS = 30
 _MAX_CELL = 200
@@ -45,7 +46,7 @@ def column_key(typed: str) -> str:
         return typed
     match read_terms(typed.strip().removesuffix(":") + ":"):
         case [term] if term.name and term.values == ("",) and not term.negated:
-            return header_field(term.name) if term.key == "header" else term.field
+            return field_of(term)
     problem = _("{name} is not a field. Write one such as body.data.folio or header.user-agent.")
     raise HookscopeError(problem.format(name=typed or '""'))
 

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from hookscope.content.search_text import as_text, fold, inflated
+from hookscope.content.search_text import fold, inflated
 from hookscope.i18n import _
 from hookscope.model.filter_text import Term, filter_term, read_terms
 from hookscope.model.message import parse_header_block
 from hookscope.model.source import INBOX
+from hookscope.model.wire import wire_text
 from hookscope.store import sources as source_store
 from hookscope.store import stored_fields
 from hookscope.store.filter_registry import FIELDS
@@ -40,7 +41,7 @@ def recent_fields(workspace: Workspace) -> dict[str, list[str]]:
         document = parse_content(headers, inflated(headers, body, _MAX_INFLATED) or body)
         found.update(dict.fromkeys(leaves(document)))
         found.update(
-            {(None, as_text(name), as_text(value)): None for name, value in parse_header_block(headers)}
+            {(None, wire_text(name), wire_text(value)): None for name, value in parse_header_block(headers)}
         )
         if len(found) > _MAX_LEAVES:
             break
@@ -50,11 +51,15 @@ def recent_fields(workspace: Workspace) -> dict[str, list[str]]:
     return {name: values for name, values in fields.items() if name.isprintable()}
 
 
+def field_of(term: Term) -> str:
+    """Returns the body field or header that a term names, in its usual spelling."""
+    return header_field(term.name) if term.key == "header" else term.field
+
+
 def known_values(workspace: Workspace, term: Term) -> list[str]:
     """Returns the values that a term's field is known to take."""
     if term.name:
-        name = header_field(term.name) if term.key == "header" else term.field
-        return recent_fields(workspace).get(name, [])
+        return recent_fields(workspace).get(field_of(term), [])
     values = list(FIELDS[term.key].choices(workspace.log)) if term.key in FIELDS else []
     if term.key == "source":  # It may have received nothing yet.
         values += [source.name for source in (*source_store.all_sources(workspace.log), INBOX)]

@@ -51,14 +51,13 @@ class Inspection(Struct, frozen=True):
     """Each of its source's secrets is a test key pair, so nothing from the vendor can verify."""
     candidates: Sequence[Profile] = ()
     """For a request in the inbox, each vendor whose signature it seems to carry."""
+    events: Sequence[Delivery] = ()
+    """Its events, if it holds several."""
 
     @property
     def signed_url(self) -> str:
         """The URL that its signature is checked with, if its vendor signs one."""
         return self.source.url_as_signed(self.arrival.url)
-
-    events: Sequence[Delivery] = ()
-    """Its events, if it holds several."""
 
     @property
     def basis(self) -> VerdictBasis | None:

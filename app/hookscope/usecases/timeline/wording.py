@@ -21,6 +21,10 @@ class Span(NamedTuple):
     chip: bool = False
     mono: bool = False
 
+    def translated(self) -> "Span":
+        """Returns a span whose text was marked with `N_` in the user's language."""
+        return self._replace(text=_(self.text))
+
 
 _STATES = {
     DocumentState.ACCEPTED: Span(N_("Accepted"), "good", "good"),
@@ -53,12 +57,12 @@ _CONCLUDED = (DocumentState.UNVERIFIED, DocumentState.UNFINISHED, DocumentState.
 
 def state_title(state: DocumentState) -> Span:
     """Names a state in general, as a total does."""
-    return _STATES[state]._replace(text=_(_STATES[state].text))
+    return _STATES[state].translated()
 
 
 def problem_title(problem: Problem) -> Span:
     """Names a problem in general, as a total does."""
-    return _PROBLEMS[problem]._replace(text=_(_PROBLEMS[problem].text))
+    return _PROBLEMS[problem].translated()
 
 
 def state_span(document: Document) -> Span:

@@ -8,7 +8,7 @@ from itertools import accumulate
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hookscope.i18n import N_, _, ngettext
+from hookscope.i18n import N_, ngettext
 from hookscope.model.clock import now_ms
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.traffic import DeliveryOutcome, Period
@@ -126,7 +126,7 @@ def prepare_traffic(workspace: Workspace, text: str, progress: Progress) -> Spli
 
 
 def outcome_title(outcome: DeliveryOutcome) -> Span:
-    return _TITLES[outcome]._replace(text=_(_TITLES[outcome].text))
+    return _TITLES[outcome].translated()
 
 
 def outcome_spans(counts: OutcomeCounts) -> list[Span]:
