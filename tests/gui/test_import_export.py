@@ -52,6 +52,31 @@ def test_a_pasted_request_is_checked_with_a_typed_secret(ui, keyring):
     assert not keyring.values()
 
 
+def test_an_error_does_not_push_the_import_dialog_off_a_small_screen(ui):
+    paste(ui, as_curl(BODY, signed(BODY)))
+    ui.sees("cURL, with 1 request.")
+    ui.press("Import")
+    ui.sees("Type the secret")
+    assert ui.front().height() <= 680
+
+
+def test_a_vendor_that_is_mistyped_is_refused_on_import_and_on_checking_again(ui):
+    def refuses_the_vendor(button):
+        ui.type("Secret", SECRET)
+        ui.control("Vendor").setEditText("no such vendor")
+        ui.press(button)
+        ui.sees("Choose a vendor from the list.")
+
+    paste(ui, as_curl(BODY, signed(BODY)))
+    ui.sees("cURL, with 1 request.")
+    refuses_the_vendor("Import")
+    ui.pick("Check with", "Nothing: leave it unverified")
+    ui.press("Import")
+    ui.press("Check with a secret…")
+    ui.until(lambda: ui.control("Vendor").currentText() == "Notta")
+    refuses_the_vendor("Check")
+
+
 def test_a_short_import_leaves_the_height_to_its_detail(ui):
     paste(ui, as_curl(pretty(BODY), signed(BODY)))
     ui.type("Secret", SECRET)

@@ -96,12 +96,9 @@ class ImportDialog(ProgressDialog):
     def submit(self) -> None:
         if (found := self._found) is None or self.working:
             return
-        name, check = self._name.text().strip() or self._name.placeholderText(), self._form.check
-        if self._form.missing_field:
-            self.show_error(HookscopeError(_("Type the secret, or choose to leave it unverified.")))
-            self._form.secret.setFocus()
-            return
+        name = self._name.text().strip() or self._name.placeholderText()
         try:
+            check = self._form.choice()
             found = self._request.with_corrections(found)
             if (time := self._time.text().strip()) != self._time_found and self._time.isVisible():
                 found = arrived_at(found, time)

@@ -1,5 +1,6 @@
 """The dialog that checks an import again, with another secret."""
 
+from hookscope.errors import HookscopeError
 from hookscope.gui.import_export.progress_dialog import ProgressDialog
 from hookscope.gui.import_export.verify_form import VerifyWithForm
 from hookscope.gui.window import MainWindow
@@ -28,7 +29,11 @@ class ReverifyDialog(ProgressDialog):
         (self._form.missing_field or self.submit_button).setFocus()
 
     def submit(self) -> None:
-        session, check = self._session, self._form.check
+        try:
+            session, check = self._session, self._form.choice()
+        except HookscopeError as error:
+            self.show_error(error)
+            return
 
         def reverify(progress: Progress) -> str:
             result = reverify_import(session.workspace, self._group, check, progress, focus=self._focus)

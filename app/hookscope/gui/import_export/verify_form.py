@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from hookscope.errors import HookscopeError
 from hookscope.gui.sources.vendor_picker import SettingRows, VendorPicker, vendor_options
 from hookscope.gui.widgets.controls import combo_box, field, set_options
 from hookscope.gui.widgets.dialogs import Dialog
@@ -45,8 +46,14 @@ class VerifyWithForm:
         self.secret.textEdited.connect(self._on_choice)
         self.suggest(VerifyWith())
 
-    @property
-    def check(self) -> VerifyWith:
+    def choice(self) -> VerifyWith:
+        """Returns what to verify with. If a field is not filled in, focuses it and raises."""
+        if missing := self.missing_field:
+            missing.setFocus()
+            if missing is self.vendor:
+                raise HookscopeError(_("Choose a vendor from the list."))
+            optional = _("Type the secret, or choose to leave it unverified.")
+            raise HookscopeError(optional if self._optional else _("Type the secret."))
         basis, vendor = self.basis.currentData(), self.vendor.currentData()
         if basis == _TYPED:
             settings = {name: value for name, value in self.settings.values().items() if value}

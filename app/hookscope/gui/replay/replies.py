@@ -99,7 +99,7 @@ class RepliesView(QWidget):
 
     def _read_chosen(self) -> None:
         reply = self.table.chosen
-        self._diagnose.setVisible(bool(reply and not reply.response.ok))
+        self._diagnose.setVisible(bool(reply and (reply.mode is SendMode.VARIANT or not reply.response.ok)))
         if reply:
             self.text.show_response(reply.response)
 
