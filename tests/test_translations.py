@@ -217,5 +217,6 @@ def test_the_window_speaks_spanish_throughout_and_fits_a_small_screen(open_ui, w
         "Ejecutar",
         "aceptada",
     } <= seen
+    seen.update(entry.text for entry in ui.window.sidebar.entries)
     pairs = [pair for entry in read_catalogue("es") for pair in forms(entry)]
     assert seen & {english for english, spanish in pairs if english != spanish} == set()

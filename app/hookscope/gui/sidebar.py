@@ -15,10 +15,10 @@ from hookscope.gui.widgets.layout import styled
 from hookscope.gui.widgets.text_runs import RunPainter, TextRun
 from hookscope.i18n import N_, _
 from hookscope.model.filter_text import filter_term
-from hookscope.model.source import IMPORT_PREFIX, INBOX
+from hookscope.model.source import INBOX
 from hookscope.model.verdict import REJECTED, REPEAT, Flag
-from hookscope.text import format_count, visible
-from hookscope.usecases.deliveries.overview import Overview
+from hookscope.text import format_count
+from hookscope.usecases.deliveries.overview import Overview, source_label
 
 _NEWEST_IMPORTS = 3
 
@@ -54,9 +54,7 @@ class Entry(NamedTuple):
 
 def _group(overview: Overview, name: str, icon: str, tone: Tone = Tone.MUTED) -> Entry:
     total = overview.count(lambda each: each.source == name)
-    return Entry(
-        visible(name.removeprefix(IMPORT_PREFIX)), filter_term("source", name), icon, tone, total, name
-    )
+    return Entry(source_label(name), filter_term("source", name), icon, tone, total, name)
 
 
 def _top(overview: Overview) -> Iterator[Entry]:

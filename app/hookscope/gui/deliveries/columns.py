@@ -16,6 +16,7 @@ from hookscope.model.send_attempt import ForwardState, SendMode
 from hookscope.model.source import IMPORT_PREFIX
 from hookscope.model.verdict import REPEAT, Flag
 from hookscope.text import local_time, shortened, visible
+from hookscope.usecases.deliveries.overview import source_label
 from hookscope.usecases.deliveries.query import ListRow
 from hookscope.usecases.forwarding.labels import forward_label
 from hookscope.usecases.timeline.batch_events import cause_of, documents_text, size_text
@@ -70,8 +71,7 @@ def time_run(epoch_ms: int) -> TextRun:
 
 
 def source_run(source: str) -> TextRun:
-    name = source.removeprefix(IMPORT_PREFIX)
-    return TextRun(visible(name), icon=None if name == source else "import")
+    return TextRun(source_label(source), icon="import" if source.startswith(IMPORT_PREFIX) else None)
 
 
 def _document(row: ListRow) -> list[TextRun]:

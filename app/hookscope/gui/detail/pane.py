@@ -17,6 +17,7 @@ from hookscope.gui.widgets.notices import EmptyState, IconLabel, NoticeActions
 from hookscope.i18n import _
 from hookscope.text import format_size, shortened, visible
 from hookscope.usecases.deliveries.inspection import Inspection, arrival_time, inspect
+from hookscope.usecases.deliveries.overview import source_label
 from hookscope.usecases.diagnosis.verdict_text import Remark, remarks, state_label
 
 Show = Callable[[Inspection], object]
@@ -152,5 +153,5 @@ class DetailPane(QStackedWidget):
 
 def _facts(inspection: Inspection) -> list[str]:
     delivery, size = inspection.delivery, len(inspection.arrival.request.body)
-    facts = [f"#{delivery.id}", arrival_time(delivery), visible(delivery.source), format_size(size)]
+    facts = [f"#{delivery.id}", arrival_time(delivery), source_label(delivery.source), format_size(size)]
     return [*facts, _("answered {status}").format(status=delivery.status)] if delivery.status else facts

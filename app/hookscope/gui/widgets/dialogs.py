@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFileDialog,
     QFormLayout,
+    QHeaderView,
     QLayout,
     QLineEdit,
     QWidget,
@@ -203,5 +204,7 @@ def _file_dialog(parent: QWidget, then: Callable[[Path], object], kinds: str) ->
     dialog = QFileDialog(parent.window(), filter=kinds)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.resize(820, 500)
+    for header in dialog.findChildren(QHeaderView):  # Qt's own dialog cuts off its sizes and dates.
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
     dialog.fileSelected.connect(lambda name: then(Path(name)))
     return dialog

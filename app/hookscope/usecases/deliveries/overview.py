@@ -4,12 +4,14 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from hookscope.model.source import IMPORT_PREFIX, Secret, Source
+from hookscope.i18n import _
+from hookscope.model.source import IMPORT_PREFIX, INBOX, Secret, Source
 from hookscope.store import counts as count_store
 from hookscope.store import sources as source_store
 from hookscope.store.batches import count_partial_repeats
 from hookscope.store.counts import ChangeCounters, Count
 from hookscope.store.recency import newest_first
+from hookscope.text import visible
 from hookscope.usecases.workspace import Workspace
 
 
@@ -51,3 +53,8 @@ def overview(workspace: Workspace, previous: Overview | None = None) -> Overview
 
 def forget_refusals(workspace: Workspace) -> None:
     count_store.forget_refusals(workspace.log)
+
+
+def source_label(name: str) -> str:
+    """Returns what the window calls a source or an import. Filters and commands use its stored name."""
+    return _("inbox") if name == INBOX.name else visible(name.removeprefix(IMPORT_PREFIX))
