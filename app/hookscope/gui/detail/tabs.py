@@ -6,7 +6,6 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu
 
 from hookscope.content.preview import PREVIEW, preview_note
-from hookscope.content.search_text import as_text
 from hookscope.gui.deliveries.field_menu import offer_field
 from hookscope.gui.detail.body import BodyView
 from hookscope.gui.detail.signature import SignatureView
@@ -16,6 +15,7 @@ from hookscope.gui.widgets.controls import action, on_context_menu
 from hookscope.gui.widgets.table import Cell, Table
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
+from hookscope.model.wire import wire_text
 from hookscope.text import visible
 from hookscope.usecases.deliveries.inspection import Inspection
 from hookscope.usecases.sources.manage import change_source
@@ -50,7 +50,7 @@ def install(window: MainWindow) -> None:
 
     def offer_for_header(menu: QMenu) -> None:
         if header := headers.chosen:
-            offer_field(window, menu, header_field(as_text(header[0])), as_text(header[1]))
+            offer_field(window, menu, header_field(wire_text(header[0])), wire_text(header[1]))
             _offer_to_copy_or_use(window, menu, HEADER_FIELD + visible(header[0]), visible(header[1]))
 
     on_context_menu(body.tree, offer_for_body)

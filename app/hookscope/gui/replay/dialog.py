@@ -1,6 +1,6 @@
 """The dialog that asks where and how to replay deliveries."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
 from PySide6.QtCore import Signal
@@ -61,24 +61,17 @@ class ReplayDialog(Dialog):
         resign = (last and last.signer) or (would_fail and (suggestion.secrets or suggestion.typed))
         usual = ReplayMode.EDITED if edited else ReplayMode.RESIGNED if resign else ReplayMode.EXACT
         several = len(ids) > 1
-        title = ngettext("Replay {count} delivery", "Replay {count} deliveries", len(ids))
-        title = title.format(count=format_count(len(ids))) if several else _("Replay #{id}").format(id=ids[0])
-        super().__init__(window, title, verb=_("Replay"))
+        super().__init__(window, _title(ids), verb=_("Replay"))
         self._session, self._ids = window.session, ids
         self._secrets = {str(secret.id): secret for secret in suggestion.secrets}
         self.url = field(_("Send to"), suggestion.url, "http://127.0.0.1:3000/webhooks", mono=True)
         self.modes = button_group(self, _("Byte for byte"), _("Re-signed"), _("Edited"))
         self._advice = paragraph(tone=Tone.MUTED)
-        each_its_own = several and bool(self._secrets or suggestion.typed)
-        signers = [(_LIKELIEST, _("Each delivery's own secret"))] * each_its_own
-        signers += [(key, _name_of(secret)) for key, secret in self._secrets.items()]
-        signers += [
-            (_TYPED, _("A typed secret")),
-            (_UNSIGNED, _("Leave the signature as it is")),
-        ]
         typed = retyped or (suggestion.typed and suggestion.typed.value)
         typing = retyped or (suggestion.needs_typing and not (several and typed))
-        self.signer = combo_box(_("Sign with"), signers, _TYPED if typing else None)
+        self.signer = combo_box(
+            _("Sign with"), _signer_options(suggestion, several), _TYPED if typing else None
+        )
         self.secret = typed_secret_field(typed or "")
         self.timing = check_box(_("Keep the gaps that there were between them"))
         self.editor = RequestEditor(self._session, suggestion.inspection.arrival.request, edited)
@@ -147,6 +140,21 @@ class ReplayDialog(Dialog):
                 layout.activate()
             width = self.minimumWidth()
             self.resize(*((860, 600) if editing else (width, self.heightForWidth(width))))
+
+
+def _title(ids: Sequence[int]) -> str:
+    if len(ids) == 1:
+        return _("Replay #{id}").format(id=ids[0])
+    title = ngettext("Replay {count} delivery", "Replay {count} deliveries", len(ids))
+    return title.format(count=format_count(len(ids)))
+
+
+def _signer_options(suggestion: ReplayDefaults, several: bool) -> Iterator[tuple[str, str]]:
+    if several and (suggestion.secrets or suggestion.typed):
+        yield _LIKELIEST, _("Each delivery's own secret")
+    yield from ((str(secret.id), _name_of(secret)) for secret in suggestion.secrets)
+    yield _TYPED, _("A typed secret")
+    yield _UNSIGNED, _("Leave the signature as it is")
 
 
 def _name_of(secret: Secret) -> str:
