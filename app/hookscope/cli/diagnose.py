@@ -22,7 +22,7 @@ from hookscope.usecases.diagnosis.diagnose import diagnose, plan_diagnosis
 from hookscope.usecases.diagnosis.handler_search import DiagnosisOutcome
 from hookscope.usecases.records import diagnosis_record
 from hookscope.usecases.replay.resign import Signer
-from hookscope.usecases.replay.responses import refusal_lines, status_line
+from hookscope.usecases.replay.response_text import refusal_lines, status_line
 from hookscope.usecases.snippets.handlers import parts_that_fix
 
 

@@ -29,7 +29,8 @@ from hookscope.usecases.forwarding.on_request import forward_now, plan_forwards,
 from hookscope.usecases.records import replay_record
 from hookscope.usecases.replay.replay import ReplayPlan, replay
 from hookscope.usecases.replay.resign import Signer
-from hookscope.usecases.replay.responses import SendResult, SendSummary, refusal_lines
+from hookscope.usecases.replay.response_text import refusal_lines
+from hookscope.usecases.replay.responses import SendResult, SendSummary
 from hookscope.usecases.workspace import Workspace
 
 

@@ -18,12 +18,8 @@ from hookscope.usecases.diagnosis.double_subscription import double_subscription
 from hookscope.usecases.diagnosis.signature_steps import SignatureStep, signature_steps
 from hookscope.usecases.diagnosis.verdict_text import Remark, remarks, state_label
 from hookscope.usecases.records import delivery_record
-from hookscope.usecases.replay.responses import (
-    SendHistory,
-    attempt_label,
-    send_history,
-    status_line,
-)
+from hookscope.usecases.replay.response_text import status_line
+from hookscope.usecases.replay.responses import SendHistory, attempt_label, send_history
 from hookscope.usecases.timeline.batch_events import batch_record
 
 _SHOWN_REPLIES = 10

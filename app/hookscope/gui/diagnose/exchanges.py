@@ -13,7 +13,7 @@ from hookscope.gui.widgets.layout import column, row
 from hookscope.gui.widgets.table import Cell, Table
 from hookscope.i18n import _
 from hookscope.usecases.diagnosis.handler_target import Exchange, request_text
-from hookscope.usecases.replay.responses import response_text, status_line
+from hookscope.usecases.replay.response_text import response_text, status_line
 
 
 class ExchangesDialog(Dialog):

@@ -7,7 +7,7 @@ from hookscope.gui.session import Session
 from hookscope.gui.widgets.code import CodeView, body_spans
 from hookscope.i18n import _
 from hookscope.model.response import Response
-from hookscope.usecases.replay.responses import response_text
+from hookscope.usecases.replay.response_text import response_text
 
 
 class ResponseView(CodeView):

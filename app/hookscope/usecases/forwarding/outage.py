@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from hookscope.i18n import _
 from hookscope.model.response import Response, SendFailure
-from hookscope.usecases.replay.responses import status_line
+from hookscope.usecases.replay.response_text import status_line
 
 _UNREACHABLE_SECONDS = 0.2
 _BUSY_SECONDS = 1.0

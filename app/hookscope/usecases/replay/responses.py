@@ -1,24 +1,19 @@
 """Handlers' responses to a delivery, and its forwarding state."""
 
-from http import HTTPStatus
-
 from msgspec import Struct
 
-from hookscope.content.preview import BodyPreview
 from hookscope.i18n import N_, _, ngettext
 from hookscope.model.delivery import Delivery
 from hookscope.model.response import Response
 from hookscope.model.send_attempt import ForwardState, Resigning, SendAttempt, SendMode
 from hookscope.store import forward_status, send_attempts
 from hookscope.store.forward_status import Forward
-from hookscope.text import format_count, format_duration, shortened, visible
+from hookscope.text import format_count, format_duration
+from hookscope.usecases.replay.response_text import status_line
 from hookscope.usecases.workspace import Workspace
 
 TIMEOUT = 30.0
 """Seconds to wait for a handler. Vendors wait less, but a local one may be starting up or in a debugger."""
-
-_MAX_LINES = 12
-_MAX_LINE = 300
 
 _MODE_LABELS = {
     SendMode.FORWARDED: N_("Forwarded"),
@@ -136,38 +131,6 @@ def send_history(workspace: Workspace, delivery_id: int, last: int | None = None
     )
 
 
-def mode_label(mode: SendMode) -> str:
-    return _(_MODE_LABELS[mode])
-
-
 def attempt_label(attempt: SendAttempt) -> str:
     """Says how a delivery was sent, and whether a forward was signed as it left."""
-    return _(_RESIGNING_LABELS[attempt.resigning]) if attempt.resigning else mode_label(attempt.mode)
-
-
-def status_line(response: Response) -> str:
-    if response.status is None:
-        return _("No reply")
-    try:
-        return f"{response.status} {HTTPStatus(response.status).phrase}"
-    except ValueError:
-        return str(response.status)
-
-
-def refusal_lines(response: Response) -> list[str]:
-    """Returns where a redirect leads, and the start of the body, formatted as its type asks."""
-    location = response.header(b"location")
-    lines = [f"Location: {visible(location)}"] if location else []
-    if response.body:
-        preview = BodyPreview(response)
-        lines += [] if preview.binary else [line for line in preview.text.splitlines() if line.strip()]
-    return [shortened(line, _MAX_LINE) for line in lines[:_MAX_LINES]] + ["…"] * (len(lines) > _MAX_LINES)
-
-
-def response_text(response: Response) -> str:
-    """Formats a response's status, headers and the start of its body for display."""
-    if response.error:
-        return visible(response.error)
-    headers = [visible(b"%s: %s" % pair) for pair in response.headers]
-    lines = [status_line(response), *headers, "", BodyPreview(response).readable]
-    return "\n".join(lines).rstrip("\n")
+    return _(_RESIGNING_LABELS[attempt.resigning] if attempt.resigning else _MODE_LABELS[attempt.mode])
