@@ -1,6 +1,5 @@
 """Turns a batch of arrivals into rows for the log, and the responses to give once they are on disk."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct

@@ -4,7 +4,6 @@ import shutil
 from collections import Counter
 from functools import cached_property
 
-from hookscope.model.message import header_block
 from hookscope.model.request import Arrival, Request
 from hookscope.model.source import INBOX
 from hookscope.receiver.limits import Limits
@@ -26,7 +25,7 @@ class Budget:
 
         A reserve is kept for what may be a real delivery under a secret that has not been added yet.
         """
-        limits, request, size = self._limits, arrival.request, _size(arrival.request)
+        limits, request, size = self._limits, arrival.request, arrival.request.size()
         if self._take(self._unsigned, route, size, limits.unsigned_bytes, limits.spare_disk):
             return True
         if route.source is INBOX:
@@ -39,7 +38,7 @@ class Budget:
     def admit_copy(self, route: Route, request: Request) -> bool:
         """Takes room for a copy of a signed delivery. Returns False if there is none."""
         return self._take(
-            self._copied, route, _size(request), self._limits.copy_bytes, self._limits.spare_disk
+            self._copied, route, request.size(), self._limits.copy_bytes, self._limits.spare_disk
         )
 
     def _take(self, used: Counter[str], route: Route, size: int, room: int, spare_disk: int) -> bool:
@@ -61,10 +60,6 @@ class Budget:
     @cached_property
     def _free_disk(self) -> int:
         return shutil.disk_usage(self._log.path.parent).free
-
-
-def _size(request: Request) -> int:
-    return len(request.target) + len(header_block(request.headers)) + len(request.body)
 
 
 def _signature(route: Route, request: Request) -> ParsedSignature | None:
