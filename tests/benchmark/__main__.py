@@ -10,7 +10,18 @@ import sqlite3
 import tempfile
 from pathlib import Path
 
-PARTS = ["receiving", "forwarding", "window", "search", "commands", "board", "chart", "causes", "transfers"]
+PARTS = [
+    "receiving",
+    "forwarding",
+    "window",
+    "search",
+    "commands",
+    "board",
+    "chart",
+    "causes",
+    "transfers",
+    "features",
+]
 
 
 def row(figure):

@@ -57,7 +57,7 @@ def million_log(folder):
     """A fresh copy. Each row was judged and flagged as the receiver does it; 2% are repeats or forged."""
     original = folder.parent.parent / "million"
     if not (original / "done").exists():
-        _fill(Workspace(Folders.chosen(empty_log(original))))
+        filled_log(original, MILLION)
         (original / "done").touch()
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(original, folder)
@@ -65,13 +65,14 @@ def million_log(folder):
     return folder
 
 
-def _fill(workspace):
+def filled_log(folder, count):
+    workspace = Workspace(Folders.chosen(empty_log(folder)))
     source, chance = source_named(workspace, "notta"), random.Random(1)
     profile, held = workspace.vendors.get("notta"), keys_of(workspace, source)
     start, previous = int(time.time() - 86400) * 1000, None
     workspace.log.db.execute("PRAGMA cache_size = -400000")
     with workspace.log.writing() as db:
-        for number, fresh in enumerate(events(MILLION, chance, start)):
+        for number, fresh in enumerate(events(count, chance, start)):
             luck = chance.random()
             body = previous = previous if previous and luck < 0.01 else fresh
             signature = signature_headers(
@@ -91,3 +92,4 @@ def _fill(workspace):
                 [deliveries.new_row("notta", arrival, verification, response.status, response.ok, False)],
             )
     workspace.log.disconnect()
+    return folder
