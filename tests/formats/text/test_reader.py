@@ -127,3 +127,8 @@ def test_a_record_may_put_the_value_before_the_name(key, write):
     request = only(write({"headers": records, "body": body})).request
     assert {name.decode(): value.decode() for name, value in request.headers} == HEADERS
     assert request.body == body.encode()
+
+
+def test_a_wikis_markup_is_not_taken_for_the_body():
+    text = f"{{code:java}}\n{LINES}\n{{code}}\nh3. Body\n{{noformat}}\n{BODY}\n{{noformat}}"
+    assert only(text).request.body == BODY.encode()

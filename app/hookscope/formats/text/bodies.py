@@ -25,7 +25,9 @@ _ENVELOPE_REACH = 2000
 _START = re.compile(
     r"""(?!\B\w)(?:  # Nothing starts inside a word, and saying so first is quicker.
     (?P<bytes><Buffer(?:[ ][0-9a-f]{2})++|\[\s*+(?:123|60)(?:[,\s]++-?[0-9]{1,3}){8,}+\s*+\])
-    | (?P<brackets>\{(?=\s*+[\\`^"'\w$:])(?!\s*+"type":\s?"Buffer")|\[(?=\s*+\{))
+    | (?P<brackets>\{(?=\s*+[\\`^"'\w$:])(?!\s*+"type":\s?"Buffer")
+        (?![a-z]++(?::[a-z]++)?\})  # One word is a placeholder, or a wiki's markup.
+        |\[(?=\s*+\{))
     | (?P<xml><\?xml\s|<(?P<tag>[A-Za-z][\w:.-]{0,80}+)(?=[\s>])(?!>\s*+\{))
     | (?<![\w+/%.?&-])(?:
         (?P<php>PHP_DUMP)

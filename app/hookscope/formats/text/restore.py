@@ -55,13 +55,13 @@ def _guesses(readings: Sequence[Reading]) -> Iterator[Reading]:
     pools = []
     for reading in readings:
         pools.append(pool := [reading])
+        yield from islice(_respellings(reading), 1)
         for restoration, undo in _REPAIRS:
             for each in pool[:_MAX_COMBINED]:
                 for guess in _undone(each, restoration, undo):
                     pool.append(guess)
                     yield guess
                     yield from islice(_respellings(guess), 1)
-        yield from islice(_respellings(reading), 1)
     respelt: set[bytes] = set()  # Readings that differ only in their layout have the same respellings.
     for pool in pools:
         for each in pool[:_MAX_COMBINED]:

@@ -216,8 +216,9 @@ class ImportVerifier:
         return next((each for each in others if each[2].verdict in DIGEST_MATCHED), first)
 
     def _is_signed(self, arrival: Arrival, profile: Profile) -> bool:
-        found = find_signing_key(arrival, profile, self._keys, self._context(arrival))
-        return isinstance(found, SignatureMatch)
+        signs_url = any(each.signs_url for each in profile.schemes)  # Working the URL out is slow.
+        context = self._context(arrival) if signs_url else SigningContext("", self._settings)
+        return isinstance(find_signing_key(arrival, profile, self._keys, context), SignatureMatch)
 
     def _context(self, arrival: Arrival) -> SigningContext:
         return SigningContext(self._source.url_as_signed(arrival.url), self._settings)
