@@ -31,8 +31,6 @@ _SLOW_MS = 500
 _AFTER_ERROR_SECONDS = 1.0
 _BEHIND_PROXY_SECONDS = 0.1
 _GRACE_SECONDS = 1.5
-_READ_AHEAD_SECONDS = 0.005
-"""How long a run of forwards may go on from one reading of the queue and its settings."""
 _STREAM_GAP, _STREAM_LENGTH = 0.002, 3
 _GATHER_SECONDS = 0.02
 """Deliveries that come back to back are sent in bursts, which takes less processor time from receiving."""
@@ -66,8 +64,8 @@ class QueueWorker(threading.Thread):
         self._stall: Stall | None = None
         self._done_to = self._newest_id = 0
         self._ahead: deque[QueuedDelivery] = deque()
-        """The next few deliveries, as they were read at `_read_at`."""
-        self._read_at = 0.0
+        """The next few deliveries. They are read again once any setting, delivery or forward changes."""
+        self._changes: tuple[int, int, int] | None = None
         self._in_a_row = 0
         """How many times running it was woken as soon as it had caught up."""
         self._accepted: set[forwards.SentEvent] = set()
@@ -100,7 +98,6 @@ class QueueWorker(threading.Thread):
         """Waits to be woken, for at most `seconds`, and flushes the journal when its time has come."""
         waits = [each for each in (seconds, self._journal.seconds_left) if each is not None]
         if seconds != 0 and self._stop_by is None:
-            self._ahead.clear()
             idle_since, timeout = time.monotonic(), min(waits, default=None)
             at_once = self.wake.wait(timeout) and time.monotonic() - idle_since < _STREAM_GAP
             self._in_a_row = self._in_a_row + 1 if at_once else 0
@@ -111,13 +108,10 @@ class QueueWorker(threading.Thread):
 
     def _advance(self) -> float | None:
         """Deals with the next delivery. Returns the seconds until there is more to do, or None if unknown."""
-        if not self._has_read_ahead():
-            self._read_at = time.monotonic()
-            self._load_settings()
+        self._load_settings()
         queued = None
         try:
-            if not self._ahead:
-                self._apply_filter()
+            self._apply_filter()
             if (queued := self._next()) is None:
                 return None
             if self.destination.proxy and self._left_to_proxy(queued):
@@ -134,17 +128,12 @@ class QueueWorker(threading.Thread):
                 self._set_stall(queued.id, str(error))
             return _AFTER_ERROR_SECONDS
 
-    def _has_read_ahead(self) -> bool:
-        """Forgets the deliveries that are done or were read too long ago, and says whether any is left."""
-        if self.destination.paused or time.monotonic() - self._read_at > _READ_AHEAD_SECONDS:
-            self._ahead.clear()
-        while self._ahead and self._ahead[0].id <= self._done_to:
-            self._ahead.popleft()
-        return bool(self._ahead)
-
     def _load_settings(self) -> None:
         counters = count_store.change_counters(self._log)
         self._newest_id = counters.newest_id
+        if (changes := (counters.settings, counters.edits, counters.replies)) != self._changes:
+            self._changes = changes
+            self._ahead.clear()
         if (counters.settings, counters.edits) == self._revision:
             return
         self._flush()  # An older delivery may have become due, and must not be overtaken.
@@ -167,13 +156,15 @@ class QueueWorker(threading.Thread):
 
     def _next(self) -> QueuedDelivery | None:
         while True:
+            while self._ahead and self._ahead[0].id <= self._done_to:
+                self._ahead.popleft()
             self._ahead = self._ahead or deque(
                 forwards.next_due(self._log, self.destination.id, self._done_to)
             )
             queued = self._ahead[0] if self._ahead else None
             if queued is None or queued.requested or queued.id not in self._journal.outcomes:
                 return queued
-            self._done_to = self._ahead.popleft().id
+            self._done_to = queued.id
 
     def _left_to_proxy(self, queued: QueuedDelivery) -> bool:
         return self._is_proxying(queued.id) or not self._still_due(queued.id)  # It may have just finished.
