@@ -3,14 +3,14 @@
 import pytest
 
 from hookscope.errors import HookscopeError
-from hookscope.vendor_api.url_rules import check_destination
+from hookscope.vendor_api.url_rules import check_subscription_url
 from hookscope.vendors.catalog import VendorCatalog
 
 VENDORS = VendorCatalog()
 
 
 def check(vendor, url):
-    check_destination(VENDORS.require(vendor).api.url_rules, vendor, url)
+    check_subscription_url(VENDORS.require(vendor).api.url_rules, vendor, url)
 
 
 @pytest.mark.parametrize("vendor", ["notta", "apifact"])

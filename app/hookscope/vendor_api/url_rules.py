@@ -12,7 +12,7 @@ from hookscope.vendors.api import UrlRules
 _NUMERIC = re.compile(r"[0-9]+|0x[0-9a-f]*")
 
 
-def check_destination(rules: UrlRules, vendor: str, url: str) -> None:
+def check_subscription_url(rules: UrlRules, vendor: str, url: str) -> None:
     """Raises an error that says why, if the vendor would refuse to deliver to this URL."""
     parts = checked_url(url)
     host = (parts.hostname or "").rstrip(".")

@@ -22,7 +22,7 @@ from hookscope.usecases.subscriptions.api_access import (
 )
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendor_api.errors import ApiError
-from hookscope.vendor_api.url_rules import check_destination
+from hookscope.vendor_api.url_rules import check_subscription_url
 
 
 def last_listing(workspace: Workspace, source: Source) -> Listing | None:
@@ -71,7 +71,7 @@ def forget_request(workspace: Workspace, source: Source, url: str) -> None:
 
 def checked_destination(api_session: ApiSession, url: str) -> str:
     if not (api_session.environment is ApiEnvironment.SANDBOX and is_loopback(url)):
-        check_destination(api_session.api.url_rules, api_session.vendor, url)
+        check_subscription_url(api_session.api.url_rules, api_session.vendor, url)
     return whole_url(url)
 
 
