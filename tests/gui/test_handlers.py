@@ -1,3 +1,4 @@
+from hookscope.usecases.forwarding.controls import pause
 from hookscope.usecases.forwarding.destinations import all_destinations
 from hookscope.usecases.forwarding.worker import run_forwarder
 from tests.support.forwarding import add_destination, events
@@ -104,3 +105,18 @@ def test_the_newest_failure_is_selected_until_the_user_chooses(ui, workspace, ad
         assert [selected_after(*each) for each in (("a", 204), ("b", 401), ("c", 200))] == [*"abb"]
         ui.control("Forwards").choose(2)
         assert selected_after("d", 500) == "a"
+
+
+def test_the_top_bar_leads_to_the_destination_in_trouble(ui, workspace, add_source):
+    add_source(), add_source(name="other")
+    add_destination(workspace, "localhost:3000", "idle")
+    add_destination(workspace, "localhost:3001", "busy", "other")
+    ui.open_pane("Handlers")
+    table = ui.control("Destinations")
+    ui.until(lambda: table.chosen)
+    table.choose(0)
+    ui.open_pane("Deliveries")
+    pause(workspace, all_destinations(workspace, "other")[0])
+    put(workspace, signed_request(notta_body()), "other")
+    ui.press("Handler: paused (1)")
+    assert table.chosen.destination.name == "busy"

@@ -138,3 +138,10 @@ def test_a_question_about_deleting_starts_on_cancel(add_source, ui):
     ui.press("Delete")
     ui.sees("for good?")
     assert ui.front().focusWidget().text() == "Cancel"
+
+
+def test_a_pane_starts_on_a_source_that_has_a_secret(add_source, ui):
+    add_source("apifact", secret=None), add_source()
+    ui.session.refresh()
+    ui.open_pane("Send")
+    assert ui.control("Source").currentText() == "notta"

@@ -95,6 +95,7 @@ class HandlersPane(QStackedWidget):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._reload()
+        self._choose_among(self.table.records)
 
     def _reload(self) -> None:
         if not self.isVisible():
@@ -112,15 +113,17 @@ class HandlersPane(QStackedWidget):
         self.table.setFixedHeight(self.table.header().sizeHint().height() + rows + spare)
         if known and statuses and statuses[-1].destination.id not in known:
             self.table.choose(len(statuses) - 1)
-        elif self.table.chosen is None:  # The first that needs looking at.
-            self.table.choose(
-                next((at for at, each in enumerate(statuses) if each.failed or each.waiting), 0)
-            )
+        elif self.table.chosen is None:
+            self._choose_among(statuses)
 
     def _choose_source(self, source: str | None) -> None:
-        sources = [each.destination.source for each in self.table.records]
-        if source in sources:
-            self.table.choose(sources.index(source))
+        self._choose_among([each for each in self.table.records if each.destination.source == source])
+
+    def _choose_among(self, statuses: list[DestinationStatus]) -> None:
+        """Selects a destination that needs looking at, or else any. The selected one stays if it will do."""
+        best = [each for each in statuses if each.failed or each.waiting] or statuses
+        if best and self.table.chosen not in best:
+            self.table.choose(self.table.records.index(best[0]))
 
     def _show_chosen(self) -> None:
         if (status := self.table.chosen) is None:

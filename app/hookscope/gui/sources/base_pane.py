@@ -9,7 +9,7 @@ from hookscope.gui.widgets.layout import column, panel, row
 from hookscope.gui.widgets.notices import EmptyState
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
-from hookscope.model.source import Source
+from hookscope.model.source import Purpose, Source
 
 
 class SourcePane(QStackedWidget):
@@ -45,7 +45,10 @@ class SourcePane(QStackedWidget):
         if self.isVisible():
             overview, chosen = self.session.overview, self.main_window.sidebar.entry.source
             names = [source.name for source in overview.sources]
-            set_options(self.sources, zip(names, names, strict=True), chosen if chosen in names else None)
+            if chosen not in names:  # It stays where it is, and starts on a source that can sign.
+                keyed = (each.source for each in overview.secrets if each.purpose is Purpose.SIGNING)
+                chosen = self.sources.currentData() or next(keyed, None)
+            set_options(self.sources, zip(names, names, strict=True), chosen)
             self._pick()
 
     def _pick(self) -> None:
