@@ -14,6 +14,8 @@ T = TypeVar("T")
 
 _CLOCK_MS = 5000
 _LONGEST_REST_MS = 1500
+_IDLE_REST = 20
+"""While the log is unchanged, runs are at least this many times their own length apart."""
 
 
 class Feed(QObject, Generic[T]):
@@ -40,9 +42,9 @@ class Feed(QObject, Generic[T]):
         self._job, self._wanted = LatestJob(session.jobs, self), False
         self._resting = QTimer(self, singleShot=True)
         self._resting.timeout.connect(self._run_if_wanted)
-        clock = QTimer(self, interval=_CLOCK_MS)  # A document becomes unfinished with no delivery at all.
-        clock.timeout.connect(self.refresh)
-        clock.start()
+        self._clock = QTimer(self)  # A document becomes unfinished with no delivery at all.
+        self._clock.timeout.connect(self.refresh)
+        self._clock.start(_CLOCK_MS)
         session.changed.connect(self.refresh)
 
     def refresh(self) -> None:
@@ -62,7 +64,9 @@ class Feed(QObject, Generic[T]):
         self._wanted, started = False, time.monotonic()
 
         def show(result: T) -> None:
-            self._resting.start(min(_LONGEST_REST_MS, int((time.monotonic() - started) * 1000 * self._rest)))
+            took = int((time.monotonic() - started) * 1000)
+            self._resting.start(min(_LONGEST_REST_MS, took * self._rest))
+            self._clock.start(max(_CLOCK_MS, took * _IDLE_REST))
             self._then(result)
 
         self._job.run(self._plan(), show, failed=self._failed)
