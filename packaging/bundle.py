@@ -1,4 +1,4 @@
-"""Builds the stand-alone program in dist/, and on Linux packs it as a .deb."""
+"""Builds the stand-alone program in dist/, and packs it as a .deb or a Windows installer."""
 
 import platform
 import shutil
@@ -31,11 +31,11 @@ Description: desktop inspector for webhook traffic
 """
 
 
-def draw_icon() -> None:
+def draw_icon(name: str, side: int) -> None:
     reader = QImageReader(str(ICON))
-    reader.setScaledSize(QSize(512, 512))
+    reader.setScaledSize(QSize(side, side))
     BUILD.mkdir(exist_ok=True)
-    if not reader.read().save(str(BUILD / "hookscope.png")):
+    if not reader.read().save(str(BUILD / name)):
         sys.exit(f"The icon could not be drawn: {reader.errorString()}")
 
 
@@ -64,8 +64,14 @@ def pack_deb() -> Path:
     return deb
 
 
+def pack_installer() -> Path:
+    subprocess.run(["makensis", "-V2", PACKAGING / "hookscope.nsi"], check=True)
+    return DIST / f"hookscope-{VERSION}-setup.exe"
+
+
 if __name__ == "__main__":
-    draw_icon()
+    draw_icon("hookscope.png", 512)
+    draw_icon("hookscope.ico", 256)
     places = ["--distpath", str(DIST), "--workpath", str(BUILD / "pyinstaller")]
     spec = str(PACKAGING / "hookscope.spec")
     subprocess.run(
@@ -73,7 +79,7 @@ if __name__ == "__main__":
         check=True,
     )
     print(f"Built {DIST / 'hookscope'}")
-    if sys.platform == "linux":
-        print(
-            f"Built {pack_deb()}" if shutil.which("dpkg-deb") else "No .deb was built: dpkg-deb is missing."
-        )
+    packers = {"linux": ("dpkg-deb", pack_deb), "win32": ("makensis", pack_installer)}
+    if sys.platform in packers and "--unpacked" not in sys.argv:
+        tool, pack = packers[sys.platform]
+        print(f"Built {pack()}" if shutil.which(tool) else f"It was not packed: {tool} is missing.")

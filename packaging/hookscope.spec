@@ -25,6 +25,8 @@ analysis = Analysis(
     hiddenimports=[*collect_submodules("hookscope"), *collect_submodules("anyio", lambda name: "pytest" not in name and "trio" not in name)],
     excludes=["tkinter", "setuptools", "pip", "pygments", "rich", "pytest", "mypy", "PIL", "numpy", "pandas", "PySide6.QtNetwork"],
 )
+# The window draws without OpenGL, and this fallback for it is a seventh of the Windows bundle.
+analysis.binaries = [each for each in analysis.binaries if not each[0].endswith("opengl32sw.dll")]
 modules = PYZ(analysis.pure)
 
 
