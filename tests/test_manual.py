@@ -20,7 +20,7 @@ from tests.support.logs import flags, logged, verdicts
 from tests.support.powershell import each_powershell, run_script
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def page(name):
@@ -76,12 +76,16 @@ def test_the_references_are_whole(name, terms):
     assert [term for term in terms if f"`{term}" not in page(name)] == []
 
 
-@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.relative_to(ROOT).as_posix())
 def test_links_lead_somewhere_and_the_readme_lists_the_page(path):
-    assert path.name == "README.md" or f"(docs/{path.name})" in page("README.md")
+    index, folder = (
+        ("README.md", "docs/") if path.parent.name == "docs" else (path.with_name("README.md"), "")
+    )
+    assert path.name == "README.md" or f"({folder}{path.name})" in page(index)
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text("utf-8")):
         target = path.parent / (file or path.name)
         assert target.exists(), file
+        assert target.resolve() in PAGES or target.parent.name == "images", f"Help cannot open {file}."
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]

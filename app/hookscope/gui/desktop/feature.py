@@ -35,17 +35,17 @@ def install(window: MainWindow) -> None:
         window.file_menu.insertSeparator(first)
     window.file_menu.addSeparator()
     window.file_menu.addActions([backup_action(window), folder, preferences, leave])
-    manual = action(window, _("Manual"), partial(_show_manual, window), QKeySequence.StandardKey.HelpContents)
+    manual = action(window, _("Manual"), _show_manual, QKeySequence.StandardKey.HelpContents)
     filters = action(window, _("Filters"), partial(show_filters, window))
     shortcuts = action(window, _("Keyboard shortcuts"), partial(show_shortcuts, window), "Ctrl+/")
     window.help_menu.addActions([manual, filters, shortcuts, about])
     Notifier(window)
 
 
-def _show_manual(window: MainWindow) -> None:
+def _show_manual() -> None:
     from hookscope.gui.manual.window import show_manual  # Qt's rich-text classes are slow to load.
 
-    show_manual(window)
+    show_manual()
 
 
 def _close_every_window() -> None:

@@ -1,10 +1,11 @@
 """The manual's window: its pages, a search of them all, and the page that is open."""
 
+from functools import cache
 from pathlib import Path
 
 from PySide6.QtCore import QModelIndex, Qt, QUrl
 from PySide6.QtGui import QKeySequence, QTextCursor
-from PySide6.QtWidgets import QDialog, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QDialog, QTreeWidget, QTreeWidgetItem
 
 from hookscope.gui.manual.page_view import PageView
 from hookscope.gui.manual.pages import manual_pages
@@ -15,11 +16,12 @@ from hookscope.i18n import _
 
 
 class ManualWindow(QDialog):
-    """Stays open beside the main window, so that a guide can be followed."""
+    """Has no parent, so that it can go behind the main window, and be read while a dialog is open there."""
 
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, Qt.WindowType.Window)
-        self.setWindowTitle(_("Manual"))
+    def __init__(self) -> None:
+        super().__init__(None, Qt.WindowType.Window)
+        self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)  # Alone, it does not keep Hookscope open.
+        self.setWindowTitle(_("Manual") + " — Hookscope")
         self._pages = {QTreeWidgetItem([page.title]): page for page in manual_pages()}
         self.view = named(PageView(), _("Manual"))
         self.contents = styled(named(QTreeWidget(), _("Pages")), role="sidebar")
@@ -81,8 +83,12 @@ class ManualWindow(QDialog):
             self._find_first()
 
 
-def show_manual(parent: QWidget) -> None:
-    manual = parent.findChild(ManualWindow) or ManualWindow(parent)
+_the_manual = cache(ManualWindow)
+
+
+def show_manual() -> None:
+    manual = _the_manual()
+    manual.setWindowState(manual.windowState() & ~Qt.WindowState.WindowMinimized)
     manual.show()
     manual.raise_()
     manual.activateWindow()
