@@ -27,6 +27,7 @@ def measure(folder):
             data = logs.empty_log(folder / "log", forward_url=f"http://127.0.0.1:{handler}/notta")
             for name, peer in (
                 ("mitmproxy", peers.mitmproxy_before(folder, handler)),
+                ("bare", peers.bare_relay(folder, handler)),
                 ("own", peers.hookscope(data)),
             ):
                 with peer as port:
@@ -42,6 +43,7 @@ def measure(folder):
     yield Figure("2,000 deliveries sent in turn, until the last reaches the handler", rate["own"], "/s")
     yield Figure("the same through mitmproxy", rate["mitmproxy"], "/s")
     yield Figure("Forwarding rate beside mitmproxy's", rate["own"] / rate["mitmproxy"], "×", at_least=2)
+    yield Figure("the same for a bare relay that only commits one row", rate["bare"] / rate["mitmproxy"], "×")
 
 
 def _run(port, handler):

@@ -81,6 +81,11 @@ def mitmproxy_before(folder, upstream_port):
     return _serving([_mitmdump(), "-q", *options, "--set", f"confdir={folder}", "-w", folder / "flows"], port)
 
 
+def bare_relay(folder, upstream_port):
+    port, program = free_port(), Path(__file__).with_name("bare_relay.py")
+    return _serving([sys.executable, program, folder / "bare.sqlite3", port, upstream_port], port)
+
+
 def node_handler():
     """It answers 204 at once, and notes when each request came."""
     port = free_port()
