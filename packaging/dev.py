@@ -8,6 +8,7 @@ python3 packaging/dev.py bench [ARGS]         run the benchmark
 python3 packaging/dev.py translate            add new sentences to the catalogues, and drop unused ones
 python3 packaging/dev.py providers            write the manual's table of providers from their profiles
 python3 packaging/dev.py bundle               build the stand-alone program, and on Linux a .deb, in dist/
+python3 packaging/dev.py bundle-windows       build the Windows program and its installer, under Wine
 """
 
 import ctypes
@@ -111,6 +112,7 @@ def main(task: str = "", *arguments: str) -> None:
         "translate": [["python", "packaging/messages.py"]],
         "providers": [["python", "packaging/providers_table.py"]],
         "bundle": [["python", "packaging/bundle.py"]],
+        "bundle-windows": [["python", "packaging/bundle_windows.py"]],
         "check": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]],
     }
     if task not in tasks:
@@ -119,6 +121,7 @@ def main(task: str = "", *arguments: str) -> None:
     install_packages(REQUIREMENTS.get(task, "requirements-dev.txt"))
     if task in ("test", "test-windows"):
         install_node_packages()
+        os.environ["PYTHONUTF8"] = "1"  # The tests' files are UTF-8, which is not the default on Windows.
     if task != "run":
         os.chdir(ROOT)
     for program, *rest in tasks[task]:

@@ -17,6 +17,7 @@ HOME = ROOT / ".wine"
 PREFIX = HOME / "prefix"
 DRIVE = PREFIX / "drive_c"
 SYSTEM = DRIVE / "windows" / "system32"
+FONTS = Path("/usr/share/fonts/truetype/dejavu")
 
 PYTHON_VERSION = "3.11"
 MARKERS = {
@@ -32,7 +33,7 @@ TOOLS = {"wine": "Debian's wine", "ld": "Debian's binutils", "micromamba": "cond
 
 def environment() -> dict[str, str]:
     """The environment in which `wine` uses this checkout's own Windows."""
-    return {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")} | {
+    return {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONHOME")} | {
         "WINEPREFIX": str(PREFIX),
         "WINEDEBUG": os.environ.get("WINEDEBUG", "-all"),
         # Or Wine offers to download .NET and a browser, and adds to the desktop's menus.
@@ -71,6 +72,8 @@ def _create_prefix() -> None:
     _call("wine", "winecfg", "-v", "win10")
     _install_conda_package("nodejs=22", DRIVE / "node")
     _add_system_libraries()
+    for font in FONTS.glob("*.ttf"):  # With no display, Qt finds only the fonts in this folder.
+        shutil.copy(font, DRIVE / "windows" / "Fonts")
     stamp.touch()
 
 
@@ -111,7 +114,7 @@ def _install_wheels(pins: list[str], target: Path) -> None:
     _call(
         *(sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps"),
         *("--platform", "win_amd64", "--python-version", PYTHON_VERSION, "--only-binary", ":all:"),
-        *("--no-compile", "--root-user-action", "ignore", "--target", target, *pins),
+        *("--no-compile", "--root-user-action", "ignore", "--target", str(target), *pins),
     )
     (target / "hookscope.pth").write_text(windows_path(ROOT / "app"))
 

@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,8 @@ from tests.support.vendor_apis import Vendor
 ROOT = Path(__file__).parents[1]
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("HOOKSCOPE_TEST_PLATFORM", "offscreen")
+if sys.platform == "win32":  # With no display, Qt does not ask Windows for its fonts.
+    os.environ["QT_QPA_FONTDIR"] = str(Path(os.environ["WINDIR"], "Fonts"))
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -37,6 +40,7 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("HOOKSCOPE_TEST_KEYRING", str(tmp_path / "keyring"))
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(ROOT / "app"), str(ROOT)]))
     monkeypatch.setenv("LANGUAGE", "en")
+    monkeypatch.delenv("PYTHONUTF8", raising=False)  # It is for the tests' own files. Users do not set it.
     (tmp_path / "keyring").mkdir()
     i18n.set_language("en")
 

@@ -85,11 +85,12 @@ def test_the_watch_sees_a_leak_in_each_place(watch, ui, workspace, receiver, exp
     (exports / "file").write_text(leak)
     ui.session.show_status(leak)
     print(leak, file=sys.stderr)
-    with subprocess.Popen(["sh", "-c", "echo; read line", leak], stdin=PIPE, stdout=PIPE) as child:
+    with subprocess.Popen(
+        [sys.executable, "-uc", "import sys; print(); sys.stdin.read()", leak], stdin=PIPE, stdout=PIPE
+    ) as child:
         child.stdout.readline()
         leaks = watch.leaks()
-    assert leaks >= {"file", "window", "output", "log.sqlite3-wal"}
-    assert "arguments" in leaks or sys.platform != "linux"
+    assert leaks >= {"file", "window", "output", "log.sqlite3-wal", "arguments"}
 
 
 class Tour:

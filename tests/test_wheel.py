@@ -1,9 +1,11 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+from tests.support.processes import Process
 from tests.support.traffic import eventually
 
 ROOT = Path(__file__).parents[1]
@@ -26,6 +28,7 @@ def test_the_demo_runs_from_the_built_wheel_away_from_the_checkout(tmp_path):
         *tmp_path.glob("*.whl"),
     ]
     subprocess.run([sys.executable, "-m", "pip", *install], check=True)
+    program = shutil.which("hookscope", path=site / "bin")
     away = {
         "cwd": scratch,
         "env": {**os.environ, "PYTHONPATH": str(site), "TMPDIR": str(scratch), "LANGUAGE": "es"},
@@ -37,11 +40,11 @@ def test_the_demo_runs_from_the_built_wheel_away_from_the_checkout(tmp_path):
     assert output(sys.executable, "-c", "from hookscope.bundled import *; print(RESOURCES)").startswith(
         str(site)
     )
-    with subprocess.Popen([site / "bin" / "hookscope", "demo", "--port", "0"], **away) as demo:
+    with Process([program, "demo", "--port", "0"], **away) as demo:
         try:
             [address] = eventually(lambda: list(scratch.glob("*/receiver.json")), 60)
             wait = [
-                site / "bin" / "hookscope",
+                program,
                 "--data-dir",
                 address.parent,
                 "wait",

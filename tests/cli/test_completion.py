@@ -60,7 +60,7 @@ def test_names_are_offered_where_they_fit(cli, add_source, receiver, handler):
 
 def test_the_data_folder_on_the_line_counts_and_none_is_created(cli, workspace, tmp_path):
     cli("source", "add", "elsewhere", "--vendor", "notta", "--data-dir", tmp_path / "other")
-    assert offers(f"--data-dir {tmp_path / 'other'} check ") == ["elsewhere"]
+    assert offers(f"--data-dir {(tmp_path / 'other').as_posix()} check ") == ["elsewhere"]
     assert offers("check ") == []
     assert not workspace.folders.data.exists()
 

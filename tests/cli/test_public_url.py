@@ -1,13 +1,7 @@
 import json
-import signal
-import sys
-
-import pytest
 
 from hookscope.usecases.receiver.public_url import usable_public_url
 from tests.support.logs import logged
-
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The mocks are scripts with a #! line.")
 
 OLD = "https://old.example"
 
@@ -36,7 +30,7 @@ def test_a_tunnel_carries_tests_and_takes_over_the_subscriptions(cli, workspace,
     assert f"by way of {url.removeprefix('http://')} " in cli("subs", "test", "apifact-sandbox").stdout
     assert "<- apifact-sandbox" in process.stdout.readline()  # And no line for the check of the URL.
 
-    process.send_signal(signal.SIGINT)
+    process.press_ctrl_c()
     advice = process.stderr.read()
     assert "subs pause apifact-sandbox" in advice and "subs delete notta-sandbox" in advice
     assert (process.wait(), tunnels.alive(), usable_public_url(workspace)) == (0, [], None)

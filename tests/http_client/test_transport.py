@@ -1,7 +1,6 @@
 import base64
 import socket
 import ssl
-import subprocess
 import threading
 from contextlib import contextmanager, suppress
 
@@ -12,6 +11,7 @@ from hookscope.http_client import transport
 from hookscope.http_client.client import new_client
 from hookscope.model.request import Request
 from hookscope.model.response import MAX_RESPONSE, SendFailure
+from tests.support.certificates import self_signed
 from tests.support.handler import free_port, serving_handler
 
 POST = Request("POST", b"/in?a=%2F+b", ((b"Host", b"vendor"), (b"X-A", b"1"), (b"x-a", b"\xf1")), b"\0\xff")
@@ -112,12 +112,9 @@ def test_the_environments_proxy_is_used_except_on_loopback(handler, monkeypatch)
 
 
 def test_a_self_signed_certificate_works_on_loopback_and_elsewhere_once_trusted(tmp_path, monkeypatch):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    command = "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=test"
-    more = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
-    subprocess.run([*command.split(), *more], check=True, capture_output=True)
+    (certificate := tmp_path / "server.pem").write_bytes(self_signed("127.0.0.1"))
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(certificate, key)
+    context.load_cert_chain(certificate)
     with serving_handler(tls=context) as handler, new_client(10) as client:
         assert [client.send(POST, handler.url).status for _turn in range(2)] == [204, 204]
         monkeypatch.setattr(transport, "is_loopback", lambda url: False)  # As if it were another machine.

@@ -9,6 +9,7 @@ from hookscope.mcp_server.results import MAX_CHARACTERS
 from hookscope.usecases.assistant import search
 from hookscope.usecases.expectations.definition import Expectation
 from hookscope.usecases.expectations.saved import save_expectation
+from tests.support.platforms import not_on_windows
 from tests.support.traffic import SECRET, eventually, notta_body, signature_headers
 
 LATER = "2026-08-25T16:12:00Z"
@@ -51,7 +52,7 @@ def test_a_debugging_session_over_stdio(add_source, receiver, handler, cli, stdi
     assert SECRET not in ask.told
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="There, terminate() kills.")
+@not_on_windows("Windows cannot send SIGTERM to another process.")
 def test_a_signal_ends_the_server_while_its_client_stays(cli):
     process = cli.start("mcp", stdin=subprocess.PIPE)
     client = {

@@ -19,9 +19,11 @@ from hookscope.receiver.messages import StorageStatus
 from hookscope.usecases.sources.secrets import add_secret_variable
 from tests.support.commands import HOOKSCOPE
 from tests.support.logs import flags, locked, logged, verdicts
+from tests.support.platforms import not_on_windows, only_on_linux
+from tests.support.processes import Process, is_alive
 from tests.support.traffic import SECRET, Client, eventually, notta_body, read_reply, signature_headers, wire
 
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="It needs prlimit and setpriv.")
+has_modes = not_on_windows("Windows has no modes.")
 
 
 @pytest.fixture(autouse=True)
@@ -66,7 +68,7 @@ def test_killing_the_receiver_ends_its_listener_and_loses_nothing(cli, workspace
     with under_load(client) as acknowledged:
         process.kill()
     assert children
-    eventually(lambda: not any(map(_is_alive, children)))
+    eventually(lambda: not any(is_alive(each.pid) for each in children))
     assert process.communicate()[1] == ""
     assert cli.listen()[1].deliver(notta_body(acknowledged[0])) == 204
     assert_whole(workspace, acknowledged)
@@ -74,7 +76,7 @@ def test_killing_the_receiver_ends_its_listener_and_loses_nothing(cli, workspace
 
 def test_killing_the_listener_ends_the_receiver_with_a_message_and_loses_nothing(cli, workspace):
     process, client = cli.listen()
-    (listener,) = (each for each in psutil.Process(process.pid).children() if each.net_connections("tcp"))
+    (listener,) = (each for each in psutil.Process(process.pid).children(recursive=True) if _is_spawned(each))
     with under_load(client) as acknowledged:
         listener.kill()
     assert "stopped unexpectedly" in process.communicate(timeout=20)[1]
@@ -82,12 +84,18 @@ def test_killing_the_listener_ends_the_receiver_with_a_message_and_loses_nothing
     assert_whole(workspace, acknowledged)
 
 
-@linux_only
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_to_the_whole_group_is_a_quiet_stop(cli, workspace, number):
-    process, client = cli.listen(start_new_session=True)
+def terminate_group(process):
+    os.killpg(process.pid, signal.SIGTERM)
+
+
+@pytest.mark.parametrize(
+    "stop",
+    [Process.press_ctrl_c, pytest.param(terminate_group, marks=not_on_windows("Windows has no SIGTERM."))],
+)
+def test_a_signal_to_the_whole_group_is_a_quiet_stop(cli, workspace, stop):
+    process, client = cli.listen()
     with under_load(client) as acknowledged:
-        os.killpg(process.pid, number)
+        stop(process)
     assert (process.communicate(timeout=20)[1], process.returncode) == ("", 0)
     assert_whole(workspace, acknowledged)
 
@@ -99,14 +107,12 @@ def test_killing_the_window_ends_its_receiver_and_loses_nothing(cli, workspace):
     with under_load(client) as acknowledged:
         window.kill()
     assert children
-    eventually(lambda: not any(map(_is_alive, children)))
+    eventually(lambda: not any(is_alive(each.pid) for each in children))
     assert_whole(workspace, acknowledged)
 
 
-def _is_alive(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.status() != psutil.STATUS_ZOMBIE
-    return False
+def _is_spawned(process):
+    return "--multiprocessing-fork" in process.cmdline()
 
 
 def test_a_lock_gets_503_and_a_message_until_it_is_gone(workspace, start_receiver):
@@ -128,7 +134,7 @@ def test_a_lock_that_ends_in_time_costs_no_delivery(workspace, receiver):
     assert len(logged(workspace)) == 100
 
 
-@linux_only
+@only_on_linux("Only Linux has prlimit.")
 def test_a_full_disk_gets_503_and_a_message_until_there_is_room(cli, workspace):
     process, client = cli.listen()
     limit = psutil.Process(process.pid).rlimit
@@ -155,7 +161,7 @@ def bound_by_permissions():
     return ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
 
 
-@linux_only
+@has_modes
 def test_a_read_only_folder_is_named_at_the_start(workspace):
     workspace.log.disconnect()
     with read_only(workspace.folders.data):
@@ -165,7 +171,7 @@ def test_a_read_only_folder_is_named_at_the_start(workspace):
     assert "ermission" in result.stderr
 
 
-@linux_only
+@has_modes
 def test_a_folder_that_turns_read_only_gets_503_until_it_is_mended(cli, workspace):
     process, client = cli.listen(prefix=bound_by_permissions())
     with locked(workspace):  # Open files outlive their permissions, so first make the receiver let go.
@@ -177,7 +183,7 @@ def test_a_folder_that_turns_read_only_gets_503_until_it_is_mended(cli, workspac
     assert "Check the permissions" in process.communicate()[1]
 
 
-@linux_only
+@not_on_windows("Windows moves no folder whose files are open.")
 def test_a_log_that_is_taken_away_gets_503_until_it_is_back(workspace, receiver, tmp_path):
     workspace.folders.data.rename(tmp_path / "aside")
     assert receiver.deliver(notta_body()) == 503
@@ -234,7 +240,7 @@ def test_deliveries_keep_their_order_while_a_secret_cannot_be_read(workspace, no
     assert [row.event_id for row in logged(workspace)] == [f"e{number}" for number in range(60)]
 
 
-@linux_only
+@only_on_linux("Only Linux has /dev/full.")
 def test_a_message_that_cannot_be_printed_stops_nothing(cli, workspace, tmp_path):
     with Path("/dev/full").open("w") as full:
         _process, client = cli.listen(stderr=full)
@@ -244,10 +250,17 @@ def test_a_message_that_cannot_be_printed_stops_nothing(cli, workspace, tmp_path
     assert client.deliver(notta_body()) == 204
 
 
-@linux_only
-@pytest.mark.parametrize("trap", ["echo 'raise SystemExit' > signal.py", "rmdir ../current"])
-def test_the_current_folder_does_not_matter(cli, tmp_path, trap):
+def test_a_module_in_the_current_folder_is_not_imported(cli, tmp_path, monkeypatch):
+    (tmp_path / "signal.py").write_text("raise SystemExit")
+    monkeypatch.delenv("PYTHONSAFEPATH", raising=False)
+    monkeypatch.setattr("tests.support.commands.HOOKSCOPE", [sys.executable, "-P", "-m", "hookscope"])
+    _process, client = cli.listen(cwd=tmp_path)
+    assert client.deliver(notta_body()) == 204
+
+
+@not_on_windows("Windows deletes no folder that a process is in.")
+def test_the_current_folder_may_be_gone(cli, tmp_path):
     (folder := tmp_path / "current").mkdir()
-    as_installed = f'{trap}; python=$1; shift; exec "$python" -P "$@"'
+    as_installed = 'rmdir ../current; python=$1; shift; exec "$python" -P "$@"'
     _process, client = cli.listen(prefix=["sh", "-c", as_installed, "sh"], cwd=folder)
     assert client.deliver(notta_body()) == 204

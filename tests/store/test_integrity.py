@@ -17,6 +17,7 @@ from hookscope.store.database import Log
 from hookscope.store.errors import LogDamaged
 from hookscope.usecases.receiver.run import receiver_for
 from hookscope.usecases.workspace import Workspace
+from tests.support.platforms import not_on_windows
 from tests.support.seeding import put, request_with
 from tests.support.traffic import eventually, notta_body
 
@@ -41,16 +42,15 @@ def overwrite_a_page(workspace):
         file.write(b"\xa5" * 4096)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process at once.")
 def test_the_file_is_whole_after_a_signal(cli, workspace):
     process, client = cli.listen()
     assert [client.post("/x") for _ in range(3)] == [204] * 3
-    process.send_signal(signal.SIGTERM)
+    process.terminate()
     process.wait(20)
     assert count_in(workspace.folders.data / "log.sqlite3") == 3
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process at once.")
+@not_on_windows("Windows has no SIGHUP.")
 def test_a_short_command_that_is_hung_up_on_leaves_no_wal(cli, workspace):
     # Under nohup the tests ignore the signal, and so would their children.
     process = cli.start("wait", "absent", preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))

@@ -7,6 +7,7 @@ import sys
 from click.testing import CliRunner
 
 from hookscope.cli.main import hookscope
+from tests.support.processes import Process
 from tests.support.traffic import Client
 
 HOOKSCOPE = [sys.executable, "-m", "hookscope"]
@@ -25,8 +26,8 @@ class Commands:
         return [json.loads(line) for line in self(*arguments, "--json").stdout.splitlines()]
 
     def start(self, *arguments, prefix=(), **options):
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
-        self._processes.append(subprocess.Popen([*prefix, *HOOKSCOPE, *map(str, arguments)], **options))
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8", **options}
+        self._processes.append(Process([*prefix, *HOOKSCOPE, *map(str, arguments)], **options))
         return self._processes[-1]
 
     def listen(self, *arguments, **options):

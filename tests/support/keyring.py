@@ -13,7 +13,7 @@ class KeyringControl:
         self.folder = folder
 
     def values(self):
-        return sorted(path.read_text() for path in self.folder.glob("*.entry"))
+        return sorted(path.read_bytes().decode() for path in self.folder.glob("*.entry"))
 
     def lock(self):
         """Calls block, as they do while an unlock prompt goes unanswered."""
@@ -44,10 +44,10 @@ class FolderKeyring(KeyringBackend):
 
     def get_password(self, service, username):
         path = self._path(username)
-        return path.read_text() if path.exists() else None
+        return path.read_bytes().decode() if path.exists() else None
 
     def set_password(self, service, username, password):
-        self._path(username).write_text(password)
+        self._path(username).write_bytes(password.encode())
 
     def delete_password(self, service, username):
         self._path(username).unlink()

@@ -5,10 +5,12 @@ import os
 import shutil
 import subprocess
 from contextlib import suppress
-from pathlib import Path
 
+import psutil
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QWidget
+
+from tests.support.platforms import WINDOWS
 
 _TELLING = 16
 """A secret's last characters give it away, with its prefix or without."""
@@ -37,9 +39,9 @@ class Watch:
         self.note("output", "".join(self._capfd.readouterr()) + self._caplog.text)
         self.note("arguments", b" ".join(_arguments_of_children()))
         self.note("window", "\n".join(_texts_in(self._window)))
-        for path in (path for folder in self._folders for path in folder.rglob("*")):
-            with suppress(FileNotFoundError, IsADirectoryError):
-                self.note(path.name, _read_elsewhere(path) if "sqlite3" in path.name else path.read_bytes())
+        for path in (path for folder in self._folders for path in folder.rglob("*") if path.is_file()):
+            with suppress(FileNotFoundError):
+                self.note(path.name, _read_elsewhere(path) if "sqlite3" in path.name else _read(path))
 
     def leaks(self):
         """The places that held a secret."""
@@ -61,14 +63,18 @@ def _spellings(text):
 
 def _read_elsewhere(path):
     """Closing a file drops every POSIX lock that this process has on it, SQLite's too."""
-    return subprocess.run([_CAT, path], capture_output=True).stdout
+    return _read(path) if WINDOWS else subprocess.run([_CAT, path], capture_output=True).stdout
+
+
+def _read(path):
+    """Windows lets nobody read the bytes that a lock covers. Those files hold no data."""
+    return b"" if path.name.endswith(("lock", "-shm")) and WINDOWS else path.read_bytes()
 
 
 def _arguments_of_children():
-    for status in Path("/proc").glob("[0-9]*/status"):
-        with suppress(OSError):
-            if f"\nPPid:\t{os.getpid()}\n" in status.read_text():
-                yield status.with_name("cmdline").read_bytes()
+    for child in psutil.Process(os.getpid()).children():
+        with suppress(psutil.Error):
+            yield " ".join(child.cmdline()).encode()
 
 
 def _texts_in(window):

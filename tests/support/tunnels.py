@@ -3,11 +3,9 @@
 import json
 import os
 import select
-import shutil
 import socket
 import socketserver
 import ssl
-import subprocess
 import sys
 import threading
 import time
@@ -15,11 +13,8 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
-_OPENSSL = shutil.which("openssl")
-_SELF_SIGNED = (
-    "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out certificate.pem -subj /CN=mock "
-    "-addext subjectAltName=IP:127.0.0.1"
-)
+from tests.support.certificates import self_signed
+from tests.support.processes import is_alive
 
 
 class Tunnels:
@@ -33,12 +28,14 @@ class Tunnels:
     def install(self, name, behaviour="works"):
         if name == "cloudflared" and behaviour in ("works", "no udp"):
             self._certify()
+        code = f"from tests.support.tunnels import act\nact({name!r}, {behaviour!r}, {str(self.folder)!r})\n"
         script = self.folder / name
-        script.write_text(
-            f"#!{sys.executable}\nfrom tests.support.tunnels import act\n"
-            f"act({name!r}, {behaviour!r}, {str(self.folder)!r})\n"
-        )
-        script.chmod(0o755)
+        if sys.platform == "win32":  # As with a package manager's shim, the program is a grandchild.
+            script.with_suffix(".mock").write_text(code)
+            script.with_suffix(".cmd").write_text(f'@"{sys.executable}" "{script}.mock" %*\n')
+        else:
+            script.write_text(f"#!{sys.executable}\n{code}")
+            script.chmod(0o755)
 
     def runs(self):
         """The process id and arguments of each run so far."""
@@ -46,7 +43,7 @@ class Tunnels:
         return [json.loads(line) for line in record.read_text().splitlines()] if record.exists() else []
 
     def alive(self):
-        return [run["pid"] for run in self.runs() if _exists(run["pid"])]
+        return [run["pid"] for run in self.runs() if is_alive(run["pid"])]
 
     def end(self):
         (self.folder / "end").touch()
@@ -56,15 +53,7 @@ class Tunnels:
 
     def _certify(self):
         """cloudflared's URL is always https."""
-        subprocess.run([_OPENSSL, *_SELF_SIGNED.split()], cwd=self.folder, check=True, capture_output=True)
-
-
-def _exists(pid):
-    try:
-        os.kill(pid, 0)
-    except ProcessLookupError:
-        return False
-    return True
+        (self.folder / "server.pem").write_bytes(self_signed("127.0.0.1"))
 
 
 def act(name, behaviour, folder):
@@ -132,7 +121,7 @@ def _ngrok(_folder):
 
 def _cloudflared(folder):
     tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    tls.load_cert_chain(folder / "certificate.pem", folder / "key.pem")
+    tls.load_cert_chain(folder / "server.pem")
     quick_tunnel = json.dumps({"hostname": _relay(_port_after("--url"), tls)}).encode()
 
     class Metrics(BaseHTTPRequestHandler):

@@ -1,11 +1,12 @@
 import shutil
-import stat
 
 import pytest
 
 from hookscope.errors import Cancelled
 from hookscope.store import backup
 from hookscope.usecases.backup import back_up
+from tests.support.platforms import WINDOWS
+from tests.support.privacy import is_private
 from tests.support.traffic import SECRET, notta_body
 
 
@@ -21,7 +22,7 @@ def test_a_backup_beside_a_receiver_restores_with_its_secrets(
     assert said.startswith("Backed up 1 delivery")
     assert set(statuses) == {204}
     assert [each.name for each in target.parent.iterdir()] == ["log.sqlite3"]
-    assert not stat.S_IMODE(target.stat().st_mode) & 0o077
+    assert WINDOWS or is_private(target)  # There a file takes the access of its folder.
     assert [each["verdict"] for each in cli.json("log", "--data-dir", target.parent)] == ["verified"]
     assert cli("secret", "reveal", "notta", 1, "--data-dir", target.parent).stdout == f"{SECRET}\n"
 

@@ -20,6 +20,7 @@ from hookscope.usecases.sources.manage import change_source, remove_source, sour
 from hookscope.usecases.sources.secrets import api_key_of, keys_of, reveal_secret, set_api_key
 from hookscope.usecases.subscriptions.api_access import save_api_settings
 from hookscope.usecases.workspace import Workspace
+from tests.support.platforms import not_under_wine
 from tests.support.seeding import put, request_with, signed_request
 from tests.support.traffic import SECRET, eventually, notta_body
 
@@ -86,6 +87,7 @@ def test_a_copy_that_has_no_entries_yet_removes_none(copy, keyring):
     assert keyring.values() == ["key", SECRET]
 
 
+@not_under_wine("Wine does not keep the time at which a file was created.")
 @pytest.mark.parametrize("first", ["copy", "data"])
 def test_a_released_log_is_told_from_its_copy(workspace, keyring, cli, tmp_path, first):
     (folder := workspace.folders.data).mkdir()

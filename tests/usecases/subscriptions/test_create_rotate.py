@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import threading
@@ -148,21 +147,20 @@ def test_the_activity_shows_calls_without_credentials(cli, vendor, workspace):
     assert "plain/key" not in on_disk(workspace)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="It sends a POSIX signal.")
 def test_an_interruption_waits_for_the_secret(cli, vendor, keyring):
     vendor.source()
     release = threading.Event()
     vendor.replies["POST"] = lambda: release.wait(20) and CREATED
     process = cli.start(*CREATE)
     eventually(lambda: vendor.calls("POST"))
-    process.send_signal(signal.SIGINT)
+    process.press_ctrl_c()
     assert "Waiting for the vendor" in process.stderr.readline()
     release.set()
     assert process.wait() == 0
     assert NEW_SECRET in keyring.values()
 
 
-@pytest.mark.skipif(not shutil.which("gnome-keyring-daemon"), reason="It needs gnome-keyring and D-Bus.")
+@pytest.mark.skipif(not shutil.which("gnome-keyring-daemon"), reason="It needs the Secret Service of Linux.")
 def test_a_real_secret_service_keeps_the_key_and_the_secret(handler, vendor, add_source, workspace, tmp_path):
     add_source(secret=None, api_url=handler.url)
     vendor.replies["POST"] = CREATED
