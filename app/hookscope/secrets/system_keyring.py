@@ -3,13 +3,11 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from hookscope.errors import HookscopeError
 from hookscope.i18n import _
-
-if TYPE_CHECKING:
-    from keyring.backend import KeyringBackend
+from hookscope.secrets.credential_manager import CredentialManager, Passwords
 
 SERVICE = "hookscope"
 TIMEOUT = 45.0
@@ -17,7 +15,7 @@ TIMEOUT = 45.0
 
 T = TypeVar("T")
 _backend_lock = threading.Lock()
-_backend: "KeyringBackend | None" = None
+_backend: Passwords | None = None
 
 
 class KeyringError(HookscopeError):
@@ -36,7 +34,7 @@ def start_reading(entry: str) -> Future[str | None]:
 def write(entry: str, value: str) -> None:
     """Stores a value, and reads it back to prove that the keyring kept it."""
 
-    def write_and_read(backend: "KeyringBackend") -> str | None:
+    def write_and_read(backend: Passwords) -> str | None:
         backend.set_password(SERVICE, entry, value)
         return backend.get_password(SERVICE, entry)
 
@@ -45,7 +43,7 @@ def write(entry: str, value: str) -> None:
 
 
 def delete(entry: str) -> None:
-    def delete_if_there(backend: "KeyringBackend") -> None:
+    def delete_if_there(backend: Passwords) -> None:
         if backend.get_password(SERVICE, entry) is not None:
             backend.delete_password(SERVICE, entry)
 
@@ -58,18 +56,20 @@ def _no_keyring() -> NoKeyring:
     )
 
 
-def _get_backend() -> "KeyringBackend":
+def _get_backend() -> Passwords:
     import keyring.core  # Slow to import, and most commands never need it.
+    from keyring.backends.Windows import WinVaultKeyring
 
     global _backend
     with _backend_lock:
         if _backend is None:
             keyring.core.init_backend(limit=keyring.core.recommended)  # Never a plain-text fallback.
-            _backend = keyring.get_keyring()
+            found = keyring.get_keyring()
+            _backend = CredentialManager(found) if isinstance(found, WinVaultKeyring) else found
         return _backend
 
 
-def _call_on_thread(call: Callable[["KeyringBackend"], T]) -> Future[T]:
+def _call_on_thread(call: Callable[[Passwords], T]) -> Future[T]:
     future: Future[T] = Future()
 
     def run() -> None:
