@@ -1,19 +1,20 @@
+import os
 import socket
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 from hookscope.errors import HookscopeError
 from hookscope.model.public_url import PublicUrlPhase, PublicUrlState, TunnelTimings
-from hookscope.tunnel.agents import Cloudflared, installed
+from hookscope.tunnel.agents import Cloudflared, Ngrok, installed
 from hookscope.usecases.receiver.public_url import PublicUrlMonitor, probe_public_url
 from tests.support.logs import logged
+from tests.support.platforms import only_on_windows
 from tests.support.traffic import eventually
-
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The mocks are scripts with a #! line.")
 
 
 @pytest.fixture
@@ -156,6 +157,17 @@ def test_a_tunnel_ends_when_hookscope_is_killed(tunnels, receiver):
         eventually(tunnels.alive)
         process.kill()
     assert eventually(lambda: not tunnels.alive())
+
+
+@only_on_windows("Elsewhere a closed terminal sends a signal that the watchdog can act on.")
+def test_a_tunnel_ends_when_its_watchdog_is_killed(tunnels, receiver):
+    tunnels.install("ngrok")
+    before = set(psutil.Process(os.getpid()).children())
+    tunnel = Ngrok(receiver.url)
+    eventually(tunnels.alive)
+    [watchdog] = set(psutil.Process(os.getpid()).children()) - before
+    watchdog.kill()
+    assert eventually(lambda: not tunnels.alive() and not tunnel.alive)
 
 
 def test_a_url_is_proved_although_the_inbox_is_full(workspace, start_receiver):

@@ -8,12 +8,16 @@ import os
 import signal
 import socket
 import subprocess
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from hookscope.ipc.channel import Channel
 from hookscope.ipc.spawn import spawn
+
+if sys.platform == "win32":
+    from hookscope.tunnel.windows_job import end_descendants_on_exit
 
 _STOP_TIMEOUT = 2
 _MAX_LINE = 16_000
@@ -30,8 +34,8 @@ class WatchedProgram:
     def lines(self) -> Iterator[str]:
         """Yields each line that the program prints, until it has ended. Read them to the end."""
         yield from self._channel
-        self._watchdog.join()
         self._channel.close()
+        self._watchdog.join()
 
     def stop(self) -> None:
         """Asks the watchdog to end the program, without waiting."""
@@ -43,6 +47,8 @@ def _run_watchdog(
 ) -> None:
     channel: Channel[None, str] = Channel(connection, None)
     try:
+        if sys.platform == "win32":  # Closing the console kills this process, and a shim leaves its child.
+            end_descendants_on_exit()
         program = subprocess.Popen(
             command,
             env={name: value for name, value in os.environ.items() if not name.startswith(hidden_prefixes)},
@@ -70,6 +76,10 @@ def _run_watchdog(
 
     reader = threading.Thread(target=relay_output, daemon=True)
     reader.start()
-    threading.Thread(target=terminate_on_close, daemon=True).start()
+    stopper = threading.Thread(target=terminate_on_close, daemon=True)
+    stopper.start()
     program.wait()
     reader.join(_STOP_TIMEOUT)
+    # On Windows an exit resets the channel, which would discard the last lines if they were still unread.
+    channel.close_sending()
+    stopper.join(_STOP_TIMEOUT)
