@@ -1,7 +1,5 @@
 import shutil
 import sqlite3
-import stat
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -10,6 +8,8 @@ import pytest
 from hookscope.store.database import Log
 from hookscope.store.errors import LogError
 from hookscope.store.schema import MIGRATIONS
+from tests.support.platforms import not_under_wine
+from tests.support.privacy import is_private, open_to_all
 
 
 @pytest.fixture
@@ -69,8 +69,18 @@ def test_commits_are_durable(workspace):
     )
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes.")
+@not_under_wine("Wine does not pass a folder's access list on to its files.")
 def test_only_the_user_can_read_the_data_folder(workspace, receiver):
     receiver.post("/x")
     paths = [workspace.folders.data, *workspace.folders.data.iterdir()]
-    assert {path.name for path in paths if stat.S_IMODE(path.stat().st_mode) & 0o077} == set()
+    assert {path.name for path in paths if not is_private(path)} == set()
+
+
+@pytest.mark.parametrize("empty", [True, False])
+def test_a_folder_that_was_open_is_closed_only_if_it_is_empty(tmp_path, empty):
+    (folder := tmp_path / "shared").mkdir()
+    open_to_all(folder)
+    if not empty:
+        (folder / "notes.txt").touch()
+    Log(folder).disconnect()
+    assert is_private(folder) == empty

@@ -11,6 +11,7 @@ import msgspec
 
 from hookscope.model.public_url import PublicUrlPhase, PublicUrlState
 from hookscope.store.locks import file_lock, is_held
+from hookscope.store.shared_files import remove_file, replace_file
 
 _FILE, _LOCK = "public-url.json", "public-url.lock"
 _LOCK_TIMEOUT = 1
@@ -42,12 +43,12 @@ class PublicUrlRecord:
             draft = self._path.with_suffix(".new")
             draft.touch(0o600)
             draft.write_bytes(msgspec.json.encode(state))
-            draft.replace(self._path)
+            replace_file(draft, self._path)
 
     def close(self) -> None:
         with self._changing:
             self._closed = True
             if self._lock.is_locked:
                 with suppress(OSError):
-                    self._path.unlink()
+                    remove_file(self._path)
                 self._lock.release()

@@ -11,6 +11,7 @@ from hookscope.i18n import _
 from hookscope.model.progress import Progress, no_progress
 from hookscope.store import integrity
 from hookscope.store.errors import damage_mark
+from hookscope.store.shared_files import remove_file
 
 _CHECKPOINT_TIMEOUT = 0.3
 _NOTICEABLE_BYTES = 128 << 20
@@ -90,7 +91,7 @@ def rewrite(db: sqlite3.Connection, path: Path) -> None:
     marked_at = _marked_at(path)
     db.executescript("PRAGMA secure_delete = ON; PRAGMA auto_vacuum = INCREMENTAL; VACUUM")
     if _marked_at(path) == marked_at:
-        _rewrite_mark(path).unlink(missing_ok=True)
+        remove_file(_rewrite_mark(path))
 
 
 def _rewrite_unless_opened(db: sqlite3.Connection, path: Path, progress: Progress) -> None:

@@ -21,6 +21,7 @@ from hookscope.model.progress import Progress, no_progress
 from hookscope.model.verdict import PASSING, REJECTED
 from hookscope.store import closing, integrity
 from hookscope.store.errors import LogBusy, LogDamaged, LogError, damage_mark, explained
+from hookscope.store.private_folder import make_private_folder
 from hookscope.store.schema import MIGRATIONS, migrate
 from hookscope.store.sql_functions import register_functions
 
@@ -75,9 +76,7 @@ class Log:
         self._thread = threading.local()
         with self.explained():
             if not self.path.exists():
-                folder.mkdir(0o700, parents=True, exist_ok=True)
-                if not any(folder.iterdir()):  # A folder that holds other things is not ours to lock.
-                    folder.chmod(0o700)
+                make_private_folder(folder)
                 self.path.touch(0o600)
             self._file, self._damage_mark = self.path.stat(), damage_mark(self.path)
             closing.postpone_rewrite(self.path)

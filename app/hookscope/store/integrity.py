@@ -12,6 +12,7 @@ from pathlib import Path
 from hookscope.i18n import _
 from hookscope.model.progress import Progress, no_progress
 from hookscope.store.errors import LogDamaged, damage_mark, explained
+from hookscope.store.shared_files import remove_file
 
 SHORT_LOG_BYTES = 16 << 20
 """A log of this size is checked, or rewritten, in a fraction of a second."""
@@ -33,7 +34,7 @@ def check_as_needed(path: Path, *, shrunk: bool = False) -> None:
     short = path.stat().st_size <= SHORT_LOG_BYTES
     # A long log with an empty -wal is most likely in use, and too costly to check on a doubt.
     if not _is_as_left(path, whole=lag is None and (short or not wal_of(path).exists())):
-        _checked_mark(path).unlink(missing_ok=True)
+        remove_file(_checked_mark(path))
     # Where a copy keeps its dates, as on Windows, they cannot show that the file was replaced.
     maybe_replaced = shrunk or (lag is not None and (lag >= 0 or os.name == "nt"))
     try:
@@ -61,7 +62,7 @@ def check(path: Path, progress: Progress = no_progress, *, thorough: bool = Fals
         if not is_sound(db, progress, thorough=thorough):
             raise LogDamaged.marked(path)
     with suppress(OSError):  # A full disk only costs another check.
-        damage_mark(path).unlink(missing_ok=True)
+        remove_file(damage_mark(path))
         _checked_mark(path).touch(0o600)
         keep_checked(path)
 
@@ -105,7 +106,7 @@ def _fingerprint(path: Path) -> list[str]:
 def _is_as_left(path: Path, *, whole: bool) -> bool:
     """Compare the file with its note. Unless it is `whole` it may be in use, so only its identity counts."""
     compared = slice(None if whole else 1)
-    with suppress(FileNotFoundError):
+    with suppress(FileNotFoundError, PermissionError):  # Windows refuses a file that is being removed.
         return (
             _checked_mark(path).read_text(errors="replace").split()[compared] == _fingerprint(path)[compared]
         )

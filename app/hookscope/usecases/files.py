@@ -8,10 +8,12 @@ from pathlib import Path
 
 from hookscope.errors import HookscopeError
 from hookscope.i18n import _
+from hookscope.store.private_folder import make_private_folder
+from hookscope.store.shared_files import replace_file
 
 
 def save_file(path: Path, pieces: Iterable[bytes]) -> None:
-    """Writes a file atomically, so that a failure leaves the old one. Only the user can read it."""
+    """Writes a file atomically, so that a failure leaves the old one. Its mode is private."""
     try:
         if path.exists() and not path.is_file():  # A pipe or device cannot be replaced.
             with path.open("wb") as stream:
@@ -32,7 +34,7 @@ def replacing(path: Path) -> Iterator[Path]:
         os.close(handle)
         try:
             yield Path(name)
-            Path(name).replace(target)
+            replace_file(Path(name), target)
         finally:
             Path(name).unlink(missing_ok=True)
     except OSError as error:
@@ -47,7 +49,8 @@ def save_own_file(path: Path, text: str) -> None:
 
 def make_folder(folder: Path) -> None:
     try:
-        folder.mkdir(0o700, parents=True, exist_ok=True)
+        if not folder.is_dir():
+            make_private_folder(folder)
     except OSError as error:
         raise _unwritable(folder, error) from None
 

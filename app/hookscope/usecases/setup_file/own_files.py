@@ -12,6 +12,7 @@ from hookscope.errors import HookscopeError
 from hookscope.http_client.urls import checked_api_url
 from hookscope.i18n import _
 from hookscope.scenarios.templates import ScenarioFile, scenarios_of
+from hookscope.store.shared_files import remove_file
 from hookscope.usecases.files import save_file, save_own_file
 from hookscope.usecases.setup_file.schema import SetupFile, Table
 from hookscope.usecases.workspace import Workspace
@@ -57,7 +58,7 @@ class OwnFiles:
 
     def _staged(self) -> VendorCatalog:
         for path in toml_files(self._scratch):
-            path.unlink()
+            remove_file(path)
         for path in toml_files(self._folders.vendors):
             with suppress(OSError):
                 shutil.copyfile(path, self._scratch / f"{path.stem.lower()}.toml")
