@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from collections import Counter
 
 import click
@@ -14,6 +13,7 @@ from hookscope.model.response import Response
 from hookscope.usecases.receiver.activity import ActivityFeed, FloodSummary
 from hookscope.usecases.receiver.warnings import WarningFeed
 from tests.support.logs import locked
+from tests.support.platforms import not_on_windows
 from tests.support.traffic import Client, notta_body, read_reply, wire
 
 
@@ -31,7 +31,7 @@ def test_a_line_for_each_delivery_with_captured_text_kept_inert(cli):
     assert lines[2][-1] == "/␛[2J"
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="It needs a pseudo-terminal.")
+@not_on_windows("Windows has no pseudo-terminal that Python can open.")
 def test_lines_are_coloured_on_a_terminal(cli, monkeypatch):
     monkeypatch.delenv("NO_COLOR", raising=False)
     ours, theirs = os.openpty()
@@ -100,3 +100,8 @@ def test_each_kind_of_refusal_is_said_with_its_count(workspace, start_receiver):
     assert full.startswith("Answering 429: inbox has no room") and full.endswith("so far: 2.")
     assert "more is arriving" in overloaded
     assert "log cannot be written" in failed
+
+
+def test_an_address_of_another_machine_is_explained(cli):
+    said = cli("listen", "--host", "192.0.2.1", "--port", 0, status=1).stderr  # Binding sends nothing.
+    assert said == "Hookscope cannot listen on 192.0.2.1:0: that address is not one of this machine's.\n"

@@ -1,7 +1,7 @@
 """The port faces the internet."""
 
 import socket
-import sys
+import struct
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from hookscope.usecases.deliveries.overview import overview
 from tests.support.logs import locked, logged, verdicts
+from tests.support.platforms import WINDOWS, only_on_linux, only_on_windows
 from tests.support.traffic import eventually, notta_body, read_reply, signature_headers, wire
 
 
@@ -74,7 +75,7 @@ def test_past_the_limit_on_connections_the_longest_idle_gives_way(start_receiver
         assert is_closed(idle[0])
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="It needs prlimit.")
+@only_on_linux("Only Linux has prlimit.")
 @pytest.mark.parametrize("files", ["256:", "256:256"])
 def test_idle_clients_lock_nobody_out_where_few_files_may_be_open(cli, files):
     _process, client = cli.listen(prefix=["prlimit", f"--nofile={files}"])
@@ -84,6 +85,22 @@ def test_idle_clients_lock_nobody_out_where_few_files_may_be_open(cli, files):
             connection.sendall(wire("/x", b""))
             assert read_reply(connection).status == 204
         assert client.deliver(notta_body()) == 204
+
+
+@only_on_windows("Only there does the listener use `select`, which takes 512 sockets.")
+def test_more_idle_clients_than_select_takes_lock_nobody_out(receiver):
+    with ExitStack() as stack:
+        for _each in range(600):
+            stack.enter_context(receiver.connect())
+        assert receiver.deliver(notta_body()) == 204
+
+
+def test_clients_that_reset_at_once_do_not_close_the_port(receiver):
+    linger = struct.pack("HH" if WINDOWS else "ii", 1, 0)
+    for _each in range(50):
+        with receiver.connect() as connection:
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, linger)
+    assert receiver.deliver(notta_body()) == 204
 
 
 def send_and_hang_up(receiver, count):
@@ -138,7 +155,7 @@ def test_the_last_of_the_disk_is_kept_for_signed_deliveries(start_receiver):
     assert (receiver.post("/x", b"junk"), receiver.deliver(notta_body())) == (429, 204)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="It needs prlimit.")
+@only_on_linux("Only Linux has prlimit.")
 def test_a_crowd_of_huge_bodies_under_a_cap_on_memory(cli):
     process, client = cli.listen()
     for each in (writer := psutil.Process(process.pid), *writer.children()):

@@ -2,6 +2,8 @@
 
 import errno
 import os
+import socket
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 
@@ -20,6 +22,11 @@ from hookscope.secrets.vault import Vault
 from hookscope.store.database import Log
 from hookscope.store.errors import LogError
 from hookscope.vendors.catalog import VendorCatalog
+
+if sys.platform == "win32":
+    import ctypes
+
+_WSAEACCES = 10013
 
 
 class CannotListen(HookscopeError):
@@ -109,7 +116,19 @@ def _bind_failure(code: int | None, host: str, port: int) -> str:
         return _("Port {port} is in use by another program. Close it, or choose another port.").format(
             port=port
         )
-    reason = os.strerror(code) if code and code > 0 else _("no such address")
     return _("Hookscope cannot listen on {host}:{port}: {reason}.").format(
-        host=host, port=port, reason=reason
+        host=host, port=port, reason=_bind_reason(code)
     )
+
+
+def _bind_reason(code: int | None) -> str:
+    """Words the errors that people meet. On Windows the codes are Winsock's, which `os.strerror` lacks."""
+    if not code or code < 0 or code == socket.EAI_NONAME:
+        return _("no such address")
+    if code == errno.EADDRNOTAVAIL:
+        return _("that address is not one of this machine's")
+    if code in (errno.EACCES, _WSAEACCES):
+        return _("the system reserves that port. Choose another")
+    if sys.platform == "win32":
+        return f"{ctypes.FormatError(code).rstrip('.')} ({code})"
+    return os.strerror(code)

@@ -16,27 +16,36 @@ from hookscope.receiver.listener.messages import BindResult, FromListener, ToLis
 from hookscope.receiver.listener.server import CaptureServer
 
 if sys.platform == "win32":
-    from asyncio import run
+    # The default loop closes the port for good if a client resets before it is accepted (CPython gh-93821).
+    from asyncio import SelectorEventLoop as new_event_loop
+
+    # Its `select` takes 512 sockets. A whole backlog is accepted at once, on IPv4 and on IPv6.
+    _BACKLOG = 100
+    _WINDOWS_CONNECTIONS = 500 - 2 * _BACKLOG
 else:
     import resource
 
-    from uvloop import run
+    from uvloop import new_event_loop
 
-_OPEN_FILES = 4096
+    _BACKLOG = 1024
+    _OPEN_FILES = 4096
 
 
 def listen(connection: socket.socket, host: str, port: int, limits: Limits) -> None:
-    run(_serve(connection, host, port, _fit_open_file_limit(limits)))
+    with asyncio.Runner(loop_factory=new_event_loop) as runner:
+        runner.run(_serve(connection, host, port, _fit_open_file_limit(limits)))
 
 
 def _fit_open_file_limit(limits: Limits) -> Limits:
     """Raises the limit on open files (256 on macOS), and caps the connections to fit within it."""
-    if sys.platform != "win32":
+    if sys.platform == "win32":
+        most = _WINDOWS_CONNECTIONS
+    else:
         hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         soft = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
         resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
-        limits = replace(limits, connections=min(limits.connections, soft * 4 // 5))
-    return limits
+        most = soft * 4 // 5
+    return replace(limits, connections=min(limits.connections, most))
 
 
 async def _serve(connection: socket.socket, host: str, port: int, limits: Limits) -> None:
@@ -48,7 +57,7 @@ async def _serve(connection: socket.socket, host: str, port: int, limits: Limits
         relay = asyncio.create_task(batcher.relay_responses(stop_requested.set))
         try:
             listening = await asyncio.get_running_loop().create_server(
-                partial(ClientConnection, server), host, port, backlog=1024
+                partial(ClientConnection, server), host, port, backlog=_BACKLOG
             )
         except (OSError, UnicodeError) as error:
             channel.send(BindResult(None, getattr(error, "errno", None)))
