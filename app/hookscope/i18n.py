@@ -3,12 +3,17 @@
 import gettext
 import io
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 
 from hookscope.bundled import RESOURCES
+
+if sys.platform == "win32":
+    import ctypes
+    import locale
 
 LANGUAGES = {"en": "English", "es": "Español"}
 
@@ -54,7 +59,14 @@ def best_language(wanted: Iterable[str]) -> str:
 
 def terminal_languages() -> list[str]:
     named = map(os.getenv, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
-    return next(filter(None, named), "").split(":")
+    return next(filter(None, named), _display_language()).split(":")
+
+
+def _display_language() -> str:
+    """Returns the language of Windows itself, which sets none of the variables."""
+    if sys.platform == "win32":
+        return locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")
+    return ""
 
 
 def _(message: str) -> str:

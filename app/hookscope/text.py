@@ -10,6 +10,7 @@ _UNSEEN = "\x7f-\xa0\xad\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udf
 _UNSEEN += "\U000e0000-\U000e01ef"  # Tags and variation selectors can spell out a whole unseen text.
 _UNSEEN_IN_LINE = re.compile(f"[\x00-\x1f{_UNSEEN}]")
 _UNSEEN_IN_BLOCK = re.compile(f"[\x00-\x08\x0b-\x1f{_UNSEEN}]")
+_SECOND_DAY_OF_1970, _YEAR_3000 = 86_400_000, 32_503_680_000_000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -54,9 +55,15 @@ def rfc3339(epoch_ms: int) -> str:
     return instant(epoch_ms).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
+def local_instant(epoch_ms: int) -> datetime:
+    """The moment in this machine's zone. Windows knows the zone's offset only from 1970 to 3000."""
+    nearest_known = instant(min(max(epoch_ms, _SECOND_DAY_OF_1970), _YEAR_3000))
+    return instant(epoch_ms).astimezone(nearest_known.astimezone().tzinfo)
+
+
 def local_time(epoch_ms: int, *, dated: bool = True, precision: str = "milliseconds") -> str:
     """The time in this machine's zone. `precision` is "milliseconds" or "seconds"."""
-    written = instant(epoch_ms).astimezone().replace(tzinfo=None).isoformat(" ", precision)
+    written = local_instant(epoch_ms).replace(tzinfo=None).isoformat(" ", precision)
     return written if dated else written[11:]
 
 
