@@ -1,5 +1,4 @@
 import json
-import os
 import signal
 
 import pytest
@@ -111,6 +110,6 @@ def test_no_time_is_made_up_for_an_import_that_has_none(cli):
 
 
 def test_sigterm_leaves_no_unfinished_import(cli, workspace, monkeypatch):
-    monkeypatch.setattr(imports, "rename", lambda *_arguments: os.kill(os.getpid(), signal.SIGTERM))
+    monkeypatch.setattr(imports, "rename", lambda *_arguments: signal.raise_signal(signal.SIGTERM))
     cli("import", "-", input=har_of(har_entry(BODY, [])), status=128 + signal.SIGTERM)
     assert logged(workspace) == []
