@@ -35,12 +35,13 @@ BrandingText "Hookscope ${VERSION}"
 !insertmacro MUI_LANGUAGE English
 !insertmacro MUI_LANGUAGE Spanish
 
+; The Spanish is model-translated.
 LangString WELCOME ${LANG_ENGLISH} "Hookscope ${VERSION} will be installed for you alone, and added to the Start menu.$\n$\nIt replaces any version that you have. Your deliveries, settings and secrets stay."
-LangString WELCOME ${LANG_SPANISH} "Hookscope ${VERSION} se instalará solo para usted y se agregará al menú Inicio.$\n$\nReemplaza la versión que tenga. Sus entregas, ajustes y secretos se conservan."
+LangString WELCOME ${LANG_SPANISH} "Hookscope ${VERSION} se instalará solo para ti y se agregará al menú Inicio.$\n$\nReemplaza la versión que tengas. Tus entregas, ajustes y secretos se conservan."
 LangString DATA_STAYS ${LANG_ENGLISH} "Only the program will be removed. Your deliveries, settings and secrets stay."
-LangString DATA_STAYS ${LANG_SPANISH} "Solo se quitará el programa. Sus entregas, ajustes y secretos se conservan."
+LangString DATA_STAYS ${LANG_SPANISH} "Solo se quitará el programa. Tus entregas, ajustes y secretos se conservan."
 LangString RUNNING ${LANG_ENGLISH} "Hookscope is running. Close it, and try again."
-LangString RUNNING ${LANG_SPANISH} "Hookscope está abierto. Ciérrelo y vuelva a intentarlo."
+LangString RUNNING ${LANG_SPANISH} "Hookscope está abierto. Ciérralo y vuelve a intentarlo."
 
 ; Windows does not let a running program's file be written.
 !macro WaitUntilClosed PROGRAM
