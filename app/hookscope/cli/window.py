@@ -2,16 +2,14 @@
 
 import os
 import sys
-import tempfile
-from pathlib import Path
 
 import click
-from msgspec.structs import replace
 
 from hookscope.cli.common import chosen_folders
 from hookscope.cli.listen_options import host_option, port_option
 from hookscope.errors import HookscopeError
 from hookscope.i18n import _
+from hookscope.usecases.throwaway import throwaway_workspace
 from hookscope.usecases.workspace import Workspace
 
 
@@ -28,9 +26,7 @@ def gui_command(host: str, port: int | None) -> None:
 @port_option
 def demo_command(host: str, port: int | None) -> None:
     """Open the window on a throwaway log, with sample traffic."""
-    with tempfile.TemporaryDirectory(prefix="hookscope-demo-", ignore_cleanup_errors=True) as folder:
-        folders = replace(chosen_folders(), data=Path(folder))
-        _open_window(Workspace(folders, long_running=True, temporary=True), host, port)
+    _open_window(throwaway_workspace(chosen_folders()), host, port)
 
 
 def _open_window(workspace: Workspace, host: str, port: int | None) -> None:
