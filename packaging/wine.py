@@ -74,6 +74,8 @@ def _create_prefix() -> None:
     _add_system_libraries()
     for font in FONTS.glob("*.ttf"):  # With no display, Qt finds only the fonts in this folder.
         shutil.copy(font, DRIVE / "windows" / "Fonts")
+    # Given a colour profile, Qt calls a function that Wine 8 lacks, and then finds no screen.
+    (SYSTEM / "spool/drivers/color/srgb color space profile.icm").unlink(missing_ok=True)
     stamp.touch()
 
 

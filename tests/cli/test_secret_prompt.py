@@ -6,7 +6,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from hookscope.usecases.sources.secrets import reveal_secret, secrets_of
 
-termios = pytest.importorskip("termios")
+termios = pytest.importorskip("termios", reason="Windows has no pseudo-terminal that Python can open.")
 
 KEY = ec.derive_private_key(7, ec.SECP256R1()).public_key()
 PEM = KEY.public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo).decode()

@@ -10,9 +10,10 @@ from hookscope.formats import detect
 from hookscope.formats.capture import BadFile
 from hookscope.formats.names import Format
 from tests.support.files import only
+from tests.support.platforms import WINDOWS
 
 needs_tools = pytest.mark.skipif(
-    not (shutil.which("bash") and shutil.which("curl")), reason="no bash or curl"
+    WINDOWS or not (shutil.which("bash") and shutil.which("curl")), reason="It needs a POSIX shell and curl."
 )
 
 

@@ -25,7 +25,7 @@ def test_a_channel_that_has_stopped_sending_still_receives(ends):
     assert list(near) == [b"answer"]
 
 
-@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="Windows has no SIGUSR1.")
 def test_a_signal_handler_may_send_in_the_middle_of_a_frame(ends):
     near, far, far_socket = ends
     large, received, handled = bytes(8 << 20), [], threading.Event()
