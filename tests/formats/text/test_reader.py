@@ -132,3 +132,7 @@ def test_a_record_may_put_the_value_before_the_name(key, write):
 def test_a_wikis_markup_is_not_taken_for_the_body():
     text = f"{{code:java}}\n{LINES}\n{{code}}\nh3. Body\n{{noformat}}\n{BODY}\n{{noformat}}"
     assert only(text).request.body == BODY.encode()
+
+
+def test_a_printed_object_that_holds_the_raw_body_is_not_taken_for_it():
+    assert only(f"{json.dumps(HEADERS)} {{ rawBody: {json.dumps(BODY)} }}").request.body == BODY.encode()

@@ -51,6 +51,7 @@ _MEMBER = re.compile(
 ).search
 _WRAPS_A_BODY = re.compile(
     r"""["'](?:(raw_?[bB]ody|raw|[bB]ody)|payload|content|text)["']\s*+:\s*+["']?[{<]|\{\\"\w"""
+    r"""|(raw_?[bB]ody):\s*+["'`][{<]"""
 )
 _SAYS_BASE64 = re.compile(r"""(?i)base_?64(?!\w*+\W{1,6}false)|\bb64|["']messageId["']""").search
 _BASE64_FLAG = re.compile(r"(?i)base_?64_?encoded\W{1,6}true").search
@@ -111,7 +112,7 @@ class BodyFinder:
                 break
             if body := self._body_at(opening):
                 wrapper = _WRAPS_A_BODY.search(self._straight, body.start, body.end)
-                whole = body.whole and not (wrapper and wrapper[1])
+                whole = body.whole and not (wrapper and (wrapper[1] or wrapper[2]))
                 found.append(replace(body, whole=whole and body.start >= outer_end))
                 if found[-1].whole:
                     outer_end = body.end
