@@ -29,6 +29,7 @@ from tests.support.batches import put_batch
 from tests.support.files import as_curl, as_raw, bring_in, only, pretty, signed
 from tests.support.leaks import with_bodies_decoded
 from tests.support.logs import flags, logged, request_of, verdicts
+from tests.support.platforms import not_on_windows
 from tests.support.traffic import SECRET, notta_body, signature_headers, wire
 
 WITH_BODIES = [Format.CASE, Format.HAR, Format.CURL, Format.HTTP, Format.JSONL]
@@ -84,6 +85,7 @@ def test_any_body_survives_every_format(workspace, body):
         assert only(exported(workspace, kind, f"source:{group}")).request.body == body, kind
 
 
+@not_on_windows("Windows has no POSIX shell.")
 @pytest.mark.skipif(not shutil.which("curl"), reason="no curl")
 @pytest.mark.parametrize("shell", [each for each in ("bash", "sh") if shutil.which(each)])
 def test_a_curl_export_sends_the_same_bytes_and_runs_nothing(workspace, handler, tmp_path, shell):
