@@ -234,3 +234,10 @@ def test_every_plain_vendor_has_a_handler_with_every_part(workspace):
 def test_any_other_scheme_is_refused(workspace):
     with pytest.raises(HookscopeError, match="Twilio signs in another way"):
         write_handler(workspace.vendors.require("twilio"), "php")
+
+
+def test_every_event_is_ordered_where_the_vendor_lists_none(workspace):
+    cufy, apifact = (
+        write_handler(workspace.vendors.get(each), "express").text for each in ("cufy", "apifact")
+    )
+    assert ("STATE_TYPES" in cufy, "STATE_TYPES" in apifact) == (False, True)

@@ -127,7 +127,8 @@ def _batch_paths(batch: str | None) -> list[tuple[str, ...]]:
 def _state_types(profile: Profile) -> list[str]:
     """Returns the event types that report a state, for a vendor whose types alone tell the state.
 
-    Any other type, such as "the PDF is ready", must not make an outcome that it overtook look late.
+    Any other type, such as "the PDF is ready", must not make an outcome that it overtook look late. Where
+    the vendor publishes no list of its events, any type may report a state.
     """
-    states = profile.promises.states
+    states = profile.promises.states if profile.api and profile.api.events else ()
     return sorted({name for each in states for name in each.types}) if all(s.types for s in states) else []
