@@ -64,13 +64,13 @@ class HandlersPane(QStackedWidget):
         )
         self._starter.setIconText(_("Starter code"))
         self._menu = [self._pause, self._resume, self._step, self._skip, edit, remove]
-        self._tools = [tool(each) for each in self._menu]
+        tools = [tool(each) for each in self._menu]
         add = button(_("Add a destination…"), actions.add, icon="add")
         toolbar = row(
             add,
-            row(*self._tools[:4], spacing=2),
+            row(*tools[:4], spacing=2),
             STRETCH,
-            row(tool(self._starter), *self._tools[4:], spacing=2),
+            row(tool(self._starter), *tools[4:], spacing=2),
             margins=(12, 10),
         )
 
@@ -129,9 +129,8 @@ class HandlersPane(QStackedWidget):
         if (status := self.table.chosen) is None:
             return
         halted = status.destination.paused or status.stopped_at is not None
-        for of, button_of in zip(self._menu[:2], self._tools[:2], strict=True):
-            of.setVisible(halted == (of is self._resume))
-            button_of.setVisible(of.isVisible())
+        self._pause.setVisible(not halted)
+        self._resume.setVisible(halted)
         for of in (self._step, self._skip):
             of.setEnabled(bool(status.waiting or status.stopped_at))
         if status.waiting and self._session.url is None:

@@ -143,8 +143,9 @@ class SecretsPane(SourcePane):
         held = self.table.chosen
         for each in self._actions:
             each.setEnabled(held is not None)
-        self._retire.setEnabled(held is not None and held.secret.retired_at is None)
-        self._revive.setEnabled(held is not None and held.secret.retired_at is not None)
+        retired = held is not None and held.secret.retired_at is not None
+        self._retire.setVisible(not retired)
+        self._revive.setVisible(retired)
 
     def _on_chosen(self, act: Callable[[Secret], object]) -> Callable[[], object]:
         return lambda: self.table.chosen and act(self.table.chosen.secret)

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QStackedWidget, QToolButton
+from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from hookscope.gui.jobs import LatestJob
 from hookscope.gui.sources.base_pane import SourcePane
@@ -57,7 +57,7 @@ class SubscriptionsPane(SourcePane):
         self._fill_toolbar()
         self._make_subscription_actions()
 
-        bar = row(*map(self._tool, self._on_one), STRETCH, margins=(8, 0, 8, 4), spacing=2)
+        bar = row(*map(tool, self._on_one), STRETCH, margins=(8, 0, 8, 4), spacing=2)
         foot = column(self._remark, self._facts, margins=(14, 6, 14, 8), spacing=6)
         self._pages = QStackedWidget()
         self._pages.addWidget(self._guidance)
@@ -102,7 +102,7 @@ class SubscriptionsPane(SourcePane):
         self._badge = panel(row(self._environment_icon, self._environment, margins=(6, 0), spacing=4))
         self._issue, self._scenarios = action(self, _("Issue a document"), icon="document"), QMenu(self)
         self._issue.setMenu(self._scenarios)
-        issue = self._tool(self._issue)
+        issue = tool(self._issue)
         issue.setPopupMode(issue.ToolButtonPopupMode.InstantPopup)
         self._scenarios.setToolTipsVisible(True)
         self._catch_up = action(self, _("Catch up…"), self._open_catch_up, icon="late")
@@ -112,7 +112,7 @@ class SubscriptionsPane(SourcePane):
         self.toolbar.addWidget(self._badge)
         self.toolbar.addStretch()
         self.toolbar.addLayout(
-            row(issue, *map(self._tool, [self._catch_up, self._connect, self._refresh]), spacing=2)
+            row(issue, *map(tool, [self._catch_up, self._connect, self._refresh]), spacing=2)
         )
 
     def _make_subscription_actions(self) -> None:
@@ -147,12 +147,6 @@ class SubscriptionsPane(SourcePane):
             on_chosen(_("Copy its URL"), lambda _actions, one: self.session.copy(one.url), "copy"),
         ]
         self.addAction(self._test)
-
-    def _tool(self, of: QAction) -> QToolButton:
-        """Creates a tool button that is hidden whenever its action is."""
-        widget = tool(of)
-        of.visibleChanged.connect(lambda: widget.setVisible(of.isVisible()))
-        return widget
 
     def _do(self, operation: Callable[[SubscriptionActions], object]) -> Callable[[], object]:
         return lambda: self._actions and operation(self._actions)

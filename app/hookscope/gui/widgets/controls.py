@@ -136,15 +136,19 @@ def toggle(of: QAction, checked: bool) -> QAction:
 
 
 class _Tool(QToolButton):
+    def follow_action(self) -> None:
+        self.setVisible(self.defaultAction().isVisible())
+
     def initStyleOption(self, option: QStyleOptionToolButton) -> None:
         super().initStyleOption(option)
         option.text = f" {option.text}"  # No style sheet can set the gap after the icon.
 
 
 def tool(of: QAction, *, with_text: bool = True) -> QToolButton:
-    """Creates a flat button for an action that is also in a menu."""
+    """Creates a flat button for an action that is also in a menu. It is hidden whenever the action is."""
     widget = _Tool()
     widget.setDefaultAction(of)
+    of.visibleChanged.connect(widget.follow_action)
     widget.setAccessibleName(of.iconText())
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if with_text:
