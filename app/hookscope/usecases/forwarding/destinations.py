@@ -23,6 +23,7 @@ from hookscope.usecases.forwarding.credentials import (
     with_secret,
 )
 from hookscope.usecases.sources.manage import source_named
+from hookscope.usecases.sources.secrets import checked_key_id
 from hookscope.usecases.workspace import Workspace
 
 MAX_TIMEOUT = 86_400
@@ -130,11 +131,8 @@ def _checked(workspace: Workspace, destination: Destination) -> Destination:
         raise HookscopeError(
             _("A destination's name has up to 64 letters, digits, dots, dashes and underscores.")
         )
-    key_id = (destination.key_id or "").strip()
-    if not key_id.isprintable():
-        raise HookscopeError(_("A key id is one line of visible characters."))
     url, text = whole_url(destination.url), destination.filter.strip()
-    return replace(destination, name=name, url=url, filter=text, key_id=key_id or None)
+    return replace(destination, name=name, url=url, filter=text, key_id=checked_key_id(destination.key_id))
 
 
 def _check_name_is_free(workspace: Workspace, destination: Destination) -> None:

@@ -6,12 +6,14 @@ from hookscope.model.request import Request
 from hookscope.model.source import Source
 from hookscope.store import events as event_store
 from hookscope.usecases.workspace import Workspace
-from hookscope.vendors.envelope import read_envelope
+from hookscope.vendors.envelope import read_envelopes
 from hookscope.vendors.payload import Payload
 
 
 def record_own_events(workspace: Workspace, source: Source, requests: Iterable[Request]) -> None:
     """Notes that these requests' events are Hookscope's. Call it before sending them to any URL."""
     profile = workspace.vendors.require(source.vendor)
-    event_ids = [read_envelope(profile, source, Payload(each)).event_id for each in requests]
+    event_ids = [
+        event.event_id for each in requests for event in read_envelopes(profile, source, Payload(each))
+    ]
     event_store.record_own(workspace.log, filter(None, event_ids))
