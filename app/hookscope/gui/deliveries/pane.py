@@ -61,7 +61,7 @@ class DeliveriesPane(QWidget):
                 tool(self.fold),
                 tool(self.follow),
                 tool(self.beside, with_text=False),
-                margins=(0, 0, 8, 2),
+                margins=(0, 1, 8, 1),
                 spacing=4,
             )
         )
