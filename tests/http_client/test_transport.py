@@ -2,7 +2,7 @@ import base64
 import socket
 import ssl
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
 
@@ -13,6 +13,7 @@ from hookscope.model.request import Request
 from hookscope.model.response import MAX_RESPONSE, SendFailure
 from tests.support.certificates import self_signed
 from tests.support.handler import free_port, serving_handler
+from tests.support.platforms import not_under_wine, only_on_windows
 
 POST = Request("POST", b"/in?a=%2F+b", ((b"Host", b"vendor"), (b"X-A", b"1"), (b"x-a", b"\xf1")), b"\0\xff")
 
@@ -111,14 +112,50 @@ def test_the_environments_proxy_is_used_except_on_loopback(handler, monkeypatch)
     assert all(base64.b64encode(b"me:p@ss") in each for each in received)
 
 
-def test_a_self_signed_certificate_works_on_loopback_and_elsewhere_once_trusted(tmp_path, monkeypatch):
-    (certificate := tmp_path / "server.pem").write_bytes(self_signed("127.0.0.1"))
+@pytest.fixture
+def tls_handler(tmp_path):
+    (tmp_path / "server.pem").write_bytes(self_signed("127.0.0.1"))
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(certificate)
-    with serving_handler(tls=context) as handler, new_client(10) as client:
-        assert [client.send(POST, handler.url).status for _turn in range(2)] == [204, 204]
-        monkeypatch.setattr(transport, "is_loopback", lambda url: False)  # As if it were another machine.
-        monkeypatch.setenv("no_proxy", "*")
-        assert "certificate is not trusted" in send(f"{handler.url}/elsewhere").error
-        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-        assert send(f"{handler.url}/elsewhere").status == 204
+    context.load_cert_chain(tmp_path / "server.pem")
+    with serving_handler(tls=context) as handler:
+        yield handler
+
+
+def as_if_elsewhere(monkeypatch):
+    monkeypatch.setattr(transport, "is_loopback", lambda url: False)
+    monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+
+
+def test_a_self_signed_certificate_works_only_on_loopback(tls_handler, monkeypatch):
+    with new_client(10) as client:
+        assert [client.send(POST, tls_handler.url).status for _turn in range(2)] == [204, 204]
+    as_if_elsewhere(monkeypatch)
+    assert "certificate is not trusted" in send(f"{tls_handler.url}/elsewhere").error
+
+
+@not_under_wine("Wine 8 cannot check a certificate against further roots.")
+def test_a_self_signed_certificate_works_elsewhere_once_trusted(tls_handler, tmp_path, monkeypatch):
+    as_if_elsewhere(monkeypatch)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "server.pem"))
+    assert send(f"{tls_handler.url}/elsewhere").status == 204
+
+
+@only_on_windows("Other systems refuse a connection at once.")
+def test_localhost_does_not_wait_for_an_address_that_takes_no_connection(handler, monkeypatch):
+    port = int(handler.url.rpartition(":")[2].partition("/")[0])
+    both = [
+        each
+        for host in ("::1", "127.0.0.1")
+        for each in socket.getaddrinfo(host, port, 0, socket.SOCK_STREAM)
+    ]
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *_arguments: both)
+    with ExitStack() as stack:
+        # With its backlog full it is as silent as a closed port on Windows, which Wine does not imitate.
+        stack.enter_context(socket.create_server(("::1", port), family=socket.AF_INET6, backlog=1))
+        for _each in range(4):
+            (waiting := stack.enter_context(socket.socket(socket.AF_INET6))).setblocking(False)
+            waiting.connect_ex(("::1", port))
+        response = stack.enter_context(new_client(2)).send(POST, f"http://localhost:{port}/")
+    assert response.status == 204
+    assert response.seconds < 1.9  # It did not spend its whole timeout on ::1.

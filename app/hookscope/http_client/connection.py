@@ -4,6 +4,7 @@ import base64
 import os
 import socket
 import ssl
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -24,6 +25,7 @@ WATCH_SECONDS = 0.1
 """How often a caller that waits is given the chance to give up."""
 
 _CHUNK = 64 << 10
+_LOOPBACK_TIMEOUT = 0.05
 
 
 class Origin(NamedTuple):
@@ -49,10 +51,11 @@ class Deadline(NamedTuple):
     """Bounds a whole exchange, as vendors do, and not each step of it."""
 
     at: float
+    """On `time.perf_counter`. On Windows, `time.monotonic` moves in steps of 16 ms."""
     on_wait: Callable[[], object]
 
     def check(self) -> None:
-        if time.monotonic() >= self.at:
+        if time.perf_counter() >= self.at:
             raise TimeoutError
         self.on_wait()
 
@@ -67,7 +70,7 @@ class Connection:
         first = Origin.of(proxy, loopback=False) if proxy else origin
         with ExitStack() as on_failure:
             on_failure.callback(self.close)
-            self._socket = socket.create_connection((first.host, first.port), timeout)
+            self._socket = _open_socket(first, timeout)
             self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             if self._socket.getsockname() == self._socket.getpeername():
                 raise ConnectionRefusedError  # TCP lets a socket reach itself on a free local port.
@@ -123,7 +126,7 @@ class Connection:
         authority, parser = origin.authority(with_port=True), ResponseParser(head_only=True)
         lines = [b"CONNECT %s HTTP/1.1" % authority, b"Host: " + authority]
         lines += map(b": ".join, _credentials_of(proxy))
-        self.exchange(b"\r\n".join([*lines, b"", b""]), parser, Deadline(time.monotonic() + timeout, bool))
+        self.exchange(b"\r\n".join([*lines, b"", b""]), parser, Deadline(time.perf_counter() + timeout, bool))
         if parser.status != 200:
             raise OSError(_("the proxy answered {status}").format(status=parser.status))
         self._start_tls(origin)
@@ -135,7 +138,7 @@ def connect(origin: Origin, deadline: Deadline) -> Connection:
 
     def open_connection() -> None:
         try:
-            opening.set_result(Connection(origin, max(deadline.at - time.monotonic(), WATCH_SECONDS)))
+            opening.set_result(Connection(origin, max(deadline.at - time.perf_counter(), WATCH_SECONDS)))
         except Exception as error:
             opening.set_exception(error)
 
@@ -146,6 +149,16 @@ def connect(origin: Origin, deadline: Deadline) -> Connection:
             deadline.check()
         on_giving_up.pop_all()
     return opening.result()
+
+
+def _open_socket(origin: Origin, timeout: float) -> socket.socket:
+    # Windows takes 2 s to report a refusal. A handler on 127.0.0.1 alone would wait that long behind ::1.
+    if sys.platform == "win32" and origin.host == "localhost":
+        with suppress(OSError):
+            opened = socket.create_connection((origin.host, origin.port), _LOOPBACK_TIMEOUT)
+            opened.settimeout(timeout)
+            return opened
+    return socket.create_connection((origin.host, origin.port), timeout)
 
 
 def _close_unwanted(opening: Future[Connection]) -> None:

@@ -33,4 +33,4 @@ def _reason(error: BaseException) -> str:
         return text.format(detail=getattr(error, "verify_message", error))
     if isinstance(error, ssl.SSLError) and error.reason in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"):
         return _("it does not speak HTTPS. Try http://")
-    return getattr(error, "strerror", None) or str(error) or _("it closed the connection")
+    return (getattr(error, "strerror", None) or str(error)).rstrip(".") or _("it closed the connection")

@@ -51,7 +51,7 @@ class HttpClient:
 
         `on_wait` is called now and then until the reply comes. It may raise, to give up.
         """
-        started, connection = time.monotonic(), None
+        started, connection = time.perf_counter(), None
         parser = ResponseParser(head_only=request.method == "HEAD", max_body=self.max_body)
         try:
             origin, target = _split(url)
@@ -69,14 +69,14 @@ class HttpClient:
         except (OSError, MalformedResponse) as error:
             failure = _failure_of(error, connected=connection is not None)
             failed = no_response(failure, checked_url(url).netloc, error, self.timeout)
-            return replace(failed, seconds=time.monotonic() - started)
+            return replace(failed, seconds=time.perf_counter() - started)
         finally:
             if connection and parser.keep_alive:
                 self._idle[origin] = connection
             elif connection:
                 connection.close()
         body, cut = bytes(parser.body[: self.max_body]), len(parser.body) > self.max_body
-        return Response(parser.status, tuple(parser.headers), body, time.monotonic() - started, cut=cut)
+        return Response(parser.status, tuple(parser.headers), body, time.perf_counter() - started, cut=cut)
 
     def is_served(self, url: str) -> bool:
         """Returns whether a server takes a connection to this URL and holds it open. Nothing is sent.
@@ -95,7 +95,7 @@ class HttpClient:
             if kept.is_idle():
                 return kept
             kept.close()
-        return connect(origin, Deadline(time.monotonic() + min(self.timeout, _CONNECT_TIMEOUT), on_wait))
+        return connect(origin, Deadline(time.perf_counter() + min(self.timeout, _CONNECT_TIMEOUT), on_wait))
 
 
 def _failure_of(error: Exception, *, connected: bool) -> SendFailure:
