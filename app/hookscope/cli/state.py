@@ -8,7 +8,8 @@ from hookscope.cli.source_argument import open_source, source_argument
 from hookscope.content import json_tokens
 from hookscope.errors import HookscopeError
 from hookscope.usecases.deliveries.inspection import inspect
-from hookscope.usecases.subscriptions import reconcile
+from hookscope.usecases.subscriptions import vendor_state
+from hookscope.usecases.subscriptions.catch_up import catch_up
 
 _delivery = click.argument("number", metavar="ID", type=delivery_id)
 
@@ -23,7 +24,7 @@ def state_command() -> None:
 def show(number: int) -> None:
     """Print the current state of a delivery's document, as the vendor's JSON."""
     workspace = open_workspace()
-    _print(reconcile.current_state(workspace, inspect(workspace, number)))
+    _print(vendor_state.current_state(workspace, inspect(workspace, number)))
 
 
 @state_command.command()
@@ -31,17 +32,17 @@ def show(number: int) -> None:
 def history(number: int) -> None:
     """Print every transition of a delivery's document, as the vendor's JSON."""
     workspace = open_workspace()
-    _print(reconcile.document_history(workspace, inspect(workspace, number)))
+    _print(vendor_state.document_history(workspace, inspect(workspace, number)))
 
 
 @state_command.command("catch-up")
 @source_argument
 @click.option("--since", metavar="TIME", help="The vendor's last event before an outage, unless given.")
 @json_option
-def catch_up(name: str, since: str | None, as_json: bool) -> None:
+def catch_up_command(name: str, since: str | None, as_json: bool) -> None:
     """List the documents that moved without a delivery."""
     workspace, source = open_source(name)
-    found = reconcile.catch_up(workspace, source, since)
+    found = catch_up(workspace, source, since)
     if as_json:
         print_json(map(msgspec.to_builtins, found.missed))
     elif found.missed:
@@ -52,6 +53,6 @@ def catch_up(name: str, since: str | None, as_json: bool) -> None:
     warn(found.summary)
 
 
-def _print(fetched: reconcile.VendorState) -> None:
+def _print(fetched: vendor_state.VendorState) -> None:
     say(json_tokens.indented(fetched.body.decode("utf-8-sig", "replace")))
     warn(fetched.summary)

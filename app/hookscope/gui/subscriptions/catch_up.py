@@ -9,7 +9,7 @@ from hookscope.gui.widgets.table import Cell, Table
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
 from hookscope.model.source import Source
-from hookscope.usecases.subscriptions.reconcile import CatchUp, MovedDocument, catch_up
+from hookscope.usecases.subscriptions.catch_up import CatchUp, MovedDocument, catch_up
 
 
 class CatchUpDialog(Dialog):

@@ -18,7 +18,7 @@ from hookscope.model.source import Purpose
 from hookscope.model.verdict import Flag
 from hookscope.text import visible
 from hookscope.usecases.deliveries.inspection import Inspection
-from hookscope.usecases.subscriptions.reconcile import VendorState, current_state, document_history
+from hookscope.usecases.subscriptions.vendor_state import VendorState, current_state, document_history
 
 _MAX_SHOWN = 200_000
 

@@ -9,8 +9,8 @@ from hookscope.usecases.replay.replay import ReplayPlan, replay
 from hookscope.usecases.replay.resign import Signer
 from hookscope.usecases.scenarios.catalog import scenario_named
 from hookscope.usecases.scenarios.play import plan_scenario, play_scenario
+from hookscope.usecases.subscriptions.catch_up import catch_up, last_observed
 from hookscope.usecases.subscriptions.manage import fetch_subscriptions
-from hookscope.usecases.subscriptions.reconcile import catch_up, last_observed
 from hookscope.usecases.subscriptions.send_test import TIMEOUT, QueuedTest, send_local_test, wait_for_test
 from hookscope.vendors.payload import Payload
 from tests.support.files import as_raw, bring_in

@@ -1,6 +1,4 @@
-"""Comparing a document's current state at the vendor with what its deliveries reported."""
-
-import json
+"""Finding the documents that changed at the vendor during an outage, with no delivery to say so."""
 
 from msgspec import Struct
 
@@ -9,36 +7,17 @@ from hookscope.i18n import _
 from hookscope.model.clock import now_ms
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.source import Source
-from hookscope.model.verdict import Flag
 from hookscope.store import deliveries
 from hookscope.store import events as event_store
-from hookscope.usecases.deliveries.inspection import Inspection
 from hookscope.usecases.subscriptions.api_access import open_api
+from hookscope.usecases.subscriptions.vendor_state import changes_text, compare_fields
 from hookscope.usecases.workspace import Workspace
-from hookscope.vendor_api import parsing
 from hookscope.vendors.api import Api
 from hookscope.vendors.envelope import is_number, order_value
-from hookscope.vendors.payload import JsonFields, Payload, join_field, split_field
+from hookscope.vendors.payload import JsonFields, Payload
 
 _OUTAGE_MS = 60_000
 _DAY_MS = 86_400_000
-
-
-class FieldComparison(Struct, frozen=True):
-    field: str
-    delivered: str
-    current: str
-
-    @property
-    def differs(self) -> bool:
-        return self.delivered != self.current
-
-
-class VendorState(Struct, frozen=True):
-    body: bytes
-    """The vendor's JSON, unaltered."""
-    summary: str
-    differs: bool = False
 
 
 class MovedDocument(Struct, frozen=True):
@@ -73,30 +52,6 @@ class CatchUp(Struct, frozen=True):
                 "after {moved}, with no link to the rest. Try a later time."
             )
         return text.format(since=self.since, moved=len(self.documents), missed=len(self.missed))
-
-
-def current_state(workspace: Workspace, inspection: Inspection) -> VendorState:
-    api_session = open_api(workspace, inspection.source, "state")
-    body = api_session.client.state(_document_of(inspection))
-    compared = _compare(api_session.api, Payload(inspection.arrival.request), parsing.parse_json(body))
-    if changes := _changes(compared):
-        summary = _("The document has moved on since this delivery: {changes}.").format(changes=changes)
-    elif compared:
-        agreed = ", ".join(each.field for each in compared)
-        summary = _("{vendor} agrees with this delivery on {fields}.").format(
-            vendor=api_session.vendor, fields=agreed
-        )
-    else:
-        summary = _("The reply and the delivery have no field of state in common, so nothing was compared.")
-    return VendorState(body, summary, bool(changes))
-
-
-def document_history(workspace: Workspace, inspection: Inspection) -> VendorState:
-    api_session = open_api(workspace, inspection.source, "history")
-    body = api_session.client.history(_document_of(inspection))
-    return VendorState(
-        body, _("The document's history, as {vendor} gives it.").format(vendor=api_session.vendor)
-    )
 
 
 def last_observed(workspace: Workspace, source: Source) -> str | None:
@@ -140,36 +95,10 @@ def _moved_document(
         )
     furthest = event_store.furthest(workspace.log, source.name, document_id=document_id)
     for delivery, arrival in deliveries.with_arrivals(workspace.log, [furthest or 0]):
-        compared = _compare(api, Payload(arrival.request), item)
-        if changes := _changes(compared):
+        compared = compare_fields(api, Payload(arrival.request), item)
+        if changes := changes_text(compared):
             return MovedDocument(document_id, True, changes, delivery.id)
         if compared or (delivery.order_value or 0) > start:
             return MovedDocument(document_id, False, _("Its deliveries came"), delivery.id)
         return MovedDocument(document_id, True, _("No delivery since then"), delivery.id)
     return MovedDocument(document_id, True, _("No delivery at all"), None)
-
-
-def _document_of(inspection: Inspection) -> str:
-    delivery = inspection.delivery
-    if delivery.document_id is None or Flag.TEST in delivery.flags:
-        raise HookscopeError(_("This delivery is about no document."))
-    return delivery.document_id
-
-
-def _compare(api: Api, delivered: Payload, reply: object) -> list[FieldComparison]:
-    """Compares the state fields that both the delivery and the vendor's reply contain."""
-    current, found = JsonFields(reply), []
-    for field in api.compared:
-        name = join_field(split_field(field)[-1:])
-        then, now = delivered.value(field), parsing.first(current, (field, name))
-        if then is not None and now is not None:
-            found.append(FieldComparison(name, _as_text(then), _as_text(now)))
-    return found
-
-
-def _changes(compared: list[FieldComparison]) -> str:
-    return ", ".join(f"{each.field} {each.delivered} → {each.current}" for each in compared if each.differs)
-
-
-def _as_text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value)
