@@ -67,7 +67,7 @@ def test_a_click_or_the_keyboard_opens_the_delivery(ui, seeded, qtbot):
 
 def test_it_saves_as_png_and_svg(ui, seeded, tmp_path):
     for kind in ("png", "svg"):
-        ui.press(f"Save as {kind.upper()}")
+        ui.context_menu(ui.control("Timeline"))[f"Save as {kind.upper()}…"].trigger()
         ui.choose_file(tmp_path / f"ticket.{kind}")
         ui.until((tmp_path / f"ticket.{kind}").exists)
     assert QImage(str(tmp_path / "ticket.png")).width() > 1000

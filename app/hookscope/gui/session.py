@@ -1,5 +1,6 @@
 """What every pane shares: the workspace, the receiver, background jobs, and signals when the log changes."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, QTimer, QUrl, Signal
@@ -8,6 +9,7 @@ from PySide6.QtGui import QDesktopServices, QGuiApplication
 from hookscope.errors import HookscopeError
 from hookscope.gui.jobs import Jobs, LatestJob
 from hookscope.i18n import _
+from hookscope.model.progress import Progress
 from hookscope.receiver.messages import Listening, Report, Stopped, StorageStatus
 from hookscope.usecases.deliveries.overview import Overview, overview
 from hookscope.usecases.files import make_folder, save_file
@@ -77,8 +79,12 @@ class Session(QObject):
         self.show_status(_("Copied."))
 
     def save(self, path: Path, content: bytes) -> None:
+        self.write(path, lambda _progress: save_file(path, [content]))
+
+    def write(self, path: Path, work: Callable[[Progress], object], label: str | None = None) -> None:
+        """Runs work that writes a file in the background, and then says that it is saved."""
         saved = _("Saved {path}.").format(path=path)
-        self.jobs.run(lambda _progress: save_file(path, [content]), lambda _none: self.show_status(saved))
+        self.jobs.run(work, lambda _none: self.show_status(saved), label=label)
 
     def open_folder(self, folder: Path) -> None:
         """Opens a folder in the system's file manager, and creates it first if need be."""

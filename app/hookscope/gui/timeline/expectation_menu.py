@@ -90,9 +90,8 @@ class ExpectationMenu(QMenu):
         session, results = self._session, self._results()
 
         def save(path: Path) -> None:
-            session.jobs.run(
-                lambda _progress: save_file(path, [expectations_junit(session.workspace, results)]),
-                lambda _none: session.show_status(_("Saved {path}.").format(path=path)),
+            session.write(
+                path, lambda _progress: save_file(path, [expectations_junit(session.workspace, results)])
             )
 
         choose_file_to_save(self._pane, "expectations.xml", save)

@@ -1,6 +1,7 @@
 """The board: totals above, documents or their sequences in the middle, and the chosen drawing below."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -215,10 +216,6 @@ class TimelinePane(QWidget):
         query = self.query
 
         def save(path: Path) -> None:
-            self._session.jobs.run(
-                lambda progress: self._reader.save_csv(query, path, progress),
-                lambda _none: self._session.show_status(_("Saved {path}.").format(path=path)),
-                label=_("Exporting"),
-            )
+            self._session.write(path, partial(self._reader.save_csv, query, path), _("Exporting"))
 
         choose_file_to_save(self, "documents.csv", save)
