@@ -29,7 +29,7 @@ from hookscope.usecases.forwarding.destinations import find_destinations, remove
 from hookscope.usecases.forwarding.outgoing import timeout_of
 from hookscope.usecases.forwarding.status import DestinationStatus, destination_statuses, status_of
 from hookscope.usecases.sources.manage import source_named
-from hookscope.usecases.sources.secrets import trimmed_secret
+from hookscope.usecases.sources.secret_input import trimmed_secret
 from hookscope.usecases.workspace import Workspace
 
 

@@ -46,7 +46,7 @@ from hookscope.usecases.import_export.read_input import (
     stream_bytes,
 )
 from hookscope.usecases.indexing import index_imported
-from hookscope.usecases.sources.secrets import checked_variable
+from hookscope.usecases.sources.secret_input import checked_variable
 from hookscope.usecases.workspace import Workspace
 
 _MAX_DETAILED = 10

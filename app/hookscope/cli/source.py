@@ -25,7 +25,7 @@ from hookscope.usecases.sources.manage import (
     reverify_source,
     source_named,
 )
-from hookscope.usecases.sources.secrets import trimmed_secret
+from hookscope.usecases.sources.secret_input import trimmed_secret
 from hookscope.usecases.sources.setup import Credentials, set_up_source
 
 _SETTINGS: list[click.Parameter] = [

@@ -17,9 +17,9 @@ from hookscope.model.destination import Destination, ExtraHeader
 from hookscope.model.message import Headers
 from hookscope.model.source import Key, Purpose, Secret, Source, Storage
 from hookscope.store import sources as source_store
+from hookscope.usecases.sources.secret_input import checked_variable
 from hookscope.usecases.sources.secrets import (
     checked_secret,
-    checked_variable,
     remove_secret,
     reveal_secret,
     secrets_of,

@@ -23,7 +23,7 @@ from hookscope.usecases.forwarding.credentials import (
     with_secret,
 )
 from hookscope.usecases.sources.manage import source_named
-from hookscope.usecases.sources.secrets import checked_key_id
+from hookscope.usecases.sources.secret_input import checked_key_id
 from hookscope.usecases.workspace import Workspace
 
 MAX_TIMEOUT = 86_400

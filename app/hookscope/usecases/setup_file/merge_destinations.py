@@ -13,7 +13,7 @@ from hookscope.usecases.setup_file.merge_sources import is_stored
 from hookscope.usecases.setup_file.redaction import is_credential_header
 from hookscope.usecases.setup_file.schema import DESTINATION_FIELDS, Table
 from hookscope.usecases.setup_file.snapshot import header_values
-from hookscope.usecases.sources.secrets import checked_variable
+from hookscope.usecases.sources.secret_input import checked_variable
 from hookscope.usecases.workspace import Workspace
 
 

@@ -12,14 +12,8 @@ from hookscope.store import sources as source_store
 from hookscope.store import subscriptions as subscription_store
 from hookscope.usecases.setup_file.schema import SOURCE_FIELDS, Table
 from hookscope.usecases.sources.manage import add_source, checked_source, profile_for
-from hookscope.usecases.sources.secrets import (
-    api_key_of,
-    checked_key,
-    checked_key_id,
-    checked_variable,
-    secrets_of,
-    set_api_key_variable,
-)
+from hookscope.usecases.sources.secret_input import checked_key, checked_key_id, checked_variable
+from hookscope.usecases.sources.secrets import api_key_of, secrets_of, set_api_key_variable
 from hookscope.usecases.sources.settings import (
     held_secret_settings,
     require_settings,

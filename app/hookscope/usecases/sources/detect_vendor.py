@@ -21,7 +21,8 @@ from hookscope.usecases.deliveries.inspection import Inspection
 from hookscope.usecases.deliveries.reverify import adopt_from_inbox
 from hookscope.usecases.files import save_own_file
 from hookscope.usecases.sources.manage import add_source, all_sources, change_source, free_source_name
-from hookscope.usecases.sources.secrets import add_secret, last_verified_at, secrets_of, trimmed_secret
+from hookscope.usecases.sources.secret_input import trimmed_secret
+from hookscope.usecases.sources.secrets import add_secret, last_verified_at, secrets_of
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.envelope import order_value
 from hookscope.vendors.payload import HEADER_FIELD, Payload, join_field, split_field

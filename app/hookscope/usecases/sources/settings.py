@@ -7,13 +7,8 @@ from hookscope.i18n import _
 from hookscope.model.clock import now_ms
 from hookscope.model.source import Purpose, Secret, Source, Storage
 from hookscope.store import sources as source_store
-from hookscope.usecases.sources.secrets import (
-    MAX_LENGTH,
-    checked_variable,
-    remove_secret,
-    store_value,
-    trimmed_secret,
-)
+from hookscope.usecases.sources.secret_input import MAX_LENGTH, checked_variable, trimmed_secret
+from hookscope.usecases.sources.secrets import remove_secret, store_value
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.verify import missing_settings

@@ -11,15 +11,14 @@ from hookscope.model.source import Source, Storage
 from hookscope.usecases.deliveries.reverify import adopt_from_inbox, reverify_failed
 from hookscope.usecases.forwarding.destinations import set_forward_url
 from hookscope.usecases.sources.manage import add_source, change_source, profile_for, source_named
+from hookscope.usecases.sources.secret_input import checked_variable, trimmed_secret
 from hookscope.usecases.sources.secrets import (
     add_secret,
     api_key_of,
     checked_secret,
-    checked_variable,
     remove_secret,
     set_api_key,
     set_api_key_variable,
-    trimmed_secret,
 )
 from hookscope.usecases.sources.settings import (
     require_settings,

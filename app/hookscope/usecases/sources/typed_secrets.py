@@ -4,7 +4,7 @@ from hookscope.i18n import _
 from hookscope.model.provenance import VerdictBasis
 from hookscope.model.source import Key, Secret, Storage
 from hookscope.usecases.deliveries.inspection import Inspection
-from hookscope.usecases.sources.secrets import trimmed_key
+from hookscope.usecases.sources.secret_input import trimmed_key
 from hookscope.usecases.sources.tokens import TYPED_TOKEN
 from hookscope.usecases.workspace import Workspace
 

@@ -14,10 +14,10 @@ from hookscope.model.source import Source
 from hookscope.model.subscription import ApiCall
 from hookscope.store import subscriptions as subscription_store
 from hookscope.usecases.sources.manage import change_source, source_named
+from hookscope.usecases.sources.secret_input import checked_variable, trimmed_secret
 from hookscope.usecases.sources.secrets import (
     api_key_of,
     check_keyring_writable,
-    checked_variable,
     remove_secret,
     retire_secret,
     reveal_secret,
@@ -25,7 +25,6 @@ from hookscope.usecases.sources.secrets import (
     secrets_of,
     set_api_key,
     set_api_key_variable,
-    trimmed_secret,
 )
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendor_api.client import ApiClient
