@@ -45,6 +45,9 @@ def board_figures(workspace):
         "source:notta",
         "problem:repeat",
         "name:1234",
+        "name:12*",
+        "vendor:notta",
+        f"doc:*{early.id[-4:]}",
         "type:dte.accepted",
         "is:refused",
         "-type:dte.rejected",
@@ -57,6 +60,7 @@ def board_figures(workspace):
         "the board with its totals": [BoardQuery()],
         "the board, by its slowest sort": sorts,
         "the board, with a total picked": [BoardQuery(focus=Focus("state:unfinished"))],
+        "the same within a period": [BoardQuery(period, Focus("state:unfinished"))],
         "the board's sequences": [BoardQuery(by_sequence=True)],
         f"the board, by the slowest of {len(filters)} filters": [BoardQuery(text) for text in filters],
         "the board, by the slowest filter that nearly every delivery matches": [

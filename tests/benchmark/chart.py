@@ -33,12 +33,12 @@ def chart_figures(workspace):
     period = with_period("", chart.buckets.period(len(chart.bars) // 4, len(chart.bars) * 3 // 4))
     add_run(workspace, "half", f"{period} source:notta", replacing="half")
     filters = ["source:notta", "type:dte.*", "verdict:verified", "is:refused", "is:repeat", "is:starred"]
-    filters += ["-is:starred", "-is:forward_failed"]
+    filters += ["-is:starred", "-is:forward_failed", "doc:*", "event:evt_*"]
     for name, texts in {
         "the chart with its incidents": [""],
         "the chart of a period or a run": [period, "run:half"],
         f"the chart, by the slowest of {len(filters)} filters": filters,
     }.items():
         yield Figure(name, max(median_ms(lambda text=text: show(text)) for text in texts), "ms", at_most=200)
-    slow = median_ms(lambda: show("doc:*"), 1) / 1000
-    yield Figure("the chart, by a filter that has no summary and matches every delivery", slow, "s")
+    slow = median_ms(lambda: show("header.user-agent:Notta-*"), 1) / 1000
+    yield Figure("the chart, by a header that every delivery has", slow, "s")
