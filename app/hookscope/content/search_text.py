@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from hookscope.model.message import parse_header_block
 from hookscope.model.request import Request
+from hookscope.model.wire import wire_text
 
 FORM_TYPE = b"application/x-www-form-urlencoded"
 
@@ -34,10 +35,6 @@ def fold(text: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFD", text.casefold()))
 
 
-def as_text(data: bytes) -> str:
-    return data.decode("utf-8", "surrogateescape")
-
-
 def inflated(headers: bytes, body: bytes, limit: int | None = None) -> bytes | None:
     """Returns a stored body with any compression undone, or None if that fails or passes `limit`."""
     if b"content-encoding" not in headers.lower():
@@ -50,10 +47,10 @@ def readings(target: bytes, headers: bytes, content: bytes) -> Iterator[str]:
     """Yields each way to read a request, folded. A long body comes in overlapping pieces."""
     plus_is_space = _plus_is_space(target, headers)
     yield from _decodings(
-        as_text(b"\n".join((target, headers, content[: _WINDOW + _OVERLAP]))), plus_is_space
+        wire_text(b"\n".join((target, headers, content[: _WINDOW + _OVERLAP]))), plus_is_space
     )
     for start in range(_WINDOW, len(content), _WINDOW):
-        for reading in _decodings(as_text(content[start : start + _WINDOW + _OVERLAP]), plus_is_space):
+        for reading in _decodings(wire_text(content[start : start + _WINDOW + _OVERLAP]), plus_is_space):
             yield reading[_LONGEST_ESCAPE:]  # The cut may have split a character.
 
 

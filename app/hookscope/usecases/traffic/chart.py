@@ -16,7 +16,7 @@ from hookscope.store import traffic_counts, traffic_index
 from hookscope.store.errors import LogError
 from hookscope.store.runs import expand_runs
 from hookscope.store.traffic_counts import Buckets, SplitFilter
-from hookscope.text import format_count, instant, rfc3339
+from hookscope.text import format_count, local_instant, rfc3339
 from hookscope.usecases.timeline.index import update_for_filter
 from hookscope.usecases.timeline.wording import Span
 from hookscope.usecases.workspace import Workspace
@@ -140,6 +140,6 @@ def _divided(span: Period, most: int) -> Buckets:
     length = span.until - span.since
     step = next((each for each in _STEPS if length <= each * (most - 1)), 0)
     step = step or _DAY * -(-length // (_DAY * (most - 1)))
-    offset = instant(span.since).astimezone().utcoffset()
+    offset = local_instant(span.since).utcoffset()
     start = span.since - (span.since + int(offset.total_seconds() * 1000 if offset else 0)) % min(step, _DAY)
     return Buckets(start, step, -(-(span.until - start) // step))

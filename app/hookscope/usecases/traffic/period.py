@@ -6,12 +6,12 @@ from hookscope.i18n import _
 from hookscope.model.filter_text import read_terms
 from hookscope.model.traffic import Period
 from hookscope.store.traffic_counts import bounds_period
-from hookscope.text import instant, local_time
+from hookscope.text import local_instant, local_time
 
 
 def typed_time(epoch_ms: int) -> str:
     """Writes a time as `since:` takes it. It has an offset only in the hour that the clocks repeat."""
-    local = instant(epoch_ms).astimezone()
+    local = local_instant(epoch_ms)
     precision = "milliseconds" if epoch_ms % 1000 else "seconds"
     plain = local.replace(tzinfo=None).isoformat(timespec=precision)
     unambiguous = round(datetime.fromisoformat(plain).timestamp() * 1000) == epoch_ms
