@@ -198,12 +198,13 @@ def test_a_delivery_deleted_during_a_step_is_not_indexed(workspace, monkeypatch)
 
 
 def test_a_search_crosses_parts(workspace):
-    first = fill(workspace, request_with(b"needle"))
+    needle = request_with(b'{"needle":5}')
+    first = fill(workspace, needle)
     skip_to = 3 * search_index.PART - 2
     workspace.log.rows("UPDATE sqlite_sequence SET seq = ? WHERE name = 'deliveries'", [skip_to])
-    ids = [first, *(put(workspace, request_with(b"needle"), "inbox") for _each in range(20))]
+    ids = [first, *(put(workspace, needle, "inbox") for _each in range(20))]
     update_derived_tables(workspace)
-    assert found(workspace, "needle") == ids
+    assert found(workspace, "needle") == found(workspace, "body.needle:>4") == ids
     assert list(find_deliveries(workspace, Query("needle"), last=20)) == ids[1:]
 
 

@@ -37,6 +37,7 @@ KNOWN_TO_BE_PLAIN = f"""(
 
 _BYTES_A_STEP = 512 << 10
 _MERGED_AT_ONCE = 8
+_PAGES_MERGED_AT_END = 1000
 _TOKENIZERS = {"text": "trigram case_sensitive 1", "fields": "ascii"}
 
 
@@ -152,6 +153,10 @@ def _write(connection: sqlite3.Connection, reached: range, entries: dict[int, Bl
             connection.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('automerge', {_MERGED_AT_ONCE})")
         rows = [(block, entry[place]) for block, entry in entries.items()]
         connection.executemany(f"INSERT INTO {table} (rowid, words) VALUES (?, ?)", rows)
+    if reached.stop % PART == 0:
+        # A range of numbers is dozens of look-ups in each segment. The text's would take too long to merge.
+        table = f"search_fields_{part}"
+        connection.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', {-_PAGES_MERGED_AT_END})")
     encoded = [[each] for entry in entries.values() for each in entry.encoded]
     connection.executemany("INSERT INTO search_encoded VALUES (?)", encoded)
     connection.execute(
