@@ -82,7 +82,7 @@ def test_a_straggler_is_counted_but_does_not_squeeze_the_rest(workspace, add_sou
     assert chart.totals == {"refused": 1, "verified": 100}
 
 
-@pytest.mark.skipif(not hasattr(time, "tzset"), reason="The zone cannot be changed.")
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="Windows has no tzset.")
 def test_a_chosen_period_survives_the_hour_that_the_clocks_repeat(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3")
