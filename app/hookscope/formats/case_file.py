@@ -82,6 +82,8 @@ class _Cause(Struct):
 
 class _Reply(Struct, kw_only=True):
     manner: SendMode
+    variant: bool = False
+    """A key of its own, since an earlier Hookscope refuses a whole file for a manner that it does not know."""
     sent_at: str
     url: StorableText
     seconds: Annotated[float, Meta(ge=0, le=1e6)]
@@ -208,7 +210,8 @@ def _capture(line: _Line, case_verdict: CaseFileVerdict | None) -> Capture:
 def _read_reply(reply: _Reply) -> SendAttempt:
     headers = checked_request(b"GET", b"/", _read_headers(reply.headers), b"").headers
     response = Response(reply.status, headers, reply.body_base64, reply.seconds, reply.error)
-    return SendAttempt(reply.manner, moment(reply.sent_at), reply.url, response)
+    mode = SendMode.VARIANT if reply.variant else reply.manner
+    return SendAttempt(mode, moment(reply.sent_at), reply.url, response)
 
 
 def _read_headers(pairs: list[tuple[str, str]]) -> Headers:
@@ -283,9 +286,9 @@ def _case_entry(item: ExportItem) -> dict[str, object]:
 
 
 def _reply(reply: SendAttempt) -> dict[str, object]:
-    response = reply.response
+    response, variant = reply.response, reply.mode is SendMode.VARIANT
     return {
-        "manner": reply.mode.value,
+        **({"manner": SendMode.EDITED.value, "variant": True} if variant else {"manner": reply.mode.value}),
         "sent_at": rfc3339(reply.sent_at),
         "url": reply.url,
         "seconds": response.seconds,

@@ -190,6 +190,15 @@ def test_a_colleague_without_the_secret_sees_the_same(workspace, colleague, trou
     assert passed_on[4]["causes"][0]["code"] == "reserialized"
 
 
+def test_a_variant_stays_one_under_a_manner_that_every_version_reads(workspace, colleague, troubled):
+    attempt = SendAttempt(SendMode.VARIANT, 10**12, "http://127.0.0.1:3000/", Response(204))
+    send_attempts.record(workspace.log, 1, [attempt])
+    case = exported(workspace, Format.CASE, "id:1")
+    assert json.loads(case)["deliveries"][0]["replies"][0]["manner"] == "edited"
+    [number] = bring_in(colleague, case).ids
+    assert send_attempts.of_delivery(colleague.log, number) == [attempt]
+
+
 def test_flags_stand_without_the_deliveries_that_caused_them(workspace, colleague, troubled):
     bring_in(colleague, exported(workspace, Format.CASE, "id:2..3"))
     assert flags(colleague) == ["out_of_order", "duplicate"]
