@@ -83,7 +83,7 @@ class _Cause(Struct):
 class _Reply(Struct, kw_only=True):
     manner: SendMode
     variant: bool = False
-    """A key of its own, since an earlier Hookscope refuses a whole file for a manner that it does not know."""
+    """A key of its own, since an earlier Hookscope refuses a whole file for an unknown manner."""
     sent_at: str
     url: StorableText
     seconds: Annotated[float, Meta(ge=0, le=1e6)]
