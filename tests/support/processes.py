@@ -1,5 +1,6 @@
 """Starting and stopping processes in the way that each system has."""
 
+import ctypes
 import os
 import signal
 import subprocess
@@ -18,6 +19,9 @@ assert kernel.AttachConsole(int(sys.argv[1])), ctypes.WinError()
 kernel.SetConsoleCtrlHandler(None, True)
 assert kernel.GenerateConsoleCtrlEvent(0, 0), ctypes.WinError()
 """
+
+if WINDOWS:  # Whatever started the tests may ignore Ctrl+C, and children would inherit that.
+    ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)
 
 
 class Process(subprocess.Popen):
