@@ -1,7 +1,10 @@
 """Calls a vendor's API with httpx."""
 
 import asyncio
+import os
+import ssl
 import time
+from functools import lru_cache
 
 import httpx
 from msgspec.structs import replace
@@ -13,9 +16,17 @@ from hookscope.model.request import Request
 from hookscope.model.response import MAX_RESPONSE, Response, SendFailure
 
 
+@lru_cache(4)
+def _tls_context(trust_env: bool, *_certificates: str | None) -> ssl.SSLContext:
+    """Returns httpx's usual context. Loading its certificates takes longer than a whole local call."""
+    return httpx.create_ssl_context(trust_env=trust_env)
+
+
 async def _call(request: Request, url: str, timeout: float) -> Response:
+    remote = not is_loopback(url)
+    tls = _tls_context(remote, os.getenv("SSL_CERT_FILE"), os.getenv("SSL_CERT_DIR"))
     try:
-        client = httpx.AsyncClient(trust_env=not is_loopback(url), timeout=None)
+        client = httpx.AsyncClient(verify=tls, trust_env=remote, timeout=None)
     except (ImportError, ValueError, httpx.InvalidURL):  # Its text may quote the proxy's password.
         text = _("The proxy that the environment names is not an HTTP proxy.")
         return Response(None, error=text, failure=SendFailure.UNREACHABLE)
