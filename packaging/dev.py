@@ -122,6 +122,7 @@ def main(task: str = "", *arguments: str) -> None:
     if task in ("test", "test-windows"):
         install_node_packages()
         os.environ["PYTHONUTF8"] = "1"  # The tests' files are UTF-8, which is not the default on Windows.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or every worker and child would compile anew.
     if task != "run":
         os.chdir(ROOT)
     for program, *rest in tasks[task]:

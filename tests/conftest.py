@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ from hookscope.usecases.sources.secrets import add_secret
 from hookscope.usecases.subscriptions.sandbox import sandbox_sources, start_sandbox, stop_sandbox
 from hookscope.usecases.workspace import Folders, Workspace
 from tests.support.commands import Commands
+from tests.support.empty_log import start_with_empty_log
 from tests.support.handler import serving_handler
 from tests.support.keyring import KeyringControl
 from tests.support.receiver import RunningReceiver
@@ -29,6 +31,16 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Two for each core, since tests spend half their time waiting for children, timers and the disk."""
+    return 2 if sys.platform == "win32" else min(2 * os.cpu_count(), 12)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection would walk every module and every test.
 
 
 @pytest.fixture(autouse=True)
@@ -54,7 +66,10 @@ def keyring(tmp_path):
 
 @pytest.fixture
 def workspace():
-    return Workspace(Folders.chosen())
+    opened = Workspace(Folders.chosen())
+    yield opened
+    if log := vars(opened).get("log"):  # It is opened when first needed.
+        log.disconnect()
 
 
 @pytest.fixture
@@ -62,6 +77,7 @@ def add_source(workspace):
     """Adds a source, named after its vendor unless told, that holds `SECRET`."""
 
     def add(vendor="notta", name=None, secret=SECRET, **settings):
+        start_with_empty_log(workspace.folders)
         source = manage.add_source(workspace, Source(name or vendor, vendor, **settings))
         if secret:
             add_secret(workspace, source, secret)
@@ -128,6 +144,7 @@ def open_ui(qtbot, workspace):
     opened = []
 
     def open_(**options):
+        start_with_empty_log(workspace.folders)
         opened.append(WindowDriver(qtbot, workspace.folders, **options))
         return opened[-1]
 

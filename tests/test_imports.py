@@ -15,6 +15,7 @@ HEAVY = {
     "keyring",
     "sqlite_utils",
     "ssl",
+    "pyjson5",
     "hookscope.formats.registry",
     "hookscope.receiver.service",
 }

@@ -12,6 +12,7 @@ import psutil
 
 from tests.benchmark import load, logs
 from tests.benchmark.figures import Figure
+from tests.support.processes import is_alive
 from tests.support.traffic import Client, eventually, notta_body
 
 _BARE_WINDOW = """
@@ -44,13 +45,6 @@ class Probe:
         return sum(each.memory_full_info().pss for each in (window, *window.children(recursive=True))) / 1e6
 
 
-def _at_work(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
 @contextmanager
 def _python(*arguments):
     offscreen = {"QT_QPA_PLATFORM": "offscreen", "QT_LOGGING_RULES": "default.warning=false"}
@@ -60,9 +54,9 @@ def _python(*arguments):
         try:
             yield Probe(process)
         finally:
-            children = psutil.Process(process.pid).children(recursive=True)
+            children = [each.pid for each in psutil.Process(process.pid).children(recursive=True)]
             process.terminate()
-            eventually(lambda: not any(map(_at_work, children)), 60)  # They would slow what is timed next.
+            eventually(lambda: not any(map(is_alive, children)), 60)  # They would slow what is timed next.
 
 
 def probing(data, task):

@@ -7,6 +7,7 @@ from pathlib import Path
 from hookscope.formats import detect
 from hookscope.usecases.import_export.import_file import import_requests
 from hookscope.usecases.import_export.import_verify import VerifyWith
+from tests.support.empty_log import start_with_empty_log
 from tests.support.traffic import signature_headers, wire
 
 SIGNED_AT = 1_787_674_294
@@ -80,6 +81,7 @@ def only(data):
 
 
 def bring_in(workspace, data, name="ticket", **check):
+    start_with_empty_log(workspace.folders)
     return import_requests(workspace, detect.read(data), name, VerifyWith(**check))
 
 

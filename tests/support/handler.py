@@ -1,5 +1,7 @@
 """A real HTTP server that records what reaches it, and answers as a test tells it to."""
 
+import os
+import secrets
 import socket
 import threading
 from contextlib import contextmanager, suppress
@@ -38,8 +40,12 @@ class Handler(ThreadingHTTPServer):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """A port that stays free: the system hands out none this low, and each test process has its own."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    while True:
+        port = 12_000 + worker % 40 * 500 + secrets.randbelow(500)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 @contextmanager

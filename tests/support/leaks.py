@@ -14,6 +14,9 @@ from tests.support.platforms import WINDOWS
 
 _TELLING = 16
 """A secret's last characters give it away, with its prefix or without."""
+_PIECE = 4096
+_OVERLAP = 2 * _TELLING
+"""The length of the longest spelling, so that each lies whole in some piece."""
 _MAX_COLUMNS = 12
 _CAT = shutil.which("cat")
 _PROPERTIES = ("text", "plainText", "toolTip", "windowTitle", "accessibleName")
@@ -32,7 +35,9 @@ class Watch:
         return secret
 
     def note(self, place, content):
-        self.seen.add((place, content if isinstance(content, bytes) else content.encode(errors="replace")))
+        """Keeps it in pieces, so that what has not changed since the last look is searched only once."""
+        data = content if isinstance(content, bytes) else content.encode(errors="replace")
+        self.seen.update((place, data[at : at + _PIECE + _OVERLAP]) for at in range(0, len(data), _PIECE))
 
     def look(self):
         self.secrets.update(value for value in self._keyring.values() if len(value) >= _TELLING)

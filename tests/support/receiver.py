@@ -1,9 +1,19 @@
+import multiprocessing
+import sys
 import threading
+from unittest.mock import patch
 
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.messages import Listening
 from hookscope.usecases.receiver.run import receiver_for
 from tests.support.traffic import Client, eventually
+
+# Hundreds of tests start a listener, and a new interpreter would cost more than the rest of each. So these
+# are forked from one that has done the imports. `listen` and the window spawn theirs as they do for a user.
+_LISTENERS = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
+multiprocessing.set_forkserver_preload(
+    ["hookscope.receiver.listener.main", "hookscope.receiver.listener.process", "pytest"]
+)
 
 
 class RunningReceiver(Client):
@@ -11,10 +21,10 @@ class RunningReceiver(Client):
         self.reports = []
         self.service = receiver_for(workspace, self.reports.append, Limits(**limits), observers)
         self._thread = threading.Thread(target=self.service.run, args=("127.0.0.1", 0), daemon=True)
-        self._thread.start()
-        super().__init__(
-            eventually(lambda: [each for each in self.reports if isinstance(each, Listening)])[0].port
-        )
+        with patch("multiprocessing.get_context", return_value=_LISTENERS):
+            self._thread.start()
+            listening = eventually(lambda: [each for each in self.reports if isinstance(each, Listening)])
+        super().__init__(listening[0].port)
 
     def stop(self):
         self.service.stop()

@@ -7,6 +7,7 @@ from hookscope.store import deliveries, search
 from hookscope.store import sources as source_store
 from hookscope.usecases.sources.secrets import keys_of
 from hookscope.vendors.signing.verify import verify
+from tests.support.empty_log import start_with_empty_log
 from tests.support.traffic import signature_headers
 
 
@@ -21,6 +22,7 @@ def signed_request(body, vendor="notta", arrives_as=None, **signing):
 
 def put(workspace, request, source="notta", into=None, at=None, held=None, **known):
     """Judged as `source` would judge it, and filed under `into` if that is given. Returns its id."""
+    start_with_empty_log(workspace.folders)
     named = next((each for each in source_store.all_sources(workspace.log) if each.name == source), None)
     named = named or Source(source, source)
     arrival = Arrival(request, at or now_ms(), **known)

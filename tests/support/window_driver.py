@@ -51,6 +51,8 @@ class WindowDriver:
             return
         self.window.shut_down()
         self.session.jobs.close(wait=True)
+        self.workspace.disconnect()
+        self.session.setParent(self.window)
         self.window.hide()
         self.window.deleteLater()
 
