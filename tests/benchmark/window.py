@@ -55,6 +55,7 @@ def _python(*arguments):
             yield Probe(process)
         finally:
             children = [each.pid for each in psutil.Process(process.pid).children(recursive=True)]
+            process.stdin.close()  # A probe that waits for a line would not get to the signal.
             process.terminate()
             eventually(lambda: not any(map(is_alive, children)), 60)  # They would slow what is timed next.
 
