@@ -4,8 +4,11 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QAbstractSlider, QApplication, QPlainTextEdit
 
+from hookscope.model.send_attempt import ForwardState
+from hookscope.store import forwards
 from hookscope.usecases.deliveries import query
 from hookscope.usecases.deliveries.delete import delete_deliveries
+from tests.support.forwarding import add_destination
 from tests.support.logs import flags, logged
 from tests.support.seeding import put, request_with
 from tests.support.traffic import notta_body
@@ -149,12 +152,18 @@ def test_a_cancelled_search_says_so_and_shows_no_rows_of_the_one_before(traffic)
     traffic.until(lambda: len(traffic.ids()) == 4 and "cancelled" not in traffic.words())
 
 
-def test_a_column_that_cannot_sort_leaves_the_order_alone(traffic):
+def test_the_handler_column_sorts_by_the_most_pressing_forward_and_follows_it(traffic, workspace):
+    app, other = (add_destination(workspace, "http://127.0.0.1:1/", name, paused=True) for name in "ab")
+    forwards.put(workspace.log, app.id, [2, 3], ForwardState.ACCEPTED)
+    forwards.put(workspace.log, other.id, [3], ForwardState.FAILED)
     header = traffic.list.horizontalHeader()
-    header.setSortIndicator(0, Qt.SortOrder.DescendingOrder)
     header.setSortIndicator(7, Qt.SortOrder.AscendingOrder)
-    traffic.until(lambda: traffic.ids() == [4, 3, 2, 1])
-    assert header.sortIndicatorSection() == 0
+    traffic.until(lambda: traffic.ids() == [3, 2, 1, 4])
+    forwards.put(workspace.log, other.id, [3], ForwardState.ACCEPTED)
+    traffic.until(lambda: traffic.ids() == [2, 3, 1, 4])
+    header.setSortIndicator(7, Qt.SortOrder.DescendingOrder)
+    traffic.type("Filter", "emitted")
+    traffic.until(lambda: traffic.ids() == [3, 2])
 
 
 def test_keys_act_where_the_keyboard_is(traffic, qtbot):

@@ -65,8 +65,10 @@ class LiveModel(PagedModel[T]):
 
     @property
     def _unedited(self) -> bool:
-        text = self.query.text
-        return self._seen.edits_for(text) == self.session.overview.counters.edits_for(text)
+        text, seen, now = self.query.text, self._seen, self.session.overview.counters
+        if self.query.sort is Sort.HANDLER and seen.replies != now.replies:
+            return False
+        return seen.edits_for(text) == now.edits_for(text)
 
     @property
     def _rows_arrived(self) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Sort(StrEnum):
-    """What a list can be sorted by. The values are the log's columns."""
+    """What a list can be sorted by. The values are the log's columns, but for the last two."""
 
     ID = "id"
     TIME = "received_at"
@@ -15,6 +15,8 @@ class Sort(StrEnum):
     STATUS = "status"
     VERDICT = "verdict"
     FLAGS = "flags"
+    HANDLER = "handler"
+    """Where a delivery stands with its handlers, the most pressing first."""
     FIELD = "field"
     """A body field or a header, which the query names."""
 

@@ -20,6 +20,20 @@ SENDING_STATES = {
 }
 """The values of the filter `is:` that a handler's reply can change, each with its SQL."""
 
+
+def _has_forward(states: Sequence[ForwardState]) -> str:
+    listed = ", ".join(repr(str(each)) for each in states)
+    return f"EXISTS (SELECT 1 FROM forwards WHERE forwards.id = deliveries.id AND +state IN ({listed}))"
+
+
+_STATES = tuple(ForwardState)
+BY_URGENCY = (
+    *(f"{_in_states(state)} AND NOT {_has_forward(_STATES[:place])}" for place, state in enumerate(_STATES)),
+    f"{SENDING_STATES['replayed']} AND NOT {_has_forward(_STATES)}",
+    f"NOT {SENDING_STATES['replayed']} AND NOT {_has_forward(_STATES)}",
+)
+"""SQL that parts the deliveries by their most pressing forward. Then come the replayed, and then the rest."""
+
 _LAST_FORWARD = """replies.id = (
     SELECT max(id) FROM replies WHERE delivery_id = forwards.id AND manner = 'forwarded'
     AND coalesce(destination_id, forwards.destination_id) = forwards.destination_id

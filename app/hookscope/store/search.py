@@ -11,6 +11,7 @@ from hookscope.store.batch_filters import reaching_batches, widened
 from hookscope.store.database import IN_ARRAY, Log, json_array, select_ids
 from hookscope.store.filter_registry import MAX_DISTINCT, distinct_values
 from hookscope.store.filters import Clause, Filter
+from hookscope.store.forward_status import BY_URGENCY
 from hookscope.store.id_span import id_span
 from hookscope.store.search_scan import scan
 
@@ -49,6 +50,15 @@ def matching(
     span = range(max(logged.start, after + 1), logged.stop if up_to is None else up_to + 1)
 
     def select(where: str, parameters: Sequence[object], rest: Filter) -> "array[int]":
+        if sort is not Sort.HANDLER:
+            return select_by(sort, where, parameters, rest)
+        ids = array("q")
+        for group in BY_URGENCY[::-1] if descending else BY_URGENCY:  # An index lists each.
+            if limit is None or len(ids) < limit:
+                ids += select_by(Sort.ID, f"{where} AND {group}", parameters, rest)
+        return ids[:limit]
+
+    def select_by(sort: Sort, where: str, parameters: Sequence[object], rest: Filter) -> "array[int]":
         by_field = sort is Sort.FIELD
         joins = "CROSS JOIN requests USING (id)" if by_field else rest.joins
         keys = dict.fromkeys(["field_order(?, headers, body)" if by_field else sort, Sort.ID])

@@ -30,9 +30,10 @@ SORTS = {
     "document": Sort.DOCUMENT,
     "reply": Sort.STATUS,
     "verdict": Sort.VERDICT,
+    "handler": Sort.HANDLER,
     "flags": Sort.FLAGS,
 }
-"""The order that each built-in column gives. The handler's column has none."""
+"""The order that each built-in column gives."""
 
 _MAX = 200
 

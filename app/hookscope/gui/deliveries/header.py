@@ -138,9 +138,6 @@ class ListHeader(QObject):
         if self._arranging:
             return
         key, descending = self._model.keys[section], order == Qt.SortOrder.DescendingOrder
-        if key in BUILT_IN_COLUMNS and key not in SORTS:
-            self._show_sort()
-            return
         sort, field = (SORTS[key], "") if key in SORTS else (Sort.FIELD, key)
         query = replace(self._model.query, sort=sort, sort_field=field, descending=descending)
         if query != self._model.query:
