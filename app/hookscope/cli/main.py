@@ -1,7 +1,9 @@
 """The `hookscope` command. Each subcommand's module is imported only when it is needed."""
 
+import gc
 import importlib
 import sys
+from functools import cache
 from typing import Any
 
 import click
@@ -50,8 +52,15 @@ _MODULES = {
 }
 
 
+@cache
 def _load(name: str) -> click.Command:
-    module = importlib.import_module(f"hookscope.cli.{_MODULES[name]}")
+    # Modules are never garbage. Collections that walk them, here and at the exit, slow a short command.
+    gc.disable()
+    try:
+        module = importlib.import_module(f"hookscope.cli.{_MODULES[name]}")
+    finally:
+        gc.freeze()
+        gc.enable()
     return take_data_dir_anywhere(getattr(module, f"{name}_command"))
 
 
