@@ -1,6 +1,7 @@
 """The listener's entry point: it binds the port, and serves until the writer stops it or dies."""
 
 import asyncio
+import errno
 import socket
 import sys
 from contextlib import closing
@@ -60,7 +61,9 @@ async def _serve(connection: socket.socket, host: str, port: int, limits: Limits
                 partial(ClientConnection, server), host, port, backlog=_BACKLOG
             )
         except (OSError, UnicodeError) as error:
-            channel.send(BindResult(None, getattr(error, "errno", None)))
+            # asyncio passes over an address that is not this machine's, and has no code if none is left.
+            code = (error.errno or errno.EADDRNOTAVAIL) if isinstance(error, OSError) else None
+            channel.send(BindResult(None, code))
             await relay  # The writer closes the channel once it knows.
             return
         channel.send(BindResult(listening.sockets[0].getsockname()[1]))
