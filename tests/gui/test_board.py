@@ -40,6 +40,21 @@ def board(add_source, workspace, ui):
     return ui.control("Documents")
 
 
+def test_home_and_end_go_to_the_first_and_last_documents(board, qtbot):
+    board.selectRow(1)
+    qtbot.keyClick(board, Qt.Key.Key_End)
+    assert board.chosen_row == 3
+    qtbot.keyClick(board, Qt.Key.Key_Home)
+    assert board.selected_rows() == [range(1)]
+
+
+def test_each_pane_shows_only_its_own_tools(ui, board):
+    report, follow = ui.control("Report"), ui.window.deliveries.tools
+    for pane, shown in {"Deliveries": [follow], "Secrets": [], "Timeline": [report]}.items():
+        ui.open_pane(pane)
+        assert [each for each in (report, follow) if each.isVisible()] == shown
+
+
 def test_totals_filter_columns_sort_and_the_selection_stays(ui, board, qtbot, tmp_path):
     board.selectRow(2)
     qtbot.mouseClick(board.horizontalHeader().viewport(), Qt.MouseButton.LeftButton, pos=QPoint(20, 8))
@@ -92,7 +107,7 @@ def test_an_expectation_is_drafted_edited_kept_live_and_saved(ui, board, workspa
     ui.until((tmp_path / "e.toml").exists)
     kept = saved_expectations(workspace)
     assert read_expectations(tmp_path / "e.toml") == kept
-    choose(ui, "Delete Like Folio 1…")
+    choose(ui, "Delete “Like Folio 1”…")
     ui.press("Delete")
     lists(ui, 2, 4, 3, 5, 1)
     choose(ui, "Add from a file…")
@@ -103,7 +118,7 @@ def test_an_expectation_is_drafted_edited_kept_live_and_saved(ui, board, workspa
 def test_documents_go_by_the_field_that_the_user_picks(ui, board):
     ui.context_menu(board)["Name documents by…"].trigger()
     ui.until(ui.control("Field").count)
-    ui.pick("Field", "data.order   PO-2")
+    ui.pick("Field", "data.order  =  PO-2")
     ui.press("Save")
     ui.until(lambda: cells(ui) == ["PO-2", "PO-4", "PO-3", "PO-1"])
 
@@ -113,7 +128,7 @@ def test_a_saved_expectation_is_edited_and_its_results_saved_as_junit(ui, board,
     ui.press("Expect others to go like this one")
     ui.press("Save")
     ui.press("Like Folio 1 2 of 4 as expected, 1 failed, 1 under way")
-    choose(ui, "Edit Like Folio 1…")
+    choose(ui, "Edit “Like Folio 1”…")
     ui.type("Name", "Verified ones")
     ui.type("Documents", "-state:unverified")
     ui.press("Save")

@@ -11,6 +11,7 @@ from shiboken6 import isValid
 
 from hookscope.gui.window import first_size
 from hookscope.gui.window_group import WindowGroup
+from hookscope.receiver.messages import Listening
 from hookscope.usecases.preferences import Preferences, read_preferences, save_preferences
 from hookscope.usecases.sources.manage import source_named
 from hookscope.usecases.sources.secrets import add_secret
@@ -73,6 +74,13 @@ def test_a_switch_ends_the_receiver_and_leaves_the_log_whole(add_source, ui, gro
     (tmp_path / "copy").mkdir()
     shutil.copy(workspace.log.path, tmp_path / "copy")
     assert verdicts(Workspace(replace(workspace.folders, data=tmp_path / "copy"))) == ["verified"]
+
+
+def test_a_workspace_that_was_just_left_receives_again_at_once(ui, group, other, workspace):
+    ui.listen()
+    ui.window.workspace_chosen.emit(Workspace(other, long_running=True), False)
+    back = WindowDriver.of(ui.qtbot, group.open(Workspace(workspace.folders, long_running=True), 0))
+    assert isinstance(back.until(lambda: back.session.receiver), Listening)
 
 
 def test_two_workspaces_receive_side_by_side_and_none_opens_twice(ui, group, other):

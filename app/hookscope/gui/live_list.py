@@ -69,11 +69,8 @@ class LiveList(LongList):
             self._refresh()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        ends = {Qt.Key.Key_Home: 0, Qt.Key.Key_End: len(self.rows.ids) - 1}  # Qt's own go along the row.
         if event.key() == Qt.Key.Key_Escape:
             self.follow(True)
-        elif event.key() in ends and self.rows.ids and not event.modifiers():
-            self.select(self.rows.ids[ends[Qt.Key(event.key())]])
         else:
             super().keyPressEvent(event)
 

@@ -97,10 +97,11 @@ class Session(QObject):
         self._polls.cancel()
         self._set_overview(overview(self.workspace, self.overview))
 
-    def close(self) -> None:
+    def close(self, *, wait: bool = True) -> None:
+        """Stops the polling, the jobs and the receiver. `wait` waits for the receiver's process to end."""
         self._timer.stop()
         self.jobs.close()
-        self.supervisor.stop()
+        self.supervisor.stop(wait=wait)
         self.layout.sync()
 
     def _poll(self) -> None:

@@ -16,7 +16,7 @@ from hookscope.gui.status_bar import StatusBar
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import action, on_context_menu
 from hookscope.gui.widgets.dialogs import show_failure
-from hookscope.gui.widgets.layout import STRETCH, column, named, panel, row, split, styled
+from hookscope.gui.widgets.layout import STRETCH, column, named, panel, row, rule, split, styled
 from hookscope.gui.widgets.notices import Banners
 from hookscope.i18n import _
 from hookscope.text import visible
@@ -64,6 +64,8 @@ class MainWindow(QMainWindow):
         self.sidebar_foot = column(margins=8, spacing=0)
         self.panes = named(QTabWidget(), _("Panes"))
         self._unbuilt: dict[QWidget, Callable[[], QWidget]] = {}
+        self._tools: dict[QWidget, QWidget] = {}
+        self._corner = row()
         self._remembered: dict[str, QSplitter | QHeaderView] = {}
 
         bar = self.menuBar()
@@ -78,14 +80,16 @@ class MainWindow(QMainWindow):
         self.filter_box.setMinimumWidth(240)
         self.filter_box.setMaximumWidth(520)
         top = panel(row(self.header, STRETCH, (self.filter_box, 3), margins=(16, 6, 10, 8)), "header")
-        side = panel(column((self.sidebar, 1), self.sidebar_foot, margins=(0, 8, 0, 0), spacing=0), "sidebar")
+        entries = column((self.sidebar, 1), rule(), self.sidebar_foot, margins=(0, 8, 0, 0), spacing=0)
+        side = panel(entries, "sidebar")
         sides = split(side, self.panes, (200, 1080))
         sides.setStretchFactor(1, 1)
         self.setCentralWidget(panel(column(top, self.banners, (sides, 1), spacing=0)))
         self.setStatusBar(StatusBar(session))
         self.setWindowTitle(_title(session.workspace))
         self.add_pane(_("Deliveries"), lambda: self.deliveries)
-        self.panes.setCornerWidget(self.deliveries.tools)
+        self.panes.setCornerWidget(panel(self._corner))
+        self.add_tools(self.deliveries.tools)
         self._on_pane()
 
         self.panes.currentChanged.connect(self._on_pane)
@@ -110,6 +114,11 @@ class MainWindow(QMainWindow):
         show = partial(self.panes.setCurrentWidget, holder)
         self.view_menu.addAction(action(self, title, show, f"Ctrl+{number}"))
         return show
+
+    def add_tools(self, tools: QWidget) -> None:
+        """Puts the current pane's tools beside the tabs, where they show only with that pane."""
+        self._tools[self.panes.currentWidget()] = tools
+        self._corner.addWidget(tools)
 
     def remember(self, name: str, widget: QSplitter | QHeaderView) -> None:
         """Restores a splitter's or header's sizes, and saves them when the window closes."""
@@ -151,14 +160,14 @@ class MainWindow(QMainWindow):
         if self._successor and not self._successor():
             event.ignore()
             return
-        self.shut_down()
+        self.shut_down(wait=False)  # Other windows would freeze while the receiver ends.
         self.closed.emit()
 
-    def shut_down(self) -> None:
+    def shut_down(self, *, wait: bool = True) -> None:
         """Stops all that the window started, without a question. It may be called twice."""
         while self.on_close:
             self.on_close.pop()()
-        self.session.close()
+        self.session.close(wait=wait)
 
     def _fill_sidebar_menu(self, menu: QMenu) -> None:
         own = [action(menu, text, slot) for text, slot in self.sidebar.entry.actions]
@@ -172,7 +181,8 @@ class MainWindow(QMainWindow):
         holder = self.panes.currentWidget()
         if (build := self._unbuilt.pop(holder, None)) and (layout := holder.layout()):
             layout.addWidget(build())
-        self.deliveries.tools.setVisible(self.panes.currentIndex() == 0)
+        for owner, tools in self._tools.items():
+            tools.setVisible(owner is holder)
 
     def _focus_filter(self) -> None:
         self.filter_box.setFocus()

@@ -13,6 +13,7 @@ from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
 from hookscope.receiver.messages import Stopped, StopReason
 from hookscope.usecases.preferences import read_preferences
+from hookscope.usecases.receiver.supervisor import Supervisor
 from hookscope.usecases.workspace import Workspace
 from hookscope.usecases.workspaces.ports import own_port
 from hookscope.usecases.workspaces.recent import remember_workspace
@@ -26,9 +27,12 @@ class WindowGroup:
     def __init__(self, host: str) -> None:
         self._host = host
         self.windows: list[MainWindow] = []
+        self._ending: list[Supervisor] = []
 
     def open(self, workspace: Workspace, port: int | None = None) -> MainWindow:
         """Shows a workspace, and starts its receiver on `port`, its own port or the preferred one."""
+        while self._ending:  # A closed window's receiver may still hold this log, or its port.
+            self._ending.pop().stop()
         preferences, problem = read_preferences(workspace.folders)
         wanted = (own_port(workspace.folders) or preferences.port) if port is None else port
         session = Session(workspace, preferences, self._host, wanted)
@@ -78,15 +82,17 @@ class WindowGroup:
         """Deletes a closed window, and then closes its log. The last one ends with the process."""
         if window in self.windows and len(self.windows) > 1:
             self.windows.remove(window)
+            self._ending.append(window.session.supervisor)
             window.session.setParent(window)
             window.destroyed.connect(partial(_close_log, window.session))
             window.deleteLater()
 
 
 def _close_log(session: Session, *_window: object) -> None:
-    workspace, jobs = session.workspace, session.jobs
+    workspace, jobs, supervisor = session.workspace, session.jobs, session.supervisor
 
     def close() -> None:
+        supervisor.stop()
         jobs.close(wait=True)  # Each of their threads holds a connection.
         workspace.close()
 

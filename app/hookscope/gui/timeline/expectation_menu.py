@@ -37,8 +37,8 @@ class ExpectationMenu(QMenu):
             name = visible(shortened(result.expectation.name, 40)).replace("&", "&&")
             menu.addSeparator()
             for text, slot, icon in (
-                (_("Edit {name}…"), self._edit, "edit"),
-                (_("Delete {name}…"), self._delete, "delete"),
+                (_("Edit “{name}”…"), self._edit, "edit"),
+                (_("Delete “{name}”…"), self._delete, "delete"),
             ):
                 menu.addAction(
                     action(menu, text.format(name=name), partial(slot, result.expectation), icon=icon)

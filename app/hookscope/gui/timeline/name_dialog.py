@@ -36,6 +36,9 @@ class NameDialog(Dialog):
 
     def _offer(self, choices: dict[str, str], current: str | None) -> None:
         choices = ({current: ""} if current else {}) | choices
-        options = [(field, visible(shortened(f"{field}   {value}", 70))) for field, value in choices.items()]
+        options = [
+            (field, visible(shortened(f"{field}  =  {value}" if value else field, 70)))
+            for field, value in choices.items()
+        ]
         set_options(self._field, [("", _("As the vendor's profile says")), *options], current)
         self.submit_button.setEnabled(True)

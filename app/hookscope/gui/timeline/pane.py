@@ -19,7 +19,7 @@ from hookscope.gui.timeline.model import SORTS, DocumentModel, SequenceModel
 from hookscope.gui.timeline.totals import TotalsRow, expectation_totals, problem_totals, state_totals
 from hookscope.gui.widgets.controls import ElidedLabel, action, button_group, on_context_menu, tool
 from hookscope.gui.widgets.dialogs import choose_file_to_save
-from hookscope.gui.widgets.layout import STRETCH, column, panel, row, rule, split
+from hookscope.gui.widgets.layout import column, panel, row, rule, split
 from hookscope.gui.widgets.notices import EmptyState, Notice
 from hookscope.gui.window import MainWindow
 from hookscope.i18n import _
@@ -57,7 +57,7 @@ class TimelinePane(QWidget):
         self._groups = BoardList(
             _("Sequences"), self._sequences, lambda each: miniature(each.example, plain=True)
         )
-        self._states, self._problems, self._results = TotalsRow(), TotalsRow(), TotalsRow()
+        self._states, self._findings = TotalsRow(), TotalsRow()
         self._switch, self._timings = (
             button_group(self, _("List"), _("Sequences")),
             ElidedLabel(tone=Tone.MUTED),
@@ -85,9 +85,9 @@ class TimelinePane(QWidget):
         reports.addActions([report_action(self._window, self), self._export])
         for each in (expectations, report):
             each.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        tools = row(expectations, report, *self._switch.buttons(), spacing=2)
-        first_row = row((panel(column(self._states)), 1), column(tools, STRETCH))
-        totals = panel(column(first_row, self._problems, self._results, margins=(8, 5, 8, 4), spacing=2))
+        tools = row(expectations, report, *self._switch.buttons(), margins=(0, 1, 8, 1), spacing=2)
+        self._window.add_tools(panel(tools))
+        totals = panel(column(self._states, self._findings, margins=(8, 5, 8, 4), spacing=3))
         self._lists.addWidget(self.list)
         self._lists.addWidget(panel(column((self._groups, 1), row(self._timings, margins=(8, 4)), spacing=0)))
         halves = split(self._lists, self.view, (1150, 1000), vertical=True)
@@ -102,12 +102,12 @@ class TimelinePane(QWidget):
         self._show_sort()
 
     def _connect(self) -> None:
-        for totals in (self._states, self._problems, self._results):
+        for totals in (self._states, self._findings):
             totals.picked.connect(lambda focus: self._ask(focus=focus))
         for each in (self.list, self._groups):
             each.chosen.connect(self._draw_chosen)
             on_context_menu(each, self._fill_menu)
-        on_context_menu(self._results, self._expectations.fill)
+        on_context_menu(self._findings, self._expectations.fill)
         self.list.horizontalHeader().sectionClicked.connect(self._sort_by)
         self._groups.activated.connect(self._open_group)
         self._switch.idClicked.connect(lambda place: self._ask(by_sequence=bool(place)))
@@ -154,8 +154,7 @@ class TimelinePane(QWidget):
         ):
             self._ask(focus=Focus())
         self._states.show_totals(state_totals(board), query.focus)
-        self._problems.show_totals(problem_totals(board), query.focus)
-        self._results.show_totals(expectation_totals(board), query.focus)
+        self._findings.show_totals([*problem_totals(board), *expectation_totals(board)], query.focus)
         self._switch.button(query.by_sequence).setChecked(True)
         self._lists.setCurrentIndex(query.by_sequence)
         self._timings.setText(timings_text(board.timings))

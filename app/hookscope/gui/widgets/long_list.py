@@ -126,6 +126,13 @@ class LongList(QTableView):
         spans = {(span.top(), span.bottom() + 1) for span in map(selection.at, range(selection.count()))}
         return [range(*span) for span in sorted(spans)]
 
+    def moveCursor(self, action: QTableView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        """Takes Home and End to the first and last rows. Qt's own go along the row."""
+        if action in (QTableView.CursorAction.MoveHome, QTableView.CursorAction.MoveEnd):
+            modifiers |= Qt.KeyboardModifier.ControlModifier
+        target = super().moveCursor(action, modifiers)
+        return target.siblingAtColumn(0) if action is QTableView.CursorAction.MoveEnd else target
+
     def keyboardSearch(self, search: str) -> None:
         """Disables Qt's type-ahead search, which would read every row."""
 

@@ -1,5 +1,6 @@
 """Controls the window's receiver, which runs in a child process."""
 
+import threading
 from collections.abc import Callable
 from functools import partial
 
@@ -23,6 +24,7 @@ class Supervisor:
     def __init__(self, workspace: Workspace, report: Callable[[Report], None]) -> None:
         self._workspace, self._report = workspace, report
         self._process: ReceiverProcess | None = None
+        self._stopping: threading.Thread | None = None
         self.rules: dict[str, ReplyRule] = {}
         workspace.vault.on_held = self._send_config
 
@@ -35,10 +37,15 @@ class Supervisor:
         main = partial(_child_main, self._workspace.folders, host, port, i18n.current_language())
         self._process = ReceiverProcess(main, self._config(), self._report)
 
-    def stop(self) -> None:
+    def stop(self, *, wait: bool = True) -> None:
+        """Stops the receiver. A call that waits does so for an earlier call's receiver too."""
         process, self._process = self._process, None
         if process:
-            process.stop()
+            stopping = threading.Thread(target=process.stop, name="stopping")
+            stopping.start()
+            self._stopping = stopping
+        if wait and self._stopping:
+            self._stopping.join()
 
     def set_rule(self, source: str, rule: ReplyRule | None) -> None:
         """Sets or clears a source's reply rule, and waits until the receiver has applied it."""
