@@ -110,6 +110,17 @@ def test_from_an_api_key_to_a_rotated_secret(
     ui.until(lambda: [row[1].split()[0] for row in rows_of(ui.control("Secrets"))] == ["Live", "Retired"])
 
 
+def test_a_refused_api_key_can_be_replaced_from_its_message(ui, add_source, api_urls):
+    add_source("apifact", secret=None)
+    open_subscriptions(ui, "apifact")
+    for key, outcome in {"wrong": "did not accept the API key", KEYS["apifact"]: "No subscription"}.items():
+        ui.press("Enter the API key…")
+        ui.type("API URL", api_urls["apifact"])
+        ui.type("API key", key)
+        ui.press("Save")
+        ui.sees(outcome)
+
+
 def test_cufy_rotates_with_both_keys_live(ui, workspace):
     ui.listen()
     ui.press("Start the sandbox")

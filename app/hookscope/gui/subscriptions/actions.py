@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from hookscope.errors import HookscopeError
 from hookscope.gui.navigation import show_deliveries
 from hookscope.gui.sources.secret_dialogs import copy_secret
+from hookscope.gui.subscriptions.api_dialog import ApiDialog
 from hookscope.gui.subscriptions.services import SubscriptionServices
 from hookscope.gui.subscriptions.subscription_dialog import SubscriptionDialog
 from hookscope.gui.theme import Tone
@@ -107,6 +108,9 @@ class SubscriptionActions(QObject):
             show_form,
             quietly=True,
         )
+
+    def enter_api_key(self) -> None:
+        ApiDialog(self._window, self.source).open()
 
     def forget_request(self, url: str) -> None:
         self._session.jobs.run(
@@ -212,6 +216,8 @@ class SubscriptionActions(QObject):
         buttons: NoticeActions = ()
         if isinstance(error, ApiError) and error.status is None and self.source.sandbox:
             buttons = [(_("Start the sandbox"), self._services.sandbox.open)]
+        elif isinstance(error, ApiError) and error.status in (401, 403) and not self.source.sandbox:
+            buttons = [(_("Enter the API key…"), self.enter_api_key)]
         self.notice.say(str(error), Tone.BAD, buttons)
         if isinstance(error, ApiError) and error.code == DISABLED:  # The list then shows the way out.
             self._session.jobs.run(

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QWidget
 
 from hookscope.gui.sources.actions import add_secret
 from hookscope.gui.subscriptions.actions import SubscriptionActions
-from hookscope.gui.subscriptions.api_dialog import ApiDialog
 from hookscope.gui.subscriptions.services import SubscriptionServices
 from hookscope.gui.theme import Tone
 from hookscope.gui.widgets.controls import button
@@ -58,7 +57,7 @@ class Guidance(QWidget):
                 "key",
                 _("Connect to {vendor}").format(vendor=status.vendor),
                 _("With an API key, Hookscope subscribes, sends tests and rotates secrets from here."),
-                [(_("Enter the API key…"), lambda: ApiDialog(self._window, source).open())],
+                [(_("Enter the API key…"), actions.enter_api_key)],
             )
         if status.listed_at is None:
             advice = _("The vendor has not answered with a list yet.")

@@ -12,7 +12,6 @@ from hookscope.gui.sources.base_pane import SourcePane
 from hookscope.gui.subscriptions import columns
 from hookscope.gui.subscriptions.actions import SubscriptionActions
 from hookscope.gui.subscriptions.activity import ActivityView
-from hookscope.gui.subscriptions.api_dialog import ApiDialog
 from hookscope.gui.subscriptions.catch_up import CatchUpDialog
 from hookscope.gui.subscriptions.guidance import Guidance, remark_on
 from hookscope.gui.subscriptions.services import SubscriptionServices
@@ -153,7 +152,7 @@ class SubscriptionsPane(SourcePane):
 
     def _open_api_dialog(self) -> None:
         if self._actions:
-            ApiDialog(self.main_window, self._actions.source).open()
+            self._actions.enter_api_key()
 
     def _open_catch_up(self) -> None:
         if self.source:
