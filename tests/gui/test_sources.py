@@ -1,3 +1,5 @@
+from PySide6.QtWidgets import QCheckBox
+
 from tests.support.logs import logged
 from tests.support.traffic import SECRET, notta_body
 from tests.support.vectors import VECTORS
@@ -31,6 +33,8 @@ def test_editing_and_removing(add_source, open_ui, receiver, workspace, keyring)
     ui.press("Save")
     ui.until(lambda: ui.column("Verdict") == ["Foreign"] and ui.front() is ui.window)
     ui.trigger("Remove the source…")
+    ui.until(lambda: ui.front().findChild(QCheckBox).isVisible())
+    assert ui.front().height() >= ui.front().heightForWidth(ui.front().width())
     ui.press("Remove")
     ui.until(lambda: not ui.session.overview.sources)
     assert (keyring.values(), len(logged(workspace))) == ([], 1)

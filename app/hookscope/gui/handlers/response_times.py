@@ -38,6 +38,7 @@ class ResponseTimes(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         longest, line = max((seconds for seconds, _ok in self._replies), default=0) or 1, self.height() * 0.68
         with QPainter(self) as painter:
+            painter.fillRect(QRectF(0, line, len(self._replies) * _STEP, 1), colour("faint"))
             for place, (seconds, ok) in enumerate(self._replies):
                 height = max(2, (line if ok else self.height() - line) * (seconds / longest) ** 0.5)
                 bar = QRectF(place * _STEP, line - height if ok else line + 1, _STEP - 1, height)

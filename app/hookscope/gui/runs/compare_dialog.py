@@ -28,6 +28,7 @@ class CompareRunsDialog(Dialog):
         self._after = combo_box(_("After"), options, runs[place].name)
         self._note = paragraph(tone=Tone.MUTED)
         self.table: Table[Cells] = Table(_("Comparison"), ["", _("Before"), _("After"), _("Change")], list)
+        self.table.setAlternatingRowColors(True)  # A long sequence puts the figures far from their titles.
         self.body.addLayout(row(label(_("Before")), self._before, label(_("After")), self._after, STRETCH))
         self.body.addWidget(self._note)
         self.body.addWidget(self.table, 1)

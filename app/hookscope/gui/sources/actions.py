@@ -101,8 +101,7 @@ def _ask_to_remove(window: MainWindow, source: Source) -> None:
         session.jobs.run(work, label=_("Deleting"))
 
     words = _("Its secrets and API key are deleted for good. Subscriptions at the vendor stay as they are.")
-    dialog = ask(window, _("Remove {source}?").format(source=source.name), words, _("Remove"), remove)
-    dialog.body.addWidget(box)
+    ask(window, _("Remove {source}?").format(source=source.name), words, _("Remove"), remove, option=box)
 
 
 def _ask_to_open(window: MainWindow, link: str) -> None:

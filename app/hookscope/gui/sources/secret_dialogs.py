@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QDialogButtonBox, QFormLayout, QLabel, QLayout, QLineEdit, QWidget
 
 from hookscope.gui.session import Session
+from hookscope.gui.theme import mono_font
 from hookscope.gui.widgets.controls import button, combo_box, editor, field
 from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.widgets.layout import named, row
@@ -16,6 +18,8 @@ from hookscope.usecases.sources.key_pairs import handler_key
 from hookscope.usecases.sources.manage import source_named
 from hookscope.usecases.sources.secrets import add_secret, add_secret_variable, edit_secret
 from hookscope.vendors.profile import Profile
+
+_WIDEST_SECRET = 100
 
 
 class StorageRows:
@@ -138,6 +142,10 @@ def show_value(parent: QWidget, session: Session, secret: Secret, value: str) ->
     )
     shown = field(_("Secret"), value, mono=True)
     shown.setReadOnly(True)
+    shown.setCursorPosition(0)
+    shown.setMinimumWidth(
+        QFontMetrics(mono_font()).horizontalAdvance("0" * (min(len(value), _WIDEST_SECRET) + 4))
+    )
     dialog.body.addLayout(row((shown, 1), button(_("Copy"), lambda: session.copy(value), icon="copy")))
     dialog.open()
 

@@ -21,7 +21,7 @@ class UnsavedSecretDialog(Dialog):
         shown = styled(CodeView(_("Secret") if given.is_secret else _("Reply")), role="input")
         shown.show_text(visible(given.text, keep_lines=True))
         shown.setFixedHeight(shown.fontMetrics().height() * (2 if given.is_secret else 9) + 34)
-        buttons = row(button(_("Copy"), self._copy, icon="copy"))
+        buttons = row(copy := button(_("Copy"), self._copy, icon="copy"))
         if given.is_secret:
             buttons.addWidget(button(_("Try the keyring again"), self._save))
         advice = _("Paste it somewhere that lasts, such as a password manager, before you go on.")
@@ -30,6 +30,7 @@ class UnsavedSecretDialog(Dialog):
         self.body.addWidget(paragraph(advice, tone=Tone.MUTED))
         self.cancel_button.hide()
         self.submit_button.setEnabled(False)
+        copy.setFocus()
 
     def done(self, result: int) -> None:
         if self._safe:

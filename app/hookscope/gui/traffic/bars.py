@@ -1,7 +1,7 @@
 """The chart's bars. Dragging across them, or the arrow keys, chooses a period."""
 
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from hookscope.gui.icons import stroke
@@ -49,15 +49,18 @@ class ChartBars(QWidget):
         pitch, floor = self._pitch(), self.height() - 1
         gap = 1 if pitch >= 3 else 0
         with QPainter(self) as painter:
-            if marked := self.marked:
-                width = (marked[1] - marked[0] + 1) * pitch
-                painter.fillRect(QRectF(marked[0] * pitch, 0, width, floor), colour("selection"))
             painter.fillRect(0, floor, self.width(), 1, colour("accent" if self.hasFocus() else "border"))
             for bucket, outcome, base, height in self.chart.segments(floor, _LEAST_HEIGHT):
                 ink = stroke(Tone(outcome_title(outcome).tone))
                 ink.setAlphaF(0.45 if outcome in _QUIET else 1)
                 left, right = round(bucket * pitch), round((bucket + 1) * pitch)
                 painter.fillRect(QRectF(left, floor - base - height, right - left - gap, height), ink)
+            if marked := self.marked:  # Over the bars, which may fill the whole height.
+                tint = QColor(colour("accent"))
+                painter.setPen(tint)
+                tint.setAlphaF(0.25)
+                painter.setBrush(tint)
+                painter.drawRect(QRectF(marked[0] * pitch, 0, (marked[1] - marked[0] + 1) * pitch - 1, floor))
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.chart.bars:

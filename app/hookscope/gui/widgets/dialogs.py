@@ -153,12 +153,22 @@ class Dialog(QDialog):
         super().reject()
 
 
-def ask(parent: QWidget, title: str, words: str, verb: str, then: Slot, *, danger: bool = True) -> Dialog:
-    """Opens a confirmation dialog, and calls `then` if the user confirms."""
+def ask(
+    parent: QWidget,
+    title: str,
+    words: str,
+    verb: str,
+    then: Slot,
+    *,
+    danger: bool = True,
+    option: QWidget | None = None,
+) -> None:
+    """Opens a confirmation dialog, and calls `then` if the user confirms. `option` goes under the words."""
     dialog = Dialog(parent, title, words, verb, danger=danger)
+    if option:
+        dialog.body.addWidget(option)
     dialog.accepted.connect(lambda: then())
     dialog.open()
-    return dialog
 
 
 def ask_before_sending(parent: QWidget, url: str, then: Slot) -> None:

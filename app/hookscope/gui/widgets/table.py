@@ -85,6 +85,7 @@ class Table(QTreeWidget, Generic[T]):
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.header().setResizeContentsPrecision(50)
         self.header().setDefaultSectionSize(_LEAST_LAST_WIDTH)
+        self.extend(())  # Makes room for the headings.
 
     @property
     def chosen(self) -> T | None:
