@@ -69,7 +69,7 @@ def test_the_queue_is_controlled_with_no_receiver_running(cli, workspace, add_so
     cli("forward", "step", "notta")
     cli("forward", "resume", "notta")
     assert "Queued 0 deliveries" in cli("forward", "retry", "notta").stdout
-    assert "1 delivery had not reached it" in cli("forward", "remove", "notta").stdout
+    assert "It had not accepted 1 delivery" in cli("forward", "remove", "notta").stdout
 
 
 def test_a_host_that_the_user_sets_is_sent(cli, workspace, add_source, handler):

@@ -1,9 +1,12 @@
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 
+from hookscope.model.clock import now_ms
+from hookscope.usecases.receiver.reply_rules import next_try
 from tests.support.documents import ago
 from tests.support.handlers import vendor_handler
 from tests.support.logs import flags
@@ -122,6 +125,12 @@ def test_a_timeline_becomes_a_scenario(ui, seeded):
     ui.pick("Scenario", "mine")
 
 
+@pytest.mark.parametrize(("seconds", "tense"), [(60, "is"), (-60, "was")])
+def test_a_retry_whose_time_has_passed_is_told_in_the_past(workspace, seconds, tense):
+    refused = SimpleNamespace(answered=False, status=503, received_at=now_ms() + seconds * 1000)
+    assert f"Attempt 2 {tense} due" in next_try(workspace.vendors.get("apifact"), refused, 1)
+
+
 def test_a_reply_rule_is_plain_to_see_and_can_be_ended(add_source, ui, workspace):
     add_source("apifact")
     client = ui.listen()
@@ -133,7 +142,7 @@ def test_a_reply_rule_is_plain_to_see_and_can_be_ended(add_source, ui, workspace
     assert [client.deliver(apifact_body(), "apifact", headers=attempt) for _ in range(3)] == [503, 503, 204]
     assert flags(workspace) == ["", "retry", "retry"]
     ui.select(1)
-    ui.sees("Attempt 2 is due at about")
+    ui.sees("due at about")
     ui.press("End the rule")
     ui.until(lambda: "Reply rule:" not in ui.words())
     assert client.deliver(apifact_body("other"), "apifact") == 204

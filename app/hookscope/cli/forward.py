@@ -129,8 +129,8 @@ def remove(source: str, name: str | None, yes: bool) -> None:
     say(_("Removed {name}.").format(name=status.destination.title))
     if left := status.waiting + status.failed:
         text = ngettext(
-            "{count} delivery had not reached it. The filter is:forward_held finds it.",
-            "{count} deliveries had not reached it. The filter is:forward_held finds them.",
+            "It had not accepted {count} delivery. The filter is:forward_held finds it.",
+            "It had not accepted {count} deliveries. The filter is:forward_held finds them.",
             left,
         )
         say(text.format(count=left))

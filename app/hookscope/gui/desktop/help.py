@@ -19,7 +19,7 @@ from hookscope.usecases.deliveries.query import filter_states
 
 HelpRow = tuple[str, str]
 
-_STATES_A_LINE = 5
+_STATES_A_LINE = 6
 
 
 def show_about(window: MainWindow) -> None:
@@ -52,7 +52,8 @@ def show_filters(window: MainWindow) -> None:
     examples = [
         ("source:notta", _("Of one source. Commas give a choice: source:notta,cufy")),
         ("verdict:stale", _("With one verdict")),
-        *((f"is:{line[0]}", ", ".join(line)) for line in lines_of_states),
+        ("is:duplicate", _("By a flag, or by what became of it. The choices are:")),
+        *(("", ", ".join(line)) for line in lines_of_states),
         ("state:unfinished  problem:any", _("By the state or the problems of its document")),
         ("type:dte.*", _("By event type. A star stands for any text")),
         ("doc:ID  event:ID", _("About one document, or of one event")),

@@ -39,8 +39,8 @@ class HandlerActions:
         words = [_("Its secret and headers are removed with it.")] * bool(status.destination.secret_ids)
         if left := status.waiting + status.failed:
             text = ngettext(
-                "{count} delivery has not reached it. That stays in the log, marked as held.",
-                "{count} deliveries have not reached it. They stay in the log, marked as held.",
+                "It has not accepted {count} delivery. That stays in the log, marked as held.",
+                "It has not accepted {count} deliveries. They stay in the log, marked as held.",
                 left,
             )
             words.append(text.format(count=format_count(left)))

@@ -108,13 +108,13 @@ class PauseOrDeleteDialog(_BulkChangeDialog):
         title = _("Subscriptions point at a temporary URL")
         if all(each.changeable for each in affected):
             verb = _("Pause them")
-            words = _("Their URL ends with the tunnel, and the vendors will go on trying it.")
+            words = _("Their URL stops working with the tunnel, but the vendors will go on trying it.")
         else:
             verb = _("Pause or delete them")
             words = _(
-                "Their URL ends with the tunnel, and the vendors will go on trying it. After three failed "
-                "deliveries Notta disables a subscription for good, and emails the account's owner. Deleting "
-                "cannot be undone."
+                "Their URL stops working with the tunnel, but the vendors will go on trying it. After three "
+                "failed deliveries Notta disables a subscription for good, and emails the account's owner. "
+                "Deleting cannot be undone."
             )
         super().__init__(window, guard, affected, title, words, verb)
         self._then = then

@@ -184,7 +184,7 @@ class HandlerSearch:
 
     def _limit_reached(self, size: int) -> str | None:
         if len(self.exchanges) + len(_CONFIRMATIONS) >= MAX_REQUESTS:
-            return _("At most {count} requests are sent, so rarer variants were not.").format(
+            return _("At most {count} requests are sent, so rarer variants were left out.").format(
                 count=MAX_REQUESTS
             )
         if len(self.exchanges) * size > MAX_BYTES:

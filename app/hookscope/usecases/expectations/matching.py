@@ -140,9 +140,7 @@ class SequenceMatcher:
         if not passed:
             return _("Expected {expected} first, but found {found}.").format(**values)
         if len(instants[passed]) > 1 and any(step.fits(each) for step in steps for each in instants[passed]):
-            return _("After {last} came {found} at one instant, which fit the sequence in no order.").format(
-                **values
-            )
+            return _("After {last} came {found} at one instant, and no order of them fits.").format(**values)
         return _("Expected {expected} after {last}, but found {found}.").format(**values)
 
     def _described(self, events: Sequence[TimelineEvent]) -> str:

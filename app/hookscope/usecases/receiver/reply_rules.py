@@ -2,6 +2,7 @@
 
 from hookscope.errors import HookscopeError
 from hookscope.i18n import _, ngettext
+from hookscope.model.clock import now_ms
 from hookscope.model.delivery import Delivery
 from hookscope.model.reply_rule import ReplyRule
 from hookscope.text import format_duration, local_time
@@ -68,8 +69,12 @@ def next_try(profile: Profile | None, delivery: Delivery, attempt: int) -> str |
         return _("That was the last of {count} attempts.").format(count=transport.attempts)
     if wait := transport.wait_after(attempt):
         timed_out = transport.timeout if delivery.status < 300 else 0
-        due = local_time(delivery.received_at + (timed_out + wait) * 1000, dated=False, precision="seconds")
-        return _("Attempt {number} is due at about {time}.").format(number=attempt + 1, time=due)
+        due = delivery.received_at + (timed_out + wait) * 1000
+        if due > now_ms():
+            sentence = _("Attempt {number} is due at about {time}.")
+        else:
+            sentence = _("Attempt {number} was due at about {time}.")
+        return sentence.format(number=attempt + 1, time=local_time(due, dated=False, precision="seconds"))
     if transport.attempts:
         return _("{vendor} tries {count} times in all, and does not say when.").format(
             vendor=profile.title, count=transport.attempts

@@ -64,10 +64,8 @@ class SignOffReport(Struct, frozen=True):
             ).format(count=format_count(self.serious))
         if unmet:
             reason = ngettext(
-                "{count} of {total} expectations was not met.",
-                "{count} of {total} expectations were not met.",
-                unmet,
-            ).format(count=unmet, total=len(self.expectations))
+                "{count} expectation was not met.", "{count} expectations were not met.", unmet
+            ).format(count=unmet)
             return Span(_("Failed"), "bad", "bad"), f"{reason} {serious}"
         if not self.expectations:
             reason = _("No expectation is saved, so nothing could pass or fail.")

@@ -79,7 +79,7 @@ class DetectedProfile(Struct, frozen=True):
         ).format(
             algorithm=scheme.algorithm_name,
             signed=visible(scheme.layout),
-            key=scheme.key,
+            key=_("text") if scheme.key == "text" else scheme.key,
             digest=scheme.digest,
             header=scheme.place,
             form=scheme.format,
