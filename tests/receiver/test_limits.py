@@ -58,9 +58,10 @@ def test_large_bodies_on_one_connection_are_not_taken_for_headers(receiver):
 def test_stalled_and_idle_clients_hold_nobody_up_and_are_dropped(workspace, start_receiver):
     receiver = start_receiver(idle_timeout=0.5, stall_timeout=0.5)
     with ExitStack() as stack:
-        idle = [stack.enter_context(receiver.connect()) for _each in range(250)]
+        idle = [stack.enter_context(receiver.connect()) for _each in range(2)]
         idle[0].sendall(wire("/notta", notta_body())[:-5])
         idle[1].sendall(b"POST /notta HTTP/1.1\r\nHost: half")
+        idle += [stack.enter_context(receiver.connect()) for _each in range(250)]
         assert receiver.deliver(notta_body()) == 204
         assert read_reply(idle[0]).status == 408
         assert all(map(is_closed, idle[1:]))

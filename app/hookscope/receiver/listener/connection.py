@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import socket
+import sys
 import time
 from contextlib import suppress
 from typing import cast
@@ -186,15 +187,16 @@ class ClientConnection(asyncio.Protocol):
             return
         # Closing at once, with bytes unread, would reset the connection and could destroy the reply.
         self._check_for_reset()
-        with suppress(OSError):
-            self._transport.write_eof()
+        if not (self._ended and sys.platform == "win32"):  # There it would hide a reset.
+            with suppress(OSError):
+                self._transport.write_eof()
         self._deadline.set(_RESET_TIMEOUT if self._ended else self._limits.stall_timeout)
 
     def _check_for_reset(self) -> None:
         """Notices a reply that the client's system rejected, because the client had closed its socket."""
         if self._last_reply and not self._transport.is_closing():
             connection = self._transport.get_extra_info("socket")
-            error = connection.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR)
+            error = _pending_error(connection)
             # A reset that no end of input came before may be from a client that read the reply.
             if error == errno.EPIPE or (error and self._ended):
                 self._record_hang_up()
@@ -204,3 +206,15 @@ class ClientConnection(asyncio.Protocol):
             (row_id, response), self._last_reply = self._last_reply, None
             if response.ok:
                 self._batcher.record(ReplyOutcome(row_id, response.status, answered=False))
+
+
+def _pending_error(connection: socket.socket) -> int | None:
+    """Returns the code of a reset that has arrived. On Windows it shows in a send, even of nothing."""
+    if sys.platform == "win32":
+        try:
+            with connection.dup() as same:  # The transport's own cannot send.
+                same.send(b"")
+        except OSError as error:
+            return error.errno if isinstance(error, ConnectionResetError | ConnectionAbortedError) else None
+        return None
+    return connection.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR)
