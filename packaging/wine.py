@@ -9,6 +9,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, STDOUT
 
 from packaging.requirements import Requirement
 
@@ -122,9 +123,20 @@ def _install_wheels(pins: list[str], target: Path) -> None:
 
 
 def _call(*command: str | Path) -> None:
-    if status := subprocess.call(command, env=environment(), stdin=subprocess.DEVNULL, stdout=sys.stderr):
+    if status := subprocess.call(command, env=environment(), stdin=DEVNULL, stdout=sys.stderr):
         sys.exit(status)
 
 
+def main(*arguments: str) -> None:
+    """Runs the tests' Python. Its output is relayed, since under Wine it cannot write to a file."""
+    command = [*windows_python("requirements-dev.txt"), *arguments]
+    with subprocess.Popen(command, 0, env=environment(), stdin=DEVNULL, stdout=PIPE, stderr=STDOUT) as python:
+        assert python.stdout is not None
+        while output := python.stdout.read(1 << 16):
+            sys.stdout.buffer.write(output)
+            sys.stdout.buffer.flush()
+    sys.exit(python.returncode)
+
+
 if __name__ == "__main__":
-    os.execvpe("wine", [*windows_python("requirements-dev.txt"), *sys.argv[1:]], environment())
+    main(*sys.argv[1:])
