@@ -27,7 +27,7 @@ class SecretGuard(QObject):
         """The first is on show."""
         self._dialog: Dialog | None = None
         self._close_wanted = False
-        window.may_close.append(self._may_close)
+        window.may_close.insert(0, self._may_close)  # No other question may cover a secret that is on show.
         window.on_close.append(self._wait_for_secrets)
 
     def run(self, work: Callable[[ShowUnsaved], T], then: Callable[[T], object], failed: Failed) -> None:
