@@ -23,6 +23,11 @@ def test_a_mistake_keeps_the_form_open(ui):
     assert ui.control("Name").text() == "a b"
 
 
+def test_a_form_opened_before_the_receiver_listens_gets_its_address(ui):
+    ui.trigger("Add a source…")
+    ui.sees(f"It receives at {ui.listen().url}/")
+
+
 def test_editing_and_removing(add_source, open_ui, receiver, workspace, keyring):
     add_source()
     receiver.deliver(notta_body())

@@ -237,3 +237,7 @@ def test_a_dense_body_gets_a_shorter_preview_and_says_so():
         "[at least 2,048]",
         "A preview of the first 4 KiB of 195.3 KiB.",
     )
+
+
+def test_an_empty_array_or_object_is_shown_as_it_is_written():
+    assert tokens(preview('{"a":[],"b":{},"c":[7]}')) == {"/a": "[]", "/b": "{}", "/c": "[1]", "/c/0": "7"}

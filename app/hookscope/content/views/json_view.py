@@ -63,7 +63,7 @@ def _tree(top: Node, unfinished: set[int], inner: InnerContent) -> TreeNode:
         row.cut = cut = id(node) in unfinished
         row.role = role_of(node.token)
         if node.nests:
-            count = count_text(len(node.children), cut=cut)
+            count = count_text(len(node.children), cut=cut) if node.children or cut else ""
             row.token = f"[{count}]" if node.token == "[" else f"{{{count}}}"
             row.nests, row.read, row.children = True, partial(json_tokens.compact, node), _members(node)
             prefix = f"{place[-_MAX_PLACE:]}." if place else ""

@@ -85,6 +85,7 @@ class SourceDialog(Dialog):
         self.vendor.currentIndexChanged.connect(self._change_vendor)
         self.name.textEdited.connect(lambda: setattr(self, "_named_by_user", True))
         self.name.textChanged.connect(self._show_address)
+        self._session.receiver_changed.connect(self._show_address)
         self._fit_vendor()
         (self.vendor if new else self.forward).setFocus()
 
