@@ -17,6 +17,7 @@ from hookscope.vendors.expected_events import Promises
 from hookscope.vendors.profile import EnvelopeFields, Transport
 from hookscope.vendors.signing.scheme import Scheme
 from tests.support.logs import flags, logged, verdicts
+from tests.support.platforms import not_on_windows
 from tests.support.powershell import each_powershell, run_script
 
 ROOT = Path(__file__).parents[1]
@@ -91,6 +92,7 @@ def test_links_lead_somewhere_and_the_readme_lists_the_page(path):
             assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
 
 
+@not_on_windows("Windows has no POSIX shell.")
 def test_the_readmes_delivery_by_openssl_and_curl(workspace, add_source, receiver, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     add_source(secret="my-secret")
