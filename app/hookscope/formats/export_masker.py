@@ -9,7 +9,7 @@ from hookscope.formats.export_item import ExportItem
 from hookscope.masking.marker import marked_as_masked
 from hookscope.masking.masker import Masker
 from hookscope.masking.secret_search import SecretSearch
-from hookscope.masking.structures import with_each_text
+from hookscope.masking.structures import joined_texts, with_each_text
 from hookscope.model.message import without_headers
 from hookscope.model.request import Request
 from hookscope.model.response import Response
@@ -58,7 +58,8 @@ def _masked_item(item: ExportItem, masker: Masker, signature_headers: Collection
     ]
     delivery = replace(item.delivery, target="", note=masker.text(item.delivery.note))
     item = replace(item, delivery=delivery, arrival=replace(item.arrival, request=request), replies=replies)
-    return with_each_text(item, masker.known, spared=Request)
+    texts = joined_texts(item, spared=Request)  # Few hold a secret, and one search tells.
+    return item if masker.known(texts) == texts else with_each_text(item, masker.known, spared=Request)
 
 
 def _masked_message(message: M, masker: Masker, spared: Collection[bytes] = ()) -> M:

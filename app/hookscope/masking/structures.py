@@ -12,16 +12,8 @@ from hookscope.model.wire import wire_bytes, wire_text
 T = TypeVar("T")
 
 
-def with_each_text(value: T, mask: Callable[[bytes], bytes], spared: type) -> T:
-    """Returns the value with `mask` applied to each text in its lists, tuples and structs, outside `spared`.
-
-    Few hold anything to mask, so `mask` first sees all the texts at once, each on a line of its own.
-    """
-    texts = wire_bytes("\n".join(_texts_in(value, spared)))
-    return value if mask(texts) == texts else _masked(value, mask, spared)
-
-
-def _texts_in(value: object, spared: type) -> list[str]:
+def joined_texts(value: object, spared: type) -> bytes:
+    """Returns the texts that `with_each_text` visits, a line each. Only a plain search can read them so."""
     found, texts = [value], []
     for each in found:
         if isinstance(each, str):
@@ -30,16 +22,17 @@ def _texts_in(value: object, spared: type) -> list[str]:
             found += each
         elif isinstance(each, Struct) and not isinstance(each, spared):
             found += filter(None, astuple(each))
-    return texts
+    return wire_bytes("\n".join(texts))
 
 
-def _masked(value: T, mask: Callable[[bytes], bytes], spared: type) -> T:
+def with_each_text(value: T, mask: Callable[[bytes], bytes], spared: type) -> T:
+    """Returns a copy with `mask` applied to each text in its lists, tuples and structs, outside `spared`."""
     masked: Any = value
     if isinstance(value, str) and not isinstance(value, Enum):
         masked = wire_text(mask(wire_bytes(value)))
         masked = value if masked == value else masked  # A `Sentence` keeps its template.
     elif type(value) in (list, tuple):
-        masked = type(masked)(_masked(each, mask, spared) for each in masked)
+        masked = type(masked)(with_each_text(each, mask, spared) for each in masked)
     elif isinstance(value, Struct) and not isinstance(value, spared):
-        masked = type(value)(*(_masked(each, mask, spared) for each in astuple(value)))
+        masked = type(value)(*(with_each_text(each, mask, spared) for each in astuple(value)))
     return cast(T, masked)
