@@ -1,6 +1,7 @@
 """Reads and keeps the value of a secret, wherever it is stored."""
 
 import os
+import threading
 import uuid
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
@@ -26,6 +27,7 @@ class Vault:
         """Called when `memory` has grown, so that the receiver's process can be told."""
         # An entry is written once and never changed, so a value that was read stays right.
         self._reads: dict[str, Future[str | None]] = {}
+        self._starting = threading.Lock()
         self._gone: set[str] = set()
         self._seen: set[str] = set()
 
@@ -74,10 +76,11 @@ class Vault:
         return not read.done() or not isinstance(read.exception(), system_keyring.NoKeyring | None)
 
     def _start_read(self, entry: str) -> Future[str | None]:
-        read = self._reads.get(entry)
-        if read is None or (read.done() and _result(read) is None):
-            read = self._reads[entry] = system_keyring.start_reading(entry)
-        return read
+        with self._starting:  # A second read would take the place of the one that another thread waits for.
+            read = self._reads.get(entry)
+            if read is None or (read.done() and _result(read) is None):
+                read = self._reads[entry] = system_keyring.start_reading(entry)
+            return read
 
     def _value(self, secret: Secret) -> str | None:
         if secret.storage is Storage.ENVIRONMENT:
