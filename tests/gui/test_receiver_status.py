@@ -55,4 +55,4 @@ def test_closing_the_window_ends_the_receiver(ui):
     ui.listen()
     child = psutil.Process(ui.session.supervisor.pid)
     ui.window.close()
-    assert not child.is_running()
+    ui.until(lambda: not child.is_running())
