@@ -21,6 +21,7 @@ PARTS = [
     "causes",
     "transfers",
     "features",
+    "features",
 ]
 
 
