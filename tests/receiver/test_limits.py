@@ -104,8 +104,15 @@ def test_clients_that_reset_at_once_do_not_close_the_port(receiver):
     assert receiver.deliver(notta_body()) == 204
 
 
+def has_ended(connection):
+    connection.setblocking(False)
+    with suppress(BlockingIOError):
+        return is_closed(connection)
+    return False
+
+
 def send_and_hang_up(receiver, count):
-    """Each waits for the receiver to let go of the fifth before it, so that none is closed unread."""
+    """Each waits until the receiver holds only five, so that none is closed unread."""
     with ExitStack() as stack:
         connections = []
         for _each in range(count):
@@ -113,7 +120,8 @@ def send_and_hang_up(receiver, count):
             connection.sendall(wire("/x", b"gone"))
             connection.shutdown(socket.SHUT_WR)
             time.sleep(0.001)
-            assert all(map(is_closed, connections[-6:-5]))
+            if len(connections) > 5:
+                connections.remove(eventually(lambda: list(filter(has_ended, connections)))[0])
 
 
 def test_a_client_that_hangs_up_at_once_is_logged(workspace, receiver):

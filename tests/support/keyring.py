@@ -7,6 +7,8 @@ from pathlib import Path
 from keyring.backend import KeyringBackend
 from keyring.errors import KeyringLocked, NoKeyringError
 
+from hookscope.store.shared_files import remove_file
+
 
 class KeyringControl:
     def __init__(self, folder):
@@ -50,4 +52,6 @@ class FolderKeyring(KeyringBackend):
         self._path(username).write_bytes(password.encode())
 
     def delete_password(self, service, username):
-        self._path(username).unlink()
+        path = self._path(username)
+        assert path.exists(), "A real keyring refuses to delete what it does not hold."
+        remove_file(path)  # The test may be reading it.
