@@ -129,6 +129,7 @@ def test_a_cause_is_found_behind_the_damage_of_copying(workspace):
         (curl_with(BODY.replace("912,", "912")), Gap.INEXACT, "breaks at line 1, column 115"),
         (curl_with(BODY.replace("O'Higgins", "*****")), Gap.HIDDEN_PARTS, "hidden"),
         (CURL.replace(SIGNATURE, SIGNATURE[:30] + "..."), Gap.SIGNATURE, "whole signature"),
+        (CURL.replace(SIGNATURE, SIGNATURE[:-5]), Gap.SIGNATURE, "whole signature"),
         (f"got X-Cufy-Signature = v1={'ab12' * 16} for {BODY}", Gap.SIGNATURE, "all the headers"),
         (f"{{ 'notta-signature': '{SIGNATURE}' }} {{ id: 'e', data: [Object] }}", Gap.HIDDEN_PARTS, "hidden"),
     ],

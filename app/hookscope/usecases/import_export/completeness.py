@@ -1,5 +1,7 @@
 """Whether an imported request holds all that checking its signature needs."""
 
+import re
+
 from hookscope.formats.text.flaws import ends_in_an_ellipsis, has_hidden_parts
 from hookscope.masking.marker import MASK
 from hookscope.masking.tokens import has_marker
@@ -8,7 +10,12 @@ from hookscope.model.origin import ORIGIN
 from hookscope.model.request import Arrival, Request
 from hookscope.model.source import Source
 from hookscope.vendors.profile import Profile
-from hookscope.vendors.signing.scheme import first_header
+from hookscope.vendors.signing.parse_header import parse_signature
+from hookscope.vendors.signing.scheme import Scheme, first_header
+
+_SHORT_HEX = re.compile(rb"[0-9a-f]{1,63}")
+_HEX_LENGTHS = (32, 40, 56)
+"""Of MD5, SHA-1 and SHA-224, which are another cause."""
 
 
 def has_declared_length(request: Request) -> bool:
@@ -44,6 +51,13 @@ def signature_is_incomplete(request: Request, profile: Profile) -> bool:
     ]
     if values[0] is None:
         return False
-    return (
-        None in values or ends_in_an_ellipsis(values[0]) or has_hidden_parts(values[0]) or b"..." in values[0]
+    hidden = ends_in_an_ellipsis(values[0]) or has_hidden_parts(values[0]) or b"..." in values[0]
+    return None in values or hidden or _digest_is_cut(request, scheme)
+
+
+def _digest_is_cut(request: Request, scheme: Scheme) -> bool:
+    """Returns whether the digest is hex that stops short, at a length that no usual hash has."""
+    signature = parse_signature(scheme, request) if scheme.digest == "hex" else None
+    return signature is not None and all(
+        _SHORT_HEX.fullmatch(each) and len(each) not in _HEX_LENGTHS for each in signature.digests
     )
