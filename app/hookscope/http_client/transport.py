@@ -56,7 +56,7 @@ class HttpClient:
         try:
             origin, target = _split(url)
             if b"?" not in target:
-                target += b"".join(request.target.partition(b"?")[1:]).replace(b" ", b"%20")
+                target += request.query_suffix.replace(b" ", b"%20")
             connection = self._connection(origin, on_wait)
             if connection.proxy_headers is not None:
                 target = b"http://" + origin.authority() + target

@@ -9,6 +9,7 @@ from mcp.types import CallToolResult, TextContent
 
 from hookscope.model.request import Request
 from hookscope.model.response import Response
+from hookscope.model.wire import wire_text
 from hookscope.text import shortened, visible
 from hookscope.usecases.records import Record
 
@@ -39,7 +40,7 @@ def tool_result(record: Record, *, failed: bool = False) -> CallToolResult:
 
 def with_body_as_text(record: Record, message: Request | Response, length: int, offset: int = 0) -> Record:
     """Puts a part of the body, as text, in the place of the base64 that an assistant cannot read."""
-    body = (message.decoded_body() or message.body).decode("utf-8", "surrogateescape")
+    body = wire_text(message.decoded_body() or message.body)
     page = body[offset : offset + length]
     while len(page) > 1 and len(json.dumps(_readable(page), ensure_ascii=False)) > 2 * length:
         page = page[: len(page) // 2]  # Escapes take more room.

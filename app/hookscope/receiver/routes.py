@@ -156,5 +156,4 @@ class RouteTable:
 
 def _leaves_body_open(scheme: Scheme) -> bool:
     """A token does not count: whoever has captured one holds the secret, and can send new events."""
-    whole_body = scheme.signed_values & {"body", "body_sha256"} and scheme.grammar != "rfc9421"
-    return not whole_body and scheme.algorithm != "token"
+    return not scheme.signs_whole_body and scheme.algorithm != "token"

@@ -7,8 +7,12 @@ from hookscope.model.send_attempt import HELD, ForwardState, Resigning
 from hookscope.store.database import Log, sql_in
 
 
+def _listed(states: Sequence[ForwardState]) -> str:
+    return ", ".join(repr(str(each)) for each in states)
+
+
 def _in_states(*states: ForwardState) -> str:
-    return f"id IN (SELECT id FROM forwards WHERE state IN ({', '.join(repr(str(each)) for each in states)}))"
+    return f"id IN (SELECT id FROM forwards WHERE state IN ({_listed(states)}))"
 
 
 SENDING_STATES = {
@@ -22,8 +26,9 @@ SENDING_STATES = {
 
 
 def _has_forward(states: Sequence[ForwardState]) -> str:
-    listed = ", ".join(repr(str(each)) for each in states)
-    return f"EXISTS (SELECT 1 FROM forwards WHERE forwards.id = deliveries.id AND +state IN ({listed}))"
+    return (
+        f"EXISTS (SELECT 1 FROM forwards WHERE forwards.id = deliveries.id AND +state IN ({_listed(states)}))"
+    )
 
 
 _STATES = tuple(ForwardState)

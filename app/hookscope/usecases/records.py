@@ -7,6 +7,7 @@ import msgspec
 from hookscope.model.cause import Explanation
 from hookscope.model.message import Headers
 from hookscope.model.send_attempt import SendAttempt
+from hookscope.model.wire import wire_text
 from hookscope.text import rfc3339
 from hookscope.usecases.deliveries.inspection import Inspection
 from hookscope.usecases.diagnosis.handler_search import Diagnosis
@@ -78,6 +79,6 @@ def diagnosis_record(delivery_id: int, diagnosis: Diagnosis) -> Record:
 
 def _headers_and_body(headers: Headers, body: bytes) -> Record:
     return {
-        "headers": [[part.decode("utf-8", "surrogateescape") for part in pair] for pair in headers],
+        "headers": [[wire_text(part) for part in pair] for pair in headers],
         "body_base64": base64.b64encode(body).decode(),
     }

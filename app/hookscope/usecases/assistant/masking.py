@@ -13,6 +13,7 @@ from hookscope.masking.masker import Masker
 from hookscope.masking.secret_search import WHOLE_WORD_BELOW
 from hookscope.model.provenance import Provenance
 from hookscope.model.send_attempt import SendAttempt
+from hookscope.model.wire import wire_bytes
 from hookscope.store import sources as source_store
 from hookscope.usecases.deliveries.inspection import Inspection
 from hookscope.usecases.import_export.export import signature_headers
@@ -76,6 +77,6 @@ class AssistantMasker:
 
 def _forms_of(secret: str) -> list[str]:
     """Returns a secret as a handler may quote it: whole, in base64, or without "Bearer " or "user:"."""
-    encoded = base64.b64encode(secret.encode("utf-8", "surrogateescape")).decode().rstrip("=")
+    encoded = base64.b64encode(wire_bytes(secret)).decode().rstrip("=")
     parts = encoded, secret.partition(" ")[2], secret.partition(":")[2]
     return [secret, *(each for each in parts if len(each) >= WHOLE_WORD_BELOW)]

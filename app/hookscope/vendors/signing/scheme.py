@@ -165,6 +165,11 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
         return self.algorithm in ("ed25519", "ecdsa", "rsa")
 
     @cached_property
+    def signs_whole_body(self) -> bool:
+        """Whether every signature covers every byte of the body. Under RFC 9421 each request says."""
+        return self.grammar != "rfc9421" and bool(self.signed_values & {"body", "body_sha256"})
+
+    @cached_property
     def signs_bytes(self) -> bool:
         """Whether the body's exact bytes may count, and not only its fields."""
         of_body = self.signed_values & {"body", "body_sha256", "body_crc32"}

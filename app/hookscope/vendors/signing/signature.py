@@ -52,9 +52,9 @@ class Coverage(Enum):
 def coverage(scheme: Scheme, request: Request) -> Coverage:
     if scheme.grammar == "rfc9421":
         return Coverage.BODY if lazy.message_signatures.covers_body(request) else Coverage.NONE
-    names = scheme.signed_values
-    if names & {"body", "body_sha256"}:
+    if scheme.signs_whole_body:
         return Coverage.BODY
+    names = scheme.signed_values
     payload = Payload(request, MAX_PARSED_FOR_SIGNATURE)
     if scheme.body_hash_field and payload.value(scheme.body_hash_field):
         return Coverage.BODY
