@@ -2,8 +2,10 @@
 
 import pytest
 
+from hookscope.model.send_attempt import ForwardState
+from hookscope.store import forwards
 from hookscope.usecases.deliveries.delete import delete_deliveries
-from hookscope.usecases.forwarding.controls import skip
+from hookscope.usecases.forwarding.controls import resume, skip
 from hookscope.usecases.forwarding.worker import run_forwarder
 from tests.support.forwarding import add_destination, events
 from tests.support.traffic import eventually
@@ -26,3 +28,24 @@ def test_what_is_taken_out_while_the_last_is_handled_does_not_leave(
     with run_forwarder(workspace):
         eventually(lambda: "c" in events(handler))
     assert events(handler) == ["a", "c"]
+
+
+def test_a_failure_that_is_resumed_while_the_queue_is_read_is_not_overtaken(
+    workspace, add_source, handler, arrive, monkeypatch
+):
+    add_source()
+    destination = add_destination(workspace, handler.url, stop_on_failure=True)
+    arrive("a", "b")
+    handler.answer = lambda request: 500 if len(handler.received) == 1 else 204
+    read = forwards.next_due
+
+    def read_and_resume(*arguments):
+        due = read(*arguments)
+        if forwards.in_state(workspace.log, destination.id, ForwardState.FAILED):
+            resume(workspace, destination)
+        return due
+
+    monkeypatch.setattr(forwards, "next_due", read_and_resume)
+    with run_forwarder(workspace):
+        eventually(lambda: len(handler.received) == 3)
+    assert events(handler) == ["a", "a", "b"]

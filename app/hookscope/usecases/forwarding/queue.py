@@ -176,8 +176,13 @@ class QueueWorker(threading.Thread):
         destination = self.destination
         if destination.paused:
             return destination.steps > 0
-        failed = partial(forwards.in_state, self._log, destination.id, ForwardState.FAILED, limit=1)
-        return not (destination.stop_on_failure and failed())
+        if not destination.stop_on_failure:
+            return True
+        if forwards.in_state(self._log, destination.id, ForwardState.FAILED, limit=1):
+            return False
+        # A failure that was resumed since the queue was read goes first. That change wakes this thread.
+        counters = count_store.change_counters(self._log)
+        return (counters.settings, counters.edits) == self._revision
 
     def _send(self, queued: QueuedDelivery) -> float | None:
         outage = self._outage if self._outage and self._outage.delivery_id == queued.id else Outage(queued.id)
