@@ -1,4 +1,5 @@
 import base64
+import select
 import socket
 import ssl
 import threading
@@ -139,6 +140,37 @@ def test_a_self_signed_certificate_works_elsewhere_once_trusted(tls_handler, tmp
     as_if_elsewhere(monkeypatch)
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "server.pem"))
     assert send(f"{tls_handler.url}/elsewhere").status == 204
+
+
+@contextmanager
+def tunnelling_to(port):
+    """A proxy that joins one CONNECT to a loopback port. Yields its address, and the request's first line."""
+    asked = []
+
+    def serve():
+        with server.accept()[0] as client, socket.create_connection(("127.0.0.1", port)) as upstream:
+            asked.append(client.recv(65536).split(b"\r\n")[0].decode())
+            client.sendall(b"HTTP/1.1 200 Connection established\r\n\r\n")
+            other = {client: upstream, upstream: client}
+            with suppress(OSError):
+                while data := (ready := select.select(other, [], [])[0][0]).recv(65536):
+                    other[ready].sendall(data)
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=serve, daemon=True).start()
+        yield f"127.0.0.1:{server.getsockname()[1]}", asked
+
+
+@not_under_wine("Wine 8 cannot check a certificate against further roots.")
+def test_an_https_handler_is_reached_through_one_tunnel_of_the_proxy(tls_handler, tmp_path, monkeypatch):
+    as_if_elsewhere(monkeypatch)
+    with tunnelling_to(tls_handler.server_port) as (address, asked), new_client(10) as client:
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "server.pem"))
+        monkeypatch.setenv("https_proxy", address)
+        monkeypatch.setenv("no_proxy", "")
+        assert [client.send(POST, f"{tls_handler.url}/tunnelled").status for _turn in range(2)] == [204, 204]
+    assert asked == [f"CONNECT 127.0.0.1:{tls_handler.server_port} HTTP/1.1"]
+    assert [each.body for each in tls_handler.received] == [POST.body] * 2
 
 
 @only_on_windows("Other systems refuse a connection at once.")
