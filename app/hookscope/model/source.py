@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -111,6 +112,7 @@ def source_url(base_url: str, name: str) -> str:
     return f"{base_url}/{name}"
 
 
+@lru_cache(64)
 def named_source(target: bytes) -> str | None:
     """The name of the source whose address this is: `/NAME`, or anything below it. Case is as sent."""
     name = split_target(target)[0]

@@ -63,7 +63,7 @@ def parse_head(raw: bytes, limits: Limits) -> Head:
         raise NotHttp(Defect.LONG_LINE)
 
     headers: list[tuple[bytes, bytes]] = []
-    decisive: dict[bytes, list[bytes]] = {}
+    decisive: list[tuple[bytes, bytes]] = []
     for line in lines:
         name, colon, value = line.partition(b":")
         known, plain = _classify(name)
@@ -72,14 +72,11 @@ def parse_head(raw: bytes, limits: Limits) -> Head:
             continue
         headers.append((name, value.strip(b" \t")))
         if known:
-            decisive.setdefault(known, []).extend([item.strip(b" \t") for item in value.lower().split(b",")])
+            decisive.append((known, value))
 
-    length, plainly_framed = _body_length(decisive.get(_LENGTH), decisive.get(_ENCODING))
-    options, modern = decisive.get(b"connection", ()), start[3] != b"0"
-    wanted = b"close" not in options if modern else b"keep-alive" in options and length is not None
+    length, keep_alive, expects_continue = _framing(tuple(decisive), start[3] != b"0")
     # A proxy in front may have read an irregular request otherwise, so nothing may follow one.
-    keep_alive = wanted and plainly_framed and not oddities
-    expects_continue = modern and b"100-continue" in decisive.get(b"expect", ())
+    keep_alive = keep_alive and not oddities
     return Head(start[1].decode(), start[2], tuple(headers), length, keep_alive, expects_continue, +oddities)
 
 
@@ -129,6 +126,18 @@ def _add_irregular(headers: list[tuple[bytes, bytes]], line: bytes) -> Oddity:
         raise NotHttp(Defect.HEADER)
     headers.append((name, value.strip(b" \t")))
     return oddity
+
+
+@lru_cache(64)
+def _framing(decisive: Headers, modern: bool) -> tuple[int | None, bool, bool]:
+    """Returns the `length`, `keep_alive` and `expects_continue` that the decisive headers call for."""
+    items: dict[bytes, list[bytes]] = {}
+    for name, value in decisive:
+        items.setdefault(name, []).extend([item.strip(b" \t") for item in value.lower().split(b",")])
+    length, plainly_framed = _body_length(items.get(_LENGTH), items.get(_ENCODING))
+    options = items.get(b"connection", ())
+    wanted = b"close" not in options if modern else b"keep-alive" in options and length is not None
+    return length, wanted and plainly_framed, modern and b"100-continue" in items.get(b"expect", ())
 
 
 def _body_length(lengths: list[bytes] | None, encodings: list[bytes] | None) -> tuple[int | None, bool]:

@@ -55,6 +55,10 @@ class RequestReader:
     def read_body(self, head: Head) -> Arrival | None:
         """Returns the current request once it is whole, or too long for any vendor. Raises `NotHttp`."""
         unread, oddities = self.unread, head.oddities
+        if not self.body_size and head.length == len(unread) <= MAX_BODY:  # Most come in one piece.
+            request = Request(head.method, head.target, head.headers, bytes(unread))
+            self.discard()
+            return Arrival(request, now_ms(), oddities=oddities)
         if len(self._first_bytes) < self._limits.first_bytes:
             self._first_bytes += unread[: self._limits.first_bytes]
         before = len(self._tail)
