@@ -2,6 +2,7 @@ import socket
 
 import psutil
 
+from tests.support.spool import leave_spool, parcel
 from tests.support.traffic import Client, notta_body
 
 
@@ -33,6 +34,14 @@ def test_a_receiver_that_dies_can_be_started_again_on_its_port(add_source, ui):
     ui.press("Start it again")
     ui.sees("Listening on")
     assert client.deliver(notta_body()) == 204
+
+
+def test_what_a_dead_receiver_left_in_the_spool_is_shown(add_source, ui, workspace):
+    add_source()
+    ui.listen()
+    leave_spool(workspace, parcel(1, "answered"))
+    psutil.Process(ui.session.supervisor.pid).kill()
+    ui.until(lambda: ui.ids() == [1])
 
 
 def test_a_log_that_cannot_be_written_gets_a_banner(ui, workspace):

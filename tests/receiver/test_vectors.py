@@ -1,6 +1,8 @@
 """Every provider's vector gives its verdict through a real receiver, and from an imported file."""
 
 import base64
+import pickle
+from contextlib import closing
 from itertools import count, groupby
 from urllib.parse import urlsplit
 
@@ -9,7 +11,12 @@ from msgspec.structs import replace
 
 from hookscope.model.source import named_source
 from hookscope.model.verdict import REJECTED
-from hookscope.receiver import routes
+from hookscope.receiver import route
+from hookscope.receiver.limits import Limits
+from hookscope.receiver.listener.reader import RequestReader
+from hookscope.receiver.listener.spooler import Spooler
+from hookscope.receiver.routes import RouteTable
+from hookscope.store.spool import decode_parcel
 from hookscope.text import rfc3339
 from hookscope.usecases.deliveries.inspection import inspect
 from hookscope.usecases.diagnosis.verdict_text import remarks
@@ -58,7 +65,7 @@ def test_through_the_receiver(workspace, add_source, receiver, monkeypatch):
     def at_the_vectors_time(arrival, *rest):
         return verify(replace(arrival, received_at=vector.at * 1000), *rest)
 
-    monkeypatch.setattr(routes, "verify", at_the_vectors_time)
+    monkeypatch.setattr(route, "verify", at_the_vectors_time)
     wrong, ids = [], count(1)
     for (name, vendor, secret, settings), vectors in by_source():
         add_source(vendor, name, secret, settings=dict(settings))
@@ -69,6 +76,32 @@ def test_through_the_receiver(workspace, add_source, receiver, monkeypatch):
                 wrong.append(f"{vector}: {delivery.verdict}, {status}")
         remove_source(workspace, name)
     assert (wrong, len(logged(workspace))) == ([], len(ALL))
+
+
+def test_through_the_spool(workspace, add_source):
+    """What the listener takes comes back from the disk as the writer would have judged it."""
+    table, taken = RouteTable(workspace.log, workspace.vault, workspace.vendors), 0
+    for (name, vendor, secret, settings), vectors in by_source():
+        add_source(vendor, name, secret, settings=dict(settings))
+        table.invalidate(), table.refresh()
+        with closing(Spooler(workspace.folders.data, Limits())) as spooler:
+            spooler.permit(pickle.dumps(table.current))
+            for vector in vectors:
+                reader = RequestReader(Limits())
+                reader.unread += through_a_tunnel(vector)
+                arrival = replace(reader.read_body(reader.read_head()), received_at=vector.at * 1000)
+                expected = (judge := table.route(arrival.request)).verify(arrival)
+                has_token = any(scheme.algorithm == "token" for scheme in judge.profile.schemes)
+                if spooler.take([arrival]):
+                    [spooled] = decode_parcel(spooler.unsent[-1]).deliveries
+                    assert vector.valid, vector
+                    assert (spooled.arrival.request, spooled.verification) == (arrival.request, expected)
+                    taken += 1
+                else:
+                    assert not vector.valid or expected.envelope.handshake or has_token, vector
+            spooler.logged([1] * len(spooler.unlogged))
+        remove_source(workspace, name)
+    assert taken > 100
 
 
 def test_imported_with_a_typed_secret(workspace):

@@ -12,7 +12,7 @@ from tests.support.traffic import Client, eventually
 # are forked from one that has done the imports. `listen` and the window spawn theirs as they do for a user.
 _LISTENERS = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
 multiprocessing.set_forkserver_preload(
-    ["hookscope.receiver.listener.main", "hookscope.receiver.listener.process", "pytest"]
+    ["hookscope.receiver.listener.main", "hookscope.receiver.listener.process", "filelock", "pytest"]
 )
 
 

@@ -10,7 +10,7 @@ PLACE_BITS = 12
 """An event's key is its delivery's id, shifted by this much, plus its place in the delivery's batch."""
 
 
-class Envelope(Struct, frozen=True):
+class Envelope(Struct, frozen=True, omit_defaults=True):
     """The values that identify a delivery's event and place it in order. For a batch, its first event's."""
 
     event_id: str | None = None

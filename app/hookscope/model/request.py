@@ -45,7 +45,7 @@ class Request(Struct, Message, frozen=True):
         return None if stated is None else int(stated.partition(b",")[0].strip().lstrip(b"0") or 0)
 
 
-class Arrival(Struct, frozen=True):
+class Arrival(Struct, frozen=True, omit_defaults=True, gc=False):
     """A request, and what is known of how it reached the log."""
 
     request: Request

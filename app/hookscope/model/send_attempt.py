@@ -6,6 +6,9 @@ from msgspec import Struct
 
 from hookscope.model.response import Response
 
+FORWARD_HEADER = b"Hookscope-Forward"
+"""Marks each forward, so that one which comes back is known."""
+
 
 class SendMode(StrEnum):
     """How a delivery was sent on."""

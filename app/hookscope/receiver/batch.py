@@ -13,28 +13,32 @@ from hookscope.model.verdict import AUTHENTIC, Verdict
 from hookscope.receiver.attempts import AttemptCounter
 from hookscope.receiver.budget import Budget
 from hookscope.receiver.copies import CopyFinder, RecentDeliveries
-from hookscope.receiver.intake import EarlyCheck
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.listener.messages import PROXIED, READ_ON
 from hookscope.receiver.observer import Observer, Refusal, RefusalReason
-from hookscope.receiver.routes import Route, RouteTable
+from hookscope.receiver.route import Route
+from hookscope.receiver.routes import RouteTable
 from hookscope.store import deliveries
 from hookscope.store.database import Log
 from hookscope.store.deliveries import NewRow
+from hookscope.store.spool import Parcel
 
 OVER_BUDGET = 429
 
 
 class BatchEntry(Struct, frozen=True, gc=False):
-    """An arrival that gets a row, with its place among the batch's responses."""
+    """An arrival that gets a row."""
 
-    place: int
+    place: int | None
+    """Its place among the batch's responses, unless it was spooled."""
     source: str
     arrival: Arrival
     verification: Verification
     status: int | None
     proxy: Observer | None
     is_copy: bool
+    searched: bool = False
+    """It is known to hold no secret."""
 
 
 class Batch:
@@ -52,34 +56,54 @@ class Batch:
         self.responses: list[Response] = []
         self.rows: list[NewRow] = []
         self.entries: list[BatchEntry] = []
+        self.parcel_starts: list[int] = []
+        """The place among the rows at which each parcel starts."""
         self.refusals: list[Refusal] = []
         self.copies = CopyFinder(recent)
-        self._log, self._routes, self._limits, self._budget = log, routes, limits, Budget(log, limits)
+        self.budget = Budget(log, limits)
+        self._routes, self._limits = routes, limits
         self._rules, self._observers = rules, observers
         self._attempts = AttemptCounter(log)
 
-    def add(self, arrival: Arrival, check: EarlyCheck | None) -> None:
-        """Verifies an arrival, chooses its response, and adds its row unless it is refused or incomplete."""
-        self.responses.append(
-            self._add(arrival, check if check and self._routes.holds(check.route) else None)
-        )
+    def add_parcel(self, parcel: Parcel) -> None:
+        """Adds the rows of deliveries that have been answered, and so can no longer be refused."""
+        self.parcel_starts.append(len(self.rows))
+        routes = self._routes.current
+        for spooled in parcel.deliveries:
+            arrival, verification = spooled.arrival, spooled.verification
+            status = verification.response.status
+            if current := parcel.routes == routes.number:
+                route = routes.by_name[spooled.source.lower()]
+            elif not (route := self._routes.route(arrival.request)).locked:
+                verification = route.verify(arrival)  # None is logged, or forwarded, by old settings.
+            authentic, source = verification.verdict in AUTHENTIC, route.source.name
+            is_copy = authentic and self.copies.is_copy(route, arrival.request)
+            logged = arrival if current else routes.as_logged(route, arrival, authentic=authentic)
+            self.rows.append(deliveries.new_row(source, logged, verification, status, True, False))
+            self.entries.append(
+                BatchEntry(None, source, logged, verification, status, None, is_copy, searched=current)
+            )
 
-    def _add(self, arrival: Arrival, check: EarlyCheck | None) -> Response:
-        route = check.route if check else self._routes.route(arrival.request)
+    def add(self, arrival: Arrival) -> None:
+        """Verifies an arrival, chooses its response, and adds its row unless it is refused or incomplete."""
+        self.responses.append(self._add(arrival))
+
+    def _add(self, arrival: Arrival) -> Response:
+        route = self._routes.route(arrival.request)
         if arrival.cut and not arrival.defect and 0 < (arrival.request.stated_length or 0) <= route.max_body:
             return READ_ON
         if route.locked:
             self._routes.retry_locked()
-        verification = check.verification if check else route.verify(arrival)
+        verification = route.verify(arrival)
         if verification.verdict is Verdict.TOO_LARGE:
             arrival = self._truncated(arrival, route)
         authentic = verification.verdict in AUTHENTIC
-        if not authentic and not self._budget.admit_unsigned(route, arrival):
+        if not authentic and not self.budget.admit_unsigned(route, arrival):
             return self._refuse(RefusalReason.UNSIGNED_FULL, route)
         is_copy = authentic and self.copies.is_copy(route, arrival.request)
-        if is_copy and not self._budget.admit_copy(route, arrival.request):
+        if is_copy and not self.budget.admit_copy(route, arrival.request):
             return self._refuse(RefusalReason.COPIES_FULL, route)
-        logged = self._routes.as_logged(route, arrival, authentic=authentic)
+        logged = self._routes.current.as_logged(route, arrival, authentic=authentic)
         return self._add_row(route, logged, verification, is_copy)
 
     def _add_row(self, route: Route, arrival: Arrival, verification: Verification, is_copy: bool) -> Response:

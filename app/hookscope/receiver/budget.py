@@ -8,10 +8,13 @@ from hookscope.model.request import Arrival, Request
 from hookscope.model.source import INBOX
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.probe import is_expected_probe
-from hookscope.receiver.routes import Route
+from hookscope.receiver.route import Route
 from hookscope.store import counts as count_store
 from hookscope.store.database import Log
 from hookscope.vendors.signing.parse_header import ParsedSignature, parse_signature
+
+_SPOOL_GROWTH = 8
+"""A spool may pass its limit by one parcel, and a small row is charged several times its size."""
 
 
 class Budget:
@@ -41,13 +44,21 @@ class Budget:
             self._copied, route, request.size(), self._limits.copy_bytes, self._limits.spare_disk
         )
 
+    def could_admit_spool(self, route: Route) -> bool:
+        """Returns whether there would be room if a full spool held only copies. The listener cannot tell."""
+        size = self._limits.spooled_bytes * _SPOOL_GROWTH
+        return self._fits(self._copied, route, size, self._limits.copy_bytes, self._limits.spare_disk)
+
     def _take(self, used: Counter[str], route: Route, size: int, room: int, spare_disk: int) -> bool:
         size += count_store.ROW_OVERHEAD
-        if used[route.source.name] + size > room or self._free_disk - size < spare_disk:
+        if not self._fits(used, route, size, room, spare_disk):
             return False
         used[route.source.name] += size
         self._free_disk -= size
         return True
+
+    def _fits(self, used: Counter[str], route: Route, size: int, room: int, spare_disk: int) -> bool:
+        return used[route.source.name] + size <= room and self._free_disk - size >= spare_disk
 
     @cached_property
     def _unsigned(self) -> Counter[str]:

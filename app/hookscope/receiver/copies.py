@@ -2,7 +2,7 @@
 
 from hookscope.model.clock import now_ms
 from hookscope.model.request import Arrival, Request
-from hookscope.receiver.routes import Route
+from hookscope.receiver.route import Route
 from hookscope.vendors.signing.check import SignatureMatch, find_signing_key
 from hookscope.vendors.signing.signed_bytes import SigningContext, signed_bytes, url_spellings
 

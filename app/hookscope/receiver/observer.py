@@ -55,6 +55,10 @@ class Refusal(Struct, frozen=True):
 class Observer:
     """Follows the writer. Every sender waits while a method runs, so each must return at once."""
 
+    def proxies(self, source: str) -> bool:
+        """Returns whether this observer may supply the response to a delivery of this source."""
+        return False
+
     def will_proxy(self, source: str, arrival: Arrival, verification: Verification) -> bool:
         """Returns whether this observer will supply the response. It may be asked twice for one arrival."""
         return False

@@ -1,28 +1,21 @@
-"""The receiver's copy of the sources and their secrets."""
+"""Loads the receiver's copy of the sources and their secrets, and keeps it up to date."""
 
 import time
-from typing import NamedTuple
-
-from msgspec.structs import replace
 
 from hookscope.masking.request_search import RequestSearch
 from hookscope.masking.tokens import Tokens
-from hookscope.model.delivery import Verification
-from hookscope.model.message import MAX_BODY
-from hookscope.model.origin import called_origin
-from hookscope.model.request import Arrival, Request
-from hookscope.model.source import INBOX, Key, Purpose, Secret, Source, named_source
+from hookscope.model.request import Request
+from hookscope.model.source import INBOX, Key, Purpose, Secret, Source
 from hookscope.receiver.public_address import current_public_url
+from hookscope.receiver.route import Route, Routes
 from hookscope.secrets.vault import Vault
 from hookscope.store import sources as source_store
 from hookscope.store.database import Log
 from hookscope.store.own_keys import note_test_keys
 from hookscope.vendors.catalog import VendorCatalog
 from hookscope.vendors.held_keys import has_token_in_body, held_tokens, secret_keys
-from hookscope.vendors.methods import receives
 from hookscope.vendors.profile import Profile
 from hookscope.vendors.signing.scheme import Scheme
-from hookscope.vendors.signing.verify import verify
 
 _KEYRING_TIMEOUT = 1.0
 _RETRY_TIMEOUT = 0.15
@@ -30,48 +23,12 @@ _RETRY_INTERVAL = 1.0
 _PROFILE_CHECK_INTERVAL = 0.5
 
 
-class Route(NamedTuple):
-    """A source with the profile and secrets that verify its deliveries."""
-
-    source: Source
-    profile: Profile | None
-    keys: list[Key]
-    locked: bool = False
-    """True if one of its secrets could not be read."""
-    settings: dict[str, str] | None = None
-    """The source's settings with its secret ones, if it has any of those."""
-    keeps_origin: bool = False
-    """True where the vendor signs the URL, or is not known. Other sources are spared the work."""
-    public_url: str | None = None
-    has_token_in_body: bool = False
-    body_can_vary: bool = False
-    """True where the body of a signed delivery can be changed, and still verify."""
-
-    def __repr__(self) -> str:
-        return f"Route({self.source.name!r})"  # A setting may be a secret.
-
-    def verify(self, arrival: Arrival) -> Verification:
-        return verify(self.with_origin(arrival), self.source, self.profile, self.keys, self.settings)
-
-    def with_origin(self, arrival: Arrival) -> Arrival:
-        if not self.keeps_origin:
-            return arrival
-        return replace(arrival, origin=called_origin(arrival.request, self.public_url))
-
-    @property
-    def max_body(self) -> int:
-        return self.profile.transport.max_body if self.profile else MAX_BODY
-
-
 class RouteTable:
     """Finds the route for each request, and reloads when the sources or profiles change."""
 
     def __init__(self, log: Log, vault: Vault, vendors: VendorCatalog) -> None:
         self._log, self._vault, self._vendors = log, vault, vendors
-        self._routes: dict[str, Route] = {}
-        """By name in lower case. No two sources have names that differ only in case."""
-        self.secret_search = RequestSearch(())
-        self._tokens = Tokens(())
+        self.current = Routes(0, {}, Tokens(()), RequestSearch(()))
         self._unread: list[Secret] = []
         self._public_url: str | None = None
         self._revision: int | None = None
@@ -79,24 +36,9 @@ class RouteTable:
         self._retried_at = self._profiles_checked_at = 0.0
 
     def route(self, request: Request) -> Route:
-        return self.named_route(request) or Route(
+        return self.current.named_by(request) or Route(
             INBOX, self._vendors.recognise(request), [], keeps_origin=True, public_url=self._public_url
         )
-
-    def named_route(self, request: Request) -> Route | None:
-        """Returns the route of the source that a request names. It may be called from any thread."""
-        route = self._routes.get((named_source(request.target) or "").lower())
-        return route if route and (request.method == "POST" or receives(route.profile, request)) else None
-
-    def as_logged(self, route: Route, arrival: Arrival, *, authentic: bool) -> Arrival:
-        """Returns an arrival as the log is to hold it: with its origin, and with markers for tokens."""
-        if route.keeps_origin:
-            arrival = route.with_origin(arrival)
-        return self._tokens.withhold(arrival, in_body=route.has_token_in_body or not authentic)
-
-    def holds(self, route: Route) -> bool:
-        """Returns whether the table has not been reloaded since it gave this route."""
-        return self._routes.get(route.source.name.lower()) is route
 
     def invalidate(self) -> None:
         """Makes the next `refresh` reload the table. It may be called from any thread."""
@@ -117,17 +59,17 @@ class RouteTable:
             # Set first, or an invalidation during the load would be lost.
             self._revision = source_store.revision(self._log)
             self._vendors.refresh()
-            self._routes = self._load()
+            self.current = self._load()
 
-    def _load(self) -> dict[str, Route]:
+    def _load(self) -> Routes:
         held = self._vault.keys(reversed(source_store.all_secrets(self._log)), _KEYRING_TIMEOUT)
         sources = source_store.all_sources(self._log)
         profiles = {source.name: self._vendors.get(source.vendor) for source in sources}
-        self.secret_search = RequestSearch(secret_keys(held, profiles))
-        self._tokens = held_tokens(held, profiles)
         needed = [key for key in held if key.secret.purpose in (Purpose.SIGNING, Purpose.SETTING)]
         self._unread = [key.secret for key in needed if key.value is None]
-        return {each.name.lower(): self._new_route(each, profiles[each.name], needed) for each in sources}
+        by_name = {each.name.lower(): self._new_route(each, profiles[each.name], needed) for each in sources}
+        search = RequestSearch(secret_keys(held, profiles))
+        return Routes(self.current.number + 1, by_name, held_tokens(held, profiles), search)
 
     def _new_route(self, source: Source, profile: Profile | None, held: list[Key]) -> Route:
         own = [key for key in held if key.secret.source == source.name]

@@ -7,8 +7,6 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 
-from filelock import FileLock, Timeout
-
 from hookscope.errors import HookscopeError
 from hookscope.i18n import _
 from hookscope.receiver.address import save_address, saved_address
@@ -21,6 +19,8 @@ from hookscope.receiver.writer import Writer
 from hookscope.secrets.vault import Vault
 from hookscope.store.database import Log
 from hookscope.store.errors import LogError
+from hookscope.store.locks import file_lock
+from hookscope.store.spool_recovery import catch_up
 from hookscope.vendors.catalog import VendorCatalog
 
 if sys.platform == "win32":
@@ -70,7 +70,8 @@ class Receiver:
         try:
             with (
                 self._lock_log(),
-                closing(ListenerProcess(host, port, self._limits)) as listener,
+                self._caught_up(),
+                closing(ListenerProcess(host, port, self._limits, self._log.path.parent)) as listener,
             ):
                 self._listener = listener
                 if self._stopping:  # `stop` was called before there was a listener.
@@ -92,12 +93,19 @@ class Receiver:
             self._writer.serve(listener)
 
     @contextmanager
+    def _caught_up(self) -> Iterator[None]:
+        """Logs what the last listener left in the spool, and at the end what this one does."""
+        catch_up(self._log)
+        yield
+        catch_up(self._log)
+
+    @contextmanager
     def _lock_log(self) -> Iterator[None]:
-        lock = FileLock(self._log.path.with_name("receiver.lock"), mode=0o600)
+        lock = file_lock(self._log.path.with_name("receiver.lock"))
         with self._log.explained():
             try:
                 lock.acquire(timeout=0)
-            except Timeout:
+            except TimeoutError:
                 raise CannotListen(self._other_instance()) from None
         try:
             yield

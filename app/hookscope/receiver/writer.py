@@ -5,10 +5,9 @@ import sqlite3
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
-from itertools import zip_longest
 
 from msgspec.structs import replace
 
@@ -18,22 +17,23 @@ from hookscope.model.delivery import ReplyOutcome
 from hookscope.model.reply_rule import ReplyRule
 from hookscope.model.request import Arrival
 from hookscope.model.response import Response
-from hookscope.model.verdict import TRY_AGAIN
+from hookscope.model.verdict import TRY_AGAIN, Verdict
 from hookscope.receiver.batch import Batch, BatchEntry
 from hookscope.receiver.copies import RecentDeliveries
-from hookscope.receiver.intake import Intake, Work
 from hookscope.receiver.limits import Limits
-from hookscope.receiver.listener.messages import BatchWritten, ProxyResponse, ToListener
+from hookscope.receiver.listener.messages import BatchWritten, ProxyResponse, ToListener, WriteBatch
 from hookscope.receiver.listener.process import ListenerProcess
 from hookscope.receiver.messages import StorageStatus
 from hookscope.receiver.observer import Committed, Observer, Refusal, RefusalReason
+from hookscope.receiver.permit import permit_for
 from hookscope.receiver.routes import RouteTable
 from hookscope.store import counts as count_store
-from hookscope.store import deliveries, secret_spans
+from hookscope.store import deliveries, secret_spans, spool_recovery
 from hookscope.store.checkpoints import checkpoint_often, checkpoint_seldom
 from hookscope.store.database import Log
 from hookscope.store.errors import LogError
 from hookscope.store.flag_rules import FlagColumns
+from hookscope.store.spool import Parcel, decode_parcel
 
 _LARGE_BATCH = 256 << 10
 _MAX_LARGE_BYTES = 4 << 20
@@ -59,6 +59,8 @@ class Writer:
         """Outcomes that are not in the log yet. After a failure they wait for the next batch."""
         self._dropped = 0
         """Requests that the listener dropped, and that the log has not counted yet."""
+        self._parcels: list[Parcel] = []
+        """Parcels that are not in the log yet. They too wait for the next batch."""
         self._recent = RecentDeliveries()
         self.observers: Sequence[Observer] = ()
 
@@ -75,27 +77,29 @@ class Writer:
 
     def serve(self, listener: ListenerProcess) -> None:
         """Writes the listener's batches until it ends."""
-        with closing(Intake(listener.batches(), self._routes)) as intake:
-            while work := intake.next():
-                self._write_and_respond(work, intake, listener.send)
-                del work  # Or its bodies would stay in memory while idle.
+        for request in listener.batches():
+            self._write_and_respond(request, listener.send)
+            del request  # Or its bodies would stay in memory while idle.
 
-    def _write_and_respond(self, work: Work, intake: Intake, send: Callable[[ToListener], None]) -> None:
+    def _write_and_respond(self, request: WriteBatch, send: Callable[[ToListener], None]) -> None:
         """Logs a batch, sends its responses and tells the observers. If it fails, senders must try again."""
-        arrivals, dropped = work.batch.arrivals, work.batch.dropped
+        arrivals, dropped = request.arrivals, request.dropped
         ids, refusals = [0] * len(arrivals), [Refusal(RefusalReason.OVERLOADED)] * dropped
-        self._outcomes += work.batch.outcomes
+        self._outcomes += request.outcomes
         self._dropped += dropped
+        self._parcels += map(decode_parcel, request.parcels)
         try:
-            batch, added = self._write(work, intake)
+            batch, added, permit = self._write(request)
         except Exception as error:
             send(BatchWritten([Response(TRY_AGAIN)] * len(arrivals), ids))
             refusals += [Refusal(RefusalReason.LOG_FAILED)] * len(arrivals)
             status = self._handle_failure(error)
         else:
             for entry, new_id in zip(batch.entries, added, strict=True):
-                ids[entry.place] = new_id
-            send(BatchWritten(batch.responses, ids))
+                if entry.place is not None:
+                    ids[entry.place] = new_id
+            parcel_ids = [next(iter(added)) + start for start in batch.parcel_starts]
+            send(BatchWritten(batch.responses, ids, parcel_ids, permit))
             if added:
                 _notify(self.observers, batch.entries, added, send)
             refusals += batch.refusals
@@ -116,33 +120,51 @@ class Writer:
                 self._large_bytes = 0
                 self._log.disconnect()
 
-    def _write(self, work: Work, intake: Intake) -> tuple[Batch, dict[int, FlagColumns]]:
+    def _write(self, request: WriteBatch) -> tuple[Batch, dict[int, FlagColumns], bytes | None]:
         """Verifies and commits a batch. It takes the write lock last, so that other writers get a turn."""
-        arrivals = work.batch.arrivals
+        arrivals = request.arrivals
         while True:
             self.prepare()
             batch = Batch(self._log, self._routes, self._limits, self._recent, self.rules, self.observers)
-            for arrival, check in zip_longest(arrivals, work.checks):
-                batch.add(arrival, check)
+            for parcel in self._parcels:
+                batch.add_parcel(parcel)
+            for arrival in arrivals:
+                batch.add(arrival)
             with self._log.writing(self._lock_timeout(arrivals)) as db:
                 if not self._routes.is_current():
                     self._routes.invalidate()
                     continue  # The batch is verified again, so that none is logged by old settings.
+                if self._parcels and self._forget_recovered_parcels():
+                    continue
                 added = self._store(db.conn, batch)
-                if len(arrivals) >= _FLOOD_BATCH:
-                    self._flood_until = time.monotonic() + _FLOOD_SECONDS
-                    intake.read_ahead()  # The commit frees the GIL.
-            self._outcomes, self._dropped = [], 0
+                permit = self._permit(batch) if request.in_stream else None
+            if len(added) >= _FLOOD_BATCH:
+                self._flood_until = time.monotonic() + _FLOOD_SECONDS
+            self._outcomes, self._dropped, self._parcels = [], 0, []
             self._recent.update(batch.copies.fingerprints)
-            return batch, added
+            return batch, added, permit
+
+    def _forget_recovered_parcels(self) -> bool:
+        """Returns whether another process has logged any, as it may once the listener has died."""
+        before, self._parcels = self._parcels, spool_recovery.not_yet_logged(self._log, self._parcels)
+        return len(self._parcels) < len(before)
+
+    def _permit(self, batch: Batch) -> bytes | None:
+        verified = {each.source for each in batch.entries if each.verification.verdict is Verdict.VERIFIED}
+        return permit_for(verified, self._routes.current, batch.budget, self.rules, self.observers)
 
     def _store(self, connection: sqlite3.Connection, batch: Batch) -> dict[int, FlagColumns]:
         if self._outcomes:
             deliveries.record_outcomes(self._log, self._outcomes)
-        added = deliveries.append_all(connection, batch.rows)
-        requests = [entry.arrival.request for entry in batch.entries]
-        secret_spans.record(connection, self._routes.secret_search, zip(added, requests, strict=True))
-        if copies := [row for row, entry in zip(added, batch.entries, strict=True) if entry.is_copy]:
+        if self._parcels:
+            spool_recovery.note_logged(connection, self._parcels[-1])
+        added, search = deliveries.append_all(connection, batch.rows), self._routes.current.secret_search
+        if added:
+            secret_spans.note_search(connection, min(added), search.secret_ids)
+        entries = list(zip(added, batch.entries, strict=True))
+        unsearched = [(row, entry.arrival.request) for row, entry in entries if not entry.searched]
+        secret_spans.record(connection, search, unsearched)
+        if copies := [row for row, entry in entries if entry.is_copy]:
             count_store.count_copies(self._log, copies)
         if refused := len(batch.refusals) + self._dropped:
             count_store.count_refusals(self._log, refused)

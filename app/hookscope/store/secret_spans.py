@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -33,12 +33,17 @@ def record(
     added = list(added)
     if not added:
         return
-    first_id, secret_ids = added[0][0], json.dumps(search.secret_ids)
-    if connection.execute(_SEARCH_AT, [first_id]).fetchone() != (secret_ids,):
-        connection.execute("INSERT INTO secret_searches VALUES (?, ?)", [first_id, secret_ids])
+    note_search(connection, added[0][0], search.secret_ids)
     for delivery_id, request in added:
         if (spans := search.spans(request)) != []:
             connection.execute("INSERT INTO secret_spans VALUES (?, ?)", [delivery_id, json.dumps(spans)])
+
+
+def note_search(connection: sqlite3.Connection, first_id: int, secret_ids: Sequence[int]) -> None:
+    """Notes which secrets the requests from this id on were searched for."""
+    listed = json.dumps(secret_ids)
+    if connection.execute(_SEARCH_AT, [first_id]).fetchone() != (listed,):
+        connection.execute("INSERT INTO secret_searches VALUES (?, ?)", [first_id, listed])
 
 
 def of_delivery(log: Log, delivery_id: int) -> SecretSpans:

@@ -19,6 +19,7 @@ def back_up(workspace: Workspace, target: Path, progress: Progress = no_progress
     """
     log = workspace.log
     _check_target(log.path.resolve(), target.resolve())
+    workspace.catch_up()
     with replacing(target) as temporary:
         try:
             with log.explained():
@@ -46,7 +47,8 @@ def check_long_log(workspace: Workspace, progress: Progress = no_progress) -> No
 def _check_target(log: Path, target: Path) -> None:
     if target.exists() and not target.is_file():
         raise HookscopeError(_("{path} is not a file. Give the backup a file's name.").format(path=target))
-    own = target.parent == log.parent and target.name.lower().startswith((f"{log.stem}.", "receiver."))
+    own_names = f"{log.stem}.", "receiver.", "spool."
+    own = target.parent == log.parent and target.name.lower().startswith(own_names)
     if own or integrity.wal_of(target).exists():
         problem = _("{path} is a name that a log uses. Give the backup another name, or another folder.")
         raise HookscopeError(problem.format(path=target))

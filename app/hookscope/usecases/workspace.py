@@ -1,5 +1,6 @@
 """What every use case works on: one log, its secrets, and the vendors' profiles."""
 
+import logging
 import os
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -10,8 +11,9 @@ from msgspec import Struct
 
 from hookscope.i18n import _
 from hookscope.secrets.vault import Vault
-from hookscope.store import closing
+from hookscope.store import closing, spool_recovery
 from hookscope.store.database import Log
+from hookscope.store.errors import LogError
 from hookscope.usecases.own_entries import take_own_entries
 from hookscope.vendors.catalog import VendorCatalog
 
@@ -74,8 +76,13 @@ class Workspace:
         log = Log(self.folders.data)
         take_own_entries(log, self.vault, 0 if self.long_running else _KEYRING_TIMEOUT)
         self.vault.on_borrowed = partial(take_own_entries, log, self.vault, 0)
+        _catch_up(log)
         self.on_opened(log)
         return log
+
+    def catch_up(self) -> None:
+        """Waits until the log holds every delivery that has been answered. Opening it does so too."""
+        _catch_up(self.log)
 
     def disconnect(self) -> None:
         """Closes this thread's connection to the log."""
@@ -85,3 +92,11 @@ class Workspace:
         """Leaves the log as one whole file, in a process that goes on. It may take long."""
         self.disconnect()
         closing.leave(self.log.path, flush=True)
+
+
+def _catch_up(log: Log) -> None:
+    try:
+        spool_recovery.catch_up(log)
+    except LogError as error:  # What the log does hold can still be read.
+        problem = _("The latest deliveries are kept in the spool, and are not in the log yet. {reason}")
+        logging.getLogger(__name__).warning(problem.format(reason=error))

@@ -1,8 +1,9 @@
-"""Hands arrivals to the writer in batches. No response is known before its batch is on disk."""
+"""Hands arrivals to the writer in batches. None is answered before it is on disk."""
 
 import asyncio
 from collections import deque
 from collections.abc import Callable
+from itertools import islice
 from typing import Protocol
 
 from hookscope.ipc.channel import AsyncChannel
@@ -10,6 +11,7 @@ from hookscope.model.delivery import ReplyOutcome
 from hookscope.model.request import Arrival
 from hookscope.model.response import Response
 from hookscope.model.verdict import TRY_AGAIN
+from hookscope.receiver.limits import Limits
 from hookscope.receiver.listener.messages import (
     PROXIED,
     BatchWritten,
@@ -18,48 +20,68 @@ from hookscope.receiver.listener.messages import (
     ToListener,
     WriteBatch,
 )
+from hookscope.receiver.listener.pace import Pace
+from hookscope.receiver.listener.spooler import MAX_PARCEL, Receipt, Spooler
 
 _MIN_QUEUED_BATCH = 32
 _MAX_ARRIVALS = 256
 _MAX_BYTES = 4 << 20
+_GATHER_SECONDS = 0.025
+"""How long parcels gather before they go to the writer."""
+_RETRY_SECONDS = 1
+
+Row = int | tuple[Receipt, int]
+"""A row's id, 0 for a request that has none, or a spooled delivery's receipt and place."""
 
 
 class Submitter(Protocol):
-    def take_response(self, response: Response, row_id: int) -> None: ...
+    def take_response(self, response: Response, row: Row) -> None: ...
 
 
 class Batcher:
-    """Groups arrivals into batches. It sends the next while the writer is busy, to keep it from idling."""
+    """Groups arrivals into batches. It sends the next while the writer is busy, to keep it from idling.
 
-    def __init__(self, channel: AsyncChannel[ToListener, FromListener], max_queued: int) -> None:
-        self._channel, self._max_queued, self._loop = channel, max_queued, asyncio.get_running_loop()
+    In a stream, the oldest arrivals are first offered to the spooler. Those that it takes are answered at
+    once, and go to the writer in a later batch.
+    """
+
+    def __init__(
+        self, channel: AsyncChannel[ToListener, FromListener], spooler: Spooler, limits: Limits
+    ) -> None:
+        self._channel, self._loop = channel, asyncio.get_running_loop()
+        self._spooler, self._pace, self._max_queued = spooler, Pace(limits.stream_gap), limits.connections
         self._queued: dict[Submitter, Arrival] = {}
         self._outcomes: list[ReplyOutcome] = []
         self._dropped = 0
         self._sent: deque[list[Submitter]] = deque()
         self._proxied: dict[int, Submitter] = {}
+        self._advancing_soon = self._spool_is_due = False
+        self._tending: asyncio.Task[None] | None = None
 
     @property
     def busy(self) -> bool:
         """True while the writer has something left to write."""
-        return bool(self._sent or self._queued or self._outcomes or self._dropped)
+        return bool(self._sent or self._queued or self._outcomes or self._dropped or self._spooler.unlogged)
 
     def submit(self, submitter: Submitter, arrival: Arrival) -> None:
         """Queues an arrival. Its submitter may have only one at a time."""
-        self._flush_soon()
+        self._pace.arrived()
         self._queued[submitter] = arrival
-        if len(self._queued) == _MIN_QUEUED_BATCH:
-            self._flush()
+        self._advance_soon()
 
-    def record(self, outcome: ReplyOutcome) -> None:
-        """Queues a correction to a row. It is written before any arrival that is submitted later."""
-        self._flush_soon()
-        self._outcomes.append(outcome)
+    def record_hang_up(self, row: Row, status: int | None) -> None:
+        """Corrects a row whose sender never got its response."""
+        if isinstance(row, tuple):
+            receipt, place = row
+            receipt.hung_up.add(place)
+            self._record(*receipt.corrections())
+        elif row:
+            self._record(ReplyOutcome(row, status, answered=False))
 
     def count_dropped(self) -> None:
         """Counts a request that gets no row."""
-        self._flush_soon()
         self._dropped += 1
+        self._advance_soon()
 
     def shed(self, departed: Submitter) -> None:
         """Drops the arrival of a client that has gone, if too many are queued.
@@ -79,31 +101,80 @@ class Batcher:
             elif not isinstance(message, ProxyResponse):
                 on_stop()
             elif submitter := self._proxied.pop(message.id, None):
-                self.record(ReplyOutcome(message.id, message.response.status, message.response.ok))
+                self._record(ReplyOutcome(message.id, message.response.status, message.response.ok))
                 submitter.take_response(message.response, message.id)
+
+    def _record(self, *outcomes: ReplyOutcome) -> None:
+        self._outcomes += outcomes
+        self._advance_soon()
 
     def _relay_batch(self, written: BatchWritten) -> None:
         batch = self._sent.popleft()
-        self._flush()  # First, so that the writer works while these are answered.
+        self._outcomes += self._spooler.logged(written.parcel_ids)
+        self._spooler.permit(written.permit)
+        self._advance()  # First, so that the writer works while these are answered.
+        if batch:
+            self._pace.answered()
         for submitter, response, row_id in zip(batch, written.responses, written.ids, strict=True):
             if response.status == PROXIED.status:
                 self._proxied[row_id] = submitter
             else:
                 submitter.take_response(response, row_id)
 
-    def _flush_soon(self) -> None:
-        if not self.busy:
-            self._loop.call_soon(self._flush)  # With all else that this turn of the loop reads.
+    def _advance_soon(self) -> None:
+        if not self._advancing_soon:
+            self._advancing_soon = True
+            self._loop.call_soon(self._advance)  # With all else that this turn of the loop reads.
 
-    def _flush(self) -> None:
-        """Sends an idle writer whatever is queued, and a busy one a further batch if that is large enough."""
-        while len(self._sent) < 2 and (len(self._queued) >= _MIN_QUEUED_BATCH if self._sent else self.busy):
-            batch, size = [], 0
-            for submitter, arrival in self._queued.items():
-                batch.append(submitter)
-                size += len(arrival.request.body)
-                if size > _MAX_BYTES or len(batch) == _MAX_ARRIVALS:
-                    break
-            self._sent.append(batch)
-            self._channel.send(WriteBatch(list(map(self._queued.pop, batch)), self._outcomes, self._dropped))
-            self._outcomes, self._dropped = [], 0
+    def _advance(self) -> None:
+        """Spools what can be spooled, sends the writer what is worth a batch, and answers the spooled."""
+        self._advancing_soon = False
+        if not self._pace.is_stream:
+            self._spooler.permit(None)
+        receipt = self._spooler.take(self._queued.values())
+        spooled = list(islice(self._queued, len(receipt.responses))) if receipt else []
+        for submitter in spooled:
+            del self._queued[submitter]
+        if len(spooled) == MAX_PARCEL and self._queued:
+            self._advance_soon()
+        else:
+            while self._has_batch():
+                self._send_batch()
+        if receipt:
+            self._pace.answered()
+            for place, submitter in enumerate(spooled):
+                submitter.take_response(receipt.responses[place], (receipt, place))
+            if self._tending is None or self._tending.done():
+                self._tending = self._loop.create_task(self._tend_spool())
+
+    def _has_batch(self) -> bool:
+        """An idle writer gets whatever waits for it, and a busy one a further batch if that is large."""
+        waiting = 0 if self._spooler.awaits_room else len(self._queued)
+        if self._sent:
+            return len(self._sent) == 1 and (waiting >= _MIN_QUEUED_BATCH or self._spool_is_due)
+        return bool(waiting or self._outcomes or self._dropped or self._spool_is_due)
+
+    def _send_batch(self) -> None:
+        batch, size, spooler = [], 0, self._spooler
+        # Senders that share one batch come back together. Halves keep both processes at work.
+        most = min(_MAX_ARRIVALS, max(_MIN_QUEUED_BATCH, len(self._queued) // 2))
+        for submitter, arrival in () if spooler.awaits_room else self._queued.items():
+            batch.append(submitter)
+            size += len(arrival.request.body)
+            if size > _MAX_BYTES or len(batch) == most:
+                break
+        self._sent.append(batch)
+        arrivals, in_stream = list(map(self._queued.pop, batch)), self._pace.is_stream
+        self._channel.send(WriteBatch(arrivals, self._outcomes, self._dropped, spooler.unsent, in_stream))
+        self._outcomes, self._dropped, spooler.unsent, self._spool_is_due = [], 0, [], False
+
+    async def _tend_spool(self) -> None:
+        """Hands the writer the parcels that have gathered, until the log has them all."""
+        spooler, retry_at = self._spooler, 0.0
+        while spooler.unlogged:
+            await asyncio.sleep(_GATHER_SECONDS)
+            failed = len(spooler.unlogged) > len(spooler.unsent) and not self._sent
+            if spooler.unsent or (failed and self._loop.time() > retry_at):
+                self._spool_is_due, retry_at = True, self._loop.time() + _RETRY_SECONDS
+                self._advance()
+        spooler.close()

@@ -10,11 +10,11 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from hookscope.model.delivery import ReplyOutcome
 from hookscope.model.framing import Defect
 from hookscope.model.request import Arrival
 from hookscope.model.response import Response
 from hookscope.model.verdict import TRY_AGAIN
+from hookscope.receiver.listener.batcher import Row
 from hookscope.receiver.listener.deadline import DeadlineTimer
 from hookscope.receiver.listener.head import Head, NotHttp
 from hookscope.receiver.listener.messages import READ_ON
@@ -47,7 +47,7 @@ class ClientConnection(asyncio.Protocol):
         """When the body that is being read must be whole."""
         self._start_unchecked = False
         """The body is long, and the writer has not yet been asked whether it is within its vendor's limit."""
-        self._last_reply: tuple[int, Response] | None = None
+        self._last_reply: tuple[Row, Response] | None = None
         """A row and its reply, for as long as that may turn out to have reached nobody."""
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -87,15 +87,15 @@ class ClientConnection(asyncio.Protocol):
         elif not self._closing:
             self._read()
 
-    def take_response(self, response: Response, row_id: int) -> None:
+    def take_response(self, response: Response, row: Row) -> None:
         """Acts on the response to the arrival that this connection submitted."""
         if response.seconds and not self._lost:
             at_once = replace(response, seconds=0)
-            asyncio.get_running_loop().call_later(response.seconds, self.take_response, at_once, row_id)
+            asyncio.get_running_loop().call_later(response.seconds, self.take_response, at_once, row)
             return
         self._waiting = False
         if response.status != READ_ON.status:
-            self._reply(response, row_id)
+            self._reply(response, row)
         if not self._lost:
             self._server.idle[self] = None
             if not self._ended:
@@ -168,9 +168,9 @@ class ClientConnection(asyncio.Protocol):
         if self._lost:
             self._batcher.shed(self)
 
-    def _reply(self, response: Response, row_id: int) -> None:
+    def _reply(self, response: Response, row: Row) -> None:
         self._server.release(self)
-        self._body_due, self._last_reply = None, (row_id, response)
+        self._body_due, self._last_reply = None, (row, response)
         more_to_come = not self._ended or self._reader.started
         keep_alive = self._keep_alive and more_to_come and not self._server.stopping
         if not keep_alive:
@@ -203,9 +203,9 @@ class ClientConnection(asyncio.Protocol):
 
     def _record_hang_up(self) -> None:
         if self._last_reply:
-            (row_id, response), self._last_reply = self._last_reply, None
+            (row, response), self._last_reply = self._last_reply, None
             if response.ok:
-                self._batcher.record(ReplyOutcome(row_id, response.status, answered=False))
+                self._batcher.record_hang_up(row, response.status)
 
 
 def _pending_error(connection: socket.socket) -> int | None:

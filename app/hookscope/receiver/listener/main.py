@@ -6,6 +6,7 @@ import socket
 import sys
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -15,6 +16,7 @@ from hookscope.receiver.listener.batcher import Batcher
 from hookscope.receiver.listener.connection import ClientConnection
 from hookscope.receiver.listener.messages import BindResult, FromListener, ToListener
 from hookscope.receiver.listener.server import CaptureServer
+from hookscope.receiver.listener.spooler import Spooler
 
 if sys.platform == "win32":
     # The default loop closes the port for good if a client resets before it is accepted (CPython gh-93821).
@@ -32,9 +34,9 @@ else:
     _OPEN_FILES = 4096
 
 
-def listen(connection: socket.socket, host: str, port: int, limits: Limits) -> None:
+def listen(connection: socket.socket, host: str, port: int, limits: Limits, folder: Path) -> None:
     with asyncio.Runner(loop_factory=new_event_loop) as runner:
-        runner.run(_serve(connection, host, port, _fit_open_file_limit(limits)))
+        runner.run(_serve(connection, host, port, _fit_open_file_limit(limits), folder))
 
 
 def _fit_open_file_limit(limits: Limits) -> Limits:
@@ -49,11 +51,11 @@ def _fit_open_file_limit(limits: Limits) -> Limits:
     return replace(limits, connections=min(limits.connections, most))
 
 
-async def _serve(connection: socket.socket, host: str, port: int, limits: Limits) -> None:
+async def _serve(connection: socket.socket, host: str, port: int, limits: Limits, folder: Path) -> None:
     reader, writer = await asyncio.open_connection(sock=connection)
     channel: AsyncChannel[ToListener, FromListener] = AsyncChannel(reader, writer, ToListener)
-    with closing(channel):
-        batcher, stop_requested = Batcher(channel, limits.connections), asyncio.Event()
+    with closing(channel), closing(Spooler(folder, limits)) as spooler:
+        batcher, stop_requested = Batcher(channel, spooler, limits), asyncio.Event()
         server = CaptureServer(batcher, limits)
         relay = asyncio.create_task(batcher.relay_responses(stop_requested.set))
         try:

@@ -22,6 +22,10 @@ class WriteBatch(Struct, frozen=True, tag=True):
     """Corrections to rows of earlier batches."""
     dropped: int = 0
     """The requests that the listener had no room for, since the last batch."""
+    parcels: list[bytes] = []
+    """Encoded parcels of the spool. Their deliveries have been answered, and came before the arrivals."""
+    in_stream: bool = False
+    """Deliveries are coming back to back, so the listener asks for a permit."""
 
 
 class BatchWritten(Struct, frozen=True, tag=True):
@@ -29,6 +33,13 @@ class BatchWritten(Struct, frozen=True, tag=True):
 
     responses: list[Response]
     ids: list[int]
+    parcel_ids: list[int] = []
+    """The first id of each parcel that is now in the log. After a failure, they come with a later batch's."""
+    permit: bytes | None = None
+    """The pickled routes of the sources that the listener may answer for, until the next such message."""
+
+    def __repr__(self) -> str:
+        return f"BatchWritten({self.ids})"  # The permit holds secrets.
 
 
 class ProxyResponse(Struct, frozen=True, tag=True):

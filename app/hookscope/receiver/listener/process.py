@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Iterator
+from pathlib import Path
 from typing import cast
 
 from hookscope.ipc.channel import Channel
@@ -18,17 +19,18 @@ from hookscope.receiver.listener.messages import (
 _STOP_TIMEOUT = 3
 
 
-def _main(connection: socket.socket, host: str, port: int, limits: Limits) -> None:
+def _main(connection: socket.socket, host: str, port: int, limits: Limits, folder: Path) -> None:
     from hookscope.receiver.listener.main import listen  # Only this process pays for uvloop and httptools.
 
-    listen(connection, host, port, limits)
+    listen(connection, host, port, limits, folder)
 
 
 class ListenerProcess:
     """A running listener. It ends when it is stopped or closed, or when this process dies."""
 
-    def __init__(self, host: str, port: int, limits: Limits) -> None:
-        self._process, connection = spawn(_main, host, port, limits)
+    def __init__(self, host: str, port: int, limits: Limits, folder: Path) -> None:
+        """`folder` is the log's, where the spool goes."""
+        self._process, connection = spawn(_main, host, port, limits, folder)
         self._channel: Channel[FromListener, ToListener] = Channel(connection, FromListener)
         self._messages = iter(self._channel)
 

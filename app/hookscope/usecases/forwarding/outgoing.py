@@ -15,7 +15,7 @@ from hookscope.model.destination import Destination
 from hookscope.model.message import Headers, without_headers
 from hookscope.model.request import Request
 from hookscope.model.response import Response, SendFailure
-from hookscope.model.send_attempt import Resigning, SendAttempt, SendMode
+from hookscope.model.send_attempt import FORWARD_HEADER, Resigning, SendAttempt, SendMode
 from hookscope.model.target import split_target
 from hookscope.model.verdict import Verdict
 from hookscope.store import forwards, search
@@ -37,8 +37,6 @@ from hookscope.usecases.sources.manage import source_named
 from hookscope.usecases.sources.tokens import TokenUnavailable, with_tokens
 from hookscope.usecases.workspace import Workspace
 from hookscope.vendors.signing.hidden_tokens import without_echo
-
-MARK_HEADER = b"Hookscope-Forward"
 
 _AWAY_STATUSES = (429, 502, 503, 504)
 _AWAY_FAILURES = (SendFailure.UNREACHABLE, SendFailure.CLOSED_EARLY)
@@ -123,7 +121,7 @@ class ForwardSender:
             return self._unsent(sent_at, str(error))
         mark = b"%d.%d.%s" % (delivery_id, destination.id, self._mark)
         newest = newest_id or search.newest_id(log)
-        marked = replace(request, headers=(*request.headers, (MARK_HEADER, mark)))
+        marked = replace(request, headers=(*request.headers, (FORWARD_HEADER, mark)))
         response = send(marked, send_url(url, request) if resigning else url, host=self._host)
         response = without_echo(profile, request, response)
         if echo := forwards.first_with_header(log, b" " + mark, newest):
@@ -175,4 +173,4 @@ class ForwardSender:
 
 def came_back(request: Request, mark: bytes) -> bool:
     """Returns whether a request is one of this log's own forwards."""
-    return mark in (request.header(b"hookscope-forward") or b"")
+    return mark in (request.header(FORWARD_HEADER.lower()) or b"")

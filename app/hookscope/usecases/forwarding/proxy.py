@@ -55,14 +55,13 @@ class Proxy:
         self._passing: set[int] = set()
         self._stopping = False
 
-    def will_take(self, source: str, request: Request, verdict: Verdict) -> bool:
+    def serves(self, source: str) -> bool:
         if time.monotonic() - self._checked_at > _SETTINGS_SECONDS:  # About once for each batch.
             self._load_settings()
-        if (
-            source not in self._by_source
-            or not self._takers(source, verdict)
-            or came_back(request, self._mark)
-        ):
+        return source in self._by_source
+
+    def will_take(self, source: str, request: Request, verdict: Verdict) -> bool:
+        if not self.serves(source) or not self._takers(source, verdict) or came_back(request, self._mark):
             return False
         self._expected_until = time.monotonic() + _COMMIT_SECONDS
         return True

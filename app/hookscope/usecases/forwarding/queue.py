@@ -31,9 +31,6 @@ _SLOW_MS = 500
 _AFTER_ERROR_SECONDS = 1.0
 _BEHIND_PROXY_SECONDS = 0.1
 _GRACE_SECONDS = 1.5
-_STREAM_GAP, _STREAM_LENGTH = 0.002, 3
-_GATHER_SECONDS = 0.02
-"""Deliveries that come back to back are sent in bursts, which takes less processor time from receiving."""
 
 
 class QueueWorker(threading.Thread):
@@ -66,8 +63,6 @@ class QueueWorker(threading.Thread):
         self._ahead: deque[QueuedDelivery] = deque()
         """The next few deliveries. They are read again once any setting, delivery or forward changes."""
         self._changes: tuple[int, int, int] | None = None
-        self._in_a_row = 0
-        """How many times running it was woken as soon as it had caught up."""
         self._accepted: set[forwards.SentEvent] = set()
         """The events whose acceptance is only in the journal, which is all up to the id `_done_to`."""
 
@@ -98,11 +93,7 @@ class QueueWorker(threading.Thread):
         """Waits to be woken, for at most `seconds`, and flushes the journal when its time has come."""
         waits = [each for each in (seconds, self._journal.seconds_left) if each is not None]
         if seconds != 0 and self._stop_by is None:
-            idle_since, timeout = time.monotonic(), min(waits, default=None)
-            at_once = self.wake.wait(timeout) and time.monotonic() - idle_since < _STREAM_GAP
-            self._in_a_row = self._in_a_row + 1 if at_once else 0
-            if self._in_a_row > _STREAM_LENGTH:
-                time.sleep(_GATHER_SECONDS)
+            self.wake.wait(min(waits, default=None))
         if self._journal.seconds_left == 0:
             self._flush()
 

@@ -35,6 +35,9 @@ class Forwarder(Observer):
         self._stopping = threading.Event()
         self._watcher = threading.Thread(target=self._watch, name="forwarder", daemon=True)
 
+    def proxies(self, source: str) -> bool:
+        return self._proxy.serves(source)
+
     def will_proxy(self, source: str, arrival: Arrival, verification: Verification) -> bool:
         return self._proxy.will_take(source, arrival.request, verification.verdict)
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from hookscope import i18n
 from hookscope.model.reply_rule import ReplyRule
-from hookscope.receiver.messages import Report, RuntimeConfig
+from hookscope.receiver.messages import Report, RuntimeConfig, Stopped, StopReason
 from hookscope.receiver.process import Parent, ReceiverProcess
 from hookscope.usecases.workspace import Folders, Workspace
 
@@ -35,7 +35,7 @@ class Supervisor:
     def start(self, host: str, port: int) -> None:
         self.stop()
         main = partial(_child_main, self._workspace.folders, host, port, i18n.current_language())
-        self._process = ReceiverProcess(main, self._config(), self._report)
+        self._process = ReceiverProcess(main, self._config(), self._pass_on)
 
     def stop(self, *, wait: bool = True) -> None:
         """Stops the receiver. A call that waits does so for an earlier call's receiver too."""
@@ -52,6 +52,11 @@ class Supervisor:
         others = {name: each for name, each in self.rules.items() if name != source}
         self.rules = {**others, source: rule} if rule else others
         self._send_config()
+
+    def _pass_on(self, report: Report) -> None:
+        if isinstance(report, Stopped) and report.reason is StopReason.DIED:
+            self._workspace.catch_up()  # It may have left a spool.
+        self._report(report)
 
     def _config(self) -> RuntimeConfig:
         return RuntimeConfig(dict(self._workspace.vault.memory), self.rules)
