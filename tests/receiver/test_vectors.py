@@ -71,6 +71,7 @@ def test_through_the_receiver(workspace, add_source, receiver, monkeypatch):
         add_source(vendor, name, secret, settings=dict(settings))
         for vector in vectors:
             status = receiver.raw(through_a_tunnel(vector)).status
+            workspace.catch_up()
             delivery = inspect(workspace, next(ids)).delivery
             if not is_right(vector, delivery) or (status < 300) != vector.valid:
                 wrong.append(f"{vector}: {delivery.verdict}, {status}")
