@@ -55,6 +55,9 @@ class Refusal(Struct, frozen=True):
 class Observer:
     """Follows the writer. Every sender waits while a method runs, so each must return at once."""
 
+    def settings_changed(self) -> None:
+        """Hears that the log's settings may have changed, before any delivery is logged by the new ones."""
+
     def proxies(self, source: str) -> bool:
         """Returns whether this observer may supply the response to a delivery of this source."""
         return False

@@ -47,19 +47,21 @@ class RouteTable:
     def is_current(self) -> bool:
         return self._revision == source_store.revision(self._log)
 
-    def refresh(self) -> None:
-        """Reloads the table if it is known to be out of date, and may then wait for the keyring."""
+    def refresh(self) -> bool:
+        """Reloads the table if it is known to be out of date, and says so. That may wait for the keyring."""
         if time.monotonic() - self._profiles_checked_at > _PROFILE_CHECK_INTERVAL:
             self._profiles_checked_at = time.monotonic()
             public_url = state.url if (state := current_public_url(self._log.path.parent)) else None
             if self._vendors.refresh() or public_url != self._public_url:
                 self._public_url = public_url
                 self.invalidate()
-        if self._revision is None:
-            # Set first, or an invalidation during the load would be lost.
-            self._revision = source_store.revision(self._log)
-            self._vendors.refresh()
-            self.current = self._load()
+        if self._revision is not None:
+            return False
+        # Set first, or an invalidation during the load would be lost.
+        self._revision = source_store.revision(self._log)
+        self._vendors.refresh()
+        self.current = self._load()
+        return True
 
     def _load(self) -> Routes:
         held = self._vault.keys(reversed(source_store.all_secrets(self._log)), _KEYRING_TIMEOUT)

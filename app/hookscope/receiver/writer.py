@@ -73,7 +73,9 @@ class Writer:
                 connection.execute("PRAGMA cache_size = -16000")
                 (checkpoint_seldom if flood else checkpoint_often)(self._log)
                 self._tuned = connection, flood
-            self._routes.refresh()
+            if self._routes.refresh():
+                for observer in self.observers:
+                    observer.settings_changed()
 
     def serve(self, listener: ListenerProcess) -> None:
         """Writes the listener's batches until it ends."""
@@ -158,12 +160,10 @@ class Writer:
             deliveries.record_outcomes(self._log, self._outcomes)
         if self._parcels:
             spool_recovery.note_logged(connection, self._parcels[-1])
-        added, search = deliveries.append_all(connection, batch.rows), self._routes.current.secret_search
-        if added:
-            secret_spans.note_search(connection, min(added), search.secret_ids)
+        added = deliveries.append_all(connection, batch.rows)
         entries = list(zip(added, batch.entries, strict=True))
-        unsearched = [(row, entry.arrival.request) for row, entry in entries if not entry.searched]
-        secret_spans.record(connection, search, unsearched)
+        requests = [(row, None if entry.searched else entry.arrival.request) for row, entry in entries]
+        secret_spans.record(connection, self._routes.current.secret_search, requests)
         if copies := [row for row, entry in entries if entry.is_copy]:
             count_store.count_copies(self._log, copies)
         if refused := len(batch.refusals) + self._dropped:

@@ -102,7 +102,7 @@ class Log:
         self._refuse_if_damaged()
 
     def _refuse_if_damaged(self) -> None:
-        if self._damage_mark.exists():
+        if os.access(self._damage_mark, os.F_OK):  # `exists` raises and catches an error for each commit.
             raise LogDamaged.marked(self.path)
 
     def _same_file(self) -> os.stat_result:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -36,7 +36,6 @@ if TYPE_CHECKING:
     from hookscope.http_client.transport import HttpClient
 
 _AT_ONCE = 64
-_SETTINGS_SECONDS = 0.001
 _COMMIT_SECONDS = 15
 _GATEWAY_TIMEOUT = 504
 
@@ -49,15 +48,14 @@ class Proxy:
         self._mark = forwards.mark(self._log).encode()
         self._threads = ThreadPoolExecutor(_AT_ONCE, "proxy")
         self._idle_clients: deque[HttpClient] = deque()
-        self._by_source: dict[str, tuple[Source, list[Destination]]] = {}
-        self._revision: int | None = None
-        self._checked_at = self._expected_until = 0.0
+        self._expected_until = 0.0
         self._passing: set[int] = set()
         self._stopping = False
 
+    def forget_settings(self) -> None:
+        vars(self).pop("_by_source", None)
+
     def serves(self, source: str) -> bool:
-        if time.monotonic() - self._checked_at > _SETTINGS_SECONDS:  # About once for each batch.
-            self._load_settings()
         return source in self._by_source
 
     def will_take(self, source: str, request: Request, verdict: Verdict) -> bool:
@@ -85,16 +83,14 @@ class Proxy:
         for client in self._idle_clients:
             client.close()
 
-    def _load_settings(self) -> None:
-        self._checked_at, revision = time.monotonic(), source_store.revision(self._log)
-        if revision != self._revision:
-            answering = [each for each in all_destinations(self._workspace) if each.proxy and not each.paused]
-            self._by_source = {
-                source.name: (source, own)
-                for source in source_store.all_sources(self._log)
-                if (own := [each for each in answering if each.source == source.name])
-            }
-            self._revision = revision
+    @cached_property
+    def _by_source(self) -> dict[str, tuple[Source, list[Destination]]]:
+        answering = [each for each in all_destinations(self._workspace) if each.proxy and not each.paused]
+        return {
+            source.name: (source, own)
+            for source in source_store.all_sources(self._log)
+            if (own := [each for each in answering if each.source == source.name])
+        }
 
     def _takers(self, name: str, verdict: Verdict) -> list[Destination]:
         source, destinations = self._by_source.get(name, (None, []))

@@ -35,6 +35,9 @@ class Forwarder(Observer):
         self._stopping = threading.Event()
         self._watcher = threading.Thread(target=self._watch, name="forwarder", daemon=True)
 
+    def settings_changed(self) -> None:
+        self._proxy.forget_settings()
+
     def proxies(self, source: str) -> bool:
         return self._proxy.serves(source)
 
