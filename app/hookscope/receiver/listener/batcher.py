@@ -155,18 +155,19 @@ class Batcher:
         return bool(waiting or self._outcomes or self._dropped or self._spool_is_due)
 
     def _send_batch(self) -> None:
-        batch, size, spooler = [], 0, self._spooler
+        parcels, batch, size = self._spooler.hand_over(), [], 0
+        self._spool_is_due = bool(self._spooler.unsent)  # The rest go next, and nothing overtakes them.
         # Senders that share one batch come back together. Halves keep both processes at work.
         most = min(_MAX_ARRIVALS, max(_MIN_QUEUED_BATCH, len(self._queued) // 2))
-        for submitter, arrival in () if spooler.awaits_room else self._queued.items():
+        for submitter, arrival in () if self._spool_is_due or self._spooler.awaits_room else self._queued.items():
             batch.append(submitter)
             size += len(arrival.request.body)
             if size > _MAX_BYTES or len(batch) == most:
                 break
         self._sent.append(batch)
-        arrivals, in_stream = list(map(self._queued.pop, batch)), self._pace.is_stream
-        self._channel.send(WriteBatch(arrivals, self._outcomes, self._dropped, spooler.unsent, in_stream))
-        self._outcomes, self._dropped, spooler.unsent, self._spool_is_due = [], 0, [], False
+        arrivals = list(map(self._queued.pop, batch))
+        self._channel.send(WriteBatch(arrivals, self._outcomes, self._dropped, parcels, self._pace.is_stream))
+        self._outcomes, self._dropped = [], 0
 
     async def _tend_spool(self) -> None:
         """Hands the writer the parcels that have gathered, until the log has them all."""

@@ -23,6 +23,7 @@ from hookscope.store.spool import Parcel, Spool, Spooled, encode_parcel
 
 MAX_PARCEL = 64
 """The most deliveries in a parcel, which bounds how far one can take the spool over its limit."""
+_MAX_BATCH_BYTES = 1 << 20
 _REST_SECONDS = 5
 
 
@@ -47,7 +48,7 @@ class Spooler:
     """Holds the spool, for as long as the log lacks any of its deliveries."""
 
     def __init__(self, folder: Path, limits: Limits) -> None:
-        self.unsent: list[bytes] = []
+        self.unsent: deque[bytes] = deque()
         """The encoded parcels that have not been handed to the writer."""
         self.unlogged: deque[Receipt] = deque()
         self._spool, self._limits = Spool(folder), limits
@@ -88,6 +89,14 @@ class Spooler:
             if not self.unlogged:
                 self.close()
             return None
+
+    def hand_over(self) -> list[bytes]:
+        """Returns the oldest unsent parcels, up to a size that bounds the writer's memory."""
+        parcels, size = [], 0
+        while self.unsent and size < _MAX_BATCH_BYTES:
+            parcels.append(self.unsent.popleft())
+            size += len(parcels[-1])
+        return parcels
 
     def logged(self, first_ids: Iterable[int]) -> list[ReplyOutcome]:
         """Takes the first id of each of the oldest parcels. Returns the corrections that waited for those."""
