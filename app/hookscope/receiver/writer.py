@@ -70,7 +70,7 @@ class Writer:
             self._log.check_in_place()
             connection, flood = self._log.db.conn, time.monotonic() < self._flood_until
             if (connection, flood) != self._tuned:
-                connection.execute("PRAGMA cache_size = -16000")
+                connection.execute("PRAGMA cache_size = -8000")
                 (checkpoint_seldom if flood else checkpoint_often)(self._log)
                 self._tuned = connection, flood
             if self._routes.refresh():

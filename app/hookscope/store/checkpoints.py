@@ -10,4 +10,4 @@ def checkpoint_often(log: Log) -> None:
 
 def checkpoint_seldom(log: Log) -> None:
     """Suits a flood, which changes the same pages again and again, and any thread that writes beside it."""
-    log.rows("PRAGMA wal_autocheckpoint = 10000")
+    log.rows("PRAGMA wal_autocheckpoint = 20000")

@@ -26,7 +26,7 @@ from hookscope.receiver.listener.spooler import MAX_PARCEL, Receipt, Spooler
 _MIN_QUEUED_BATCH = 32
 _MAX_ARRIVALS = 256
 _MAX_BYTES = 4 << 20
-_GATHER_SECONDS = 0.025
+_GATHER_SECONDS = 0.05
 """How long parcels gather before they go to the writer."""
 _RETRY_SECONDS = 1
 
