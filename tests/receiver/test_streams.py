@@ -150,6 +150,17 @@ def test_more_senders_than_a_parcel_holds_are_all_answered(workspace, start_stre
     assert sorted(after_lead(workspace)) == sorted(f"e{number}" for number in range(200))
 
 
+def test_a_long_backlog_goes_to_the_log_before_what_came_after_it(workspace, start_stream):
+    receiver, sent = start_stream(lock_timeout=30), [f"e{number}" for number in range(220)]
+    with receiver.connect() as connection:
+        with locked(workspace):
+            assert {receiver.deliver(notta_body(event).ljust(16_000)) for event in sent} == {204}
+            connection.sendall(wire("/notta", notta_body("unsigned")))
+            assert not is_answered(connection)
+        assert read_reply(connection).status == 401
+    assert after_lead(workspace) == [*sent, "unsigned"]
+
+
 def test_a_full_spool_makes_senders_wait_for_the_log(workspace, start_stream):
     receiver = start_stream(spooled_bytes=1)
     with receiver.connect() as connection:

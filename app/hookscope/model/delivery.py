@@ -60,7 +60,7 @@ class BatchSummary(Struct, frozen=True):
     late: int
 
 
-class Verification(Struct, frozen=True):
+class Verification(Struct, frozen=True, gc=False):
     """The result of verifying one request."""
 
     vendor: str | None

@@ -9,7 +9,7 @@ from hookscope.model.origin import ORIGIN, claimed_origin
 from hookscope.model.wire import wire_text
 
 
-class Request(Struct, Message, frozen=True):
+class Request(Struct, Message, frozen=True, gc=False):
     method: str
     target: bytes
     headers: Headers

@@ -157,9 +157,10 @@ class Batcher:
     def _send_batch(self) -> None:
         parcels, batch, size = self._spooler.hand_over(), [], 0
         self._spool_is_due = bool(self._spooler.unsent)  # The rest go next, and nothing overtakes them.
+        waiting = {} if self._spool_is_due or self._spooler.awaits_room else self._queued
         # Senders that share one batch come back together. Halves keep both processes at work.
-        most = min(_MAX_ARRIVALS, max(_MIN_QUEUED_BATCH, len(self._queued) // 2))
-        for submitter, arrival in () if self._spool_is_due or self._spooler.awaits_room else self._queued.items():
+        most = min(_MAX_ARRIVALS, max(_MIN_QUEUED_BATCH, len(waiting) // 2))
+        for submitter, arrival in waiting.items():
             batch.append(submitter)
             size += len(arrival.request.body)
             if size > _MAX_BYTES or len(batch) == most:
