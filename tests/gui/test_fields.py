@@ -177,6 +177,21 @@ def test_a_marker_counts_the_matching_rows_that_come_while_the_list_stands_still
     assert (ui.list.following, marker.isVisible()) == (True, False)
 
 
+def test_beside_the_detail_lesser_columns_give_way_to_the_verdict(ui, workspace):
+    every, header = headings(ui), ui.list.horizontalHeader()
+    verdict = ui.list.model().keys.index("verdict")
+
+    ui.trigger("Detail beside the list")
+    ui.until(lambda: "Source" not in headings(ui))
+    assert header.sectionPosition(verdict) + header.sectionSize(verdict) <= ui.list.viewport().width()
+    assert {"#", "Event", "Verdict"} <= set(headings(ui))
+
+    ui.trigger("Detail beside the list")
+    ui.until(lambda: headings(ui) == every)
+    ui.window.close()
+    assert not any(each.hidden or each.width for each in list_columns(workspace))
+
+
 def test_the_detail_stands_beside_the_list_and_stays_there(ui, open_ui):
     ui.list.horizontalHeader().setSortIndicator(0, Qt.SortOrder.DescendingOrder)
     ui.trigger("Detail beside the list")

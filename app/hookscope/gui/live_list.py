@@ -15,6 +15,7 @@ _MAX_TRACED = 1_000_000
 
 
 class LiveList(LongList):
+    resized = Signal()
     chosen = Signal()
     """The selection has changed."""
     follows = Signal(bool)
@@ -78,6 +79,7 @@ class LiveList(LongList):
         current = self.currentIndex()
         in_sight = 0 <= self.visualRect(current).top() < event.oldSize().height()
         super().resizeEvent(event)
+        self.resized.emit()
         if in_sight and self.selected_count():
             self.scrollTo(current)
         self._refresh()

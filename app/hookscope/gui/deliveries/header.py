@@ -22,6 +22,8 @@ from hookscope.text import shortened, visible
 from hookscope.usecases.deliveries.columns import checked_columns, column_key, list_columns, save_columns
 
 _SAVE_AFTER_MS = 300
+_GIVING_WAY = ("reply", "source", "document", "time")
+"""The columns that make room for the verdict, in this order."""
 _ORDERS = (Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder)
 
 
@@ -33,7 +35,7 @@ class ListHeader(QObject):
         self.columns: list[ColumnSetting] = []
         self._session, self._view, self._model, self._header = session, view, model, view.horizontalHeader()
         self._stored = list_columns(session.workspace)
-        self._arranging = self._saving = False
+        self._arranging = self._saving = self._makes_room = False
         self._save_timer = QTimer(self, singleShot=True, interval=_SAVE_AFTER_MS)
         self._save_timer.timeout.connect(self._save)
         self._header.setSectionsMovable(True)
@@ -43,9 +45,15 @@ class ListHeader(QObject):
         self._header.sectionMoved.connect(self._on_move)
         self._header.sectionResized.connect(self._on_resize)
         self._header.sortIndicatorChanged.connect(self._on_sort)
+        view.resized.connect(self._show_wanted)
         session.settings_changed.connect(self._reload)
         session.changed.connect(self._show_wanted)
         self._adopt_window_state()
+
+    def make_room_for_verdict(self, wanted: bool) -> None:
+        """Leaves out lesser columns for as long as they would push the verdict out of sight."""
+        self._makes_room = wanted
+        self._show_wanted()
 
     def has_column(self, key: str) -> bool:
         return any(column.key == key and not column.hidden for column in self.columns)
@@ -124,10 +132,25 @@ class ListHeader(QObject):
 
     def _show_wanted(self) -> None:
         shown = {each.key for each in self.columns if not each.hidden and self._has_a_use(each.key)} or {"id"}
+        if self._makes_room and "verdict" in shown:
+            shown -= self._in_the_way(shown)
         arranging, self._arranging = self._arranging, True
         for section, key in enumerate(self._model.keys):
             self._header.setSectionHidden(section, key not in shown)
         self._arranging = arranging
+
+    def _in_the_way(self, shown: set[str]) -> set[str]:
+        widths, left_out = {}, set[str]()
+        for each in (each for each in self.columns if each.key in shown):
+            widths[each.key] = each.width or self._view.usual_width(self._model.keys.index(each.key))
+            if each.key == "verdict":
+                break
+        excess = sum(widths.values()) - self._view.viewport().width()
+        for key in _GIVING_WAY:
+            if excess > 0 and key in widths and SORTS[key] is not self._model.query.sort:
+                left_out.add(key)
+                excess -= widths[key]
+        return left_out
 
     def _show_sort(self) -> None:
         query = self._model.query

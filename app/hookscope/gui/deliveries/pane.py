@@ -79,6 +79,7 @@ class DeliveriesPane(QWidget):
 
         on_context_menu(self.list, lambda menu: menu.addActions(self.menu.actions()))
         self.setFocusProxy(self.list)
+        self.beside.toggled.connect(self.header.make_room_for_verdict)
         self.list.chosen.connect(self._on_choice)
         self.list.follows.connect(self.follow.setChecked)
         self.list.linked.connect(self.reveal)
