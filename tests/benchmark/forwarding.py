@@ -14,7 +14,7 @@ from tests.benchmark import logs, peers
 from tests.benchmark.figures import Figure
 from tests.support.traffic import Client, eventually, signature_headers, wire
 
-ROUNDS = 3
+ROUNDS = 9
 _WARM_UP, _SPACED, _IN_TURN = 50, 200, 2000
 _GAP_SECONDS = 0.01
 
