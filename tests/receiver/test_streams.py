@@ -4,24 +4,32 @@ A test that holds the log's lock shows that a response came from the spool: the 
 """
 
 import base64
-import itertools
 import select
 import sqlite3
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 
 import psutil
 import pytest
+from msgspec.structs import replace
 
+from hookscope.model.delivery import ReplyOutcome
 from hookscope.model.reply_rule import ReplyRule
+from hookscope.model.response import Response
+from hookscope.receiver.listener.spooler import Receipt
 from hookscope.receiver.messages import RuntimeConfig, StorageStatus
+from hookscope.store import secret_spans
 from hookscope.store.locks import file_lock
 from hookscope.usecases.backup import back_up
-from hookscope.usecases.sources.manage import remove_source
+from hookscope.usecases.deliveries.delete import delete_deliveries
+from hookscope.usecases.deliveries.query import Query, find_deliveries
+from hookscope.usecases.sources.manage import change_source, remove_source
 from hookscope.usecases.sources.secrets import add_secret, remove_secret, secrets_of
+from hookscope.usecases.subscriptions.send_test import send_local_test
 from tests.support.forwarding import add_destination, events, states
-from tests.support.logs import flags, locked, logged
+from tests.support.logs import flags, locked, logged, verdicts
 from tests.support.spool import spool_of
 from tests.support.traffic import SECRET, eventually, notta_body, read_reply, signature_headers, wire
 
@@ -41,7 +49,7 @@ def start_stream(workspace, start_receiver):
     def start(**limits):
         receiver = start_receiver(stream_gap=600, **limits)
         assert {receiver.deliver(notta_body(f"lead{number}")) for number in range(LEAD)} == {204}
-        eventually(lambda: not spool_of(workspace).exists())
+        eventually(lambda: row_count(workspace) == LEAD)
         return receiver
 
     return start
@@ -68,6 +76,26 @@ def send_ahead(connection, sent):
         replies += connection.recv(65536)
     assert replies.count(b"HTTP/1.1 204") == len(sent)
     return sent
+
+
+@contextmanager
+def streaming(receiver):
+    """Keeps a stream going, and yields the events that have been answered."""
+    answered, ended = [], threading.Event()
+
+    def send():
+        while not ended.is_set():
+            event = f"e{len(answered)}"
+            assert receiver.deliver(notta_body(event)) == 204
+            answered.append(event)
+
+    with ThreadPoolExecutor(1) as pool:
+        sending = pool.submit(send)
+        try:
+            yield answered
+        finally:
+            ended.set()
+    sending.result()
 
 
 def is_answered(connection):
@@ -183,6 +211,18 @@ def test_when_the_log_fails_the_answered_wait_for_it_and_the_rest_get_503(worksp
     assert (row_count(workspace), after_lead(workspace)) == (LEAD + 1, ["a"])
 
 
+def test_behind_a_long_backlog_a_lock_gets_503_in_one_timeout_and_not_one_for_each_batch(
+    workspace, start_stream
+):
+    receiver = start_stream(lock_timeout=1)
+    with locked(workspace):
+        for number in range(300):
+            started = time.monotonic()
+            if receiver.deliver(notta_body(f"e{number}").ljust(16_000)) == 503:
+                break
+    assert (number < 299, time.monotonic() - started < 3.5) == (True, True)
+
+
 def test_a_spool_that_cannot_be_made_costs_nothing(workspace, start_receiver):
     receiver = start_receiver(stream_gap=600)
     with file_lock(workspace.folders.data / "spool.lock"):
@@ -190,7 +230,9 @@ def test_a_spool_that_cannot_be_made_costs_nothing(workspace, start_receiver):
             assert (receiver.deliver(notta_body(f"e{number}")), row_count(workspace)) == (204, number)
 
 
-def test_a_removed_secret_verifies_nothing_more_and_soon_gets_no_2xx(workspace, notta, start_stream, handler):
+def test_a_change_reaches_a_stream_one_batch_later_and_the_log_agrees_with_the_replies(
+    workspace, notta, start_stream, handler
+):
     receiver, [old] = start_stream(), secrets_of(workspace, notta)
     add_destination(workspace, handler.url)
     add_secret(workspace, notta, "new")
@@ -201,16 +243,51 @@ def test_a_removed_secret_verifies_nothing_more_and_soon_gets_no_2xx(workspace, 
     assert receiver.deliver(notta_body("b"), secret="new") == 204
     assert receiver.deliver(notta_body("c")) == 401
 
-    rows = [(each.verdict, each.status) for each in logged(workspace)[LEAD:]]
-    assert rows == [("bad_signature", 204), ("verified", 204), ("bad_signature", 401)]
-    assert eventually(lambda: events(handler)) == ["b"]
+    assert verdicts(workspace)[LEAD:] == ["verified", "verified", "bad_signature"]
+    assert eventually(lambda: events(handler)[1:] and events(handler)) == ["a", "b"]
+    searched = [secret_spans.of_delivery(workspace.log, LEAD + each).searched_for for each in (1, 2)]
+    assert searched == [{old.id}, {old.id + 1}]
 
 
-def test_a_delivery_to_a_source_that_has_just_gone_lands_in_the_inbox(workspace, start_stream):
+def test_a_change_to_a_source_covers_what_was_still_in_the_spool(workspace, notta, start_stream):
+    receiver = start_stream()
+    receiver.deliver(notta_body("a"))
+    change_source(workspace, replace(notta, document_field="type"))
+    receiver.deliver(notta_body("b"))
+    assert {each.document_id for each in logged(workspace)} == {"dte.emitted"}
+
+
+def test_a_source_is_removed_with_what_was_still_in_the_spool(workspace, start_stream):
+    receiver = start_stream()
+    receiver.deliver(notta_body("a"))
+    remove_source(workspace, "notta", with_deliveries=True)
+    receiver.deliver(notta_body("b"))
+    assert [each.source for each in logged(workspace)] == ["inbox"]
+
+
+def test_a_delivery_is_logged_though_its_source_has_just_gone(workspace, start_stream):
     receiver = start_stream()
     remove_source(workspace, "notta")
-    assert receiver.deliver(notta_body()) == 204
-    assert logged(workspace)[-1].source == "inbox"
+    assert receiver.deliver(notta_body("a")) == 204
+    assert after_lead(workspace) == ["a"]
+
+
+def test_a_deletion_leaves_no_copy_in_the_spool_of_a_stream_that_goes_on(workspace, start_stream):
+    receiver = start_stream()
+    with streaming(receiver):
+        with receiver.connect() as connection:
+            send_ahead(connection, [f"unwanted{number}" for number in range(200)])
+        ids = eventually(lambda: len(found := find_deliveries(workspace, Query("unwanted"))) == 200 and found)
+        delete_deliveries(workspace, ids)
+        copies = 0
+        for path in workspace.folders.data.glob("spool.sqlite3*"):
+            with suppress(FileNotFoundError):
+                copies += path.read_bytes().count(b"unwanted")
+    assert copies == 0
+
+
+def test_a_local_test_finds_its_delivery(workspace, notta, start_stream):
+    assert send_local_test(workspace, notta, f"{start_stream().url}/notta").passed
 
 
 @pytest.mark.parametrize("way", ["rule", "proxy"])
@@ -246,6 +323,15 @@ def test_the_resend_of_a_sender_that_hung_up_is_a_retry(workspace, start_stream)
     eventually(lambda: flags(workspace)[LEAD:] == ["", "retry", "duplicate"])
 
 
+def test_a_hang_up_that_is_noticed_after_its_parcel_has_left_is_corrected():
+    receipt = Receipt(b"parcel", 6, [Response(204), Response(202)], hung_up={0})
+    assert receipt.hand_over() == (b"parcel", {0})
+    receipt.hung_up.add(1)
+    assert receipt.corrections() == []
+    receipt.first_id = 40
+    assert (receipt.corrections(), receipt.corrections()) == ([ReplyOutcome(41, 202, False)], [])
+
+
 def test_a_command_and_a_backup_hold_all_that_was_answered(workspace, start_stream, cli, tmp_path):
     receiver = start_stream()
     receiver.deliver(notta_body("a"))
@@ -258,22 +344,10 @@ def test_a_command_and_a_backup_hold_all_that_was_answered(workspace, start_stre
 
 
 def test_a_command_does_not_wait_for_a_stream_to_end(workspace, start_stream, cli, caplog):
-    receiver, answered = start_stream(), []
-
-    def send():
-        for number in itertools.takewhile(lambda _number: not listed, itertools.count()):
-            receiver.deliver(notta_body(f"e{number}"))
-            answered.append(f"e{number}")
-
-    with ThreadPoolExecutor(1) as pool:
-        listed = []
-        pool.submit(send)
-        try:
-            last = eventually(lambda: answered[50:])[-1]
-            found = cli.json("log", f"event:{last}")
-        finally:
-            listed.append(True)
-    assert (len(found), caplog.text) == (1, "")
+    with streaming(start_stream()) as answered:
+        last = eventually(lambda: answered[50:])[-1]
+        assert (len(cli.json("log", f"event:{last}")), caplog.text) == (1, "")
+    assert after_lead(workspace) == answered
 
 
 def test_a_spool_that_outlives_its_use_adds_nothing_twice(workspace, start_stream):

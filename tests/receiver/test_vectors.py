@@ -71,7 +71,7 @@ def test_through_the_receiver(workspace, add_source, receiver, monkeypatch):
         add_source(vendor, name, secret, settings=dict(settings))
         for vector in vectors:
             status = receiver.raw(through_a_tunnel(vector)).status
-            workspace.catch_up()
+            workspace.drain_spool()
             delivery = inspect(workspace, next(ids)).delivery
             if not is_right(vector, delivery) or (status < 300) != vector.valid:
                 wrong.append(f"{vector}: {delivery.verdict}, {status}")
@@ -86,7 +86,7 @@ def test_through_the_spool(workspace, add_source):
         add_source(vendor, name, secret, settings=dict(settings))
         table.invalidate(), table.refresh()
         with closing(Spooler(workspace.folders.data, Limits())) as spooler:
-            spooler.permit(pickle.dumps(table.current))
+            spooler.set_permit(pickle.dumps(table.current))
             for vector in vectors:
                 reader = RequestReader(Limits())
                 reader.unread += through_a_tunnel(vector)
@@ -94,7 +94,7 @@ def test_through_the_spool(workspace, add_source):
                 expected = (judge := table.route(arrival.request)).verify(arrival)
                 has_token = any(scheme.algorithm == "token" for scheme in judge.profile.schemes)
                 if spooler.take([arrival]):
-                    [spooled] = decode_parcel(spooler.unsent[-1]).deliveries
+                    [spooled] = decode_parcel(spooler.unsent[-1].content).deliveries
                     assert vector.valid, vector
                     assert (spooled.arrival.request, spooled.verification) == (arrival.request, expected)
                     taken += 1

@@ -8,7 +8,7 @@ from hookscope.usecases.deliveries.query import Query, find_deliveries, stream_d
 
 
 def logged(workspace, text=""):
-    workspace.catch_up()  # As a command does when it opens the log.
+    workspace.drain_spool()  # As a command does when it opens the log.
     return list(stream_deliveries(workspace, find_deliveries(workspace, Query(text))))
 
 

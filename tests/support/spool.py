@@ -22,7 +22,7 @@ def parcel(number, *events, spool="5f0c"):
         return ["notta", arrival, {**verdict, "envelope": envelope}]
 
     deliveries = list(map(delivery, events))
-    return {"spool": spool, "number": number, "deliveries": deliveries, "routes": 1, "searched_for": [1]}
+    return {"spool": spool, "number": number, "deliveries": deliveries, "searched_for": [1]}
 
 
 def leave_spool(workspace, *parcels):

@@ -63,7 +63,7 @@ def _served(workspace: Workspace, tool: Callable[..., Record]) -> Callable[..., 
     def call(**arguments: object) -> CallToolResult:
         try:
             workspace.vendors.refresh()
-            workspace.catch_up()
+            workspace.drain_spool()
             return tool_result(tool(**arguments))
         except HookscopeError as error:
             return tool_result({"error": _masked_error(workspace, error)}, failed=True)

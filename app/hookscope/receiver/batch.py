@@ -1,6 +1,6 @@
 """Turns a batch of arrivals into rows for the log, and the responses to give once they are on disk."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -22,6 +22,7 @@ from hookscope.store import deliveries
 from hookscope.store.database import Log
 from hookscope.store.deliveries import NewRow
 from hookscope.store.spool import Parcel
+from hookscope.store.spool_drain import row_of
 
 OVER_BUDGET = 429
 
@@ -37,8 +38,6 @@ class BatchEntry(Struct, frozen=True, gc=False):
     status: int | None
     proxy: Observer | None
     is_copy: bool
-    searched: bool = False
-    """It is known to hold no secret."""
 
 
 class Batch:
@@ -56,8 +55,6 @@ class Batch:
         self.responses: list[Response] = []
         self.rows: list[NewRow] = []
         self.entries: list[BatchEntry] = []
-        self.parcel_starts: list[int] = []
-        """The place among the rows at which each parcel starts."""
         self.refusals: list[Refusal] = []
         self.copies = CopyFinder(recent)
         self.budget = Budget(log, limits)
@@ -65,24 +62,15 @@ class Batch:
         self._rules, self._observers = rules, observers
         self._attempts = AttemptCounter(log)
 
-    def add_parcel(self, parcel: Parcel) -> None:
-        """Adds the rows of deliveries that have been answered, and so can no longer be refused."""
-        self.parcel_starts.append(len(self.rows))
-        routes = self._routes.current
-        for spooled in parcel.deliveries:
-            arrival, verification = spooled.arrival, spooled.verification
-            status = verification.response.status
-            if current := parcel.routes == routes.number:
-                route = routes.by_name[spooled.source.lower()]
-            elif not (route := self._routes.route(arrival.request)).locked:
-                verification = route.verify(arrival)  # None is logged, or forwarded, by old settings.
-            authentic, source = verification.verdict in AUTHENTIC, route.source.name
-            is_copy = authentic and self.copies.is_copy(route, arrival.request)
-            logged = arrival if current else routes.as_logged(route, arrival, authentic=authentic)
-            self.rows.append(deliveries.new_row(source, logged, verification, status, True, False))
-            self.entries.append(
-                BatchEntry(None, source, logged, verification, status, None, is_copy, searched=current)
-            )
+    def add_parcel(self, parcel: Parcel, hung_up: Container[int]) -> None:
+        """Adds the rows of deliveries that have been answered. Their verdicts stand, and none is refused."""
+        routes = self._routes.current.by_name
+        for place, spooled in enumerate(parcel.deliveries):
+            source, arrival, verification = spooled.source, spooled.arrival, spooled.verification
+            route, status = routes.get(source.lower()), verification.response.status
+            is_copy = route is not None and self.copies.is_copy(route, arrival.request)
+            self.rows.append(row_of(spooled, answered=place not in hung_up))
+            self.entries.append(BatchEntry(None, source, arrival, verification, status, None, is_copy))
 
     def add(self, arrival: Arrival) -> None:
         """Verifies an arrival, chooses its response, and adds its row unless it is refused or incomplete."""

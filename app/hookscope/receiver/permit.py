@@ -19,7 +19,8 @@ def permit_for(
     permitted = {
         source.lower(): route
         for source in sorted(sources)
-        if not (route := routes.by_name[source.lower()]).locked
+        if (route := routes.by_name.get(source.lower()))
+        and not route.locked
         and source not in ruled
         and not any(observer.proxies(source) for observer in observers)
         and budget.could_admit_spool(route)

@@ -52,8 +52,6 @@ class Route(NamedTuple):
 class Routes(NamedTuple):
     """The routes of some or all of the sources, with what finds any secret in a request."""
 
-    number: int
-    """It rises each time that the routes are loaded."""
     by_name: dict[str, Route]
     """By name in lower case. No two sources have names that differ only in case."""
     tokens: Tokens

@@ -28,7 +28,7 @@ class RouteTable:
 
     def __init__(self, log: Log, vault: Vault, vendors: VendorCatalog) -> None:
         self._log, self._vault, self._vendors = log, vault, vendors
-        self.current = Routes(0, {}, Tokens(()), RequestSearch(()))
+        self.current = Routes({}, Tokens(()), RequestSearch(()))
         self._unread: list[Secret] = []
         self._public_url: str | None = None
         self._revision: int | None = None
@@ -71,7 +71,7 @@ class RouteTable:
         self._unread = [key.secret for key in needed if key.value is None]
         by_name = {each.name.lower(): self._new_route(each, profiles[each.name], needed) for each in sources}
         search = RequestSearch(secret_keys(held, profiles))
-        return Routes(self.current.number + 1, by_name, held_tokens(held, profiles), search)
+        return Routes(by_name, held_tokens(held, profiles), search)
 
     def _new_route(self, source: Source, profile: Profile | None, held: list[Key]) -> Route:
         own = [key for key in held if key.secret.source == source.name]

@@ -20,7 +20,7 @@ from hookscope.secrets.vault import Vault
 from hookscope.store.database import Log
 from hookscope.store.errors import LogError
 from hookscope.store.locks import file_lock
-from hookscope.store.spool_recovery import catch_up
+from hookscope.store.spool_drain import drain
 from hookscope.vendors.catalog import VendorCatalog
 
 if sys.platform == "win32":
@@ -70,7 +70,7 @@ class Receiver:
         try:
             with (
                 self._lock_log(),
-                self._caught_up(),
+                self._spool_drained(),
                 closing(ListenerProcess(host, port, self._limits, self._log.path.parent)) as listener,
             ):
                 self._listener = listener
@@ -93,11 +93,11 @@ class Receiver:
             self._writer.serve(listener)
 
     @contextmanager
-    def _caught_up(self) -> Iterator[None]:
+    def _spool_drained(self) -> Iterator[None]:
         """Logs what the last listener left in the spool, and at the end what this one does."""
-        catch_up(self._log)
+        drain(self._log)
         yield
-        catch_up(self._log)
+        drain(self._log)
 
     @contextmanager
     def _lock_log(self) -> Iterator[None]:

@@ -28,7 +28,7 @@ from hookscope.receiver.observer import Committed, Observer, Refusal, RefusalRea
 from hookscope.receiver.permit import permit_for
 from hookscope.receiver.routes import RouteTable
 from hookscope.store import counts as count_store
-from hookscope.store import deliveries, secret_spans, spool_recovery
+from hookscope.store import deliveries, secret_spans, spool_drain
 from hookscope.store.checkpoints import checkpoint_often, checkpoint_seldom
 from hookscope.store.database import Log
 from hookscope.store.errors import LogError
@@ -59,8 +59,8 @@ class Writer:
         """Outcomes that are not in the log yet. After a failure they wait for the next batch."""
         self._dropped = 0
         """Requests that the listener dropped, and that the log has not counted yet."""
-        self._parcels: list[Parcel] = []
-        """Parcels that are not in the log yet. They too wait for the next batch."""
+        self._parcels: list[tuple[Parcel, set[int]]] = []
+        """Parcels that are not in the log yet, each with its hang-ups. They too wait for the next batch."""
         self._recent = RecentDeliveries()
         self.observers: Sequence[Observer] = ()
 
@@ -86,22 +86,18 @@ class Writer:
     def _write_and_respond(self, request: WriteBatch, send: Callable[[ToListener], None]) -> None:
         """Logs a batch, sends its responses and tells the observers. If it fails, senders must try again."""
         arrivals, dropped = request.arrivals, request.dropped
-        ids, refusals = [0] * len(arrivals), [Refusal(RefusalReason.OVERLOADED)] * dropped
+        refusals = [Refusal(RefusalReason.OVERLOADED)] * dropped
         self._outcomes += request.outcomes
         self._dropped += dropped
-        self._parcels += map(decode_parcel, request.parcels)
+        self._parcels += [(decode_parcel(content), hung_up) for content, hung_up in request.parcels]
         try:
-            batch, added, permit = self._write(request)
+            batch, added, written = self._write(request)
         except Exception as error:
-            send(BatchWritten([Response(TRY_AGAIN)] * len(arrivals), ids))
+            send(BatchWritten([Response(TRY_AGAIN)] * len(arrivals), [0] * len(arrivals)))
             refusals += [Refusal(RefusalReason.LOG_FAILED)] * len(arrivals)
             status = self._handle_failure(error)
         else:
-            for entry, new_id in zip(batch.entries, added, strict=True):
-                if entry.place is not None:
-                    ids[entry.place] = new_id
-            parcel_ids = [next(iter(added)) + start for start in batch.parcel_starts]
-            send(BatchWritten(batch.responses, ids, parcel_ids, permit))
+            send(written)
             if added:
                 _notify(self.observers, batch.entries, added, send)
             refusals += batch.refusals
@@ -122,56 +118,62 @@ class Writer:
                 self._large_bytes = 0
                 self._log.disconnect()
 
-    def _write(self, request: WriteBatch) -> tuple[Batch, dict[int, FlagColumns], bytes | None]:
+    def _write(self, request: WriteBatch) -> tuple[Batch, dict[int, FlagColumns], BatchWritten]:
         """Verifies and commits a batch. It takes the write lock last, so that other writers get a turn."""
         arrivals = request.arrivals
         while True:
             self.prepare()
             batch = Batch(self._log, self._routes, self._limits, self._recent, self.rules, self.observers)
-            for parcel in self._parcels:
-                batch.add_parcel(parcel)
+            for parcel, hung_up in self._parcels:
+                batch.add_parcel(parcel, hung_up)
             for arrival in arrivals:
                 batch.add(arrival)
             with self._log.writing(self._lock_timeout(arrivals)) as db:
                 if not self._routes.is_current():
                     self._routes.invalidate()
                     continue  # The batch is verified again, so that none is logged by old settings.
-                if self._parcels and self._forget_recovered_parcels():
+                if self._parcels and spool_drain.is_logged(self._log, self._parcels[0][0]):
+                    self._parcels = []  # The listener has died, and another process has drained its spool.
                     continue
-                added = self._store(db.conn, batch)
-                permit = self._permit(batch) if request.in_stream else None
+                added, written = self._store(db.conn, batch)
+                if request.in_stream:
+                    written = replace(written, permit=self._permit(batch))
             if len(added) >= _FLOOD_BATCH:
                 self._flood_until = time.monotonic() + _FLOOD_SECONDS
             self._outcomes, self._dropped, self._parcels = [], 0, []
             self._recent.update(batch.copies.fingerprints)
-            return batch, added, permit
-
-    def _forget_recovered_parcels(self) -> bool:
-        """Returns whether another process has logged any, as it may once the listener has died."""
-        before, self._parcels = self._parcels, spool_recovery.not_yet_logged(self._log, self._parcels)
-        return len(self._parcels) < len(before)
+            return batch, added, written
 
     def _permit(self, batch: Batch) -> bytes | None:
         verified = {each.source for each in batch.entries if each.verification.verdict is Verdict.VERIFIED}
         return permit_for(verified, self._routes.current, batch.budget, self.rules, self.observers)
 
-    def _store(self, connection: sqlite3.Connection, batch: Batch) -> dict[int, FlagColumns]:
+    def _store(
+        self, connection: sqlite3.Connection, batch: Batch
+    ) -> tuple[dict[int, FlagColumns], BatchWritten]:
         if self._outcomes:
             deliveries.record_outcomes(self._log, self._outcomes)
-        if self._parcels:
-            spool_recovery.note_logged(connection, self._parcels[-1])
         added = deliveries.append_all(connection, batch.rows)
-        entries = list(zip(added, batch.entries, strict=True))
-        requests = [(row, None if entry.searched else entry.arrival.request) for row, entry in entries]
-        secret_spans.record(connection, self._routes.current.secret_search, requests)
-        if copies := [row for row, entry in entries if entry.is_copy]:
+        parcels = [parcel for parcel, _hung_up in self._parcels]
+        parcel_ids = spool_drain.note_logged(connection, parcels, min(added)) if parcels else []
+        ids, unsearched, copies = [0] * len(batch.responses), [], []
+        for row, entry in zip(added, batch.entries, strict=True):
+            if entry.place is not None:
+                ids[entry.place] = row
+                unsearched.append((row, entry.arrival.request))
+            if entry.is_copy:
+                copies.append(row)
+        secret_spans.record(connection, self._routes.current.secret_search, unsearched)
+        if copies:
             count_store.count_copies(self._log, copies)
         if refused := len(batch.refusals) + self._dropped:
             count_store.count_refusals(self._log, refused)
-        return added
+        return added, BatchWritten(batch.responses, ids, parcel_ids)
 
     def _lock_timeout(self, arrivals: list[Arrival]) -> float:
         """Returns how long to wait for the lock. Queued time counts, or each batch would wait longer."""
+        if self._parcels:  # Senders wait behind them.
+            arrivals = [self._parcels[0][0].deliveries[0].arrival]
         queued = max(0, now_ms() - arrivals[0].received_at) / 1000 if arrivals else 0
         return max(self._limits.lock_timeout - queued, self._limits.lock_timeout / 10)
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from hookscope.model.progress import Progress, no_progress
-from hookscope.store import backup, closing, search_index
+from hookscope.store import backup, closing, search_index, spool_drain
 from hookscope.store.database import Log, sql_in
+from hookscope.store.errors import LogError
 from hookscope.store.flags import settle
 from hookscope.store.integrity import SHORT_LOG_BYTES
 
@@ -50,7 +51,12 @@ def erase_old_copies(log: Log, ids: Sequence[int]) -> None:
 def _erase_copies(log: Log) -> bool:
     search_index.drop_stale(log)
     _give_room_back(log)
-    return _empty_wal(log)
+    emptied = _empty_wal(log)
+    try:
+        spool_drain.drain(log)  # Its free pages keep what has passed through it.
+    except LogError:
+        return False
+    return emptied
 
 
 def delete_rows(log: Log, ids: Sequence[int], progress: Progress = no_progress) -> None:

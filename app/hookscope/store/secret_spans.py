@@ -27,18 +27,15 @@ class SecretSpans(NamedTuple):
 
 
 def record(
-    connection: sqlite3.Connection, search: RequestSearch, added: Iterable[tuple[int, Request | None]]
+    connection: sqlite3.Connection, search: RequestSearch, added: Iterable[tuple[int, Request]]
 ) -> None:
-    """Searches the requests that the caller's transaction has just added, and notes what they hold.
-
-    None stands for a request that is already known to hold nothing.
-    """
+    """Searches the requests that the caller's transaction has just added, and notes what they hold."""
     added = list(added)
     if not added:
         return
     note_search(connection, added[0][0], search.secret_ids)
     for delivery_id, request in added:
-        if request and (spans := search.spans(request)) != []:
+        if (spans := search.spans(request)) != []:
             connection.execute("INSERT INTO secret_spans VALUES (?, ?)", [delivery_id, json.dumps(spans)])
 
 

@@ -1,7 +1,7 @@
 """The spool: a small file beside the log, for deliveries that are answered before they are in the log.
 
 A commit to the log writes a page of every index. One to the spool writes a single row, a numbered parcel.
-The file exists only while deliveries stream in, or after a crash until `spool_recovery` has emptied it.
+The file exists only while deliveries stream in, or after a crash until it is drained.
 """
 
 import os
@@ -40,8 +40,6 @@ class Parcel(msgspec.Struct, frozen=True):
     """A random name. Each spool numbers its parcels from 1."""
     number: int
     deliveries: list[Spooled]
-    routes: int
-    """The number of the routes that verified them."""
     searched_for: list[int]
     """The ids of the secrets that they are known not to hold."""
 
@@ -54,11 +52,16 @@ def spool_path(folder: Path) -> Path:
     return folder / "spool.sqlite3"
 
 
+def drain_mark(folder: Path) -> Path:
+    """Return the file that asks the listener to empty and remove its spool. It goes with that spool."""
+    return folder / "spool.drain"
+
+
 class Spool:
     """A data folder's spool. One process holds it at a time: another that opens it gets `TimeoutError`."""
 
     def __init__(self, folder: Path) -> None:
-        self._path = spool_path(folder)
+        self._path, self.drain_mark = spool_path(folder), drain_mark(folder)
         self._lock = file_lock(self._path.with_suffix(".lock"))
         self._db: sqlite3.Connection
         self._dropped = 0
@@ -68,6 +71,8 @@ class Spool:
         """Raise `FileExistsError` or `FileNotFoundError` unless the file is as `new` says."""
         with ExitStack() as on_failure:
             on_failure.enter_context(self._lock.acquire(timeout=0))
+            if new:
+                remove_file(self.drain_mark)  # It may have come just after the last spool went.
             os.close(os.open(self._path, os.O_RDWR | (os.O_CREAT | os.O_EXCL if new else 0), 0o600))
             if new:
                 on_failure.callback(self._remove_files)
@@ -103,3 +108,4 @@ class Spool:
     def _remove_files(self) -> None:
         for ending in ("-wal", ""):
             remove_file(self._path.with_name(self._path.name + ending))
+        remove_file(self.drain_mark)

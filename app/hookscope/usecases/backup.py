@@ -19,7 +19,7 @@ def back_up(workspace: Workspace, target: Path, progress: Progress = no_progress
     """
     log = workspace.log
     _check_target(log.path.resolve(), target.resolve())
-    workspace.catch_up()
+    workspace.drain_spool()
     with replacing(target) as temporary:
         try:
             with log.explained():

@@ -51,6 +51,7 @@ def play_demo(workspace: Workspace, receiver_url: str) -> None:
         else:
             script = [(pick, None) if isinstance(pick, int) else pick for pick in picks]
             issue_document(workspace, source, scenario, script)
+    workspace.drain_spool()
 
 
 def _subscribe(workspace: Workspace, source: Source, receiver_url: str) -> str | None:

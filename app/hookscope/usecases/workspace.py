@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from hookscope.i18n import _
 from hookscope.secrets.vault import Vault
-from hookscope.store import closing, spool_recovery
+from hookscope.store import closing, spool_drain
 from hookscope.store.database import Log
 from hookscope.store.errors import LogError
 from hookscope.usecases.own_entries import take_own_entries
@@ -70,19 +70,30 @@ class Workspace:
         self.on_opened: Callable[[Log], object] = lambda _log: None
         """Called once the log is open, which is when it is first needed."""
         self.vendors = VendorCatalog(folders.vendors)
+        self._spool_warning: str | None = None
 
     @cached_property
     def log(self) -> Log:
         log = Log(self.folders.data)
         take_own_entries(log, self.vault, 0 if self.long_running else _KEYRING_TIMEOUT)
         self.vault.on_borrowed = partial(take_own_entries, log, self.vault, 0)
-        _catch_up(log)
+        self._drain_spool(log)
         self.on_opened(log)
         return log
 
-    def catch_up(self) -> None:
+    def drain_spool(self) -> None:
         """Waits until the log holds every delivery that has been answered. Opening it does so too."""
-        _catch_up(self.log)
+        self._drain_spool(self.log)
+
+    def _drain_spool(self, log: Log) -> None:
+        """Only warns if that fails, and only once in a row: what the log does hold can still be used."""
+        warning = None
+        try:
+            spool_drain.drain(log)
+        except LogError as error:
+            if (warning := str(error)) != self._spool_warning:
+                logging.getLogger(__name__).warning(warning)
+        self._spool_warning = warning
 
     def disconnect(self) -> None:
         """Closes this thread's connection to the log."""
@@ -92,11 +103,3 @@ class Workspace:
         """Leaves the log as one whole file, in a process that goes on. It may take long."""
         self.disconnect()
         closing.leave(self.log.path, flush=True)
-
-
-def _catch_up(log: Log) -> None:
-    try:
-        spool_recovery.catch_up(log)
-    except LogError as error:  # What the log does hold can still be read.
-        problem = _("The latest deliveries are kept in the spool, and are not in the log yet. {reason}")
-        logging.getLogger(__name__).warning(problem.format(reason=error))

@@ -28,7 +28,9 @@ _MAX_ARRIVALS = 256
 _MAX_BYTES = 4 << 20
 _GATHER_SECONDS = 0.05
 """How long parcels gather before they go to the writer."""
+_DRAIN_SECONDS = 0.005
 _RETRY_SECONDS = 1
+_MAX_TURNS_TO_ACCEPT = 64
 
 Row = int | tuple[Receipt, int]
 """A row's id, 0 for a request that has none, or a spooled delivery's receipt and place."""
@@ -55,7 +57,9 @@ class Batcher:
         self._dropped = 0
         self._sent: deque[list[Submitter]] = deque()
         self._proxied: dict[int, Submitter] = {}
-        self._advancing_soon = self._spool_is_due = False
+        self._advancing_soon = self._has_accepted = False
+        self._parcels_due = False
+        """The unsent parcels have gathered for long enough."""
         self._tending: asyncio.Task[None] | None = None
 
     @property
@@ -68,6 +72,9 @@ class Batcher:
         self._pace.arrived()
         self._queued[submitter] = arrival
         self._advance_soon()
+
+    def note_connection(self) -> None:
+        self._has_accepted = True
 
     def record_hang_up(self, row: Row, status: int | None) -> None:
         """Corrects a row whose sender never got its response."""
@@ -111,7 +118,7 @@ class Batcher:
     def _relay_batch(self, written: BatchWritten) -> None:
         batch = self._sent.popleft()
         self._outcomes += self._spooler.logged(written.parcel_ids)
-        self._spooler.permit(written.permit)
+        self._spooler.set_permit(written.permit)
         self._advance()  # First, so that the writer works while these are answered.
         if batch:
             self._pace.answered()
@@ -124,59 +131,71 @@ class Batcher:
     def _advance_soon(self) -> None:
         if not self._advancing_soon:
             self._advancing_soon = True
-            self._loop.call_soon(self._advance)  # With all else that this turn of the loop reads.
+            self._loop.call_soon(
+                self._advance_after_accepts
+            )  # With all else that this turn of the loop reads.
+
+    def _advance_after_accepts(self, turns: int = _MAX_TURNS_TO_ACCEPT) -> None:
+        """The loop accepts one connection a turn, so a commit in each turn would keep the rest waiting."""
+        accepting, self._has_accepted = self._has_accepted, False
+        if accepting and turns:
+            self._loop.call_soon(self._advance_after_accepts, turns - 1)
+        else:
+            self._advancing_soon = False
+            self._advance()
 
     def _advance(self) -> None:
         """Spools what can be spooled, sends the writer what is worth a batch, and answers the spooled."""
-        self._advancing_soon = False
         if not self._pace.is_stream:
-            self._spooler.permit(None)
+            self._spooler.set_permit(None)
         receipt = self._spooler.take(self._queued.values())
         spooled = list(islice(self._queued, len(receipt.responses))) if receipt else []
         for submitter in spooled:
             del self._queued[submitter]
-        if len(spooled) == MAX_PARCEL and self._queued:
+        if more_to_spool := len(spooled) == MAX_PARCEL:
             self._advance_soon()
-        else:
-            while self._has_batch():
-                self._send_batch()
+        waiting = {} if more_to_spool or self._spooler.awaits_log else self._queued
+        while self._has_batch(len(waiting)):
+            self._send_batch(waiting)
         if receipt:
             self._pace.answered()
             for place, submitter in enumerate(spooled):
                 submitter.take_response(receipt.responses[place], (receipt, place))
-            if self._tending is None or self._tending.done():
+            if self._tending is None:
                 self._tending = self._loop.create_task(self._tend_spool())
 
-    def _has_batch(self) -> bool:
+    def _has_batch(self, waiting: int) -> bool:
         """An idle writer gets whatever waits for it, and a busy one a further batch if that is large."""
-        waiting = 0 if self._spooler.awaits_room else len(self._queued)
         if self._sent:
-            return len(self._sent) == 1 and (waiting >= _MIN_QUEUED_BATCH or self._spool_is_due)
-        return bool(waiting or self._outcomes or self._dropped or self._spool_is_due)
+            return len(self._sent) == 1 and (waiting >= _MIN_QUEUED_BATCH or self._parcels_due)
+        return bool(waiting or self._outcomes or self._dropped or self._parcels_due)
 
-    def _send_batch(self) -> None:
+    def _send_batch(self, waiting: dict[Submitter, Arrival]) -> None:
         parcels, batch, size = self._spooler.hand_over(), [], 0
-        self._spool_is_due = bool(self._spooler.unsent)  # The rest go next, and nothing overtakes them.
-        waiting = {} if self._spool_is_due or self._spooler.awaits_room else self._queued
+        self._parcels_due = more_parcels = bool(self._spooler.unsent)
         # Senders that share one batch come back together. Halves keep both processes at work.
         most = min(_MAX_ARRIVALS, max(_MIN_QUEUED_BATCH, len(waiting) // 2))
-        for submitter, arrival in waiting.items():
+        for submitter, arrival in () if more_parcels else waiting.items():  # Nothing overtakes a parcel.
             batch.append(submitter)
             size += len(arrival.request.body)
             if size > _MAX_BYTES or len(batch) == most:
                 break
         self._sent.append(batch)
-        arrivals = list(map(self._queued.pop, batch))
+        arrivals = list(map(waiting.pop, batch))
         self._channel.send(WriteBatch(arrivals, self._outcomes, self._dropped, parcels, self._pace.is_stream))
         self._outcomes, self._dropped = [], 0
 
     async def _tend_spool(self) -> None:
-        """Hands the writer the parcels that have gathered, until the log has them all."""
+        """Hands the writer the parcels that have gathered, until the spool can go."""
         spooler, retry_at = self._spooler, 0.0
-        while spooler.unlogged:
-            await asyncio.sleep(_GATHER_SECONDS)
-            failed = len(spooler.unlogged) > len(spooler.unsent) and not self._sent
-            if spooler.unsent or (failed and self._loop.time() > retry_at):
-                self._spool_is_due, retry_at = True, self._loop.time() + _RETRY_SECONDS
+        while not spooler.is_finished:
+            await asyncio.sleep(_DRAIN_SECONDS if spooler.draining else _GATHER_SECONDS)
+            spooler.look_for_drain_mark()
+            # Parcels that were sent and answered, and are still not logged, are tried with an empty batch.
+            retry = spooler.unlogged and not self._sent and self._loop.time() > retry_at
+            if spooler.unsent or retry:
+                self._parcels_due, retry_at = True, self._loop.time() + _RETRY_SECONDS
                 self._advance()
         spooler.close()
+        self._tending = None
+        self._advance()

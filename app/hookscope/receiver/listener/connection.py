@@ -54,6 +54,7 @@ class ClientConnection(asyncio.Protocol):
         self._transport = cast(asyncio.Transport, transport)
         self._deadline.set(self._limits.idle_timeout)
         self._server.opened(self)
+        self._batcher.note_connection()
 
     def data_received(self, data: bytes) -> None:
         if self._closing:

@@ -22,8 +22,8 @@ class WriteBatch(Struct, frozen=True, tag=True):
     """Corrections to rows of earlier batches."""
     dropped: int = 0
     """The requests that the listener had no room for, since the last batch."""
-    parcels: list[bytes] = []
-    """Encoded parcels of the spool. Their deliveries have been answered, and came before the arrivals."""
+    parcels: list[tuple[bytes, set[int]]] = []
+    """Encoded parcels, which came before the arrivals, each with the places whose senders have hung up."""
     in_stream: bool = False
     """Deliveries are coming back to back, so the listener asks for a permit."""
 

@@ -24,20 +24,28 @@ from hookscope.store.spool import Parcel, Spool, Spooled, encode_parcel
 MAX_PARCEL = 64
 """The most deliveries in a parcel, which bounds how far one can take the spool over its limit."""
 _MAX_BATCH_BYTES = 1 << 20
+_LINGER_SECONDS = 1
+"""How long an idle spool is kept, so that bursts do not each make a new one."""
 _REST_SECONDS = 5
 
 
 class Receipt(Struct):
     """Stands for the rows of a parcel, whose deliveries are answered before they have any."""
 
-    responses: list[Response]
+    content: bytes
+    """The encoded parcel, until it is handed to the writer."""
     size: int
+    responses: list[Response]
     first_id: int = 0
     hung_up: set[int] = set()
-    """The places of those whose senders never got their responses."""
+    """The places of those whose senders never got their responses, until the writer is told."""
+
+    def hand_over(self) -> tuple[bytes, set[int]]:
+        handed, self.content, self.hung_up = (self.content, self.hung_up), b"", set()
+        return handed
 
     def corrections(self) -> list[ReplyOutcome]:
-        """Hands over the hang-ups, once the rows have ids."""
+        """Hands over the hang-ups that were noticed later, once the rows have ids."""
         if not self.first_id:
             return []
         places, self.hung_up = self.hung_up, set()
@@ -45,25 +53,36 @@ class Receipt(Struct):
 
 
 class Spooler:
-    """Holds the spool, for as long as the log lacks any of its deliveries."""
+    """Holds the spool, for at least as long as the log lacks any of its deliveries."""
 
     def __init__(self, folder: Path, limits: Limits) -> None:
-        self.unsent: deque[bytes] = deque()
-        """The encoded parcels that have not been handed to the writer."""
         self.unlogged: deque[Receipt] = deque()
+        self.unsent: deque[Receipt] = deque()
+        """The newest of those, which have not been handed to the writer."""
+        self.draining = False
+        """Someone waits for the spool to go, so it takes nothing more."""
         self._spool, self._limits = Spool(folder), limits
         self._name, self._number, self._unlogged_bytes = "", 0, 0
-        self._resting_until = 0.0
+        self._resting_until = self._written_at = 0.0
         self._permit: bytes | None = None
         self._routes: Routes | None = None
         self._declined: Arrival | None = None
+        """The arrival at which `take` last stopped, so that it is not verified anew at each turn."""
 
     @property
-    def awaits_room(self) -> bool:
-        """True while it would take more deliveries, were the log not so far behind."""
-        return self._routes is not None and self._unlogged_bytes >= self._limits.spooled_bytes
+    def awaits_log(self) -> bool:
+        """True while it will take more deliveries, but only once the log has caught up."""
+        full = self._unlogged_bytes >= self._limits.spooled_bytes
+        return self._routes is not None and (full or self.draining)
 
-    def permit(self, permit: bytes | None) -> None:
+    @property
+    def is_finished(self) -> bool:
+        return not self.unlogged and (self.draining or time.monotonic() > self._written_at + _LINGER_SECONDS)
+
+    def look_for_drain_mark(self) -> None:
+        self.draining = os.access(self._spool.drain_mark, os.F_OK)
+
+    def set_permit(self, permit: bytes | None) -> None:
         """Takes the routes by which it may answer from now on, or None to stop it."""
         if permit and time.monotonic() < self._resting_until:
             permit = None
@@ -73,7 +92,7 @@ class Spooler:
 
     def take(self, arrivals: Iterable[Arrival]) -> Receipt | None:
         """Spools the first arrivals as a parcel, up to one that only the writer can answer."""
-        if (routes := self._routes) is None or self.awaits_room:
+        if (routes := self._routes) is None or self.awaits_log:
             return None
         taken = []
         for arrival in islice(arrivals, MAX_PARCEL):
@@ -85,17 +104,17 @@ class Spooler:
             return self._write(taken, routes) if taken else None
         except Exception:  # Such as a full disk. The log may still take them, or else the writer says why.
             self._resting_until = time.monotonic() + _REST_SECONDS
-            self.permit(None)
+            self.set_permit(None)
             if not self.unlogged:
                 self.close()
             return None
 
-    def hand_over(self) -> list[bytes]:
+    def hand_over(self) -> list[tuple[bytes, set[int]]]:
         """Returns the oldest unsent parcels, up to a size that bounds the writer's memory."""
         parcels, size = [], 0
         while self.unsent and size < _MAX_BATCH_BYTES:
-            parcels.append(self.unsent.popleft())
-            size += len(parcels[-1])
+            size += self.unsent[0].size
+            parcels.append(self.unsent.popleft().hand_over())
         return parcels
 
     def logged(self, first_ids: Iterable[int]) -> list[ReplyOutcome]:
@@ -112,6 +131,9 @@ class Spooler:
         """Removes the spool, or leaves it to be recovered if the log still lacks any of it."""
         with suppress(OSError, sqlite3.Error):  # Recovery removes it then.
             self._spool.close(remove=not self.unlogged)
+        if self.draining:  # Whoever asked may have changed the settings.
+            self.draining = False
+            self.set_permit(None)
 
     def _verified(self, routes: Routes, arrival: Arrival) -> Spooled | None:
         """Returns an arrival as the spool is to hold it, or None if it is left to the writer."""
@@ -136,11 +158,11 @@ class Spooler:
             self._spool.open(new=True)
             self._name, self._number = os.urandom(8).hex(), 0
         number, searched_for = self._number + 1, routes.secret_search.secret_ids
-        content = encode_parcel(Parcel(self._name, number, deliveries, routes.number, searched_for))
+        content = encode_parcel(Parcel(self._name, number, deliveries, searched_for))
         self._spool.add(number, content, logged=self._number - len(self.unlogged))
-        receipt = Receipt([each.verification.response for each in deliveries], len(content))
-        self.unsent.append(content)
+        receipt = Receipt(content, len(content), [each.verification.response for each in deliveries])
+        self.unsent.append(receipt)
         self.unlogged.append(receipt)
-        self._number = number
+        self._number, self._written_at = number, time.monotonic()
         self._unlogged_bytes += len(content)
         return receipt

@@ -35,6 +35,7 @@ def reverify_failed(workspace: Workspace, source: Source, progress: Progress = n
 
 def reverify_all(workspace: Workspace, source: Source, progress: Progress = no_progress) -> None:
     """Verifies all of a source's deliveries again, after its vendor or settings change."""
+    workspace.drain_spool()
     ids = search.of_source(workspace.log, source.name)
     withhold_logged_tokens(workspace, source, ids, progress)
     reverify(workspace, source, ids, progress)

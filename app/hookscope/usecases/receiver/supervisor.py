@@ -55,7 +55,7 @@ class Supervisor:
 
     def _pass_on(self, report: Report) -> None:
         if isinstance(report, Stopped) and report.reason is StopReason.DIED:
-            self._workspace.catch_up()  # It may have left a spool.
+            self._workspace.drain_spool()  # It may have left a spool.
         self._report(report)
 
     def _config(self) -> RuntimeConfig:

@@ -121,6 +121,7 @@ def remove_source(
         workspace.vault.forget(secret.storage, secret.entry)
     source_store.delete_source(workspace.log, source.name)
     if with_deliveries:
+        workspace.drain_spool()
         delete_deliveries(workspace, search.of_source(workspace.log, source.name), progress)
 
 

@@ -167,6 +167,7 @@ def send_local_test(
             profile, key or live[0], planned, target=signing_target(workspace, source, url)
         )
         response = client.send(request, send_url(url, request))
+    workspace.drain_spool()
     label = _("A local test, signed by Hookscope and not sent by {vendor}.").format(vendor=profile.title)
     if event_id and (arrived := _find_delivery(workspace, event_id, after)):
         deliveries.annotate(workspace.log, [arrived.id], note=label)

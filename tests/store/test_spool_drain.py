@@ -62,5 +62,5 @@ def test_a_damaged_spool_is_named_and_kept(workspace, cli, caplog, damage):
 
     assert listed(cli) == []
     assert "spool.sqlite3 cannot be read" in caplog.text
-    assert "move it aside" in cli("listen", "--port", 0, status=1).stderr
+    assert "move it and its -wal aside" in cli("listen", "--port", 0, status=1).stderr
     assert spool_of(workspace).exists()
