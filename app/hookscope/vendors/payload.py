@@ -24,6 +24,7 @@ Pairs = list[tuple[str, str]]
 
 _MAX_PAIRS = 10_000
 _MAX_FIELD = 256
+_JSON_SPACE = " \t\n\r"
 
 
 class Number(str):
@@ -39,7 +40,7 @@ def _refuse_constant(constant: str) -> None:
     raise ValueError(f"{constant} is not JSON")
 
 
-_decode = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=_refuse_constant).decode
+_decode = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=_refuse_constant).raw_decode
 
 
 class JsonFields:
@@ -148,10 +149,12 @@ def parse_pairs(encoded: bytes) -> Pairs:
 
 
 def _parse_json(text: str) -> object:
+    text = text.strip(_JSON_SPACE)  # `decode` does this with two regular expressions, a fifth of its time.
     try:
-        return _decode(text)
+        parsed, end = _decode(text)
     except (ValueError, RecursionError):
         return None
+    return parsed if end == len(text) else None
 
 
 def _follow(found: object, steps: tuple[str, ...]) -> object:
