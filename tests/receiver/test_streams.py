@@ -179,7 +179,7 @@ def test_more_senders_than_a_parcel_holds_are_all_answered(workspace, start_stre
 
 
 def test_a_long_backlog_goes_to_the_log_before_what_came_after_it(workspace, start_stream):
-    receiver, sent = start_stream(lock_timeout=30), [f"e{number}" for number in range(220)]
+    receiver, sent = start_stream(lock_timeout=30), [f"e{number}" for number in range(170)]
     with receiver.connect() as connection:
         with locked(workspace):
             assert {receiver.deliver(notta_body(event).ljust(16_000)) for event in sent} == {204}

@@ -15,7 +15,7 @@ from hookscope.gui.widgets.dialogs import Dialog
 from hookscope.gui.window import MainWindow, all_windows
 from hookscope.gui.window_group import WindowGroup
 from hookscope.i18n import _
-from hookscope.usecases.memory import release_large_blocks
+from hookscope.receiver.memory import release_large_blocks
 from hookscope.usecases.preferences import read_preferences
 from hookscope.usecases.workspace import Workspace
 

@@ -20,7 +20,7 @@ class Limits(Struct, frozen=True):
     """How long a batch waits for the log's write lock. Vendors allow 10 s for the reply."""
     stream_gap: float = 0.001
     """Deliveries are a stream while their senders pause for less than this between them, on average."""
-    spooled_bytes: int = 4 << 20
+    spooled_bytes: int = 3 << 20
     """How far the log may fall behind the deliveries that have been answered from the spool."""
     spooled_body: int = 16 << 10
     """A larger body is not spooled: writing it twice would cost more than it saves."""

@@ -23,6 +23,7 @@ from hookscope.receiver.copies import RecentDeliveries
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.listener.messages import BatchWritten, ProxyResponse, ToListener, WriteBatch
 from hookscope.receiver.listener.process import ListenerProcess
+from hookscope.receiver.memory import release_free_memory
 from hookscope.receiver.messages import StorageStatus
 from hookscope.receiver.observer import Committed, Observer, Refusal, RefusalReason
 from hookscope.receiver.permit import permit_for
@@ -70,7 +71,7 @@ class Writer:
             self._log.check_in_place()
             connection, flood = self._log.db.conn, time.monotonic() < self._flood_until
             if (connection, flood) != self._tuned:
-                connection.execute("PRAGMA cache_size = -8000")
+                connection.execute("PRAGMA cache_size = -6000")
                 (checkpoint_seldom if flood else checkpoint_often)(self._log)
                 self._tuned = connection, flood
             if self._routes.refresh():
@@ -117,6 +118,7 @@ class Writer:
             if self._large_bytes > _MAX_LARGE_BYTES:
                 self._large_bytes = 0
                 self._log.disconnect()
+                release_free_memory()
 
     def _write(self, request: WriteBatch) -> tuple[Batch, dict[int, FlagColumns], BatchWritten]:
         """Verifies and commits a batch. It takes the write lock last, so that other writers get a turn."""

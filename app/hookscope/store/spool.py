@@ -17,9 +17,9 @@ from hookscope.store.locks import file_lock
 from hookscope.store.shared_files import remove_file
 
 _OPEN = """
-    PRAGMA page_size = 8192; PRAGMA locking_mode = EXCLUSIVE; PRAGMA fullfsync = ON; PRAGMA synchronous = FULL;
-    PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 200; PRAGMA secure_delete = OFF;
-    PRAGMA cache_size = -1000;
+    PRAGMA page_size = 8192; PRAGMA locking_mode = EXCLUSIVE; PRAGMA fullfsync = ON;
+    PRAGMA synchronous = FULL; PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 200;
+    PRAGMA secure_delete = OFF; PRAGMA cache_size = -500;
     CREATE TABLE IF NOT EXISTS parcels (number INTEGER PRIMARY KEY, content BLOB NOT NULL)"""
 # Overwriting syncs twice as fast as appending, so the -wal is given its whole length at once.
 _GROW = "CREATE TABLE padding AS SELECT zeroblob(200 * 8192); DROP TABLE padding"

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from hookscope.model.progress import Progress, fixed_progress, no_progress
+from hookscope.receiver.memory import release_large_blocks
 from hookscope.store import closing, search, search_index, traffic_index
 from hookscope.store.derived import stop_waiting_for_disk
 from hookscope.store.errors import LogError
-from hookscope.usecases.memory import release_large_blocks
 from hookscope.usecases.timeline.index import advance_documents
 from hookscope.usecases.workspace import Workspace
 

@@ -6,8 +6,10 @@ from typing import Protocol
 
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.listener.batcher import Batcher
+from hookscope.receiver.memory import release_free_memory
 
 _FINISH_TIMEOUT = 1
+_WORTH_RELEASING = 4 << 20
 
 
 class Abortable(Protocol):
@@ -48,7 +50,10 @@ class CaptureServer:
 
     def release(self, connection: Abortable) -> None:
         """Notes that a connection's request has been answered, and its body let go."""
-        self._bytes_in_flight -= self._large_bodies.pop(connection, 0)
+        size = self._large_bodies.pop(connection, 0)
+        self._bytes_in_flight -= size
+        if size > _WORTH_RELEASING:
+            release_free_memory()
 
     async def finish(self) -> None:
         """Gives the requests that have been read a moment to be answered, and closes every connection."""

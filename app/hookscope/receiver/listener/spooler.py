@@ -23,7 +23,7 @@ from hookscope.store.spool import Parcel, Spool, Spooled, encode_parcel
 
 MAX_PARCEL = 64
 """The most deliveries in a parcel, which bounds how far one can take the spool over its limit."""
-_MAX_BATCH_BYTES = 1 << 20
+_MAX_BATCH_BYTES = 768 << 10
 _LINGER_SECONDS = 1
 """How long an idle spool is kept, so that bursts do not each make a new one."""
 _REST_SECONDS = 5
