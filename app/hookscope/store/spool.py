@@ -23,6 +23,8 @@ _OPEN = """
     CREATE TABLE IF NOT EXISTS parcels (number INTEGER PRIMARY KEY, content BLOB NOT NULL)"""
 # Overwriting syncs twice as fast as appending, so the -wal is given its whole length at once.
 _GROW = "CREATE TABLE padding AS SELECT zeroblob(200 * 8192); DROP TABLE padding"
+# Large parcels would fill so short a -wal at once.
+_LARGE_PARCEL, _LENGTHEN = 32 << 10, "PRAGMA wal_autocheckpoint = 800"
 
 
 class Spooled(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -83,6 +85,8 @@ class Spool:
 
     def add(self, number: int, content: bytes, logged: int) -> None:
         """Write an encoded parcel to the disk, and drop those up to the number `logged`."""
+        if len(content) > _LARGE_PARCEL:
+            self._db.execute(_LENGTHEN)
         with self._db as db:
             if logged > self._dropped:
                 db.execute("BEGIN")

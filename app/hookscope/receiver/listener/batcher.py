@@ -30,7 +30,7 @@ _GATHER_SECONDS = 0.05
 """How long parcels gather before they go to the writer."""
 _DRAIN_SECONDS = 0.005
 _RETRY_SECONDS = 1
-_MAX_TURNS_TO_ACCEPT = 64
+_MAX_TURNS_TO_ACCEPT, _MAX_TURNS_TO_FILL = 64, 3
 
 Row = int | tuple[Receipt, int]
 """A row's id, 0 for a request that has none, or a spooled delivery's receipt and place."""
@@ -131,15 +131,17 @@ class Batcher:
     def _advance_soon(self) -> None:
         if not self._advancing_soon:
             self._advancing_soon = True
-            self._loop.call_soon(
-                self._advance_after_accepts
-            )  # With all else that this turn of the loop reads.
+            self._loop.call_soon(self._gather)  # With all else that this turn of the loop reads.
 
-    def _advance_after_accepts(self, turns: int = _MAX_TURNS_TO_ACCEPT) -> None:
-        """The loop accepts one connection a turn, so a commit in each turn would keep the rest waiting."""
+    def _gather(self, turns: int = 0) -> None:
+        """Lets further turns of the loop pass, while they are likely to add to the same commit.
+
+        The loop accepts one connection a turn, so a commit in each turn would also keep the rest waiting.
+        """
         accepting, self._has_accepted = self._has_accepted, False
-        if accepting and turns:
-            self._loop.call_soon(self._advance_after_accepts, turns - 1)
+        filling = 1 < len(self._queued) < MAX_PARCEL
+        if (accepting and turns < _MAX_TURNS_TO_ACCEPT) or (filling and turns < _MAX_TURNS_TO_FILL):
+            self._loop.call_soon(self._gather, turns + 1)
         else:
             self._advancing_soon = False
             self._advance()
