@@ -373,8 +373,9 @@ def test_stopping_leaves_only_the_log(workspace, start_stream):
 @pytest.mark.parametrize("victims", ["writer", "listener", "both"])
 def test_what_was_answered_survives_a_kill_while_the_log_lacks_it(workspace, cli, victims):
     process, client = cli.listen("--quiet")
-    writer, answered = psutil.Process(process.pid), []
-    listeners = writer.children(recursive=True)
+    children = psutil.Process(process.pid).children(recursive=True)
+    (listener,) = (each for each in children if "--multiprocessing-fork" in each.cmdline())
+    writer, answered = listener.parent(), []  # On Windows, `process` is only a launcher.
 
     with client.connect() as connection:
         while row_count(workspace) == len(answered):
@@ -384,7 +385,7 @@ def test_what_was_answered_survives_a_kill_while_the_log_lacks_it(workspace, cli
             with locked(workspace):  # So that the writer does not stop with the lock in its hands.
                 writer.suspend()
                 time.sleep(0.1)  # The listener hands it the parcels meanwhile.
-    for each in {"writer": [writer], "listener": listeners, "both": [writer, *listeners]}[victims]:
+    for each in {"writer": [writer], "listener": [listener], "both": [listener, writer]}[victims]:
         each.kill()
 
     assert [each["event_id"] for each in cli.json("log", "--last", 10_000)] == answered
