@@ -15,7 +15,7 @@ from hookscope.receiver import route
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.listener.reader import RequestReader
 from hookscope.receiver.listener.spooler import Spooler
-from hookscope.receiver.routes import RouteTable
+from hookscope.receiver.route_table import RouteTable
 from hookscope.store.spool import decode_parcel
 from hookscope.text import rfc3339
 from hookscope.usecases.deliveries.inspection import inspect

@@ -17,7 +17,7 @@ from hookscope.receiver.limits import Limits
 from hookscope.receiver.listener.messages import PROXIED, READ_ON
 from hookscope.receiver.observer import Observer, Refusal, RefusalReason
 from hookscope.receiver.route import Route
-from hookscope.receiver.routes import RouteTable
+from hookscope.receiver.route_table import RouteTable
 from hookscope.store import deliveries
 from hookscope.store.database import Log
 from hookscope.store.deliveries import NewRow

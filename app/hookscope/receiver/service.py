@@ -14,7 +14,7 @@ from hookscope.receiver.limits import Limits
 from hookscope.receiver.listener.process import ListenerProcess
 from hookscope.receiver.messages import Listening, Report, RuntimeConfig, Stopped, StopReason, died
 from hookscope.receiver.observer import Observer
-from hookscope.receiver.routes import RouteTable
+from hookscope.receiver.route_table import RouteTable
 from hookscope.receiver.writer import Writer
 from hookscope.secrets.vault import Vault
 from hookscope.store.database import Log

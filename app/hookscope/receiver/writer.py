@@ -27,7 +27,7 @@ from hookscope.receiver.memory import release_free_memory
 from hookscope.receiver.messages import StorageStatus
 from hookscope.receiver.observer import Committed, Observer, Refusal, RefusalReason
 from hookscope.receiver.permit import permit_for
-from hookscope.receiver.routes import RouteTable
+from hookscope.receiver.route_table import RouteTable
 from hookscope.store import counts as count_store
 from hookscope.store import deliveries, secret_spans, spool_drain
 from hookscope.store.checkpoints import checkpoint_often, checkpoint_seldom
@@ -80,19 +80,19 @@ class Writer:
 
     def serve(self, listener: ListenerProcess) -> None:
         """Writes the listener's batches until it ends."""
-        for request in listener.batches():
-            self._write_and_respond(request, listener.send)
-            del request  # Or its bodies would stay in memory while idle.
+        for work in listener.batches():
+            self._write_and_respond(work, listener.send)
+            del work  # Or its bodies would stay in memory while idle.
 
-    def _write_and_respond(self, request: WriteBatch, send: Callable[[ToListener], None]) -> None:
+    def _write_and_respond(self, work: WriteBatch, send: Callable[[ToListener], None]) -> None:
         """Logs a batch, sends its responses and tells the observers. If it fails, senders must try again."""
-        arrivals, dropped = request.arrivals, request.dropped
+        arrivals, dropped = work.arrivals, work.dropped
         refusals = [Refusal(RefusalReason.OVERLOADED)] * dropped
-        self._outcomes += request.outcomes
+        self._outcomes += work.outcomes
         self._dropped += dropped
-        self._parcels += [(decode_parcel(content), hung_up) for content, hung_up in request.parcels]
+        self._parcels += [(decode_parcel(content), hung_up) for content, hung_up in work.parcels]
         try:
-            batch, added, written = self._write(request)
+            batch, added, written = self._write(work)
         except Exception as error:
             send(BatchWritten([Response(TRY_AGAIN)] * len(arrivals), [0] * len(arrivals)))
             refusals += [Refusal(RefusalReason.LOG_FAILED)] * len(arrivals)
@@ -120,9 +120,9 @@ class Writer:
                 self._log.disconnect()
                 release_free_memory()
 
-    def _write(self, request: WriteBatch) -> tuple[Batch, dict[int, FlagColumns], BatchWritten]:
+    def _write(self, work: WriteBatch) -> tuple[Batch, dict[int, FlagColumns], BatchWritten]:
         """Verifies and commits a batch. It takes the write lock last, so that other writers get a turn."""
-        arrivals = request.arrivals
+        arrivals = work.arrivals
         while True:
             self.prepare()
             batch = Batch(self._log, self._routes, self._limits, self._recent, self.rules, self.observers)
@@ -138,7 +138,7 @@ class Writer:
                     self._parcels = []  # The listener has died, and another process has drained its spool.
                     continue
                 added, written = self._store(db.conn, batch)
-                if request.in_stream:
+                if work.in_stream:
                     written = replace(written, permit=self._permit(batch))
             if len(added) >= _FLOOD_BATCH:
                 self._flood_until = time.monotonic() + _FLOOD_SECONDS
