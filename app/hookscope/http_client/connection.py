@@ -97,15 +97,20 @@ class Connection:
             self._socket.settimeout(WATCH_SECONDS)
         return False
 
-    def exchange(self, message: bytes, parser: ResponseParser, deadline: Deadline) -> None:
+    def write(self, message: memoryview) -> memoryview:
+        """Sends as much of a request as the server takes at once, and returns what is left to send."""
+        try:
+            return message[self._socket.send(message[:_CHUNK]) :]
+        except TimeoutError:
+            return message
+        except (ConnectionError, ssl.SSLEOFError):  # A server may answer 413 and close, unread.
+            return message[:0]
+
+    def exchange(self, unsent: memoryview, parser: ResponseParser, deadline: Deadline) -> None:
         """Sends a request and feeds the parser until the response is whole, or raises `OSError`."""
-        unsent = memoryview(message)
-        with suppress(ConnectionError, ssl.SSLEOFError):  # A server may answer 413 and close, unread.
-            while unsent:
-                with suppress(TimeoutError):
-                    unsent = unsent[self._socket.send(unsent[:_CHUNK]) :]
-                if unsent:
-                    deadline.check()
+        while unsent:
+            if unsent := self.write(unsent):
+                deadline.check()
         while not parser.complete:
             with suppress(TimeoutError):
                 if data := self._socket.recv(_CHUNK):
@@ -126,7 +131,8 @@ class Connection:
         authority, parser = origin.authority(with_port=True), ResponseParser(head_only=True)
         lines = [b"CONNECT %s HTTP/1.1" % authority, b"Host: " + authority]
         lines += map(b": ".join, _credentials_of(proxy))
-        self.exchange(b"\r\n".join([*lines, b"", b""]), parser, Deadline(time.perf_counter() + timeout, bool))
+        request = memoryview(b"\r\n".join([*lines, b"", b""]))
+        self.exchange(request, parser, Deadline(time.perf_counter() + timeout, bool))
         if parser.status != 200:
             raise OSError(_("the proxy answered {status}").format(status=parser.status))
         self._start_tls(origin)

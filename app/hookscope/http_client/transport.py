@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Self
+from typing import Protocol, Self, TypeVar
 from urllib.parse import quote
 
 from msgspec.structs import replace
@@ -15,8 +15,16 @@ from hookscope.http_client.wire import MalformedResponse, ResponseParser, reques
 from hookscope.model.request import Request
 from hookscope.model.response import MAX_RESPONSE, Response, SendFailure
 
+T = TypeVar("T")
+
 _CONNECT_TIMEOUT = 10
 _PROBE_SECONDS = 0.25
+
+
+class Gate(Protocol):
+    """Runs a brief step once its time has come, on any thread, and returns its result, or raises."""
+
+    def __call__(self, step: Callable[[], T], /) -> T: ...
 
 
 class HttpClient:
@@ -43,6 +51,7 @@ class HttpClient:
         on_wait: Callable[[], object] = lambda: None,
         *,
         host: bytes | None = None,
+        gate: Gate | None = None,
     ) -> Response:
         """Sends a request and returns the response, whose `failure` and `error` say why if none came.
 
@@ -50,6 +59,8 @@ class HttpClient:
         is replaced by `host`, or else by the URL's.
 
         `on_wait` is called now and then until the reply comes. It may raise, to give up.
+
+        With a `gate`, it connects at once, and writes when the gate lets it. That wait is not timed.
         """
         started, connection = time.perf_counter(), None
         parser = ResponseParser(head_only=request.method == "HEAD", max_body=self.max_body)
@@ -63,7 +74,11 @@ class HttpClient:
                 request = replace(request, headers=request.headers + connection.proxy_headers)
             if (head := request_head(request, target, host or origin.authority())) is None:
                 return no_response(SendFailure.INVALID)
-            connection.exchange(head + request.body, parser, Deadline(started + self.timeout, on_wait))
+            unsent = memoryview(head + request.body)
+            if gate:
+                waited, unsent = _start_through(gate, connection, unsent)
+                started += waited
+            connection.exchange(unsent, parser, Deadline(started + self.timeout, on_wait))
         except UnicodeError:
             return no_response(SendFailure.INVALID)
         except (OSError, MalformedResponse) as error:
@@ -96,6 +111,12 @@ class HttpClient:
                 return kept
             kept.close()
         return connect(origin, Deadline(time.perf_counter() + min(self.timeout, _CONNECT_TIMEOUT), on_wait))
+
+
+def _start_through(gate: Gate, connection: Connection, message: memoryview) -> tuple[float, memoryview]:
+    """Starts sending a message once the gate opens. Returns the seconds that this took, and what is left."""
+    ready = time.perf_counter()
+    return gate(lambda: (time.perf_counter() - ready, connection.write(message)))
 
 
 def _failure_of(error: Exception, *, connected: bool) -> SendFailure:

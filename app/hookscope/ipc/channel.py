@@ -39,8 +39,12 @@ class Channel(Generic[Incoming, Outgoing]):
 
     def __iter__(self) -> Iterator[Incoming]:
         """Yields each message, until the other end stops sending or its process dies."""
+        # Signal handlers run on the main thread, and on Windows only between calls.
+        polls = threading.current_thread() is threading.main_thread()
         with suppress(EOFError, ConnectionError):
             while True:
+                while polls and not self._selector.select(_SIGNAL_CHECK_INTERVAL):
+                    pass
                 (size,) = _LENGTH.unpack(self._read(_LENGTH.size))
                 yield self._decoder.decode(self._read(size))
 
@@ -67,14 +71,11 @@ class Channel(Generic[Incoming, Outgoing]):
             self._socket.close()
 
     def _read(self, size: int) -> bytearray:
-        # Signal handlers run on the main thread, and on Windows only between calls.
-        poll = threading.current_thread() is threading.main_thread()
         unfilled = memoryview(data := bytearray(size))
         while unfilled:
-            if not poll or self._selector.select(_SIGNAL_CHECK_INTERVAL):
-                if not (count := self._socket.recv_into(unfilled)):
-                    raise EOFError
-                unfilled = unfilled[count:]
+            if not (count := self._socket.recv_into(unfilled)):
+                raise EOFError
+            unfilled = unfilled[count:]
         return data
 
 

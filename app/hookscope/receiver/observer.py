@@ -9,6 +9,7 @@ from hookscope.model.delivery import Verification
 from hookscope.model.request import Arrival
 from hookscope.model.response import Response
 from hookscope.model.verdict import Flag
+from hookscope.receiver.commit import Commit
 
 
 class Committed(Struct, frozen=True, gc=False):
@@ -65,6 +66,9 @@ class Observer:
     def will_proxy(self, source: str, arrival: Arrival, verification: Verification) -> bool:
         """Returns whether this observer will supply the response. It may be asked twice for one arrival."""
         return False
+
+    def committing(self, delivery_id: int, source: str, commit: Commit) -> None:
+        """Hears of a small delivery that came alone, while only this thread can read its row."""
 
     def committed(self, deliveries: Sequence[Committed]) -> None:
         """Takes the deliveries of one commit, in order of id."""

@@ -19,6 +19,7 @@ from hookscope.model.request import Arrival
 from hookscope.model.response import Response
 from hookscope.model.verdict import TRY_AGAIN, Verdict
 from hookscope.receiver.batch import Batch, BatchEntry
+from hookscope.receiver.commit import Commit
 from hookscope.receiver.copies import RecentDeliveries
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.listener.messages import BatchWritten, ProxyResponse, ToListener, WriteBatch
@@ -36,6 +37,7 @@ from hookscope.store.errors import LogError
 from hookscope.store.flag_rules import FlagColumns
 from hookscope.store.spool import Parcel, decode_parcel
 
+_SMALL_DELIVERY = 64 << 10
 _LARGE_BATCH = 256 << 10
 _MAX_LARGE_BYTES = 4 << 20
 _FLOOD_BATCH = 8
@@ -73,6 +75,7 @@ class Writer:
             if (connection, flood) != self._tuned:
                 connection.execute("PRAGMA cache_size = -6000")
                 (checkpoint_seldom if flood else checkpoint_often)(self._log)
+                self._log.expect_many_writes()
                 self._tuned = connection, flood
             if self._routes.refresh():
                 for observer in self.observers:
@@ -130,7 +133,7 @@ class Writer:
                 batch.add_parcel(parcel, hung_up)
             for arrival in arrivals:
                 batch.add(arrival)
-            with self._log.writing(self._lock_timeout(arrivals)) as db:
+            with Commit() as commit, self._log.writing(self._lock_timeout(arrivals)) as db:
                 if not self._routes.is_current():
                     self._routes.invalidate()
                     continue  # The batch is verified again, so that none is logged by old settings.
@@ -140,6 +143,9 @@ class Writer:
                 added, written = self._store(db.conn, batch)
                 if work.in_stream:
                     written = replace(written, permit=self._permit(batch))
+                elif len(added) == 1 and batch.rows[0].size <= _SMALL_DELIVERY:
+                    for observer in self.observers:
+                        observer.committing(min(added), batch.entries[0].source, commit)
             if len(added) >= _FLOOD_BATCH:
                 self._flood_until = time.monotonic() + _FLOOD_SECONDS
             self._outcomes, self._dropped, self._parcels = [], 0, []

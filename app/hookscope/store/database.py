@@ -8,7 +8,7 @@ import time
 import weakref
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
@@ -20,7 +20,7 @@ from hookscope.i18n import _
 from hookscope.model.progress import Progress, no_progress
 from hookscope.model.verdict import PASSING, REJECTED
 from hookscope.store import closing, integrity
-from hookscope.store.errors import LogBusy, LogDamaged, LogError, damage_mark, explained
+from hookscope.store.errors import Explained, LogBusy, LogDamaged, LogError, damage_mark
 from hookscope.store.private_folder import make_private_folder
 from hookscope.store.schema import MIGRATIONS, migrate
 from hookscope.store.sql_functions import register_functions
@@ -41,6 +41,7 @@ _MAX_STATEMENT_ROWS = 64
 _CHARACTERS_PER_DECODE = 1 << 18
 _LOCK_TIMEOUT = 10
 """Seconds to wait for a lock."""
+_LOCK_TRY = 0.003
 _PRAGMAS = """
     PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;
     PRAGMA journal_size_limit = 83886080"""
@@ -57,6 +58,12 @@ class _ThreadConnection:
         weakref.finalize(self, self.connection.close).atexit = False
         self.connection.executescript(_PRAGMAS)
         register_functions(self.connection)
+        self.lock_timeout: float = _LOCK_TIMEOUT
+
+    def set_lock_timeout(self, seconds: float) -> None:
+        if seconds != self.lock_timeout:
+            self.connection.execute(f"PRAGMA busy_timeout = {seconds * 1000:.0f}")
+            self.lock_timeout = seconds
 
     @cached_property
     def db(self) -> "Database":
@@ -73,7 +80,7 @@ class Log:
 
     def __init__(self, folder: Path, migrations: Path = MIGRATIONS) -> None:
         self.path = folder / "log.sqlite3"
-        self._thread = threading.local()
+        self._thread, self._explained = threading.local(), Explained(self.path)
         with self.explained():
             if not self.path.exists():
                 make_private_folder(folder)
@@ -126,7 +133,7 @@ class Log:
         return current
 
     def explained(self) -> AbstractContextManager[None]:
-        return explained(self.path)
+        return self._explained
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Any]:
         with self.explained():
@@ -163,20 +170,32 @@ class Log:
         SQLite waits ever longer between its own tries, and would miss a busy receiver's short gaps.
         """
         deadline = time.monotonic() + timeout
-        with self.waiting_at_most(0.003):
+        with self.waiting_at_most(_LOCK_TRY):
             while not connection.in_transaction:
-                with suppress(LogBusy) if time.monotonic() < deadline else nullcontext(), self.explained():
-                    connection.execute("BEGIN IMMEDIATE")
+                try:
+                    with self.explained():
+                        connection.execute("BEGIN IMMEDIATE")
+                except LogBusy:
+                    if time.monotonic() >= deadline:
+                        raise
+
+    def expect_many_writes(self) -> None:
+        """Keep this thread's wait for a lock as short as `writing` makes it, which saves two statements each.
+
+        Its reads need no longer one: in WAL mode, no lock holds up a connection that has read before.
+        """
+        self._thread_connection().set_lock_timeout(_LOCK_TRY)
 
     @contextmanager
     def waiting_at_most(self, seconds: float) -> Iterator[None]:
         """Shorten the time for which this thread's statements wait for a lock."""
-        connection = self.connection
-        connection.execute(f"PRAGMA busy_timeout = {seconds * 1000:.0f}")
+        thread = self._thread_connection()
+        usual = thread.lock_timeout
+        thread.set_lock_timeout(seconds)
         try:
             yield
         finally:
-            connection.execute(f"PRAGMA busy_timeout = {_LOCK_TIMEOUT * 1000}")
+            thread.set_lock_timeout(usual)
 
     @contextmanager
     def cancellable(self, progress: Progress) -> Iterator[None]:

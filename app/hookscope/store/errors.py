@@ -1,8 +1,7 @@
 """SQLite's errors, as sentences that say what to do."""
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from hookscope.errors import Cancelled, HookscopeError
@@ -46,22 +45,30 @@ def damage_mark(path: Path) -> Path:
     return path.with_suffix(".damaged")
 
 
-@contextmanager
-def explained(path: Path) -> Iterator[None]:
-    """Turn failures of the environment into `LogError`. A mistake in our SQL keeps its traceback."""
-    try:
-        yield
-    except sqlite3.Error as error:
+class Explained(AbstractContextManager[None]):
+    """Turns failures of the environment into `LogError`. A mistake in our SQL keeps its traceback.
+
+    It surrounds every statement, and a class costs a third of what `contextmanager` does.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        path = self._path
+        if isinstance(error, OSError):
+            problem = _("The log {path} cannot be opened: {reason}.")
+            raise LogError(problem.format(path=path, reason=error.strerror)) from error
+        if not isinstance(error, sqlite3.Error):
+            return
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_INTERRUPT:
             raise Cancelled from None
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise LogDamaged.marked(path) from error
-        if code not in _MESSAGES:
-            raise
-        kind = LogBusy if code == sqlite3.SQLITE_BUSY else LogError
-        raise kind(_(_MESSAGES[code]).format(path=path)) from error
-    except OSError as error:
-        raise LogError(
-            _("The log {path} cannot be opened: {reason}.").format(path=path, reason=error.strerror)
-        ) from error
+        if code in _MESSAGES:
+            kind = LogBusy if code == sqlite3.SQLITE_BUSY else LogError
+            raise kind(_(_MESSAGES[code]).format(path=path)) from error

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from hookscope.i18n import _
 from hookscope.model.progress import Progress, no_progress
-from hookscope.store.errors import LogDamaged, damage_mark, explained
+from hookscope.store.errors import Explained, LogDamaged, damage_mark
 from hookscope.store.shared_files import remove_file
 
 SHORT_LOG_BYTES = 16 << 20
@@ -58,7 +58,7 @@ def check_as_needed(path: Path, *, shrunk: bool = False) -> None:
 
 def check(path: Path, progress: Progress = no_progress, *, thorough: bool = False) -> None:
     """Read every page, and raise `LogDamaged` at a fault. `thorough` also compares indexes with tables."""
-    with explained(path), closing(_read_only(path)) as db:
+    with Explained(path), closing(_read_only(path)) as db:
         if not is_sound(db, progress, thorough=thorough):
             raise LogDamaged.marked(path)
     with suppress(OSError):  # A full disk only costs another check.
@@ -127,7 +127,7 @@ def _changed_after_wal(path: Path) -> float | None:
 
 def _check_newest_rows(path: Path) -> None:
     """Check the rows whose pages would be missing between an older copy and a newer -wal."""
-    with explained(path), closing(_read_only(path)) as db:
+    with Explained(path), closing(_read_only(path)) as db:
         if not _has_its_requests(db, _NEWEST_ROWS):
             raise LogDamaged.marked(path)
 

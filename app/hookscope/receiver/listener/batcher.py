@@ -22,14 +22,11 @@ from hookscope.receiver.listener.messages import (
 )
 from hookscope.receiver.listener.pace import Pace
 from hookscope.receiver.listener.spooler import MAX_PARCEL, Receipt, Spooler
+from hookscope.receiver.listener.tender import SpoolTender
 
 _MIN_QUEUED_BATCH = 32
 _MAX_ARRIVALS = 256
 _MAX_BYTES = 4 << 20
-_GATHER_SECONDS = 0.05
-"""How long parcels gather before they go to the writer."""
-_DRAIN_SECONDS = 0.005
-_RETRY_SECONDS = 1
 _MAX_TURNS_TO_ACCEPT, _MAX_TURNS_TO_FILL = 64, 3
 
 Row = int | tuple[Receipt, int]
@@ -58,9 +55,7 @@ class Batcher:
         self._sent: deque[list[Submitter]] = deque()
         self._proxied: dict[int, Submitter] = {}
         self._advancing_soon = self._has_accepted = False
-        self._parcels_due = False
-        """The unsent parcels have gathered for long enough."""
-        self._tending: asyncio.Task[None] | None = None
+        self._tender = SpoolTender(spooler, self._advance, lambda: bool(self._sent))
 
     @property
     def busy(self) -> bool:
@@ -163,18 +158,17 @@ class Batcher:
             self._pace.answered()
             for place, submitter in enumerate(spooled):
                 submitter.take_response(receipt.responses[place], (receipt, place))
-            if self._tending is None:
-                self._tending = self._loop.create_task(self._tend_spool())
+            self._tender.start()
 
     def _has_batch(self, waiting: int) -> bool:
         """An idle writer gets whatever waits for it, and a busy one a further batch if that is large."""
         if self._sent:
-            return len(self._sent) == 1 and (waiting >= _MIN_QUEUED_BATCH or self._parcels_due)
-        return bool(waiting or self._outcomes or self._dropped or self._parcels_due)
+            return len(self._sent) == 1 and (waiting >= _MIN_QUEUED_BATCH or self._tender.parcels_due)
+        return bool(waiting or self._outcomes or self._dropped or self._tender.parcels_due)
 
     def _send_batch(self, waiting: dict[Submitter, Arrival]) -> None:
         parcels, batch, size = self._spooler.hand_over(), [], 0
-        self._parcels_due = more_parcels = bool(self._spooler.unsent)
+        self._tender.parcels_due = more_parcels = bool(self._spooler.unsent)
         # Senders that share one batch come back together. Halves keep both processes at work.
         most = min(_MAX_ARRIVALS, max(_MIN_QUEUED_BATCH, len(waiting) // 2))
         for submitter, arrival in () if more_parcels else waiting.items():  # Nothing overtakes a parcel.
@@ -186,18 +180,3 @@ class Batcher:
         arrivals = list(map(waiting.pop, batch))
         self._channel.send(WriteBatch(arrivals, self._outcomes, self._dropped, parcels, self._pace.is_stream))
         self._outcomes, self._dropped = [], 0
-
-    async def _tend_spool(self) -> None:
-        """Hands the writer the parcels that have gathered, until the spool can go."""
-        spooler, retry_at = self._spooler, 0.0
-        while not spooler.is_finished:
-            await asyncio.sleep(_DRAIN_SECONDS if spooler.draining else _GATHER_SECONDS)
-            spooler.look_for_drain_mark()
-            # Parcels that were sent and answered, and are still not logged, are tried with an empty batch.
-            retry = spooler.unlogged and not self._sent and self._loop.time() > retry_at
-            if spooler.unsent or retry:
-                self._parcels_due, retry_at = True, self._loop.time() + _RETRY_SECONDS
-                self._advance()
-        spooler.close()
-        self._tending = None
-        self._advance()

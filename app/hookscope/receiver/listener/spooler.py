@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from hookscope.model.delivery import ReplyOutcome
 from hookscope.model.request import Arrival
@@ -24,8 +24,6 @@ from hookscope.store.spool import Parcel, Spool, Spooled, encode_parcel
 MAX_PARCEL = 64
 """The most deliveries in a parcel, which bounds how far one can take the spool over its limit."""
 _MAX_BATCH_BYTES = 768 << 10
-_LINGER_SECONDS = 1
-"""How long an idle spool is kept, so that bursts do not each make a new one."""
 _REST_SECONDS = 5
 
 
@@ -39,6 +37,7 @@ class Receipt(Struct):
     first_id: int = 0
     hung_up: set[int] = set()
     """The places of those whose senders never got their responses, until the writer is told."""
+    written_at: float = field(default_factory=time.perf_counter)
 
     def hand_over(self) -> tuple[bytes, set[int]]:
         handed, self.content, self.hung_up = (self.content, self.hung_up), b"", set()
@@ -61,9 +60,11 @@ class Spooler:
         """The newest of those, which have not been handed to the writer."""
         self.draining = False
         """Someone waits for the spool to go, so it takes nothing more."""
+        self.written_at = 0.0
+        """When the last parcel was written, on `time.perf_counter`."""
         self._spool, self._limits = Spool(folder), limits
         self._name, self._number, self._unlogged_bytes = "", 0, 0
-        self._resting_until = self._written_at = 0.0
+        self._resting_until = 0.0
         self._permit: bytes | None = None
         self._routes: Routes | None = None
         self._declined: Arrival | None = None
@@ -74,10 +75,6 @@ class Spooler:
         """True while it will take more deliveries, but only once the log has caught up."""
         full = self._unlogged_bytes >= self._limits.spooled_bytes
         return self._routes is not None and (full or self.draining)
-
-    @property
-    def is_finished(self) -> bool:
-        return not self.unlogged and (self.draining or time.monotonic() > self._written_at + _LINGER_SECONDS)
 
     def look_for_drain_mark(self) -> None:
         self.draining = os.access(self._spool.drain_mark, os.F_OK)
@@ -163,6 +160,6 @@ class Spooler:
         receipt = Receipt(content, len(content), [each.verification.response for each in deliveries])
         self.unsent.append(receipt)
         self.unlogged.append(receipt)
-        self._number, self._written_at = number, time.monotonic()
+        self._number, self.written_at = number, receipt.written_at
         self._unlogged_bytes += len(content)
         return receipt

@@ -13,6 +13,7 @@ from hookscope.http_client.client import new_client
 from hookscope.model.clock import now_ms
 from hookscope.model.destination import Destination, Stall
 from hookscope.model.send_attempt import ForwardOutcome, ForwardState, SendAttempt
+from hookscope.receiver.commit import Commit
 from hookscope.store import counts as count_store
 from hookscope.store import destinations as destination_store
 from hookscope.store import forwards
@@ -59,12 +60,24 @@ class QueueWorker(threading.Thread):
         self._sender: ForwardSender | None = None
         self._outage: Outage | None = None
         self._stall: Stall | None = None
-        self._done_to = self._newest_id = 0
+        self._done_to = self._newest_id = self._replies = 0
         self._ahead: deque[QueuedDelivery] = deque()
         """The next few deliveries. They are read again once any setting, delivery or forward changes."""
-        self._changes: tuple[int, int, int] | None = None
         self._accepted: set[forwards.SentEvent] = set()
         """The events whose acceptance is only in the journal, which is all up to the id `_done_to`."""
+        self._is_idle = False
+        self._expected: tuple[QueuedDelivery, Commit] | None = None
+
+    def expect(self, delivery_id: int, commit: Commit) -> None:
+        """Lets it prepare a delivery while the disk is busy with its commit. Call it in that transaction."""
+        if self._is_idle and not self._must_read_rows:
+            for queued in forwards.next_due(self._log, self.destination.id, after=delivery_id - 1):
+                self._expected = queued, commit
+                self.wake.set()
+
+    @property
+    def _must_read_rows(self) -> bool:
+        return bool(self.destination.filter or self.destination.proxy)
 
     def stop(self) -> None:
         """Makes it end. A reply that is about to come is still awaited, so that nothing is sent twice."""
@@ -93,21 +106,24 @@ class QueueWorker(threading.Thread):
         """Waits to be woken, for at most `seconds`, and flushes the journal when its time has come."""
         waits = [each for each in (seconds, self._journal.seconds_left) if each is not None]
         if seconds != 0 and self._stop_by is None:
+            self._is_idle = seconds is None
             self.wake.wait(min(waits, default=None))
+            self._is_idle = False
         if self._journal.seconds_left == 0:
             self._flush()
 
     def _advance(self) -> float | None:
         """Deals with the next delivery. Returns the seconds until there is more to do, or None if unknown."""
+        expected, self._expected = self._expected, None  # First, so that the queue is read up to it.
         self._load_settings()
         queued = None
         try:
             self._apply_filter()
             if (queued := self._next()) is None:
-                return None
+                return self._send_expected(*expected) if expected else None
             if self.destination.proxy and self._left_to_proxy(queued):
                 return _BEHIND_PROXY_SECONDS
-            if state := self._rules.hold(queued, event_accepted=queued.is_repeat(self._accepted)):
+            if state := self._hold(queued):
                 self._journal.add(ForwardOutcome(queued.id, state))
                 self._done_to = queued.id
                 return 0
@@ -119,12 +135,25 @@ class QueueWorker(threading.Thread):
                 self._set_stall(queued.id, str(error))
             return _AFTER_ERROR_SECONDS
 
+    def _send_expected(self, queued: QueuedDelivery, commit: Commit) -> float | None:
+        """Sends a delivery the moment that it is committed. Any other fate waits until it is in the queue."""
+        if queued.id <= self._newest_id or not commit.is_running or self._must_read_rows:
+            return None
+        try:
+            return self._send(queued, commit) if not self._hold(queued) and self._may_send() else None
+        except LogError:
+            raise
+        except HookscopeError:  # Such as for a token, which is restored from the delivery's row.
+            return None
+
+    def _hold(self, queued: QueuedDelivery) -> ForwardState | None:
+        return self._rules.hold(queued, event_accepted=queued.is_repeat(self._accepted))
+
     def _load_settings(self) -> None:
         counters = count_store.change_counters(self._log)
-        self._newest_id = counters.newest_id
-        if (changes := (counters.settings, counters.edits, counters.replies)) != self._changes:
-            self._changes = changes
+        if counters.replies != self._replies:
             self._ahead.clear()
+        self._newest_id, self._replies = counters.newest_id, counters.replies
         if (counters.settings, counters.edits) == self._revision:
             return
         self._flush()  # An older delivery may have become due, and must not be overtaken.
@@ -175,13 +204,16 @@ class QueueWorker(threading.Thread):
         counters = count_store.change_counters(self._log)
         return (counters.settings, counters.edits) == self._revision
 
-    def _send(self, queued: QueuedDelivery) -> float | None:
+    def _send(self, queued: QueuedDelivery, commit: Commit | None = None) -> float | None:
         outage = self._outage if self._outage and self._outage.delivery_id == queued.id else Outage(queued.id)
         if wait := outage.seconds_to_wait(partial(self._client.is_served, self.destination.url)):
             return wait
         self._sender = self._sender or ForwardSender(self._workspace, self.destination)
-        send = partial(self._client.send, on_wait=partial(self._while_waiting, queued.id, now_ms()))
+        on_wait = partial(self._while_waiting, queued.id, now_ms())
+        send = partial(self._client.send, on_wait=on_wait, gate=commit.then if commit else None)
         attempt = self._sender.send(send, queued.id, queued.verdict, queued.request, self._newest_id)
+        if commit:  # It may have failed before it came to the gate.
+            commit.wait()
         if is_away(attempt.response):
             self._outage, is_news = outage, outage.note(attempt.response)
             if not outage.delivery_is_to_blame:

@@ -12,6 +12,7 @@ from hookscope.model.destination import Destination
 from hookscope.model.forward_report import ForwardReport
 from hookscope.model.request import Arrival
 from hookscope.model.send_attempt import ForwardOutcome, ForwardState
+from hookscope.receiver.commit import Commit
 from hookscope.receiver.observer import Committed, Observer
 from hookscope.store import counts as count_store
 from hookscope.store.errors import LogError
@@ -43,6 +44,11 @@ class Forwarder(Observer):
 
     def will_proxy(self, source: str, arrival: Arrival, verification: Verification) -> bool:
         return self._proxy.will_take(source, arrival.request, verification.verdict)
+
+    def committing(self, delivery_id: int, source: str, commit: Commit) -> None:
+        for worker in self._workers:
+            if worker.destination.source == source:
+                worker.expect(delivery_id, commit)
 
     def committed(self, deliveries: Sequence[Committed]) -> None:
         self._proxy.take(deliveries)

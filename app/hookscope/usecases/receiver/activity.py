@@ -90,7 +90,8 @@ class ActivityFeed(Observer):
         with suppress(LogError):  # The receiver reports it.
             found = {delivery.id: delivery for delivery in deliveries.stream(self._log, ids)}
         for each in listed:
+            # A quick handler may have answered before this observer was told of the delivery.
+            if delivery := found.pop(each if isinstance(each, int) else each.delivery_id, None):
+                yield delivery
             if not isinstance(each, int):
                 yield each
-            elif each in found:
-                yield found[each]
