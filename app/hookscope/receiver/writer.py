@@ -21,6 +21,7 @@ from hookscope.model.verdict import TRY_AGAIN, Verdict
 from hookscope.receiver.batch import Batch, BatchEntry
 from hookscope.receiver.commit import Commit
 from hookscope.receiver.copies import RecentDeliveries
+from hookscope.receiver.give_way import giving_way
 from hookscope.receiver.limits import Limits
 from hookscope.receiver.listener.messages import BatchWritten, ProxyResponse, ToListener, WriteBatch
 from hookscope.receiver.listener.process import ListenerProcess
@@ -95,7 +96,8 @@ class Writer:
         self._dropped += dropped
         self._parcels += [(decode_parcel(content), hung_up) for content, hung_up in work.parcels]
         try:
-            batch, added, written = self._write(work)
+            with giving_way(self._log, wanted=bool(work.parcels) and not arrivals) as give_way:
+                batch, added, written = self._write(work, give_way)
         except Exception as error:
             send(BatchWritten([Response(TRY_AGAIN)] * len(arrivals), [0] * len(arrivals)))
             refusals += [Refusal(RefusalReason.LOG_FAILED)] * len(arrivals)
@@ -123,13 +125,16 @@ class Writer:
                 self._log.disconnect()
                 release_free_memory()
 
-    def _write(self, work: WriteBatch) -> tuple[Batch, dict[int, FlagColumns], BatchWritten]:
+    def _write(
+        self, work: WriteBatch, give_way: Callable[[], None]
+    ) -> tuple[Batch, dict[int, FlagColumns], BatchWritten]:
         """Verifies and commits a batch. It takes the write lock last, so that other writers get a turn."""
         arrivals = work.arrivals
         while True:
             self.prepare()
             batch = Batch(self._log, self._routes, self._limits, self._recent, self.rules, self.observers)
             for parcel, hung_up in self._parcels:
+                give_way()
                 batch.add_parcel(parcel, hung_up)
             for arrival in arrivals:
                 batch.add(arrival)

@@ -7,7 +7,7 @@ import threading
 import time
 import weakref
 from array import array
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache, cached_property
 from itertools import chain
@@ -197,12 +197,16 @@ class Log:
         finally:
             thread.set_lock_timeout(usual)
 
-    @contextmanager
-    def cancellable(self, progress: Progress) -> Iterator[None]:
+    def cancellable(self, progress: Progress) -> AbstractContextManager[None]:
         """Make the queries inside end with `Cancelled` as soon as `progress` raises."""
+        return self.calling(lambda: progress(0, 0), 200_000)
+
+    @contextmanager
+    def calling(self, function: Callable[[], None], steps: int) -> Iterator[None]:
+        """Make the statements inside call `function` after every so many of SQLite's steps."""
         with self.explained():
             connection = self.connection
-        connection.set_progress_handler(lambda: progress(0, 0), 200_000)
+        connection.set_progress_handler(function, steps)
         try:
             yield
         finally:

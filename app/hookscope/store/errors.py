@@ -58,12 +58,12 @@ class Explained(AbstractContextManager[None]):
         pass
 
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        if not isinstance(error, (OSError, sqlite3.Error)):
+            return
         path = self._path
         if isinstance(error, OSError):
             problem = _("The log {path} cannot be opened: {reason}.")
             raise LogError(problem.format(path=path, reason=error.strerror)) from error
-        if not isinstance(error, sqlite3.Error):
-            return
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_INTERRUPT:
             raise Cancelled from None
