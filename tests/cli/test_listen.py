@@ -80,6 +80,17 @@ def test_a_flood_is_summarised_and_nothing_is_left_out(workspace, start_receiver
     assert "2 bad_signature  forwards: 1, not accepted: 1" in click.unstyle(text_line(summary))
 
 
+def test_a_delivery_is_listed_before_its_forward_however_quick_the_handler(workspace, start_receiver):
+    feed = ActivityFeed(workspace, per_second=9)
+    receiver = start_receiver(observers=[feed])
+    feed.forwarded(report := ForwardReport(1, "app", "http://localhost:3000", Response(204)))
+    receiver.deliver(notta_body())
+    receiver.stop()
+    feed.close()
+    delivery, forward = feed
+    assert (delivery.id, forward) == (1, report)
+
+
 def test_a_forwards_line_says_how_it_ended():
     away = ForwardReport(7, "app", "http://localhost:3000/x", Response(None, error="Refused."), waiting=True)
     assert click.unstyle(text_line(away)).endswith(

@@ -21,6 +21,7 @@ from hookscope.model.response import Response
 from hookscope.receiver.listener.spooler import Receipt
 from hookscope.receiver.messages import RuntimeConfig, StorageStatus
 from hookscope.store import secret_spans
+from hookscope.store.errors import damage_mark
 from hookscope.store.locks import file_lock
 from hookscope.usecases.backup import back_up
 from hookscope.usecases.deliveries.delete import delete_deliveries
@@ -209,6 +210,21 @@ def test_when_the_log_fails_the_answered_wait_for_it_and_the_rest_get_503(worksp
 
     eventually(lambda: receiver.reports[-1] == StorageStatus(None))  # With no further delivery to prompt it.
     assert (row_count(workspace), after_lead(workspace)) == (LEAD + 1, ["a"])
+
+
+def test_damage_stops_a_stream_and_what_was_answered_stays_in_the_spool(workspace, start_stream):
+    receiver, answered = start_stream(), []
+    damage_mark(workspace.log.path).touch()
+
+    def is_refused():
+        status = receiver.deliver(notta_body(event := f"e{len(answered)}"))
+        answered.extend([event] * (status == 204))
+        return status == 503
+
+    eventually(is_refused)
+    assert (answered[0], row_count(workspace), spool_of(workspace).exists()) == ("e0", LEAD, True)
+    damage_mark(workspace.log.path).unlink()
+    assert after_lead(workspace) == answered
 
 
 def test_behind_a_long_backlog_a_lock_gets_503_in_one_timeout_and_not_one_for_each_batch(

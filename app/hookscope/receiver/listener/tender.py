@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from hookscope.receiver.listener.spooler import Spooler
 
-_GATHER_SECONDS = 0.045
-"""How long the parcels of a steady stream gather, so that they share a commit to the log."""
+_GATHER_SECONDS, _GATHER_PARCELS = 0.045, 80
+"""Parcels gather to share a commit to the log. A flood's are few and large, and gain most by waiting."""
 _PAUSE_SECONDS = 0.002
 _LOOK_SECONDS, _DRAIN_SECONDS = 0.012, 0.005
 _RETRY_SECONDS = 1
@@ -47,7 +47,7 @@ class SpoolTender:
         if not (unsent := self._spooler.unsent):
             return False
         waited = time.perf_counter() - unsent[0].written_at
-        return waited >= _GATHER_SECONDS or self._has_paused(_PAUSE_SECONDS)
+        return waited >= _GATHER_SECONDS or len(unsent) >= _GATHER_PARCELS or self._has_paused(_PAUSE_SECONDS)
 
     def _has_paused(self, seconds: float) -> bool:
         return time.perf_counter() - self._spooler.written_at >= seconds
