@@ -13,6 +13,7 @@ import msgspec
 
 from hookscope.model.delivery import Verification
 from hookscope.model.request import Arrival
+from hookscope.store.integrity import wal_of
 from hookscope.store.locks import file_lock
 from hookscope.store.shared_files import remove_file
 
@@ -110,6 +111,5 @@ class Spool:
                 self._lock.release()
 
     def _remove_files(self) -> None:
-        for ending in ("-wal", ""):
-            remove_file(self._path.with_name(self._path.name + ending))
-        remove_file(self.drain_mark)
+        for path in (wal_of(self._path), self._path, self.drain_mark):
+            remove_file(path)

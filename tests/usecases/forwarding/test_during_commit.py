@@ -14,7 +14,6 @@ from hookscope.usecases.forwarding.controls import pause
 from hookscope.usecases.replay.responses import send_history
 from hookscope.usecases.workspace import Workspace
 from tests.support.forwarding import add_destination, events, settle
-from tests.support.handler import free_port, serving_handler
 from tests.support.receiver import RunningReceiver
 from tests.support.traffic import SECRET, eventually, notta_body
 
@@ -88,20 +87,15 @@ def test_the_wait_for_the_disk_is_not_the_handlers_time(workspace, disk, handler
     assert 0 < reply.response.seconds < 1
 
 
-@pytest.mark.parametrize("handler_is_up", [True, False])
-def test_a_failed_commit_sends_nothing_and_leaves_no_trace_on_the_next(workspace, disk, handler_is_up):
-    port, disk.fails = free_port(), True
-    add_destination(workspace, f"http://127.0.0.1:{port}")
-    if not handler_is_up:
-        with being_committed(disk, status=503):
-            pass
-    with serving_handler(port) as handler:
-        if handler_is_up:
-            with being_committed(disk, status=503):
-                eventually(lambda: handler.connections)
-        disk.fails = False
-        assert disk.receiver.deliver(notta_body("b")) == 204
-        settle(workspace, "accepted")
+@pytest.mark.parametrize("target", ["/notta", "/notta/../never-sent"])
+def test_a_failed_commit_sends_nothing_and_leaves_no_trace_on_the_next(workspace, disk, handler, target):
+    add_destination(workspace, handler.url, keep_path=True)
+    disk.fails = True
+    with being_committed(disk, lambda: disk.receiver.deliver(notta_body("a"), target=target), 503):
+        pass
+    disk.fails = False
+    assert disk.receiver.deliver(notta_body("b")) == 204
+    settle(workspace, "accepted")
     assert (events(handler), len(send_history(workspace, 1).replies)) == (["b"], 1)
 
 
