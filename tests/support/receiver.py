@@ -18,8 +18,10 @@ multiprocessing.set_forkserver_preload(
 
 class RunningReceiver(Client):
     def __init__(self, workspace, observers=(), **limits):
-        self.reports = []
-        self.service = receiver_for(workspace, self.reports.append, Limits(**limits), observers)
+        self.reports, self.forwards = [], []
+        self.service = receiver_for(
+            workspace, self.reports.append, Limits(**limits), observers, self.forwards.append
+        )
         self._thread = threading.Thread(target=self.service.run, args=("127.0.0.1", 0), daemon=True)
         with patch("multiprocessing.get_context", return_value=_LISTENERS):
             self._thread.start()

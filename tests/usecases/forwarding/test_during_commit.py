@@ -97,6 +97,7 @@ def test_a_failed_commit_sends_nothing_and_leaves_no_trace_on_the_next(workspace
     assert disk.receiver.deliver(notta_body("b")) == 204
     settle(workspace, "accepted")
     assert (events(handler), len(send_history(workspace, 1).replies)) == (["b"], 1)
+    assert [each.response.status for each in disk.receiver.forwards] == [204]
 
 
 @pytest.mark.parametrize(
