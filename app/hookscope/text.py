@@ -69,6 +69,8 @@ def local_time(epoch_ms: int, *, dated: bool = True, precision: str = "milliseco
 
 def format_duration(seconds: float) -> str:
     seconds = abs(seconds)
+    if 0 < seconds < 0.001:
+        return "<1 ms"
     if seconds < 1:
         return f"{seconds * 1000:.0f} ms"
     if seconds < 600:

@@ -99,6 +99,12 @@ def test_a_forwards_line_says_how_it_ended():
     assert json.loads(json_line(away)).items() >= {"type": "forward", "id": 7, "waiting": True}.items()
 
 
+@pytest.mark.parametrize(("seconds", "took"), [(0.0002, "<1 ms"), (0.004, "4 ms"), (75, "75 s")])
+def test_a_forwards_line_says_how_long_the_handler_took(seconds, took):
+    report = ForwardReport(7, "app", "http://localhost:3000/x", Response(204, seconds=seconds))
+    assert click.unstyle(text_line(report)).endswith(f"  {took}")
+
+
 def test_each_kind_of_refusal_is_said_with_its_count(workspace, start_receiver):
     feed = WarningFeed()
     receiver = start_receiver(observers=[feed], unsigned_bytes=0, bytes_in_flight=0, lock_timeout=0.05)

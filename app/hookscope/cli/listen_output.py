@@ -14,7 +14,7 @@ from hookscope.model.clock import now_ms
 from hookscope.model.delivery import Delivery
 from hookscope.model.forward_report import ForwardReport
 from hookscope.model.verdict import REJECTED, Verdict
-from hookscope.text import format_count, local_time, shortened, visible
+from hookscope.text import format_count, format_duration, local_time, shortened, visible
 from hookscope.usecases.receiver.activity import FloodSummary
 from hookscope.usecases.timeline.batch_events import size_text
 
@@ -109,7 +109,7 @@ def _forward_fields(report: ForwardReport) -> list[str]:
         str(response.status or "---"),
         outcome,
         _captured(report.url),
-        visible(response.error) if response.error else f"{response.seconds * 1000:.0f} ms",
+        visible(response.error) if response.error else format_duration(response.seconds),
         _("signed afresh") if report.resigned else "",
     ]
 
