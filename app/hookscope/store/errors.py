@@ -48,7 +48,7 @@ def damage_mark(path: Path) -> Path:
 class Explained(AbstractContextManager[None]):
     """Turns failures of the environment into `LogError`. A mistake in our SQL keeps its traceback.
 
-    It surrounds every statement, and a class costs a third of what `contextmanager` does.
+    It surrounds every statement, and a class is several times quicker to enter than a `contextmanager`.
     """
 
     def __init__(self, path: Path) -> None:
