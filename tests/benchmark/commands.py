@@ -1,6 +1,5 @@
 """Whole processes of the command line, on a log of a million deliveries."""
 
-import os
 import subprocess
 
 from tests.benchmark import logs
@@ -28,6 +27,5 @@ def measure(folder):
         yield Figure(f"`hookscope {' '.join(arguments)}`", timed(*arguments), "ms", at_most=250)
     yield Figure("`hookscope log --json`, all the million", timed("log", "--json", runs=1) / 1000, "s")
     yield Figure("`hookscope log nowhere`, a search with no index yet", timed("log", "nowhere", runs=3), "ms")
-    with (data / "log.sqlite3").open() as file:
-        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    logs.drop_from_memory(data)
     yield Figure("the same with none of the log in memory", timed("log", "nowhere", runs=1), "ms")

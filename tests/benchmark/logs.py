@@ -65,6 +65,19 @@ def million_log(folder):
     return folder
 
 
+def read_into_memory(folder):
+    """Some virtual machines drop a file's idle pages within a minute, however much memory is free."""
+    with (folder / "log.sqlite3").open("rb") as file:
+        while file.read(1 << 20):
+            pass
+
+
+def drop_from_memory(folder):
+    os.sync()  # Pages that are yet to be written would stay.
+    with (folder / "log.sqlite3").open("rb") as file:
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def filled_log(folder, count):
     workspace = Workspace(Folders.chosen(empty_log(folder)))
     source, chance = source_named(workspace, "notta"), random.Random(1)

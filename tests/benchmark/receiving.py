@@ -1,8 +1,10 @@
 """The receiver's rate beside its peers'. The rounds take turns, and each figure is their median."""
 
 from collections import defaultdict
+from contextlib import contextmanager
 from statistics import median
 
+from hookscope.usecases.backup import check_long_log
 from hookscope.usecases.deliveries.overview import overview
 from hookscope.usecases.workspace import Folders, Workspace
 from tests.benchmark import load, logs, peers
@@ -13,13 +15,18 @@ from tests.support.handler import serving_handler
 ROUNDS = 5
 
 
-def _verified(data):
+@contextmanager
+def _opened(data):
     workspace = Workspace(Folders.chosen(data))
-    count = overview(workspace).count(
-        lambda total: total.verdict == "verified" and not total.flags.codes.count("duplicate")
-    )
+    yield workspace
     workspace.log.disconnect()
-    return count
+
+
+def _verified(data):
+    with _opened(data) as workspace:
+        return overview(workspace).count(
+            lambda total: total.verdict == "verified" and not total.flags.codes.count("duplicate")
+        )
 
 
 def _checked(flood, data, port):
@@ -35,11 +42,14 @@ def measure(folder):
     peers.require_debian_programs()
     floods, stalls = defaultdict(list), []
     million = logs.million_log(folder / "million")
+    with _opened(million) as workspace:
+        check_long_log(workspace)  # A copy is checked once, which would take up the first round.
     for _round in range(ROUNDS):
         flood = load.prepare(folder)
         for name, peer in (("mitmproxy", peers.mitmproxy), ("webhook", peers.webhook)):
             with peer(folder) as port:
                 floods[name].append(flood(port))
+        logs.read_into_memory(million)
         for name, data in (("empty", logs.empty_log(folder / "empty")), ("million", million)):
             with peers.hookscope(data) as port:
                 floods[name].append(_checked(flood, data, port))
@@ -54,6 +64,10 @@ def measure(folder):
         flood = load.prepare(folder, logs.time_ordered_id)
         with peers.hookscope(data := logs.empty_log(folder / "empty")) as port:
             floods["ordered"].append(_checked(flood, data, port))
+        flood = load.prepare(folder)
+        logs.drop_from_memory(million)
+        with peers.hookscope(million) as port:
+            floods["cold"].append(_checked(flood, million, port))
     rate = {name: median(each.rate for each in results) for name, results in floods.items()}
     yield Figure("Hookscope: verified, flagged, durable deliveries with random ids", rate["empty"], "/s")
     yield Figure("mitmproxy", rate["mitmproxy"], "/s")
@@ -72,4 +86,5 @@ def measure(folder):
         "%",
         at_least=70,
     )
+    yield Figure("the same with none of the log in memory at first", 100 * rate["cold"] / rate["empty"], "%")
     yield Figure("longest stall of the window in any flood", max(stalls), "ms", at_most=50)
